@@ -1,0 +1,1 @@
+"""Shopclerk, a self-hosted support agent for online shops."""

@@ -1,0 +1,1 @@
+"""The model provider and its quirks."""

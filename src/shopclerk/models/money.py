@@ -1,0 +1,32 @@
+"""Amounts of money: exact decimals, never floats."""
+
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from itertools import accumulate, pairwise
+from typing import Annotated
+
+from babel.numbers import get_currency_precision
+from pydantic import Field, StringConstraints
+
+Money = Annotated[Decimal, Field(ge=0, max_digits=18, decimal_places=4)]
+Currency = Annotated[str, StringConstraints(pattern=r"^[A-Za-z]{3}$", to_upper=True)]
+
+ZERO = Decimal(0)
+
+
+def total(amounts: Iterable[Decimal]) -> Decimal:
+    return sum(amounts, ZERO)
+
+
+def rounded(amount: Decimal, currency: str) -> Decimal:
+    """To the currency's smallest unit: cents for USD, whole yen for JPY."""
+    return amount.quantize(Decimal(1).scaleb(-get_currency_precision(currency)))
+
+
+def share_out(amount: Decimal, weights: Sequence[Decimal], currency: str) -> list[Decimal]:
+    """Splits an amount in proportion to the weights. The shares add up to it exactly."""
+    if not any(weights):
+        weights = [Decimal(1)] * len(weights)
+    whole = total(weights)
+    marks = [rounded(amount * reached / whole, currency) for reached in accumulate(weights)]
+    return [after - before for before, after in pairwise([ZERO, *marks])]

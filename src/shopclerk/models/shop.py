@@ -1,0 +1,201 @@
+"""Customers, products and orders, in the shapes of the shop file."""
+
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date
+from decimal import Decimal
+from enum import StrEnum
+from hashlib import sha256
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+
+from shopclerk.models.money import ZERO, Currency, Money, total
+from shopclerk.models.value import Moment, Value
+
+_ONE_LINE = r"^[^\x00-\x1f]*$"
+
+
+def _blank_is_none(value: Any) -> Any:
+    return None if isinstance(value, str) and not value.strip() else value
+
+
+def _without_hash(value: Any) -> Any:
+    return value.strip().removeprefix("#") if isinstance(value, str) else value
+
+
+def _as_keyword(value: Any) -> Any:
+    """`Out for delivery` and `out-for-delivery` both mean `out_for_delivery`."""
+    return "_".join(value.lower().replace("-", " ").split()) if isinstance(value, str) else value
+
+
+Line = Annotated[str, StringConstraints(max_length=300, pattern=_ONE_LINE)]
+Id = Annotated[str, StringConstraints(min_length=1, max_length=128, pattern=_ONE_LINE)]
+OrderId = Annotated[Id, BeforeValidator(_without_hash)]
+Email = Annotated[
+    str,
+    StringConstraints(max_length=254, pattern=r"^[^@\s\x00<>,;]+@[^@\s\x00<>,;]+$"),
+    AfterValidator(str.lower),
+]
+OptionalId = Annotated[Id | None, BeforeValidator(_blank_is_none)]
+OptionalEmail = Annotated[Email | None, BeforeValidator(_blank_is_none)]
+OptionalMoment = Annotated[Moment | None, BeforeValidator(_blank_is_none)]
+OptionalLine = Annotated[Line, BeforeValidator(lambda value: "" if value is None else value)]
+
+
+class Address(Value):
+    line1: Line = Field(min_length=1, description="Street and number.")
+    line2: OptionalLine = ""
+    city: OptionalLine = ""
+    region: OptionalLine = ""
+    postal_code: OptionalLine = ""
+    country: OptionalLine = ""
+
+    def __str__(self) -> str:
+        area = f"{self.region} {self.postal_code}".strip()
+        return ", ".join(filter(None, [self.line1, self.line2, self.city, area, self.country]))
+
+
+class PaymentMethod(Value):
+    id: Id
+    kind: Annotated[Id, BeforeValidator(_as_keyword)] = Field(examples=["credit_card", "gift_card"])
+    balance: Money | None = Field(default=None, description="What is left on a gift card.")
+
+    @property
+    def is_gift_card(self) -> bool:
+        return self.kind == "gift_card"
+
+
+class Customer(Value):
+    id: Id
+    name: OptionalLine = ""
+    email: OptionalEmail = None
+    address: Address | None = None
+    payment_methods: tuple[PaymentMethod, ...] = ()
+
+
+class Variant(Value):
+    id: Id
+    options: dict[str, Line] = {}
+    price: Money
+    available: bool = True
+
+
+class Product(Value):
+    id: Id
+    name: Line
+    variants: tuple[Variant, ...] = ()
+
+    def variant(self, variant_id: str) -> Variant | None:
+        return next((variant for variant in self.variants if variant.id == variant_id), None)
+
+
+class OrderStatus(StrEnum):
+    PENDING = "pending"
+    CONFIRMED = "confirmed"
+    SHIPPED = "shipped"
+    OUT_FOR_DELIVERY = "out_for_delivery"
+    DELIVERED = "delivered"
+    CANCELLED = "cancelled"
+    RETURN_REQUESTED = "return_requested"
+    EXCHANGE_REQUESTED = "exchange_requested"
+    REFUNDED = "refunded"
+
+    @classmethod
+    def _missing_(cls, value: object) -> "OrderStatus | None":
+        keyword = _as_keyword(value)
+        keyword = "cancelled" if keyword == "canceled" else keyword
+        return next((status for status in cls if status == keyword), None)
+
+
+class Item(Value):
+    id: OptionalId = None
+    variant_id: Id
+    name: Line
+    quantity: int = Field(default=1, ge=1, le=100_000)
+    price: Money = Field(description="Of one unit, before the order's discount and tax.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_variant(cls, item: Any) -> Any:
+        """An item outside the catalogue gets a variant id that is the same on every import."""
+        if isinstance(item, dict) and not _blank_is_none(item.get("variant_id")):
+            digest = sha256(str(item.get("name")).encode(errors="replace")).hexdigest()
+            return item | {"variant_id": f"item-{digest[:10]}"}
+        return item
+
+
+class Payment(Value):
+    id: OptionalId = None
+    kind: Annotated[Literal["payment", "refund"], BeforeValidator(_as_keyword)]
+    amount: Money
+    method_id: OptionalId = None
+
+    @property
+    def net(self) -> Decimal:
+        return self.amount if self.kind == "payment" else -self.amount
+
+
+def sum_of(payments: Iterable[Payment], kind: str) -> Decimal:
+    return total(payment.amount for payment in payments if payment.kind == kind)
+
+
+class Checkpoint(Value):
+    time: Moment
+    location: OptionalLine = ""
+    description: OptionalLine = ""
+
+
+class Shipment(Value):
+    tracking_number: OptionalId = None
+    carrier: Line | None = None
+    estimated_delivery: date | Moment | None = None
+    checkpoints: tuple[Checkpoint, ...] = ()
+
+
+class Order(Value):
+    id: OrderId
+    platform_id: OptionalId = None
+    customer_id: OptionalId = None
+    email: OptionalEmail = None
+    currency: Currency
+    status: OrderStatus
+    address: Address | None = None
+    items: tuple[Item, ...] = ()
+    discount: Money = ZERO
+    tax: Money = ZERO
+    shipping: Money = ZERO
+    payments: tuple[Payment, ...] = ()
+    shipments: tuple[Shipment, ...] = ()
+    placed_at: OptionalMoment = None
+    updated_at: OptionalMoment = None
+    shipped_at: OptionalMoment = None
+    delivered_at: OptionalMoment = None
+
+    @property
+    def subtotal(self) -> Decimal:
+        return total(item.price * item.quantity for item in self.items)
+
+    @property
+    def net_paid(self) -> Decimal:
+        return total(payment.net for payment in self.payments)
+
+
+class ShopFile(Value):
+    customers: tuple[Customer, ...] = ()
+    products: tuple[Product, ...] = ()
+    orders: tuple[Order, ...] = ()
+
+    @model_validator(mode="after")
+    def _ids_are_unique(self) -> Self:
+        ids = {
+            "customer": [customer.id for customer in self.customers],
+            "product": [product.id for product in self.products],
+            "variant": [variant.id for product in self.products for variant in product.variants],
+            "order": [order.id for order in self.orders],
+        }
+        for kind, found in ids.items():
+            for repeated, count in Counter(found).most_common(1):
+                if count > 1:
+                    raise ValueError(f"{kind} {repeated} appears {count} times")
+        return self

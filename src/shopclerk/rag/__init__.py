@@ -1,0 +1,1 @@
+"""Embedding, splitting, indexing and searching text."""

@@ -1,0 +1,55 @@
+"""Turns a BERT checkpoint into an int8 CTranslate2 model, without needing PyTorch."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ctranslate2 import specs
+from ctranslate2.specs.common_spec import EmbeddingsMerge
+from safetensors.numpy import load_file
+
+
+def convert_bert(config_file: Path, weights_file: Path, target: Path) -> None:
+    config = json.loads(config_file.read_bytes())
+    weights = load_file(weights_file)
+
+    def fill_norm(norm: Any, name: str) -> None:
+        norm.gamma, norm.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
+
+    def fill_linear(linear: Any, *names: str) -> None:
+        linear.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
+        linear.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
+
+    encoder = specs.TransformerEncoderSpec(
+        config["num_hidden_layers"],
+        config["num_attention_heads"],
+        pre_norm=False,
+        activation=specs.Activation.GELU,
+        layernorm_embedding=True,
+        num_source_embeddings=2,
+        embeddings_merge=EmbeddingsMerge.ADD,
+    )
+    encoder.scale_embeddings = False
+    encoder.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
+    encoder.embeddings[1].weight = weights["embeddings.token_type_embeddings.weight"]
+    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"]
+    fill_norm(encoder.layernorm_embedding, "embeddings.LayerNorm")
+    for number, layer in enumerate(encoder.layer):
+        name = f"encoder.layer.{number}"
+        projections = [f"{name}.attention.self.{part}" for part in ("query", "key", "value")]
+        fill_linear(layer.self_attention.linear[0], *projections)
+        fill_linear(layer.self_attention.linear[1], f"{name}.attention.output.dense")
+        fill_norm(layer.self_attention.layer_norm, f"{name}.attention.output.LayerNorm")
+        fill_linear(layer.ffn.linear_0, f"{name}.intermediate.dense")
+        fill_linear(layer.ffn.linear_1, f"{name}.output.dense")
+        fill_norm(layer.ffn.layer_norm, f"{name}.output.LayerNorm")
+
+    model = specs.TransformerEncoderModelSpec(encoder)
+    model.config.layer_norm_epsilon = config["layer_norm_eps"]
+    # The encoder is fed token ids, so only the vocabulary's size matters.
+    model.register_vocabulary([str(token) for token in range(config["vocab_size"])])
+    model.config.unk_token = "0"
+    model.validate()
+    model.optimize(quantization="int8")
+    model.save(str(target))

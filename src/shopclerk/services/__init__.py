@@ -1,0 +1,1 @@
+"""The shop's rules. Everything a caller asks for is checked here."""

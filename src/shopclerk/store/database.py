@@ -1,0 +1,104 @@
+"""Connections and transactions, the same on SQLite and PostgreSQL."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Table, create_engine, event, func, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, OperationalError
+
+from shopclerk.models.errors import BadSetting, Unavailable
+
+BUSY_TIMEOUT_SECONDS = 15
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        try:
+            self._engine = create_engine(url, hide_parameters=True, pool_pre_ping=True)
+        except ArgumentError as error:
+            raise BadSetting("SHOPCLERK_DATABASE_URL is not a SQLAlchemy URL.") from error
+        except ImportError as error:
+            raise BadSetting(
+                f"SHOPCLERK_DATABASE_URL needs the driver {error.name}. "
+                "For PostgreSQL, install the extra named postgres."
+            ) from error
+        self._is_sqlite = self._engine.dialect.name == "sqlite"
+        if self._is_sqlite:
+            event.listen(self._engine, "connect", _prepare_sqlite)
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with self._transaction("BEGIN") as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """Commits on leaving, or rolls back on an exception. Keep it short."""
+        with self._transaction("BEGIN IMMEDIATE") as connection:
+            yield connection
+
+    @contextmanager
+    def _transaction(self, sqlite_begin: str) -> Iterator[Connection]:
+        try:
+            with self._engine.begin() as connection:
+                if self._is_sqlite:
+                    connection.exec_driver_sql(sqlite_begin)
+                yield connection
+        except OperationalError as error:
+            raise Unavailable("The database cannot be used just now.") from error
+
+    def migrate(self) -> None:
+        from alembic import command
+        from alembic.config import Config
+
+        config = Config()
+        migrations = Path(__file__).parent / "migrations"
+        config.set_main_option("script_location", str(migrations).replace("%", "%%"))
+        with self.write() as connection:
+            lock(connection, "migrations")
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.isolation_level = None  # The driver must not start transactions of its own.
+    connection.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_SECONDS * 1000}")
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+def lock(connection: Connection, name: str) -> None:
+    """Makes other writers that name the same lock wait for this transaction.
+
+    SQLite has one writer at a time anyway.
+    """
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+
+
+def _insert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
+    dialect = postgresql if connection.dialect.name == "postgresql" else sqlite
+    statement: postgresql.Insert | sqlite.Insert = dialect.insert(table)
+    return statement
+
+
+def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Inserts rows, or replaces those with the same primary key."""
+    if rows:
+        statement = _insert(connection, table)
+        changes = {name: statement.excluded[name] for name in rows[0]}
+        connection.execute(
+            statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows
+        )
+
+
+def insert_if_new(connection: Connection, table: Table, **row: Any) -> None:
+    connection.execute(_insert(connection, table).on_conflict_do_nothing(), row)
