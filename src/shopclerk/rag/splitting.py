@@ -1,0 +1,102 @@
+"""Cuts a Markdown document into passages: by heading, then by paragraph and sentence."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from langchain_text_splitters import RecursiveCharacterTextSplitter
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from shopclerk.models.knowledge import Excerpt
+
+TITLE_SEPARATOR = " › "
+# Bytes of UTF-8 track a model's tokens across scripts far better than characters do.
+PASSAGE_BYTES = 500
+SENTENCE_END = r"(?<!\b\w)[.!?][\"'”’»)]*\s+(?![a-z0-9])|[。！？][”’」』）]*"
+BREAKS = [r"(?<![:：])\n\n", r"(?<![:：\n])\n", SENTENCE_END, r"[;；]", r",\s|[，、]", r"\s", ""]
+
+FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n---\n", re.DOTALL)
+COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+WRAP_IN_CHINESE = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff])")
+
+
+def split(source: str, markdown: str) -> list[Excerpt]:
+    """Plain text, without repeats. Text above any heading is titled with the file's name."""
+    splitter = RecursiveCharacterTextSplitter(
+        BREAKS,
+        keep_separator="end",
+        is_separator_regex=True,
+        chunk_size=PASSAGE_BYTES,
+        chunk_overlap=0,
+        length_function=lambda text: len(text.encode()),
+    )
+    name = re.sub(r"[-_]+", " ", PurePosixPath(source).stem)
+    excerpts = (
+        Excerpt(title or name, text)
+        for title, section in _sections(markdown)
+        for text in splitter.split_text(section)
+        if any(character.isalnum() for character in text)
+    )
+    return list(dict.fromkeys(excerpts))
+
+
+def _sections(markdown: str) -> Iterator[tuple[str, str]]:
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    tree = SyntaxTreeNode(parser.parse(COMMENT.sub("", FRONT_MATTER.sub("", markdown))))
+    headings: dict[int, str] = {}
+    blocks: list[str] = []
+    for node in tree.children:
+        if level := _heading_level(node):
+            yield TITLE_SEPARATOR.join(headings.values()), "\n\n".join(blocks)
+            headings = {above: text for above, text in headings.items() if above < level}
+            headings[level] = " ".join(_plain(node).split())
+            blocks = []
+        else:
+            blocks.append(_plain(node))
+    yield TITLE_SEPARATOR.join(headings.values()), "\n\n".join(blocks)
+
+
+def _heading_level(node: SyntaxTreeNode) -> int | None:
+    return int(node.tag[1]) if node.type == "heading" and _plain(node) else None
+
+
+def _plain(node: SyntaxTreeNode) -> str:
+    if node.type == "table":
+        return "\n".join(_table_rows(node))
+    parts = [_plain(child) for child in node.children]
+    match node.type:
+        case "text" | "code_inline" | "fence" | "code_block":
+            return node.content
+        case "softbreak" | "hardbreak":
+            return "\n"
+        case "image":
+            return ""
+        case "link":
+            label, address = "".join(parts), str(node.attrs["href"])
+            is_useful = address.startswith(("http://", "https://")) and label not in address
+            return f"{label} ({address})" if is_useful else label
+        case "bullet_list":
+            return "\n".join(f"- {part}" for part in parts)
+        case "ordered_list":
+            first = int(node.attrs.get("start", 1))
+            return "\n".join(f"{number}. {part}" for number, part in enumerate(parts, first))
+        case "list_item" | "blockquote":
+            return "\n".join(parts)
+        case "inline":
+            return " ".join(WRAP_IN_CHINESE.sub("", "".join(parts)).split())
+        case _:
+            return "".join(parts)
+
+
+def _table_rows(table: SyntaxTreeNode) -> list[str]:
+    """Each row carries the column names, because it may end up in a passage of its own."""
+    header, *rows = [[_plain(cell) for cell in row] for part in table.children for row in part]
+    return [
+        "; ".join(
+            f"{name}: {cell}" if name else cell
+            for name, cell in zip(header, row, strict=True)
+            if cell
+        )
+        for row in rows
+    ] or ["; ".join(header)]

@@ -1,0 +1,149 @@
+"""The shop's documents: adding them, and finding the passages that answer a question."""
+
+import re
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from loguru import logger
+
+from shopclerk.models.errors import BadInput, NotFound
+from shopclerk.models.knowledge import Document, Passage, Revision
+from shopclerk.models.value import Clock
+from shopclerk.rag.embedding import Embedders
+from shopclerk.rag.encoding import Encoder
+from shopclerk.rag.language import LanguageDetector
+from shopclerk.rag.ranking import CLEAR, RELEVANT, rank
+from shopclerk.store import knowledge as store
+from shopclerk.store.database import Database
+
+# The index and the splitter are imported on first use: their libraries take a second to load.
+if TYPE_CHECKING:
+    from shopclerk.rag.index import Index
+
+CANDIDATES = 30
+REEMBEDDING_BATCH = 256
+# PostgreSQL refuses NUL, the tokenizers refuse lone surrogates, and a terminal obeys escapes.
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
+
+
+class Knowledge:
+    """Safe to share between threads. Each search sees the changes of every process."""
+
+    def __init__(
+        self,
+        database: Database,
+        embedders: Embedders,
+        detector: LanguageDetector,
+        index_folder: Path,
+        clock: Clock,
+    ) -> None:
+        self._database = database
+        self._encoder = Encoder(embedders)
+        self._detector = detector
+        self._index_folder = index_folder
+        self._clock = clock
+        self._index: Index | None = None
+        self._indexing = threading.Lock()
+
+    def add(self, source: str, text: str) -> Revision:
+        """Stores a Markdown document in place of any with that source, embedding what is new."""
+        from shopclerk.rag.splitting import split
+
+        text = UNPRINTABLE.sub("", "\n".join(text.splitlines()))
+        excerpts = split(source, text)
+        if not excerpts:
+            raise BadInput("The document has no text apart from headings.")
+        with self._database.read() as connection:
+            before = store.passages_of(connection, source)
+        known = {p.excerpt: p for p in before if p.embedding.embedded_by == self._encoder.name}
+        if list(known) == excerpts:
+            return Revision(passages=len(excerpts), embedded=0, changed=False)
+
+        usual = self._detector.detect(" ".join(excerpt.text for excerpt in excerpts[:10]))
+        new = [(e, self._detector.detect(e.text) or usual) for e in excerpts if e not in known]
+        contents = {excerpt: (p.language, p.embedding) for excerpt, p in known.items()}
+        for (excerpt, language), embedding in zip(new, self._encoder.passages(new), strict=True):
+            contents[excerpt] = language, embedding
+        with self._database.write() as connection:
+            rows = [(excerpt, *contents[excerpt]) for excerpt in excerpts]
+            store.replace_document(connection, source, text, rows, self._clock())
+        return Revision(passages=len(excerpts), embedded=len(new), changed=True)
+
+    def remove(self, source: str) -> None:
+        with self._database.write() as connection:
+            if not store.remove_document(connection, source):
+                raise NotFound("document", source)
+
+    def documents(self) -> list[Document]:
+        with self._database.read() as connection:
+            return store.list_documents(connection)
+
+    def warm(self) -> None:
+        """Does now what the next search would have to wait for."""
+        self._current_index()
+
+    def search(self, query: str, k: int = 3, language: str | None = None) -> list[Passage]:
+        """The best passages, or none if the documents have nothing on the subject.
+
+        Of a passage and its translations only one is given: in the reader's `language` if there
+        is one, or else in English. The reader's language defaults to the query's.
+        """
+        found = self.ranked(query, language, max(CANDIDATES, k))
+        return [passage for passage in found if passage.score >= RELEVANT][: max(k, 0)]
+
+    def answers(self, query: str) -> bool:
+        """Whether the documents clearly answer this. Stricter than finding something."""
+        return any(passage.score >= CLEAR for passage in self.ranked(query))
+
+    def ranked(
+        self, query: str, language: str | None = None, depth: int = CANDIDATES
+    ) -> list[Passage]:
+        """Every candidate, best first, however irrelevant."""
+        query = UNPRINTABLE.sub("", query)
+        index = self._current_index()
+        if not index.ids.size or not any(character.isalnum() for character in query):
+            return []
+        question = self._encoder.question(query, self._detector.detect(query) or language)
+        matches = index.candidates(question, depth)
+        with self._database.read() as connection:
+            candidates = store.passages_by_id(connection, matches.keys(), self._encoder.name)
+        return rank(question, candidates, matches, reader=language or question.language)
+
+    def _current_index(self) -> "Index":
+        from shopclerk.rag.index import Index
+
+        with self._indexing:
+            stamp = self._stamp()
+            if self._index is None or self._index.stamp != stamp:
+                self._index = None  # A large index must not be in memory twice.
+                self._index = Index.load(self._index_folder, stamp) or self._build_index()
+            return self._index
+
+    def _stamp(self) -> str:
+        with self._database.read() as connection:
+            return f"{store.version(connection)} {self._encoder.name}"
+
+    def _build_index(self) -> "Index":
+        from shopclerk.rag.index import Index
+
+        self._reembed()
+        # The stamp is read first, so a change during the build leaves the index marked as old.
+        stamp = self._stamp()
+        with self._database.read() as connection:
+            index = Index.build(stamp, store.embedded_by(connection, self._encoder.name))
+        index.save(self._index_folder)
+        return index
+
+    def _reembed(self) -> None:
+        """Replaces the vectors of other models in batches, so that an interruption loses little."""
+        model = self._encoder.name
+        while True:
+            with self._database.read() as connection:
+                stale = store.embedded_by_others(connection, model, REEMBEDDING_BATCH)
+            if not stale:
+                return
+            logger.info("The embedding model changed. Embedding {} passages again.", len(stale))
+            embeddings = self._encoder.passages([(p.excerpt, p.language) for p in stale])
+            with self._database.write() as connection:
+                store.replace_embeddings(connection, dict(zip(stale, embeddings, strict=True)))
