@@ -1,0 +1,87 @@
+"""The messages that the router learns from: Shopclerk's own, and any that a shop adds."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from shopclerk.agent.routing.wording import normalize
+from shopclerk.models.errors import BadSetting
+from shopclerk.models.intent import Topic
+from shopclerk.rag.language import UNDETERMINED, LanguageDetector
+
+MAX_SHOP_EXAMPLES = 3000
+"""Training takes memory by the square of the number of examples."""
+
+TOPICS = tuple(topic for topic in Topic if topic is not Topic.UNCLEAR)
+
+
+@dataclass(frozen=True)
+class Example:
+    text: str
+    """Normalized."""
+    topic: Topic
+    language: str | None
+    upset: bool = False
+
+
+def load_examples(shop_file: Path | None, detector: LanguageDetector) -> list[Example]:
+    """Where the shop lists a message that Shopclerk lists too, the shop's topic wins."""
+    own = _shop_examples(shop_file, detector) if shop_file else []
+    taken = {example.text for example in own}
+    return [example for example in _packaged_examples() if example.text not in taken] + own
+
+
+def _packaged_examples() -> Iterator[Example]:
+    folder = files("shopclerk") / "data" / "intents"
+    for file in sorted(folder.iterdir(), key=lambda file: file.name):
+        language, _, extension = file.name.rpartition(".")
+        if extension == "toml" and language != UNDETERMINED:
+            for text, topic, upset in _entries(tomllib.loads(file.read_text("utf-8"))):
+                yield Example(normalize(text), topic, language, upset)
+
+
+def _shop_examples(file: Path, detector: LanguageDetector) -> list[Example]:
+    try:
+        entries = list(_entries(tomllib.loads(file.read_text("utf-8-sig"))))
+    except FileNotFoundError:
+        return []
+    except OSError as error:
+        raise BadSetting(f"{file} cannot be read: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise BadSetting(f"{file} must be saved as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise BadSetting(f"{file} is not valid TOML: {error}.") from error
+    except ValueError as error:
+        raise BadSetting(f"{file}: {error}") from error
+    if len(entries) > MAX_SHOP_EXAMPLES:
+        raise BadSetting(f"{file} has {len(entries)} examples; the most is {MAX_SHOP_EXAMPLES}.")
+    return [
+        Example(normalize(text), topic, detector.detect(text), upset)
+        for text, topic, upset in entries
+    ]
+
+
+def _entries(table: Mapping[str, Any], upset: bool = False) -> Iterator[tuple[str, Topic, bool]]:
+    for name, texts in table.items():
+        if name == "upset" and isinstance(texts, dict):
+            yield from _entries(texts, upset=True)
+            continue
+        topic = _topic(name)
+        if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+            raise ValueError(f'{name} must be a list of messages, as in {name} = ["…", "…"].')
+        if not all(text.strip() for text in texts):
+            raise ValueError(f"{name} has an empty example.")
+        yield from ((text, topic, upset) for text in texts)
+
+
+def _topic(name: str) -> Topic:
+    known = {topic.value: topic for topic in TOPICS}
+    if name in known:
+        return known[name]
+    if close := get_close_matches(name, known, n=1):
+        raise ValueError(f"{name!r} is not a topic. Did you mean {close[0]!r}?")
+    raise ValueError(f"{name!r} is not a topic. The topics are {', '.join(known)}.")
