@@ -6,6 +6,8 @@ from pydantic import Field
 
 from shopclerk.models.value import Moment, Value
 
+TITLE_SEPARATOR = " › "
+
 
 class Passage(Value):
     source: str = Field(description="The document's name. It ends in the file's name.")
@@ -33,6 +35,14 @@ class Excerpt(NamedTuple):
 
     title: str
     text: str
+
+    @property
+    def heading(self) -> str:
+        return self.title.rpartition(TITLE_SEPARATOR)[-1]
+
+    @property
+    def with_title(self) -> str:
+        return f"{self.title}\n{self.text}"
 
 
 class Embedding(NamedTuple):

@@ -20,6 +20,7 @@ Vectors = NDArray[np.float32]
 Tokenize = Callable[[str], list[int]]
 
 BATCH_SIZE = 32
+HUB_TIMEOUT_SECONDS = 20
 
 
 class Embedder(Protocol):
@@ -131,9 +132,18 @@ class LocalEmbedder:
             draft.rename(self._folder)
 
     def _download(self, filename: str) -> Path:
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import (
+            get_hf_file_metadata,
+            hf_hub_download,
+            hf_hub_url,
+            try_to_load_from_cache,
+        )
 
+        if isinstance(cached := try_to_load_from_cache(self.name, filename), str):
+            return Path(cached)
         try:
+            # Asked once first, because a download retries an unreachable hub for minutes.
+            get_hf_file_metadata(hf_hub_url(self.name, filename), timeout=HUB_TIMEOUT_SECONDS)
             return Path(hf_hub_download(self.name, filename))
         except Exception as error:
             raise Unavailable(

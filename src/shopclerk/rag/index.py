@@ -11,13 +11,14 @@ import numpy as np
 from loguru import logger
 from numpy.typing import NDArray
 
+from shopclerk.models.errors import BadSetting
 from shopclerk.models.knowledge import StoredPassage
 from shopclerk.rag.embedding import Vectors
 from shopclerk.rag.encoding import Question, unpack
 from shopclerk.rag.keywords import Keywords, terms
 
 # Raise this when the file's layout, or the way that terms are made, changes.
-FORMAT = 1
+FORMAT = 3
 FILE_NAME = "index.npz"
 
 
@@ -25,8 +26,9 @@ class VectorIndex:
     """An exhaustive search at one byte a dimension. Ranking then uses the stored vectors."""
 
     def __init__(self, serialized: NDArray[np.uint8] | None = None) -> None:
-        is_empty = serialized is None or not serialized.size
-        self._index = None if is_empty else faiss.deserialize_index(serialized)
+        self._index: faiss.Index | None = None
+        if serialized is not None and serialized.size:
+            self._index = faiss.deserialize_index(serialized)
 
     def add(self, passage_id: int, vector: Vectors) -> None:
         if self._index is None:
@@ -37,6 +39,11 @@ class VectorIndex:
     def nearest(self, vector: Vectors | None, count: int) -> list[int]:
         if self._index is None or vector is None:
             return []
+        if len(vector) != self._index.d:
+            raise BadSetting(
+                "The embedding model is not the one that embedded the documents. Serve it under a "
+                "new name and set SHOPCLERK_EMBEDDING_MODEL to that, to embed them again."
+            )
         _, ids = self._index.search(vector[None], count)
         return [found for found in ids[0].tolist() if found >= 0]
 
@@ -65,7 +72,7 @@ class Index:
                 multilingual.add(passage.id, unpack(passage.embedding.vector))
                 if passage.embedding.english_vector:
                     english.add(passage.id, unpack(passage.embedding.english_vector))
-                yield terms("\n".join(passage.excerpt), passage.language)
+                yield terms(passage.excerpt.with_title, passage.language)
 
         keywords = Keywords.build(add_each())
         return cls(stamp, np.array(ids, np.int64), multilingual, english, keywords)

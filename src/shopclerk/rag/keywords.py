@@ -1,4 +1,4 @@
-"""BM25 over stemmed words, and over pairs of characters in scripts that have no spaces."""
+"""BM25 over stemmed words, and over characters and their pairs in scripts that have no spaces."""
 
 import re
 import unicodedata
@@ -15,6 +15,7 @@ from Stemmer import Stemmer
 
 UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 RUNS = re.compile(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+)")
+ACCENTS = re.compile(r"[\u0300-\u036f]")
 STOPWORDS = {
     "en": frozenset(stopwords.STOPWORDS_EN_PLUS),
     "de": frozenset(stopwords.STOPWORDS_GERMAN),
@@ -27,9 +28,9 @@ def terms(text: str, language: str | None) -> list[str]:
     ignored = STOPWORDS.get(language or "en", frozenset())
     found: list[str] = []
     for run, word in RUNS.findall(unicodedata.normalize("NFKC", text).lower()):
-        found += [word] if word else [a + b for a, b in pairwise(run)] or [run]
+        found += [word] if word else [*run, *(a + b for a, b in pairwise(run))]
     stems: list[str] = _stemmer(language).stemWords([t for t in found if t not in ignored])
-    return stems
+    return [ACCENTS.sub("", unicodedata.normalize("NFD", stem)) for stem in stems]
 
 
 def _stemmer(language: str | None) -> Stemmer:
@@ -58,7 +59,7 @@ class Keywords:
             for passage in passages
         ]
         bm25 = bm25s.BM25()
-        bm25.index((numbered or [[0]], columns), show_progress=False)
+        bm25.index((numbered or [array("i", [0])], columns), show_progress=False)
         matrix = bm25.scores
         return cls(columns, matrix["indptr"], matrix["indices"], matrix["data"], len(numbered))
 

@@ -1,51 +1,47 @@
-"""Scores candidate passages against a question, and keeps one of each set of translations."""
+"""Orders candidate passages by meaning and by keywords, for one reader."""
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
 from shopclerk.models.knowledge import Passage, StoredPassage
-from shopclerk.rag.encoding import Question, unpack
+from shopclerk.rag.encoding import Encoder, Question
+from shopclerk.rag.translations import group_translations
 
-ENGLISH_SHARE = 0.75
-KEYWORD_WEIGHT = 0.4
-RELEVANT = 0.42
-CLEAR = 0.7
-TRANSLATION = 0.75
+KEYWORD_WEIGHT = 0.8
+STRAY_PENALTY = 0.4
+"""For a passage with no known translation, in a document that the reader has a translation of."""
+RELEVANT = 1.0
+"""The score below which a passage is not offered."""
+CLEAR = 1.45
+"""The score from which a passage outweighs the router's doubt that a question is the shop's."""
 
 
 def rank(
+    encoder: Encoder,
     question: Question,
     candidates: Sequence[StoredPassage],
     keyword_matches: Mapping[int, float],
     reader: str | None,
 ) -> list[Passage]:
-    if not candidates:
-        return []
-    scores = np.array([_score(question, c, keyword_matches[c.id]) for c in candidates])
-    vectors = np.array([unpack(c.embedding.vector) for c in candidates])
-    likeness = vectors @ vectors.T
-    ranked, used = [], set()
-    for row in np.argsort(-scores).tolist():
-        if row in used:
-            continue
-        versions = {candidates[row].language: row}
-        for other in np.argsort(-likeness[row]).tolist():
-            if likeness[row, other] >= TRANSLATION:
-                versions.setdefault(candidates[other].language, other)
-        shown = versions.get(reader, versions.get("en", row))
-        if shown not in used:
-            chosen = candidates[shown]
-            ranked.append(
-                Passage(source=chosen.source, score=scores[row], **chosen.excerpt._asdict())
-            )
-        used.update(versions.values())
-    return ranked
+    scores = {
+        passage.id: encoder.relevance(question, passage.embedding)
+        + KEYWORD_WEIGHT * keyword_matches[passage.id]
+        for passage in candidates
+    }
+    best_first = sorted(candidates, key=lambda passage: -scores[passage.id])
+    groups = list(group_translations(best_first, encoder.likeness))
+    translated = {p.source for g in groups for p in g.values() if p is not _pick(g, reader, "en")}
+    ranked: dict[str, Passage] = {}
+    for versions in groups:
+        shown = _pick(versions, reader, "en")
+        # A comparison within one language is the more reliable.
+        score = scores[_pick(versions, question.language).id]
+        if len(versions) == 1 and shown.source in translated:
+            score -= STRAY_PENALTY
+        title, text = shown.excerpt
+        ranked.setdefault(text, Passage(source=shown.source, title=title, text=text, score=score))
+    return sorted(ranked.values(), key=lambda passage: -passage.score)
 
 
-def _score(question: Question, passage: StoredPassage, keyword_match: float) -> float:
-    meaning = float(question.vector @ unpack(passage.embedding.vector))
-    if question.english_vector is not None and passage.embedding.english_vector:
-        english = float(question.english_vector @ unpack(passage.embedding.english_vector))
-        meaning += ENGLISH_SHARE * (english - meaning)
-    return meaning + KEYWORD_WEIGHT * keyword_match
+def _pick(versions: Mapping[str | None, StoredPassage], *languages: str | None) -> StoredPassage:
+    """The version in the first of these languages that has one, or else the best."""
+    return versions[next(language for language in [*languages, *versions] if language in versions)]

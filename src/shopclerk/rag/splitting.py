@@ -8,9 +8,9 @@ from langchain_text_splitters import RecursiveCharacterTextSplitter
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from shopclerk.models.knowledge import Excerpt
+from shopclerk.models.knowledge import TITLE_SEPARATOR, Excerpt
+from shopclerk.rag.prose import unwrap
 
-TITLE_SEPARATOR = " › "
 # Bytes of UTF-8 track a model's tokens across scripts far better than characters do.
 PASSAGE_BYTES = 500
 SENTENCE_END = r"(?<!\b\w)[.!?][\"'”’»)]*\s+(?![a-z0-9])|[。！？][”’」』）]*"
@@ -18,7 +18,8 @@ BREAKS = [r"(?<![:：])\n\n", r"(?<![:：\n])\n", SENTENCE_END, r"[;；]", r",\s
 
 FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n---\n", re.DOTALL)
 COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
-WRAP_IN_CHINESE = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff])")
+BELOW_ALL_HEADINGS = 7
+LINE_BREAK = "\u2028"
 
 
 def split(source: str, markdown: str) -> list[Excerpt]:
@@ -50,7 +51,7 @@ def _sections(markdown: str) -> Iterator[tuple[str, str]]:
         if level := _heading_level(node):
             yield TITLE_SEPARATOR.join(headings.values()), "\n\n".join(blocks)
             headings = {above: text for above, text in headings.items() if above < level}
-            headings[level] = " ".join(_plain(node).split())
+            headings[level] = unwrap(_plain(node))
             blocks = []
         else:
             blocks.append(_plain(node))
@@ -58,7 +59,20 @@ def _sections(markdown: str) -> Iterator[tuple[str, str]]:
 
 
 def _heading_level(node: SyntaxTreeNode) -> int | None:
-    return int(node.tag[1]) if node.type == "heading" and _plain(node) else None
+    if node.type == "heading" and _plain(node):
+        return int(node.tag[1])
+    following = node.next_sibling
+    if _is_bold_label(node) and following and following.type != "heading":
+        return None if _is_bold_label(following) else BELOW_ALL_HEADINGS
+    return None
+
+
+def _is_bold_label(node: SyntaxTreeNode) -> bool:
+    """People who write in a word processor make a heading by making a line bold."""
+    if node.type != "paragraph":
+        return False
+    kinds = [part.type for part in node.children[0].children if _plain(part)]
+    return kinds == ["strong"] and not _plain(node).endswith((".", "!", "。", "！"))
 
 
 def _plain(node: SyntaxTreeNode) -> str:
@@ -68,8 +82,10 @@ def _plain(node: SyntaxTreeNode) -> str:
     match node.type:
         case "text" | "code_inline" | "fence" | "code_block":
             return node.content
-        case "softbreak" | "hardbreak":
+        case "softbreak":
             return "\n"
+        case "hardbreak":
+            return LINE_BREAK
         case "image":
             return ""
         case "link":
@@ -84,14 +100,16 @@ def _plain(node: SyntaxTreeNode) -> str:
         case "list_item" | "blockquote":
             return "\n".join(parts)
         case "inline":
-            return " ".join(WRAP_IN_CHINESE.sub("", "".join(parts)).split())
+            return "\n".join(map(unwrap, "".join(parts).split(LINE_BREAK)))
         case _:
             return "".join(parts)
 
 
 def _table_rows(table: SyntaxTreeNode) -> list[str]:
     """Each row carries the column names, because it may end up in a passage of its own."""
-    header, *rows = [[_plain(cell) for cell in row] for part in table.children for row in part]
+    header, *rows = [
+        [_plain(cell) for cell in row.children] for part in table.children for row in part.children
+    ]
     return [
         "; ".join(
             f"{name}: {cell}" if name else cell

@@ -60,8 +60,8 @@ class Knowledge:
         if list(known) == excerpts:
             return Revision(passages=len(excerpts), embedded=0, changed=False)
 
-        usual = self._detector.detect(" ".join(excerpt.text for excerpt in excerpts[:10]))
-        new = [(e, self._detector.detect(e.text) or usual) for e in excerpts if e not in known]
+        usual = self._language(" ".join(excerpt.text for excerpt in excerpts))
+        new = [(e, self._language(e.text, usual)) for e in excerpts if e not in known]
         contents = {excerpt: (p.language, p.embedding) for excerpt, p in known.items()}
         for (excerpt, language), embedding in zip(new, self._encoder.passages(new), strict=True):
             contents[excerpt] = language, embedding
@@ -81,7 +81,7 @@ class Knowledge:
 
     def warm(self) -> None:
         """Does now what the next search would have to wait for."""
-        self._current_index()
+        self.ranked("Loads the index and the models, and measures their scales.")
 
     def search(self, query: str, k: int = 3, language: str | None = None) -> list[Passage]:
         """The best passages, or none if the documents have nothing on the subject.
@@ -104,11 +104,14 @@ class Knowledge:
         index = self._current_index()
         if not index.ids.size or not any(character.isalnum() for character in query):
             return []
-        question = self._encoder.question(query, self._detector.detect(query) or language)
+        question = self._encoder.question(query, self._language(query, language))
         matches = index.candidates(question, depth)
         with self._database.read() as connection:
             candidates = store.passages_by_id(connection, matches.keys(), self._encoder.name)
-        return rank(question, candidates, matches, reader=language or question.language)
+        return rank(self._encoder, question, candidates, matches, language or question.language)
+
+    def _language(self, text: str, likely: str | None = None) -> str | None:
+        return self._detector.detect(text) or likely or ("en" if text.isascii() else None)
 
     def _current_index(self) -> "Index":
         from shopclerk.rag.index import Index

@@ -1,0 +1,205 @@
+"""Measures the search: on WixQA beside the plain recipe, and on the demo shop's policies.
+
+python benchmarks/retrieval.py [DATA_FOLDER] [--model NAME] [--only wixqa|policies] [--size N]
+"""
+
+import argparse
+import csv
+import json
+import resource
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+from statistics import fmean
+from tempfile import TemporaryDirectory
+from timeit import timeit
+from typing import Any
+
+import numpy as np
+import platformdirs
+from langchain_text_splitters import RecursiveCharacterTextSplitter
+
+from shopclerk.models.knowledge import Embedding, Excerpt, Passage
+from shopclerk.models.value import utc_now
+from shopclerk.rag.embedding import Embedder, Embedders
+from shopclerk.rag.encoding import STORED, Encoder
+from shopclerk.rag.language import LanguageDetector
+from shopclerk.rag.providers import choose_embedders
+from shopclerk.rag.splitting import split
+from shopclerk.services.knowledge import Knowledge
+from shopclerk.store import knowledge as store
+from shopclerk.store.database import Database
+
+ROOT = Path(__file__).parent.parent
+LANGUAGES = ["en", "zh", "de", "fr"]
+PARTS = {"tuning": slice(0, None, 2), "held out": slice(1, None, 2), "all": slice(None)}
+TARGETS = {1: 0.78, 3: 0.93}
+PASSAGES = 30
+
+
+@contextmanager
+def empty_knowledge(embedders: Embedders) -> Iterator[tuple[Knowledge, Database]]:
+    with TemporaryDirectory() as home, closing(Database(f"sqlite:///{home}/shop.db")) as database:
+        database.migrate()
+        yield Knowledge(database, embedders, LanguageDetector.load(), Path(home), utc_now), database
+
+
+@contextmanager
+def knowledge_of(documents: Mapping[str, str], embedders: Embedders) -> Iterator[Knowledge]:
+    with empty_knowledge(embedders) as (knowledge, _):
+        for source, text in documents.items():
+            knowledge.add(source, text)
+        yield knowledge
+
+
+def report(label: str, outcomes: Sequence[bool]) -> None:
+    print(f"{label:<52}" + "".join(f"{fmean(outcomes[part]):>10.3f}" for part in PARTS.values()))
+
+
+def heading(title: str) -> None:
+    print(f"\n{title:<52}" + "".join(f"{name:>10}" for name in PARTS))
+
+
+def read_lines(file: Path) -> list[dict[str, Any]]:
+    with file.open(encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def read_questions() -> dict[str, list[list[str]]]:
+    return tomllib.loads((ROOT / "tests/rag/questions.toml").read_text("utf-8"))
+
+
+def distinct(sources: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(sources))
+
+
+def plain_recipe(texts: Mapping[str, str], queries: list[str], model: Embedder) -> list[list[str]]:
+    splitter = RecursiveCharacterTextSplitter(chunk_size=500, chunk_overlap=100)
+    chunks = [(key, chunk) for key, text in texts.items() for chunk in splitter.split_text(text)]
+    cosines = model.embed(queries) @ model.embed([chunk for _, chunk in chunks]).T
+    return [[chunks[row][0] for row in np.argsort(-scores)[:PASSAGES]] for scores in cosines]
+
+
+def measure_wixqa(folder: Path, embedders: Embedders, plain_model: Embedder) -> None:
+    articles, questions = (read_lines(folder / f"{n}.jsonl") for n in ("corpus", "questions"))
+    queries = [question["question"] for question in questions]
+    documents = {
+        a["id"]: f"# {a['title']}\n\n{a['text'].removeprefix(a['title'])}" for a in articles
+    }
+    with knowledge_of(documents, embedders) as knowledge:
+        ours = [[p.source for p in knowledge.search(query, PASSAGES)] for query in queries]
+    plain = plain_recipe({a["id"]: a["text"] for a in articles}, queries, plain_model)
+
+    def hits(rankings: Iterable[list[str]], k: int) -> list[bool]:
+        return [
+            any(source in question["gold_ids"] for source in ranking[:k])
+            for question, ranking in zip(questions, rankings, strict=True)
+        ]
+
+    heading(f"WixQA, {len(questions)} questions")
+    for name, rankings in {"Plain recipe": plain, "Shopclerk": ours}.items():
+        for k, target in TARGETS.items():
+            report(f"{name}: hit@{k} (target {target})", hits(map(distinct, rankings), k))
+        report(f"{name}: gold among the first 3 passages", hits(rankings, 3))
+    report("Shopclerk: nothing above the floor", [not ranking for ranking in ours])
+
+
+def measure_policies(off_topic_file: Path, embedders: Embedders) -> None:
+    folder = files("shopclerk") / "data" / "policies"
+    documents = {file.name: file.read_text("utf-8") for file in folder.iterdir()}
+    questions = read_questions()
+    english = {}
+    for source, text in documents.items():
+        original = documents[source.replace(".zh", "")]
+        for excerpt, twin in zip(split(source, text), split(source, original), strict=True):
+            english[excerpt.title] = twin.heading
+
+    def hits(results: list[list[Passage]], k: int) -> list[bool]:
+        return [
+            any(english[passage.title] in gold.split("|") for passage in found[:k])
+            for (gold, *_), found in zip(questions["answerable"], results, strict=True)
+        ]
+
+    with knowledge_of(documents, embedders) as knowledge:
+        for column, language in enumerate(LANGUAGES):
+            answerable = [row[column + 1] for row in questions["answerable"]]
+            unanswerable = [row[column] for row in questions["unanswerable"]]
+            results = [knowledge.search(query, 3, language) for query in answerable]
+            heading(f"Policies, {language}: {len(answerable)} answerable, {len(unanswerable)} not")
+            report("Answerable: right passage first", hits(results, 1))
+            report("Answerable: right passage among 3", hits(results, 3))
+            report("Answerable: nothing found", [not found for found in results])
+            report(
+                "Answerable: a passage in the wrong language",
+                [
+                    any((".zh" in p.source) != (language == "zh") for p in found)
+                    for found in results
+                ],
+            )
+            report("Answerable: clearly answered", [knowledge.answers(q) for q in answerable])
+            report(
+                "Unanswerable: nothing found",
+                [not knowledge.search(query, 3, language) for query in unanswerable],
+            )
+        if not off_topic_file.exists():
+            print(f"\nCLINC150 is skipped: there is no {off_topic_file}.")
+            return
+        with off_topic_file.open(encoding="utf-8", newline="") as lines:
+            off_topic = [row["text"] for row in csv.DictReader(lines)]
+        heading(f"Policies, {len(off_topic)} off-topic requests")
+        report("Nothing found", [not knowledge.search(query) for query in off_topic])
+        report("Clearly answered", [knowledge.answers(query) for query in off_topic])
+
+
+def measure_speed(size: int, embedders: Embedders) -> None:
+    """Made-up English passages: random vectors, and 70 words each at natural frequencies."""
+    random = np.random.default_rng(0)
+    queries = [row[1] for row in read_questions()["answerable"]]
+    words = np.array([*distinct(" ".join(queries).split()), *(f"w{n}" for n in range(50_000))])
+    encoder = Encoder(embedders)
+    width = len(encoder.question("sample", None).vector)
+
+    def passage() -> tuple[Excerpt, str, Embedding]:
+        text = " ".join(words[(len(words) ** random.random(70)).astype(int)])
+        vectors = (random.normal(size=(2, width)) / width**0.5).astype(STORED)
+        return Excerpt("Title", text), "en", Embedding(encoder.name, *map(bytes, vectors))
+
+    with empty_knowledge(embedders) as (knowledge, database):
+        for first in range(0, size, 1000):
+            with database.write() as connection:
+                contents = [passage() for _ in range(min(1000, size - first))]
+                store.replace_document(connection, f"{first}.md", "", contents, utc_now())
+        building = timeit(knowledge.warm, number=1)
+        times = [timeit(partial(knowledge.search, query), number=1) * 1000 for query in queries]
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"{size} passages: indexed in {building:.1f} s, at most {peak:.0f} MB resident")
+    print(
+        "A search: median {:.0f} ms, 95% within {:.0f} ms".format(*np.percentile(times, [50, 95]))
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path, default=ROOT.parent / "shared" / "data")
+    parser.add_argument("--model", help="a sentence-transformers model, in place of the default")
+    parser.add_argument("--only", choices=["wixqa", "policies"])
+    parser.add_argument("--size", type=int, help="instead, time searches among this many passages")
+    arguments = parser.parse_args()
+    local = Embedders.local(platformdirs.user_cache_path("shopclerk"))
+    embedders = choose_embedders(local, arguments.model, None, None)
+    if arguments.size:
+        measure_speed(arguments.size, embedders)
+        return
+    if arguments.only != "wixqa":
+        measure_policies(arguments.data / "clinc150" / "off_topic.csv", embedders)
+    if arguments.only != "policies":
+        if not (arguments.data / "wixqa").is_dir():
+            parser.exit(1, f"WixQA cannot be measured: there is no {arguments.data / 'wixqa'}.\n")
+        measure_wixqa(arguments.data / "wixqa", embedders, local.english)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,132 @@
+"""`shopclerk knowledge`: the documents that the agent answers from."""
+
+import mimetypes
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+from rich.table import Column, Table
+from shopclerk.cli.home import Demo, open_clerk
+
+from shopclerk.models.errors import BadInput
+
+if TYPE_CHECKING:
+    from shopclerk.services.knowledge import Knowledge
+
+commands = typer.Typer(help="The documents that the agent answers from.", no_args_is_help=True)
+
+PAGE_ASSETS = ("image/", "font/", "audio/", "video/", "text/css", "text/javascript")
+
+
+@commands.command()
+def add(
+    paths: Annotated[list[Path], typer.Argument(help="Files, or folders of them.")],
+    demo: Demo = False,
+) -> None:
+    """Add or update Markdown, text, HTML, PDF and Word files, and question-and-answer sheets."""
+    output, errors = _console(), _console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    added: dict[str, Path] = {}
+    skipped = 0
+    with open_clerk(demo) as clerk:
+        known = {document.source for document in clerk.knowledge.documents()}
+        files = [named for path in paths for named in _name_files(path, known)]
+        with Progress(*columns, console=output, disable=not output.is_terminal) as progress:
+            for source, file in progress.track(files, description="Adding"):
+                try:
+                    if added.setdefault(source, file).resolve() != file.resolve():
+                        raise BadInput(
+                            f"{added[source]} has the same name. Add the folder that holds both."
+                        )
+                    output.print(f"{source}: {_add(clerk.knowledge, source, file, known)}")
+                except BadInput as error:
+                    errors.print(f"Skipped {file}: {error}")
+                    skipped += 1
+        # A running server then loads the index instead of building it during a customer's turn.
+        clerk.knowledge.warm()
+    if skipped:
+        raise BadInput(f"Skipped {skipped} of {_count(len(files), 'file')}.")
+
+
+@commands.command("list")
+def list_documents(demo: Demo = False) -> None:
+    """List the documents."""
+    with open_clerk(demo) as clerk:
+        documents = clerk.knowledge.documents()
+    table = Table(Column("Source", overflow="fold"), "Passages", "Updated (UTC)", box=None)
+    for document in documents:
+        table.add_row(document.source, str(document.passages), f"{document.updated_at:%F %R}")
+    _console().print(table if documents else "No documents yet. Try: shopclerk knowledge add PATH")
+
+
+@commands.command()
+def remove(
+    sources: Annotated[list[str], typer.Argument(help="Names as `list` shows them.")],
+    demo: Demo = False,
+) -> None:
+    """Remove documents."""
+    with open_clerk(demo) as clerk:
+        for source in sources:
+            clerk.knowledge.remove(source)
+            _console().print(f"Removed {source}.")
+
+
+@commands.command()
+def search(
+    query: str,
+    limit: Annotated[int, typer.Option("--limit", "-k", min=1, help="The most passages.")] = 3,
+    demo: Demo = False,
+) -> None:
+    """Show the passages that the agent would answer a question from."""
+    with open_clerk(demo) as clerk:
+        passages = clerk.knowledge.search(query, limit)
+    output = _console()
+    for passage in passages:
+        output.print(f"{passage.title} ({passage.source}, {passage.score:.2f})", style="bold")
+        output.print(passage.text, end="\n\n")
+    if not passages:
+        output.print("Nothing in the documents answers that.")
+
+
+def _console(stderr: bool = False) -> Console:
+    """Prints names and documents as they are, whatever brackets and colons they hold."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def _name_files(path: Path, known: Collection[str]) -> Iterator[tuple[str, Path]]:
+    """Each file with its source: its path within the folder, or else its name."""
+    files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else []
+    names = {file: file.relative_to(path) for file in files}
+    names = {file: name for file, name in names.items() if not _is_clutter(name)}
+    for file, name in (names or {path: Path(path.name)}).items():
+        # A file that came with its folder is still the same document when it comes alone.
+        earlier = [source for source in known if file.absolute().as_posix().endswith(f"/{source}")]
+        yield max([name.as_posix(), *earlier], key=len), file
+
+
+def _is_clutter(name: Path) -> bool:
+    """Hidden files, Office's lock files, and what a browser saves beside a page."""
+    kind, _ = mimetypes.guess_type(name)
+    is_hidden = any(part.startswith((".", "~$")) for part in name.parts)
+    return (
+        is_hidden or name.name in ("Thumbs.db", "desktop.ini") or f"{kind}".startswith(PAGE_ASSETS)
+    )
+
+
+def _add(knowledge: "Knowledge", source: str, file: Path, known: Collection[str]) -> str:
+    from shopclerk.rag.reading import read_document
+
+    if file.is_dir():
+        raise BadInput("The folder has no documents.")
+    revision = knowledge.add(source, read_document(file))
+    if not revision.changed:
+        return "unchanged"
+    verb = "updated" if source in known else "added"
+    return f"{verb}, {_count(revision.passages, 'passage')}, {revision.embedded} embedded"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,181 @@
+import zipfile
+from io import BytesIO
+
+import pytest
+
+from shopclerk.models.errors import BadInput
+from shopclerk.rag.reading import read_document
+from shopclerk.rag.splitting import split
+
+SHEET = 'Question,Answer\nDo you wrap gifts?,"Yes, for 3 USD."\nAre returns free?,They are.\n'
+ANSWERS = [("Do you wrap gifts?", "Yes, for 3 USD."), ("Are returns free?", "They are.")]
+POLICY = [("Returns › Fees", "We charge none."), ("Returns › Time", "You have 30 days.")]
+OFFICE = "http://schemas.openxmlformats.org"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(name, content):
+        file = tmp_path / name
+        file.write_bytes(content.encode() if isinstance(content, str) else content)
+        return split(name, read_document(file))
+
+    return read
+
+
+def archive(members):
+    content = BytesIO()
+    with zipfile.ZipFile(content, "w") as zipped:
+        for name, text in members.items():
+            zipped.writestr(name, text)
+    return content.getvalue()
+
+
+def word_file(body):
+    namespace = f"{OFFICE}/wordprocessingml/2006/main"
+    document = f'<document xmlns="{namespace}" xmlns:w="{namespace}"><body>{body}</body></document>'
+    return archive({"word/document.xml": document})
+
+
+def workbook(*sheets):
+    def row(cells):
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        return f"<table:table-row>{''.join(map(cell.format, cells))}</table:table-row>"
+
+    tables = "".join(
+        f'<table:table table:name="{number}">{"".join(map(row, rows))}</table:table>'
+        for number, rows in enumerate(sheets)
+    )
+    return archive(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f"<office:spreadsheet>{tables}</office:spreadsheet>",
+        }
+    )
+
+
+def pdf(*pages):
+    kids = " ".join(f"{3 + 2 * number} 0 R" for number in range(len(pages)))
+    font = "/Resources <</Font <</F <</Type/Font /Subtype/Type1 /BaseFont/Helvetica>> >> >>"
+    objects = [
+        "<</Type/Catalog /Pages 2 0 R>>",
+        f"<</Type/Pages /Count {len(pages)} /Kids[{kids}]>>",
+    ]
+    for lines in pages:
+        text = "BT /F 10 Tf 14 TL 50 750 Td " + " ".join(f"({line}) '" for line in lines) + " ET"
+        objects += [
+            f"<</Type/Page /Parent 2 0 R {font} /Contents {len(objects) + 2} 0 R>>",
+            f"<</Length {len(text)}>> stream\n{text}\nendstream",
+        ]
+    body = "".join(f"{number} 0 obj {part} endobj\n" for number, part in enumerate(objects, 1))
+    return f"%PDF-1.4\n{body}trailer <</Root 1 0 R>>\n%%EOF"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+def test_encoding_does_not_change_the_text(read, encoding):
+    text = "如果商品有质量问题、退货运费由我们承担。因其他原因退货的，邮费由您自己承担。"
+    assert read("A.MD", f"# 退货\r\n{text}".encode(encoding)) == [("退货", text)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Returns\n\nFees\n\nWe charge none.\n\nTime\n\nYou have 30 days.",
+        "Returns\n=======\nFees\n    We charge\n    none.\nTime\n    You have 30 days.",
+    ],
+)
+def test_plain_text_gets_its_headings_back(read, text):
+    assert read("a.txt", text) == POLICY
+
+
+def test_questions_in_plain_text_head_their_answers(read):
+    assert read("a.txt", "".join(f"Q: {q}\nA: {a}\n" for q, a in ANSWERS)) == ANSWERS
+
+
+def test_short_lines_of_plain_text_are_not_lost_as_headings(read):
+    lines = ["We are here.", "12 Elm Street", "Springfield", "Phone: 555 0100", "#1 in *town*"]
+    assert read("a.txt", "\n".join(lines)) == [("a", "\n\n".join(lines))]
+
+
+def test_web_page_is_read_without_its_frame(read):
+    page = """<title>Returns</title><header>Sale!</header><nav>Home</nav><script>track()</script>
+        <h2>Fees</h2><p>We charge
+        <b>none</b>.</p><!-- draft -->
+        <h2>Time</h2>You have 30&nbsp;days.<footer>Imprint</footer>"""
+    assert read("a.html", page) == POLICY
+
+
+@pytest.mark.parametrize(
+    "entry", ["<details><summary>{}</summary>{}</details>", "<dl><dt>{}</dt><dd>{}</dd></dl>"]
+)
+def test_questions_on_a_web_page_head_their_answers(read, entry):
+    assert read("a.html", "".join(entry.format(*pair) for pair in ANSWERS)) == ANSWERS
+
+
+def test_word_headings_are_styles_or_bold_lines(read):
+    body = '<p><pPr><pStyle w:val="Heading1"/></pPr><r><t>Returns</t></r></p>' + "".join(
+        f"<p><r><rPr><b/></rPr><t>{title.split()[-1]}</t></r></p><p><r><t>{text}</t></r></p>"
+        for title, text in POLICY
+    )
+    assert read("a.docx", word_file(body)) == POLICY
+
+
+def test_pdf_sentence_is_joined_over_lines_and_pages(read):
+    start = "You can send back any item that you bought from us, in the"
+    first = ["Juniper terms", "Returns", start, "Page 1"]
+    second = ["Juniper terms", "United States or else-", "where.", "Fees", "None at all.", "Page 2"]
+    assert read("a.pdf", pdf(first, second)) == [
+        ("Returns", f"{start} United States or elsewhere."),
+        ("Fees", "None at all."),
+    ]
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        SHEET,
+        SHEET.replace("?,", "?;").replace("n,A", "n;A"),
+        SHEET.replace("?,", "?\t").replace("n,A", "n\tA"),
+        SHEET.replace("Question,Answer", " QUESTIONS , answer_text "),
+        SHEET.replace("Question,Answer", "问题,答案"),
+        SHEET.replace("Question,Answer\n", ""),
+        "Questions and answers\n\n" + SHEET.replace("\n", "\r\n,\r\n"),
+        SHEET + "Not answered yet?,\n",
+        "Answer,Question ID,Our question\n" + "".join(f'"{a}",7,{q}\n' for q, a in ANSWERS),
+    ],
+)
+def test_sheet_reads_the_same_however_it_was_saved(read, sheet):
+    assert read("faq.csv", sheet) == ANSWERS
+
+
+def test_category_is_part_of_the_title(read):
+    sheet = "Category,Question,Answer\nRefunds,How long?,# of days: 5"
+    assert read("faq.csv", sheet) == [("Refunds › How long?", "# of days: 5")]
+
+
+def test_every_sheet_with_questions_is_read(read):
+    notes = [("Last changed by Ann",)]
+    book = workbook(notes, [("Question", "Answer"), ANSWERS[0]], [("Frage", "Antwort"), ANSWERS[1]])
+    assert read("faq.ods", book) == ANSWERS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.csv", "sku,price\n1,2", "Head one column Question"),
+        ("a.csv", SHEET.replace('"', ""), "Row 2 has more cells"),
+        ("a.csv", SHEET.replace('USD."', "USD."), "quotation mark"),
+        ("a.xlsx", "text", "not a workbook"),
+        ("a.docx", "text", "not a Word file"),
+        ("a.pdf", "text", "not a PDF"),
+        ("a.pdf", pdf([]), "OCR"),
+        ("a.doc", "text", "Save it as"),
+        ("a.md", "", "empty"),
+        ("a.txt", bytes(range(256)) * 4, "not text"),
+    ],
+    ids=lambda value: value[:12] if isinstance(value, str) else "bytes",
+)
+def test_unreadable_file_names_the_cause(read, name, content, cause):
+    with pytest.raises(BadInput, match=cause):
+        read(name, content)
