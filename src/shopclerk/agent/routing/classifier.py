@@ -1,33 +1,112 @@
-"""Kernel ridge regression from a message's likeness to each example to a score for each topic."""
+"""Scores a message for each topic, and for how upset it sounds."""
 
+import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
+from loguru import logger
 
+from shopclerk.agent.routing import ngrams, regression
+from shopclerk.agent.routing.cache import ArrayCache, Arrays
 from shopclerk.agent.routing.examples import TOPICS, Example
-from shopclerk.agent.routing.ngrams import NgramIndex
-from shopclerk.rag.embedding import Embedders, Vectors
+from shopclerk.agent.routing.regression import Regression
+from shopclerk.models.intent import Intent, Topic
+from shopclerk.rag.embedding import Embedder, Embedders, Vectors
+
+OFF_TOPIC_PRIOR = 0.5
+"""The off-topic score of a message that is like no example. The other scores are then zero."""
+TEMPERATURE = 0.11
+
+PRIOR = np.array(
+    [*(OFF_TOPIC_PRIOR * (topic is Topic.OUT_OF_SCOPE) for topic in TOPICS), 0], dtype=np.float32
+)
 
 
 @dataclass(frozen=True)
-class Classifier:
-    vectors: Vectors
-    ngrams: NgramIndex
-    weights: Vectors
+class Reading:
+    scores: dict[Topic, float]
+    """Near 1 for the topic of a familiar message, and near 0 for the rest."""
+    upset: float
 
     @classmethod
-    def train(cls, examples: Sequence[Example], embedders: Embedders) -> "Classifier":
-        texts = [example.text for example in examples]
-        vectors = embedders.multilingual.embed(texts)
-        ngrams = NgramIndex.build(texts)
-        kernel = np.exp(2 * (vectors @ vectors.T - 1)) + [ngrams.similarities(t) for t in texts]
-        targets = np.array([[e.topic is topic for topic in TOPICS] for e in examples], np.float32)
-        weights = np.linalg.solve(kernel + 0.3 * np.eye(len(texts)), targets)
-        return cls(vectors, ngrams, weights.astype(np.float32))
+    def of(cls, outputs: Vectors) -> "Reading":
+        *scores, upset = (outputs + PRIOR).tolist()
+        return cls(dict(zip(TOPICS, scores, strict=True)), upset)
 
-    def probabilities(self, text: str, embedders: Embedders) -> Vectors:
-        vector = embedders.multilingual.embed([text])[0]
-        kernel = np.exp(2 * (self.vectors @ vector - 1)) + self.ngrams.similarities(text)
-        odds = np.exp(10 * kernel @ self.weights)
-        return np.asarray(odds / odds.sum())
+    def ranking(self) -> list[Topic]:
+        return sorted(self.scores, key=self.scores.__getitem__, reverse=True)
+
+    def probability(self, intent: Intent) -> float:
+        odds = np.exp(np.array(list(self.scores.values())) / TEMPERATURE)
+        return min(1.0, float(odds[[t.intent is intent for t in self.scores]].sum() / odds.sum()))
+
+
+class NoEmbedder:
+    """Leaves a regression only the spelling to go by."""
+
+    name = "none"
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        return np.empty((len(texts), 0), dtype=np.float32)
+
+
+class Reader:
+    """One regression, with the embedder that it was trained on."""
+
+    def __init__(self, examples: Sequence[Example], embedder: Embedder, cache: ArrayCache) -> None:
+        texts = [example.text for example in examples]
+        targets = _targets(examples)
+
+        def train() -> Arrays:
+            logger.info("Training the router on {} examples. This happens once.", len(examples))
+            vectors = _embed(examples, embedder, cache)
+            return Regression.fit(texts, vectors, targets).to_arrays()
+
+        code = [inspect.getsource(module) for module in (ngrams, regression)]
+        key = (embedder.name, texts, targets.tobytes(), code)
+        self._regression = Regression.from_arrays(cache.get(key, train))
+        self._embedder = embedder
+
+    def outputs(self, text: str) -> Vectors:
+        return self._regression.predict(text, self._embedder.embed([text])[0])
+
+
+class Classifier:
+    def __init__(
+        self, examples: Sequence[Example], embedders: Embedders, cache: ArrayCache
+    ) -> None:
+        english = [example for example in examples if example.language == "en"]
+        self._multilingual = Reader(examples, embedders.multilingual, cache)
+        self._english = Reader(english, embedders.english, cache)
+        self._spelling = Reader(examples, NoEmbedder(), cache)
+
+    def read(self, text: str, language: str | None) -> Reading:
+        outputs = self._multilingual.outputs(text)
+        if language == "en":
+            outputs = (outputs + self._english.outputs(text)) / 2
+        return Reading.of(outputs)
+
+    def skim(self, text: str) -> Reading:
+        """Rougher than `read`, but cheap enough to try on several parts of a message."""
+        return Reading.of(self._spelling.outputs(text))
+
+
+def _targets(examples: Sequence[Example]) -> Vectors:
+    """Where the shop lists a message that Shopclerk lists too, the shop's topic holds for both."""
+    own = {example.text: example for example in examples if not example.packaged}
+    settled = [own.get(example.text, example) for example in examples]
+    rows = [[*(example.topic is topic for topic in TOPICS), example.upset] for example in settled]
+    return np.array(rows, dtype=np.float32) - PRIOR
+
+
+def _embed(examples: Sequence[Example], embedder: Embedder, cache: ArrayCache) -> Vectors:
+    """Cached by source, so that an edit to the shop's file embeds only the shop's examples."""
+
+    def embed(texts: list[str]) -> Vectors:
+        stored = cache.get((embedder.name, texts), lambda: {"vectors": embedder.embed(texts)})
+        return np.asarray(stored["vectors"])
+
+    sources = groupby(examples, key=lambda example: example.packaged)
+    return np.concatenate([embed([example.text for example in source]) for _, source in sources])

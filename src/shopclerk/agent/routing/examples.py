@@ -13,7 +13,7 @@ from shopclerk.models.errors import BadSetting
 from shopclerk.models.intent import Topic
 from shopclerk.rag.language import UNDETERMINED, LanguageDetector
 
-MAX_SHOP_EXAMPLES = 3000
+MAX_SHOP_EXAMPLES = 2000
 """Training takes memory by the square of the number of examples."""
 
 TOPICS = tuple(topic for topic in Topic if topic is not Topic.UNCLEAR)
@@ -25,14 +25,13 @@ class Example:
     """Normalized."""
     topic: Topic
     language: str | None
-    upset: bool = False
+    upset: bool
+    packaged: bool
 
 
 def load_examples(shop_file: Path | None, detector: LanguageDetector) -> list[Example]:
-    """Where the shop lists a message that Shopclerk lists too, the shop's topic wins."""
-    own = _shop_examples(shop_file, detector) if shop_file else []
-    taken = {example.text for example in own}
-    return [example for example in _packaged_examples() if example.text not in taken] + own
+    """Shopclerk's examples, and then the shop's."""
+    return [*_packaged_examples(), *(_shop_examples(shop_file, detector) if shop_file else [])]
 
 
 def _packaged_examples() -> Iterator[Example]:
@@ -41,7 +40,7 @@ def _packaged_examples() -> Iterator[Example]:
         language, _, extension = file.name.rpartition(".")
         if extension == "toml" and language != UNDETERMINED:
             for text, topic, upset in _entries(tomllib.loads(file.read_text("utf-8"))):
-                yield Example(normalize(text), topic, language, upset)
+                yield Example(normalize(text), topic, language, upset, packaged=True)
 
 
 def _shop_examples(file: Path, detector: LanguageDetector) -> list[Example]:
@@ -60,7 +59,7 @@ def _shop_examples(file: Path, detector: LanguageDetector) -> list[Example]:
     if len(entries) > MAX_SHOP_EXAMPLES:
         raise BadSetting(f"{file} has {len(entries)} examples; the most is {MAX_SHOP_EXAMPLES}.")
     return [
-        Example(normalize(text), topic, detector.detect(text), upset)
+        Example(normalize(text), topic, detector.detect(text), upset, packaged=False)
         for text, topic, upset in entries
     ]
 

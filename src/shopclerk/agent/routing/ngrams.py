@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -25,7 +24,7 @@ class NgramIndex:
     grams: NDArray[np.uint32]
     """Sorted hashes, one for each occurrence in an example."""
     rows: NDArray[np.int32]
-    weights: Vectors
+    values: Vectors
     size: int
 
     @classmethod
@@ -47,7 +46,7 @@ class NgramIndex:
         weights = _rarity(spread, self.size)
         weights /= np.linalg.norm(weights)
         hits = np.arange(spread.sum()) + np.repeat(starts - (spread.cumsum() - spread), spread)
-        products = self.weights[hits] * np.repeat(weights, spread)
+        products = self.values[hits] * np.repeat(weights, spread)
         return np.bincount(self.rows[hits], products, self.size).astype(np.float32)
 
 
@@ -56,7 +55,9 @@ def _rarity(spread: NDArray[np.intp], total: int) -> Vectors:
 
 
 def _hashes(text: str) -> NDArray[np.uint32]:
-    return np.array([crc32(gram.encode()) for gram in Counter(_ngrams(text))], dtype=np.uint32)
+    return np.array(
+        [crc32(gram.encode()) for gram in dict.fromkeys(_ngrams(text))], dtype=np.uint32
+    )
 
 
 def _ngrams(text: str) -> Iterator[str]:

@@ -1,17 +1,27 @@
-"""From a message to its route."""
+"""From a message to its route: a topic, a question back, or a polite no."""
 
 import threading
 from pathlib import Path
 
-from shopclerk.agent.routing.classifier import Classifier
-from shopclerk.agent.routing.examples import TOPICS, load_examples
+from shopclerk.agent.routing.cache import ArrayCache
+from shopclerk.agent.routing.classifier import Classifier, Reading
+from shopclerk.agent.routing.examples import load_examples
+from shopclerk.agent.routing.plainness import is_plain
+from shopclerk.agent.routing.spelling import Speller
 from shopclerk.agent.routing.wording import has_words, normalize
-from shopclerk.models.intent import Route, Topic
+from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.rag.embedding import Embedders
-from shopclerk.rag.language import LanguageDetector
+from shopclerk.rag.language import WORD, LanguageDetector
+
+MIN_CONFIDENCE = 0.3
+FRAGMENT_WORDS = 3
+MIN_CONFIDENCE_TO_DECLINE_A_FRAGMENT = 0.8
+USUAL_CHOICES = (Topic.TRACK_ORDER, Topic.RETURN_ITEMS, Topic.HUMAN)
 
 
 class Router:
+    """Cheap to make, and safe to share between threads."""
+
     def __init__(
         self,
         embedders: Embedders,
@@ -21,28 +31,67 @@ class Router:
     ) -> None:
         self._embedders = embedders
         self._detector = detector
+        self._cache = ArrayCache(cache / "routing")
         self._shop_examples = shop_examples
         self._lock = threading.Lock()
-        self._classifier: Classifier | None = None
+        self._loaded: tuple[Classifier, Speller] | None = None
 
     def warm(self) -> None:
-        self._load()
+        """Loads or trains now, and loads the embedders, so that no customer waits for it."""
+        classifier, _ = self._load()
+        classifier.read("hello", "en")
 
     def route(self, text: str) -> Route:
         language = self._detector.detect(text)
-        text = normalize(text)
-        if not has_words(text):
-            choices = (Topic.TRACK_ORDER, Topic.RETURN_ITEMS, Topic.HUMAN)
-            return Route(topic=Topic.UNCLEAR, confidence=0, choices=choices)
-        shares = self._load().probabilities(text, self._embedders)
-        topic = TOPICS[int(shares.argmax())]
-        confidence = float(shares[[other.intent is topic.intent for other in TOPICS]].sum())
-        plain = confidence > 0.85 and len(text) < 80
+        wording = normalize(text)
+        if not has_words(wording):
+            return Route(topic=Topic.UNCLEAR, confidence=0, choices=USUAL_CHOICES)
+
+        classifier, speller = self._load()
+        reading = classifier.read(wording, language)
+        topic, confidence = _likeliest(reading)
+        # A typo makes a word unfamiliar, and what is unfamiliar looks off topic. Mending every
+        # message would spoil more rare words than it saves, so only doubtful ones get a second try.
+        doubtful = topic is Topic.OUT_OF_SCOPE or confidence < MIN_CONFIDENCE
+        if doubtful and (mended := speller.mend(wording)) != wording:
+            reading = classifier.read(mended, language)
+            topic, confidence = _likeliest(reading)
+
+        if confidence < _confidence_needed(topic, wording, language):
+            choices = _choices(reading)
+            return Route(
+                topic=Topic.UNCLEAR, confidence=confidence, choices=choices, language=language
+            )
+        plain = is_plain(text, wording, reading, classifier.skim)
         return Route(topic=topic, confidence=confidence, language=language, plain=plain)
 
-    def _load(self) -> Classifier:
+    def _load(self) -> tuple[Classifier, Speller]:
         with self._lock:
-            if self._classifier is None:
+            if self._loaded is None:
                 examples = load_examples(self._shop_examples, self._detector)
-                self._classifier = Classifier.train(examples, self._embedders)
-            return self._classifier
+                speller = Speller(
+                    (e.text for e in examples if e.topic is not Topic.OUT_OF_SCOPE),
+                    (e.text for e in examples if e.topic is Topic.OUT_OF_SCOPE),
+                )
+                self._loaded = Classifier(examples, self._embedders, self._cache), speller
+            return self._loaded
+
+
+def _likeliest(reading: Reading) -> tuple[Topic, float]:
+    """The intent comes first, so that its topics do not split their vote."""
+    intent = max(Intent, key=reading.probability)
+    topic = next(topic for topic in reading.ranking() if topic.intent is intent)
+    return topic, reading.probability(intent)
+
+
+def _confidence_needed(topic: Topic, wording: str, language: str | None) -> float:
+    """A stray word, a name or an address is unfamiliar too, but is no reason to turn anyone away."""
+    fragment = language is None or len(WORD.findall(wording)) <= FRAGMENT_WORDS
+    if topic is Topic.OUT_OF_SCOPE and fragment:
+        return MIN_CONFIDENCE_TO_DECLINE_A_FRAGMENT
+    return MIN_CONFIDENCE
+
+
+def _choices(reading: Reading) -> tuple[Topic, ...]:
+    not_on_offer = (Intent.SMALL_TALK, Intent.OUT_OF_SCOPE)
+    return tuple(topic for topic in reading.ranking() if topic.intent not in not_on_offer)[:3]

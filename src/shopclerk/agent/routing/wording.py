@@ -10,7 +10,9 @@ MAX_CHARACTERS = 2000
 
 LINK = re.compile(r"https?://[!-~]+")
 EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", re.ASCII)
-TOKEN = re.compile(r"(?:# ?)?[a-z0-9]+(?:(?:[-_/]|(?<=\d)[.,:](?=\d))[a-z0-9]+)*")
+TOKEN = re.compile(r"(?:#(?: (?=\d))?)?[a-z0-9]+(?:(?:[-_/]|(?<=\d)[.,:](?=\d))[a-z0-9]+)*")
+SHORT_NAME = re.compile(r"[a-z]{1,3}-?\d|\d{1,3}[a-z]{1,2}")
+"""Words with a digit in them, such as "ps5", "2fa" and "256gb"."""
 GLUED = re.compile(r"([a-z]{5,})[-_]?\d+")
 NUMBERS = re.compile(rf"{NUMBER}(?: +{NUMBER})+")
 STRETCHED = re.compile(r"(.)\1{3,}")
@@ -38,7 +40,7 @@ def _is_spoken(character: str) -> bool:
 
 
 def _mask(token: re.Match[str]) -> str:
-    if not any(character.isdigit() for character in token[0]):
+    if SHORT_NAME.fullmatch(token[0]) or not any(map(str.isdigit, token[0])):
         return token[0]
     glued = GLUED.fullmatch(token[0])
-    return f"{glued[1]} {NUMBER}" if glued else f" {NUMBER}"
+    return f"{glued[1]} {NUMBER}" if glued else NUMBER
