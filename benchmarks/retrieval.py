@@ -90,7 +90,10 @@ def measure_wixqa(folder: Path, embedders: Embedders, plain_model: Embedder) -> 
         a["id"]: f"# {a['title']}\n\n{a['text'].removeprefix(a['title'])}" for a in articles
     }
     with knowledge_of(documents, embedders) as knowledge:
-        ours = [[p.source for p in knowledge.search(query, PASSAGES)] for query in queries]
+        ours, our_three = (
+            [[passage.source for passage in knowledge.search(query, k)] for query in queries]
+            for k in (PASSAGES, 3)
+        )
     plain = plain_recipe({a["id"]: a["text"] for a in articles}, queries, plain_model)
 
     def hits(rankings: Iterable[list[str]], k: int) -> list[bool]:
@@ -100,10 +103,10 @@ def measure_wixqa(folder: Path, embedders: Embedders, plain_model: Embedder) -> 
         ]
 
     heading(f"WixQA, {len(questions)} questions")
-    for name, rankings in {"Plain recipe": plain, "Shopclerk": ours}.items():
+    for name, rankings, three in [("Plain recipe", plain, plain), ("Shopclerk", ours, our_three)]:
         for k, target in TARGETS.items():
             report(f"{name}: hit@{k} (target {target})", hits(map(distinct, rankings), k))
-        report(f"{name}: gold among the first 3 passages", hits(rankings, 3))
+        report(f"{name}: gold among 3 passages", hits(three, 3))
     report("Shopclerk: nothing above the floor", [not ranking for ranking in ours])
 
 

@@ -79,6 +79,13 @@ def test_encoding_does_not_change_the_text(read, encoding):
 
 
 @pytest.mark.parametrize(
+    "text", ["Les frais sont à votre charge. Où est l’envoi ?", "Größe ändern? Für 5 € möglich."]
+)
+def test_western_windows_text_keeps_its_accents(read, text):
+    assert read("a.md", text.encode("cp1252")) == [("a", text)]
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "Returns\n\nFees\n\nWe charge none.\n\nTime\n\nYou have 30 days.",

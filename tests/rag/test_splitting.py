@@ -42,6 +42,10 @@ def test_markup_becomes_text_that_can_be_quoted():
     assert texts(markdown) == ["Use the blue form (https://example.com/f).\n\n3. Pack\n4. Send"]
 
 
+def test_heading_may_be_typed_with_a_no_break_space():
+    assert split("a.md", "#\xa0Fees\nNone.") == [("Fees", "None.")]
+
+
 def test_wrapped_chinese_gains_no_spaces():
     assert texts("签收后可以\n退货。") == ["签收后可以退货。"]
 

@@ -1,5 +1,6 @@
 """Sentence embeddings from two small models that run on the CPU."""
 
+import json
 import shutil
 import threading
 from collections.abc import Callable, Sequence
@@ -47,10 +48,18 @@ def load_sentencepiece(file: Path, limit: int) -> Tokenize:
 
 
 def load_wordpiece(file: Path, limit: int) -> Tokenize:
-    from tokenizers import Tokenizer, Truncation
+    """Works before and after tokenizers 1.0, which the sentence-transformers extra cannot use."""
+    from tokenizers import Tokenizer
 
-    tokenizer = Tokenizer.from_file(file).compile()
-    return lambda text: list(tokenizer.encode(text, padding=None, truncation=Truncation(limit)).ids)
+    settings = json.loads(file.read_bytes()) | {"padding": None, "truncation": None}
+    loaded: Any = Tokenizer.from_str(json.dumps(settings))
+    tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
+
+    def tokenize(text: str) -> list[int]:
+        *ids, end = tokenizer.encode(text).ids
+        return [*ids[: limit - 1], end]
+
+    return tokenize
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,15 @@
 """Orders candidate passages by meaning and by keywords, for one reader."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from heapq import nlargest
 
 from shopclerk.models.knowledge import Passage, StoredPassage
 from shopclerk.rag.encoding import Encoder, Question
 from shopclerk.rag.translations import group_translations
 
 KEYWORD_WEIGHT = 0.8
+REPEAT_PENALTY = 0.2
 STRAY_PENALTY = 0.4
 """For a passage with no known translation, in a document that the reader has a translation of."""
 RELEVANT = 1.0
@@ -40,6 +43,18 @@ def rank(
         title, text = shown.excerpt
         ranked.setdefault(text, Passage(source=shown.source, title=title, text=text, score=score))
     return sorted(ranked.values(), key=lambda passage: -passage.score)
+
+
+def choose(ranked: Sequence[Passage], k: int) -> list[Passage]:
+    """The best relevant passages, without letting one long section take every place."""
+    earlier: Counter[tuple[str, str]] = Counter()
+    worth = {}
+    for passage in ranked:
+        if passage.score >= RELEVANT:
+            worth[passage] = passage.score - REPEAT_PENALTY * earlier[passage.source, passage.title]
+            earlier[passage.source, passage.title] += 1
+    chosen = set(nlargest(k, worth, key=worth.__getitem__))
+    return [passage for passage in ranked if passage in chosen]
 
 
 def _pick(versions: Mapping[str | None, StoredPassage], *languages: str | None) -> StoredPassage:

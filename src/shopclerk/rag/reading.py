@@ -15,7 +15,13 @@ from shopclerk.rag import prose, sheets
 
 NOT_CONTENT = "title, script, style, noscript, template, svg, select, nav, [role=navigation]"
 PAGE_FRAME = "header, footer, aside, [role=banner], [role=contentinfo]"
-WORD_STYLES = "p[style-name='Title'] => h1:fresh"
+# A document's title stands above its headings, so each of those moves down a level.
+WORD_STYLES = "\n".join(
+    f"p[style-name='{style}'] => h{level}:fresh"
+    for level, style in enumerate(["Title", *(f"Heading {n}" for n in range(1, 6))], 1)
+)
+# Given every encoding to choose from, the library takes a short French text for Polish.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "big5"]
 
 
 def read_document(file: Path) -> str:
@@ -33,7 +39,7 @@ def read_document(file: Path) -> str:
 
 
 def _decode(content: bytes) -> str:
-    text = from_bytes(content).best()
+    text = from_bytes(content, cp_isolation=ENCODINGS).best()
     if text is None:
         raise BadInput("The file is not text in any known encoding. Save it as UTF-8.")
     return str(text)

@@ -44,7 +44,8 @@ def split(source: str, markdown: str) -> list[Excerpt]:
 
 def _sections(markdown: str) -> Iterator[tuple[str, str]]:
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    tree = SyntaxTreeNode(parser.parse(COMMENT.sub("", FRONT_MATTER.sub("", markdown))))
+    visible = COMMENT.sub("", FRONT_MATTER.sub("", markdown)).replace("\N{NO-BREAK SPACE}", " ")
+    tree = SyntaxTreeNode(parser.parse(visible))
     headings: dict[int, str] = {}
     blocks: list[str] = []
     for node in tree.children:

@@ -13,7 +13,7 @@ from shopclerk.models.value import Clock
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.encoding import Encoder
 from shopclerk.rag.language import LanguageDetector
-from shopclerk.rag.ranking import CLEAR, RELEVANT, rank
+from shopclerk.rag.ranking import CLEAR, choose, rank
 from shopclerk.store import knowledge as store
 from shopclerk.store.database import Database
 
@@ -89,8 +89,7 @@ class Knowledge:
         Of a passage and its translations only one is given: in the reader's `language` if there
         is one, or else in English. The reader's language defaults to the query's.
         """
-        found = self.ranked(query, language, max(CANDIDATES, k))
-        return [passage for passage in found if passage.score >= RELEVANT][: max(k, 0)]
+        return choose(self.ranked(query, language, max(CANDIDATES, k)), k)
 
     def answers(self, query: str) -> bool:
         """Whether the documents clearly answer this. Stricter than finding something."""
