@@ -2,8 +2,9 @@
 
     python benchmarks/routing.py [DATA_FOLDER] [--tuning]
 
-Each set is cut in two by a hash. The figures are those of the held-out half, whose rows are never
-printed. `--tuning` measures the other half instead, and lists its mistakes.
+Each public set is cut in two by a hash. The figures are those of the held-out half, whose rows are
+never printed. `--tuning` measures the other half instead, and lists its mistakes. The intents that
+count as right for each public label are in routing_data/labels.toml. Bitext needs `duckdb`.
 """
 
 import argparse
@@ -108,9 +109,13 @@ def clinc(data: Path) -> Iterator[Case]:
         yield Case(row["text"], subject, (Intent.OUT_OF_SCOPE,), subject)
 
 
-def own(language: str) -> Iterator[Case]:
-    table = tomllib.loads((OWN_DATA / f"{language}.toml").read_text("utf-8"))
-    for label, texts in table.items():
+def read_own(name: str, tuning: bool) -> dict[str, list[str]]:
+    file = OWN_DATA / ("tuning" if tuning else "held_out") / f"{name}.toml"
+    return tomllib.loads(file.read_text("utf-8"))
+
+
+def own(language: str, tuning: bool) -> Iterator[Case]:
+    for label, texts in read_own(language, tuning).items():
         yield from (Case(text, label, (Topic(label).intent,), text, language) for text in texts)
 
 
@@ -125,7 +130,7 @@ def load_sets(data: Path, tuning: bool) -> dict[str, list[Case]]:
     else:
         print(f"{data} is missing, so the public sets are left out.\n")
     for language in ("en", "zh", "de", "fr"):
-        cases = half(own(language), tuning)
+        cases = list(own(language, tuning))
         sets[f"Own, {language}"] = [c for c in cases if c.label != Topic.OUT_OF_SCOPE]
         sets[f"Own, {language}, off topic"] = [c for c in cases if c.label == Topic.OUT_OF_SCOPE]
     return sets
@@ -166,10 +171,9 @@ def print_mistakes(results: Iterable[tuple[Case, Route]]) -> None:
 
 
 def print_not_plain(router: Router, tuning: bool) -> None:
-    for kind, texts in tomllib.loads((OWN_DATA / "not_plain.toml").read_text("utf-8")).items():
-        cases = half((Case(text, kind, (), text) for text in texts), tuning)
-        taken = share(router.route(case.text).plain for case in cases)
-        print(f"Taken for plain, of {len(cases)} {kind} messages: {taken}")
+    for kind, texts in read_own("not_plain", tuning).items():
+        taken = sum(router.route(text).plain for text in texts)
+        print(f"Taken for plain, of {len(texts)} {kind} messages: {taken}")
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ MIN_LEAD = 0.7
 """By how much the winner's log-likelihood must beat the next one's."""
 QUOTING = 0.6
 """How well a language accounts for a word that belongs to none."""
+MAX_TRUST = 0.97
 TRUST_IN_SPELLING = 0.5
 TRUST_IN_NAMES = 0.3
 
@@ -69,13 +70,10 @@ class LanguageDetector:
         words = _words(text[:MAX_CHARACTERS])
         if not words:
             return None
-        scores = np.sum(
-            [
-                self._vote(word.casefold(), place > 0 and word.istitle())
-                for place, word in enumerate(words)
-            ],
-            axis=0,
-        )
+        names = [word.istitle() for word in words]
+        # A capital on the first word means nothing, unless the text is all names, like an address.
+        names[0] &= len(words) > 1 and not any(word.islower() for word in words)
+        scores = np.sum(list(map(self._vote, map(str.casefold, words), names)), axis=0)
         *_, second, first = np.argsort(scores)
         if self._neutral[first] or scores[first] - scores[second] < MIN_LEAD:
             return None
@@ -86,7 +84,7 @@ class LanguageDetector:
         counts = np.array([words[word] for words in self._words])
         if seen := counts.sum():
             shares = counts / self._word_totals
-            trust = seen / (seen + 0.7)
+            trust = min(seen / (seen + 0.7), MAX_TRUST)
         else:
             shares = self._guess(word)
             trust = TRUST_IN_SPELLING
@@ -94,7 +92,7 @@ class LanguageDetector:
             trust *= TRUST_IN_NAMES
         shares = shares / shares.sum()
         shares = np.maximum(shares, QUOTING * shares[self._neutral].sum())
-        return np.log(min(trust, 0.97) * shares + (1 - min(trust, 0.97)) / len(shares))
+        return np.asarray(np.log(trust * shares + (1 - trust) / len(shares)))
 
     def _guess(self, word: str) -> Shares:
         """How much an unknown word looks like each language's."""

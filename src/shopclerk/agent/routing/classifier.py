@@ -17,7 +17,10 @@ from shopclerk.rag.embedding import Embedder, Embedders, Vectors
 
 OFF_TOPIC_PRIOR = 0.5
 """The off-topic score of a message that is like no example. The other scores are then zero."""
-TEMPERATURE = 0.11
+OFF_TOPIC_HEAD_START = 0.04
+"""Added to that score: a shop's business is well covered by examples, and the world is not."""
+TEMPERATURE = 0.08
+"""Chosen so that a confidence of 0.7 is right at least seven times in ten."""
 
 PRIOR = np.array(
     [*(OFF_TOPIC_PRIOR * (topic is Topic.OUT_OF_SCOPE) for topic in TOPICS), 0], dtype=np.float32
@@ -32,8 +35,10 @@ class Reading:
 
     @classmethod
     def of(cls, outputs: Vectors) -> "Reading":
-        *scores, upset = (outputs + PRIOR).tolist()
-        return cls(dict(zip(TOPICS, scores, strict=True)), upset)
+        *by_topic, upset = (outputs + PRIOR).tolist()
+        scores = dict(zip(TOPICS, by_topic, strict=True))
+        scores[Topic.OUT_OF_SCOPE] += OFF_TOPIC_HEAD_START
+        return cls(scores, upset)
 
     def ranking(self) -> list[Topic]:
         return sorted(self.scores, key=self.scores.__getitem__, reverse=True)
@@ -46,7 +51,7 @@ class Reading:
 class NoEmbedder:
     """Leaves a regression only the spelling to go by."""
 
-    name = "none"
+    name = "spelling only"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         return np.empty((len(texts), 0), dtype=np.float32)
@@ -60,7 +65,7 @@ class Reader:
         targets = _targets(examples)
 
         def train() -> Arrays:
-            logger.info("Training the router on {} examples. This happens once.", len(examples))
+            logger.info("Training the router ({}). This happens once.", embedder.name)
             vectors = _embed(examples, embedder, cache)
             return Regression.fit(texts, vectors, targets).to_arrays()
 

@@ -12,12 +12,14 @@ from shopclerk.models.intent import Intent, Topic
 from shopclerk.rag.language import WORD
 
 MIN_SCORE = 0.5
-MIN_LEAD = 0.35
+MIN_LEAD = 0.3
 """Over the next topic, even one of the same intent: each is answered differently."""
-MAX_UPSET = 0.15
+MAX_UPSET = 0.22
 MAX_BYTES = 110
 """In UTF-8, which is about twenty words in Chinese as in English."""
-MIN_PART_SCORE = 0.3
+FAMILIAR_SCORE = 0.8
+"""So close to one topic's examples that there is no room in it for a second request."""
+MIN_PART_SCORE = 0.35
 CUTS = (0.25, 0.4, 0.5, 0.6, 0.75)
 
 REFERENCE = re.compile(r"\d{4,}(?:[ -]\d+)*")
@@ -35,6 +37,8 @@ def is_plain(raw: str, text: str, reading: Reading, skim: Callable[[str], Readin
         return False
     if len(set(REFERENCE.findall(raw))) > 1 or QUESTION_AND_MORE.search(raw):
         return False
+    if score >= FAMILIAR_SCORE:
+        return True
     return not any(_asks_for_more(skim(part), topic) for part in _parts(text))
 
 
@@ -50,6 +54,7 @@ def _parts(text: str) -> Iterator[str]:
 def _asks_for_more(part: Reading, topic: Topic) -> bool:
     other = part.ranking()[0]
     return (
-        other.intent not in (topic.intent, Intent.SMALL_TALK, Intent.OUT_OF_SCOPE)
+        other is not topic
+        and other.intent not in (Intent.SMALL_TALK, Intent.OUT_OF_SCOPE)
         and part.scores[other] >= MIN_PART_SCORE
     )

@@ -1,5 +1,6 @@
 """From a message to its route: a topic, a question back, or a polite no."""
 
+import math
 import threading
 from pathlib import Path
 
@@ -13,9 +14,9 @@ from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import WORD, LanguageDetector
 
-MIN_CONFIDENCE = 0.3
+MIN_CONFIDENCE = 0.4
 FRAGMENT_WORDS = 3
-MIN_CONFIDENCE_TO_DECLINE_A_FRAGMENT = 0.8
+MIN_CONFIDENCE_TO_DECLINE_A_FRAGMENT = 0.9
 USUAL_CHOICES = (Topic.TRACK_ORDER, Topic.RETURN_ITEMS, Topic.HUMAN)
 
 
@@ -85,11 +86,13 @@ def _likeliest(reading: Reading) -> tuple[Topic, float]:
 
 
 def _confidence_needed(topic: Topic, wording: str, language: str | None) -> float:
-    """A stray word, a name or an address is unfamiliar too, but is no reason to turn anyone away."""
-    fragment = language is None or len(WORD.findall(wording)) <= FRAGMENT_WORDS
-    if topic is Topic.OUT_OF_SCOPE and fragment:
-        return MIN_CONFIDENCE_TO_DECLINE_A_FRAGMENT
-    return MIN_CONFIDENCE
+    """A stray word, a name or an address is unfamiliar too, but no reason to turn anyone away."""
+    if topic is not Topic.OUT_OF_SCOPE:
+        return MIN_CONFIDENCE
+    if language is None:
+        return math.inf
+    fragment = len(WORD.findall(wording)) <= FRAGMENT_WORDS
+    return MIN_CONFIDENCE_TO_DECLINE_A_FRAGMENT if fragment else MIN_CONFIDENCE
 
 
 def _choices(reading: Reading) -> tuple[Topic, ...]:
