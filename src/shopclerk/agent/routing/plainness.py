@@ -53,8 +53,9 @@ def _parts(text: str) -> Iterator[str]:
 
 def _asks_for_more(part: Reading, topic: Topic) -> bool:
     other = part.ranking()[0]
-    return (
-        other is not topic
-        and other.intent not in (Intent.SMALL_TALK, Intent.OUT_OF_SCOPE)
-        and part.scores[other] >= MIN_PART_SCORE
-    )
+    if other.intent in (Intent.SMALL_TALK, Intent.OUT_OF_SCOPE) or other is topic:
+        return False
+    # Half of one request often reads like a neighbouring topic, as "my order" does `LIST_ORDERS`.
+    # The two kinds of question are not neighbours: they are answered from different sources.
+    neighbours = other.intent is topic.intent and topic.intent is not Intent.QUESTION
+    return not neighbours and part.scores[other] >= MIN_PART_SCORE
