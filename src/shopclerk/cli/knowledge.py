@@ -1,16 +1,17 @@
 """`shopclerk knowledge`: the documents that the agent answers from."""
 
 import mimetypes
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from rich.progress import Progress
 from rich.table import Column, Table
-from shopclerk.cli.home import Demo, open_clerk
 
+from shopclerk.cli.home import Demo, open_clerk
 from shopclerk.models.errors import BadInput
 
 if TYPE_CHECKING:
@@ -28,23 +29,22 @@ def add(
 ) -> None:
     """Add or update Markdown, text, HTML, PDF and Word files, and question-and-answer sheets."""
     output, errors = _console(), _console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
     added: dict[str, Path] = {}
     skipped = 0
     with open_clerk(demo) as clerk:
         known = {document.source for document in clerk.knowledge.documents()}
         files = [named for path in paths for named in _name_files(path, known)]
-        with Progress(*columns, console=output, disable=not output.is_terminal) as progress:
-            for source, file in progress.track(files, description="Adding"):
-                try:
-                    if added.setdefault(source, file).resolve() != file.resolve():
-                        raise BadInput(
-                            f"{added[source]} has the same name. Add the folder that holds both."
-                        )
-                    output.print(f"{source}: {_add(clerk.knowledge, source, file, known)}")
-                except BadInput as error:
-                    errors.print(f"Skipped {file}: {error}")
-                    skipped += 1
+        for number, (source, file) in enumerate(files, 1):
+            try:
+                if added.setdefault(source, file).resolve() != file.resolve():
+                    raise BadInput(
+                        f"{added[source]} has the same name. Add the folder that holds both."
+                    )
+                outcome = _add(clerk.knowledge, source, file, known)
+                output.print(f"[{number}/{len(files)}] {source}: {outcome}")
+            except BadInput as error:
+                errors.print(f"Skipped {file}: {error}")
+                skipped += 1
         # A running server then loads the index instead of building it during a customer's turn.
         clerk.knowledge.warm()
     if skipped:
@@ -121,11 +121,29 @@ def _add(knowledge: "Knowledge", source: str, file: Path, known: Collection[str]
 
     if file.is_dir():
         raise BadInput("The folder has no documents.")
-    revision = knowledge.add(source, read_document(file))
+    with _progress_bar() as on_progress:
+        revision = knowledge.add(source, read_document(file), on_progress)
     if not revision.changed:
         return "unchanged"
     verb = "updated" if source in known else "added"
     return f"{verb}, {_count(revision.passages, 'passage')}, {revision.embedded} embedded"
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[float], None]]:
+    """Appears at the first report, so that it does not hide the progress of a model's download."""
+    console = _console(stderr=True)
+    bar = Progress(console=console, transient=True, disable=not console.is_terminal)
+    task = bar.add_task("Embedding", total=1)
+
+    def report(share: float) -> None:
+        bar.update(task, completed=share)
+        bar.start()
+
+    try:
+        yield report
+    finally:
+        bar.stop()
 
 
 def _count(number: int, noun: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from shopclerk.rag.index import Index
 
 CANDIDATES = 30
-REEMBEDDING_BATCH = 256
+BATCH = 128
 # PostgreSQL refuses NUL, the tokenizers refuse lone surrogates, and a terminal obeys escapes.
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 
@@ -46,7 +47,9 @@ class Knowledge:
         self._index: Index | None = None
         self._indexing = threading.Lock()
 
-    def add(self, source: str, text: str) -> Revision:
+    def add(
+        self, source: str, text: str, on_progress: Callable[[float], None] = lambda share: None
+    ) -> Revision:
         """Stores a Markdown document in place of any with that source, embedding what is new."""
         from shopclerk.rag.splitting import split
 
@@ -63,8 +66,11 @@ class Knowledge:
         usual = self._language(" ".join(excerpt.text for excerpt in excerpts))
         new = [(e, self._language(e.text, usual)) for e in excerpts if e not in known]
         contents = {excerpt: (p.language, p.embedding) for excerpt, p in known.items()}
-        for (excerpt, language), embedding in zip(new, self._encoder.passages(new), strict=True):
-            contents[excerpt] = language, embedding
+        for first in range(0, len(new), BATCH):
+            batch = new[first : first + BATCH]
+            for (excerpt, language), made in zip(batch, self._encoder.passages(batch), strict=True):
+                contents[excerpt] = language, made
+            on_progress((first + len(batch)) / len(new))
         with self._database.write() as connection:
             rows = [(excerpt, *contents[excerpt]) for excerpt in excerpts]
             store.replace_document(connection, source, text, rows, self._clock())
@@ -142,7 +148,7 @@ class Knowledge:
         model = self._encoder.name
         while True:
             with self._database.read() as connection:
-                stale = store.embedded_by_others(connection, model, REEMBEDDING_BATCH)
+                stale = store.embedded_by_others(connection, model, BATCH)
             if not stale:
                 return
             logger.info("The embedding model changed. Embedding {} passages again.", len(stale))
