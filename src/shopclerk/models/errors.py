@@ -1,6 +1,7 @@
 """Failures that a person can act on. Each way in turns them into its own kind of answer."""
 
-from typing import ClassVar
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar
 
 
 class ShopclerkError(Exception):
@@ -31,8 +32,26 @@ class Forbidden(ShopclerkError):
     code = "forbidden"
 
 
+class CodeRejected(ShopclerkError):
+    code = "code_rejected"
+
+
+class NoMail(ShopclerkError):
+    """Guests cannot prove an order, because no code can be sent."""
+
+    code = "no_mail"
+
+
 class Busy(ShopclerkError):
     code = "busy"
+
+
+class TooManyRequests(ShopclerkError):
+    code = "too_many_requests"
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
 
 
 class NotFound(ShopclerkError):
@@ -44,3 +63,19 @@ class NotFound(ShopclerkError):
         super().__init__(f"{kind.capitalize()} {key} was not found.")
         self.kind = kind
         self.key = key
+
+
+def describe_problems(
+    problems: Iterable[Mapping[str, Any]], name: Callable[[str], str] = str
+) -> list[str]:
+    """Pydantic's findings, a line each. The rejected values stay out, since one may be secret."""
+    lines = []
+    for problem in problems:
+        place = ".".join(map(str, problem["loc"]))
+        reason = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            reason = "there is no such key"
+        elif problem["type"] == "string_pattern_mismatch":
+            reason = "is not in the expected form, or holds a control character"
+        lines.append(f"{name(place)}: {reason}" if place else reason)
+    return lines

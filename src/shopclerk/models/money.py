@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import accumulate, pairwise
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from babel.numbers import get_currency_precision
 from pydantic import Field, StringConstraints
@@ -30,3 +30,10 @@ def share_out(amount: Decimal, weights: Sequence[Decimal], currency: str) -> lis
     whole = total(weights)
     marks = [rounded(amount * reached / whole, currency) for reached in accumulate(weights)]
     return [after - before for before, after in pairwise([ZERO, *marks])]
+
+
+class Amount(NamedTuple):
+    """A sum with its currency, on its way into a sentence."""
+
+    value: Decimal
+    currency: str

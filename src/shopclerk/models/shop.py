@@ -8,7 +8,14 @@ from enum import StrEnum
 from hashlib import sha256
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 from shopclerk.models.money import ZERO, Currency, Money, total
 from shopclerk.models.value import Moment, Value
@@ -27,6 +34,11 @@ def _without_hash(value: Any) -> Any:
 def _as_keyword(value: Any) -> Any:
     """`Out for delivery` and `out-for-delivery` both mean `out_for_delivery`."""
     return "_".join(value.lower().replace("-", " ").split()) if isinstance(value, str) else value
+
+
+def folded(number: str) -> str:
+    """The form in which order and tracking numbers are compared."""
+    return number.strip().removeprefix("#").casefold()
 
 
 Line = Annotated[str, StringConstraints(max_length=300, pattern=_ONE_LINE)]
@@ -79,6 +91,9 @@ class Variant(Value):
     options: dict[str, Line] = {}
     price: Money
     available: bool = True
+
+    def __str__(self) -> str:
+        return ", ".join(self.options.values()) or self.id
 
 
 class Product(Value):
@@ -181,7 +196,14 @@ class Order(Value):
         return total(payment.net for payment in self.payments)
 
 
+class Parcel(Shipment):
+    order_id: str
+    order_status: OrderStatus
+
+
 class ShopFile(Value):
+    model_config = ConfigDict(extra="forbid")
+
     customers: tuple[Customer, ...] = ()
     products: tuple[Product, ...] = ()
     orders: tuple[Order, ...] = ()

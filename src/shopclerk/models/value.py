@@ -1,5 +1,6 @@
-"""The base of every value that crosses a layer."""
+"""The base of every value that crosses a layer, with the times and ids that values carry."""
 
+import secrets
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Annotated, Any, Self
@@ -11,6 +12,15 @@ Clock = Callable[[], datetime]
 
 def utc_now() -> datetime:
     return datetime.now(UTC)
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}_{secrets.token_hex(12)}"
+
+
+def new_reference(prefix: str) -> str:
+    """Short enough to read out or to write on a parcel, with no letters that look like digits."""
+    return f"{prefix}-{''.join(secrets.choice('23456789ABCDEFGHJKMNPQRSTVWXYZ') for _ in range(8))}"
 
 
 def _assume_utc(moment: datetime) -> datetime:

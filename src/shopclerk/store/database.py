@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, Table, create_engine, event, func, select
+from loguru import logger
+from sqlalchemy import URL, Connection, Table, create_engine, event, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, OperationalError
 
@@ -17,10 +18,12 @@ BUSY_TIMEOUT_SECONDS = 15
 
 
 class Database:
-    def __init__(self, url: str) -> None:
+    def __init__(self, url_or_file: str | Path) -> None:
+        is_file = isinstance(url_or_file, Path)
+        url = URL.create("sqlite", database=str(url_or_file)) if is_file else str(url_or_file)
         try:
             self._engine = create_engine(url, hide_parameters=True, pool_pre_ping=True)
-        except ArgumentError as error:
+        except (ArgumentError, ValueError) as error:
             raise BadSetting("SHOPCLERK_DATABASE_URL is not a SQLAlchemy URL.") from error
         except ImportError as error:
             raise BadSetting(
@@ -50,11 +53,15 @@ class Database:
                     connection.exec_driver_sql(sqlite_begin)
                 yield connection
         except OperationalError as error:
-            raise Unavailable("The database cannot be used just now.") from error
+            logger.error("The database failed: {}", error.orig)
+            raise Unavailable(
+                "The database (SHOPCLERK_DATABASE_URL or SHOPCLERK_HOME) is unavailable."
+            ) from error
 
     def migrate(self) -> None:
         from alembic import command
         from alembic.config import Config
+        from alembic.util import CommandError
 
         config = Config()
         migrations = Path(__file__).parent / "migrations"
@@ -62,7 +69,14 @@ class Database:
         with self.write() as connection:
             lock(connection, "migrations")
             config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            try:
+                command.upgrade(config, "head")
+            except CommandError as error:
+                raise BadSetting("The database is from a newer version of Shopclerk.") from error
+
+    def ping(self) -> None:
+        with self.read() as connection:
+            connection.execute(select(1))
 
     def close(self) -> None:
         self._engine.dispose()

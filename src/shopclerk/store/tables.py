@@ -1,8 +1,22 @@
 """The schema. A change here needs a migration in `migrations/versions`."""
 
-from sqlalchemy import Column, ForeignKey, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
 
-from shopclerk.store.columns import UtcTime
+from shopclerk.models.action import Action, RecordEntry
+from shopclerk.models.conversation import Dialogue, Workings
+from shopclerk.models.shop import Customer, Order, Product
+from shopclerk.models.ticket import Ticket
+from shopclerk.store.columns import Stored, UtcTime
 
 metadata = MetaData()
 
@@ -34,4 +48,172 @@ passages = Table(
     Column("embedded_by", Text, nullable=False),
     Column("vector", LargeBinary, nullable=False),
     Column("english_vector", LargeBinary),
+)
+
+keys = Table(
+    "keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("role", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("revoked_at", UtcTime),
+)
+
+# The shop's own records, exactly as it last sent them. Only an import writes here.
+
+customers = Table(
+    "customers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("email", Text, index=True),
+    Column("customer", Stored(Customer), nullable=False),
+)
+
+products = Table(
+    "products",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("product", Stored(Product), nullable=False),
+)
+
+variants = Table(
+    "variants",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("product_id", ForeignKey(products.c.id), nullable=False, index=True),
+)
+
+orders = Table(
+    "orders",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("folded_id", Text, nullable=False, index=True),
+    Column("customer_id", Text, index=True),
+    Column("email", Text, index=True),
+    Column("placed_at", UtcTime),
+    Column("updated_at", UtcTime),
+    Column("shop_order", Stored(Order), nullable=False),
+)
+
+parcels = Table(
+    "parcels",
+    metadata,
+    Column("folded_number", Text, primary_key=True),
+    Column("order_id", ForeignKey(orders.c.id), primary_key=True, index=True),
+)
+
+# What Shopclerk decided. No import writes here.
+
+actions = Table(
+    "actions",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("order_id", Text, index=True),
+    Column("customer_id", Text, index=True),
+    Column("stage", Text, nullable=False, index=True),
+    Column("action", Stored(Action), nullable=False),
+)
+
+# Triggers refuse every UPDATE and DELETE.
+record = Table(
+    "record",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("action_id", Text, nullable=False, index=True),
+    Column("order_id", Text, index=True),
+    Column("entry", Stored(RecordEntry), nullable=False),
+)
+
+guest_codes = Table(
+    "guest_codes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("guest_id", Text, nullable=False, index=True),
+    Column("email", Text, nullable=False, index=True),
+    Column("order_id", Text),
+    Column("digest", Text, nullable=False),
+    Column("tries", Integer, nullable=False),
+    Column("created_at", UtcTime, nullable=False, index=True),
+    Column("proved_until", UtcTime),
+)
+
+tickets = Table(
+    "tickets",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("owner", Text, nullable=False, index=True),
+    Column("status", Text, nullable=False, index=True),
+    Column("created_at", UtcTime, nullable=False),
+    Column("ticket", Stored(Ticket), nullable=False),
+)
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("summary", Text, nullable=False),
+    Column("dialogue", Stored(Dialogue), nullable=False),
+    Column("updated_at", UtcTime, nullable=False),
+    Column("leased_by", Text),
+    Column("leased_until", UtcTime),
+    Index("ix_conversations_owner", "owner", "updated_at"),
+)
+
+# Ids order a customer's statements, so SQLite must never hand one out twice.
+messages = Table(
+    "messages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column(
+        "conversation_id",
+        ForeignKey(conversations.c.id, ondelete="CASCADE"),
+        nullable=False,
+        index=True,
+    ),
+    Column("role", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("workings", Stored(Workings)),
+    Column("created_at", UtcTime, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# A withdrawn or erased fact keeps its row, with no value, so that a late job cannot revive it.
+facts = Table(
+    "facts",
+    metadata,
+    Column("customer_id", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("value", Text),
+    Column("quote", Text, nullable=False),
+    Column("message_id", Integer, nullable=False),
+    Column("updated_at", UtcTime, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("attempts", Integer, nullable=False),
+    Column("due_at", UtcTime, nullable=False, index=True),
+)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("channel", Text, nullable=False),
+    Column("recipient", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("secret", Boolean, nullable=False),
+    Column("status", Text, nullable=False, index=True),
+    Column("error", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False, index=True),
 )

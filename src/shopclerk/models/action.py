@@ -1,0 +1,227 @@
+"""An action is one change, from its proposal to its end. Confirmed ones make up the ledger."""
+
+from datetime import date, datetime
+from decimal import Decimal
+from enum import StrEnum
+from typing import Literal, Self
+
+from pydantic import Field
+
+from shopclerk.models.errors import ShopclerkError
+from shopclerk.models.money import ZERO, Money, rounded
+from shopclerk.models.requests import Override, Request
+from shopclerk.models.rules import Rule
+from shopclerk.models.shop import Address, Item, Order, OrderStatus, Payment, Variant, sum_of
+from shopclerk.models.value import Moment, Value
+
+
+class Stage(StrEnum):
+    PROPOSED = "proposed"
+
+    AWAITING_APPROVAL = "awaiting_approval"
+    AWAITING_GOODS = "awaiting_goods"
+    REQUESTED = "requested"
+    """A to-do for the shop. Passing this stage is what gives an action its effect."""
+
+    DONE = "done"
+    TICKETED = "ticketed"
+    DECLINED = "declined"
+    EXPIRED = "expired"
+    SUPERSEDED = "superseded"
+    REFUSED = "refused"
+    REJECTED = "rejected"
+    FAILED = "failed"
+
+
+UNDER_WAY = (Stage.AWAITING_APPROVAL, Stage.AWAITING_GOODS, Stage.REQUESTED)
+IN_LEDGER = (*UNDER_WAY, Stage.DONE)
+LAPSED = (Stage.EXPIRED, Stage.SUPERSEDED, Stage.REFUSED)
+
+
+class Lot(Value):
+    """Units of one variant, and what was paid for them after the discount and with tax."""
+
+    variant_id: str
+    name: str
+    price: Money
+    quantity: int
+    paid: Money
+
+    def part(self, quantity: int, currency: str) -> Self:
+        paid = rounded(self.paid * quantity / self.quantity, currency)
+        return self.but(quantity=quantity, paid=paid)
+
+
+class PlanLine(Lot):
+    replacement: Variant | None = None
+    difference: Decimal = ZERO
+    """What the replacement costs more than was paid, or less when negative."""
+
+
+class Plan(Value):
+    """All that an action would do. The preview is written from this alone."""
+
+    currency: str | None = None
+    lines: tuple[PlanLine, ...] = ()
+    address: Address | None = None
+    recipient: str | None = None
+    return_by: date | None = None
+    shipping: Money = ZERO
+    fee: Money = ZERO
+    locks_order: bool = False
+    movements: tuple[Payment, ...] = ()
+    method_kinds: dict[str, str] = {}
+    """The kind of each payment method that the movements name, where it is known."""
+    checked: tuple[Rule, ...] = ()
+    waived: tuple[Rule, ...] = ()
+    held_by: tuple[Rule, ...] = ()
+    """Why staff must approve it."""
+    stages: tuple[Stage, ...] = ()
+    """What it goes through once confirmed."""
+    applied_by: Literal["shop", "shopclerk"] = "shopclerk"
+
+    def previews_like(self, other: "Plan") -> bool:
+        return self.but(checked=()) == other.but(checked=())
+
+    @property
+    def refund(self) -> Decimal:
+        return sum_of(self.movements, "refund")
+
+    @property
+    def charge(self) -> Decimal:
+        return sum_of(self.movements, "payment")
+
+
+class Baseline(Value):
+    """What the shop's own records said when an action was confirmed.
+
+    A record that has moved on from this has caught up with the action, or overtaken it.
+    """
+
+    status: OrderStatus | None = None
+    address: Address | None = None
+    items: tuple[Item, ...] = ()
+    payments: tuple[Payment, ...] = ()
+    balances: dict[str, Money] = {}
+
+
+class Action(Value):
+    id: str
+    stage: Stage
+    request: Request
+    plan: Plan
+    order_id: str | None
+    customer_id: str | None
+    conversation_id: str | None
+    language: str
+    proposed_by: str
+    proposed_by_staff: bool
+    created_at: Moment
+    expires_at: Moment
+    override: Override | None = None
+    baseline: Baseline = Baseline()
+    confirmed_at: Moment | None = None
+    applied_at: Moment | None = None
+    reference: str | None = None
+    """A return's reference, or the ticket that a swap became."""
+    note: str = ""
+    """For the customer: why it was refused, rejected, reduced or failed."""
+    replaced_by: str | None = None
+    mailed_to: str | None = None
+
+    def as_of(self, now: datetime) -> Self:
+        """Only a proposal expires. What waits for staff or for the shop never does."""
+        has_expired = self.stage is Stage.PROPOSED and now >= self.expires_at
+        return self.but(stage=Stage.EXPIRED) if has_expired else self
+
+    @property
+    def kind(self) -> str:
+        return self.request.kind
+
+    @property
+    def movements(self) -> tuple[Payment, ...]:
+        """With ids that the shop can put on its own record of them."""
+        numbered = enumerate(self.plan.movements, start=1)
+        return tuple(movement.but(id=f"{self.id}-{number}") for number, movement in numbered)
+
+    @property
+    def sends_goods_back(self) -> bool:
+        return self.kind in ("request_refund", "exchange_items")
+
+
+class Proposal(Value):
+    """An action as callers see it, at any stage."""
+
+    action_id: str
+    kind: str
+    status: Stage
+    summary: str = Field(description="The preview that is confirmed. Code writes it.")
+    outcome: str | None = Field(description="What has really happened since, in a few sentences.")
+    order_id: str | None
+    customer_id: str | None
+    request: Request
+    items: tuple[PlanLine, ...]
+    currency: str | None
+    refund: Money
+    charge: Money
+    movements: tuple[Payment, ...]
+    needs_approval: bool
+    reference: str | None
+    expires_at: Moment | None
+    replacement: "Proposal | None" = Field(
+        default=None, description="The fresh proposal, when this one's preview stopped being true."
+    )
+
+
+class Eligibility(Value):
+    """What a return of everything returnable would come to, or why there can be none."""
+
+    order_id: str
+    eligible: bool
+    explanation: str
+    rule: Rule | None = None
+    items: tuple[Lot, ...] = ()
+    currency: str | None = None
+    refund: Money = ZERO
+    needs_approval: bool = False
+    return_by: date | None = None
+
+
+class Progress(Value):
+    action_id: str
+    kind: str
+    status: Stage
+    moves_money: bool
+    outcome: str
+
+
+class OrderReport(Order):
+    """An order as it stands, with what has been asked for on it."""
+
+    paid: Decimal = Field(description="Payments less refunds.")
+    refunded: Money
+    requests: tuple[Progress, ...]
+
+
+class RecordEntry(Value):
+    """One line of the append-only record of who did what, when, and under which rule."""
+
+    action_id: str
+    order_id: str | None
+    at: Moment
+    actor: str
+    event: str
+    rules: tuple[Rule, ...] = ()
+    movements: tuple[Payment, ...] = ()
+    note: str = ""
+
+
+class WrongStage(ShopclerkError):
+    code = "wrong_stage"
+
+    def __init__(self, action: Action, needed: Stage) -> None:
+        super().__init__(f"Action {action.id} is {action.stage}, not {needed}.")
+
+
+class PlanChanged(ShopclerkError):
+    code = "preview_changed"

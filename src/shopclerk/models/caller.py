@@ -1,0 +1,89 @@
+"""Who is asking. It comes from credentials, never from a tool argument or from text."""
+
+from enum import StrEnum
+
+from shopclerk.models.errors import BadInput, Forbidden, NotSignedIn
+from shopclerk.models.value import Moment, Value
+
+
+class Role(StrEnum):
+    GUEST = "guest"
+    CUSTOMER = "customer"
+    SHOP = "shop"
+    STAFF = "staff"
+
+
+class Caller(Value):
+    role: Role
+    name: str
+    """As the record of actions shows it, such as `customer:U10086` or `staff:night-shift`."""
+    customer_id: str | None = None
+    """The customer who is calling, or whom a key speaks for."""
+    email: str | None = None
+    """An address that the shop has verified."""
+    guest_id: str | None = None
+
+    @classmethod
+    def customer(cls, customer_id: str, email: str | None = None) -> "Caller":
+        name = f"customer:{customer_id}"
+        return cls(role=Role.CUSTOMER, name=name, customer_id=customer_id, email=email)
+
+    @classmethod
+    def guest(cls, guest_id: str) -> "Caller":
+        return cls(role=Role.GUEST, name=f"guest:{guest_id}", guest_id=guest_id)
+
+    @classmethod
+    def staff(cls, name: str) -> "Caller":
+        return cls(role=Role.STAFF, name=f"staff:{name}")
+
+    @property
+    def holds_key(self) -> bool:
+        return self.role in (Role.SHOP, Role.STAFF)
+
+    @property
+    def covers_everyone(self) -> bool:
+        return self.holds_key and self.customer_id is None
+
+    @property
+    def owner(self) -> str:
+        """Whose the conversations and tickets are that this caller starts."""
+        return f"customer:{self.customer_id}" if self.customer_id else self.name
+
+    def may_read(self, owner: str) -> bool:
+        """Staff read everyone's conversations, and the shop its customers'."""
+        if self.covers_everyone and (self.role is Role.STAFF or owner.startswith("customer:")):
+            return True
+        return owner == self.owner
+
+    def in_chat(self, conversation_id: str) -> "Caller":
+        """Chat text is a shopper's even when a key carries it, so it gets a shopper's rights.
+
+        One key relays many visitors, so what an unnamed one proves holds for one conversation.
+        """
+        if not self.holds_key:
+            return self
+        if self.customer_id:
+            return self.but(role=Role.CUSTOMER)
+        return self.but(role=Role.GUEST, guest_id=conversation_id)
+
+    def require(self, *roles: Role) -> None:
+        if self.role in roles:
+            return
+        if self.role is Role.GUEST:
+            raise NotSignedIn("Sign in first.")
+        raise Forbidden(f"This is not open to a {self.role} credential.")
+
+    def require_customer(self) -> str:
+        if self.customer_id:
+            return self.customer_id
+        if self.holds_key:
+            raise BadInput("Say which customer this is about, with user_id.")
+        raise NotSignedIn("Sign in first.")
+
+
+class Key(Value):
+    id: str
+    role: Role
+    name: str
+    created_at: Moment
+    revoked_at: Moment | None = None

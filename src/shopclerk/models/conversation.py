@@ -1,0 +1,125 @@
+"""Conversations, their messages, and where the dialogue stands between turns."""
+
+from enum import StrEnum
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, StringConstraints
+
+from shopclerk.models.action import Proposal
+from shopclerk.models.intent import Intent, Topic
+from shopclerk.models.knowledge import Passage
+from shopclerk.models.shop import Address
+from shopclerk.models.value import Moment, Value
+
+MAX_MESSAGE_LENGTH = 8000
+
+
+def _legible(text: str) -> str:
+    text = text.replace("\x00", "").strip()
+    if not any(character.isprintable() and not character.isspace() for character in text):
+        raise ValueError("the message is blank")
+    return text
+
+
+MessageText = Annotated[
+    str, StringConstraints(max_length=MAX_MESSAGE_LENGTH), AfterValidator(_legible)
+]
+
+
+class Utterance(Value):
+    """What a customer sends in one turn."""
+
+    message: MessageText
+    address: Address | None = Field(default=None, description="A filled-in address form.")
+    language: str | None = Field(
+        default=None, max_length=35, description="Used until the customer's own words show one."
+    )
+
+
+class Step(Value):
+    """One tool call. A failed one has `error` and `message` as its result."""
+
+    name: str
+    arguments: dict[str, Any]
+    result: dict[str, Any]
+
+    @property
+    def failed(self) -> bool:
+        return "error" in self.result
+
+
+class Mode(StrEnum):
+    BUILTIN = "builtin"
+    MODEL = "model"
+    HUMAN = "human"
+
+
+class Workings(Value):
+    """How a reply came about, and what goes with its text."""
+
+    intent: Intent
+    mode: Mode = Mode.BUILTIN
+    used_tools: tuple[Step, ...] = ()
+    sources: tuple[Passage, ...] = ()
+    pending_action: Proposal | None = None
+    choices: tuple[str, ...] = Field(default=(), description="Answers to offer as buttons.")
+    form: Literal["address"] | None = Field(default=None, description="A form to offer.")
+
+
+class Answer(Workings):
+    code: int = 200
+    message: Literal["success", "fallback"] = "success"
+    reply: str
+    conversation_id: str
+    language: str
+    escalated: bool = False
+
+
+class Message(Value):
+    id: int
+    role: Literal["user", "assistant"]
+    text: str
+    created_at: Moment
+    workings: Workings | None = None
+
+
+class Question(Value):
+    """What the built-in responder asked last."""
+
+    slot: str
+    text: str
+    options: dict[str, str] = {}
+    """Each choice's label, with the value that it gives the slot."""
+    form: Literal["address"] | None = None
+
+
+class Task(Value):
+    """A request that takes more than one turn."""
+
+    topic: Topic
+    said: tuple[str, ...] = ()
+    """The customer's earlier messages in it, oldest first."""
+    slots: dict[str, Any] = {}
+    question: Question | None = None
+
+
+class Dialogue(Value):
+    language: str | None = None
+    order_id: str | None = None
+    """What "it" refers to."""
+    task: Task | None = None
+    proposal_id: str | None = None
+    """The latest proposal that the customer has not answered here."""
+    previewed: bool = False
+    """The last reply ended with that proposal's preview, so a plain yes can only mean it."""
+    misses: int = 0
+    """Messages in a row that were not understood."""
+
+
+class Conversation(Value):
+    id: str
+    owner: str
+    title: str = ""
+    summary: str = ""
+    dialogue: Dialogue = Dialogue()
+    updated_at: Moment

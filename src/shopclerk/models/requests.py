@@ -1,0 +1,102 @@
+"""The changes that can be asked for. Each is named after the tool that asks."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints, field_validator
+
+from shopclerk.models.rules import Rule
+from shopclerk.models.shop import Address, Id, Line, OrderId, OrderStatus
+from shopclerk.models.value import Value
+
+MAX_UNITS = 1000
+Prose = Annotated[str, StringConstraints(max_length=8000, pattern=r"^[^\x00]*$")]
+
+
+class Swap(Value):
+    from_variant_id: Id = Field(description="The variant that is on the order.")
+    to_variant_id: Id = Field(description="Another variant of the same product.")
+
+
+class CancelOrder(Value):
+    kind: Literal["cancel_order"] = "cancel_order"
+    order_id: OrderId
+    reason: Prose = ""
+
+
+class RequestRefund(Value):
+    kind: Literal["request_refund"] = "request_refund"
+    order_id: OrderId
+    variant_ids: tuple[Id, ...] = Field(default=(), max_length=MAX_UNITS)
+    """Once for each unit. Empty means all that can be returned."""
+    payment_method_id: Id | None = None
+    reason: Prose = ""
+
+
+class SwapItems(Value):
+    """An exchange after delivery, or a change before it."""
+
+    kind: Literal["exchange_items", "change_order_items"]
+    order_id: OrderId
+    swaps: tuple[Swap, ...] = Field(min_length=1, max_length=MAX_UNITS)
+    payment_method_id: Id | None = None
+
+
+class ChangeOrderAddress(Value):
+    kind: Literal["change_order_address"] = "change_order_address"
+    order_id: OrderId
+    address: Address
+
+
+class ChangeOrderPayment(Value):
+    kind: Literal["change_order_payment"] = "change_order_payment"
+    order_id: OrderId
+    payment_method_id: Id
+
+
+class ChangeDefaultAddress(Value):
+    kind: Literal["change_default_address"] = "change_default_address"
+    order_id: None = None
+    address: Address
+
+
+class UpdateOrderStatus(Value):
+    kind: Literal["update_order_status"] = "update_order_status"
+    order_id: OrderId
+    status: OrderStatus
+    tracking_number: Id | None = None
+    carrier: Line | None = None
+
+
+class SendNotification(Value):
+    kind: Literal["send_notification"] = "send_notification"
+    order_id: OrderId | None = None
+    subject: Line = Field(min_length=1)
+    message: Prose = Field(min_length=1)
+
+
+Request = Annotated[
+    CancelOrder
+    | RequestRefund
+    | SwapItems
+    | ChangeOrderAddress
+    | ChangeOrderPayment
+    | ChangeDefaultAddress
+    | UpdateOrderStatus
+    | SendNotification,
+    Field(discriminator="kind"),
+]
+STAFF_REQUESTS = (UpdateOrderStatus, SendNotification)
+
+
+class Override(Value):
+    """Rules that staff set aside for one action, and why."""
+
+    rules: tuple[Rule, ...] = Field(min_length=1)
+    reason: Prose = Field(min_length=1)
+
+    @field_validator("rules")
+    @classmethod
+    def _only_policy(cls, rules: tuple[Rule, ...]) -> tuple[Rule, ...]:
+        if fixed := [rule for rule in rules if not rule.can_be_overridden]:
+            raise ValueError(f"{', '.join(fixed)} cannot be overridden")
+        return rules

@@ -1,0 +1,200 @@
+"""Settings from the environment, and the shop's own from `shop.toml`."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+import limits
+import platformdirs
+from pydantic import (
+    AfterValidator,
+    AnyHttpUrl,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from shopclerk.models.errors import BadSetting, describe_problems
+from shopclerk.models.rules import Rules
+from shopclerk.models.shop import Email, Line
+from shopclerk.models.value import Value
+
+DATA = Path(__file__).parent / "data"
+LANGUAGES = tuple(sorted(file.stem for file in (DATA / "messages").glob("*.toml")))
+
+
+def _split_commas(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part.strip().rstrip("/") for part in value.split(",") if part.strip()]
+    return value
+
+
+def _checked_url(url: str) -> str:
+    try:
+        AnyHttpUrl(url)
+    except ValidationError:
+        raise ValueError("must be a URL that starts with http:// or https://") from None
+    return url
+
+
+CommaList = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_commas)]
+Url = Annotated[str, AfterValidator(_checked_url)]
+Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
+
+
+class Settings(BaseSettings):
+    """Each field is the variable `SHOPCLERK_<FIELD>`, unless its alias says otherwise."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="SHOPCLERK_",
+        env_ignore_empty=True,
+        env_file_encoding="utf-8-sig",
+        extra="ignore",
+        frozen=True,
+        validate_by_name=True,
+    )
+
+    home: Folder = Field(default_factory=lambda: platformdirs.user_data_path("shopclerk"))
+    cache: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("shopclerk"))
+    database_url: SecretStr | None = None
+    identity_secret: SecretStr | None = None
+    cors_origins: CommaList = ()
+    allowed_hosts: CommaList = ()
+    rate_limit: str = "60/minute"
+    log_level: Annotated[
+        Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)
+    ] = "INFO"
+
+    shortcuts: bool = True
+    turn_timeout: float = Field(default=30, gt=0, le=3600)
+    max_model_calls: int = Field(default=5, ge=1, le=50)
+    safety_check: bool = True
+    small_model: str | None = None
+    deepseek_api_key: SecretStr | None = Field(default=None, alias="DEEPSEEK_API_KEY")
+    deepseek_api_base: Url = Field(default="https://api.deepseek.com", alias="DEEPSEEK_API_BASE")
+    deepseek_model: str = Field(default="deepseek-flash", alias="DEEPSEEK_MODEL")
+    openai_api_key: SecretStr | None = Field(default=None, alias="OPENAI_API_KEY")
+    openai_base_url: Url | None = Field(default=None, alias="OPENAI_BASE_URL")
+    openai_model: str | None = Field(default=None, alias="OPENAI_MODEL")
+
+    embedding_model: str | None = None
+    embedding_base_url: Url | None = None
+    embedding_api_key: SecretStr | None = None
+
+    smtp_host: str | None = None
+    smtp_port: int = Field(default=587, ge=1, le=65535)
+    smtp_security: Annotated[Literal["starttls", "tls", "none"], BeforeValidator(str.lower)] = (
+        "starttls"
+    )
+    smtp_user: str | None = None
+    smtp_password: SecretStr | None = None
+    mail_from: Email | None = None
+    webhook_url: Url | None = None
+    webhook_secret: SecretStr | None = None
+
+    @field_validator("rate_limit")
+    @classmethod
+    def _is_a_rate(cls, rate: str) -> str:
+        try:
+            limits.parse(rate)
+        except ValueError:
+            raise ValueError("must look like 30/minute") from None
+        return rate
+
+    @field_validator("webhook_secret")
+    @classmethod
+    def _is_a_signing_key(cls, secret: SecretStr | None) -> SecretStr | None:
+        from standardwebhooks import Webhook
+
+        try:
+            if secret:
+                Webhook(secret.get_secret_value())
+        except Exception:
+            raise ValueError("must be whsec_ followed by base64") from None
+        return secret
+
+    @model_validator(mode="after")
+    def _companions_are_set(self) -> Self:
+        if self.openai_base_url and not (self.openai_model or self.deepseek_api_key):
+            raise ValueError("OPENAI_MODEL must be set along with OPENAI_BASE_URL")
+        if self.smtp_host and not self.mail_from:
+            raise ValueError("SHOPCLERK_MAIL_FROM must be set along with SHOPCLERK_SMTP_HOST")
+        if self.webhook_url and not self.webhook_secret:
+            raise ValueError(
+                "SHOPCLERK_WEBHOOK_SECRET must be set along with SHOPCLERK_WEBHOOK_URL"
+            )
+        return self
+
+    @classmethod
+    def load(cls) -> Self:
+        """The environment wins over `.env` here, which wins over `.env` in the home."""
+        try:
+            home = _Home().home
+            return cls(_env_file=(home / ".env", ".env"), home=home)
+        except ValidationError as error:
+            raise BadSetting(describe_problems(error.errors(), _variable)[0]) from None
+        except (OSError, UnicodeError) as error:
+            raise BadSetting(f".env cannot be read: {error}") from None
+
+    def secrets(self) -> list[str]:
+        return [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+
+
+class _Home(BaseSettings):
+    model_config = Settings.model_config | SettingsConfigDict(env_file=".env")
+
+    home: Folder = Field(default_factory=lambda: platformdirs.user_data_path("shopclerk"))
+
+
+def revealed(secret: SecretStr | None) -> str | None:
+    return secret.get_secret_value() if secret else None
+
+
+def _variable(field: str) -> str:
+    field = field.upper()
+    return field if field.startswith(("DEEPSEEK_", "OPENAI_")) else f"SHOPCLERK_{field}"
+
+
+class Shop(Value):
+    model_config = ConfigDict(extra="forbid")
+
+    name: Line = ""
+    persona: Line = "Xiaozhi"
+    languages: tuple[str, ...] = Field(
+        default=("en", *(language for language in LANGUAGES if language != "en")), min_length=1
+    )
+    """The first is used until a customer's language is known."""
+    timezone: ZoneInfo = ZoneInfo("UTC")
+    email: Email | None = None
+    """The mailbox that customers' replies go to."""
+
+    @field_validator("languages")
+    @classmethod
+    def _have_catalogues(cls, languages: tuple[str, ...]) -> tuple[str, ...]:
+        if not set(languages) <= set(LANGUAGES):
+            raise ValueError(f"choose from {', '.join(LANGUAGES)}")
+        return languages
+
+
+class ShopConfig(Value):
+    model_config = ConfigDict(extra="forbid")
+
+    shop: Shop = Shop()
+    rules: Rules = Rules()
+
+    @classmethod
+    def load(cls, file: Path) -> Self:
+        if not file.exists():
+            return cls()
+        try:
+            return cls.model_validate(tomllib.loads(file.read_text(encoding="utf-8-sig")))
+        except ValidationError as error:
+            raise BadSetting(f"{file}: {describe_problems(error.errors())[0]}") from None
+        except (tomllib.TOMLDecodeError, OSError, UnicodeError) as error:
+            raise BadSetting(f"{file}: {error}") from None

@@ -1,0 +1,40 @@
+"""The queue of background jobs. Taking one puts off its due time, and that is the lease."""
+
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, and_, delete, select, update
+
+from shopclerk.models.outbox import Job
+from shopclerk.store.database import insert_if_new
+from shopclerk.store.tables import jobs
+
+
+def add(connection: Connection, kind: str, subject: str, now: datetime) -> None:
+    insert_if_new(connection, jobs, kind=kind, subject=subject, attempts=0, due_at=now)
+
+
+def next_due(connection: Connection, kind: str, now: datetime) -> Job | None:
+    query = select(jobs).where(jobs.c.due_at <= now, jobs.c.kind == kind)
+    row = connection.execute(query.order_by(jobs.c.due_at).limit(1)).mappings().first()
+    return None if row is None else Job.model_validate(row)
+
+
+def _this_attempt(job: Job) -> ColumnElement[bool]:
+    """Stops matching once another runner has taken the job."""
+    return and_(
+        jobs.c.kind == job.kind, jobs.c.subject == job.subject, jobs.c.attempts == job.attempts
+    )
+
+
+def take(connection: Connection, job: Job, until: datetime) -> Job | None:
+    taken = job.but(attempts=job.attempts + 1)
+    change = update(jobs).where(_this_attempt(job)).values(attempts=taken.attempts, due_at=until)
+    return taken if connection.execute(change).rowcount else None
+
+
+def put_off(connection: Connection, job: Job, until: datetime) -> None:
+    connection.execute(update(jobs).where(_this_attempt(job)).values(due_at=until))
+
+
+def remove(connection: Connection, job: Job) -> None:
+    connection.execute(delete(jobs).where(_this_attempt(job)))
