@@ -16,6 +16,7 @@ from shopclerk.rag.encoding import Encoder
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.rag.ranking import CLEAR, choose, rank
 from shopclerk.store import knowledge as store
+from shopclerk.store import marks
 from shopclerk.store.database import Database
 
 # The index and the splitter are imported on first use: their libraries take a second to load.
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 CANDIDATES = 30
 BATCH = 128
+STARTERS_ADDED = "starter_documents"
 # PostgreSQL refuses NUL, the tokenizers refuse lone surrogates, and a terminal obeys escapes.
 UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 
@@ -38,12 +40,15 @@ class Knowledge:
         detector: LanguageDetector,
         index_folder: Path,
         clock: Clock,
+        starter_folder: Path | None = None,
     ) -> None:
+        """The Markdown files in `starter_folder` are added on the database's first use."""
         self._database = database
         self._encoder = Encoder(embedders)
         self._detector = detector
         self._index_folder = index_folder
         self._clock = clock
+        self._starter_folder = starter_folder
         self._index: Index | None = None
         self._indexing = threading.Lock()
 
@@ -77,11 +82,13 @@ class Knowledge:
         return Revision(passages=len(excerpts), embedded=len(new), changed=True)
 
     def remove(self, source: str) -> None:
+        self._add_starters()
         with self._database.write() as connection:
             if not store.remove_document(connection, source):
                 raise NotFound("document", source)
 
     def documents(self) -> list[Document]:
+        self._add_starters()
         with self._database.read() as connection:
             return store.list_documents(connection)
 
@@ -122,11 +129,24 @@ class Knowledge:
         from shopclerk.rag.index import Index
 
         with self._indexing:
+            self._add_starters()
             stamp = self._stamp()
             if self._index is None or self._index.stamp != stamp:
                 self._index = None  # A large index must not be in memory twice.
                 self._index = Index.load(self._index_folder, stamp) or self._build_index()
             return self._index
+
+    def _add_starters(self) -> None:
+        if (folder := self._starter_folder) is None:
+            return
+        with self._database.read() as connection:
+            is_done = marks.get(connection, STARTERS_ADDED)
+        if not is_done:
+            for file in sorted(folder.glob("*.md")):
+                self.add(file.name, file.read_text(encoding="utf-8"))
+            with self._database.write() as connection:
+                marks.put(connection, STARTERS_ADDED, "yes")
+        self._starter_folder = None
 
     def _stamp(self) -> str:
         with self._database.read() as connection:

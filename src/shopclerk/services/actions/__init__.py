@@ -1,0 +1,1 @@
+"""Changes to orders: planned by the rules, previewed, confirmed once, and recorded."""

@@ -1,0 +1,240 @@
+"""One transaction's work on actions: reading the case, moving a stage on, and telling people.
+
+A change of stage, its line in the record, its e-mail and its webhook commit together or not at
+all. That is what makes a crash part-way harmless.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import takewhile
+
+from sqlalchemy import Connection
+
+from shopclerk.models.action import IN_LEDGER, Action, Baseline, Proposal, RecordEntry, Stage
+from shopclerk.models.caller import Caller, Role
+from shopclerk.models.conversation import Workings
+from shopclerk.models.errors import NotFound
+from shopclerk.models.intent import intent_of
+from shopclerk.models.requests import STAFF_REQUESTS, Override, SendNotification
+from shopclerk.models.rules import Rule
+from shopclerk.models.shop import Payment
+from shopclerk.models.value import Clock
+from shopclerk.services.actions import describing
+from shopclerk.services.actions.case import Case, OrderCase
+from shopclerk.services.ledger import Standing, balances_of, customer_now
+from shopclerk.services.orders import find_standing
+from shopclerk.services.outbox import Outbox
+from shopclerk.settings import ShopConfig
+from shopclerk.store import actions, conversations, shop
+from shopclerk.store.database import Database, lock
+from shopclerk.wording import Wording
+
+PASSED = {
+    Stage.PROPOSED: "confirmed",
+    Stage.AWAITING_APPROVAL: "approved",
+    Stage.AWAITING_GOODS: "goods_received",
+    Stage.REQUESTED: "applied",
+}
+
+
+@dataclass(frozen=True)
+class Docket:
+    connection: Connection
+    caller: Caller
+    now: datetime
+    config: ShopConfig
+    outbox: Outbox
+
+    def find(self, action_id: str) -> Action:
+        action = actions.get(self.connection, action_id)
+        if action is None or not self._is_open_to_caller(action):
+            raise NotFound("action", action_id)
+        return action
+
+    def hold(self, action_id: str) -> Action:
+        """The action, which nobody else can change until this transaction ends."""
+        action = self.find(action_id)
+        self.lock(action.customer_id, action.order_id)
+        return self.find(action_id)
+
+    def lock(self, customer_id: str | None, order_id: str | None) -> None:
+        """The customer too, since a gift card is shared between orders."""
+        for name in (customer_id and f"customer:{customer_id}", order_id and f"order:{order_id}"):
+            if name:
+                lock(self.connection, name)
+
+    def standing(self, order_id: str) -> Standing:
+        return find_standing(self.connection, self.caller, order_id, self.now)
+
+    def case(
+        self,
+        order_id: str | None,
+        customer_id: str | None,
+        override: Override | None = None,
+        confirmed: Action | None = None,
+    ) -> Case:
+        """For an action that is already `confirmed`: its own day, and the ledger before it."""
+        customer = shop.customer(self.connection, customer_id)
+        if customer:
+            ledger = actions.ledger_of_customer(self.connection, customer.id)
+            others = [a for a in ledger if confirmed is None or a.id != confirmed.id]
+            customer = customer_now(customer, others, hold=True)
+        timezone = self.config.shop.timezone
+        day = (confirmed and confirmed.confirmed_at) or self.now
+        case = Case(
+            rules=self.config.rules,
+            today=day.astimezone(timezone).date(),
+            timezone=timezone,
+            customer=customer,
+            email=self._email(customer_id, order_id),
+            overridden=override.rules if override else (),
+        )
+        if order_id is None:
+            return case
+
+        standing = self.standing(order_id)
+        if confirmed:
+            earlier = takewhile(lambda action: action.id != confirmed.id, standing.actions)
+            standing = Standing.of(standing.shop_order, earlier)
+        if customer and self.caller.role is Role.GUEST:
+            # A guest has proved one order, which does not open the account's other cards.
+            used = {payment.method_id for payment in standing.order.payments}
+            methods = tuple(method for method in customer.payment_methods if method.id in used)
+            case.customer = customer.but(payment_methods=methods)
+        products = shop.products_of(self.connection, (lot.variant_id for lot in standing.lots))
+        return OrderCase(**vars(case), standing=standing, products=products)
+
+    def baseline(self, action: Action) -> Baseline:
+        customer = shop.customer(self.connection, action.customer_id)
+        if action.order_id is None:
+            return Baseline(address=customer and customer.address)
+        return self.standing(action.order_id).baseline().but(balances=balances_of(customer))
+
+    def advance(self, action: Action, note: str = "") -> Action:
+        """Passes the stage that the action waits at, and any after it that need nobody."""
+        stages = [Stage.PROPOSED, *action.plan.stages, Stage.DONE]
+        while True:
+            if action.stage is Stage.REQUESTED:
+                action = self._apply(action)
+            self.record(action, PASSED[action.stage], note)
+            action, note = action.but(stage=stages[stages.index(action.stage) + 1]), ""
+            actions.save(self.connection, action)
+            if not self._needs_nobody(action):
+                return self.tell(action)
+
+    def close(
+        self, action: Action, stage: Stage, note: str = "", rule: Rule | None = None
+    ) -> Action:
+        """Ends the action without effect."""
+        was_confirmed = action.stage in IN_LEDGER
+        action = action.but(stage=stage, note=note)
+        actions.save(self.connection, action)
+        self.record(action, stage, note, rule)
+        return self.tell(action) if was_confirmed else action
+
+    def record(self, action: Action, event: str, note: str = "", rule: Rule | None = None) -> None:
+        plan = action.plan
+        rules = {"confirmed": plan.checked, "approved": plan.held_by, "overridden": plan.waived}
+        movements: tuple[Payment, ...] = action.movements if event == "applied" else ()
+        entry = RecordEntry(
+            action_id=action.id,
+            order_id=action.order_id,
+            at=self.now,
+            actor=self.caller.name,
+            event=event,
+            rules=(rule,) if rule else rules.get(event, ()),
+            movements=movements,
+            note=note,
+        )
+        actions.append(self.connection, entry)
+
+    def tell(self, action: Action) -> Action:
+        """E-mails the customer and calls the shop. The ids are stable, so a repeat is known."""
+        wording = Wording(self.config.shop, action.language)
+        event_id = f"{action.id}-{action.stage}"
+        if recipient := action.plan.recipient or self._email(action.customer_id, action.order_id):
+            subject, body = self._letter(action, wording)
+            queued = self.outbox.mail(self.connection, f"{event_id}-mail", recipient, subject, body)
+            action = action.but(mailed_to=recipient if queued else None)
+            actions.save(self.connection, action)
+        data = describing.as_proposal(action, self.config).model_dump(mode="json")
+        self.outbox.webhook(self.connection, event_id, f"action.{action.stage}", data)
+        return action
+
+    def report(self, action: Action) -> Proposal:
+        replacement = self.find(action.replaced_by) if action.replaced_by else None
+        return describing.as_proposal(action, self.config, replacement)
+
+    def announce(self, action: Action) -> Proposal:
+        """Adds the outcome to the conversation in which the action was proposed."""
+        report = self.report(action)
+        if action.conversation_id and conversations.get(self.connection, action.conversation_id):
+            text = str(report.outcome)
+            if report.replacement:
+                text += f"\n\n{report.replacement.summary}"
+            workings = Workings(intent=intent_of(action.kind), pending_action=report.replacement)
+            conversations.add_message(
+                self.connection, action.conversation_id, "assistant", text, self.now, workings
+            )
+        return report
+
+    def _needs_nobody(self, action: Action) -> bool:
+        if action.stage is Stage.AWAITING_APPROVAL:
+            return action.proposed_by_staff and self.caller.role is Role.STAFF
+        return action.stage is Stage.REQUESTED and action.plan.applied_by == "shopclerk"
+
+    def _apply(self, action: Action) -> Action:
+        action = action.but(applied_at=self.now)
+        if action.order_id is None:
+            return action
+        standing = self.standing(action.order_id).with_action(action)
+        action = action.but(plan=action.plan.but(movements=standing.affordable(action)))
+        if action.plan.applied_by == "shopclerk":
+            balances = self.baseline(action).balances
+            action = action.but(baseline=action.baseline.but(balances=balances))
+        shop.index_parcels(self.connection, [standing.order])
+        return action
+
+    def _letter(self, action: Action, wording: Wording) -> tuple[str, str]:
+        if isinstance(action.request, SendNotification):
+            return action.request.subject, action.request.message
+        about = "order" if action.order_id else "account"
+        paragraphs = [
+            describing.outcome(action, self.config.rules, wording),
+            describing.details(action, wording) if action.stage in IN_LEDGER else "",
+            wording.say("mail.signature"),
+        ]
+        subject = wording.say(f"mail.{about}_subject", order=action.order_id)
+        return subject, "\n\n".join(filter(None, paragraphs))
+
+    def _email(self, customer_id: str | None, order_id: str | None) -> str | None:
+        customer = shop.customer(self.connection, customer_id)
+        on_order = order_id and self.standing(order_id).order.email
+        return on_order or (customer and customer.email) or self.caller.email
+
+    def _is_open_to_caller(self, action: Action) -> bool:
+        caller = self.caller
+        is_staff_matter = isinstance(action.request, STAFF_REQUESTS) or (
+            action.override is not None and action.confirmed_at is None
+        )
+        if is_staff_matter and caller.role is not Role.STAFF:
+            return False
+        if action.order_id is None:
+            return caller.covers_everyone or caller.customer_id == action.customer_id
+        scope = shop.open_to(caller, self.now)
+        return shop.order(self.connection, scope, action.order_id) is not None
+
+
+@dataclass(frozen=True)
+class Dockets:
+    database: Database
+    config: ShopConfig
+    outbox: Outbox
+    clock: Clock
+
+    @contextmanager
+    def open(self, caller: Caller, *, write: bool = True) -> Iterator[Docket]:
+        with self.database.write() if write else self.database.read() as connection:
+            yield Docket(connection, caller, self.clock(), self.config, self.outbox)

@@ -1,0 +1,65 @@
+"""Where the money of an action comes from, and where it goes."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+from shopclerk.models.money import ZERO
+from shopclerk.models.rules import Rule
+from shopclerk.models.shop import Payment
+from shopclerk.services.actions.case import OrderCase
+
+
+def paid_by_method(case: OrderCase) -> dict[str | None, Decimal]:
+    """What each method is still out of pocket for the order, the one charged last first."""
+    net = {p.method_id: ZERO for p in reversed(case.standing.committed) if p.kind == "payment"}
+    for payment in case.standing.committed:
+        if payment.method_id in net:
+            net[payment.method_id] += payment.net
+    return {method_id: amount for method_id, amount in net.items() if amount > 0}
+
+
+def refund(case: OrderCase, amount: Decimal, method_id: str | None = None) -> tuple[Payment, ...]:
+    """Never more than is left of what was paid.
+
+    No method gets back more than it paid, except a gift card that the customer asks for.
+    """
+    amount = min(amount, case.standing.refundable)
+    paid = paid_by_method(case)
+    if method_id and method_id not in paid:
+        case.require(Rule.OWN_PAYMENT_METHOD, method_id in case.methods, "other_method")
+        is_gift_card = case.methods[method_id].is_gift_card
+        case.require(Rule.REFUND_DESTINATION, is_gift_card, "original_method")
+        paid = {method_id: amount}
+    elif method_id in case.methods and case.methods[method_id].is_gift_card:
+        paid = {method_id: amount}
+    chosen_first = sorted(paid, key=lambda method: method != method_id)
+    room = (Payment(kind="refund", amount=paid[m], method_id=m) for m in chosen_first)
+    return up_to(amount, room)
+
+
+def charge(case: OrderCase, amount: Decimal, method_id: str | None) -> Payment:
+    """To the method that the order was paid with, unless another is named."""
+    paid = paid_by_method(case)
+    method_id = method_id or next(iter(paid), None)
+    is_own = method_id in paid or method_id in case.methods
+    case.require(Rule.OWN_PAYMENT_METHOD, is_own or method_id is None, "other_method")
+    if (method := case.methods.get(method_id)) and method.is_gift_card:
+        balance = method.balance or ZERO
+        case.require(
+            Rule.GIFT_CARD_BALANCE,
+            balance >= amount,
+            "other_method",
+            balance=case.amount(balance),
+            amount=case.amount(amount),
+        )
+    return Payment(kind="payment", amount=amount, method_id=method_id)
+
+
+def up_to(amount: Decimal, movements: Iterable[Payment]) -> tuple[Payment, ...]:
+    """The movements in order, cut off where they reach the amount."""
+    kept = []
+    for movement in movements:
+        if (share := min(amount, movement.amount)) > 0:
+            kept.append(movement.but(amount=share))
+            amount -= share
+    return tuple(kept)

@@ -1,0 +1,38 @@
+"""All the services, as the tools and the ways in receive them."""
+
+from dataclasses import dataclass
+
+from shopclerk.models.value import Clock
+from shopclerk.services.access import Access
+from shopclerk.services.actions.decisions import Decisions
+from shopclerk.services.actions.proposals import Proposals
+from shopclerk.services.conversations import Conversations
+from shopclerk.services.customers import Customers
+from shopclerk.services.guests import Guests
+from shopclerk.services.imports import Imports
+from shopclerk.services.knowledge import Knowledge
+from shopclerk.services.orders import Orders
+from shopclerk.services.outbox import Outbox
+from shopclerk.services.products import Products
+from shopclerk.services.profiles import Profiles
+from shopclerk.services.tickets import Tickets
+from shopclerk.settings import ShopConfig
+
+
+@dataclass(frozen=True)
+class Services:
+    config: ShopConfig
+    clock: Clock
+    access: Access
+    conversations: Conversations
+    customers: Customers
+    decisions: Decisions
+    guests: Guests
+    imports: Imports
+    knowledge: Knowledge
+    orders: Orders
+    outbox: Outbox
+    products: Products
+    profiles: Profiles
+    proposals: Proposals
+    tickets: Tickets

@@ -1,0 +1,46 @@
+"""Customers' accounts, as they stand after Shopclerk's own decisions."""
+
+from shopclerk.models.caller import Caller, Role
+from shopclerk.models.errors import BadInput, Forbidden, NotFound, NotSignedIn
+from shopclerk.models.shop import Customer
+from shopclerk.services.ledger import customer_now
+from shopclerk.store import actions, shop
+from shopclerk.store.database import Database
+
+
+class Customers:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def find(self, caller: Caller) -> Customer | None:
+        with self._database.read() as connection:
+            customer = shop.customer(connection, caller.require_customer())
+            if customer is None:
+                return None
+            return customer_now(customer, actions.ledger_of_customer(connection, customer.id))
+
+    def get(self, caller: Caller) -> Customer:
+        customer = self.find(caller)
+        if customer is None:
+            raise NotFound("customer", caller.require_customer())
+        return customer
+
+    def speak_for(self, caller: Caller, user_id: str | None) -> Caller:
+        """Narrows a key to one customer. Any other credential covers only its own id."""
+        if user_id is None or user_id == caller.customer_id:
+            return caller
+        if caller.role is Role.GUEST:
+            raise NotSignedIn("A user_id needs a credential that covers it.")
+        if not caller.covers_everyone:
+            raise Forbidden("This credential does not cover that user_id.")
+        with self._database.read() as connection:
+            matches = shop.customer_ids_for(connection, user_id)
+        if len(matches) > 1:
+            raise BadInput(f"Several customers have that address. Use an id: {', '.join(matches)}.")
+        # The shop may speak for someone whom it has not imported yet.
+        return caller.but(customer_id=matches[0] if matches else user_id)
+
+    def first(self, limit: int) -> list[Customer]:
+        """For the demo's customer picker."""
+        with self._database.read() as connection:
+            return shop.all_customers(connection, limit)

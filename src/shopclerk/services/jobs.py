@@ -1,0 +1,113 @@
+"""Runs background jobs, each at least once, whichever process gets to it first."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
+
+from loguru import logger
+
+from shopclerk.models.errors import ShopclerkError, Unavailable
+from shopclerk.models.outbox import Job
+from shopclerk.models.value import Clock
+from shopclerk.services.leases import renewing
+from shopclerk.store import jobs
+from shopclerk.store.database import Database
+
+Handler = Callable[[Job], Awaitable[None]]
+
+LEASE = timedelta(seconds=30)
+FIRST_RETRY = timedelta(seconds=2)
+LONGEST_RETRY = timedelta(hours=12)
+POLL_SECONDS = 1
+GRACE_SECONDS = 5
+
+
+class JobRunner:
+    """Each kind of job has its own lane, so a slow model never holds up a one-time code."""
+
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+        self._handlers: dict[str, Handler] = {}
+        self._lanes: list[str] = []
+        self._alarms: list[asyncio.Event] = []
+
+    def register(self, kind: str, handler: Handler, *, at_once: int = 1) -> None:
+        """A handler that raises is tried again, after a wait that doubles."""
+        self._handlers[kind] = handler
+        self._lanes += [kind] * at_once
+
+    async def wake(self) -> None:
+        for alarm in self._alarms:
+            alarm.set()
+
+    async def run_due(self) -> None:
+        """Runs whatever is due, until nothing is."""
+        for kind in self._handlers:
+            while await self._run_next(kind):
+                pass
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        stop = asyncio.Event()
+        self._alarms = [asyncio.Event() for _ in self._lanes]
+        workers = [
+            asyncio.create_task(self._work(kind, alarm, stop))
+            for kind, alarm in zip(self._lanes, self._alarms, strict=True)
+        ]
+        try:
+            yield
+        finally:
+            stop.set()
+            await self.wake()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(asyncio.gather(*workers), GRACE_SECONDS)
+
+    async def _work(self, kind: str, alarm: asyncio.Event, stop: asyncio.Event) -> None:
+        while True:
+            alarm.clear()
+            try:
+                if await self._run_next(kind):
+                    continue
+            except Unavailable as error:
+                logger.warning("Jobs are waiting: {}", error)
+            if stop.is_set():
+                return
+            with suppress(TimeoutError):
+                await asyncio.wait_for(alarm.wait(), POLL_SECONDS)
+
+    async def _run_next(self, kind: str) -> bool:
+        job = await asyncio.to_thread(self._take, kind)
+        if job is None:
+            return False
+        with logger.contextualize(request_id=f"job:{job.kind}:{job.subject}"):
+            try:
+                async with renewing(lambda: self._put_off(job, LEASE), LEASE):
+                    await self._handlers[job.kind](job)
+            except Exception as error:
+                wait = min(FIRST_RETRY * 2 ** min(job.attempts - 1, 20), LONGEST_RETRY)
+                trace = None if isinstance(error, ShopclerkError) else error
+                logger.opt(exception=trace).error("Failed, next try in {}: {}", wait, error)
+                await asyncio.to_thread(self._put_off, job, wait)
+            else:
+                await asyncio.to_thread(self._remove, job)
+        return True
+
+    def _take(self, kind: str) -> Job | None:
+        while True:
+            with self._database.read() as connection:
+                due = jobs.next_due(connection, kind, self._clock())
+            if due is None:
+                return None
+            with self._database.write() as connection:
+                if taken := jobs.take(connection, due, self._clock() + LEASE):
+                    return taken
+
+    def _put_off(self, job: Job, wait: timedelta) -> None:
+        with self._database.write() as connection:
+            jobs.put_off(connection, job, self._clock() + wait)
+
+    def _remove(self, job: Job) -> None:
+        with self._database.write() as connection:
+            jobs.remove(connection, job)

@@ -1,0 +1,208 @@
+"""How an order stands: the shop's own record of it, with Shopclerk's decisions laid on top.
+
+The two are stored apart, so no import can undo a decision. The shop's record may come to show a
+decision too, and then it must count once. Each action's baseline tells which is the case.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from shopclerk.models.action import IN_LEDGER, UNDER_WAY, Action, Baseline, Lot, Stage
+from shopclerk.models.money import ZERO, total
+from shopclerk.models.requests import UpdateOrderStatus
+from shopclerk.models.shop import Customer, Order, OrderStatus, Payment, Shipment, sum_of
+from shopclerk.services.lots import replaced, swapped, units, valued, without
+from shopclerk.services.reconciliation import mirrored
+
+FULFILMENT = (
+    OrderStatus.PENDING,
+    OrderStatus.CONFIRMED,
+    OrderStatus.SHIPPED,
+    OrderStatus.OUT_FOR_DELIVERY,
+    OrderStatus.DELIVERED,
+)
+HAS_LEFT = FULFILMENT[2:]
+ON_ITS_WAY_BACK = (OrderStatus.RETURN_REQUESTED, OrderStatus.EXCHANGE_REQUESTED)
+CLOSED = (OrderStatus.CANCELLED, OrderStatus.REFUNDED)
+
+
+@dataclass(frozen=True)
+class Standing:
+    shop_order: Order
+    actions: tuple[Action, ...]
+    """The confirmed ones, oldest first."""
+
+    @classmethod
+    def of(cls, shop_order: Order, actions: Iterable[Action]) -> "Standing":
+        confirmed = (a for a in actions if a.order_id == shop_order.id and a.stage in IN_LEDGER)
+        return cls(shop_order, tuple(confirmed))
+
+    def with_action(self, action: Action) -> "Standing":
+        return Standing.of(
+            self.shop_order, (action if a.id == action.id else a for a in self.actions)
+        )
+
+    @cached_property
+    def order(self) -> Order:
+        order = self.shop_order
+        for action in self.actions:
+            if action.applied_at:
+                order = self._apply(order, action)
+        payments = [m for a in self.actions if a.applied_at for m in self._added_by(a)]
+        return order.but(status=self._status(order.status), payments=(*order.payments, *payments))
+
+    @cached_property
+    def lots(self) -> tuple[Lot, ...]:
+        """What the customer has, or will get, and is not sending back."""
+        lots = valued(self.shop_order)
+        for action in self.actions:
+            if not self._moves_goods(action):
+                continue
+            for line in action.plan.lines:
+                lots = without(lots, line)
+                if line.replacement and action.applied_at:
+                    lots.append(replaced(line, line.replacement))
+        return tuple(lots)
+
+    @property
+    def under_way(self) -> list[Action]:
+        return [action for action in self.actions if action.stage in UNDER_WAY]
+
+    @cached_property
+    def committed(self) -> tuple[Payment, ...]:
+        """Every movement so far, and the refunds that are promised but not yet made."""
+        waiting = (m for a in self.actions if not a.applied_at for m in self._added_by(a))
+        return (*self.order.payments, *(m for m in waiting if m.kind == "refund"))
+
+    @property
+    def refundable(self) -> Decimal:
+        return max(total(payment.net for payment in self.committed), ZERO)
+
+    def refunded(self, payments: Iterable[Payment]) -> Decimal:
+        """Moving a payment to another method gives nothing back, so it does not count."""
+        moved = (a for a in self.actions if a.kind == "change_order_payment" and a.applied_at)
+        return max(sum_of(payments, "refund") - total(a.plan.refund for a in moved), ZERO)
+
+    def affordable(self, action: Action) -> tuple[Payment, ...]:
+        """The action's movements, less what the shop's own refunds have left no room for."""
+        added = {movement.id: movement.but(id=None) for movement in self._added_by(action)}
+        return tuple(
+            added.get(movement.id) or movement.but(id=None)
+            for movement in action.movements
+            if movement.id in added or movement.id in self._mirrored
+        )
+
+    def baseline(self) -> Baseline:
+        order = self.shop_order
+        return Baseline(
+            status=order.status, address=order.address, items=order.items, payments=order.payments
+        )
+
+    def overtook(self, action: Action) -> bool:
+        """Whether the shop has sent the parcel since the action was confirmed."""
+        return self.shop_order.status in HAS_LEFT and action.baseline.status not in HAS_LEFT
+
+    def _apply(self, order: Order, action: Action) -> Order:
+        if action.kind == "cancel_order" and not self.overtook(action):
+            return order.but(status=OrderStatus.CANCELLED)
+        if action.plan.address and self.shop_order.address == action.baseline.address:
+            return order.but(address=action.plan.address)
+        if isinstance(action.request, UpdateOrderStatus):
+            return self._update_status(order, action, action.request)
+        if not self._shop_changed_items(action):
+            for line in action.plan.lines:
+                order = order.but(items=swapped(order.items, line))
+        return order
+
+    def _update_status(self, order: Order, action: Action, update: UpdateOrderStatus) -> Order:
+        known = [shipment.tracking_number for shipment in order.shipments]
+        if update.tracking_number and update.tracking_number not in known:
+            shipment = Shipment(tracking_number=update.tracking_number, carrier=update.carrier)
+            order = order.but(shipments=(*order.shipments, shipment))
+        shops = self.shop_order.status
+        shop_is_further = shops not in FULFILMENT[: FULFILMENT.index(update.status)]
+        if shops != action.baseline.status and shop_is_further:
+            return order
+        if update.status is OrderStatus.SHIPPED:
+            order = order.but(shipped_at=order.shipped_at or action.applied_at)
+        if update.status is OrderStatus.DELIVERED:
+            order = order.but(delivered_at=order.delivered_at or action.applied_at)
+        return order.but(status=update.status)
+
+    def _status(self, status: OrderStatus) -> OrderStatus:
+        returns = [
+            a for a in self.actions if a.sends_goods_back and a.stage is not Stage.AWAITING_APPROVAL
+        ]
+        if not returns or status in CLOSED:
+            return status
+        if unfinished := [action for action in returns if action.stage is not Stage.DONE]:
+            is_return = unfinished[-1].kind == "request_refund"
+            return OrderStatus.RETURN_REQUESTED if is_return else OrderStatus.EXCHANGE_REQUESTED
+        if not self.lots and not self.under_way:
+            return OrderStatus.REFUNDED
+        return OrderStatus.DELIVERED if status in ON_ITS_WAY_BACK else status
+
+    def _shop_changed_items(self, action: Action) -> bool:
+        return units(self.shop_order.items) != units(action.baseline.items)
+
+    def _moves_goods(self, action: Action) -> bool:
+        if action.applied_at and action.kind in ("exchange_items", "change_order_items"):
+            return not self._shop_changed_items(action)
+        return action.sends_goods_back
+
+    def _added_by(self, action: Action) -> list[Payment]:
+        return [self._additions[m.id] for m in action.movements if m.id in self._additions]
+
+    @cached_property
+    def _additions(self) -> dict[str | None, Payment]:
+        """The movements that the shop's record lacks. No refund takes the order below zero."""
+        left = self.shop_order.net_paid
+        additions = {}
+        for action in sorted(self.actions, key=lambda action: action.applied_at is None):
+            for movement in action.movements:
+                if movement.id in self._mirrored:
+                    continue
+                if movement.kind == "refund":
+                    movement = movement.but(amount=min(movement.amount, max(left, ZERO)))
+                if movement.amount:
+                    additions[movement.id] = movement
+                    left += movement.net
+        return additions
+
+    @cached_property
+    def _mirrored(self) -> set[str | None]:
+        return mirrored(self.shop_order, self.actions)
+
+
+def customer_now(
+    shop_customer: Customer, ledger: Iterable[Action], *, hold: bool = False
+) -> Customer:
+    """With `hold`, gift cards are also reduced by charges that are confirmed but not yet made."""
+    address = shop_customer.address
+    shop_balances = balances_of(shop_customer)
+    balances = dict(shop_balances)
+    for action in ledger:
+        is_current = action.applied_at and action.baseline.address == shop_customer.address
+        if action.kind == "change_default_address" and is_current:
+            address = action.plan.address
+        for movement in action.movements:
+            if (card := movement.method_id) is None or card not in balances:
+                continue
+            if action.applied_at:
+                counts = action.baseline.balances.get(card) == shop_balances[card]
+            else:
+                counts = hold and movement.kind == "payment"
+            if counts:
+                balances[card] -= movement.net
+    methods = tuple(
+        method.but(balance=max(balances[method.id], ZERO)) if method.id in balances else method
+        for method in shop_customer.payment_methods
+    )
+    return shop_customer.but(address=address, payment_methods=methods)
+
+
+def balances_of(customer: Customer | None) -> dict[str, Decimal]:
+    methods = customer.payment_methods if customer else ()
+    return {method.id: method.balance for method in methods if method.balance is not None}

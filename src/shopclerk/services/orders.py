@@ -1,0 +1,113 @@
+"""Looking up orders and parcels, scoped to the caller."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from shopclerk.models.action import Action, Lot, OrderReport, Progress
+from shopclerk.models.caller import Caller
+from shopclerk.models.errors import NotFound
+from shopclerk.models.requests import STAFF_REQUESTS
+from shopclerk.models.shop import Order, Parcel, folded
+from shopclerk.models.value import Clock
+from shopclerk.services.actions.describing import outcome
+from shopclerk.services.ledger import Standing
+from shopclerk.settings import ShopConfig
+from shopclerk.store import actions, shop
+from shopclerk.store.database import Database
+from shopclerk.wording import Wording
+
+
+class Reference(NamedTuple):
+    order_id: str
+    tracking_number: str | None
+
+
+def find_standing(connection: Connection, caller: Caller, order_id: str, now: datetime) -> Standing:
+    shop_order = _find(connection, caller, order_id, now)
+    return Standing.of(shop_order, actions.on_orders(connection, [shop_order.id]))
+
+
+class Orders:
+    def __init__(self, database: Database, config: ShopConfig, clock: Clock) -> None:
+        self._database = database
+        self._config = config
+        self._clock = clock
+
+    def get(self, caller: Caller, order_id: str) -> Order:
+        with self._database.read() as connection:
+            return find_standing(connection, caller, order_id, self._clock()).order
+
+    def report(self, caller: Caller, order_id: str, language: str | None) -> OrderReport:
+        with self._database.read() as connection:
+            shop_order = _find(connection, caller, order_id, self._clock())
+            return self._report(
+                shop_order, actions.on_orders(connection, [shop_order.id]), language
+            )
+
+    def latest(self, caller: Caller, limit: int, language: str | None) -> list[OrderReport]:
+        with self._database.read() as connection:
+            found = shop.latest_orders(connection, shop.open_to(caller, self._clock()), limit)
+            history = actions.on_orders(connection, (order.id for order in found))
+        return [self._report(shop_order, history, language) for shop_order in found]
+
+    def held(self, caller: Caller, order_id: str) -> tuple[Lot, ...]:
+        """The units that can still be returned or swapped, as far as quantities go."""
+        with self._database.read() as connection:
+            return find_standing(connection, caller, order_id, self._clock()).lots
+
+    def parcel(self, caller: Caller, tracking_number: str) -> Parcel:
+        with self._database.read() as connection:
+            scope = shop.open_to(caller, self._clock())
+            found = shop.order_of_parcel(connection, scope, tracking_number)
+            if found:
+                order = Standing.of(found, actions.on_orders(connection, [found.id])).order
+                for shipment in order.shipments:
+                    if folded(shipment.tracking_number or "") == folded(tracking_number):
+                        return Parcel(
+                            **dict(shipment), order_id=order.id, order_status=order.status
+                        )
+        raise NotFound("parcel", tracking_number)
+
+    def recognise(self, caller: Caller, numbers: Iterable[str]) -> list[Reference]:
+        """Which of the numbers in a message are the caller's orders or parcels."""
+        references = []
+        with self._database.read() as connection:
+            scope = shop.open_to(caller, self._clock())
+            for number in numbers:
+                if order := shop.order(connection, scope, number):
+                    references.append(Reference(order.id, None))
+                elif order := shop.order_of_parcel(connection, scope, number):
+                    references.append(Reference(order.id, number))
+        return list(dict.fromkeys(references))
+
+    def _report(
+        self, shop_order: Order, history: list[Action], language: str | None
+    ) -> OrderReport:
+        standing = Standing.of(shop_order, history)
+        wording = Wording(self._config.shop, language)
+        requests = tuple(
+            Progress(
+                action_id=action.id,
+                kind=action.kind,
+                status=action.stage,
+                moves_money=bool(action.plan.movements),
+                outcome=outcome(action, self._config.rules, wording),
+            )
+            for action in history
+            if action.order_id == shop_order.id
+            and action.confirmed_at
+            and not isinstance(action.request, STAFF_REQUESTS)
+        )
+        order = standing.order
+        refunded = standing.refunded(order.payments)
+        return OrderReport(**dict(order), paid=order.net_paid, refunded=refunded, requests=requests)
+
+
+def _find(connection: Connection, caller: Caller, order_id: str, now: datetime) -> Order:
+    shop_order = shop.order(connection, shop.open_to(caller, now), order_id)
+    if shop_order is None:
+        raise NotFound("order", order_id)
+    return shop_order
