@@ -1,0 +1,186 @@
+"""One turn: load, route, answer, store."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from loguru import logger
+
+from shopclerk.agent.builtin.responder import Responder
+from shopclerk.agent.distillation import DISTIL
+from shopclerk.agent.reading import Text
+from shopclerk.agent.routing import Router
+from shopclerk.agent.turn import Listener, Reply, Turn
+from shopclerk.llm.faults import ModelFailed
+from shopclerk.llm.provider import Provider
+from shopclerk.models.action import Proposal, Stage
+from shopclerk.models.caller import Caller
+from shopclerk.models.conversation import Answer, Conversation, Dialogue, Mode, Utterance, Workings
+from shopclerk.models.errors import NotFound
+from shopclerk.models.intent import Intent, Route, Topic
+from shopclerk.models.profile import Profile
+from shopclerk.services.bundle import Services
+from shopclerk.settings import Settings
+from shopclerk.tools.definition import Call
+from shopclerk.wording import Wording
+
+if TYPE_CHECKING:
+    from shopclerk.agent.model_loop import ModelLoop
+
+HISTORY_MESSAGES = 24
+HIDDEN = "••••••"
+
+
+class Agent:
+    def __init__(
+        self,
+        services: Services,
+        router: Router,
+        responder: Responder,
+        provider: Provider | None,
+        settings: Settings,
+    ) -> None:
+        self._services = services
+        self._router = router
+        self._responder = responder
+        self._provider = provider
+        self._settings = settings
+
+    def warm(self) -> None:
+        self._router.warm()
+        _ = self._model_loop
+
+    async def respond(
+        self,
+        caller: Caller,
+        conversation_id: str,
+        utterance: Utterance,
+        listener: Listener | None = None,
+    ) -> Answer:
+        caller = caller.in_chat(conversation_id)
+        conversations = self._services.conversations
+        async with conversations.floor(caller, conversation_id, self._settings.turn_timeout):
+            conversation = await asyncio.to_thread(conversations.get, caller, conversation_id)
+            turn = await asyncio.to_thread(self._load, caller, conversation, utterance, listener)
+            reply = await self._answer(turn)
+            answer = await asyncio.to_thread(self._store, conversation, utterance, turn, reply)
+        if listener and reply.mode is not Mode.MODEL:
+            listener(reply.text)
+        return answer
+
+    def _load(
+        self,
+        caller: Caller,
+        conversation: Conversation,
+        utterance: Utterance,
+        listener: Listener | None,
+    ) -> Turn:
+        services, dialogue = self._services, conversation.dialogue
+        route = self._router.route(utterance.message)
+        # An answer such as a product's name or an address says little about the language.
+        is_answering = dialogue.task and dialogue.task.question and not route.plain
+        spoken = route.language if route.language in services.config.shop.languages else None
+        language = dialogue.language if is_answering else spoken or dialogue.language
+        language = Wording(services.config.shop, language or utterance.language).language
+        text = Text(utterance.message, language)
+        proposal = self._last_proposal(caller, dialogue)
+        if proposal and proposal.status is not Stage.PROPOSED:
+            dialogue = dialogue.but(task=None)
+        return Turn(
+            call=Call(services, caller, language, conversation.id),
+            text=text,
+            address=utterance.address,
+            route=self._in_context(route, text, caller),
+            dialogue=dialogue,
+            last_proposal=proposal,
+            profile=services.profiles.get(caller) if caller.customer_id else Profile(),
+            history=services.conversations.messages(caller, conversation.id, HISTORY_MESSAGES),
+            listener=listener,
+        )
+
+    def _last_proposal(self, caller: Caller, dialogue: Dialogue) -> Proposal | None:
+        # A guest's proof can run out, and the proposal is then no longer theirs.
+        with suppress(NotFound):
+            if dialogue.proposal_id:
+                return self._services.proposals.get(caller, dialogue.proposal_id)
+        return None
+
+    def _in_context(self, route: Route, text: Text, caller: Caller) -> Route:
+        """The router knows neither this customer's numbers nor this shop's documents."""
+        if route.topic.intent not in (Intent.OUT_OF_SCOPE, Intent.UNCLEAR, Intent.SMALL_TALK):
+            return route
+        is_bare_number = bool(text.numbers) and not text.content_words
+        if route.topic is not Topic.NEVER_MIND and (
+            is_bare_number or self._services.orders.recognise(caller, text.numbers)
+        ):
+            return route.but(topic=Topic.TRACK_ORDER, confidence=0.0, plain=is_bare_number)
+        if route.topic.intent is not Intent.SMALL_TALK and self._services.knowledge.answers(
+            text.raw
+        ):
+            return route.but(topic=Topic.POLICY, plain=False)
+        return route
+
+    async def _answer(self, turn: Turn) -> Reply:
+        responder = self._responder
+        loop = await asyncio.to_thread(lambda: self._model_loop)
+        is_shortcut = self._settings.shortcuts and responder.finds_plain(turn)
+        if loop is None or is_shortcut or responder.must_answer(turn):
+            return await asyncio.to_thread(responder.answer, turn)
+        try:
+            reply = await loop.answer(turn)
+        except ModelFailed as failure:
+            logger.warning("The built-in responder takes over: {}", failure)
+            return replace(await asyncio.to_thread(responder.stand_in, turn), fell_back=True)
+        # Once there is a proposal, code writes the whole reply: it is what a yes agrees to.
+        return reply or replace(await asyncio.to_thread(responder.stand_in, turn), mode=Mode.MODEL)
+
+    def _store(
+        self, conversation: Conversation, utterance: Utterance, turn: Turn, reply: Reply
+    ) -> Answer:
+        workings = Workings(
+            intent=reply.intent or turn.route.topic.intent,
+            mode=reply.mode,
+            used_tools=tuple(turn.steps),
+            sources=reply.sources,
+            pending_action=reply.proposal,
+            choices=reply.choices,
+            form=reply.form,
+        )
+        was_settled = turn.text.says_no() or turn.text.says_yes()
+        pending = reply.proposal or (None if was_settled else turn.open_proposal)
+        dialogue = Dialogue(
+            language=turn.text.language,
+            order_id=turn.order_in_focus,
+            task=reply.task,
+            proposal_id=pending.action_id if pending else None,
+            previewed=reply.proposal is not None,
+            misses=0 if reply.understood else turn.dialogue.misses + 1,
+        )
+        may_hold_facts = turn.call.caller.customer_id and workings.intent is not Intent.OUT_OF_SCOPE
+        self._services.conversations.store_turn(
+            conversation.but(dialogue=dialogue),
+            HIDDEN if turn.is_secret else utterance.message,
+            reply.text,
+            workings,
+            follow_ups=[DISTIL] if self._provider and may_hold_facts else [],
+        )
+        tools = ", ".join(step.name for step in turn.steps) or "no tool"
+        logger.info("Answered {} by {} with {}", workings.intent, workings.mode, tools)
+        return Answer(
+            **dict(workings),
+            message="fallback" if reply.fell_back else "success",
+            reply=reply.text,
+            conversation_id=conversation.id,
+            language=turn.text.language,
+        )
+
+    @cached_property
+    def _model_loop(self) -> "ModelLoop | None":
+        """LangChain takes seconds to import, which a shop with no model need not wait for."""
+        if self._provider is None:
+            return None
+        from shopclerk.agent.model_loop import ModelLoop
+
+        return ModelLoop(self._provider, self._services.config.shop, self._settings.max_model_calls)

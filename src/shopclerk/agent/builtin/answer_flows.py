@@ -1,0 +1,175 @@
+"""The flows that look something up, pass it to staff, or only talk."""
+
+from contextlib import suppress
+
+from shopclerk.agent.builtin.change_flows import is_with_customer
+from shopclerk.agent.builtin.slots import Ask, Slots
+from shopclerk.agent.builtin.telling import NOT_SENT_YET, UNDER_WAY, paragraphs
+from shopclerk.agent.builtin.which_order import OrderSearch, which_order
+from shopclerk.agent.reading import Text
+from shopclerk.agent.turn import Reply
+from shopclerk.models.action import OrderReport
+from shopclerk.models.caller import Role
+from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
+from shopclerk.models.intent import Topic
+from shopclerk.models.profile import FactKey
+from shopclerk.services.ledger import ON_ITS_WAY_BACK
+from shopclerk.tools import look_up, reach_staff
+
+SUBJECT_LENGTH = 80
+MESSAGES_FOR_STAFF = 3
+
+
+def track(slots: Slots) -> Reply:
+    turn = slots.turn
+    is_proving = (slots.asked or "").startswith("guest")
+    numbers = [] if is_proving else slots.text.numbers
+    told = [
+        slots.teller.parcel(turn.use(look_up.query_logistics, {"tracking_number": parcel}))
+        if parcel
+        else slots.teller.order(turn.use(look_up.query_order_status, {"order_id": order_id}))
+        for order_id, parcel in turn.call.services.orders.recognise(turn.call.caller, numbers)
+    ]
+    if told:
+        return Reply(paragraphs(*told))
+    order = which_order(slots, lambda order: order.status in (*NOT_SENT_YET, *UNDER_WAY))
+    slots.require_news()
+    return Reply(slots.teller.order(order))
+
+
+def list_orders(slots: Slots) -> Reply:
+    if slots.turn.call.caller.role is Role.GUEST:
+        return track(slots)
+    return Reply(slots.teller.orders(slots.turn.use(look_up.list_orders).orders))
+
+
+def refund_status(slots: Slots) -> Reply:
+    def involves_refund(order: OrderReport) -> bool:
+        is_asked_for = any(request.moves_money for request in order.requests)
+        return bool(order.refunded) or is_asked_for or order.status in ON_ITS_WAY_BACK
+
+    order = which_order(slots, involves_refund)
+    slots.require_news()
+    return Reply(slots.teller.refund(order))
+
+
+def return_eligibility(slots: Slots) -> Reply:
+    order = which_order(slots, is_with_customer)
+    slots.require_news()
+    eligibility = slots.turn.use(look_up.check_refund_eligibility, {"order_id": order.id})
+    if not eligibility.eligible:
+        return Reply(eligibility.explanation)
+    offer = paragraphs(eligibility.explanation, slots.say("ask.start_return"))
+    raise Ask("topic", offer, {slots.say("choice.return_items"): Topic.RETURN_ITEMS})
+
+
+def policy(slots: Slots) -> Reply:
+    passages = slots.turn.use(look_up.search_knowledge_base, {"query": slots.opening}).passages
+    if not passages:
+        raise slots.offer_staff(slots.say("talk.unknown"))
+    best = passages[0]
+    source = slots.say("talk.source", title=best.title, source=best.source)
+    return Reply(paragraphs(best.text, source), sources=(best,))
+
+
+def product(slots: Slots) -> Reply:
+    services = slots.turn.call.services
+    if not slots.asked and services.knowledge.answers(slots.opening):
+        return policy(slots)
+    names = services.products.names()
+
+    def read(text: Text) -> str | None:
+        named = {name for group in slots.namer.mentions(text, names.values()) for name in group}
+        options = {name: id_ for id_, name in names.items() if name in named}
+        if len(options) > 1:
+            raise Ask("product", slots.say("ask.product"), options)
+        return next(iter(options.values()), None)
+
+    product_id = slots.fill("product", read)
+    slots.require_news()
+    if product_id is None:
+        return policy(slots)
+    return Reply(
+        slots.teller.product(slots.turn.use(look_up.get_product, {"product_id": product_id}))
+    )
+
+
+def ticket_status(slots: Slots) -> Reply:
+    return Reply(slots.teller.tickets(slots.turn.use(look_up.query_complaint).tickets))
+
+
+def complaint(slots: Slots) -> Reply:
+    if answer := slots.answer_to("story"):
+        slots.values["story"] = answer.raw
+    elif "story" not in slots.values:
+        if not slots.text.but(slots.opening).content_words:
+            raise Ask("story", slots.say("ask.story"))
+        slots.values["story"] = slots.opening
+    story: str = slots.values["story"]
+    order_id = None
+    if slots.turn.call.caller.role is not Role.GUEST:
+        # Staff can find the order, so doubt about it must not stand in a complaint's way.
+        with suppress(Ask):
+            order_id = OrderSearch(slots, is_with_customer).named_in(slots.text.but(story))
+    if order_id is None and slots.text.but(story).has("pronoun"):
+        order_id = slots.turn.dialogue.order_id
+    filed = _file_ticket(slots, " ".join(story.split())[:SUBJECT_LENGTH], story, order_id)
+    return Reply(slots.turn.call.wording.sentences([slots.say("ticket.sorry"), filed]))
+
+
+def human(slots: Slots) -> Reply:
+    said = [message.text for message in slots.turn.history if message.role == "user"]
+    story = "\n".join([*said[-MESSAGES_FOR_STAFF:], slots.turn.text.raw])[-MAX_MESSAGE_LENGTH:]
+    is_guest = slots.turn.call.caller.role is Role.GUEST
+    order_id = None if is_guest else slots.turn.dialogue.order_id
+    return Reply(_file_ticket(slots, slots.say("ticket.wants_person"), story, order_id))
+
+
+def _file_ticket(slots: Slots, subject: str, description: str, order_id: str | None) -> str:
+    arguments = {"subject": subject, "description": description}
+    if order_id:
+        arguments["order_id"] = order_id
+    elif slots.turn.call.caller.role is Role.GUEST:
+        email = slots.fill("email", lambda text: text.email)
+        if email is None:
+            raise Ask("email", slots.say("ask.email"))
+        arguments["email"] = email
+    return slots.teller.ticket_filed(slots.turn.use(reach_staff.create_support_ticket, arguments))
+
+
+def account_details(slots: Slots) -> Reply:
+    if slots.turn.call.caller.role is Role.GUEST:
+        return Reply(slots.say("guest.sign_in"))
+    return Reply(slots.teller.customer(slots.turn.use(look_up.get_customer_details)))
+
+
+def recall_profile(slots: Slots) -> Reply:
+    if slots.turn.call.caller.role is Role.GUEST:
+        return Reply(slots.say("profile.guest"))
+    return Reply(slots.teller.profile(slots.turn.profile))
+
+
+def state_preference(slots: Slots) -> Reply:
+    is_guest = slots.turn.call.caller.role is Role.GUEST
+    return Reply(slots.say("profile.guest" if is_guest else "profile.heard"))
+
+
+def forget_profile(slots: Slots) -> Reply:
+    facts = slots.turn.profile.facts
+    if not facts:
+        return recall_profile(slots)
+    if slots.picked is None:
+        options = {slots.say(f"fact.{fact.key}"): str(fact.key) for fact in facts}
+        raise Ask("fact", slots.say("ask.forget"), {slots.say("choice.everything"): "*"} | options)
+    call = slots.turn.call
+    call.services.profiles.erase(
+        call.caller, [key for key in FactKey if slots.picked in (key, "*")]
+    )
+    return Reply(slots.say("profile.forgotten"))
+
+
+def talk(slots: Slots) -> Reply:
+    name = slots.turn.profile.get(FactKey.NAME)
+    if name and slots.topic is Topic.GREETING:
+        return Reply(slots.say("talk.greeting_by_name", name=name))
+    return Reply(slots.say(f"talk.{slots.topic}"))

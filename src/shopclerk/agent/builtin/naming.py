@@ -1,0 +1,104 @@
+"""Finds the things that a message names: "the headphones", "Kopfhörer", "in blue"."""
+
+import re
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+import numpy as np
+
+from shopclerk.agent.reading import HAN, WORD, Text, any_of, unaccented
+from shopclerk.rag.embedding import Embedder, Vectors
+from shopclerk.wording import catalogue
+
+NEARLY_THE_SAME_SPELLING = 0.84
+SAME_MEANING = 0.8
+MAX_WORDS_EMBEDDED = 16
+MAX_NAMES_EMBEDDED = 100
+
+
+class Namer:
+    def __init__(self, embedder: Embedder) -> None:
+        self._vector = lru_cache(maxsize=4096)(lambda word: embedder.embed([word])[0])
+
+    def mentions(self, text: Text, names: Iterable[str]) -> list[list[str]]:
+        """One list for each thing that is named. It holds several names when they fit equally."""
+        names = list(dict.fromkeys(names))
+        hits = {name: _shared_words(text, name) for name in names}
+        if text.language != "en" or not any(hits.values()):
+            unused = [w for w in text.content_words if not any(w in hit for hit in hits.values())]
+            for word, name in self._by_meaning(unused, names):
+                hits[name] |= {word}
+        groups: dict[frozenset[str], list[str]] = {}
+        for name, words in hits.items():
+            # "Desk lamp" names the Desk Lamp, and not the Standing Desk too.
+            if words and not any(words < other for other in hits.values()):
+                groups.setdefault(words, []).append(name)
+        return list(groups.values())
+
+    def options(self, text: Text, values: Iterable[str]) -> set[str]:
+        """The option values, such as `blue` or `XL`, that the message asks for."""
+        values = list(dict.fromkeys(values))
+        rest, found = text.folded, set()
+        spellings = {s: value for value in values for s in _spellings(value, text.language)}
+        for spelling in sorted(spellings, key=len, reverse=True):
+            rest, count = re.subn(any_of([spelling]), " ", rest)
+            if count:
+                found.add(spellings[spelling])
+        if text.language != "en":
+            wordy = [value for value in values if len(value) > 2 and not value[0].isdigit()]
+            found.update(name for _, name in self._by_meaning(text.but(rest).content_words, wordy))
+        return found
+
+    def _by_meaning(self, words: Sequence[str], names: Sequence[str]) -> list[tuple[str, str]]:
+        spans = [(word, span) for word in words for span in _spans(word)][:MAX_WORDS_EMBEDDED]
+        if not spans or not 0 < len(names) <= MAX_NAMES_EMBEDDED:
+            return []
+        said = self._vectors(span for _, span in spans)
+        # A name's last word is usually the thing itself, which is all that customers say.
+        whole = self._vectors(name.casefold() for name in names)
+        heads = self._vectors((name.casefold().split() or [""])[-1] for name in names)
+        likeness = np.maximum(said @ whole.T, said @ heads.T)
+        best: dict[str, Vectors] = {}
+        for (word, _), row in zip(spans, likeness, strict=True):
+            best[word] = np.maximum(best.get(word, row), row)
+        return [
+            (word, name)
+            for word, row in best.items()
+            for name, score in zip(names, row, strict=True)
+            if score >= SAME_MEANING and score >= row.max() - 0.01
+        ]
+
+    def _vectors(self, texts: Iterable[str]) -> Vectors:
+        return np.array([self._vector(text) for text in texts])
+
+
+def _spans(word: str) -> list[str]:
+    """A run of Chinese holds several words, most of them two characters long."""
+    if not re.match(f"[{HAN}]", word):
+        return [word] if len(word) > 2 else []
+    return list(dict.fromkeys([word, *(word[at : at + 2] for at in range(len(word) - 1))]))
+
+
+def _shared_words(text: Text, name: str) -> frozenset[str]:
+    folded = unaccented(name)
+    parts = WORD.findall(f"{folded} {folded.replace('-', '')}")
+    chinese = {s for part in parts if re.match(f"[{HAN}]", part) for s in _spans(part)}
+    return frozenset(
+        {span for span in chinese if any(span in word for word in text.content_words)}
+        | {word for word in text.content_words if any(_alike(word, part) for part in parts)}
+    )
+
+
+def _alike(word: str, part: str) -> bool:
+    if len(word) < 3 or word[0] != part[0]:
+        return False
+    if word.removesuffix("s") == part.removesuffix("s"):
+        return True
+    return len(part) > 4 and SequenceMatcher(None, word, part).ratio() >= NEARLY_THE_SAME_SPELLING
+
+
+def _spellings(value: str, language: str) -> list[str]:
+    folded = unaccented(value)
+    tables = (catalogue(each)["options"] for each in (language, "en"))
+    return [folded, *(unaccented(word) for table in tables for word in table.get(folded, ()))]

@@ -1,0 +1,282 @@
+"""The ways in which a conversation leaves its path, each handled once for every flow."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from shopclerk.agent.builtin import answer_flows, change_flows
+from shopclerk.agent.builtin.addresses import find_address
+from shopclerk.agent.builtin.guest_proof import code_in
+from shopclerk.agent.builtin.naming import Namer
+from shopclerk.agent.builtin.slots import Ask, NothingNew, Slots, pick
+from shopclerk.agent.builtin.telling import Teller, paragraphs
+from shopclerk.agent.turn import Reply, Turn
+from shopclerk.models.action import Eligibility, OrderReport, Proposal, Stage
+from shopclerk.models.caller import Role
+from shopclerk.models.conversation import Mode, Question, Task
+from shopclerk.models.errors import NotFound
+from shopclerk.models.intent import Intent, Topic, intent_of
+from shopclerk.models.rules import Refused
+from shopclerk.models.shop import Customer, Product
+from shopclerk.models.ticket import Ticket
+from shopclerk.tools.look_up import OrderList
+
+Flow = Callable[[Slots], Reply]
+
+TASKS: dict[Topic, Flow] = {
+    Topic.CANCEL_ORDER: change_flows.cancel,
+    Topic.CHANGE_ORDER: change_flows.which_change,
+    Topic.CHANGE_ADDRESS: change_flows.change_address,
+    Topic.CHANGE_DEFAULT_ADDRESS: change_flows.change_default_address,
+    Topic.CHANGE_PAYMENT: change_flows.change_payment,
+    Topic.CHANGE_ITEMS: change_flows.swap_items,
+    Topic.EXCHANGE_ITEMS: change_flows.swap_items,
+    Topic.RETURN_ITEMS: change_flows.return_items,
+    Topic.COMPLAINT: answer_flows.complaint,
+    Topic.HUMAN: answer_flows.human,
+    Topic.FORGET_PROFILE: answer_flows.forget_profile,
+}
+ASIDES: dict[Topic, Flow] = {
+    Topic.TRACK_ORDER: answer_flows.track,
+    Topic.LIST_ORDERS: answer_flows.list_orders,
+    Topic.REFUND_STATUS: answer_flows.refund_status,
+    Topic.RETURN_ELIGIBILITY: answer_flows.return_eligibility,
+    Topic.TICKET_STATUS: answer_flows.ticket_status,
+    Topic.POLICY: answer_flows.policy,
+    Topic.PRODUCT: answer_flows.product,
+    Topic.ACCOUNT_DETAILS: answer_flows.account_details,
+    Topic.RECALL_PROFILE: answer_flows.recall_profile,
+    Topic.STATE_PREFERENCE: answer_flows.state_preference,
+}
+FLOWS = TASKS | ASIDES
+ABOUT_AN_ORDER = (
+    Intent.ORDER_STATUS,
+    Intent.CANCEL_ORDER,
+    Intent.CHANGE_ORDER,
+    Intent.RETURN_OR_REFUND,
+    Intent.REFUND_STATUS,
+)
+SURE = 0.8
+MISSES_BEFORE_A_PERSON = 2
+FRAGMENT_WORDS = 3
+
+
+class Responder:
+    def __init__(self, namer: Namer) -> None:
+        self._namer = namer
+
+    def must_answer(self, turn: Turn) -> bool:
+        """Confirming, proving an order and declining off-topic talk are never left to a model."""
+        task = turn.dialogue.task
+        is_guest = turn.call.caller.role is Role.GUEST
+        is_proving = bool(task and task.question and task.question.slot.startswith("guest"))
+        return (
+            self._answers_preview(turn)
+            or turn.address is not None
+            or (is_guest and (is_proving or turn.route.topic.intent in ABOUT_AN_ORDER))
+            or turn.route.topic is Topic.FORGET_PROFILE
+            or (turn.route.topic is Topic.OUT_OF_SCOPE and not self._answers_the_model(turn))
+        )
+
+    def finds_plain(self, turn: Turn) -> bool:
+        task = turn.dialogue.task
+        if task and task.question and not turn.dialogue.misses and not self._interrupts(turn, task):
+            return True
+        return turn.route.plain and turn.route.topic is not Topic.POLICY
+
+    def answer(self, turn: Turn) -> Reply:
+        task = turn.dialogue.task
+        if self._answers_preview(turn):
+            return self._settle(turn)
+        if self._gives_up(turn):
+            return self._give_up(turn)
+        if task and not self._interrupts(turn, task) and (reply := self._continue(turn, task)):
+            return reply
+        if turn.address:
+            return self._start(turn, Task(topic=Topic.CHANGE_ADDRESS))
+        if turn.open_proposal or (task and task.question and task.question.slot != "topic"):
+            return self._step_aside(turn, task)
+        return self._start(turn, Task(topic=turn.route.topic))
+
+    def stand_in(self, turn: Turn) -> Reply:
+        """Takes over from a model, keeping what its tool calls have already found or done."""
+        teller, proposal = Teller(turn.call), turn.new_proposal
+        has_written = any(isinstance(result, Proposal | Ticket) for result in turn.results)
+        findings = [
+            result
+            for result in turn.results
+            if result is not proposal and not (has_written and _only_led_up(result, turn))
+        ]
+        told = list(dict.fromkeys(filter(None, map(teller.tell, findings))))
+        if proposal:
+            text = paragraphs(*told, teller.proposal(proposal))
+            return Reply(text, intent=intent_of(proposal.kind), proposal=proposal)
+        was_refused = any(isinstance(result, Refused) for result in findings)
+        is_useful = has_written or was_refused or turn.route.topic not in (*TASKS, Topic.POLICY)
+        return Reply(paragraphs(*told)) if told and is_useful else self.answer(turn)
+
+    @staticmethod
+    def _answers_preview(turn: Turn) -> bool:
+        proposal = turn.last_proposal
+        return bool(proposal and (turn.text.says_yes(proposal.kind) or turn.text.says_no()))
+
+    @staticmethod
+    def _answers_the_model(turn: Turn) -> bool:
+        """A reply like "the blue one", or an address, looks off-topic when it is read alone."""
+        last = turn.history[-1] if turn.history else None
+        if not (last and last.workings and last.workings.mode is Mode.MODEL):
+            return False
+        is_fragment = (
+            len(turn.text.content_words) <= FRAGMENT_WORDS and turn.route.confidence < SURE
+        )
+        is_detail = is_fragment or turn.text.email or find_address(turn.text)[0]
+        return bool(is_detail) and not turn.text.is_question
+
+    def _settle(self, turn: Turn) -> Reply:
+        """A yes counts only straight after the preview. Later, it brings the preview back."""
+        assert turn.last_proposal
+        call, proposal = turn.call, turn.last_proposal
+        if turn.text.says_no():
+            proposal = call.services.proposals.decline(
+                call.caller, proposal.action_id, announce=False
+            )
+        elif turn.dialogue.previewed:
+            proposal = call.services.proposals.confirm(
+                call.caller, proposal.action_id, announce=False
+            )
+        pending = proposal.replacement or proposal
+        is_open = pending.status is Stage.PROPOSED
+        return Reply(
+            Teller(call).proposal(proposal),
+            intent=intent_of(proposal.kind),
+            proposal=pending if is_open else None,
+            task=turn.dialogue.task if is_open else None,
+        )
+
+    @staticmethod
+    def _gives_up(turn: Turn) -> bool:
+        task = turn.dialogue.task
+        if task and task.question and pick(task.question, turn.text):
+            return False
+        is_busy = turn.open_proposal or (task and task.question)
+        never_mind = turn.route.topic is Topic.NEVER_MIND and not turn.text.has("correction")
+        return bool(is_busy) and (never_mind or turn.text.says_no())
+
+    @staticmethod
+    def _give_up(turn: Turn) -> Reply:
+        call = turn.call
+        if proposal := turn.open_proposal:
+            declined = call.services.proposals.decline(
+                call.caller, proposal.action_id, announce=False
+            )
+            return Reply(str(declined.outcome), intent=Intent.SMALL_TALK)
+        return Reply(call.wording.say("talk.dropped"), intent=Intent.SMALL_TALK)
+
+    @staticmethod
+    def _interrupts(turn: Turn, task: Task) -> bool:
+        """Whether the message is clearly about something else, and so is no answer."""
+        route, text, question = turn.route, turn.text, task.question
+        if turn.address or (question and pick(question, text)):
+            return False
+        if question and question.slot == "guest_code" and code_in(text):
+            return False
+        if question and question.form and find_address(text)[0]:
+            return False
+        if FLOWS.get(route.topic) is FLOWS.get(task.topic):
+            return not (question or turn.open_proposal)
+        if route.topic in ASIDES or route.topic is Topic.OUT_OF_SCOPE:
+            return text.is_question or not (question or turn.open_proposal)
+        if question and question.slot in ("story", "email") and route.topic is not Topic.HUMAN:
+            return False
+        return route.topic in TASKS and route.confidence >= SURE
+
+    def _continue(self, turn: Turn, task: Task) -> Reply | None:
+        """An answer or a correction. `None` when the message turns out to be neither."""
+        if task.question and task.question.slot == "topic":
+            chosen = pick(task.question, turn.text)
+            if chosen is None:
+                return None
+            turn.text = turn.text.but(turn.text.raw if chosen == Topic.HUMAN else "")
+            return self._start(turn, Task(topic=chosen, said=task.said, slots=task.slots))
+        try:
+            return self._run(Slots(turn, task, self._namer, is_new=False))
+        except NothingNew:
+            return None
+
+    def _step_aside(self, turn: Turn, task: Task | None) -> Reply:
+        """Answers a side question and comes back; a new request replaces the old one."""
+        topic, say = turn.route.topic, turn.call.wording.say
+        is_same = task is not None and FLOWS.get(topic) is FLOWS.get(task.topic)
+        if topic in TASKS and not is_same and (task is None or self._interrupts(turn, task)):
+            return self._start(turn, Task(topic=topic))
+        is_aside = topic not in (*TASKS, Topic.UNCLEAR) and not is_same
+        if is_aside and (turn.text.is_question or turn.route.confidence >= SURE):
+            aside = self._start(turn, Task(topic=topic))
+            if aside.task and aside.task.question and aside.task.question.slot != "topic":
+                return aside
+        elif turn.dialogue.misses + 1 >= MISSES_BEFORE_A_PERSON and not turn.open_proposal:
+            return self._offer_a_person(turn)
+        else:
+            lead = say("talk.not_confirmed" if turn.open_proposal else "talk.missed")
+            aside = Reply(lead, intent=task.topic.intent if task else None, understood=False)
+        if turn.open_proposal:
+            resumed = Teller(turn.call).proposal(turn.open_proposal)
+        else:
+            assert task is not None
+            assert task.question is not None
+            resumed = _spelt_out(task.question)
+        text = paragraphs(aside.text, resumed)
+        return replace(aside, text=text, task=task, proposal=turn.open_proposal)
+
+    def _start(self, turn: Turn, task: Task) -> Reply:
+        if task.topic is Topic.UNCLEAR:
+            return self._clarify(turn)
+        return self._run(Slots(turn, task, self._namer, is_new=True))
+
+    @staticmethod
+    def _run(slots: Slots) -> Reply:
+        intent = slots.topic.intent
+        try:
+            reply = FLOWS.get(slots.topic, answer_flows.talk)(slots)
+        except Ask as ask:
+            slots.require_news()
+            return Reply(_spelt_out(ask.question), intent, task=slots.task(ask.question))
+        except (Refused, NotFound) as refusal:
+            slots.require_news()
+            # The task stays, so that "then the blue one" can correct it.
+            return Reply(slots.turn.call.wording.explain(refusal), intent, task=slots.task())
+        return replace(reply, intent=reply.intent or intent)
+
+    def _clarify(self, turn: Turn) -> Reply:
+        if turn.dialogue.misses + 1 >= MISSES_BEFORE_A_PERSON:
+            return self._offer_a_person(turn)
+        likely = [topic for topic in turn.route.choices if topic in FLOWS]
+        topics = likely or [Topic.TRACK_ORDER, Topic.RETURN_ITEMS, Topic.CANCEL_ORDER]
+        return _choose(turn, "ask.topic", topics)
+
+    @staticmethod
+    def _offer_a_person(turn: Turn) -> Reply:
+        return _choose(turn, "ask.person", [Topic.HUMAN])
+
+
+def _choose(turn: Turn, key: str, topics: list[Topic]) -> Reply:
+    say = turn.call.wording.say
+    options = {say(f"choice.{topic}"): str(topic) for topic in topics}
+    question = Question(slot="topic", text=say(key), options=options)
+    task = Task(topic=Topic.UNCLEAR, said=(turn.text.raw,), question=question)
+    return Reply(_spelt_out(question), Intent.UNCLEAR, task=task, understood=False)
+
+
+def _spelt_out(question: Question) -> str:
+    """With its choices, for a client that shows no buttons."""
+    if len(question.options) < 2 or all(label.isdigit() for label in question.options):
+        return question.text
+    numbered = (f"{place}. {label}" for place, label in enumerate(question.options, start=1))
+    return "\n".join([question.text, *numbered])
+
+
+def _only_led_up(result: object, turn: Turn) -> bool:
+    """A look-up that served the change, and that the customer did not ask about."""
+    if isinstance(result, OrderReport | Eligibility):
+        order_id = result.id if isinstance(result, OrderReport) else result.order_id
+        return order_id == turn.order_in_focus
+    return isinstance(result, OrderList | Product | Customer)

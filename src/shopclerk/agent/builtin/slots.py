@@ -1,0 +1,110 @@
+"""The state of one task while a message is applied to it.
+
+A flow runs from the top on every turn and asks for what it needs. Each need is met from the new
+message, else from what was settled before, else from the task's earlier messages; failing all,
+`Ask` ends the turn. Because the new message comes first, corrections need no code of their own.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, TypeVar
+
+from shopclerk.agent.builtin.naming import Namer
+from shopclerk.agent.builtin.telling import Teller
+from shopclerk.agent.reading import Text
+from shopclerk.agent.turn import Turn
+from shopclerk.models.conversation import Question, Task
+from shopclerk.models.intent import Topic
+
+T = TypeVar("T")
+
+MAX_OPTIONS = 12
+MESSAGES_KEPT = 6
+
+
+class Ask(Exception):
+    def __init__(
+        self,
+        slot: str,
+        text: str,
+        options: Mapping[str, str] | None = None,
+        form: Literal["address"] | None = None,
+    ) -> None:
+        shown = dict(list((options or {}).items())[:MAX_OPTIONS])
+        self.question = Question(slot=slot, text=text, options=shown, form=form)
+
+
+class NothingNew(Exception):
+    """The message neither answered the task's question nor corrected anything."""
+
+
+class Slots:
+    def __init__(self, turn: Turn, task: Task, namer: Namer, *, is_new: bool) -> None:
+        self.turn = turn
+        self.namer = namer
+        self.teller = Teller(turn.call)
+        self.say = turn.call.wording.say
+        self.topic = task.topic
+        self.values: dict[str, Any] = dict(task.slots)
+        self.asked = task.question.slot if task.question else None
+        self.text = turn.text
+        self.earlier = [turn.text.but(said) for said in task.said]
+        self._task = task
+        self._is_new = is_new
+        self.picked = pick(task.question, turn.text) if task.question else None
+        if self.picked is not None:
+            self.text = turn.text.but("")
+
+    @property
+    def has_news(self) -> bool:
+        return self._is_new or self.picked is not None or self.values != self._task.slots
+
+    @property
+    def opening(self) -> str:
+        return (self.earlier[0] if self.earlier else self.turn.text).raw
+
+    def require_news(self) -> None:
+        if not self.has_news:
+            raise NothingNew
+
+    def fill(self, slot: str, read: Callable[[Text], T | None]) -> T | None:
+        value: Any = self.picked if self.asked == slot else None
+        if value is None:
+            value = read(self.text)
+        if value is None:
+            value = self.values.get(slot)
+        if value is None:
+            value = next(filter(None, map(read, reversed(self.earlier))), None)
+        if value is not None:
+            self.values[slot] = value
+        found: T | None = value
+        return found
+
+    def answer_to(self, slot: str) -> Text | None:
+        """The new message, if it is the answer to a question about this slot."""
+        return self.text if self.asked == slot and self.text.raw else None
+
+    def offer_staff(self, text: str) -> Ask:
+        return Ask("topic", text, {self.say("choice.human"): Topic.HUMAN})
+
+    def task(self, question: Question | None = None) -> Task:
+        said = [text.raw for text in (*self.earlier, self.text) if text.raw]
+        kept = (*said[:1], *said[1:][-MESSAGES_KEPT:])
+        return Task(topic=self.topic, said=kept, slots=self.values, question=question)
+
+
+def pick(question: Question, text: Text) -> str | None:
+    """A choice made by its label, its place in the list, or a yes when there is only one."""
+    for label, value in question.options.items():
+        if text.folded == text.but(label).folded:
+            return value
+    values = list(question.options.values())
+    if len(values) == 1 and text.says_yes():
+        return values[0]
+    rest = text.but(text.pattern("ordinal_noise").sub(" ", text.folded).strip(" .!。"))
+    place = rest.count("ordinals") if len(rest.raw.split()) == 1 and not text.numbers else None
+    is_a_label = any(
+        rest.raw in label.casefold().replace(",", " ").split() for label in question.options
+    )
+    if place and place <= len(values) and not is_a_label:
+        return values[place - 1]
+    return None

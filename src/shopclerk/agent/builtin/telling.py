@@ -1,0 +1,197 @@
+"""Puts tool results into sentences."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from shopclerk.models.action import Eligibility, OrderReport, Proposal, Stage
+from shopclerk.models.errors import NotFound, ShopclerkError
+from shopclerk.models.money import Amount
+from shopclerk.models.profile import Profile
+from shopclerk.models.rules import Refused
+from shopclerk.models.shop import Customer, Order, OrderStatus, Parcel, Product, Shipment
+from shopclerk.models.ticket import Ticket
+from shopclerk.models.value import Value
+from shopclerk.services.actions.describing import method_name
+from shopclerk.tools.definition import Call
+from shopclerk.tools.look_up import OrderList, TicketList
+
+MAX_LISTED = 8
+MAX_ITEMS_NAMED = 3
+NOT_SENT_YET = (OrderStatus.PENDING, OrderStatus.CONFIRMED)
+UNDER_WAY = (OrderStatus.SHIPPED, OrderStatus.OUT_FOR_DELIVERY)
+
+
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))
+
+
+def listing(heading: str, lines: Iterable[str]) -> str:
+    return "\n".join([heading, *(f"- {line}" for line in lines)])
+
+
+class Teller:
+    def __init__(self, call: Call) -> None:
+        self._wording = call.wording
+        self._say = call.wording.say
+        self._today = self._wording.day(call.services.clock())
+
+    def tell(self, result: Value | ShopclerkError) -> str:
+        """Empty for a result that is of no use to the customer."""
+        match result:
+            case OrderReport():
+                return self.order(result)
+            case Parcel():
+                return self.parcel(result)
+            case OrderList():
+                return self.orders(result.orders)
+            case TicketList():
+                return self.tickets(result.tickets)
+            case Ticket():
+                return self.ticket_filed(result)
+            case Customer():
+                return self.customer(result)
+            case Product():
+                return self.product(result)
+            case Eligibility():
+                return result.explanation
+            case Proposal():
+                return self.proposal(result)
+            case Refused() | NotFound():
+                return self._wording.explain(result)
+            case _:
+                return ""
+
+    def order(self, order: OrderReport) -> str:
+        sentences = [self._say(f"order.{order.status}", order=order.id, items=self._items(order))]
+        if order.status is OrderStatus.DELIVERED and order.delivered_at:
+            sentences.append(
+                self._say("order.delivered_on", date=self._wording.day(order.delivered_at))
+            )
+        if order.status in NOT_SENT_YET and order.address:
+            sentences.append(self._say("order.goes_to", address=order.address))
+        if order.status is not OrderStatus.CANCELLED:
+            for shipment in order.shipments:
+                sentences += self._shipment(shipment, order.status)
+        if order.status in UNDER_WAY and not order.shipments:
+            sentences.append(self._say("parcel.no_tracking"))
+        if order.refunded and not order.requests:
+            sentences.append(self._refunded(order))
+        return paragraphs(
+            self._wording.sentences(sentences), *(r.outcome for r in order.requests[-2:])
+        )
+
+    def refund(self, order: OrderReport) -> str:
+        if outcomes := [request.outcome for request in order.requests if request.moves_money]:
+            return paragraphs(*outcomes[-2:])
+        status = self._say(f"order.{order.status}", order=order.id, items=self._items(order))
+        money = self._refunded(order) if order.refunded else self._say("order.no_refund")
+        return self._wording.sentences([status, money])
+
+    def parcel(self, parcel: Parcel) -> str:
+        lead = self._say("parcel.of_order", order=parcel.order_id, status=parcel.order_status)
+        return self._wording.sentences([lead, *self._shipment(parcel, parcel.order_status)])
+
+    def orders(self, orders: tuple[OrderReport, ...]) -> str:
+        if not orders:
+            return self._say("order.none")
+        return listing(self._say("order.list"), map(self.label, orders[:MAX_LISTED]))
+
+    def label(self, order: Order) -> str:
+        return self._say(
+            "order.label", order=order.id, items=self._items(order), status=order.status
+        )
+
+    def tickets(self, tickets: tuple[Ticket, ...]) -> str:
+        reports = [
+            self._say(
+                "ticket.report",
+                ticket=ticket.id,
+                subject=ticket.subject,
+                status=self._say(f"ticket.{ticket.status}"),
+                date=self._wording.day(ticket.timeline[-1].time),
+                update=ticket.timeline[-1].text,
+            )
+            for ticket in tickets[:MAX_ITEMS_NAMED]
+        ]
+        return paragraphs(*reports) or self._say("ticket.none")
+
+    def ticket_filed(self, ticket: Ticket) -> str:
+        filed = self._say(
+            "ticket.filed" if len(ticket.timeline) == 1 else "ticket.added", ticket=ticket.id
+        )
+        reach = self._say("ticket.reach", email=ticket.email) if ticket.email else ""
+        return self._wording.sentences([filed, reach])
+
+    def customer(self, customer: Customer) -> str:
+        methods = [
+            method_name(method.id, method.kind, self._wording)
+            + (
+                ""
+                if method.balance is None
+                else self._say("account.balance", balance=method.balance)
+            )
+            for method in customer.payment_methods
+        ]
+        details = {
+            "name": customer.name,
+            "email": customer.email,
+            "address": customer.address,
+            "methods": methods,
+        }
+        lines = (
+            self._say(f"account.{key}", value=value) for key, value in details.items() if value
+        )
+        return listing(self._say("account.heading"), lines)
+
+    def product(self, product: Product) -> str:
+        in_stock_first = sorted(product.variants, key=lambda variant: not variant.available)
+        lines = (
+            self._say(
+                "product.in_stock" if variant.available else "product.sold_out",
+                variant=variant if variant.options else product.name,
+                price=variant.price,
+            )
+            for variant in in_stock_first[: 2 * MAX_LISTED]
+        )
+        return listing(self._say("product.heading", product=product.name), lines)
+
+    def profile(self, profile: Profile) -> str:
+        if not profile.facts:
+            return self._say("profile.empty")
+        lines = (
+            self._say("profile.fact", key=self._say(f"fact.{fact.key}"), value=fact.value)
+            for fact in profile.facts
+        )
+        return listing(self._say("profile.heading"), lines)
+
+    def proposal(self, proposal: Proposal) -> str:
+        if proposal.status is Stage.PROPOSED:
+            return paragraphs(proposal.summary, self._say("ask.confirm"))
+        fresh = self.proposal(proposal.replacement) if proposal.replacement else ""
+        return paragraphs(str(proposal.outcome), fresh)
+
+    def _shipment(self, shipment: Shipment, status: OrderStatus) -> list[str]:
+        sentences = []
+        if shipment.carrier:
+            sentences.append(self._say("parcel.carrier", carrier=shipment.carrier))
+        if shipment.tracking_number:
+            sentences.append(self._say("parcel.number", number=shipment.tracking_number))
+        if status not in (*NOT_SENT_YET, *UNDER_WAY):
+            return sentences
+        if last := max(shipment.checkpoints, key=lambda point: point.time, default=None):
+            event = ", ".join(filter(None, [last.description, last.location]))
+            sentences.append(self._say("parcel.latest", event=event, time=last.time))
+        if shipment.estimated_delivery:
+            sentences.append(self._expected(self._wording.day(shipment.estimated_delivery)))
+        return sentences
+
+    def _expected(self, day: date) -> str:
+        return self._say("parcel.late" if day < self._today else "parcel.expected", date=day)
+
+    def _refunded(self, order: OrderReport) -> str:
+        return self._say("order.refund_on_record", amount=Amount(order.refunded, order.currency))
+
+    def _items(self, order: Order) -> list[object]:
+        more = len(order.items) - MAX_ITEMS_NAMED
+        rest = [self._say("order.more_items", count=more)] if more > 0 else []
+        return [*order.items[:MAX_ITEMS_NAMED], *rest] or ["–"]

@@ -1,0 +1,203 @@
+"""Works out which items, how many, which variant and which payment method a customer means."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from shopclerk.agent.builtin.slots import Ask, Slots
+from shopclerk.agent.reading import Text, any_of, unaccented
+from shopclerk.models.action import Lot
+from shopclerk.models.caller import Role
+from shopclerk.models.money import Amount
+from shopclerk.models.shop import PaymentMethod, Product, Variant
+from shopclerk.services.actions.describing import method_name
+from shopclerk.services.lots import units
+from shopclerk.wording import catalogue
+
+EVERYTHING = "*"
+
+
+def which_units(slots: Slots, lots: Sequence[Lot], *, may_be_all: bool) -> list[str]:
+    """A variant id for each unit. None at all stands for everything that can be returned."""
+    held = units(lots)
+    chosen = slots.fill("items", lambda text: _named(slots, text, lots, may_be_all))
+    if chosen is None and len(held) > 1:
+        everything = {slots.say("choice.everything"): EVERYTHING} if may_be_all else {}
+        raise Ask("items", slots.say("ask.items"), everything | _labels(slots, lots))
+    if chosen == EVERYTHING:
+        return []
+    variant_ids = [chosen] if isinstance(chosen, str) else chosen or list(held)
+    names = {lot.variant_id: lot.name for lot in lots}
+    return [
+        variant_id
+        for variant_id in variant_ids
+        for _ in range(_how_many(slots, variant_id, names[variant_id], held, len(variant_ids)))
+    ]
+
+
+def _named(
+    slots: Slots, text: Text, lots: Sequence[Lot], may_be_all: bool
+) -> list[str] | str | None:
+    if slots.asked and slots.asked.startswith(("quantity", "variant")) and text is slots.text:
+        return None
+    wanted, ruled_out = text.split_exclusions()
+    names = [lot.name for lot in lots]
+    kept = {name for group in slots.namer.mentions(ruled_out, names) for name in group}
+    chosen = [lot.variant_id for lot in lots if re.search(any_of([lot.variant_id]), text.raw)]
+    for group in [] if chosen else slots.namer.mentions(wanted, names):
+        chosen += _one_thing(slots, wanted, [lot for lot in lots if lot.name in group])
+    earlier = slots.values.get("items")
+    earlier = [earlier] if isinstance(earlier, str) and earlier != EVERYTHING else earlier
+    earlier = earlier if isinstance(earlier, list) else None
+    if chosen:
+        added = earlier if earlier and wanted.has("also") and text is slots.text else []
+        return list(dict.fromkeys([*added, *chosen]))
+    if kept:
+        pool = (
+            lot for lot in lots if not earlier or wanted.has("all") or lot.variant_id in earlier
+        )
+        return list(dict.fromkeys(lot.variant_id for lot in pool if lot.name not in kept)) or None
+    is_about_quantity = earlier and wanted.has("both")
+    return EVERYTHING if may_be_all and wanted.has("all") and not is_about_quantity else None
+
+
+def _one_thing(slots: Slots, text: Text, lots: Sequence[Lot]) -> list[str]:
+    """Several lots can go by one word: two T-shirts in different colours, say."""
+    variant_ids = list(units(lots))
+    if len(variant_ids) == 1 or text.has("all"):
+        return variant_ids
+    variants = [variant for id_ in variant_ids if (variant := _variant(slots, id_))]
+    said = slots.namer.options(text, (value for v in variants for value in v.options.values()))
+    matching = [variant.id for variant in variants if said & set(variant.options.values())]
+    if len(matching) == 1:
+        return matching
+    if slots.values.get("items") in variant_ids:
+        return [slots.values["items"]]
+    slots.values["ambiguous"] = variant_ids
+    raise Ask("items", slots.say("ask.items"), _labels(slots, lots))
+
+
+def _labels(slots: Slots, lots: Sequence[Lot]) -> dict[str, str]:
+    names = {lot.variant_id: lot.name for lot in lots}
+    repeated = [name for name, count in Counter(names.values()).items() if count > 1]
+    return {
+        f"{name} ({_variant(slots, id_) or id_})" if name in repeated else name: id_
+        for id_, name in names.items()
+    }
+
+
+def _variant(slots: Slots, variant_id: str) -> Variant | None:
+    product = slots.turn.call.services.products.find(variant_id)
+    return product.variant(variant_id) if product else None
+
+
+def _how_many(slots: Slots, variant_id: str, name: str, held: Counter[str], kinds: int) -> int:
+    if held[variant_id] == 1:
+        return 1
+    slot = f"quantity:{variant_id}"
+
+    def read(text: Text) -> int | None:
+        is_answer = text is slots.answer_to(slot)
+        if slots.asked and slots.asked.startswith("variant") and text is slots.text:
+            return None
+        for clause in map(
+            text.but, re.split(rf"[,;，]|{text.pattern('and').pattern}", text.folded)
+        ):
+            if is_answer or kinds == 1 or slots.namer.mentions(clause, [name]):
+                clause = clause.but(clause.pattern("not_a_count").sub(" ", clause.folded))
+                count = held[variant_id] if clause.has("all") else clause.count("counts")
+                if count and (is_answer or count <= held[variant_id]):
+                    return count
+        return None
+
+    quantity = slots.fill(slot, read)
+    if quantity is None:
+        options = {str(count): str(count) for count in range(1, held[variant_id] + 1)}
+        raise Ask(slot, slots.say("ask.quantity", item=name, held=held[variant_id]), options)
+    return int(quantity)
+
+
+def which_variant(slots: Slots, product: Product, current: Variant, currency: str) -> str:
+    """What the customer does not mention stays as it is: "in blue" keeps the size."""
+    slot = f"variant:{current.id}"
+    others = [variant for variant in product.variants if variant.id != current.id]
+    values = {value for variant in others for value in variant.options.values()}
+
+    def ask(variants: Sequence[Variant]) -> Ask:
+        options = {
+            slots.say("choice.variant", variant=each, price=Amount(each.price, currency)): each.id
+            for each in variants
+        }
+        return Ask(slot, slots.say("ask.variant", item=product.name, variant=current), options)
+
+    def read(text: Text) -> str | None:
+        if by_id := [v.id for v in others if re.search(any_of([v.id]), text.raw)]:
+            return by_id[0]
+        wanted, _ = text.split_exclusions()
+        said = slots.namer.options(wanted, values) - set(current.options.values())
+        if not said:
+            return None
+        # A correction such as "make it red" builds on the variant that was chosen before.
+        base = product.variant(slots.values.get(slot, "")) or current
+        matching = [variant for variant in others if said <= set(variant.options.values())]
+        for variant in matching:
+            changes = variant.options.items() - base.options.items()
+            if {value for _, value in changes} <= said:
+                return variant.id
+        in_stock = [variant for variant in matching if variant.available]
+        if len(in_stock) == 1:
+            return in_stock[0].id
+        slots.values["wished"] = sorted(said)
+        slots.values.pop(slot, None)
+        raise ask(in_stock) if in_stock else ask_among_all()
+
+    def ask_among_all() -> Ask:
+        if in_stock := [variant for variant in others if variant.available]:
+            return ask(in_stock)
+        return slots.offer_staff(slots.say("product.no_other_variant", product=product.name))
+
+    if chosen := slots.fill(slot, read):
+        return chosen
+    raise ask_among_all()
+
+
+def payment_methods(slots: Slots) -> tuple[PaymentMethod, ...]:
+    call = slots.turn.call
+    if call.caller.role is Role.GUEST:
+        return ()
+    customer = call.services.customers.find(call.caller)
+    return customer.payment_methods if customer else ()
+
+
+def which_method(slots: Slots, methods: Sequence[PaymentMethod]) -> str | None:
+    """Only one that the customer names."""
+
+    def read(text: Text) -> str | None:
+        wanted, _ = text.split_exclusions()
+        by_id = [m for m in methods if m.id in text.raw or m.id[-4:] in text.numbers]
+        named = by_id or _by_kind(wanted, methods)
+        if len(named) > 1:
+            slots.values["methods"] = [method.id for method in named]
+            raise ask_method(slots, named)
+        return named[0].id if named else None
+
+    return slots.fill("method", read)
+
+
+def ask_method(slots: Slots, methods: Sequence[PaymentMethod]) -> Ask:
+    wording = slots.turn.call.wording
+    options = {method_name(method.id, method.kind, wording): method.id for method in methods}
+    return Ask("method", slots.say("ask.method"), options)
+
+
+def _by_kind(text: Text, methods: Sequence[PaymentMethod]) -> list[PaymentMethod]:
+    """The longest words win, so that "gift card" is not also read as "card"."""
+    tables = [catalogue(language)["method_words"] for language in (text.language, "en")]
+    kinds = {method.kind.replace("_", " "): method.kind for method in methods} | {
+        unaccented(word): kind
+        for table in tables
+        for kind, words in table.items()
+        for word in words
+    }
+    named = {kinds[word] for word in re.findall(any_of(kinds), text.folded)}
+    return [method for method in methods if method.kind in named]

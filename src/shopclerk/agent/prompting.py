@@ -1,0 +1,89 @@
+"""What the model is sent. The fixed parts come first, because providers cache by prefix."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from babel import Locale
+
+from shopclerk.agent.turn import Turn
+from shopclerk.models.caller import Role
+from shopclerk.models.conversation import Message
+from shopclerk.models.knowledge import Passage
+from shopclerk.settings import DATA, Shop
+from shopclerk.tools.definition import AnyTool
+from shopclerk.wording import Wording
+
+HISTORY_CHARACTERS = 6000
+# Our own validation enforces these, and says so when one is broken.
+SCHEMA_KEPT = ("type", "description", "properties", "required", "items", "enum")
+
+
+def system_prompt(shop: Shop) -> str:
+    template = (DATA / "prompts" / "support.md").read_text(encoding="utf-8")
+    return template.format(persona=shop.persona, shop=Wording(shop, "en").shop_name)
+
+
+def opening_messages(turn: Turn, passages: Sequence[Passage]) -> list[tuple[str, str]]:
+    wording = turn.call.wording
+    context = {
+        "today": wording.day(turn.call.services.clock()).isoformat(),
+        "reply_in": Locale(wording.language).english_name,
+        "guest": turn.call.caller.role is Role.GUEST,
+        "order_under_discussion": turn.dialogue.order_id,
+        "profile": {fact.key: fact.value for fact in turn.profile.facts},
+        "passages": [passage.model_dump(include={"title", "text"}) for passage in passages],
+    }
+    # With its angle brackets escaped, no text inside the block can close it.
+    block = as_json(context).replace("<", "\\u003c")
+    return [*_whole_turns(turn.history), ("user", f"<context>{block}</context>\n\n{turn.text.raw}")]
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(_pruned(value), ensure_ascii=False, separators=(",", ":"))
+
+
+def tool_schema(tool: AnyTool) -> dict[str, Any]:
+    """Flat and short: small models cope badly with `$ref` and `anyOf`, and every token is paid."""
+    schema = tool.arguments.model_json_schema()
+
+    def flatten(node: dict[str, Any]) -> dict[str, Any]:
+        if "anyOf" in node:
+            node = node["anyOf"][0] | node
+        if "$ref" in node:
+            node = schema["$defs"][node["$ref"].rpartition("/")[2]] | node
+        flat = {key: node[key] for key in SCHEMA_KEPT if key in node}
+        if "properties" in flat:
+            flat["properties"] = {name: flatten(each) for name, each in flat["properties"].items()}
+        if "items" in flat:
+            flat["items"] = flatten(flat["items"])
+        return flat
+
+    return flatten(schema)
+
+
+def _pruned(value: Any) -> Any:
+    """Without the fields that say nothing. An empty list at the top still means "none found"."""
+    if isinstance(value, list):
+        return [_pruned(each) for each in value]
+    if not isinstance(value, dict):
+        return value
+    kept = {
+        key: _pruned(each) for key, each in value.items() if each not in (None, "", "0", [], {})
+    }
+    return kept if len(value) > 2 else value | kept
+
+
+def _whole_turns(history: Sequence[Message]) -> list[tuple[str, str]]:
+    """The latest turns that fit. Roles alternate and start with the user's, as servers demand."""
+    merged: list[tuple[str, str]] = []
+    for message in history:
+        if merged and merged[-1][0] == message.role:
+            merged[-1] = (message.role, f"{merged[-1][1]}\n\n{message.text}")
+        else:
+            merged.append((message.role, message.text))
+    while merged and (
+        merged[0][0] != "user" or sum(len(text) for _, text in merged) > HISTORY_CHARACTERS
+    ):
+        del merged[0]
+    return merged

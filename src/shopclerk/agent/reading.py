@@ -1,0 +1,160 @@
+"""Reads the small, closed parts of a message: yes and no, numbers, "the last one".
+
+The words come from the `words` table of each message catalogue. What a message asks for is the
+router's business, and is never decided here.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from shopclerk.settings import LANGUAGES
+from shopclerk.wording import catalogue
+
+HAN = r"\u3400-\u9fff"
+WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+(?:['.][^\W_{HAN}]+)*")
+NUMBER = re.compile(
+    r"(?<![A-Za-z0-9])#?(?=[A-Za-z_/-]{0,20}[0-9])[A-Za-z0-9]+(?:[_/-][A-Za-z0-9]+)*"
+)
+EMAIL = re.compile(r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+")
+DATE_OR_AMOUNT = re.compile(
+    r"\b\d{4}-\d\d-\d\d\b|\b\d\d?[./]\d\d?[./]\d{2,4}\b|[$€£¥]\s?\d[\d.,]*|\b\d[\d.,]*\s?[$€£元块]"
+    r"|\b\d+[.,]\d\d\b"
+)
+CLAUSE_END = r"[,.;!?，。；]|$"
+MAX_NUMBERS = 8
+MAX_PLAIN_ANSWER = 60
+
+
+def plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("’", "'")
+
+
+def unaccented(text: str) -> str:
+    decomposed = unicodedata.normalize("NFD", plain(text).casefold())
+    return "".join(character for character in decomposed if not unicodedata.combining(character))
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for whole phrases. Chinese has no spaces, so there a phrase matches anywhere."""
+    letter = rf"[^\W_{HAN}]"
+    patterns = [
+        re.escape(phrase)
+        if re.search(f"[{HAN}]", phrase) or not phrase[0].isalnum()
+        else rf"(?<!{letter}){re.escape(phrase)}"
+        + ("" if phrase[-1] == "'" else rf"(?!'?{letter})")
+        for phrase in sorted(set(filter(None, phrases)), key=len, reverse=True)
+    ]
+    return f"(?:{'|'.join(patterns) or '(?!)'})"
+
+
+@cache
+def phrases(kind: str, *languages: str) -> re.Pattern[str]:
+    listed = (phrase for language in languages for phrase in catalogue(language)["words"][kind])
+    return re.compile(any_of(map(unaccented, listed)))
+
+
+def _squashed(text: str) -> str:
+    return "".join(c for c in unaccented(text) if unicodedata.category(c)[0] not in "PZC")
+
+
+@cache
+def _nothing_but(*kinds: str) -> re.Pattern[str]:
+    words = (catalogue(language)["words"] for language in LANGUAGES)
+    listed = {_squashed(phrase) for table in words for kind in kinds for phrase in table[kind]}
+    return re.compile(f"(?:{'|'.join(map(re.escape, listed))})*")
+
+
+@dataclass(frozen=True)
+class Text:
+    raw: str
+    language: str
+
+    @cached_property
+    def folded(self) -> str:
+        return unaccented(self.raw)
+
+    def but(self, raw: str) -> "Text":
+        return Text(raw, self.language)
+
+    def pattern(self, kind: str) -> re.Pattern[str]:
+        return phrases(kind, self.language, "en")
+
+    def has(self, kind: str) -> bool:
+        return bool(self.pattern(kind).search(self.folded))
+
+    def says_yes(self, action_kind: str | None = None) -> bool:
+        """Only when the yes is the whole message: "yes please" is one, "yes, but…" is not."""
+        kind = "change" if (action_kind or "").startswith("change") else action_kind
+        echoes = (f"echo_{kind}",) if kind else ()
+        return self._consists_of("yes", "courtesy", *echoes)
+
+    def says_no(self) -> bool:
+        return self._consists_of("no", "courtesy")
+
+    def _consists_of(self, kind: str, *extras: str) -> bool:
+        if len(self.raw) > MAX_PLAIN_ANSWER or "?" in self.folded:
+            return False
+        text = _squashed(self.raw)
+        return bool(_nothing_but(kind, *extras).fullmatch(text)) and not _nothing_but(
+            *extras
+        ).fullmatch(text)
+
+    @property
+    def is_question(self) -> bool:
+        opener = self.pattern("question").search(self.folded)
+        in_place = opener and (opener.start() == 0 or re.match(f"[{HAN}]", opener[0]))
+        return "?" in self.folded or bool(in_place)
+
+    @cached_property
+    def email(self) -> str | None:
+        found = EMAIL.search(plain(self.raw))
+        return found[0].lower() if found else None
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        """Everything that could be an order's or a parcel's number, as it was typed."""
+        text = DATE_OR_AMOUNT.sub(" ", EMAIL.sub(" ", plain(self.raw)))
+        found = dict.fromkeys(NUMBER.findall(text))
+        return [number for number in found if self._could_be_reference(number)][:MAX_NUMBERS]
+
+    def is_marked(self, number: str) -> bool:
+        """Whether the customer called it an order number, with `#` or in words."""
+        before = self.folded.partition(number.casefold())[0].rstrip(" :.")
+        marks = self.pattern("order").finditer(before)
+        return number.startswith("#") or any(mark.end() == len(before) for mark in marks)
+
+    def _could_be_reference(self, number: str) -> bool:
+        after = self.folded.partition(number.casefold())[2].lstrip()
+        if self.pattern("duration").match(after) or re.fullmatch(r"\d+-[A-Za-z]{3,}", number):
+            return False
+        digits = sum(character.isdigit() for character in number)
+        is_year = re.fullmatch(r"20[12]\d", number) and number != self.raw.strip()
+        is_code = digits >= 4 or (digits >= 2 and number[0].isalpha() and len(number) >= 4)
+        return self.is_marked(number) or (is_code and not is_year)
+
+    @cached_property
+    def content_words(self) -> list[str]:
+        """What is left without the words that every support message has."""
+        rest = phrases("filler", self.language, "en").sub(" ", self.folded)
+        return [word for word in WORD.findall(rest) if not any(c.isdigit() for c in word)]
+
+    def split_exclusions(self) -> tuple["Text", "Text"]:
+        """What is asked for, and what is ruled out, as by "except the mug" or "not the lamp"."""
+        pattern = re.compile(rf"{self.pattern('except').pattern}(.*?)(?={CLAUSE_END})")
+        ruled_out = " , ".join(pattern.findall(self.folded))
+        return self.but(pattern.sub(" ", self.folded)), self.but(ruled_out)
+
+    def count(self, table: str) -> int | None:
+        """A small number in digits or in words. The table is `counts` or `ordinals`."""
+        if digits := re.search(
+            r"(?<![\w#.,$€-])(\d{1,3})(?![\d.,]\d|[a-z\d-])", self.folded, re.ASCII
+        ):
+            return int(digits[1])
+        for language in (self.language, "en"):
+            for value, spellings in enumerate(catalogue(language)["words"][table], start=1):
+                if re.search(any_of(map(unaccented, spellings)), self.folded):
+                    return value
+        return None

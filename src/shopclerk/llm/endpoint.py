@@ -1,0 +1,48 @@
+"""Which server the settings point at, and what may be sent to it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import SecretStr
+
+from shopclerk.settings import Settings
+
+OPENAI_URL = "https://api.openai.com/v1"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    dialect: Literal["deepseek", "openai", "compatible"]
+    base_url: str
+    api_key: SecretStr
+    model: str
+    small_model: str
+    safety_check: bool
+
+    @classmethod
+    def choose(cls, settings: Settings) -> "Endpoint | None":
+        """An OPENAI_API_KEY alone is often meant for other programs, so it takes a model too."""
+        dialect: Literal["deepseek", "openai", "compatible"] = "compatible"
+        if settings.deepseek_api_key:
+            dialect, url = "deepseek", settings.deepseek_api_base
+            key, model = settings.deepseek_api_key, settings.deepseek_model
+        elif settings.openai_model and (settings.openai_api_key or settings.openai_base_url):
+            url, model = settings.openai_base_url or OPENAI_URL, settings.openai_model
+            key = settings.openai_api_key or SecretStr("none")
+            if urlsplit(url).hostname == "api.deepseek.com":
+                dialect = "deepseek"
+            elif urlsplit(url).hostname == "api.openai.com":
+                dialect = "openai"
+        else:
+            return None
+        return cls(dialect, url, key, model, settings.small_model or model, settings.safety_check)
+
+    def extra_body(self, *, faces_customer: bool) -> dict[str, Any]:
+        """DeepSeek thinks by default, which is slow and makes it ignore the temperature."""
+        if self.dialect != "deepseek":
+            return {}
+        body: dict[str, Any] = {"thinking": {"type": "disabled"}}
+        if faces_customer and self.safety_check:
+            body["safety_check"] = {"level": "high"}
+        return body

@@ -1,0 +1,127 @@
+"""Calls to the model, with the retries, deadlines and checks that its servers make necessary."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from loguru import logger
+from pydantic import BaseModel, ValidationError
+
+from shopclerk.llm.endpoint import Endpoint
+from shopclerk.llm.faults import Breaker, Fault, ModelFailed
+from shopclerk.models.value import Clock
+
+if TYPE_CHECKING:
+    from langchain_core.messages import AIMessage
+    from langchain_openai.chat_models.base import BaseChatOpenAI
+
+Shape = TypeVar("Shape", bound=BaseModel)
+
+REPLY_TEMPERATURE = 0.3
+JSON_TEMPERATURE = 0.1
+BACKOFF_SECONDS = (0.25, 1.0)
+FINISHED = ("stop", "tool_calls")
+THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
+
+
+class Provider:
+    def __init__(self, endpoint: Endpoint, timeout: float, clock: Clock) -> None:
+        self.endpoint = endpoint
+        self.breaker = Breaker(clock)
+        self._timeout = timeout
+
+    @cached_property
+    def reply_model(self) -> "BaseChatOpenAI":
+        from shopclerk.llm.chat_models import chat_model
+
+        return chat_model(
+            self.endpoint, self.endpoint.model, REPLY_TEMPERATURE, faces_customer=True
+        )
+
+    @cached_property
+    def _small_model(self) -> "BaseChatOpenAI":
+        from shopclerk.llm.chat_models import chat_model
+
+        name = self.endpoint.small_model
+        return chat_model(self.endpoint, name, JSON_TEMPERATURE, faces_customer=False)
+
+    @asynccontextmanager
+    async def deadline(self, *, counts: bool = True) -> AsyncIterator[None]:
+        """Spans one piece of work. Keep-alives defeat the HTTP client's own timeout.
+
+        Background work does not count towards a pause, which would take the model from customers.
+        """
+        if counts:
+            self.breaker.admit()
+        try:
+            try:
+                async with asyncio.timeout(self._timeout):
+                    yield
+            except TimeoutError:
+                raise ModelFailed(Fault.DEADLINE) from None
+        except ModelFailed as failure:
+            if counts:
+                self.breaker.failed(failure.fault)
+            raise
+        if counts:
+            self.breaker.succeeded()
+
+    async def complete(self, attempt: Callable[[], Awaitable["AIMessage"]]) -> "AIMessage":
+        """Makes one call, again if it may help, and gives only a whole answer."""
+        for wait in BACKOFF_SECONDS:
+            try:
+                return await _checked(attempt)
+            except ModelFailed as failure:
+                if not failure.fault.may_pass:
+                    raise
+                logger.warning("The model call failed and is tried again: {}", failure)
+                await asyncio.sleep(wait)
+        return await _checked(attempt)
+
+    async def ask_for_json(self, instructions: str, text: str, shape: type[Shape]) -> Shape:
+        """JSON mode has no schema, so the answer is checked here. The prompt must say "json"."""
+        model = await asyncio.to_thread(lambda: self._small_model)
+        messages = [("system", instructions), ("user", text)]
+        # As a keyword, `response_format` would take LangChain's path for schemas.
+        body = {**(model.extra_body or {}), "response_format": {"type": "json_object"}}
+        async with self.deadline(counts=False):
+            answer = await self.complete(lambda: model.ainvoke(messages, extra_body=body))
+        fenced = spoken(answer.text).strip().removeprefix("```json").strip("`")
+        try:
+            return shape.model_validate_json(fenced)
+        except ValidationError:
+            raise ModelFailed(Fault.GARBLED, "not the JSON that was asked for") from None
+
+    async def close(self) -> None:
+        for name in ("reply_model", "_small_model"):
+            if model := self.__dict__.pop(name, None):
+                await model.root_async_client.close()
+                model.root_client.close()
+
+
+def spoken(text: str) -> str:
+    """Without the reasoning that some servers put at the start of the text."""
+    return THOUGHTS.sub("", text)
+
+
+async def _checked(attempt: Callable[[], Awaitable["AIMessage"]]) -> "AIMessage":
+    try:
+        answer = await attempt()
+    except ModelFailed:
+        raise
+    except Exception as error:
+        # The server's own words stay out of the message, since some quote the key.
+        status = getattr(error, "status_code", None)
+        detail = f"HTTP {status}" if status else type(error).__name__
+        raise ModelFailed(Fault.of(error), detail) from error
+    if usage := answer.usage_metadata:
+        logger.debug("Model call: {input_tokens} tokens in, {output_tokens} out", **usage)
+    reason = answer.response_metadata.get("finish_reason")
+    if reason not in FINISHED:
+        raise ModelFailed(Fault.CUT_OFF, str(reason))
+    if not (spoken(answer.text).strip() or answer.tool_calls or answer.invalid_tool_calls):
+        raise ModelFailed(Fault.EMPTY)
+    return answer
