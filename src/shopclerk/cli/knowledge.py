@@ -32,7 +32,7 @@ def add(
     added: dict[str, Path] = {}
     skipped = 0
     with open_clerk(demo) as clerk:
-        known = {document.source for document in clerk.knowledge.documents()}
+        known = {document.source for document in clerk.services.knowledge.documents()}
         files = [named for path in paths for named in _name_files(path, known)]
         for number, (source, file) in enumerate(files, 1):
             try:
@@ -40,13 +40,13 @@ def add(
                     raise BadInput(
                         f"{added[source]} has the same name. Add the folder that holds both."
                     )
-                outcome = _add(clerk.knowledge, source, file, known)
+                outcome = _add(clerk.services.knowledge, source, file, known)
                 output.print(f"[{number}/{len(files)}] {source}: {outcome}")
             except BadInput as error:
                 errors.print(f"Skipped {file}: {error}")
                 skipped += 1
         # A running server then loads the index instead of building it during a customer's turn.
-        clerk.knowledge.warm()
+        clerk.services.knowledge.warm()
     if skipped:
         raise BadInput(f"Skipped {skipped} of {_count(len(files), 'file')}.")
 
@@ -55,7 +55,7 @@ def add(
 def list_documents(demo: Demo = False) -> None:
     """List the documents."""
     with open_clerk(demo) as clerk:
-        documents = clerk.knowledge.documents()
+        documents = clerk.services.knowledge.documents()
     table = Table(Column("Source", overflow="fold"), "Passages", "Updated (UTC)", box=None)
     for document in documents:
         table.add_row(document.source, str(document.passages), f"{document.updated_at:%F %R}")
@@ -70,7 +70,7 @@ def remove(
     """Remove documents."""
     with open_clerk(demo) as clerk:
         for source in sources:
-            clerk.knowledge.remove(source)
+            clerk.services.knowledge.remove(source)
             _console().print(f"Removed {source}.")
 
 
@@ -82,7 +82,7 @@ def search(
 ) -> None:
     """Show the passages that the agent would answer a question from."""
     with open_clerk(demo) as clerk:
-        passages = clerk.knowledge.search(query, limit)
+        passages = clerk.services.knowledge.search(query, limit)
     output = _console()
     for passage in passages:
         output.print(f"{passage.title} ({passage.source}, {passage.score:.2f})", style="bold")

@@ -1,0 +1,68 @@
+"""The HTTP app: pages, REST and MCP. It holds no business rules."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.middleware.trustedhost import TrustedHostMiddleware
+from fastapi_offline import FastAPIOffline
+
+from shopclerk.app import errors, pages
+from shopclerk.app.dependencies import RateLimit, wake_jobs
+from shopclerk.app.mcp_routes import LOOPBACK, mcp_routes
+from shopclerk.app.request_id import HEADER, RequestId
+from shopclerk.app.routes import account, actions, chat, guest, health, shop, staff
+from shopclerk.mcp_server import build_mcp_server
+from shopclerk.wiring import Clerk
+
+MAX_BODY_BYTES = 16 * 1024 * 1024
+
+
+def build_app(clerk: Clerk) -> FastAPI:
+    mcp = build_mcp_server(clerk.services)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        await asyncio.to_thread(clerk.warm)
+        async with clerk.running(), mcp.session_manager.run():
+            yield
+            await asyncio.gather(*app.state.turns, return_exceptions=True)
+
+    app: FastAPI = FastAPIOffline(
+        title="Shopclerk",
+        version=version("shopclerk"),
+        lifespan=lifespan,
+        redoc_url=None,
+        max_body_size=MAX_BODY_BYTES,
+        responses={"4XX": {"model": errors.ErrorBody}},
+    )
+    app.state.clerk = clerk
+    app.state.rate_limit = RateLimit(clerk.settings.rate_limit)
+    app.state.turns = set()
+
+    for routes in (chat, actions, account, guest, shop, staff):
+        app.include_router(routes.router, prefix="/api", dependencies=[Depends(wake_jobs)])
+    app.include_router(health.router)
+    pages.install(app)
+    app.router.routes.extend(mcp_routes(mcp, clerk))
+    errors.install(app)
+
+    if clerk.demo:
+        # The demo believes any user_id, so a web page must not reach it by DNS rebinding.
+        app.add_middleware(
+            TrustedHostMiddleware, allowed_hosts=[*LOOPBACK, *clerk.settings.allowed_hosts]
+        )
+    if origins := clerk.settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=origins,
+            allow_credentials="*" not in origins,
+            allow_methods=["*"],
+            allow_headers=["*"],
+            expose_headers=[HEADER, "Retry-After"],
+        )
+    app.add_middleware(RequestId)
+    return app

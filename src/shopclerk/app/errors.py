@@ -1,0 +1,77 @@
+"""Every failure becomes the proper HTTP status and one shape of body."""
+
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import Field
+from starlette.exceptions import HTTPException
+
+from shopclerk.models import errors
+from shopclerk.models.action import PlanChanged, Proposal, WrongStage
+from shopclerk.models.rules import Refused, Rule
+from shopclerk.models.value import Value
+from shopclerk.wording import Wording
+
+STATUSES: dict[type[errors.ShopclerkError], int] = {
+    errors.NotSignedIn: 401,
+    errors.CodeRejected: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Busy: 409,
+    errors.NoMail: 409,
+    PlanChanged: 409,
+    Refused: 409,
+    WrongStage: 409,
+    errors.BadInput: 422,
+    errors.TooManyRequests: 429,
+}
+
+
+class ErrorBody(Value):
+    code: int = Field(description="The HTTP status.")
+    error: str = Field(description="A stable name for the cause.")
+    message: str
+    rule: Rule | None = Field(default=None, description="The rule behind a refusal.")
+    pending_action: Proposal | None = Field(
+        default=None, description="A fresh proposal, when the confirmed one was no longer true."
+    )
+
+
+def error_response(status: int, error: str, message: str, **extras: Any) -> JSONResponse:
+    body = ErrorBody(code=status, error=error, message=message, **extras)
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
+    return JSONResponse(body.model_dump(mode="json"), status, headers)
+
+
+def explain(request: Request, error: errors.ShopclerkError) -> JSONResponse:
+    wording = Wording(request.app.state.clerk.services.config.shop)
+    rule = error.rule if isinstance(error, Refused) else None
+    status = STATUSES.get(type(error), 503)
+    response = error_response(status, error.code, wording.explain(error), rule=rule)
+    if isinstance(error, errors.TooManyRequests):
+        response.headers["Retry-After"] = str(error.retry_after)
+    return response
+
+
+def install(app: FastAPI) -> None:
+    @app.exception_handler(errors.ShopclerkError)
+    async def refused(request: Request, error: errors.ShopclerkError) -> JSONResponse:
+        return explain(request, error)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_request: Request, error: RequestValidationError) -> JSONResponse:
+        problems = errors.describe_problems(
+            error.errors()[:20], lambda at: at.removeprefix("body.")
+        )
+        return error_response(422, errors.BadInput.code, "; ".join(problems))
+
+    @app.exception_handler(HTTPException)
+    async def unroutable(_request: Request, error: HTTPException) -> JSONResponse:
+        response = error_response(
+            error.status_code, HTTPStatus(error.status_code).name.lower(), error.detail
+        )
+        response.headers.update(error.headers or {})
+        return response

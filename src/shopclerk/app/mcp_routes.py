@@ -1,0 +1,93 @@
+"""MCP's HTTP transports, at their exact URLs and behind the same credentials as REST."""
+
+import asyncio
+
+from mcp.server import MCPServer
+from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
+from mcp.server.auth.provider import AccessToken
+from mcp.server.transport_security import TransportSecurityMiddleware, TransportSecuritySettings
+from starlette.requests import Request
+from starlette.routing import Mount, Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from shopclerk.app.errors import error_response, explain
+from shopclerk.mcp_server import CALLER
+from shopclerk.models.caller import Caller
+from shopclerk.models.errors import NotSignedIn, ShopclerkError
+from shopclerk.wiring import Clerk
+
+LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
+
+
+def mcp_routes(server: MCPServer, clerk: Clerk) -> list[Route]:
+    """Mounting the SDK's apps would answer these URLs with redirects, so their parts are routed."""
+    hosts = [
+        f"{host}{port}"
+        for host in (*LOOPBACK, *clerk.settings.allowed_hosts)
+        for port in ("", ":*")
+    ]
+    origins = [f"{scheme}://{host}" for host in hosts for scheme in ("http", "https")]
+    security = TransportSecuritySettings(
+        allowed_hosts=hosts, allowed_origins=[*origins, *clerk.settings.cors_origins]
+    )
+    streamable = server.streamable_http_app(stateless_http=True, transport_security=security)
+    sse = server.sse_app(
+        sse_path="/mcp/sse", message_path="/mcp/messages", transport_security=security
+    )
+    messages = next(route.app for route in sse.routes if isinstance(route, Mount))
+    return [
+        Route(path, Gate(app, clerk, security), methods=[method])
+        for method, path, app in (
+            ("POST", "/mcp", streamable.router),
+            ("GET", "/mcp/sse", sse.router),
+            ("POST", "/mcp/messages", messages),
+        )
+    ]
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, clerk: Clerk, security: TransportSecuritySettings) -> None:
+        self._app = app
+        self._clerk = clerk
+        self._security = TransportSecurityMiddleware(security)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        if refusal := await self._security.validate_request(request):
+            advice = (
+                "The Host or Origin is not in SHOPCLERK_ALLOWED_HOSTS or SHOPCLERK_CORS_ORIGINS."
+            )
+            return await error_response(refusal.status_code, "forbidden", advice)(
+                scope, receive, send
+            )
+        try:
+            caller = await asyncio.to_thread(
+                self._identify, request.headers.get("authorization", "")
+            )
+        except ShopclerkError as error:
+            return await explain(request, error)(scope, receive, send)
+        scope[CALLER] = caller
+        # The SDK binds an SSE session to this, so that nobody else can post into it.
+        scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=caller.name, scopes=[]))
+        return await self._app(scope, receive, _first_response_only(send))
+
+    def _identify(self, authorization: str) -> Caller:
+        scheme, _, token = authorization.partition(" ")
+        if scheme.lower() == "bearer" and token.strip():
+            return self._clerk.services.access.identify(token.strip())
+        if self._clerk.demo:
+            return Caller.staff("demo")
+        raise NotSignedIn("Send a key or a customer's token as: Authorization: Bearer TOKEN.")
+
+
+def _first_response_only(send: Send) -> Send:
+    """When its stream ends, the SDK's SSE endpoint starts a second, empty response."""
+    responses = 0
+
+    async def filtered(message: Message) -> None:
+        nonlocal responses
+        responses += message["type"] == "http.response.start"
+        if responses == 1:
+            await send(message)
+
+    return filtered

@@ -1,0 +1,1 @@
+"""The REST routes. Each one identifies the caller and asks a service."""

@@ -1,0 +1,44 @@
+"""A guest proves an order's e-mail address."""
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from shopclerk.app.dependencies import TheCredentials, TheServices
+from shopclerk.models.shop import Email, Id, OrderId
+from shopclerk.models.value import Value
+
+router = APIRouter(prefix="/guest", tags=["guests"])
+
+
+class CodeRequest(Value):
+    order_id: OrderId
+    email: Email
+    language: Id | None = None
+
+
+class CodeSent(Value):
+    message: str = Field(description="The same whether or not the order exists.")
+
+
+class Code(Value):
+    code: Id
+    language: Id | None = None
+
+
+class Proved(Value):
+    order_id: str
+
+
+@router.post("/code")
+def send_code(body: CodeRequest, credentials: TheCredentials, services: TheServices) -> CodeSent:
+    guest = credentials.limited_caller()
+    return CodeSent(
+        message=services.guests.send_code(guest, body.order_id, body.email, body.language)
+    )
+
+
+@router.post("/verify")
+def verify(body: Code, credentials: TheCredentials, services: TheServices) -> Proved:
+    """Opens the order to the holder of this guest cookie."""
+    guest = credentials.limited_caller()
+    return Proved(order_id=services.guests.verify(guest, body.code, body.language))

@@ -1,0 +1,51 @@
+"""For the shop's backend: pushing its data, and carrying out what customers have confirmed."""
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from shopclerk.app.dependencies import Limit, Offset, TheCaller, TheServices
+from shopclerk.models.action import Proposal
+from shopclerk.models.requests import Prose
+from shopclerk.models.shop import Id, ShopFile
+from shopclerk.models.value import Value
+from shopclerk.services.imports import Imported
+
+router = APIRouter(prefix="/shop", tags=["shop"])
+
+
+class Actions(Value):
+    actions: list[Proposal]
+
+
+class Remark(Value):
+    note: Prose = Field(default="", description="The customer reads this.")
+
+
+class Reason(Value):
+    note: Prose = Field(min_length=1, description="Why. The customer reads this.")
+
+
+@router.put("")
+def push(body: ShopFile, caller: TheCaller, services: TheServices) -> Imported:
+    """Inserts or updates customers, products and orders by id."""
+    return services.imports.save(caller, body)
+
+
+@router.get("/actions")
+def to_do(
+    caller: TheCaller, services: TheServices, limit: Limit = 100, offset: Offset = 0
+) -> Actions:
+    """What the shop still has to carry out, oldest first."""
+    return Actions(actions=services.decisions.to_do(caller, limit, offset))
+
+
+@router.post("/actions/{action_id}/done")
+def mark_done(
+    action_id: Id, caller: TheCaller, services: TheServices, body: Remark | None = None
+) -> Proposal:
+    return services.decisions.mark_done(caller, action_id, body.note if body else "")
+
+
+@router.post("/actions/{action_id}/failed")
+def mark_failed(action_id: Id, body: Reason, caller: TheCaller, services: TheServices) -> Proposal:
+    return services.decisions.mark_failed(caller, action_id, body.note)

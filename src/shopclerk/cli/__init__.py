@@ -1,0 +1,35 @@
+"""The `shopclerk` command."""
+
+import io
+import sys
+
+import typer
+
+from shopclerk.cli import chat, imports, keys, knowledge, mcp, serve
+from shopclerk.models.errors import ShopclerkError
+
+commands = typer.Typer(
+    help="A self-hosted support agent for online shops.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+commands.command()(serve.serve)
+commands.command()(chat.chat)
+commands.command("import")(imports.import_files)
+commands.add_typer(knowledge.commands, name="knowledge")
+commands.add_typer(keys.commands, name="keys")
+commands.command()(mcp.mcp)
+commands.command()(mcp.mcp_config)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    # Text in any language must not crash a terminal or a pipe that has a narrower encoding.
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and stream.errors == "strict":
+            stream.reconfigure(errors="replace")
+    try:
+        commands(arguments, prog_name="shopclerk")
+    except ShopclerkError as error:
+        print(f"shopclerk: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,33 @@
+"""Opens the home that a command works on."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from shopclerk.logs import configure_logs
+from shopclerk.settings import Settings
+
+if TYPE_CHECKING:
+    from shopclerk.wiring import Clerk
+
+Demo = Annotated[bool, typer.Option("--demo", help="Use the demo shop, which has its own folder.")]
+
+
+def start(demo: bool, *, verbose: bool = False) -> "Clerk":
+    from shopclerk.wiring import assemble, home_of
+
+    settings = Settings.load()
+    console_level = settings.log_level if verbose else "WARNING"
+    configure_logs(settings, home_of(settings, demo) / "logs", console_level)
+    return assemble(settings, demo=demo)
+
+
+@contextmanager
+def open_clerk(demo: bool) -> Iterator["Clerk"]:
+    clerk = start(demo)
+    try:
+        yield clerk
+    finally:
+        clerk.database.close()

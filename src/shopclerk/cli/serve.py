@@ -1,0 +1,55 @@
+"""`shopclerk serve`"""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from loguru import logger
+
+from shopclerk.cli.home import Demo, start
+from shopclerk.models.errors import BadSetting
+
+if TYPE_CHECKING:
+    from fastapi import FastAPI
+
+GRACE_SECONDS = 10
+
+
+def serve(
+    demo: Demo = False,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    workers: Annotated[int, typer.Option(min=1, help="MCP over SSE needs exactly one.")] = 1,
+) -> None:
+    """Serve the chat page, the REST API and MCP."""
+    import uvicorn
+
+    from shopclerk.app import build_app
+
+    if demo and host not in ("127.0.0.1", "localhost", "::1"):
+        raise BadSetting("--host: the demo believes any user_id, so it only listens on loopback.")
+    clerk = start(demo, verbose=True)
+    # Before uvicorn starts, so that a failed download is one clear line and happens only once.
+    logger.info("Loading the models. The first start takes about a minute.")
+    clerk.warm()
+    answerer = clerk.provider.endpoint.model if clerk.provider else "the built-in responder"
+    logger.info("Answering with {}. The data is in {}.", answerer, clerk.home)
+    uvicorn.run(
+        build_app(clerk) if workers == 1 else f"{__name__}:{'demo' if demo else 'shop'}_worker",
+        factory=workers > 1,
+        host=host,
+        port=port,
+        workers=workers,
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=GRACE_SECONDS,
+    )
+
+
+def shop_worker(demo: bool = False) -> "FastAPI":
+    from shopclerk.app import build_app
+
+    return build_app(start(demo, verbose=True))
+
+
+def demo_worker() -> "FastAPI":
+    return shop_worker(demo=True)

@@ -1,0 +1,167 @@
+"""Builds the object graph from the settings. Nothing slow happens until `Clerk.warm`."""
+
+import asyncio
+import shutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from shopclerk.agent.agent import Agent
+from shopclerk.agent.builtin.naming import Namer
+from shopclerk.agent.builtin.responder import Responder
+from shopclerk.agent.distillation import DISTIL, Distiller
+from shopclerk.agent.routing import Router
+from shopclerk.llm.endpoint import Endpoint
+from shopclerk.llm.provider import Provider
+from shopclerk.models.errors import BadSetting
+from shopclerk.models.value import Clock, utc_now
+from shopclerk.rag.embedding import Embedders
+from shopclerk.rag.language import LanguageDetector
+from shopclerk.rag.providers import choose_embedders
+from shopclerk.services.access import Access
+from shopclerk.services.actions.decisions import Decisions
+from shopclerk.services.actions.docket import Dockets
+from shopclerk.services.actions.proposals import Proposals
+from shopclerk.services.bundle import Services
+from shopclerk.services.conversations import Conversations
+from shopclerk.services.couriers import Mailer, WebhookSender
+from shopclerk.services.customers import Customers
+from shopclerk.services.demo import claim
+from shopclerk.services.guests import Guests
+from shopclerk.services.imports import Imports
+from shopclerk.services.jobs import JobRunner
+from shopclerk.services.knowledge import Knowledge
+from shopclerk.services.orders import Orders
+from shopclerk.services.outbox import DELIVER, Outbox
+from shopclerk.services.products import Products
+from shopclerk.services.profiles import Profiles
+from shopclerk.services.tickets import Tickets
+from shopclerk.settings import DATA, Settings, ShopConfig, revealed
+from shopclerk.store.database import Database
+
+
+@dataclass(frozen=True)
+class LocalModels:
+    """What is slow to load and is the same for every shop."""
+
+    embedders: Embedders
+    detector: LanguageDetector
+    router: Router
+
+    @classmethod
+    def find(cls, cache: Path, home: Path) -> "LocalModels":
+        embedders, detector = Embedders.local(cache), LanguageDetector.load()
+        return cls(embedders, detector, Router(embedders, detector, cache, home / "intents.toml"))
+
+
+@dataclass(frozen=True)
+class Clerk:
+    settings: Settings
+    demo: bool
+    home: Path
+    database: Database
+    services: Services
+    agent: Agent
+    provider: Provider | None
+    jobs: JobRunner
+
+    def warm(self) -> None:
+        """Loads the models and the index, so that no customer waits for them."""
+        self.services.knowledge.warm()
+        self.agent.warm()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Runs background jobs meanwhile, and closes the connections afterwards."""
+        try:
+            async with self.jobs.running():
+                yield
+        finally:
+            if self.provider:
+                await self.provider.close()
+            self.database.close()
+
+
+def home_of(settings: Settings, demo: bool) -> Path:
+    home = settings.home / "demo" if demo else settings.home
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if demo and not (home / "shop.toml").exists():
+            shutil.copyfile(DATA / "demo" / "shop.toml", home / "shop.toml")
+    except OSError as error:
+        raise BadSetting(f"SHOPCLERK_HOME: {home} cannot be used: {error.strerror}.") from None
+    return home
+
+
+def assemble(
+    settings: Settings,
+    *,
+    demo: bool = False,
+    clock: Clock = utc_now,
+    models: LocalModels | None = None,
+) -> Clerk:
+    home = home_of(settings, demo)
+    config = ShopConfig.load(home / "shop.toml")
+    models = models or LocalModels.find(settings.cache, home)
+    embedders = choose_embedders(
+        models.embedders,
+        settings.embedding_model,
+        settings.embedding_base_url,
+        revealed(settings.embedding_api_key),
+    )
+    database = Database(revealed(settings.database_url) or home / "shopclerk.db")
+    database.migrate()
+    claim(database, demo=demo, now=clock())
+
+    outbox = _outbox(database, settings, config, clock, demo)
+    access = Access(database, revealed(settings.identity_secret), clock)
+    tickets = Tickets(database, outbox, clock)
+    dockets = Dockets(database, config, outbox, clock)
+    services = Services(
+        config=config,
+        clock=clock,
+        access=access,
+        conversations=Conversations(database, clock),
+        customers=Customers(database),
+        decisions=Decisions(dockets),
+        guests=Guests(database, access, outbox, config.shop, clock),
+        imports=Imports(database),
+        knowledge=Knowledge(
+            database,
+            embedders,
+            models.detector,
+            home / "faiss_index",
+            clock,
+            DATA / "policies" if demo else None,
+        ),
+        orders=Orders(database, config, clock),
+        outbox=outbox,
+        products=Products(database),
+        profiles=Profiles(database, clock),
+        proposals=Proposals(dockets, tickets),
+        tickets=tickets,
+    )
+
+    endpoint = Endpoint.choose(settings)
+    provider = Provider(endpoint, settings.turn_timeout, clock) if endpoint else None
+    responder = Responder(Namer(models.embedders.multilingual))
+    agent = Agent(services, models.router, responder, provider, settings)
+
+    jobs = JobRunner(database, clock)
+    jobs.register(DELIVER, lambda job: asyncio.to_thread(outbox.deliver, job), at_once=2)
+    if provider:
+        jobs.register(DISTIL, Distiller(services.profiles, provider), at_once=2)
+    return Clerk(settings, demo, home, database, services, agent, provider, jobs)
+
+
+def _outbox(
+    database: Database, settings: Settings, config: ShopConfig, clock: Clock, demo: bool
+) -> Outbox:
+    """The demo sends nothing, whatever the settings say."""
+    mailer, sender = None, None
+    if settings.smtp_host and not demo:
+        mailer = Mailer(settings, config.shop)
+    if settings.webhook_url and settings.webhook_secret and not demo:
+        sender = WebhookSender(settings.webhook_url, settings.webhook_secret)
+    return Outbox(database, mailer, sender, clock)

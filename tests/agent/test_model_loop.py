@@ -1,0 +1,215 @@
+import json
+import threading
+
+import pytest
+
+from tests.support.scripted_model import KEY, Say, call
+from tests.support.shops import tools_used
+
+SHIPPED = "Order 45231 has shipped with FedEx, under ZX991245US."
+
+
+def tool_results(request):
+    return [json.loads(m["content"]) for m in request["messages"] if m["role"] == "tool"]
+
+
+def test_model_answers_from_a_tool_result(model, start_with_model):
+    model.will(call("query_order_status", order_id="#45231"), SHIPPED)
+
+    answer = start_with_model().chat().say("Where is order 45231?")
+
+    assert (answer["reply"], answer["mode"], answer["message"]) == (SHIPPED, "model", "success")
+    assert tools_used(answer) == ["query_order_status"]
+    assert tool_results(model.requests[1])[0]["shipments"][0]["carrier"] == "FedEx"
+
+
+def test_request_is_what_deepseek_expects(model, start_with_model):
+    model.will("Hello!")
+
+    start_with_model().chat().say("Hello")
+
+    [request] = model.requests
+    assert (request["model"], request["temperature"]) == ("deepseek-flash", 0.3)
+    assert request["thinking"] == {"type": "disabled"}
+    assert request["safety_check"] == {"level": "high"}
+    assert (
+        "You are Xiaozhi, the support agent of Juniper & Pine" in request["messages"][0]["content"]
+    )
+
+
+def test_safety_check_can_be_switched_off(model, start_with_model):
+    model.will("Hello!")
+
+    start_with_model(safety_check=False).chat().say("Hello")
+
+    assert "safety_check" not in model.requests[0]
+
+
+def test_other_servers_get_no_deepseek_fields_and_their_reasoning_back(model, start):
+    model.deepseek = False
+    model.will(
+        Say(calls=[("list_orders", {})], reasoning="I should look."), "<think>So.</think>\nHere."
+    )
+    shop = start(openai_base_url=model.url, openai_api_key=KEY, openai_model="any", shortcuts=False)
+
+    answer = shop.chat().say("Show my orders")
+
+    assert answer["reply"] == "Here."
+    assert model.requests[1]["messages"][-2]["reasoning_content"] == "I should look."
+
+
+def test_prompt_starts_alike_for_every_customer(model, start_with_model):
+    model.will("Hello!", "Hello!")
+    shop = start_with_model()
+
+    shop.chat("U10086").say("Hello")
+    shop.chat("U10010").say("Good morning")
+
+    first, second = model.requests
+    assert (first["messages"][0], first["tools"]) == (second["messages"][0], second["tools"])
+
+
+def test_model_has_no_tool_that_confirms_or_names_a_customer(model, start_with_model):
+    model.will("Hello!")
+
+    start_with_model().chat().say("Hello")
+
+    offered = json.dumps(model.requests[0]["tools"])
+    assert "cancel_order" in offered
+    assert "confirm_action" not in offered
+    assert "user_id" not in offered
+
+
+def test_policy_question_is_retrieved_first_and_costs_one_call(model, start_with_model):
+    model.will("We pay if the item is faulty. Otherwise you do.")
+
+    answer = start_with_model(shortcuts=True).chat().say("Who bears the return shipping cost?")
+
+    [request] = model.requests
+    assert "you pay the postage yourself" in request["messages"][-1]["content"]
+    assert [message["role"] for message in request["messages"]] == ["system", "user"]
+    assert answer["sources"][0]["source"] == "returns.md"
+
+
+def test_plain_request_costs_no_call(model, start_with_model):
+    answer = start_with_model(shortcuts=True).chat().say("Where is my order 45231?")
+
+    assert (answer["mode"], answer["message"], model.requests) == ("builtin", "success", [])
+
+
+def test_off_topic_message_reaches_no_model_even_after_its_question(model, start_with_model):
+    model.will("Hello! What can I do for you?")
+    chat = start_with_model().chat()
+    chat.say("Hello")
+
+    answers = [chat.say("Tell me a joke"), chat.say("Who won the World Cup in 2018?")]
+
+    assert [answer["intent"] for answer in answers] == ["out_of_scope"] * 2
+    assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize("detail", ["the blue one", "12 Elm Street, Boston, MA 02118", "black"])
+def test_answer_to_the_models_question_is_not_declined(model, start_with_model, detail):
+    model.will("What shall it be?", "Thank you.")
+    chat = start_with_model().chat()
+    chat.say("I want to change my order")
+
+    assert chat.say(detail)["reply"] == "Thank you."
+
+
+def test_earlier_turns_and_the_order_in_focus_reach_the_model(model, start_with_model):
+    model.will(call("query_order_status", order_id="45231"), SHIPPED, "FedEx has ZX991245US.")
+    chat = start_with_model().chat()
+    chat.say("Where is order 45231?")
+
+    answer = chat.say("Which carrier is delivering it?")
+
+    messages = model.requests[-1]["messages"]
+    assert [message["content"] for message in messages[1:3]] == ["Where is order 45231?", SHIPPED]
+    assert '"order_under_discussion":"45231"' in messages[3]["content"]
+    assert answer["mode"] == "model"
+
+
+def test_long_history_is_cut_by_whole_turns(model, start_with_model):
+    model.will("One.", "Two.", "Three.")
+    chat = start_with_model().chat()
+
+    for _ in range(3):
+        chat.say("Where is my order? " + "I am still waiting for my parcel. " * 120)
+
+    roles = [message["role"] for message in model.requests[-1]["messages"]]
+    assert roles == ["system", "user", "assistant", "user"]
+
+
+@pytest.mark.parametrize("streams", [False, True])
+@pytest.mark.parametrize(
+    "arguments", ['{"order_id": "452', "order_id=45231", '{"id": "45231"}', "[]"]
+)
+def test_malformed_arguments_go_back_for_another_try(model, start_with_model, arguments, streams):
+    model.will(
+        Say(calls=[("query_order_status", arguments)]),
+        call("query_order_status", order_id=45231),
+        SHIPPED,
+    )
+    chat = start_with_model().chat()
+
+    answer = list(chat.stream("Where is 45231?"))[-1][1] if streams else chat.say("Where is 45231?")
+
+    assert tool_results(model.requests[1])[0]["error"] == "bad_input"
+    assert answer["reply"] == SHIPPED
+
+
+@pytest.mark.parametrize(("settings", "limit"), [({}, 5), ({"max_model_calls": 2}, 2)])
+def test_model_that_never_stops_is_cut_off(model, start_with_model, settings, limit):
+    model.will(*(call("query_order_status", order_id="45231") for _ in range(9)))
+
+    answer = start_with_model(**settings).chat().say("Where is order 45231?")
+
+    assert len(model.requests) == limit
+    assert answer["message"] == "fallback"
+    assert answer["reply"].count("ZX991245US") == 1
+
+
+def test_checked_sentences_stream_before_the_model_has_finished(model, start_with_model):
+    gate = threading.Event()
+    model.will(
+        call("query_order_status", order_id="45231"), Say(f"{SHIPPED} Anything else?", gate=gate)
+    )
+    events = start_with_model().chat().stream("Where is order 45231?")
+
+    assert next(events)[0] == "step"
+    assert next(events) == ("delta", {"text": f"{SHIPPED} "})
+    gate.set()
+    assert next(events) == ("delta", {"text": "Anything else?"})
+    assert next(events)[1]["reply"] == f"{SHIPPED} Anything else?"
+
+
+def test_code_writes_the_reply_to_a_proposal_and_a_yes_needs_no_model(model, start_with_model):
+    model.will(Say("Reply yes to keep it.", calls=[("cancel_order", {"order_id": "45298"})]))
+    shop = start_with_model()
+    chat = shop.chat()
+
+    preview = chat.say("Please cancel the lamp")
+    assert preview["reply"].startswith(preview["pending_action"]["summary"])
+    assert shop.order("45298")["status"] == "pending"
+
+    assert "is cancelled" in chat.say("yes")["reply"]
+    assert shop.order("45298")["status"] == "cancelled"
+    assert len(model.requests) == 1
+
+
+def test_second_proposal_in_one_turn_is_put_off(model, start_with_model):
+    model.will(
+        Say(
+            calls=[
+                ("cancel_order", {"order_id": "45298"}),
+                ("request_refund", {"order_id": "45107"}),
+            ]
+        )
+    )
+
+    answer = start_with_model().chat().say("Cancel 45298 and return 45107")
+
+    assert "one at a time" in answer["reply"]
+    assert sum("action_id" in step["result"] for step in answer["used_tools"]) == 1
+    assert answer["reply"].endswith("yes or no.")
