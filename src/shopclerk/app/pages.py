@@ -1,7 +1,171 @@
-"""The web pages."""
+"""The web pages, their words and their static files."""
 
-from fastapi import FastAPI
+import mimetypes
+import tomllib
+from base64 import b64encode
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Cookie, FastAPI, Header
+from fastapi.responses import HTMLResponse, Response
+from fastapi.staticfiles import StaticFiles
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from starlette.types import Scope
+
+from shopclerk.app.dependencies import TheClerk
+from shopclerk.models.caller import Caller
+from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
+from shopclerk.models.shop import Order, OrderStatus
+from shopclerk.models.ticket import Ticket
+from shopclerk.models.value import Value
+from shopclerk.services.bundle import Services
+from shopclerk.settings import DATA
+from shopclerk.wording import catalogue
+
+HERE = Path(__file__).parent
+WORDS = DATA / "page"
+LANGUAGE_COOKIE = "shopclerk_language"
+THEME_COOKIE = "shopclerk_theme"
+YEAR_SECONDS = 365 * 24 * 3600
+DEMO_CUSTOMERS = 12
+DEMO_ORDERS = 20
+
+SUGGESTED_FOR = {
+    "track": (OrderStatus.SHIPPED, OrderStatus.OUT_FOR_DELIVERY),
+    "cancel": (OrderStatus.PENDING, OrderStatus.CONFIRMED),
+    "change_address": (OrderStatus.PENDING, OrderStatus.CONFIRMED),
+    "return": (OrderStatus.DELIVERED,),
+}
+
+# Markdown aligns a table's cells with these three style attributes. No other is allowed.
+_ALIGNMENTS = " ".join(
+    f"'sha256-{b64encode(sha256(f'text-align:{side}'.encode()).digest()).decode()}'"
+    for side in ("left", "center", "right")
+)
+CONTENT_SECURITY_POLICY = "; ".join(
+    [
+        "default-src 'self'",
+        f"style-src-attr 'unsafe-hashes' {_ALIGNMENTS}",
+        "base-uri 'none'",
+        "object-src 'none'",
+        "form-action 'self'",
+        "frame-ancestors 'none'",
+        "require-trusted-types-for 'script'",
+        "trusted-types reply",
+    ]
+)
+HEADERS = {
+    "Content-Security-Policy": CONTENT_SECURITY_POLICY,
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "private, no-cache",
+}
+
+router = APIRouter(include_in_schema=False)
+templates = Environment(
+    loader=FileSystemLoader(HERE / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+class DemoCustomer(Value):
+    id: str
+    name: str
+    suggestions: tuple[str, ...]
+
+
+class RevalidatedFiles(StaticFiles):
+    """Modules import each other by plain names, so an upgrade must not meet a stale one."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
 
 def install(app: FastAPI) -> None:
     """Adds the pages and their static files."""
+    # Windows' registry can call .js plain text, which browsers refuse to run as a module.
+    mimetypes.add_type("text/javascript", ".js")
+    app.include_router(router)
+    app.mount("/static", RevalidatedFiles(directory=HERE / "static"))
+
+
+@router.get("/")
+def chat_page(
+    clerk: TheClerk,
+    lang: str = "",
+    chosen_before: Annotated[str, Cookie(alias=LANGUAGE_COOKIE)] = "",
+    accept_language: Annotated[str, Header()] = "",
+    theme: Annotated[str, Cookie(alias=THEME_COOKIE)] = "",
+) -> HTMLResponse:
+    shop = clerk.services.config.shop
+    offered = [each for each in shop.languages if (WORDS / f"{each}.toml").exists()] or ["en"]
+    language = _first_offered([lang, chosen_before, *_by_preference(accept_language)], offered)
+    words = words_in(language)
+    customers = _demo_customers(clerk.services, words["suggestion"]) if clerk.demo else []
+    html = templates.get_template("chat.html").render(
+        shop=shop,
+        demo=clerk.demo,
+        customers=[customer.model_dump() for customer in customers],
+        language=language,
+        languages={each: words_in(each)["language"]["name"] for each in offered},
+        theme=theme if theme in ("light", "dark") else None,
+        words=words,
+        max_message_length=MAX_MESSAGE_LENGTH,
+    )
+    response = HTMLResponse(html, headers=HEADERS)
+    if lang == language:
+        response.set_cookie(LANGUAGE_COOKIE, language, max_age=YEAR_SECONDS, httponly=True)
+    return response
+
+
+@cache
+def words_in(language: str) -> dict[str, Any]:
+    """Statuses and facts come from the replies' catalogue, so a card and its reply agree."""
+    own = tomllib.loads((WORDS / f"{language}.toml").read_text(encoding="utf-8"))
+    return own | {section: catalogue(language)[section] for section in ("status", "fact")}
+
+
+def _by_preference(accept_language: str) -> list[str]:
+    weights: dict[str, float] = {}
+    for entry in accept_language.replace(" ", "").split(","):
+        tag, _, weight = entry.partition(";q=")
+        try:
+            weights[tag] = float(weight or 1)
+        except ValueError:
+            continue
+    return sorted((tag for tag in weights if weights[tag] > 0), key=lambda tag: -weights[tag])
+
+
+def _first_offered(tags: Sequence[str], offered: Sequence[str]) -> str:
+    languages = (tag.partition("-")[0].lower() for tag in tags)
+    return next((language for language in languages if language in offered), offered[0])
+
+
+def _demo_customers(services: Services, questions: Mapping[str, str]) -> list[DemoCustomer]:
+    """The page starts as the first, so that is the one with the most orders to ask about."""
+    order_counts = {}
+    for customer in services.customers.first(DEMO_CUSTOMERS):
+        caller = Caller.customer(customer.id)
+        orders = services.orders.latest(caller, DEMO_ORDERS, None)
+        suggestions = tuple(_suggestions(questions, orders, services.tickets.of(caller)))
+        shown = DemoCustomer(id=customer.id, name=customer.name, suggestions=suggestions)
+        order_counts[shown] = len(orders)
+    return sorted(order_counts, key=lambda customer: -order_counts[customer])
+
+
+def _suggestions(
+    questions: Mapping[str, str], orders: Sequence[Order], tickets: Sequence[Ticket]
+) -> Iterator[str]:
+    for wish, statuses in SUGGESTED_FOR.items():
+        if order := next((order for order in orders if order.status in statuses), None):
+            yield questions[wish].format(order=order.id)
+    if tickets:
+        yield questions["complaint"]
+    yield questions["return_shipping"]

@@ -1,0 +1,112 @@
+/** Shopclerk's REST API, as one visitor. */
+
+import { eventsOf } from "./event-stream.js";
+
+const ROOT = new URL("../../api/", import.meta.url);
+
+/** The status of a request that got no answer, or only a part of one. */
+export const UNREACHABLE = 0;
+
+export class ApiError extends Error {
+  constructor(status, body = {}, retryAfter = null) {
+    super(body.message ?? `The request failed with status ${status}.`);
+    this.status = status;
+    this.retryAfter = retryAfter;
+  }
+}
+
+export class Api {
+  #token;
+  #userId;
+
+  constructor({ token, userId }) {
+    this.#token = token;
+    this.#userId = userId;
+  }
+
+  /** Gives the stored answer, after telling the listeners how it came about. */
+  async say(body, { onStart, onStep, onDelta }) {
+    const response = await this.#request("POST", "chat/stream", { body });
+    onStart(response.headers.get("X-Conversation-ID"));
+    let answer;
+    for await (const { event, data } of reaching(eventsOf(response))) {
+      if (event === "step") onStep(data);
+      if (event === "delta") onDelta(data.text);
+      if (event === "done") answer = data;
+      if (event === "error") throw new ApiError(data.code, data);
+    }
+    if (!answer) throw new ApiError(UNREACHABLE);
+    return answer;
+  }
+
+  /** Yields the conversation's messages after that id as they come, until the connection ends. */
+  async *messagesAfter(conversationId, after, signal) {
+    const path = `${sessionPath(conversationId)}/events`;
+    const response = await this.#request("GET", path, { query: { after }, signal });
+    for await (const { data } of reaching(eventsOf(response))) yield data;
+  }
+
+  async conversations() {
+    return (await this.#json("GET", "chat/sessions")).conversations;
+  }
+
+  async messages(conversationId) {
+    return (await this.#json("GET", sessionPath(conversationId))).messages;
+  }
+
+  deleteConversation(conversationId) {
+    return this.#json("DELETE", sessionPath(conversationId));
+  }
+
+  /** The verdict is "confirm" or "decline". */
+  decide(actionId, verdict) {
+    return this.#json("POST", `actions/${encodeURIComponent(actionId)}/${verdict}`);
+  }
+
+  async facts() {
+    return (await this.#json("GET", "profile")).facts;
+  }
+
+  /** Gives the facts that are left. */
+  async forget(key) {
+    return (await this.#json("DELETE", "profile", { query: { key } })).facts;
+  }
+
+  async #json(method, path, options) {
+    const response = await this.#request(method, path, options);
+    return response.json().catch(unreachable);
+  }
+
+  async #request(method, path, { body, query, signal } = {}) {
+    const url = new URL(path, ROOT);
+    url.search = new URLSearchParams(query);
+    if (this.#userId) url.searchParams.set("user_id", this.#userId);
+
+    const headers = new Headers();
+    if (this.#token) headers.set("Authorization", `Bearer ${this.#token}`);
+    if (body) headers.set("Content-Type", "application/json");
+
+    const request = { method, headers, signal, body: JSON.stringify(body), cache: "no-store" };
+    const response = await fetch(url, request).catch(unreachable);
+    if (response.ok) return response;
+    // A proxy's error page is not JSON.
+    const problem = await response.json().catch(() => ({}));
+    throw new ApiError(response.status, problem, response.headers.get("Retry-After"));
+  }
+}
+
+function sessionPath(conversationId) {
+  return `chat/session/${encodeURIComponent(conversationId)}`;
+}
+
+function unreachable() {
+  throw new ApiError(UNREACHABLE);
+}
+
+async function* reaching(events) {
+  try {
+    yield* events;
+  } catch {
+    unreachable();
+  }
+}

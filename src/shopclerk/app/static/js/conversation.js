@@ -1,0 +1,146 @@
+/**
+ * One open conversation. The stored messages are the truth: a turn, a decision and a live message
+ * all end in reading them again, which also brings each proposal as it now stands.
+ */
+
+import { LiveFeed } from "./live-feed.js";
+import { Transcript } from "./transcript.js";
+import { language } from "./words.js";
+
+export class Conversation {
+  id;
+  transcript;
+  #api;
+  #listeners;
+  #feed = null;
+  #isClosed = false;
+  #isBusy = false;
+  #work = Promise.resolve();
+
+  /**
+   * With no id, the first message starts it. The listeners are `onStart(id)`, `onBusy(isBusy)`,
+   * `onReply(text)`, `onFailure(error, text?)` and `onGone(error)`.
+   */
+  constructor({ api, id, persona, onAnswer, listeners }) {
+    this.id = id;
+    this.#api = api;
+    this.#listeners = listeners;
+    this.transcript = new Transcript(persona, {
+      answer: onAnswer,
+      decide: (actionId, verdict) => this.#decide(actionId, verdict),
+    });
+  }
+
+  get isBusy() {
+    return this.#isBusy;
+  }
+
+  async load() {
+    if (!this.id) return;
+    await this.#exclusively(async () => {
+      try {
+        this.transcript.merge(await this.#api.messages(this.id));
+      } catch (error) {
+        this.#lose(error);
+      }
+    });
+    this.#follow();
+  }
+
+  /** A turn that is under way is still finished and stored, but nobody is told of it. */
+  close() {
+    this.#isClosed = true;
+    this.#listeners = {};
+    this.#feed?.stop();
+  }
+
+  /** Resolves to whether the message was answered. */
+  send(message, extras = {}) {
+    return this.#exclusively(async () => {
+      const turn = this.transcript.begin(message);
+      const body = { message, language, conversation_id: this.id, ...extras };
+      try {
+        const answer = await this.#api.say(body, {
+          onStart: (id) => this.#start(id),
+          onStep: turn.showStep,
+          onDelta: turn.write,
+        });
+        this.#start(answer.conversation_id);
+        const { spoken } = turn.finish(answer);
+        this.#listeners.onReply?.(spoken);
+      } catch (error) {
+        turn.withdraw();
+        this.#lose(error, message);
+        return false;
+      }
+      await this.#catchUp().catch(leaveToTheFeed);
+      return true;
+    });
+  }
+
+  #decide(actionId, verdict) {
+    return this.#exclusively(async () => {
+      try {
+        this.transcript.update(await this.#api.decide(actionId, verdict));
+      } catch (error) {
+        // Why a proposal lapsed is stored as a message, with any proposal that replaces it.
+        if (error.status !== 409) return this.#listeners.onFailure?.(error);
+      }
+      await this.#catchUp().catch(leaveToTheFeed);
+    });
+  }
+
+  #start(id) {
+    if (this.id || !id) return;
+    this.id = id;
+    this.#listeners.onStart?.(id);
+    this.#follow();
+  }
+
+  #follow() {
+    if (this.#isClosed) return;
+    this.#feed = new LiveFeed({
+      connect: (signal) => this.#api.messagesAfter(this.id, this.transcript.latestId, signal),
+      onMessage: ({ id }) =>
+        this.#inOrder(() => (id > this.transcript.latestId ? this.#catchUp() : null)),
+      onRefusal: (error) => this.#lose(error),
+    });
+  }
+
+  async #catchUp() {
+    const added = this.transcript.merge(await this.#api.messages(this.id));
+    const replies = added.map(({ spoken }) => spoken).filter(Boolean);
+    if (replies.length) this.#listeners.onReply?.(replies.join("\n"));
+  }
+
+  #lose(error, message) {
+    if (error.status === 404) this.#listeners.onGone?.(error);
+    else this.#listeners.onFailure?.(error, message);
+  }
+
+  /** Locks every control that would start something else, from this moment on. */
+  async #exclusively(task) {
+    this.#setBusy(true);
+    try {
+      return await this.#inOrder(task);
+    } finally {
+      this.#setBusy(false);
+    }
+  }
+
+  /** A live message waits for the turn, so the turn's own messages are known when it is handled. */
+  #inOrder(task) {
+    const result = this.#work.then(task);
+    this.#work = result.catch(() => {});
+    return result;
+  }
+
+  #setBusy(isBusy) {
+    this.#isBusy = isBusy;
+    this.transcript.lock(isBusy);
+    this.#listeners.onBusy?.(isBusy);
+  }
+}
+
+/** The feed hears of the same messages, and goes on trying until they have been read. */
+function leaveToTheFeed() {}
