@@ -21,6 +21,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from shopclerk.models.errors import BadSetting, describe_problems
+from shopclerk.models.money import Currency
 from shopclerk.models.rules import Rules
 from shopclerk.models.shop import Email, Line
 from shopclerk.models.value import Value
@@ -170,6 +171,8 @@ class Shop(Value):
         default=("en", *(language for language in LANGUAGES if language != "en")), min_length=1
     )
     """The first is used until a customer's language is known."""
+    currency: Currency | None = None
+    """Of the catalogue's prices and of gift cards."""
     timezone: ZoneInfo = ZoneInfo("UTC")
     email: Email | None = None
     """The mailbox that customers' replies go to."""

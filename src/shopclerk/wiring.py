@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shopclerk.agent.agent import Agent
-from shopclerk.agent.builtin.naming import Namer
 from shopclerk.agent.builtin.responder import Responder
 from shopclerk.agent.distillation import DISTIL, Distiller
+from shopclerk.agent.naming import Namer
 from shopclerk.agent.routing import Router
+from shopclerk.agent.understanding import Understanding
 from shopclerk.llm.endpoint import Endpoint
 from shopclerk.llm.provider import Provider
 from shopclerk.models.errors import BadSetting
@@ -39,6 +40,8 @@ from shopclerk.services.profiles import Profiles
 from shopclerk.services.tickets import Tickets
 from shopclerk.settings import DATA, Settings, ShopConfig, revealed
 from shopclerk.store.database import Database
+
+DATABASE_FILE = "shopclerk.db"
 
 
 @dataclass(frozen=True)
@@ -78,9 +81,12 @@ class Clerk:
             async with self.jobs.running():
                 yield
         finally:
-            if self.provider:
-                await self.provider.close()
-            self.database.close()
+            await self.close()
+
+    async def close(self) -> None:
+        if self.provider:
+            await self.provider.close()
+        self.database.close()
 
 
 def home_of(settings: Settings, demo: bool) -> Path:
@@ -110,7 +116,7 @@ def assemble(
         settings.embedding_base_url,
         revealed(settings.embedding_api_key),
     )
-    database = Database(revealed(settings.database_url) or home / "shopclerk.db")
+    database = Database(revealed(settings.database_url) or home / DATABASE_FILE)
     database.migrate()
     claim(database, demo=demo, now=clock())
 
@@ -145,8 +151,9 @@ def assemble(
 
     endpoint = Endpoint.choose(settings)
     provider = Provider(endpoint, settings.turn_timeout, clock) if endpoint else None
-    responder = Responder(Namer(models.embedders.multilingual))
-    agent = Agent(services, models.router, responder, provider, settings)
+    namer = Namer(models.embedders.multilingual)
+    understanding = Understanding(models.router, namer, services)
+    agent = Agent(services, understanding, Responder(namer), provider, settings)
 
     jobs = JobRunner(database, clock)
     jobs.register(DELIVER, lambda job: asyncio.to_thread(outbox.deliver, job), at_once=2)

@@ -10,21 +10,19 @@ from loguru import logger
 
 from shopclerk.agent.builtin.responder import Responder
 from shopclerk.agent.distillation import DISTIL
-from shopclerk.agent.reading import Text
-from shopclerk.agent.routing import Router
 from shopclerk.agent.turn import Listener, Reply, Turn
+from shopclerk.agent.understanding import Understanding
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.action import Proposal, Stage
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Answer, Conversation, Dialogue, Mode, Utterance, Workings
 from shopclerk.models.errors import NotFound
-from shopclerk.models.intent import Intent, Route, Topic
+from shopclerk.models.intent import Intent
 from shopclerk.models.profile import Profile
 from shopclerk.services.bundle import Services
 from shopclerk.settings import Settings
 from shopclerk.tools.definition import Call
-from shopclerk.wording import Wording
 
 if TYPE_CHECKING:
     from shopclerk.agent.model_loop import ModelLoop
@@ -37,19 +35,19 @@ class Agent:
     def __init__(
         self,
         services: Services,
-        router: Router,
+        understanding: Understanding,
         responder: Responder,
         provider: Provider | None,
         settings: Settings,
     ) -> None:
         self._services = services
-        self._router = router
+        self._understanding = understanding
         self._responder = responder
         self._provider = provider
         self._settings = settings
 
     def warm(self) -> None:
-        self._router.warm()
+        self._understanding.warm()
         _ = self._model_loop
 
     async def respond(
@@ -78,21 +76,15 @@ class Agent:
         listener: Listener | None,
     ) -> Turn:
         services, dialogue = self._services, conversation.dialogue
-        route = self._router.route(utterance.message)
-        # An answer such as a product's name or an address says little about the language.
-        is_answering = dialogue.task and dialogue.task.question and not route.plain
-        spoken = route.language if route.language in services.config.shop.languages else None
-        language = dialogue.language if is_answering else spoken or dialogue.language
-        language = Wording(services.config.shop, language or utterance.language).language
-        text = Text(utterance.message, language)
+        text, route = self._understanding.read(caller, utterance, dialogue)
         proposal = self._last_proposal(caller, dialogue)
         if proposal and proposal.status is not Stage.PROPOSED:
             dialogue = dialogue.but(task=None)
         return Turn(
-            call=Call(services, caller, language, conversation.id),
+            call=Call(services, caller, text.language, conversation.id),
             text=text,
             address=utterance.address,
-            route=self._in_context(route, text, caller),
+            route=route,
             dialogue=dialogue,
             last_proposal=proposal,
             profile=services.profiles.get(caller) if caller.customer_id else Profile(),
@@ -106,21 +98,6 @@ class Agent:
             if dialogue.proposal_id:
                 return self._services.proposals.get(caller, dialogue.proposal_id)
         return None
-
-    def _in_context(self, route: Route, text: Text, caller: Caller) -> Route:
-        """The router knows neither this customer's numbers nor this shop's documents."""
-        if route.topic.intent not in (Intent.OUT_OF_SCOPE, Intent.UNCLEAR, Intent.SMALL_TALK):
-            return route
-        is_bare_number = bool(text.numbers) and not text.content_words
-        if route.topic is not Topic.NEVER_MIND and (
-            is_bare_number or self._services.orders.recognise(caller, text.numbers)
-        ):
-            return route.but(topic=Topic.TRACK_ORDER, confidence=0.0, plain=is_bare_number)
-        if route.topic.intent is not Intent.SMALL_TALK and self._services.knowledge.answers(
-            text.raw
-        ):
-            return route.but(topic=Topic.POLICY, plain=False)
-        return route
 
     async def _answer(self, turn: Turn) -> Reply:
         responder = self._responder
@@ -148,8 +125,7 @@ class Agent:
             choices=reply.choices,
             form=reply.form,
         )
-        was_settled = turn.text.says_no() or turn.text.says_yes()
-        pending = reply.proposal or (None if was_settled else turn.open_proposal)
+        pending = reply.proposal or reply.settled or turn.open_proposal
         dialogue = Dialogue(
             language=turn.text.language,
             order_id=turn.order_in_focus,

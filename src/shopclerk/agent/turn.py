@@ -32,6 +32,8 @@ class Reply:
     sources: tuple[Passage, ...] = ()
     proposal: Proposal | None = None
     """The text ends with its preview."""
+    settled: Proposal | None = None
+    """The text is its outcome, which a retried yes gets again."""
     task: Task | None = None
     understood: bool = True
     fell_back: bool = False

@@ -11,14 +11,13 @@ from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi_offline import FastAPIOffline
 
 from shopclerk.app import errors, pages
+from shopclerk.app.body_limit import BodyLimit
 from shopclerk.app.dependencies import RateLimit, wake_jobs
 from shopclerk.app.mcp_routes import LOOPBACK, mcp_routes
 from shopclerk.app.request_id import HEADER, RequestId
 from shopclerk.app.routes import account, actions, chat, guest, health, shop, staff
 from shopclerk.mcp_server import build_mcp_server
 from shopclerk.wiring import Clerk
-
-MAX_BODY_BYTES = 16 * 1024 * 1024
 
 
 def build_app(clerk: Clerk) -> FastAPI:
@@ -36,7 +35,6 @@ def build_app(clerk: Clerk) -> FastAPI:
         version=version("shopclerk"),
         lifespan=lifespan,
         redoc_url=None,
-        max_body_size=MAX_BODY_BYTES,
         responses={"4XX": {"model": errors.ErrorBody}},
     )
     app.state.clerk = clerk
@@ -50,6 +48,7 @@ def build_app(clerk: Clerk) -> FastAPI:
     app.router.routes.extend(mcp_routes(mcp, clerk))
     errors.install(app)
 
+    app.add_middleware(BodyLimit)
     if clerk.demo:
         # The demo believes any user_id, so a web page must not reach it by DNS rebinding.
         app.add_middleware(

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from shopclerk.cli import chat, imports, keys, knowledge, mcp, serve
+from shopclerk.cli import chat, doctor, evaluate, imports, keys, knowledge, mcp, serve
 from shopclerk.models.errors import ShopclerkError
 
 commands = typer.Typer(
@@ -21,6 +21,8 @@ commands.add_typer(knowledge.commands, name="knowledge")
 commands.add_typer(keys.commands, name="keys")
 commands.command()(mcp.mcp)
 commands.command()(mcp.mcp_config)
+commands.command()(doctor.doctor)
+commands.command("eval")(evaluate.evaluate)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -15,13 +15,19 @@ if TYPE_CHECKING:
 Demo = Annotated[bool, typer.Option("--demo", help="Use the demo shop, which has its own folder.")]
 
 
-def start(demo: bool, *, verbose: bool = False) -> "Clerk":
-    from shopclerk.wiring import assemble, home_of
+def load_settings(demo: bool, *, verbose: bool = False) -> Settings:
+    from shopclerk.wiring import home_of
 
     settings = Settings.load()
     console_level = settings.log_level if verbose else "WARNING"
     configure_logs(settings, home_of(settings, demo) / "logs", console_level)
-    return assemble(settings, demo=demo)
+    return settings
+
+
+def start(demo: bool, *, verbose: bool = False) -> "Clerk":
+    from shopclerk.wiring import assemble
+
+    return assemble(load_settings(demo, verbose=verbose), demo=demo)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from loguru import logger
@@ -94,6 +94,12 @@ class Provider:
             return shape.model_validate_json(fenced)
         except ValidationError:
             raise ModelFailed(Fault.GARBLED, "not the JSON that was asked for") from None
+
+    async def probe(self) -> None:
+        """Makes one small call to each model, which costs a few tokens and proves the most."""
+        for model in (self.reply_model, self._small_model):
+            async with self.deadline(counts=False):
+                await self.complete(partial(model.ainvoke, "Reply with the word OK."))
 
     async def close(self) -> None:
         for name in ("reply_model", "_small_model"):

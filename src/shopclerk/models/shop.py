@@ -53,19 +53,30 @@ OptionalId = Annotated[Id | None, BeforeValidator(_blank_is_none)]
 OptionalEmail = Annotated[Email | None, BeforeValidator(_blank_is_none)]
 OptionalMoment = Annotated[Moment | None, BeforeValidator(_blank_is_none)]
 OptionalLine = Annotated[Line, BeforeValidator(lambda value: "" if value is None else value)]
+AddressPart = Annotated[OptionalLine, Field(exclude_if=lambda part: not part)]
 
 
 class Address(Value):
     line1: Line = Field(min_length=1, description="Street and number.")
-    line2: OptionalLine = ""
-    city: OptionalLine = ""
-    region: OptionalLine = ""
-    postal_code: OptionalLine = ""
-    country: OptionalLine = ""
+    line2: AddressPart = ""
+    city: AddressPart = ""
+    region: AddressPart = ""
+    postal_code: AddressPart = ""
+    country: AddressPart = ""
 
     def __str__(self) -> str:
-        area = f"{self.region} {self.postal_code}".strip()
-        return ", ".join(filter(None, [self.line1, self.line2, self.city, area, self.country]))
+        """On one line, in the order that is usual where such an address is."""
+        if "\u3400" <= self.line1[0] <= "\u9fff":
+            street = f"{self.region}{self.city}{self.line1}"
+            return " ".join(filter(None, [self.country, street, self.line2, self.postal_code]))
+        if self.region:
+            area = [self.city, f"{self.region} {self.postal_code}"]
+        elif self.postal_code.isdigit():
+            area = [f"{self.postal_code} {self.city}"]
+        else:
+            area = [f"{self.city} {self.postal_code}"]
+        parts = (part.strip() for part in (self.line1, self.line2, *area, self.country))
+        return ", ".join(filter(None, parts))
 
 
 class PaymentMethod(Value):

@@ -94,7 +94,9 @@ class Orders:
                 kind=action.kind,
                 status=action.stage,
                 moves_money=bool(action.plan.movements),
-                outcome=outcome(action, self._config.rules, wording),
+                outcome=wording.say("outcome.overtaken", order=shop_order.id)
+                if action.kind == "cancel_order" and action.applied_at and standing.overtook(action)
+                else outcome(action, self._config.rules, wording),
             )
             for action in history
             if action.order_id == shop_order.id

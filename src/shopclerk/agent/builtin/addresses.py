@@ -17,7 +17,7 @@ POSTAL_CODE = re.compile(
 )
 CHINESE = re.compile(
     rf"(?P<region>[{HAN}]{{2,6}}?(?:省|自治区))?\s*(?P<city>[{HAN}]{{2,6}}?市)\s*"
-    r"(?P<line1>[^,。;!?]*\d[^,。;!?]*?)(?:[,\s]*(?:邮编:?\s*)?(?P<postal_code>\d{6}))?(?=[,。;!?]|$)"
+    r"(?P<line1>[^,。;!?\d]*\d[^,。;!?]*?)(?:[,\s]*(?:邮编:?\s*)?(?P<postal_code>\d{6}))?(?=[,。;!?]|$)"
 )
 COMMON_COUNTRY_NAMES = ("usa", "us", "uk", "u.s.", "u.s.a.")
 

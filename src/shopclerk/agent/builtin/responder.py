@@ -6,9 +6,9 @@ from dataclasses import replace
 from shopclerk.agent.builtin import answer_flows, change_flows
 from shopclerk.agent.builtin.addresses import find_address
 from shopclerk.agent.builtin.guest_proof import code_in
-from shopclerk.agent.builtin.naming import Namer
 from shopclerk.agent.builtin.slots import Ask, NothingNew, Slots, pick
 from shopclerk.agent.builtin.telling import Teller, paragraphs
+from shopclerk.agent.naming import Namer
 from shopclerk.agent.turn import Reply, Turn
 from shopclerk.models.action import Eligibility, OrderReport, Proposal, Stage
 from shopclerk.models.caller import Role
@@ -149,6 +149,7 @@ class Responder:
             Teller(call).proposal(proposal),
             intent=intent_of(proposal.kind),
             proposal=pending if is_open else None,
+            settled=None if is_open else pending,
             task=turn.dialogue.task if is_open else None,
         )
 
@@ -187,7 +188,10 @@ class Responder:
             return text.is_question or not (question or turn.open_proposal)
         if question and question.slot in ("story", "email") and route.topic is not Topic.HUMAN:
             return False
-        return route.topic in TASKS and route.confidence >= SURE
+        if route.topic not in TASKS:
+            return False
+        # "No, the lamp instead" corrects a return, although alone it reads like a swap.
+        return text.has("request") or (route.confidence >= SURE and not text.has("correction"))
 
     def _continue(self, turn: Turn, task: Task) -> Reply | None:
         """An answer or a correction. `None` when the message turns out to be neither."""

@@ -8,8 +8,8 @@ message, else from what was settled before, else from the task's earlier message
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeVar
 
-from shopclerk.agent.builtin.naming import Namer
 from shopclerk.agent.builtin.telling import Teller
+from shopclerk.agent.naming import Namer
 from shopclerk.agent.reading import Text
 from shopclerk.agent.turn import Turn
 from shopclerk.models.conversation import Question, Task

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from decimal import Decimal
 
 from shopclerk.models.action import Eligibility, OrderReport, Proposal, Stage
 from shopclerk.models.errors import NotFound, ShopclerkError
@@ -33,6 +34,7 @@ class Teller:
     def __init__(self, call: Call) -> None:
         self._wording = call.wording
         self._say = call.wording.say
+        self._currency = call.services.config.shop.currency
         self._today = self._wording.day(call.services.clock())
 
     def tell(self, result: Value | ShopclerkError) -> str:
@@ -128,7 +130,7 @@ class Teller:
             + (
                 ""
                 if method.balance is None
-                else self._say("account.balance", balance=method.balance)
+                else self._say("account.balance", balance=self._priced(method.balance))
             )
             for method in customer.payment_methods
         ]
@@ -149,7 +151,7 @@ class Teller:
             self._say(
                 "product.in_stock" if variant.available else "product.sold_out",
                 variant=variant if variant.options else product.name,
-                price=variant.price,
+                price=self._priced(variant.price),
             )
             for variant in in_stock_first[: 2 * MAX_LISTED]
         )
@@ -184,6 +186,9 @@ class Teller:
         if shipment.estimated_delivery:
             sentences.append(self._expected(self._wording.day(shipment.estimated_delivery)))
         return sentences
+
+    def _priced(self, amount: Decimal) -> Amount | Decimal:
+        return Amount(amount, self._currency) if self._currency else amount
 
     def _expected(self, day: date) -> str:
         return self._say("parcel.late" if day < self._today else "parcel.expected", date=day)

@@ -1,15 +1,13 @@
 """The check itself. It errs towards stopping a reply, since a true one is always at hand."""
 
 import re
-from functools import cache
 
 from shopclerk.agent.checking.evidence import Evidence
 from shopclerk.agent.checking.figures import figures
-from shopclerk.agent.reading import any_of, phrases, unaccented
+from shopclerk.agent.checking.vocabulary import claim_patterns, words
+from shopclerk.agent.reading import any_of, unaccented
 from shopclerk.agent.turn import Turn
 from shopclerk.models.shop import folded
-from shopclerk.settings import LANGUAGES
-from shopclerk.wording import catalogue
 
 # No cut inside "25. Dezember" or "Dec. 25".
 SENTENCE_END = re.compile(r"(?<!\b\d)(?<!\b\d\d)[.!?]+\s+(?=[^\d\s])|[。！？\n]")
@@ -19,15 +17,6 @@ MACHINE_TALK = re.compile(
     r"|^\s*\[?\s*\{|\"(?:arguments|parameters)\"\s*:",
     re.IGNORECASE,
 )
-
-
-@cache
-def _claim_patterns() -> dict[str, re.Pattern[str]]:
-    tables = [catalogue(language)["claims"] for language in LANGUAGES]
-    return {
-        claim: re.compile("|".join(pattern for table in tables for pattern in table[claim]))
-        for claim in tables[0]
-    }
 
 
 class ReplyCheck:
@@ -82,7 +71,7 @@ class ReplyCheck:
         text = unaccented(sentence).replace("*", "")
         known = self._evidence.claims
         self._subjects = re.findall(any_of(known), text) or self._subjects
-        for claim, pattern in _claim_patterns().items():
+        for claim, pattern in claim_patterns().items():
             for found in pattern.finditer(text):
                 if not _is_hedged(text, found) and not self._has_happened(claim):
                     return f"the claim {claim}"
@@ -102,8 +91,4 @@ def _is_hedged(sentence: str, claim: re.Match[str]) -> bool:
     clause = CLAUSE_END.split(sentence[: claim.end()])[-1]
     is_asked = sentence.rstrip().endswith("?") and not CLAUSE_END.search(sentence, claim.end())
     after = sentence[claim.end() :]
-    return bool(
-        is_asked
-        or phrases("hedge", *LANGUAGES).search(clause)
-        or phrases("hedge_after", *LANGUAGES).match(after)
-    )
+    return bool(is_asked or words("hedge").search(clause) or words("hedge_after").match(after))

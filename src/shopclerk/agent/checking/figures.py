@@ -8,6 +8,7 @@ from typing import Literal
 
 from babel.dates import get_month_names
 
+from shopclerk.agent.checking.vocabulary import words
 from shopclerk.agent.reading import EMAIL, any_of, phrases, unaccented
 from shopclerk.settings import LANGUAGES
 
@@ -100,7 +101,7 @@ def _is_reference(match: re.Match[str]) -> bool:
 
 
 def _has_currency(match: re.Match[str]) -> bool:
-    currency = phrases("currency", *LANGUAGES)
+    currency = words("currency")
     before = match.string[max(match.start() - 8, 0) : match.start()].rstrip()
     after = match.string[match.end() :].lstrip()
     return bool(currency.match(after)) or any(

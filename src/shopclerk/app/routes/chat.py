@@ -113,6 +113,8 @@ async def chat_stream(
         except ShopclerkError as error:
             yield ServerSentEvent(bytes(explain(request, error).body).decode(), event="error")
 
+    # Before the answer, so that a client that is cut off can find the turn again.
+    credentials.response.headers["X-Conversation-ID"] = conversation_id
     return _stream(events(), credentials.response)
 
 

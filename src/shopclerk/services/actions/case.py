@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
-from zoneinfo import ZoneInfo
 
 from shopclerk.models.money import Amount
 from shopclerk.models.rules import Refused, Rule, Rules
 from shopclerk.models.shop import Customer, Order, PaymentMethod, Product
 from shopclerk.services.ledger import Standing
+from shopclerk.settings import Shop
 
 
 class NoCatalogueData(Exception):
@@ -19,7 +19,7 @@ class NoCatalogueData(Exception):
 class Case:
     rules: Rules
     today: date
-    timezone: ZoneInfo
+    shop: Shop
     customer: Customer | None
     email: str | None
     overridden: tuple[Rule, ...] = ()
@@ -51,6 +51,11 @@ class OrderCase(Case):
     @property
     def order(self) -> Order:
         return self.standing.order
+
+    @property
+    def is_in_shop_currency(self) -> bool:
+        """Catalogue prices and gift card balances mean nothing in another currency."""
+        return self.shop.currency in (None, self.order.currency)
 
     def has(self, *kinds: str) -> bool:
         return any(action.kind in kinds for action in self.standing.actions)

@@ -81,12 +81,11 @@ class Docket:
             ledger = actions.ledger_of_customer(self.connection, customer.id)
             others = [a for a in ledger if confirmed is None or a.id != confirmed.id]
             customer = customer_now(customer, others, hold=True)
-        timezone = self.config.shop.timezone
         day = (confirmed and confirmed.confirmed_at) or self.now
         case = Case(
             rules=self.config.rules,
-            today=day.astimezone(timezone).date(),
-            timezone=timezone,
+            today=day.astimezone(self.config.shop.timezone).date(),
+            shop=self.config.shop,
             customer=customer,
             email=self._email(customer_id, order_id),
             overridden=override.rules if override else (),

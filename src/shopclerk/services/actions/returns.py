@@ -69,7 +69,7 @@ def _last_day(case: OrderCase) -> date | None:
     days, delivered_at = case.rules.return_window_days, case.order.delivered_at
     if not (days and delivered_at):
         return None
-    return delivered_at.astimezone(case.timezone).date() + timedelta(days=days)
+    return delivered_at.astimezone(case.shop.timezone).date() + timedelta(days=days)
 
 
 def _with_window(case: OrderCase, plan: Plan) -> Plan:

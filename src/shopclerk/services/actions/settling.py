@@ -18,19 +18,24 @@ def paid_by_method(case: OrderCase) -> dict[str | None, Decimal]:
     return {method_id: amount for method_id, amount in net.items() if amount > 0}
 
 
-def refund(case: OrderCase, amount: Decimal, method_id: str | None = None) -> tuple[Payment, ...]:
+def refund(
+    case: OrderCase, amount: Decimal, method_id: str | None = None, *, to_any_own: bool = False
+) -> tuple[Payment, ...]:
     """Never more than is left of what was paid.
 
-    No method gets back more than it paid, except a gift card that the customer asks for.
+    No method gets back more than it paid, except a gift card that the customer asks for, or with
+    `to_any_own` any method of theirs.
     """
     amount = min(amount, case.standing.refundable)
     paid = paid_by_method(case)
+    method = case.methods.get(method_id)
+    takes_all = method is not None and (
+        case.is_in_shop_currency if method.is_gift_card else to_any_own
+    )
     if method_id and method_id not in paid:
-        case.require(Rule.OWN_PAYMENT_METHOD, method_id in case.methods, "other_method")
-        is_gift_card = case.methods[method_id].is_gift_card
-        case.require(Rule.REFUND_DESTINATION, is_gift_card, "original_method")
-        paid = {method_id: amount}
-    elif method_id in case.methods and case.methods[method_id].is_gift_card:
+        case.require(Rule.OWN_PAYMENT_METHOD, method is not None, "other_method")
+        case.require(Rule.REFUND_DESTINATION, takes_all, "original_method")
+    if takes_all or (method_id and method_id not in paid):
         paid = {method_id: amount}
     chosen_first = sorted(paid, key=lambda method: method != method_id)
     room = (Payment(kind="refund", amount=paid[m], method_id=m) for m in chosen_first)
@@ -44,7 +49,7 @@ def charge(case: OrderCase, amount: Decimal, method_id: str | None) -> Payment:
     is_own = method_id in paid or method_id in case.methods
     case.require(Rule.OWN_PAYMENT_METHOD, is_own or method_id is None, "other_method")
     if (method := case.methods.get(method_id)) and method.is_gift_card:
-        balance = method.balance or ZERO
+        balance = (method.balance or ZERO) if case.is_in_shop_currency else ZERO
         case.require(
             Rule.GIFT_CARD_BALANCE,
             balance >= amount,

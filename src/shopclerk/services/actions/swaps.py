@@ -41,13 +41,15 @@ def plan_swaps(case: OrderCase, request: SwapItems) -> Plan:
     if difference > 0:
         movements = [settling.charge(case, difference, request.payment_method_id)]
     else:
-        movements = list(settling.refund(case, -difference, request.payment_method_id))
+        movements = list(
+            settling.refund(case, -difference, request.payment_method_id, to_any_own=True)
+        )
     return Plan(lines=tuple(lines), movements=tuple(movements))
 
 
 def _replacement(case: OrderCase, swap: Swap) -> Variant:
     product = case.products.get(swap.from_variant_id)
-    if product is None:
+    if product is None or not case.is_in_shop_currency:
         raise NoCatalogueData
     case.require(Rule.NO_CHANGE, swap.to_variant_id != swap.from_variant_id, "other_variant")
     variants = {variant.id: variant for variant in product.variants}

@@ -23,18 +23,16 @@ class Namer:
 
     def mentions(self, text: Text, names: Iterable[str]) -> list[list[str]]:
         """One list for each thing that is named. It holds several names when they fit equally."""
-        names = list(dict.fromkeys(names))
-        hits = {name: _shared_words(text, name) for name in names}
-        if text.language != "en" or not any(hits.values()):
-            unused = [w for w in text.content_words if not any(w in hit for hit in hits.values())]
-            for word, name in self._by_meaning(unused, names):
-                hits[name] |= {word}
+        hits = self._hits(text, names)
         groups: dict[frozenset[str], list[str]] = {}
         for name, words in hits.items():
             # "Desk lamp" names the Desk Lamp, and not the Standing Desk too.
             if words and not any(words < other for other in hits.values()):
                 groups.setdefault(words, []).append(name)
         return list(groups.values())
+
+    def words_for(self, text: Text, names: Iterable[str]) -> set[str]:
+        return {word for words in self._hits(text, names).values() for word in words}
 
     def options(self, text: Text, values: Iterable[str]) -> set[str]:
         """The option values, such as `blue` or `XL`, that the message asks for."""
@@ -49,6 +47,14 @@ class Namer:
             wordy = [value for value in values if len(value) > 2 and not value[0].isdigit()]
             found.update(name for _, name in self._by_meaning(text.but(rest).content_words, wordy))
         return found
+
+    def _hits(self, text: Text, names: Iterable[str]) -> dict[str, frozenset[str]]:
+        hits = {name: _shared_words(text, name) for name in dict.fromkeys(names)}
+        if text.language != "en" or not any(hits.values()):
+            unused = [w for w in text.content_words if not any(w in hit for hit in hits.values())]
+            for word, name in self._by_meaning(unused, list(hits)):
+                hits[name] |= {word}
+        return hits
 
     def _by_meaning(self, words: Sequence[str], names: Sequence[str]) -> list[tuple[str, str]]:
         spans = [(word, span) for word in words for span in _spans(word)][:MAX_WORDS_EMBEDDED]

@@ -1,0 +1,68 @@
+"""Reads a message in its setting: the router knows neither this customer nor this shop."""
+
+import re
+
+from shopclerk.agent.naming import Namer
+from shopclerk.agent.reading import Text, any_of
+from shopclerk.agent.routing import Router
+from shopclerk.models.caller import Caller
+from shopclerk.models.conversation import Dialogue, Utterance
+from shopclerk.models.intent import Intent, Route, Topic
+from shopclerk.services.bundle import Services
+from shopclerk.wording import Wording
+
+ORDERS_CONSIDERED = 20
+LOST = (Intent.OUT_OF_SCOPE, Intent.UNCLEAR)
+
+
+class Understanding:
+    def __init__(self, router: Router, namer: Namer, services: Services) -> None:
+        self._router = router
+        self._namer = namer
+        self._services = services
+
+    def warm(self) -> None:
+        self._router.warm()
+
+    def read(self, caller: Caller, utterance: Utterance, dialogue: Dialogue) -> tuple[Text, Route]:
+        route = self._router.route(utterance.message)
+        text = Text(utterance.message, self._language(route, utterance, dialogue))
+        if route.topic.intent in (*LOST, Intent.SMALL_TALK) and route.topic is not Topic.NEVER_MIND:
+            route = self._by_number(caller, text, route) or route
+        if route.topic.intent in LOST:
+            route = self._by_documents(text, route) or self._by_goods(caller, text) or route
+        return text, route
+
+    def _language(self, route: Route, utterance: Utterance, dialogue: Dialogue) -> str:
+        """An answer such as a product's name or an address says little about the language."""
+        shop = self._services.config.shop
+        is_answering = (dialogue.task or dialogue.proposal_id) and not route.plain
+        spoken = route.language if route.language in shop.languages and not is_answering else None
+        return Wording(shop, spoken or dialogue.language or utterance.language).language
+
+    def _by_number(self, caller: Caller, text: Text, route: Route) -> Route | None:
+        is_bare = bool(text.numbers) and not text.content_words
+        if is_bare or self._services.orders.recognise(caller, text.numbers):
+            return route.but(topic=Topic.TRACK_ORDER, confidence=0.0, plain=is_bare)
+        return None
+
+    def _by_documents(self, text: Text, route: Route) -> Route | None:
+        """A question that the shop's documents answer is in scope, whatever its subject."""
+        is_answered = self._services.knowledge.answers(text.raw)
+        return route.but(topic=Topic.POLICY, plain=False) if is_answered else None
+
+    def _by_goods(self, caller: Caller, text: Text) -> Route | None:
+        """Routes again with "order" or "product" in place of a name that only this shop uses."""
+        services = self._services
+        orders = services.orders.latest(caller, ORDERS_CONSIDERED, text.language)
+        owned = [item.name for order in orders for item in order.items]
+        say = Wording(services.config.shop, text.language).say
+        for kind, names in (("order", owned), ("product", services.products.names().values())):
+            if words := self._namer.words_for(text, names):
+                pattern = rf"(?:{any_of(words)}[\s-]*)+"
+                route = self._router.route(
+                    re.sub(pattern, f"{say(f'format.{kind}')} ", text.folded)
+                )
+                if route.topic.intent not in (*LOST, Intent.SMALL_TALK):
+                    return route.but(plain=False)
+        return None
