@@ -1,20 +1,28 @@
 import os
+import secrets
 import shutil
 from contextlib import ExitStack
 
 import httpx
 import platformdirs
+import psycopg
 import pytest
+from aiosmtpd.controller import Controller
+from loguru import logger
 
+from shopclerk.agent.routing import Router
 from shopclerk.app import build_app
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.settings import Settings
 from shopclerk.store.database import Database
 from shopclerk.wiring import LocalModels, assemble
+from tests.support.postgres import postgres_server
+from tests.support.receivers import WEBHOOK_SECRET, Backend, Mailbox
 from tests.support.scripted_model import KEY, ScriptedModel
-from tests.support.serving import served
+from tests.support.serving import free_port, served
 from tests.support.shops import SECRET, Clock, Running
+from tests.support.small_shop import CUSTOMERS, PRODUCTS, SmallShop
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -46,8 +54,6 @@ def detector():
 
 @pytest.fixture(scope="session")
 def router(embedders, detector, cache):
-    from shopclerk.agent.routing import Router
-
     return Router(embedders, detector, cache)
 
 
@@ -119,3 +125,79 @@ def start_with_model(model, start):
         return start(**defaults | settings)
 
     return start_with_model
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request):
+    """Runs a test on both databases. SQLite needs no URL."""
+    if request.param == "sqlite":
+        return None
+    server, name = request.getfixturevalue("postgres"), f"test_{secrets.token_hex(6)}"
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return f"{server.replace('://', '+psycopg://')}/{name}"
+
+
+@pytest.fixture
+def open_shop(tmp_path, models, clock):
+    """A real shop with these orders and rules. `start(demo=False)` serves the same home."""
+    with ExitStack() as stack:
+
+        def open_shop(*orders, rules="", applied_by="shopclerk", shop="", **settings):
+            home = tmp_path / "home"
+            home.mkdir(exist_ok=True)
+            toml = (
+                f'[shop]\nname = "Test Shop"\n{shop}\n[rules]\napplied_by = "{applied_by}"\n{rules}'
+            )
+            (home / "shop.toml").write_text(toml, encoding="utf-8")
+            clerk = assemble(Settings(home=home, **settings), clock=clock, models=models)
+            stack.callback(clerk.database.close)
+            small_shop = SmallShop(clerk)
+            small_shop.push(*orders, customers=CUSTOMERS, products=PRODUCTS)
+            return small_shop
+
+        yield open_shop
+
+
+@pytest.fixture
+def mailbox():
+    mailbox, port = Mailbox(), free_port()
+    server = Controller(mailbox, hostname="127.0.0.1", port=port, server_hostname="localhost")
+    server.start()
+    mailbox.settings = {
+        "smtp_host": "127.0.0.1",
+        "smtp_port": port,
+        "smtp_security": "none",
+        "mail_from": "bot@shop.example",
+    }
+    yield mailbox
+    server.stop()
+
+
+@pytest.fixture
+def backend():
+    backend = Backend()
+    with served(backend.app) as url:
+        backend.settings = {"webhook_url": url, "webhook_secret": WEBHOOK_SECRET}
+        yield backend
+
+
+@pytest.fixture(scope="session")
+def public_data(pytestconfig):
+    folder = pytestconfig.rootpath.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the public data sets are not in ../shared/data")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def no_leftover_log_sinks():
+    """A command sets up logging for the rest of its process, which here outlives the test."""
+    yield
+    logger.remove()

@@ -1,0 +1,211 @@
+import pytest
+
+from tests.support.small_shop import item, order, paid, refunded
+
+
+def request_after(chat, *messages):
+    for message in messages:
+        answer = chat.say(message)
+    assert answer["pending_action"], answer["reply"]
+    return answer["pending_action"]["request"]
+
+
+@pytest.mark.parametrize(
+    "yes",
+    ["yes", "Yes please!", "ok, go ahead", "yes, cancel it", "是的", "Ja, bitte.", "oui merci"],
+)
+def test_plain_yes_confirms(demo, yes):
+    chat = demo.chat()
+    chat.say("Cancel my last order")
+
+    chat.say(yes)
+
+    assert demo.order("45298")["status"] == "cancelled"
+
+
+def test_anything_more_than_a_yes_confirms_nothing(demo):
+    for hedged in (
+        "Yes, but only if it's free",
+        "yes?",
+        "yes no",
+        "thanks",
+        "not yes",
+        "好的，但是等一下",
+        "cancel it",
+    ):
+        chat = demo.chat()
+        chat.say("Cancel order 45298")
+
+        chat.say(hedged)
+
+        assert demo.order("45298")["status"] == "pending", hedged
+
+
+@pytest.mark.parametrize("no", ["no", "No thanks", "never mind", "don't cancel it", "算了"])
+def test_no_declines_and_a_later_yes_does_nothing(demo, no):
+    chat = demo.chat()
+    action_id = chat.say("Cancel order 45298")["pending_action"]["action_id"]
+
+    chat.say(no)
+    chat.say("yes")
+
+    assert chat.get(f"/api/actions/{action_id}").json()["status"] == "declined"
+
+
+def test_yes_in_another_conversation_confirms_nothing(demo):
+    demo.chat().say("Cancel order 45298")
+
+    demo.chat().say("yes")
+
+    assert demo.order("45298")["status"] == "pending"
+
+
+def test_yes_that_does_not_follow_the_preview_brings_it_back(model, start_with_model):
+    model.will("We pay for faulty items. Would you like to hear more?")
+    shop = start_with_model(shortcuts=True)
+    chat = shop.chat()
+    summary = chat.say("Cancel order 45298")["pending_action"]["summary"]
+    chat.say("Who pays for return shipping?")
+
+    assert summary in chat.say("yes")["reply"]
+    assert shop.order("45298")["status"] == "pending"
+
+
+def test_retried_yes_gets_the_same_outcome(demo):
+    chat = demo.chat()
+    chat.say("Cancel order 45298")
+
+    assert chat.say("yes")["reply"] == chat.say("yes")["reply"]
+
+
+def test_yes_to_a_preview_that_is_no_longer_true_asks_again(open_shop, start):
+    shop = open_shop(order("pending"))
+    chat = start(demo=False).chat("ann")
+    chat.say("Cancel my order")
+    shop.push(order("pending", payments=[paid(100), refunded(10)]))
+
+    assert "$90.00" in chat.say("yes")["reply"]
+    assert shop.order().status == "pending"
+    assert "is cancelled" in chat.say("yes")["reply"]
+
+
+def test_side_question_is_answered_and_the_task_resumes(demo):
+    chat = demo.chat()
+    chat.say("I want to change the address of order 45298")
+
+    aside = chat.say("How long is the warranty?")
+
+    assert ("12 months" in aside["reply"], aside["form"]) == (True, "address")
+    assert request_after(chat, "77 Pine Ave, Denver, CO 80203")["address"]["city"] == "Denver"
+
+
+def test_order_is_asked_for_when_several_fit_and_can_be_corrected(open_shop, start):
+    open_shop(order("pending", [item("lamp-white")]), order("pending", [item("desk-oak")], id="A2"))
+    chat = start(demo=False).chat("ann")
+
+    assert len(chat.say("I want to cancel my order")["choices"]) == 2
+    assert request_after(chat, "the desk")["order_id"] == "A2"
+    assert request_after(chat, "no, the other one")["order_id"] == "A1"
+
+
+@pytest.mark.parametrize(
+    ("messages", "variant_ids"),
+    [
+        (["I want to return the t-shirt"], ["tshirt-blue-m"]),
+        (["I want to return one mug and the shirt"], ["tshirt-blue-m", "mug-green"]),
+        (["I want to return the mugs", "2"], ["mug-green"] * 2),
+        (["I want to return the mugs", "1", "actually both"], ["mug-green"] * 2),
+        (["I want to return order 45107", "Cotton T-Shirt"], ["tshirt-blue-m"]),
+        (["I want to return order 45107", "everything"], []),
+        (["I want to return two mugs", "no, the shirt instead"], ["tshirt-blue-m"]),
+        (
+            ["I want to return two mugs", "the shirt too"],
+            ["mug-green", "mug-green", "tshirt-blue-m"],
+        ),
+        (["Ich möchte eine Tasse zurückgeben"], ["mug-green"]),
+    ],
+)
+def test_items_and_quantities_are_gathered(demo, messages, variant_ids):
+    assert request_after(demo.chat(), *messages)["variant_ids"] == variant_ids
+
+
+def test_refund_can_be_redirected_to_the_gift_card(demo):
+    request = request_after(demo.chat(), "I want to return the t-shirt", "to my gift card")
+
+    assert request["payment_method_id"] == "gift_7031"
+
+
+@pytest.mark.parametrize(
+    ("user", "messages", "kind", "variant"),
+    [
+        ("U10086", ["Exchange the t-shirt for a large"], "exchange_items", "tshirt-blue-l"),
+        (
+            "U10086",
+            ["Exchange the t-shirt for size S", "make it white"],
+            "exchange_items",
+            "tshirt-white-s",
+        ),
+        ("U10086", ["Exchange the t-shirt", "1"], "exchange_items", "tshirt-white-s"),
+        (
+            "U10086",
+            ["Can you change my lamp to the black one?"],
+            "change_order_items",
+            "lamp-black",
+        ),
+        ("U10023", ["帮我取消45260", "鞋子换成42码"], "change_order_items", "shoes-42"),
+        (
+            "U10047",
+            ["Ich möchte die Jacke in gelb umtauschen"],
+            "exchange_items",
+            "jacket-yellow-l",
+        ),
+    ],
+)
+def test_variant_is_gathered_and_keeps_what_is_not_mentioned(demo, user, messages, kind, variant):
+    request = request_after(demo.chat(user), *messages)
+
+    assert (request["kind"], request["swaps"][0]["to_variant_id"]) == (kind, variant)
+
+
+def test_address_form_is_taken_as_it_is(demo):
+    chat = demo.chat()
+    chat.say("I need to change the delivery address")
+    address = {"line1": "Rose Cottage", "city": "Yes", "postal_code": "45231", "country": "UK"}
+
+    chat.say("Rose Cottage, Yes, 45231", address=address)
+    chat.say("yes")
+
+    assert demo.order("45298")["address"] == address
+
+
+def test_payment_method_is_offered_as_choices(demo):
+    chat = demo.chat()
+
+    choices = chat.say("I want to change the payment method of order 45298")["choices"]
+
+    assert request_after(chat, choices[0])["payment_method_id"] == "paypal_alex"
+
+
+def test_refusal_comes_before_any_details_are_asked_for(demo):
+    answer = demo.chat().say("Change the address of order 45231")
+
+    assert (answer["form"], answer["pending_action"]) == (None, None)
+    assert "its status is: shipped. You can ask for a return" in answer["reply"]
+
+
+def test_new_request_replaces_the_one_in_progress(demo):
+    request = request_after(
+        demo.chat(), "Change the address of order 45298", "Actually, just cancel the order"
+    )
+
+    assert (request["kind"], request["order_id"]) == ("cancel_order", "45298")
+
+
+def test_wish_for_an_item_outside_the_catalogue_goes_to_staff(open_shop, start):
+    open_shop(order("delivered", [{"name": "Hat", "price": "9.00", "quantity": 1}]))
+    chat = start(demo=False).chat("ann")
+    chat.say("I'd like to exchange the hat")
+
+    answer = chat.say("a size bigger")
+
+    assert ("ticket" in answer["reply"], answer["pending_action"]) == (True, None)

@@ -1,0 +1,186 @@
+import pytest
+from pydantic import ValidationError
+
+from shopclerk.models.action import PlanChanged, WrongStage
+from shopclerk.models.errors import Forbidden, NotFound
+from shopclerk.models.requests import Override, RequestRefund
+from shopclerk.models.rules import Refused
+from tests.support.small_shop import ANN, NEW_HOME, STAFF, item, order, paid, refunded, swap
+
+DESKS = [item("desk-oak", 2)]
+
+
+@pytest.mark.parametrize(("price", "status"), [("200.00", "done"), ("200.01", "awaiting_approval")])
+def test_cancellation_above_the_limit_waits_for_staff(open_shop, price, status):
+    shop = open_shop(order("pending", [item("desk-oak", price=price)]))
+
+    assert shop.do("cancel_order").status == status
+
+
+def test_limit_counts_all_of_an_orders_refunds(open_shop):
+    shop = open_shop(
+        order("delivered", DESKS),
+        order("delivered", DESKS, id="A2", payments=[paid(300), refunded(60)]),
+    )
+    one_desk = {"variant_ids": ["desk-oak"]}
+
+    assert shop.do("request_refund", **one_desk).status == "awaiting_goods"
+    assert shop.do("request_refund", **one_desk).status == "awaiting_approval"
+    assert shop.do("request_refund", order_id="A2", **one_desk).status == "awaiting_approval"
+
+
+def test_limit_is_per_currency_and_an_unlisted_one_goes_to_staff(open_shop):
+    orders = [
+        order("pending", id=currency, currency=currency) for currency in ("USD", "EUR", "GBP")
+    ]
+    shop = open_shop(*orders, rules='approval_above = { USD = "150", EUR = "50" }')
+
+    statuses = [shop.do("cancel_order", order_id=each["id"]).status for each in orders]
+
+    assert statuses == ["done", "awaiting_approval", "awaiting_approval"]
+
+
+def test_request_waits_for_staff_without_expiring(open_shop, clock):
+    shop = open_shop(order("delivered", DESKS))
+    waiting = shop.do("request_refund")
+    assert (shop.order().status, shop.net()) == ("delivered", {"card": "300.00"})
+
+    clock.advance(days=90)
+
+    approved = shop.decide("approve", waiting)
+    assert approved.status == "awaiting_goods"
+    assert shop.decide("approve", waiting) == approved
+
+
+def test_rejection_is_told_with_its_reason_and_frees_the_order(open_shop):
+    shop = open_shop(order("pending", DESKS))
+    waiting = shop.do("cancel_order")
+    with pytest.raises(Refused, match="in_progress"):
+        shop.use("cancel_order")
+
+    shop.decide("reject", waiting, "It is made to order")
+
+    assert "It is made to order" in shop.outbox()[0].body
+    assert shop.use("cancel_order").status == "proposed"
+    with pytest.raises(WrongStage):
+        shop.decide("approve", waiting)
+
+
+def test_approval_checks_the_rules_again(open_shop):
+    shop = open_shop(order("pending", DESKS))
+    waiting = shop.do("cancel_order")
+    shop.push(order("shipped", DESKS))
+
+    with pytest.raises(Refused, match="cancel_when"):
+        shop.decide("approve", waiting)
+
+    recalled = Override(rules=["cancel_when"], reason="The carrier is bringing it back")
+    assert shop.decide("approve", waiting, override=recalled).status == "done"
+    assert shop.order().status == "cancelled"
+
+
+def test_staff_see_a_changed_amount_before_they_approve_it(open_shop):
+    shop = open_shop(order("pending", DESKS))
+    waiting = shop.do("cancel_order")
+    shop.push(order("pending", DESKS, payments=[paid(300), refunded(20)]))
+
+    with pytest.raises(PlanChanged):
+        shop.decide("approve", waiting)
+
+    assert shop.decide("approve", waiting).refund == 280
+    assert shop.net() == {}
+
+
+def test_unconfirmed_proposal_cannot_be_pushed_through_by_a_decision(open_shop):
+    shop = open_shop(order("delivered", DESKS), applied_by="shop")
+    proposal = shop.use("request_refund")
+
+    for verb in ("approve", "receive", "mark_done"):
+        with pytest.raises(WrongStage):
+            shop.decide(verb, proposal)
+
+
+def test_only_staff_decide(open_shop):
+    shop = open_shop(order("pending", DESKS))
+
+    with pytest.raises(Forbidden):
+        shop.services.decisions.approve(ANN, shop.do("cancel_order").action_id)
+
+
+@pytest.mark.parametrize(
+    ("proposer", "confirmer", "status"),
+    [(STAFF, STAFF, "done"), (STAFF, ANN, "awaiting_approval"), (ANN, STAFF, "awaiting_approval")],
+)
+def test_approval_is_implied_only_when_staff_both_ask_and_confirm(
+    open_shop, proposer, confirmer, status
+):
+    shop = open_shop(order("pending", DESKS))
+
+    assert shop.confirm(shop.use("cancel_order", proposer), confirmer).status == status
+
+
+def test_override_sets_aside_the_named_rule_and_is_recorded(open_shop):
+    shop = open_shop(order("delivered", days_ago=45), rules='return_fee = { USD = "5" }')
+    goodwill = Override(rules=["return_window_days"], reason="She was in hospital")
+    propose, request = shop.services.proposals.propose, RequestRefund(order_id="A1")
+    with pytest.raises(Forbidden):
+        propose(ANN, request, override=goodwill)
+
+    proposal = propose(STAFF, request, override=goodwill)
+    with pytest.raises(NotFound):
+        shop.confirm(proposal, ANN)
+    confirmed = shop.confirm(proposal, STAFF)
+
+    assert confirmed.refund == 95
+    entry = next(entry for entry in shop.record() if entry.event == "overridden")
+    assert (entry.actor, entry.rules, entry.note) == ("staff:sam", goodwill.rules, goodwill.reason)
+
+
+def test_rules_that_keep_the_books_cannot_be_overridden():
+    with pytest.raises(ValidationError, match="cannot be overridden"):
+        Override(rules=["item_not_held"], reason="Please")
+
+
+def test_cancellation_reads_requested_until_the_shop_has_done_it(open_shop):
+    shop = open_shop(order("pending"), applied_by="shop")
+
+    requested = shop.do("cancel_order")
+    assert "requested" in requested.outcome
+    assert "cancelled" not in requested.outcome + shop.outbox()[0].body
+    assert (shop.order().status, shop.net()) == ("pending", {"card": "100.00"})
+
+    assert "is cancelled" in shop.decide("mark_done", requested).outcome
+    shop.decide("mark_done", requested)
+    assert (shop.order().status, shop.net(), len(shop.outbox())) == ("cancelled", {}, 2)
+
+
+def test_cancellation_cannot_be_marked_done_once_the_parcel_has_left(open_shop):
+    shop = open_shop(order("pending"), applied_by="shop")
+    requested = shop.do("cancel_order")
+    shop.push(order("shipped"))
+
+    with pytest.raises(Refused):
+        shop.decide("mark_done", requested)
+
+    assert "could not" in shop.decide("mark_failed", requested, "It had left").outcome
+    assert (shop.order().status, shop.net()) == ("shipped", {"card": "100.00"})
+
+
+def test_received_return_becomes_a_to_do_for_the_refund(open_shop):
+    shop = open_shop(order("delivered"), applied_by="shop")
+
+    received = shop.decide("receive", shop.do("request_refund"))
+    assert shop.services.decisions.to_do(STAFF, 10, 0) == [received]
+    assert shop.net() == {"card": "100.00"}
+
+    shop.decide("mark_done", received)
+    assert (shop.order().status, shop.net()) == ("refunded", {})
+
+
+def test_waiting_swap_holds_up_other_money_but_not_the_address(open_shop):
+    shop = open_shop(order("pending"), applied_by="shop")
+    shop.do("change_order_items", swaps=[swap("shirt-s", "shirt-silk")])
+
+    with pytest.raises(Refused, match="in_progress"):
+        shop.use("cancel_order")
+    assert shop.do("change_order_address", address=NEW_HOME).status == "requested"

@@ -1,0 +1,57 @@
+import asyncio
+from contextlib import closing
+
+import pytest
+
+from shopclerk.services.jobs import JobRunner
+from shopclerk.store import jobs
+from shopclerk.store.database import Database
+
+
+@pytest.fixture
+def queue(database_url, tmp_path, clock):
+    with closing(Database(database_url or tmp_path / "jobs.db")) as database:
+        database.migrate()
+        with database.write() as connection:
+            for subject in ("a", "b", "c", "a"):
+                jobs.add(connection, "note", subject, clock())
+        yield database
+
+
+def runner(database, clock, handler):
+    made = JobRunner(database, clock)
+    made.register("note", handler)
+    return made
+
+
+def test_each_job_goes_to_one_of_several_runners(queue, clock):
+    done = []
+
+    async def note(job):
+        done.append(job.subject)
+
+    async def race():
+        await asyncio.gather(*(runner(queue, clock, note).run_due() for _ in range(4)))
+
+    asyncio.run(race())
+
+    assert sorted(done) == ["a", "b", "c"]
+
+
+def test_job_that_a_crash_left_is_retried_once_its_lease_lapses(queue, clock):
+    done = []
+
+    async def die(job):
+        raise SystemExit
+
+    async def note(job):
+        done.append(job.subject)
+
+    with pytest.raises(SystemExit):
+        asyncio.run(runner(queue, clock, die).run_due())
+    asyncio.run(runner(queue, clock, note).run_due())
+    assert len(done) == 2
+
+    clock.advance(seconds=31)
+    asyncio.run(runner(queue, clock, note).run_due())
+    assert sorted(done) == ["a", "b", "c"]

@@ -1,0 +1,121 @@
+"""What happens to Shopclerk's decisions when the shop sends its own records again."""
+
+import pytest
+
+from tests.support.small_shop import (
+    ANN,
+    CUSTOMERS,
+    HOME,
+    NEW_HOME,
+    STAFF,
+    item,
+    order,
+    paid,
+    refunded,
+    swap,
+)
+
+
+@pytest.fixture
+def lamp_returned(open_shop):
+    shop = open_shop(order("delivered"))
+    shop.done = shop.decide("receive", shop.do("request_refund", variant_ids=["lamp-white"]))
+    return shop
+
+
+def test_import_undoes_no_decision(open_shop):
+    shop = open_shop(order("pending", payments=[paid(100, "gift")]))
+    shop.do("change_default_address", address=NEW_HOME)
+    shop.do("cancel_order")
+
+    shop.push(order("confirmed", payments=[paid(100, "gift")]), customers=CUSTOMERS)
+
+    assert (shop.order().status, shop.net(), shop.gift_balance()) == ("cancelled", {}, "115.00")
+    assert shop.services.customers.get(ANN).address.city == "Bend"
+
+
+@pytest.mark.parametrize(
+    ("theirs", "left"), [([60], "40.00"), ([5], "35.00"), ([5, 60], "35.00"), ([30, 30], "40.00")]
+)
+def test_shops_own_record_of_a_refund_counts_once(lamp_returned, theirs, left):
+    lamp_returned.push(order("delivered", payments=[paid(100), *map(refunded, theirs)]))
+
+    assert lamp_returned.net() == {"card": left}
+
+
+def test_refund_is_recognised_by_its_id_whatever_its_amount(lamp_returned):
+    echoed = refunded(58, id=lamp_returned.done.movements[0].id)
+
+    lamp_returned.push(order("delivered", payments=[paid(100), echoed]))
+
+    assert lamp_returned.net() == {"card": "42.00"}
+
+
+def test_two_refunds_that_the_shop_reports_as_one_sum_count_once(lamp_returned):
+    shop = lamp_returned
+    shop.decide("receive", shop.do("request_refund", variant_ids=["shirt-s"]))
+
+    shop.push(order("delivered", payments=[paid(100), refunded(80)]))
+
+    assert shop.net() == {"card": "20.00"}
+
+
+def test_earlier_refund_of_the_same_amount_is_not_taken_for_ours(open_shop):
+    shop = open_shop(order("delivered", payments=[paid(100), refunded(20)]))
+
+    shop.decide("receive", shop.do("request_refund", variant_ids=["shirt-s"]))
+
+    assert shop.net() == {"card": "60.00"}
+
+
+def test_refund_made_in_the_shop_meanwhile_shrinks_the_one_that_waits(open_shop):
+    shop = open_shop(order("delivered"))
+    started = shop.do("request_refund")
+    shop.push(order("delivered", payments=[paid(100), refunded(30)]))
+
+    assert shop.decide("receive", started).refund == 70
+    assert shop.net() == {}
+
+
+def test_swap_that_the_shop_has_caught_up_with_is_not_made_again(open_shop):
+    shop = open_shop(order("pending", [item("shirt-s", 2)]))
+    shop.do("change_order_items", swaps=[swap("shirt-s", "shirt-silk")], payment_method_id="gift")
+    spent = {"id": "gift", "kind": "gift_card", "balance": "5.00"}
+    ann = CUSTOMERS[0] | {"payment_methods": [*CUSTOMERS[0]["payment_methods"][:2], spent]}
+
+    caught_up = [item("shirt-s"), item("shirt-silk")]
+    shop.push(order("pending", caught_up, payments=[paid(40), paid(10, "gift")]), customers=[ann])
+
+    assert [each.variant_id for each in shop.order().items] == ["shirt-s", "shirt-silk"]
+    assert (shop.net(), shop.gift_balance()) == ({"card": "40.00", "gift": "10.00"}, "5.00")
+
+
+def test_later_address_from_the_shop_wins(open_shop):
+    shop = open_shop(order("pending"))
+    shop.do("change_order_address", address=NEW_HOME)
+
+    shop.push(order("pending", address=HOME | {"city": "Eugene"}))
+
+    assert shop.order().address.city == "Eugene"
+
+
+def test_parcel_that_ships_after_all_is_not_called_cancelled(open_shop):
+    shop = open_shop(order("pending"))
+    shop.do("cancel_order")
+
+    shop.push(order("shipped"))
+
+    report = shop.order()
+    assert (report.status, shop.net()) == ("shipped", {})
+    assert "is cancelled" not in report.requests[0].outcome
+
+
+def test_status_that_staff_set_holds_until_the_shop_is_further(open_shop):
+    shop = open_shop(order("pending"))
+    shop.do("update_order_status", STAFF, status="shipped")
+
+    shop.push(order("confirmed"))
+    assert shop.order().status == "shipped"
+
+    shop.push(order("delivered"))
+    assert shop.order().status == "delivered"

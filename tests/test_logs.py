@@ -1,0 +1,24 @@
+from loguru import logger
+
+from shopclerk.logs import configure_logs
+from shopclerk.settings import Settings
+
+
+def test_error_file_has_the_traceback_with_the_id_on_each_line_and_no_secret(tmp_path):
+    password = "correct" + "-horse"
+    configure_logs(
+        Settings(database_url=f"postgresql://shop:{password}@db/shop"), tmp_path, "ERROR"
+    )
+
+    with logger.contextualize(request_id="r-1"):
+        logger.info("Routine")
+        try:
+            raise ValueError(f"bad password {password}")
+        except ValueError:
+            logger.exception("Broken")
+    logger.remove()
+
+    lines = next(tmp_path.glob("error_*.log")).read_text().splitlines()
+    assert lines[0].endswith("Broken")
+    assert lines[-1].endswith("ValueError: bad password [hidden]")
+    assert all("r-1" in line for line in lines)
