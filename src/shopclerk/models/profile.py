@@ -51,6 +51,8 @@ class Statement(Value):
     key: FactKey
     value: str | None
     quote: str
+    withdraws: str | None = None
+    """The value that is given up. Any other stays."""
 
 
 class Fact(Value):

@@ -40,4 +40,4 @@ def _put(
     connection: Connection, customer_id: str, statement: Statement, message_id: int, now: datetime
 ) -> None:
     row = {"customer_id": customer_id, "message_id": message_id, "updated_at": now}
-    upsert(connection, facts, [row | dict(statement)])
+    upsert(connection, facts, [row | statement.model_dump(exclude={"withdraws"})])
