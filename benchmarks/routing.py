@@ -1,10 +1,11 @@
-"""Measures the router on public data and on a model-labelled set in four languages.
+"""Measures the router on public data and on two model-labelled sets in four languages.
 
     python benchmarks/routing.py [DATA_FOLDER] [--tuning]
 
-Each public set is cut in two by a hash. The figures are those of the held-out half, whose rows are
-never printed. `--tuning` measures the other half instead, and lists its mistakes. The intents that
-count as right for each public label are in routing_data/labels.toml. Bitext needs `duckdb`.
+Each set is cut in two. The figures are those of the held-out half, whose rows are never printed.
+`--tuning` measures the other half instead, and lists its mistakes on the model-labelled sets. The
+intents that count as right for each public label are in routing_data/labels.toml. Bitext needs
+`duckdb`.
 """
 
 import argparse
@@ -29,6 +30,7 @@ from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector
 
 OWN_DATA = Path(__file__).parent / "routing_data"
+LANGUAGES = ("en", "zh", "de", "fr")
 BITEXT_ROWS_PER_LABEL = 100
 FILLERS = {
     "Order Number": ["45231", "#W2378156", "ORD-2024-0917", "113-5540271-0094412"],
@@ -114,9 +116,20 @@ def read_own(name: str, tuning: bool) -> dict[str, list[str]]:
     return tomllib.loads(file.read_text("utf-8"))
 
 
-def own(language: str, tuning: bool) -> Iterator[Case]:
-    for label, texts in read_own(language, tuning).items():
-        yield from (Case(text, label, (Topic(label).intent,), text, language) for text in texts)
+def labelled(table: dict[str, list[str]], language: str) -> Iterator[Case]:
+    intents = {topic.value: topic.intent for topic in Topic}
+    for label, texts in table.items():
+        yield from (Case(text, label, (intents[label],), text, language) for text in texts)
+
+
+def translated(language: str, tuning: bool) -> list[Case]:
+    """Cut in two beforehand, so that a message and its translations stay together."""
+    return list(labelled(read_own(language, tuning), language))
+
+
+def shoppers(language: str, tuning: bool) -> list[Case]:
+    table = tomllib.loads((OWN_DATA / "shoppers" / f"{language}.toml").read_text("utf-8"))
+    return half(labelled(table, language), tuning)
 
 
 def load_sets(data: Path, tuning: bool) -> dict[str, list[Case]]:
@@ -129,10 +142,13 @@ def load_sets(data: Path, tuning: bool) -> dict[str, list[Case]]:
         sets["CLINC150"] = half(clinc(data), tuning)
     else:
         print(f"{data} is missing, so the public sets are left out.\n")
-    for language in ("en", "zh", "de", "fr"):
-        cases = list(own(language, tuning))
-        sets[f"Own, {language}"] = [c for c in cases if c.label != Topic.OUT_OF_SCOPE]
-        sets[f"Own, {language}, off topic"] = [c for c in cases if c.label == Topic.OUT_OF_SCOPE]
+    for name, read in (("Shoppers", shoppers), ("Translated", translated)):
+        cases = [case for language in LANGUAGES for case in read(language, tuning)]
+        for language in LANGUAGES:
+            spoken = [case for case in cases if case.language == language]
+            sets[f"{name}, {language}"] = [c for c in spoken if c.label != Topic.OUT_OF_SCOPE]
+        sets[f"{name}, all"] = [c for c in cases if c.label != Topic.OUT_OF_SCOPE]
+        sets[f"{name}, off topic"] = [c for c in cases if c.label == Topic.OUT_OF_SCOPE]
     return sets
 
 
@@ -188,21 +204,27 @@ def main() -> None:
     router.warm()
     sets = load_sets(arguments.data, arguments.tuning)
 
+    distinct = dict.fromkeys(case for cases in sets.values() for case in cases)
     started = time.process_time()
-    results = {name: [(c, router.route(c.text)) for c in cases] for name, cases in sets.items()}
+    routes = {case: router.route(case.text) for case in distinct}
     seconds = time.process_time() - started
-    everything = [result for rows in results.values() for result in rows]
+    results = {name: [(case, routes[case]) for case in cases] for name, cases in sets.items()}
 
     if arguments.tuning:
-        print_mistakes(everything)
+        print_mistakes((case, route) for case, route in routes.items() if case.language)
     print_table({name: figures(rows) for name, rows in results.items()})
     print()
     print_not_plain(router, arguments.tuning)
+    for name in ("Shoppers, off topic", "Translated, off topic"):
+        for language in LANGUAGES:
+            topics = [route.topic for case, route in results[name] if case.language == language]
+            declined = topics.count(Topic.OUT_OF_SCOPE)
+            print(f"{name}, {language}: {declined} of {len(topics)} declined")
     learnt = {example.text for example in load_examples(None, detector)}
     for name, cases in sets.items():
         if same := sum(normalize(case.text) in learnt for case in cases):
             print(f"Rows of {name} that happen to equal an example: {same}")
-    print(f"Processor time for a message: {1000 * seconds / len(everything):.1f} ms")
+    print(f"Processor time for a message: {1000 * seconds / len(routes):.1f} ms")
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ TRUST_IN_NAMES = 0.3
 UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 LINK = re.compile(r"https?://[!-~]+|[\w.+-]{1,64}@[\w.-]+", re.ASCII)
+SLOT = re.compile(r"\{(\w+)\}")
 NUMBER = "0"
 
 Shares = NDArray[np.float64]
@@ -120,5 +121,9 @@ def _spelling(word: str) -> list[str]:
 
 
 def _texts(table: Mapping[str, Any]) -> Iterator[str]:
-    for value in table.values():
-        yield from _texts(value) if isinstance(value, dict) else value
+    """Not the words that fill slots: a product's name says little of the writer's language."""
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _texts(value) if name != "slots" else ()
+        else:
+            yield from (SLOT.sub(" ", text) for text in value)

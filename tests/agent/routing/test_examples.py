@@ -25,6 +25,10 @@ def test_every_example_has_words_and_one_topic(detector):
     assert [text for text in topics if len(topics[text]) > 1 or not has_words(text)] == []
 
 
+def test_every_slot_is_filled(detector):
+    assert [e.text for e in load_examples(None, detector) if "{" in e.text] == []
+
+
 def test_a_shop_needs_no_file(detector, tmp_path):
     assert load_examples(tmp_path / "intents.toml", detector) == load_examples(None, detector)
 

@@ -24,6 +24,33 @@ def test_reads_what_real_shoppers_write(router, text, topic):
     assert router.route(text).topic is topic
 
 
+@pytest.mark.parametrize("product", ["headphones", "trampoline", "saxophone", "wheelbarrow"])
+@pytest.mark.parametrize(
+    ("phrasing", "topic"),
+    [
+        ("cancel the {}", Topic.CANCEL_ORDER),
+        ("return the {}", Topic.RETURN_ITEMS),
+        ("has my {} shipped", Topic.TRACK_ORDER),
+        ("how much for the {}", Topic.PRODUCT),
+    ],
+)
+def test_the_action_decides_whatever_the_product(router, phrasing, topic, product):
+    assert router.route(phrasing.format(product)).topic is topic
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [
+        ("not DHL any more", Topic.STATE_PREFERENCE),
+        ("shorter replies please", Topic.STATE_PREFERENCE),
+        ("forget my carrier", Topic.FORGET_PROFILE),
+        ("vergiss meine Schuhgröße", Topic.FORGET_PROFILE),
+    ],
+)
+def test_reads_short_profile_requests(router, text, topic):
+    assert router.route(text).topic is topic
+
+
 @pytest.mark.parametrize(
     "text",
     ["don't cancel my order", "cancel that refund", "别取消我的订单", "bitte nicht stornieren!"],
@@ -86,6 +113,10 @@ def test_the_shape_of_an_id_does_not_sway_the_route(router):
         "please cancel my order",
         "我的订单12345到哪了",
         "Wo ist meine Bestellung 12345?",
+        "Où est ma commande ?",
+        "cancel order 45298",
+        "我的订单到哪了",
+        "Hi, where is my order?",
     ],
 )
 def test_one_calm_request_is_plain(router, text):
@@ -96,6 +127,7 @@ def test_one_calm_request_is_plain(router, text):
     "text",
     [
         "where is my order and do you ship to Spain",
+        "Je veux un remboursement. Vous livrez aussi en Espagne ?",
         "cancel orders 1001 and 1002",
         "退款到了没顺便把新订单取消",
         "where is my goddamn order",

@@ -8,18 +8,19 @@ from itertools import groupby
 import numpy as np
 from loguru import logger
 
-from shopclerk.agent.routing import ngrams, regression
+from shopclerk.agent.routing import cholesky, ngrams, regression
 from shopclerk.agent.routing.cache import ArrayCache, Arrays
 from shopclerk.agent.routing.examples import TOPICS, Example
 from shopclerk.agent.routing.regression import Regression
+from shopclerk.agent.routing.wording import as_sentence
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.rag.embedding import Embedder, Embedders, Vectors
 
 OFF_TOPIC_PRIOR = 0.5
 """The off-topic score of a message that is like no example. The other scores are then zero."""
-OFF_TOPIC_HEAD_START = 0.04
+OFF_TOPIC_HEAD_START = 0.03
 """Added to that score: a shop's business is well covered by examples, and the world is not."""
-TEMPERATURE = 0.08
+TEMPERATURE = 0.07
 """Chosen so that a confidence of 0.7 is right at least seven times in ten."""
 
 PRIOR = np.array(
@@ -69,23 +70,24 @@ class Reader:
             vectors = _embed(examples, embedder, cache)
             return Regression.fit(texts, vectors, targets).to_arrays()
 
-        code = [inspect.getsource(module) for module in (ngrams, regression)]
+        code = [inspect.getsource(module) for module in (cholesky, ngrams, regression)]
         key = (embedder.name, texts, targets.tobytes(), code)
         self._regression = Regression.from_arrays(cache.get(key, train))
         self._embedder = embedder
 
     def outputs(self, text: str) -> Vectors:
-        return self._regression.predict(text, self._embedder.embed([text])[0])
+        return self._regression.predict(text, self._embedder.embed([as_sentence(text)])[0])
 
 
 class Classifier:
     def __init__(
         self, examples: Sequence[Example], embedders: Embedders, cache: ArrayCache
     ) -> None:
-        english = [example for example in examples if example.language == "en"]
+        languages = {example.language for example in examples if example.packaged}
+        spoken = {key: [e for e in examples if e.language == key] for key in languages}
         self._multilingual = Reader(examples, embedders.multilingual, cache)
-        self._english = Reader(english, embedders.english, cache)
-        self._spelling = Reader(examples, NoEmbedder(), cache)
+        self._english = Reader(spoken["en"], embedders.english, cache)
+        self._spelling = {key: Reader(spoken[key], NoEmbedder(), cache) for key in languages}
 
     def read(self, text: str, language: str | None) -> Reading:
         outputs = self._multilingual.outputs(text)
@@ -93,9 +95,9 @@ class Classifier:
             outputs = (outputs + self._english.outputs(text)) / 2
         return Reading.of(outputs)
 
-    def skim(self, text: str) -> Reading:
+    def skim(self, text: str, language: str | None) -> Reading:
         """Rougher than `read`, but cheap enough to try on several parts of a message."""
-        return Reading.of(self._spelling.outputs(text))
+        return Reading.of(self._spelling.get(language, self._spelling["en"]).outputs(text))
 
 
 def _targets(examples: Sequence[Example]) -> Vectors:
@@ -114,4 +116,4 @@ def _embed(examples: Sequence[Example], embedder: Embedder, cache: ArrayCache) -
         return np.asarray(stored["vectors"])
 
     sources = groupby(examples, key=lambda example: example.packaged)
-    return np.concatenate([embed([example.text for example in source]) for _, source in sources])
+    return np.concatenate([embed([as_sentence(e.text) for e in source]) for _, source in sources])

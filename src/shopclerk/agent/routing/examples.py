@@ -5,16 +5,20 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from importlib.resources import files
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 from shopclerk.agent.routing.wording import normalize
 from shopclerk.models.errors import BadSetting
 from shopclerk.models.intent import Topic
-from shopclerk.rag.language import UNDETERMINED, LanguageDetector
+from shopclerk.rag.language import SLOT, UNDETERMINED, LanguageDetector
 
 MAX_SHOP_EXAMPLES = 2000
 """Training takes memory by the square of the number of examples."""
+
+FILLINGS = 3
+"""How many examples are made of a phrasing with a slot, such as "cancel the {item}"."""
 
 TOPICS = tuple(topic for topic in Topic if topic is not Topic.UNCLEAR)
 
@@ -34,13 +38,32 @@ def load_examples(shop_file: Path | None, detector: LanguageDetector) -> list[Ex
     return [*_packaged_examples(), *(_shop_examples(shop_file, detector) if shop_file else [])]
 
 
-def _packaged_examples() -> Iterator[Example]:
+def load_joiners() -> dict[str, list[str]]:
+    """By language, the words that may join two requests."""
+    return {language: table.get("joiners", []) for language, table in _packaged_tables()}
+
+
+def _packaged_tables() -> Iterator[tuple[str, dict[str, Any]]]:
     folder = files("shopclerk") / "data" / "intents"
     for file in sorted(folder.iterdir(), key=lambda file: file.name):
         language, _, extension = file.name.rpartition(".")
         if extension == "toml" and language != UNDETERMINED:
-            for text, topic, upset in _entries(tomllib.loads(file.read_text("utf-8"))):
+            yield language, tomllib.loads(file.read_text("utf-8"))
+
+
+def _packaged_examples() -> Iterator[Example]:
+    for language, table in _packaged_tables():
+        table.pop("joiners", None)
+        slots = {name: cycle(words) for name, words in table.pop("slots", {}).items()}
+        for phrasing, topic, upset in _entries(table):
+            for text in _fill(phrasing, slots):
                 yield Example(normalize(text), topic, language, upset, packaged=True)
+
+
+def _fill(phrasing: str, slots: Mapping[str, Iterator[str]]) -> list[str]:
+    """The words are dealt in turn, so that each lands in several topics and points to none."""
+    copies = FILLINGS if SLOT.search(phrasing) else 1
+    return [SLOT.sub(lambda slot: next(slots[slot[1]]), phrasing) for _ in range(copies)]
 
 
 def _shop_examples(file: Path, detector: LanguageDetector) -> list[Example]:

@@ -14,6 +14,9 @@ from shopclerk.rag.embedding import Vectors
 from shopclerk.rag.language import WORD
 
 SIZES = (3, 4, 5)
+PAIR_WEIGHT = 0.5
+RARITY_POWER = 0.6
+"""Below 1, because the rarest word of a request is usually the product, which decides nothing."""
 ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -29,21 +32,21 @@ class NgramIndex:
 
     @classmethod
     def build(cls, texts: Sequence[str]) -> "NgramIndex":
-        hashed = [_hashes(text) for text in texts]
+        hashed, shares = zip(*map(_hashes, texts), strict=True)
         rows = np.repeat(np.arange(len(texts), dtype=np.int32), [len(row) for row in hashed])
         grams = np.concatenate(hashed)
         _, kinds, spread = np.unique(grams, return_inverse=True, return_counts=True)
-        weights = _rarity(spread[kinds], len(texts))
+        weights = np.concatenate(shares) * _rarity(spread[kinds], len(texts))
         weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
         order = np.argsort(grams, kind="stable")
         return cls(grams[order], rows[order], weights[order], len(texts))
 
     def similarities(self, text: str) -> Vectors:
         """The cosine with each example. N-grams that no example has lower them all."""
-        grams = _hashes(text)
+        grams, shares = _hashes(text)
         starts = np.searchsorted(self.grams, grams, "left")
         spread = np.searchsorted(self.grams, grams, "right") - starts
-        weights = _rarity(spread, self.size)
+        weights = shares * _rarity(spread, self.size)
         weights /= np.linalg.norm(weights)
         hits = np.arange(spread.sum()) + np.repeat(starts - (spread.cumsum() - spread), spread)
         products = self.values[hits] * np.repeat(weights, spread)
@@ -51,21 +54,24 @@ class NgramIndex:
 
 
 def _rarity(spread: NDArray[np.intp], total: int) -> Vectors:
-    return np.asarray(np.log((total + 1) / (spread + 1)) + 1, dtype=np.float32)
+    return np.asarray((np.log((total + 1) / (spread + 1)) + 1) ** RARITY_POWER, dtype=np.float32)
 
 
-def _hashes(text: str) -> NDArray[np.uint32]:
-    return np.array(
-        [crc32(gram.encode()) for gram in dict.fromkeys(_ngrams(text))], dtype=np.uint32
-    )
+def _hashes(text: str) -> tuple[NDArray[np.uint32], Vectors]:
+    """Each n-gram's hash, and its weight."""
+    weights = {crc32(gram.encode()): weight for gram, weight in _ngrams(text)}
+    return np.fromiter(weights, np.uint32), np.fromiter(weights.values(), np.float32)
 
 
-def _ngrams(text: str) -> Iterator[str]:
-    """Runs of letters within each word, and pairs of words."""
+def _ngrams(text: str) -> Iterator[tuple[str, float]]:
+    """Pairs of words, and runs of letters within each word.
+
+    A word's runs share its weight, so that "dishwasher" counts for no more than "back".
+    """
     words = WORD.findall(ACCENTS.sub("", unicodedata.normalize("NFD", text)))
-    yield from map("|".join, pairwise(["", *words, ""]))
+    yield from (("|".join(pair), PAIR_WEIGHT) for pair in pairwise(["", *words, ""]))
     for word in words:
         padded = f" {word} "
-        yield padded
-        for size in SIZES:
-            yield from (padded[start : start + size] for start in range(len(padded) - size + 1))
+        runs = [padded[at : at + size] for size in SIZES for at in range(len(padded) - size + 1)]
+        grams = dict.fromkeys([padded, *runs])
+        yield from ((gram, len(grams) ** -0.5) for gram in grams)

@@ -9,14 +9,15 @@ from dataclasses import asdict, dataclass
 
 import numpy as np
 
+from shopclerk.agent.routing import cholesky
 from shopclerk.agent.routing.cache import Arrays
 from shopclerk.agent.routing.ngrams import NgramIndex
 from shopclerk.rag.embedding import Vectors
 
-SHARPNESS = 3.0
+SHARPNESS = 2.5
 """How fast likeness in meaning falls as two embeddings move apart."""
-SPELLING_WEIGHT = 0.4
-RIDGE = 0.2
+SPELLING_WEIGHT = 0.8
+RIDGE = 0.15
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,15 @@ class Regression:
     def fit(cls, texts: Sequence[str], vectors: Vectors, targets: Vectors) -> "Regression":
         """Given vectors of no dimensions, it learns from spelling alone."""
         ngrams = NgramIndex.build(texts)
-        kernel = vectors @ vectors.T
-        for row, text in enumerate(texts):
-            kernel[row] = _likeness(kernel[row], ngrams.similarities(text))
-            kernel[row, row] += RIDGE
-        return cls(vectors, ngrams, np.linalg.solve(kernel, targets).astype(np.float32))
+
+        def band(rows: slice) -> Vectors:
+            kernel = vectors[rows] @ vectors[: rows.stop].T
+            for row, text in enumerate(texts[rows]):
+                kernel[row] = _likeness(kernel[row], ngrams.similarities(text)[: rows.stop])
+                kernel[row, rows.start + row] += RIDGE
+            return kernel
+
+        return cls(vectors, ngrams, cholesky.solve(band, targets))
 
     def predict(self, text: str, vector: Vectors) -> Vectors:
         return _likeness(self.vectors @ vector, self.ngrams.similarities(text)) @ self.weights

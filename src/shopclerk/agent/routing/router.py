@@ -6,8 +6,8 @@ from pathlib import Path
 
 from shopclerk.agent.routing.cache import ArrayCache
 from shopclerk.agent.routing.classifier import Classifier, Reading
-from shopclerk.agent.routing.examples import load_examples
-from shopclerk.agent.routing.plainness import is_plain
+from shopclerk.agent.routing.examples import load_examples, load_joiners
+from shopclerk.agent.routing.plainness import Plainness
 from shopclerk.agent.routing.spelling import Speller
 from shopclerk.agent.routing.wording import has_words, normalize
 from shopclerk.models.intent import Intent, Route, Topic
@@ -15,6 +15,9 @@ from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import WORD, LanguageDetector
 
 MIN_CONFIDENCE = 0.4
+SURE = 0.9
+MIN_GAIN_FROM_MENDING = 0.1
+MIN_CONFIDENCE_TO_DECLINE = 0.5
 FRAGMENT_WORDS = 3
 MIN_CONFIDENCE_TO_DECLINE_A_FRAGMENT = 0.9
 USUAL_CHOICES = (Topic.TRACK_ORDER, Topic.RETURN_ITEMS, Topic.HUMAN)
@@ -35,11 +38,11 @@ class Router:
         self._cache = ArrayCache(cache / "routing")
         self._shop_examples = shop_examples
         self._lock = threading.Lock()
-        self._loaded: tuple[Classifier, Speller] | None = None
+        self._loaded: tuple[Classifier, Speller, Plainness] | None = None
 
     def warm(self) -> None:
         """Loads or trains now, and loads the embedders, so that no customer waits for it."""
-        classifier, _ = self._load()
+        classifier, _, _ = self._load()
         classifier.read("hello", "en")
 
     def route(self, text: str) -> Route:
@@ -48,25 +51,27 @@ class Router:
         if not has_words(wording):
             return Route(topic=Topic.UNCLEAR, confidence=0, choices=USUAL_CHOICES)
 
-        classifier, speller = self._load()
+        classifier, speller, plainness = self._load()
         reading = classifier.read(wording, language)
         topic, confidence = _likeliest(reading)
-        # A typo makes a word unfamiliar, and what is unfamiliar looks off topic. Mending every
-        # message would spoil more rare words than it saves, so only doubtful ones get a second try.
-        doubtful = topic is Topic.OUT_OF_SCOPE or confidence < MIN_CONFIDENCE
+        # A typo makes a word unfamiliar, and what is unfamiliar looks off topic. But mending also
+        # spoils rare words, so it counts only if the message then reads clearly more familiar.
+        doubtful = topic is Topic.OUT_OF_SCOPE or confidence < SURE
         if doubtful and (mended := speller.mend(wording)) != wording:
-            reading = classifier.read(mended, language)
-            topic, confidence = _likeliest(reading)
+            second = classifier.read(mended, language)
+            if _familiarity(second) >= _familiarity(reading) + MIN_GAIN_FROM_MENDING:
+                wording, reading = mended, second
+                topic, confidence = _likeliest(reading)
 
         if confidence < _confidence_needed(topic, wording, language):
             choices = _choices(reading)
             return Route(
                 topic=Topic.UNCLEAR, confidence=confidence, choices=choices, language=language
             )
-        plain = is_plain(text, wording, reading, classifier.skim)
+        plain = plainness.holds(text, wording, language, reading)
         return Route(topic=topic, confidence=confidence, language=language, plain=plain)
 
-    def _load(self) -> tuple[Classifier, Speller]:
+    def _load(self) -> tuple[Classifier, Speller, Plainness]:
         with self._lock:
             if self._loaded is None:
                 examples = load_examples(self._shop_examples, self._detector)
@@ -74,7 +79,8 @@ class Router:
                     (e.text for e in examples if e.topic is not Topic.OUT_OF_SCOPE),
                     (e.text for e in examples if e.topic is Topic.OUT_OF_SCOPE),
                 )
-                self._loaded = Classifier(examples, self._embedders, self._cache), speller
+                classifier = Classifier(examples, self._embedders, self._cache)
+                self._loaded = classifier, speller, Plainness(classifier, load_joiners())
             return self._loaded
 
 
@@ -85,6 +91,10 @@ def _likeliest(reading: Reading) -> tuple[Topic, float]:
     return topic, reading.probability(intent)
 
 
+def _familiarity(reading: Reading) -> float:
+    return max(score for topic, score in reading.scores.items() if topic is not Topic.OUT_OF_SCOPE)
+
+
 def _confidence_needed(topic: Topic, wording: str, language: str | None) -> float:
     """A stray word, a name or an address is unfamiliar too, but no reason to turn anyone away."""
     if topic is not Topic.OUT_OF_SCOPE:
@@ -92,7 +102,7 @@ def _confidence_needed(topic: Topic, wording: str, language: str | None) -> floa
     if language is None:
         return math.inf
     fragment = len(WORD.findall(wording)) <= FRAGMENT_WORDS
-    return MIN_CONFIDENCE_TO_DECLINE_A_FRAGMENT if fragment else MIN_CONFIDENCE
+    return MIN_CONFIDENCE_TO_DECLINE_A_FRAGMENT if fragment else MIN_CONFIDENCE_TO_DECLINE
 
 
 def _choices(reading: Reading) -> tuple[Topic, ...]:

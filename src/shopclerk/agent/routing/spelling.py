@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-LONG_WORD = re.compile(r"[a-zß-ÿ]{5,}")
+LONG_WORD = re.compile(r"[a-zß-ÿ]{4,}")
 MIN_USES = 3
 
 

@@ -29,6 +29,11 @@ def normalize(text: str) -> str:
     return " ".join(STRETCHED.sub(r"\1", text).split())
 
 
+def as_sentence(normalized: str) -> str:
+    """For the embedders, which learnt from capitalized text and make too much of a final mark."""
+    return normalized.rstrip("?!.。 ").capitalize()
+
+
 def has_words(normalized: str) -> bool:
     return any(character.isalpha() for character in normalized)
 
