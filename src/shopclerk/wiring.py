@@ -153,7 +153,7 @@ def assemble(
     provider = Provider(endpoint, settings.turn_timeout, clock) if endpoint else None
     namer = Namer(models.embedders.multilingual)
     understanding = Understanding(models.router, namer, services)
-    agent = Agent(services, understanding, Responder(namer), provider, settings)
+    agent = Agent(services, understanding, Responder(understanding, namer), provider, settings)
 
     jobs = JobRunner(database, clock)
     jobs.register(DELIVER, lambda job: asyncio.to_thread(outbox.deliver, job), at_once=2)

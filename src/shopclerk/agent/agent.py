@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from loguru import logger
 
+from shopclerk.agent.builtin.moves import finds_plain, must_answer
 from shopclerk.agent.builtin.responder import Responder
 from shopclerk.agent.distillation import DISTIL
 from shopclerk.agent.turn import Listener, Reply, Turn
@@ -102,8 +103,8 @@ class Agent:
     async def _answer(self, turn: Turn) -> Reply:
         responder = self._responder
         loop = await asyncio.to_thread(lambda: self._model_loop)
-        is_shortcut = self._settings.shortcuts and responder.finds_plain(turn)
-        if loop is None or is_shortcut or responder.must_answer(turn):
+        is_shortcut = self._settings.shortcuts and finds_plain(turn)
+        if loop is None or is_shortcut or must_answer(turn):
             return await asyncio.to_thread(responder.answer, turn)
         try:
             reply = await loop.answer(turn)
@@ -125,7 +126,7 @@ class Agent:
             choices=reply.choices,
             form=reply.form,
         )
-        pending = reply.proposal or reply.settled or turn.open_proposal
+        pending = reply.proposal or reply.settled or (None if reply.task else turn.open_proposal)
         dialogue = Dialogue(
             language=turn.text.language,
             order_id=turn.order_in_focus,

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
 from shopclerk.agent.reading import HAN, WORD, Text, any_of, unaccented
 from shopclerk.rag.embedding import Embedder, Vectors
+from shopclerk.settings import LANGUAGES
 from shopclerk.wording import catalogue
 
 NEARLY_THE_SAME_SPELLING = 0.84
 SAME_MEANING = 0.8
-MAX_WORDS_EMBEDDED = 16
+MAX_WORDS_EMBEDDED = 12
 MAX_NAMES_EMBEDDED = 100
 
 
@@ -87,12 +88,42 @@ def _spans(word: str) -> list[str]:
 
 
 def _shared_words(text: Text, name: str) -> frozenset[str]:
-    folded = unaccented(name)
-    parts = WORD.findall(f"{folded} {folded.replace('-', '')}")
+    parts = _parts(name)
     chinese = {s for part in parts if re.match(f"[{HAN}]", part) for s in _spans(part)}
+    things = {thing for part in parts for thing in _things(part)}
     return frozenset(
         {span for span in chinese if any(span in word for word in text.content_words)}
+        | {word for word in text.content_words if things & _things(word)}
         | {word for word in text.content_words if any(_alike(word, part) for part in parts)}
+    )
+
+
+@lru_cache(maxsize=65_536)
+def _parts(name: str) -> tuple[str, ...]:
+    folded = unaccented(name)
+    return tuple(dict.fromkeys(WORD.findall(f"{folded} {folded.replace('-', '')}")))
+
+
+@cache
+def _glossary() -> dict[str, str]:
+    """The common goods' names in every language. Single words embed badly across languages."""
+    tables = [catalogue(language)["goods"] for language in LANGUAGES]
+    words = {
+        unaccented(w): thing for table in tables for thing, listed in table.items() for w in listed
+    }
+    return words | {thing: thing for thing in words.values()}
+
+
+@lru_cache(maxsize=65_536)
+def _things(word: str) -> frozenset[str]:
+    """A Chinese run may hold a name anywhere; a compound such as "Regenjacke" ends in it."""
+    if re.match(f"[{HAN}]", word):
+        return frozenset(thing for name, thing in _glossary().items() if name in word)
+    forms = (word, word.removesuffix("s"), word.removesuffix("n"), word.removesuffix("en"))
+    return frozenset(
+        thing
+        for name, thing in _glossary().items()
+        if name in forms or (len(name) > 4 and any(form.endswith(name) for form in forms))
     )
 
 

@@ -25,6 +25,7 @@ DATE_OR_AMOUNT = re.compile(
 )
 CLAUSE_END = r"[,.;!?，。；]|$"
 MAX_NUMBERS = 8
+MAX_CONTENT_WORDS = 60
 MAX_PLAIN_ANSWER = 60
 
 
@@ -139,7 +140,8 @@ class Text:
     def content_words(self) -> list[str]:
         """What is left without the words that every support message has."""
         rest = phrases("filler", self.language, "en").sub(" ", self.folded)
-        return [word for word in WORD.findall(rest) if not any(c.isdigit() for c in word)]
+        words = (word for word in WORD.findall(rest) if not any(c.isdigit() for c in word))
+        return list(dict.fromkeys(words))[:MAX_CONTENT_WORDS]
 
     def split_exclusions(self) -> tuple["Text", "Text"]:
         """What is asked for, and what is ruled out, as by "except the mug" or "not the lamp"."""

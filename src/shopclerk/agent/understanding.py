@@ -9,9 +9,11 @@ from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Dialogue, Utterance
 from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.services.bundle import Services
-from shopclerk.wording import Wording
+from shopclerk.wording import Wording, catalogue
 
 ORDERS_CONSIDERED = 20
+MAX_REQUESTS = 4
+SURE_OF_A_PIECE = 0.85
 LOST = (Intent.OUT_OF_SCOPE, Intent.UNCLEAR)
 
 
@@ -32,6 +34,28 @@ class Understanding:
         if route.topic.intent in LOST:
             route = self._by_documents(text, route) or self._by_goods(caller, text) or route
         return text, route
+
+    def requests_in(self, text: Text) -> list[tuple[Text, Route]]:
+        """The pieces of a message that each ask for something, when there are several."""
+        cuts = (
+            rf"(?<=[.!?])\s+|(?<=[。！？；])|{any_of(catalogue(text.language)['words']['joiner'])}"
+        )
+        pieces = [
+            text.but(piece.strip(" ,，")) for piece in re.split(cuts, text.raw, flags=re.IGNORECASE)
+        ]
+        asking = [piece for piece in pieces if piece.is_question or piece.has("request")]
+        if not 2 <= len(asking) <= MAX_REQUESTS:
+            return []
+        routed: dict[object, tuple[Text, Route]] = {}
+        for piece in asking:
+            route = self._router.route(piece.raw)
+            if route.confidence >= SURE_OF_A_PIECE and route.topic.intent not in (
+                *LOST,
+                Intent.SMALL_TALK,
+            ):
+                subject = piece.raw if route.topic is Topic.POLICY else tuple(piece.numbers)
+                routed.setdefault((route.topic.intent, subject), (piece, route))
+        return list(routed.values()) if len(routed) > 1 else []
 
     def _language(self, route: Route, utterance: Utterance, dialogue: Dialogue) -> str:
         """An answer such as a product's name or an address says little about the language."""

@@ -61,7 +61,7 @@ def build_app(clerk: Clerk) -> FastAPI:
             allow_credentials="*" not in origins,
             allow_methods=["*"],
             allow_headers=["*"],
-            expose_headers=[HEADER, "Retry-After"],
+            expose_headers=[HEADER, "Retry-After", "X-Conversation-ID"],
         )
     app.add_middleware(RequestId)
     return app

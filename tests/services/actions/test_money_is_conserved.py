@@ -106,9 +106,9 @@ class Books(RuleBasedStateMachine):
         self.ask(tool, how_far, swaps=swaps, payment_method_id=method)
 
     @precondition(lambda self: self.record["status"] == "pending")
-    @rule(method=METHODS.filter(bool))
-    def pay_otherwise(self, method):
-        self.ask("change_order_payment", True, payment_method_id=method)
+    @rule(method=st.sampled_from(["paypal", "card", "gift"]), how_far=HOW_FAR)
+    def pay_otherwise(self, method, how_far):
+        self.ask("change_order_payment", how_far, payment_method_id=method)
 
     @precondition(lambda self: self.proposals)
     @rule(pick=PICK)

@@ -36,7 +36,10 @@ def _countries() -> frozenset[str]:
 def find_address(text: Text) -> tuple[Address | None, Text]:
     """The address, if there is a street and a city, and the message without it."""
     message = plain(text.raw)
-    leads = re.finditer(_words("before_address"), message, re.IGNORECASE)
+    # With a capital letter such a word is the street's own, as in "An der Alster 7".
+    leads = re.finditer(
+        rf"{_words('before_address')}|(?i:{_words('before_address')})(?= \d)", message
+    )
     # The shortest tail that is a whole address leaves the request's own words out.
     for start in reversed([0, *(lead.end() for lead in leads)]):
         tail = message[start:].strip(" :,")
@@ -76,6 +79,8 @@ def _western(tail: str) -> tuple[Address, str] | None:
     if len(places) == 1 and (state := re.fullmatch(r"(.+) ([A-Z]{2,3})", places[0])):
         places = list(state.groups())
     if not places or not re.search(r"\d", " ".join(lines)) or not re.search(r"[^\W\d]", lines[0]):
+        return None
+    if not postal_code and not re.search(_words("street"), lines[0], re.IGNORECASE):
         return None
     *districts, city = places[:-1] or places
     address = Address(

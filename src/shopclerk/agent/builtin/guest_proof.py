@@ -30,7 +30,7 @@ def prove_order(slots: Slots) -> str:
     if email is None:
         raise Ask("guest_email", slots.say("guest.ask_email"))
     if slots.asked == "guest_code" and slots.text.email:
-        slots.values["resent"] = slots.values.get("resent", 0) + 1
+        slots.heard(slots.text)
     slots.require_news()
     try:
         sent = guests.send_code(call.caller, number, email, call.language)
@@ -42,8 +42,8 @@ def prove_order(slots: Slots) -> str:
 def _verify(slots: Slots, code: str) -> str:
     call = slots.turn.call
     slots.turn.is_secret = True
+    slots.heard(slots.text)
     slots.text = slots.text.but("")
-    slots.values["tries"] = slots.values.get("tries", 0) + 1
     try:
         return call.services.guests.verify(call.caller, code, call.language)
     except CodeRejected as rejected:

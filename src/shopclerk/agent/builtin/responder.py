@@ -1,100 +1,47 @@
 """The ways in which a conversation leaves its path, each handled once for every flow."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
-from shopclerk.agent.builtin import answer_flows, change_flows
-from shopclerk.agent.builtin.addresses import find_address
-from shopclerk.agent.builtin.guest_proof import code_in
+from shopclerk.agent.builtin import answer_flows
+from shopclerk.agent.builtin.flows import FLOWS, TASKS
+from shopclerk.agent.builtin.moves import SURE, answers_preview, gives_up, interrupts
 from shopclerk.agent.builtin.slots import Ask, NothingNew, Slots, pick
 from shopclerk.agent.builtin.telling import Teller, paragraphs
 from shopclerk.agent.naming import Namer
+from shopclerk.agent.reading import Text
 from shopclerk.agent.turn import Reply, Turn
+from shopclerk.agent.understanding import Understanding
 from shopclerk.models.action import Eligibility, OrderReport, Proposal, Stage
-from shopclerk.models.caller import Role
-from shopclerk.models.conversation import Mode, Question, Task
+from shopclerk.models.conversation import Question, Task
 from shopclerk.models.errors import NotFound
-from shopclerk.models.intent import Intent, Topic, intent_of
-from shopclerk.models.rules import Refused
+from shopclerk.models.intent import Intent, Route, Topic, intent_of
+from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Customer, Product
 from shopclerk.models.ticket import Ticket
 from shopclerk.tools.look_up import OrderList
 
-Flow = Callable[[Slots], Reply]
-
-TASKS: dict[Topic, Flow] = {
-    Topic.CANCEL_ORDER: change_flows.cancel,
-    Topic.CHANGE_ORDER: change_flows.which_change,
-    Topic.CHANGE_ADDRESS: change_flows.change_address,
-    Topic.CHANGE_DEFAULT_ADDRESS: change_flows.change_default_address,
-    Topic.CHANGE_PAYMENT: change_flows.change_payment,
-    Topic.CHANGE_ITEMS: change_flows.swap_items,
-    Topic.EXCHANGE_ITEMS: change_flows.swap_items,
-    Topic.RETURN_ITEMS: change_flows.return_items,
-    Topic.COMPLAINT: answer_flows.complaint,
-    Topic.HUMAN: answer_flows.human,
-    Topic.FORGET_PROFILE: answer_flows.forget_profile,
-}
-ASIDES: dict[Topic, Flow] = {
-    Topic.TRACK_ORDER: answer_flows.track,
-    Topic.LIST_ORDERS: answer_flows.list_orders,
-    Topic.REFUND_STATUS: answer_flows.refund_status,
-    Topic.RETURN_ELIGIBILITY: answer_flows.return_eligibility,
-    Topic.TICKET_STATUS: answer_flows.ticket_status,
-    Topic.POLICY: answer_flows.policy,
-    Topic.PRODUCT: answer_flows.product,
-    Topic.ACCOUNT_DETAILS: answer_flows.account_details,
-    Topic.RECALL_PROFILE: answer_flows.recall_profile,
-    Topic.STATE_PREFERENCE: answer_flows.state_preference,
-}
-FLOWS = TASKS | ASIDES
-ABOUT_AN_ORDER = (
-    Intent.ORDER_STATUS,
-    Intent.CANCEL_ORDER,
-    Intent.CHANGE_ORDER,
-    Intent.RETURN_OR_REFUND,
-    Intent.REFUND_STATUS,
-)
-SURE = 0.8
 MISSES_BEFORE_A_PERSON = 2
-FRAGMENT_WORDS = 3
 
 
 class Responder:
-    def __init__(self, namer: Namer) -> None:
+    def __init__(self, understanding: Understanding, namer: Namer) -> None:
+        self._understanding = understanding
         self._namer = namer
-
-    def must_answer(self, turn: Turn) -> bool:
-        """Confirming, proving an order and declining off-topic talk are never left to a model."""
-        task = turn.dialogue.task
-        is_guest = turn.call.caller.role is Role.GUEST
-        is_proving = bool(task and task.question and task.question.slot.startswith("guest"))
-        return (
-            self._answers_preview(turn)
-            or turn.address is not None
-            or (is_guest and (is_proving or turn.route.topic.intent in ABOUT_AN_ORDER))
-            or turn.route.topic is Topic.FORGET_PROFILE
-            or (turn.route.topic is Topic.OUT_OF_SCOPE and not self._answers_the_model(turn))
-        )
-
-    def finds_plain(self, turn: Turn) -> bool:
-        task = turn.dialogue.task
-        if task and task.question and not turn.dialogue.misses and not self._interrupts(turn, task):
-            return True
-        return turn.route.plain and turn.route.topic is not Topic.POLICY
 
     def answer(self, turn: Turn) -> Reply:
         task = turn.dialogue.task
-        if self._answers_preview(turn):
+        if answers_preview(turn):
             return self._settle(turn)
-        if self._gives_up(turn):
+        if gives_up(turn):
             return self._give_up(turn)
-        if task and not self._interrupts(turn, task) and (reply := self._continue(turn, task)):
+        if task and not interrupts(turn, task) and (reply := self._continue(turn, task)):
             return reply
         if turn.address:
             return self._start(turn, Task(topic=Topic.CHANGE_ADDRESS))
         if turn.open_proposal or (task and task.question and task.question.slot != "topic"):
             return self._step_aside(turn, task)
+        if not turn.route.plain and (requests := self._understanding.requests_in(turn.text)):
+            return self._answer_each(turn, requests)
         return self._start(turn, Task(topic=turn.route.topic))
 
     def stand_in(self, turn: Turn) -> Reply:
@@ -113,23 +60,6 @@ class Responder:
         was_refused = any(isinstance(result, Refused) for result in findings)
         is_useful = has_written or was_refused or turn.route.topic not in (*TASKS, Topic.POLICY)
         return Reply(paragraphs(*told)) if told and is_useful else self.answer(turn)
-
-    @staticmethod
-    def _answers_preview(turn: Turn) -> bool:
-        proposal = turn.last_proposal
-        return bool(proposal and (turn.text.says_yes(proposal.kind) or turn.text.says_no()))
-
-    @staticmethod
-    def _answers_the_model(turn: Turn) -> bool:
-        """A reply like "the blue one", or an address, looks off-topic when it is read alone."""
-        last = turn.history[-1] if turn.history else None
-        if not (last and last.workings and last.workings.mode is Mode.MODEL):
-            return False
-        is_fragment = (
-            len(turn.text.content_words) <= FRAGMENT_WORDS and turn.route.confidence < SURE
-        )
-        is_detail = is_fragment or turn.text.email or find_address(turn.text)[0]
-        return bool(is_detail) and not turn.text.is_question
 
     def _settle(self, turn: Turn) -> Reply:
         """A yes counts only straight after the preview. Later, it brings the preview back."""
@@ -154,15 +84,6 @@ class Responder:
         )
 
     @staticmethod
-    def _gives_up(turn: Turn) -> bool:
-        task = turn.dialogue.task
-        if task and task.question and pick(task.question, turn.text):
-            return False
-        is_busy = turn.open_proposal or (task and task.question)
-        never_mind = turn.route.topic is Topic.NEVER_MIND and not turn.text.has("correction")
-        return bool(is_busy) and (never_mind or turn.text.says_no())
-
-    @staticmethod
     def _give_up(turn: Turn) -> Reply:
         call = turn.call
         if proposal := turn.open_proposal:
@@ -171,27 +92,6 @@ class Responder:
             )
             return Reply(str(declined.outcome), intent=Intent.SMALL_TALK)
         return Reply(call.wording.say("talk.dropped"), intent=Intent.SMALL_TALK)
-
-    @staticmethod
-    def _interrupts(turn: Turn, task: Task) -> bool:
-        """Whether the message is clearly about something else, and so is no answer."""
-        route, text, question = turn.route, turn.text, task.question
-        if turn.address or (question and pick(question, text)):
-            return False
-        if question and question.slot == "guest_code" and code_in(text):
-            return False
-        if question and question.form and find_address(text)[0]:
-            return False
-        if FLOWS.get(route.topic) is FLOWS.get(task.topic):
-            return not (question or turn.open_proposal)
-        if route.topic in ASIDES or route.topic is Topic.OUT_OF_SCOPE:
-            return text.is_question or not (question or turn.open_proposal)
-        if question and question.slot in ("story", "email") and route.topic is not Topic.HUMAN:
-            return False
-        if route.topic not in TASKS:
-            return False
-        # "No, the lamp instead" corrects a return, although alone it reads like a swap.
-        return text.has("request") or (route.confidence >= SURE and not text.has("correction"))
 
     def _continue(self, turn: Turn, task: Task) -> Reply | None:
         """An answer or a correction. `None` when the message turns out to be neither."""
@@ -210,7 +110,7 @@ class Responder:
         """Answers a side question and comes back; a new request replaces the old one."""
         topic, say = turn.route.topic, turn.call.wording.say
         is_same = task is not None and FLOWS.get(topic) is FLOWS.get(task.topic)
-        if topic in TASKS and not is_same and (task is None or self._interrupts(turn, task)):
+        if topic in TASKS and not is_same and (task is None or interrupts(turn, task)):
             return self._start(turn, Task(topic=topic))
         is_aside = topic not in (*TASKS, Topic.UNCLEAR) and not is_same
         if is_aside and (turn.text.is_question or turn.route.confidence >= SURE):
@@ -230,6 +130,24 @@ class Responder:
             resumed = _spelt_out(task.question)
         text = paragraphs(aside.text, resumed)
         return replace(aside, text=text, task=task, proposal=turn.open_proposal)
+
+    def _answer_each(self, turn: Turn, requests: list[tuple[Text, Route]]) -> Reply:
+        """Questions first, so that the one change comes last and a yes can only mean it."""
+        asides = [request for request in requests if request[1].topic not in TASKS]
+        tasks = [request for request in requests if request[1].topic in TASKS]
+        replies = []
+        for text, route in (*asides, *tasks[:1]):
+            focus = turn.dialogue.but(order_id=turn.order_in_focus)
+            part = replace(turn, text=text, route=route, dialogue=focus)
+            replies.append(self._start(part, Task(topic=route.topic)))
+        *earlier, last = replies
+        put_off = turn.call.wording.explain(Refused(Rule.ONE_AT_A_TIME, "ask_again"))
+        whole = paragraphs(
+            *(reply.text for reply in earlier), put_off if tasks[1:] else "", last.text
+        )
+        return replace(
+            last, text=whole, sources=tuple(s for reply in replies for s in reply.sources)
+        )
 
     def _start(self, turn: Turn, task: Task) -> Reply:
         if task.topic is Topic.UNCLEAR:

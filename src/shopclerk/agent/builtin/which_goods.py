@@ -73,7 +73,7 @@ def _one_thing(slots: Slots, text: Text, lots: Sequence[Lot]) -> list[str]:
         return matching
     if slots.values.get("items") in variant_ids:
         return [slots.values["items"]]
-    slots.values["ambiguous"] = variant_ids
+    slots.heard(slots.text)
     raise Ask("items", slots.say("ask.items"), _labels(slots, lots))
 
 
@@ -147,7 +147,7 @@ def which_variant(slots: Slots, product: Product, current: Variant, currency: st
         in_stock = [variant for variant in matching if variant.available]
         if len(in_stock) == 1:
             return in_stock[0].id
-        slots.values["wished"] = sorted(said)
+        slots.heard(text)
         slots.values.pop(slot, None)
         raise ask(in_stock) if in_stock else ask_among_all()
 
@@ -177,7 +177,7 @@ def which_method(slots: Slots, methods: Sequence[PaymentMethod]) -> str | None:
         by_id = [m for m in methods if m.id in text.raw or m.id[-4:] in text.numbers]
         named = by_id or _by_kind(wanted, methods)
         if len(named) > 1:
-            slots.values["methods"] = [method.id for method in named]
+            slots.heard(text)
             raise ask_method(slots, named)
         return named[0].id if named else None
 

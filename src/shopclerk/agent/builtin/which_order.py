@@ -67,6 +67,7 @@ class OrderSearch:
         if known := self._recognised(text):
             others = [order_id for order_id in known if order_id != self._settled] or known
             if len(others) > 1:
+                self._slots.heard(text)
                 raise Ask(
                     "order", self._slots.say("ask.order_first"), {each: each for each in others}
                 )
@@ -81,7 +82,7 @@ class OrderSearch:
                 return self._turn.use(query_logistics, {"tracking_number": number}).order_id
             return self._turn.use(query_order_status, {"order_id": number}).id
         except NotFound as missing:
-            self._slots.values["not_found"] = number
+            self._slots.heard(text)
             self._slots.text, self._slots.earlier = self._without(number)
             raise Ask("order", self._call.wording.explain(missing)) from None
 
@@ -117,6 +118,7 @@ class OrderSearch:
             return self._settled
         fitting = [order for order in holding if self._fits(order)] or holding
         in_focus = [order for order in fitting if order.id == self._turn.dialogue.order_id]
+        self._slots.heard(text)
         if text.has("latest"):
             return fitting[0].id
         return self._one_of(in_focus or fitting)
@@ -128,6 +130,7 @@ class OrderSearch:
         if current and text.has("other_order") and text is self._slots.text:
             others = [order for order in self._orders if order.id != current]
             if others:
+                self._slots.heard(text)
                 return self._one_of([order for order in others if self._fits(order)] or others)
         return None
 
@@ -146,7 +149,6 @@ class OrderSearch:
     def _one_of(self, orders: Sequence[OrderReport]) -> str:
         if len(orders) == 1:
             return orders[0].id
-        self._slots.values["candidates"] = [order.id for order in orders]
         self._turn.use(list_orders)
         options = {self._slots.teller.label(order): order.id for order in orders}
         raise Ask("order", self._slots.say("ask.order"), options)
