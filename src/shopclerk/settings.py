@@ -68,6 +68,7 @@ class Settings(BaseSettings):
     cors_origins: CommaList = ()
     allowed_hosts: CommaList = ()
     rate_limit: str = "60/minute"
+    retention_days: int = Field(default=0, ge=0, le=36_500)
     log_level: Annotated[
         Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)
     ] = "INFO"

@@ -5,11 +5,13 @@ import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 from shopclerk.agent.agent import Agent
 from shopclerk.agent.builtin.responder import Responder
-from shopclerk.agent.distillation import DISTIL, Distiller
+from shopclerk.agent.memory import DISTIL, SUMMARISE, distil, summarise
 from shopclerk.agent.naming import Namer
 from shopclerk.agent.routing import Router
 from shopclerk.agent.understanding import Understanding
@@ -35,6 +37,7 @@ from shopclerk.services.jobs import JobRunner
 from shopclerk.services.knowledge import Knowledge
 from shopclerk.services.orders import Orders
 from shopclerk.services.outbox import DELIVER, Outbox
+from shopclerk.services.privacy import Privacy
 from shopclerk.services.products import Products
 from shopclerk.services.profiles import Profiles
 from shopclerk.services.tickets import Tickets
@@ -123,6 +126,7 @@ def assemble(
     outbox = _outbox(database, settings, config, clock, demo)
     access = Access(database, revealed(settings.identity_secret), clock)
     tickets = Tickets(database, outbox, clock)
+    profiles = Profiles(database, clock)
     dockets = Dockets(database, config, outbox, clock)
     services = Services(
         config=config,
@@ -144,7 +148,8 @@ def assemble(
         orders=Orders(database, config, clock),
         outbox=outbox,
         products=Products(database),
-        profiles=Profiles(database, clock),
+        privacy=Privacy(database, profiles, config, clock),
+        profiles=profiles,
         proposals=Proposals(dockets, tickets),
         tickets=tickets,
     )
@@ -155,11 +160,23 @@ def assemble(
     understanding = Understanding(models.router, namer, services)
     agent = Agent(services, understanding, Responder(understanding, namer), provider, settings)
 
-    jobs = JobRunner(database, clock)
-    jobs.register(DELIVER, lambda job: asyncio.to_thread(outbox.deliver, job), at_once=2)
-    if provider:
-        jobs.register(DISTIL, Distiller(services.profiles, provider), at_once=2)
+    jobs = _jobs(JobRunner(database, clock), services, provider, settings)
     return Clerk(settings, demo, home, database, services, agent, provider, jobs)
+
+
+def _jobs(
+    jobs: JobRunner, services: Services, provider: Provider | None, settings: Settings
+) -> JobRunner:
+    jobs.register(DELIVER, lambda job: asyncio.to_thread(services.outbox.deliver, job), at_once=2)
+    jobs.register(DISTIL, partial(distil, services.profiles, provider), at_once=2)
+    if provider:
+        jobs.register(SUMMARISE, partial(summarise, services.conversations, provider))
+    if days := settings.retention_days:
+        remove_idle = partial(services.conversations.remove_idle, days)
+        jobs.repeat(
+            "retention", lambda _job: asyncio.to_thread(remove_idle), every=timedelta(hours=1)
+        )
+    return jobs
 
 
 def _outbox(

@@ -139,12 +139,12 @@ def test_markup_in_a_document_is_shown_as_text(demo, chat):
 
 def test_new_fact_appears_unasked_and_its_markup_is_shown_as_text(model, start_with_model, visit):
     model.will("Thank you.")
-    model.will_distil(("carrier", IMAGE, f"I prefer DHL {IMAGE}"))
+    model.will_distil(("city", IMAGE, f"I live in {IMAGE}"))
     chat = visit(start_with_model())
     chat.become("U10010")
 
-    chat.say(f"For my deliveries I prefer DHL {IMAGE}")
+    chat.say(f"For my deliveries: I live in {IMAGE}")
 
     expect(chat.facts.locator("strong")).to_have_text([IMAGE])
-    expect(chat.facts.locator("q")).to_have_text([f"I prefer DHL {IMAGE}"])
+    expect(chat.facts.locator("q")).to_have_text([f"I live in {IMAGE}"])
     expect_no_planted_markup(chat)

@@ -20,7 +20,7 @@ def test_reload_keeps_the_customer_the_conversation_and_the_draft(chat):
 
 def test_another_customer_sees_nothing_of_the_first(chat):
     chat.say("Where is my order 45231?")
-    expect(chat.facts).to_have_count(3)
+    expect(chat.facts).to_have_count(5)
 
     chat.become("U10010")
 
@@ -66,7 +66,7 @@ def test_fact_is_shown_under_its_heading_with_its_quote_and_can_be_deleted(demo,
 
     chat.button("Forget: Preferred carrier").click()
 
-    expect(chat.facts).to_have_count(2)
+    expect(chat.facts).to_have_count(4)
     assert "SF Express" not in demo.chat().get("/api/profile").text
 
 
@@ -126,3 +126,13 @@ def test_link_with_a_mangled_token_opens_the_chat_as_a_guest(start, visit):
 
     expect(chat.notice).to_contain_text("Your sign-in has ended")
     chat.say("Hello")
+
+
+def test_memory_can_be_switched_off_and_stays_off(demo, chat):
+    expect(chat.facts.last).to_contain_text("From T-")
+
+    chat.page.get_by_role("switch").uncheck()
+
+    expect(chat.facts).to_have_count(0)
+    chat.page.reload()
+    expect(chat.page.get_by_role("switch")).not_to_be_checked()

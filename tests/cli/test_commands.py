@@ -136,3 +136,90 @@ def test_server_logs_each_request_under_its_id_and_no_secret(home, model, pytest
     ] == []
     assert KEY not in daily.read_text() + console.read_text()
     assert "/api/orders/[hidden]" in console.read_text()
+
+
+def test_customer_is_exported_and_erased_only_after_a_yes(shopclerk):
+    def exported():
+        return json.loads(shopclerk("customers", "export", "U10086", "--demo")[1])
+
+    assert shopclerk("customers", "erase", "alex.chen@example.com", "--demo", typed="n\n")[0] == 1
+    assert exported()["customer"]["name"] == "Alex Chen"
+
+    assert shopclerk("customers", "erase", "alex.chen@example.com", "--demo", "--yes")[0] == 0
+    assert exported()["conversations"] == []
+    assert shopclerk("customers", "erase", "U1008", "--demo", "--yes")[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("setting", "fault", "advice"),
+    [
+        ({"DEEPSEEK_API_KEY": "sk-wrong"}, None, "Check DEEPSEEK_API_KEY"),
+        ({"DEEPSEEK_MODEL": "deepseek-chat"}, None, "Check DEEPSEEK_MODEL"),
+        ({}, Fail(402), "Top up"),
+    ],
+)
+def test_doctor_names_why_the_model_fails(shopclerk, monkeypatch, model, setting, fault, advice):
+    for name, value in (
+        {"DEEPSEEK_API_KEY": KEY, "DEEPSEEK_API_BASE": model.url} | setting
+    ).items():
+        monkeypatch.setenv(name, value)
+    model.will(*filter(None, [fault]))
+
+    status, out, _ = shopclerk("doctor", "--demo")
+
+    assert (status, advice in out) == (1, True)
+
+
+def test_doctor_passes_a_new_home_and_says_what_it_lacks(shopclerk):
+    status, out, _ = shopclerk("doctor")
+
+    assert (status, "shopclerk import" in out, "knowledge add" in out) == (0, True, True)
+
+
+def test_demos_own_conversations_pass_with_no_model(shopclerk):
+    status, out, _ = shopclerk("eval", "--demo")
+
+    assert status == 0, out
+    assert out.count("ok  ") >= 40
+
+
+def test_eval_works_on_a_copy_and_fails_when_an_expectation_does(
+    shopclerk, open_shop, database_url, mailbox, monkeypatch, tmp_path
+):
+    shop = open_shop(order("pending", id="00123"), database_url=database_url)
+    for name, value in (mailbox.settings | {"database_url": database_url or ""}).items():
+        monkeypatch.setenv(f"SHOPCLERK_{name.upper()}", str(value))
+    (tmp_path / "talks.yaml").write_text(
+        """
+        - name: Cancels
+          user: ann
+          messages: [{say: Cancel my order, proposes: cancel_order}, {say: yes}]
+          orders: {00123: {status: cancelled, paid: 0}}
+        - name: Expects too much
+          user: ann
+          messages: [{say: Where is my order, contains: shipped today}]
+        """
+    )
+
+    status, out, _ = shopclerk("eval", tmp_path / "talks.yaml", "--repeat", 2)
+
+    assert status == 1
+    assert "ok    Cancels (2 of 2)" in out
+    assert "the reply lacks 'shipped today'" in out
+    assert (shop.order("00123").status, mailbox.letters) == ("pending", [])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no conversation"),
+        ("- name: [", "not YAML"),
+        ("- {name: A, messages: [{say: Hi, contain: x}]}", "conversation 1, messages.0.contain"),
+    ],
+)
+def test_eval_names_the_mistake_in_its_file(shopclerk, tmp_path, text, cause):
+    (tmp_path / "talks.yaml").write_text(text)
+
+    status, _, error = shopclerk("eval", tmp_path / "talks.yaml")
+
+    assert (status, cause in error) == (1, True)

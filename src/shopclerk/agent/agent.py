@@ -10,16 +10,18 @@ from loguru import logger
 
 from shopclerk.agent.builtin.moves import finds_plain, must_answer
 from shopclerk.agent.builtin.responder import Responder
-from shopclerk.agent.distillation import DISTIL
+from shopclerk.agent.memory import DISTIL, HISTORY_MESSAGES, SUMMARISE, is_over_budget
+from shopclerk.agent.noticing import may_hold_facts
 from shopclerk.agent.turn import Listener, Reply, Turn
 from shopclerk.agent.understanding import Understanding
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.action import Proposal, Stage
 from shopclerk.models.caller import Caller
+from shopclerk.models.cards import mask_cards
 from shopclerk.models.conversation import Answer, Conversation, Dialogue, Mode, Utterance, Workings
 from shopclerk.models.errors import NotFound
-from shopclerk.models.intent import Intent
+from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.profile import Profile
 from shopclerk.services.bundle import Services
 from shopclerk.settings import Settings
@@ -28,7 +30,6 @@ from shopclerk.tools.definition import Call
 if TYPE_CHECKING:
     from shopclerk.agent.model_loop import ModelLoop
 
-HISTORY_MESSAGES = 24
 HIDDEN = "••••••"
 
 
@@ -64,10 +65,16 @@ class Agent:
             conversation = await asyncio.to_thread(conversations.get, caller, conversation_id)
             turn = await asyncio.to_thread(self._load, caller, conversation, utterance, listener)
             reply = await self._answer(turn)
-            answer = await asyncio.to_thread(self._store, conversation, utterance, turn, reply)
+            answer = await asyncio.to_thread(self._store, conversation, turn, reply)
         if listener and reply.mode is not Mode.MODEL:
             listener(reply.text)
         return answer
+
+    def _without_cards(self, caller: Caller, utterance: Utterance) -> Utterance:
+        def is_theirs(number: str) -> bool:
+            return bool(self._services.orders.recognise(caller, [number]))
+
+        return utterance.but(message=mask_cards(utterance.message, is_theirs))
 
     def _load(
         self,
@@ -77,10 +84,13 @@ class Agent:
         listener: Listener | None,
     ) -> Turn:
         services, dialogue = self._services, conversation.dialogue
-        text, route = self._understanding.read(caller, utterance, dialogue)
+        utterance = self._without_cards(caller, utterance)
+        profile = services.profiles.stated(caller) if caller.customer_id else Profile(enabled=False)
+        text, route = self._understanding.read(caller, utterance, dialogue, profile)
         proposal = self._last_proposal(caller, dialogue)
         if proposal and proposal.status is not Stage.PROPOSED:
             dialogue = dialogue.but(task=None)
+        after = conversation.summarised_through
         return Turn(
             call=Call(services, caller, text.language, conversation.id),
             text=text,
@@ -88,8 +98,11 @@ class Agent:
             route=route,
             dialogue=dialogue,
             last_proposal=proposal,
-            profile=services.profiles.get(caller) if caller.customer_id else Profile(),
-            history=services.conversations.messages(caller, conversation.id, HISTORY_MESSAGES),
+            profile=profile,
+            summary=conversation.summary,
+            history=services.conversations.messages(
+                caller, conversation.id, HISTORY_MESSAGES, after
+            ),
             listener=listener,
         )
 
@@ -114,9 +127,7 @@ class Agent:
         # Once there is a proposal, code writes the whole reply: it is what a yes agrees to.
         return reply or replace(await asyncio.to_thread(responder.stand_in, turn), mode=Mode.MODEL)
 
-    def _store(
-        self, conversation: Conversation, utterance: Utterance, turn: Turn, reply: Reply
-    ) -> Answer:
+    def _store(self, conversation: Conversation, turn: Turn, reply: Reply) -> Answer:
         workings = Workings(
             intent=reply.intent or turn.route.topic.intent,
             mode=reply.mode,
@@ -135,13 +146,14 @@ class Agent:
             previewed=reply.proposal is not None,
             misses=0 if reply.understood else turn.dialogue.misses + 1,
         )
-        may_hold_facts = turn.call.caller.customer_id and workings.intent is not Intent.OUT_OF_SCOPE
+        is_long = self._provider and is_over_budget(turn.history)
         self._services.conversations.store_turn(
             conversation.but(dialogue=dialogue),
-            HIDDEN if turn.is_secret else utterance.message,
+            HIDDEN if turn.is_secret else turn.text.raw,
             reply.text,
             workings,
-            follow_ups=[DISTIL] if self._provider and may_hold_facts else [],
+            message_jobs=[DISTIL] if _may_teach(turn, workings) else [],
+            conversation_jobs=[SUMMARISE] if is_long else [],
         )
         tools = ", ".join(step.name for step in turn.steps) or "no tool"
         logger.info("Answered {} by {} with {}", workings.intent, workings.mode, tools)
@@ -161,3 +173,11 @@ class Agent:
         from shopclerk.agent.model_loop import ModelLoop
 
         return ModelLoop(self._provider, self._services.config.shop, self._settings.max_model_calls)
+
+
+def _may_teach(turn: Turn, workings: Workings) -> bool:
+    """A message such as "forget that I like DHL" must not teach the very fact again."""
+    is_about_memory = turn.route.topic in (Topic.FORGET_PROFILE, Topic.RECALL_PROFILE)
+    if not turn.profile.enabled or is_about_memory or workings.intent is Intent.OUT_OF_SCOPE:
+        return False
+    return turn.route.topic is Topic.STATE_PREFERENCE or may_hold_facts(turn.text.raw)

@@ -181,6 +181,8 @@ class ModelLoop:
         if turn.route.topic is Topic.POLICY:
             query = {"query": turn.text.raw}
             passages = await asyncio.to_thread(turn.use, search_knowledge_base, query)
-        opening: Any = {"messages": opening_messages(turn, passages.passages)}
+        opening: Any = {
+            "messages": await asyncio.to_thread(opening_messages, turn, passages.passages)
+        }
         state = await self._graph.ainvoke(opening, {"callbacks": [run]}, context=run)
         return spoken(state["messages"][-1].text)

@@ -1,20 +1,22 @@
 """What the model is sent. The fixed parts come first, because providers cache by prefix."""
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from babel import Locale
 
+from shopclerk.agent.memory import latest_turns
 from shopclerk.agent.turn import Turn
 from shopclerk.models.caller import Role
 from shopclerk.models.conversation import Message
 from shopclerk.models.knowledge import Passage
+from shopclerk.models.profile import MAX_VALUE_LENGTH
 from shopclerk.settings import DATA, Shop
 from shopclerk.tools.definition import AnyTool
 from shopclerk.wording import Wording
 
-HISTORY_CHARACTERS = 6000
 # Our own validation enforces these, and says so when one is broken.
 SCHEMA_KEPT = ("type", "description", "properties", "required", "items", "enum")
 
@@ -31,12 +33,16 @@ def opening_messages(turn: Turn, passages: Sequence[Passage]) -> list[tuple[str,
         "reply_in": Locale(wording.language).english_name,
         "guest": turn.call.caller.role is Role.GUEST,
         "order_under_discussion": turn.dialogue.order_id,
-        "profile": {fact.key: fact.value for fact in turn.profile.facts},
+        "profile": _profile(turn),
+        "earlier_in_this_conversation": turn.summary,
         "passages": [passage.model_dump(include={"title", "text"}) for passage in passages],
     }
     # With its angle brackets escaped, no text inside the block can close it.
     block = as_json(context).replace("<", "\\u003c")
-    return [*_whole_turns(turn.history), ("user", f"<context>{block}</context>\n\n{turn.text.raw}")]
+    return [
+        *_alternating(latest_turns(turn.history)),
+        ("user", f"<context>{block}</context>\n\n{turn.text.raw}"),
+    ]
 
 
 def as_json(value: Any) -> str:
@@ -74,16 +80,20 @@ def _pruned(value: Any) -> Any:
     return kept if len(value) > 2 else value | kept
 
 
-def _whole_turns(history: Sequence[Message]) -> list[tuple[str, str]]:
-    """The latest turns that fit. Roles alternate and start with the user's, as servers demand."""
+def _profile(turn: Turn) -> dict[str, str]:
+    """Bounded, since the keys are a fixed set and each is cut short."""
+    call, values = turn.call, defaultdict(list)
+    for fact in call.services.profiles.get(call.caller).facts if turn.profile.enabled else ():
+        values[str(fact.key)].append(fact.value)
+    return {key: "; ".join(each)[:MAX_VALUE_LENGTH] for key, each in values.items()}
+
+
+def _alternating(history: Sequence[Message]) -> list[tuple[str, str]]:
+    """Some servers refuse two messages in a row from the same side."""
     merged: list[tuple[str, str]] = []
     for message in history:
         if merged and merged[-1][0] == message.role:
             merged[-1] = (message.role, f"{merged[-1][1]}\n\n{message.text}")
         else:
             merged.append((message.role, message.text))
-    while merged and (
-        merged[0][0] != "user" or sum(len(text) for _, text in merged) > HISTORY_CHARACTERS
-    ):
-        del merged[0]
     return merged

@@ -6,13 +6,14 @@ from typing import Any, Literal, TypeVar
 
 from pydantic_core import to_jsonable_python
 
+from shopclerk.agent.noticing import notice
 from shopclerk.agent.reading import Text
 from shopclerk.models.action import Proposal, Stage
 from shopclerk.models.conversation import Dialogue, Message, Mode, Step, Task
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.intent import Intent, Route
 from shopclerk.models.knowledge import Passage
-from shopclerk.models.profile import Profile
+from shopclerk.models.profile import FactKey, Profile
 from shopclerk.models.shop import Address
 from shopclerk.models.value import Value
 from shopclerk.tools.definition import Call, Tool
@@ -57,7 +58,9 @@ class Turn:
     last_proposal: Proposal | None
     """The one that `dialogue` names, as it stands now."""
     profile: Profile
+    summary: str
     history: list[Message]
+    """The messages that the summary does not cover."""
     listener: Listener | None
     steps: list[Step] = field(default_factory=list)
     results: list[Value | ShopclerkError] = field(default_factory=list)
@@ -90,6 +93,15 @@ class Turn:
     def open_proposal(self) -> Proposal | None:
         is_open = self.last_proposal and self.last_proposal.status is Stage.PROPOSED
         return self.last_proposal if is_open else None
+
+    @property
+    def keys_just_stated(self) -> list[FactKey]:
+        """What "forget that" refers to. The last message's job may not have run yet."""
+        last = next((message for message in reversed(self.history) if message.role == "user"), None)
+        if last is None:
+            return []
+        stored = (fact.key for fact in self.profile.facts if fact.message_id == last.id)
+        return list(dict.fromkeys([*stored, *(each.key for each in notice(last.text))]))
 
     @property
     def has_proposed(self) -> bool:

@@ -3,11 +3,13 @@
 import re
 
 from shopclerk.agent.naming import Namer
+from shopclerk.agent.noticing import notice
 from shopclerk.agent.reading import Text, any_of
 from shopclerk.agent.routing import Router
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Dialogue, Utterance
 from shopclerk.models.intent import Intent, Route, Topic
+from shopclerk.models.profile import FactKey, Profile
 from shopclerk.services.bundle import Services
 from shopclerk.wording import Wording, catalogue
 
@@ -26,9 +28,15 @@ class Understanding:
     def warm(self) -> None:
         self._router.warm()
 
-    def read(self, caller: Caller, utterance: Utterance, dialogue: Dialogue) -> tuple[Text, Route]:
+    def read(
+        self, caller: Caller, utterance: Utterance, dialogue: Dialogue, profile: Profile
+    ) -> tuple[Text, Route]:
         route = self._router.route(utterance.message)
-        text = Text(utterance.message, self._language(route, utterance, dialogue))
+        stated = {each.key: each.value for each in notice(utterance.message)}
+        asked_for = stated.get(FactKey.LANGUAGE, profile.get(FactKey.LANGUAGE))
+        text = Text(utterance.message, self._language(asked_for, route, utterance, dialogue))
+        if stated and route.topic.intent in (*LOST, Intent.SMALL_TALK):
+            return text, route.but(topic=Topic.STATE_PREFERENCE)
         if route.topic.intent in (*LOST, Intent.SMALL_TALK) and route.topic is not Topic.NEVER_MIND:
             route = self._by_number(caller, text, route) or route
         if route.topic.intent in LOST:
@@ -57,9 +65,13 @@ class Understanding:
                 routed.setdefault((route.topic.intent, subject), (piece, route))
         return list(routed.values()) if len(routed) > 1 else []
 
-    def _language(self, route: Route, utterance: Utterance, dialogue: Dialogue) -> str:
+    def _language(
+        self, asked_for: str | None, route: Route, utterance: Utterance, dialogue: Dialogue
+    ) -> str:
         """An answer such as a product's name or an address says little about the language."""
         shop = self._services.config.shop
+        if asked_for in shop.languages:
+            return str(asked_for)
         is_answering = (dialogue.task or dialogue.proposal_id) and not route.plain
         spoken = route.language if route.language in shop.languages and not is_answering else None
         return Wording(shop, spoken or dialogue.language or utterance.language).language

@@ -129,7 +129,9 @@ def chat_page(
 def words_in(language: str) -> dict[str, Any]:
     """Statuses and facts come from the replies' catalogue, so a card and its reply agree."""
     own = tomllib.loads((WORDS / f"{language}.toml").read_text(encoding="utf-8"))
-    return own | {section: catalogue(language)[section] for section in ("status", "fact")}
+    return own | {
+        section: catalogue(language)[section] for section in ("status", "fact", "fact_value")
+    }
 
 
 def _by_preference(accept_language: str) -> list[str]:

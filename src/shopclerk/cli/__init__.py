@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from shopclerk.cli import chat, doctor, evaluate, imports, keys, knowledge, mcp, serve
+from shopclerk.cli import chat, customers, doctor, evaluate, imports, keys, knowledge, mcp, serve
 from shopclerk.models.errors import ShopclerkError
 
 commands = typer.Typer(
@@ -18,6 +18,7 @@ commands.command()(serve.serve)
 commands.command()(chat.chat)
 commands.command("import")(imports.import_files)
 commands.add_typer(knowledge.commands, name="knowledge")
+commands.add_typer(customers.commands, name="customers")
 commands.add_typer(keys.commands, name="keys")
 commands.command()(mcp.mcp)
 commands.command()(mcp.mcp_config)

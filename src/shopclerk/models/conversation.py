@@ -121,5 +121,7 @@ class Conversation(Value):
     owner: str
     title: str = ""
     summary: str = ""
+    summarised_through: int = 0
+    """The id of the last message that the summary covers."""
     dialogue: Dialogue = Dialogue()
     updated_at: Moment

@@ -23,6 +23,8 @@ class DeliveryStatus(StrEnum):
 
 class Delivery(Value):
     id: str
+    about: str
+    """The id of the action, ticket or order."""
     channel: Literal["email", "webhook"]
     recipient: str
     subject: str

@@ -1,10 +1,21 @@
 """What Shopclerk remembers about a customer between conversations."""
 
+import re
 from enum import StrEnum
 
-from pydantic import computed_field
+from pydantic import Field, computed_field
 
 from shopclerk.models.value import Moment, Value
+
+MAX_VALUE_LENGTH = 120
+MIN_QUOTE_LENGTH = 2
+MAX_QUOTE_LENGTH = 300
+# A masked card, a run of digits as long as a one-time code, or a word for a password.
+SECRET = re.compile(
+    r"[•\x00]|\d(?:[ -]?\d){5}|pass(?:word|wort|code|phrase)|kennwort|mot de passe|密码|口令|验证码"
+    r"|(?<![a-z])(?:pin|cvv|cvc|otp|pwd?)(?![a-z])|code\b\D{0,20}\d",
+    re.IGNORECASE,
+)
 
 
 class Heading(StrEnum):
@@ -34,6 +45,7 @@ class FactKey(StrEnum):
     SHOE_SIZE = "shoe_size", Heading.BUYING_HABITS
     PAYMENT_METHOD = "payment_method", Heading.BUYING_HABITS
     INTERESTS = "interests", Heading.BUYING_HABITS
+    OFTEN_BUYS = "often_buys", Heading.BUYING_HABITS
     LANGUAGE = "language", Heading.COMMUNICATION_STYLE
     ANSWER_LENGTH = "answer_length", Heading.COMMUNICATION_STYLE
     CONTACT_CHANNEL = "contact_channel", Heading.COMMUNICATION_STYLE
@@ -43,6 +55,15 @@ class FactKey(StrEnum):
     PAST_PROBLEM = "past_problem", Heading.COMPLAINT_HISTORY
     SPECIAL_NEEDS = "special_needs", Heading.OTHER
     PACKAGING = "packaging", Heading.OTHER
+
+    @property
+    def is_worked_out(self) -> bool:
+        """From the customer's orders or tickets, and never from what they say."""
+        return self in (FactKey.OFTEN_BUYS, FactKey.PAST_PROBLEM)
+
+    @property
+    def holds_several(self) -> bool:
+        return self is FactKey.INTERESTS
 
 
 class Statement(Value):
@@ -54,13 +75,27 @@ class Statement(Value):
     withdraws: str | None = None
     """The value that is given up. Any other stays."""
 
+    def may_be_kept(self, message: str) -> bool:
+        """Only what is short, is no secret, and is backed by words that the message holds."""
+        value, quote = self.value or "", self.quote
+        return (
+            not self.key.is_worked_out
+            and len(value) <= MAX_VALUE_LENGTH
+            and MIN_QUOTE_LENGTH <= len(quote) <= MAX_QUOTE_LENGTH
+            and _comparable(quote) in _comparable(message)
+            and not SECRET.search(f"{value} {quote}")
+        )
+
 
 class Fact(Value):
     key: FactKey
     value: str
-    quote: str
-    message_id: int
-    updated_at: Moment
+    quote: str = Field(default="", description="The customer's own words.")
+    message_id: int | None = Field(default=None, description="The message that they are from.")
+    updated_at: Moment | None = None
+    cites: tuple[str, ...] = Field(
+        default=(), description="Or else the orders or tickets behind it."
+    )
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -69,7 +104,12 @@ class Fact(Value):
 
 
 class Profile(Value):
+    enabled: bool = True
     facts: tuple[Fact, ...] = ()
 
     def get(self, key: FactKey) -> str | None:
         return next((fact.value for fact in self.facts if fact.key is key), None)
+
+
+def _comparable(text: str) -> str:
+    return " ".join(text.casefold().split())

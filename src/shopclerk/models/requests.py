@@ -2,14 +2,17 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import AfterValidator, Field, StringConstraints, field_validator
 
+from shopclerk.models.cards import mask_cards
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import Address, Id, Line, OrderId, OrderStatus
 from shopclerk.models.value import Value
 
 MAX_UNITS = 1000
-Prose = Annotated[str, StringConstraints(max_length=8000, pattern=r"^[^\x00]*$")]
+Prose = Annotated[
+    str, StringConstraints(max_length=8000, pattern=r"^[^\x00]*$"), AfterValidator(mask_cards)
+]
 
 
 class Swap(Value):

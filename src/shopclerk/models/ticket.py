@@ -1,8 +1,11 @@
 """Something that staff have to look into, with its history."""
 
 from enum import StrEnum
+from typing import Literal
 
 from shopclerk.models.value import Moment, Value
+
+TicketTopic = Literal["complaint", "request"]
 
 
 class TicketStatus(StrEnum):
@@ -24,6 +27,19 @@ class Ticket(Value):
     order_id: str | None = None
     conversation_id: str | None = None
     subject: str
+    topic: TicketTopic = "complaint"
+    preferred_carrier: str | None = None
     status: TicketStatus = TicketStatus.OPEN
     created_at: Moment
     timeline: tuple[TicketEvent, ...]
+
+
+class Matter(Value):
+    """What someone raises with staff."""
+
+    subject: str
+    description: str
+    topic: TicketTopic
+    conversation_id: str | None
+    email: str | None = None
+    """Where a guest can be reached."""

@@ -13,6 +13,7 @@ from shopclerk.services.imports import Imports
 from shopclerk.services.knowledge import Knowledge
 from shopclerk.services.orders import Orders
 from shopclerk.services.outbox import Outbox
+from shopclerk.services.privacy import Privacy
 from shopclerk.services.products import Products
 from shopclerk.services.profiles import Profiles
 from shopclerk.services.tickets import Tickets
@@ -32,6 +33,7 @@ class Services:
     knowledge: Knowledge
     orders: Orders
     outbox: Outbox
+    privacy: Privacy
     products: Products
     profiles: Profiles
     proposals: Proposals

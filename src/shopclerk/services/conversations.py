@@ -19,6 +19,7 @@ from shopclerk.store.database import Database
 LEASE = timedelta(seconds=10)
 LEASE_POLL_SECONDS = 0.05
 TITLE_LENGTH = 80
+REMOVED_AT_ONCE = 200
 
 
 class Conversations:
@@ -77,9 +78,10 @@ class Conversations:
         said: str,
         reply: str,
         workings: Workings,
-        follow_ups: Sequence[str],
+        message_jobs: Sequence[str],
+        conversation_jobs: Sequence[str],
     ) -> None:
-        """`follow_ups` are kinds of job, to be run on the customer's message."""
+        """The jobs are given by kind, to be run on the customer's message or on the whole."""
         now = self._clock()
         title = conversation.title or " ".join(said.split())[:TITLE_LENGTH]
         with self._database.write() as connection:
@@ -89,8 +91,33 @@ class Conversations:
             conversations.add_message(
                 connection, conversation.id, "assistant", reply, now, workings
             )
-            for kind in follow_ups:
+            for kind in message_jobs:
                 jobs.add(connection, kind, str(message_id), now)
+            for kind in conversation_jobs:
+                jobs.add(connection, kind, conversation.id, now)
+
+    def unsummarised(
+        self, conversation_id: str, limit: int
+    ) -> tuple[Conversation, list[Message]] | None:
+        with self._database.read() as connection:
+            conversation = conversations.get(connection, conversation_id)
+            if conversation is None:
+                return None
+            after = conversation.summarised_through
+            return conversation, conversations.latest_messages(
+                connection, conversation_id, limit, after
+            )
+
+    def keep_summary(self, before: Conversation, summary: str, through: int) -> None:
+        with self._database.write() as connection:
+            conversations.save_summary(connection, before, summary, through)
+
+    def remove_idle(self, days: int) -> None:
+        """In short transactions, so that chat goes on meanwhile."""
+        cutoff, removed = self._clock() - timedelta(days=days), REMOVED_AT_ONCE
+        while removed == REMOVED_AT_ONCE:
+            with self._database.write() as connection:
+                removed = conversations.remove_some_before(connection, cutoff, REMOVED_AT_ONCE)
 
     def _lease(self, caller: Caller, conversation_id: str, holder: str) -> bool:
         now = self._clock()

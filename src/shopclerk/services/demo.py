@@ -11,12 +11,13 @@ from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Conversation, Workings
 from shopclerk.models.errors import BadSetting
 from shopclerk.models.intent import Intent
-from shopclerk.models.profile import Statement
 from shopclerk.models.shop import ShopFile
 from shopclerk.models.ticket import Ticket
+from shopclerk.services.profiles import write_entries
 from shopclerk.settings import DATA
-from shopclerk.store import conversations, facts, marks, shop, tickets
+from shopclerk.store import conversations, marks, shop, tickets
 from shopclerk.store.database import Database, lock
+from shopclerk.store.facts import Entry, digest_of
 
 RELATIVE_TIME = re.compile(r'"today([+-]\d+)(?: (\d\d:\d\d))?"')
 
@@ -54,8 +55,11 @@ def _seed(connection: Connection, now: datetime) -> None:
         conversations.add_message(
             connection, conversation.id, "assistant", talk["reply"], when, workings
         )
-        for statement in map(Statement.model_validate, talk["facts"]):
-            facts.state(connection, talk["customer_id"], statement, said, when)
+        entries = (
+            Entry(**fact, digest=digest_of(fact["value"]), message_id=said, updated_at=when)
+            for fact in talk["facts"]
+        )
+        write_entries(connection, talk["customer_id"], entries)
 
 
 def _read(name: str, now: datetime) -> dict[str, Any]:

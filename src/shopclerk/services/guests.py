@@ -55,7 +55,9 @@ class Guests:
             if order:
                 subject = wording.say("mail.code_subject")
                 body = wording.say("mail.code", code=code, order=order.id, minutes=CODE_MINUTES)
-                self._outbox.mail(connection, new_id("code"), email, subject, body, secret=True)
+                self._outbox.mail(
+                    connection, new_id("code"), order.id, email, subject, body, secret=True
+                )
         return wording.say("guest.code_sent", minutes=CODE_MINUTES)
 
     def verify(self, guest: Caller, code: str, language: str | None) -> str:

@@ -30,6 +30,7 @@ class JobRunner:
         self._database = database
         self._clock = clock
         self._handlers: dict[str, Handler] = {}
+        self._periods: dict[str, timedelta] = {}
         self._lanes: list[str] = []
         self._alarms: list[asyncio.Event] = []
 
@@ -37,6 +38,13 @@ class JobRunner:
         """A handler that raises is tried again, after a wait that doubles."""
         self._handlers[kind] = handler
         self._lanes += [kind] * at_once
+
+    def repeat(self, kind: str, handler: Handler, every: timedelta) -> None:
+        """A job that is due now, and again after each run. All processes share the one row."""
+        self.register(kind, handler)
+        self._periods[kind] = every
+        with self._database.write() as connection:
+            jobs.add(connection, kind, "", self._clock())
 
     async def wake(self) -> None:
         for alarm in self._alarms:
@@ -91,7 +99,7 @@ class JobRunner:
                 logger.opt(exception=trace).error("Failed, next try in {}: {}", wait, error)
                 await asyncio.to_thread(self._put_off, job, wait)
             else:
-                await asyncio.to_thread(self._remove, job)
+                await asyncio.to_thread(self._finish, job)
         return True
 
     def _take(self, kind: str) -> Job | None:
@@ -108,6 +116,8 @@ class JobRunner:
         with self._database.write() as connection:
             jobs.put_off(connection, job, self._clock() + wait)
 
-    def _remove(self, job: Job) -> None:
+    def _finish(self, job: Job) -> None:
         with self._database.write() as connection:
             jobs.remove(connection, job)
+            if period := self._periods.get(job.kind):
+                jobs.add(connection, job.kind, job.subject, self._clock() + period)

@@ -15,7 +15,7 @@ from shopclerk.store import jobs, outbox
 from shopclerk.store.database import Database
 
 DELIVER = "deliver"
-# With the runner's doubling waits, about a day and a half of trying.
+# With the runner's doubling waits, about a day of trying.
 MAX_ATTEMPTS = 16
 
 
@@ -36,6 +36,7 @@ class Outbox:
         self,
         connection: Connection,
         mail_id: str,
+        about: str,
         recipient: str,
         subject: str,
         body: str,
@@ -45,6 +46,7 @@ class Outbox:
         """False when there is no mail server, so that the letter only stays in the outbox."""
         letter = Delivery(
             id=mail_id,
+            about=about,
             channel="email",
             recipient=recipient,
             subject=subject,
@@ -60,7 +62,7 @@ class Outbox:
         return self.sends_mail
 
     def webhook(
-        self, connection: Connection, event_id: str, kind: str, data: Mapping[str, Any]
+        self, connection: Connection, event_id: str, about: str, kind: str, data: Mapping[str, Any]
     ) -> None:
         if self._sender is None:
             return
@@ -68,6 +70,7 @@ class Outbox:
         event = {"type": kind, "timestamp": now.isoformat(), "data": data}
         call = Delivery(
             id=event_id,
+            about=about,
             channel="webhook",
             recipient="shop",
             subject=kind,
@@ -112,7 +115,7 @@ class Outbox:
                 self._finish(delivery, DeliveryStatus.FAILED, str(failure))
                 return
             with self._database.write() as connection:
-                outbox.save(connection, delivery.but(error=str(failure)))
+                outbox.update_if_there(connection, delivery.but(error=str(failure)))
             raise
         self._finish(delivery, DeliveryStatus.SENT)
 
@@ -129,4 +132,4 @@ class Outbox:
     def _finish(self, delivery: Delivery, status: DeliveryStatus, error: str = "") -> None:
         body = "" if delivery.secret else delivery.body
         with self._database.write() as connection:
-            outbox.save(connection, delivery.but(status=status, error=error, body=body))
+            outbox.update_if_there(connection, delivery.but(status=status, error=error, body=body))

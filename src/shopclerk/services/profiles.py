@@ -1,16 +1,32 @@
-"""The long-term profile: a few facts about a customer, each in their own words."""
+"""The long-term profile: a few facts, each in the customer's own words or from their records."""
 
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection
 
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Message
-from shopclerk.models.profile import FactKey, Profile, Statement
+from shopclerk.models.profile import Fact, FactKey, Profile, Statement
+from shopclerk.models.shop import Order, OrderStatus
 from shopclerk.models.value import Clock
-from shopclerk.store import conversations, facts
-from shopclerk.store.database import Database
+from shopclerk.services.ledger import Standing
+from shopclerk.store import actions, conversations, facts, shop, tickets
+from shopclerk.store.database import Database, lock
+from shopclerk.store.facts import Entry, digest_of
 
-MAX_VALUE_LENGTH = 120
-MAX_QUOTE_LENGTH = 300
+MAX_VALUES_OF_A_KEY = 8
+MAX_WORKED_OUT = 3
+ORDERS_CONSIDERED = 50
+TICKETS_CONSIDERED = 20
+OFTEN = 2
+
+
+class Said(NamedTuple):
+    customer: Caller
+    message: Message
 
 
 class Profiles:
@@ -18,44 +34,160 @@ class Profiles:
         self._database = database
         self._clock = clock
 
+    def stated(self, caller: Caller) -> Profile:
+        """Only what the customer has said, which is quick to read."""
+        with self._database.read() as connection:
+            return stated_profile(connection, caller.require_customer())
+
     def get(self, caller: Caller) -> Profile:
         customer_id = caller.require_customer()
         with self._database.read() as connection:
-            return Profile(facts=tuple(facts.current(connection, customer_id)))
+            profile = stated_profile(connection, customer_id)
+            if not profile.enabled:
+                return profile
+            log = facts.log(connection, customer_id)
+            worked_out = (
+                *self._often_bought(connection, caller, log),
+                *_problems(connection, caller, log),
+            )
+            return profile.but(facts=(*profile.facts, *worked_out))
 
-    def erase(self, caller: Caller, keys: Iterable[FactKey] = FactKey) -> None:
-        """Messages sent before now, whose jobs may still be queued, cannot bring a key back."""
+    def erase(
+        self, caller: Caller, keys: Iterable[FactKey] = FactKey, value: str | None = None
+    ) -> None:
+        with self._database.write() as connection:
+            self.erase_in(connection, caller.require_customer(), keys, value)
+
+    def erase_in(
+        self,
+        connection: Connection,
+        customer_id: str,
+        keys: Iterable[FactKey],
+        value: str | None = None,
+    ) -> None:
+        """No message so far, whose job may still be queued, can bring the fact back."""
+        latest, now = conversations.last_message_id(connection), self._clock()
+        entries = [
+            Entry(key=key, message_id=latest, digest=digest_of(value), updated_at=now)
+            for key in keys
+        ]
+        write_entries(connection, customer_id, entries)
+
+    def switch(self, caller: Caller, *, enabled: bool) -> None:
+        """Either way the profile starts empty, so nothing from the time in between gets in."""
         customer_id = caller.require_customer()
         with self._database.write() as connection:
-            latest = conversations.last_message_id(connection)
-            for key in keys:
-                facts.erase(connection, customer_id, key, latest, self._clock())
+            if facts.is_switched_on(connection, customer_id) != enabled:
+                self.erase_in(connection, customer_id, FactKey)
+                facts.switch(connection, customer_id, enabled)
 
-    def source(self, message_id: int) -> tuple[Caller, Message] | None:
-        """A customer's message and its author, unless the conversation has been deleted."""
+    def source(self, message_id: int) -> Said | None:
+        """A customer's message, unless it has been deleted or their memory is off."""
         with self._database.read() as connection:
             found = conversations.message_with_owner(connection, message_id)
-        if found is None:
-            return None
-        message, owner = found
-        return Caller.customer(owner.removeprefix("customer:")), message
+            if found is None:
+                return None
+            customer_id = found[1].removeprefix("customer:")
+            is_on = facts.is_switched_on(connection, customer_id)
+        return Said(Caller.customer(customer_id), found[0]) if is_on else None
 
-    def learn(self, caller: Caller, message: Message, statements: Iterable[Statement]) -> None:
-        """Keeps only what is short and is backed by words that the message really holds."""
-        said = _comparable(message.text)
-        backed = {
-            statement.key: statement.but(value=statement.value or None)
+    def learn(self, said: Said, statements: Iterable[Statement]) -> None:
+        entries = [
+            Entry(
+                key=statement.key,
+                message_id=said.message.id,
+                digest=digest_of(statement.value or statement.withdraws),
+                value=statement.value or None,
+                quote=statement.quote if statement.value else "",
+                updated_at=self._clock(),
+            )
             for statement in statements
-            if 0 < len(statement.quote) <= MAX_QUOTE_LENGTH
-            and _comparable(statement.quote) in said
-            and len(statement.value or "") <= MAX_VALUE_LENGTH
-        }
-        with self._database.write() as connection:
-            for statement in backed.values():
-                facts.state(
-                    connection, caller.require_customer(), statement, message.id, self._clock()
-                )
+            if statement.may_be_kept(said.message.text)
+        ]
+        if entries:
+            with self._database.write() as connection:
+                write_entries(connection, said.customer.require_customer(), entries)
+
+    def _often_bought(
+        self, connection: Connection, caller: Caller, log: Sequence[Entry]
+    ) -> list[Fact]:
+        found = shop.latest_orders(
+            connection, shop.open_to(caller, self._clock()), ORDERS_CONSIDERED
+        )
+        ledger = actions.on_orders(connection, (order.id for order in found))
+        bought: dict[str, list[Order]] = defaultdict(list)
+        for order in (Standing.of(each, ledger).order for each in found):
+            if order.status not in (OrderStatus.CANCELLED, OrderStatus.REFUNDED):
+                for name in dict.fromkeys(item.name for item in order.items):
+                    if not _was_erased(log, FactKey.OFTEN_BUYS, name, order.placed_at):
+                        bought[name].append(order)
+        counts = Counter({name: len(orders) for name, orders in bought.items()})
+        return [
+            Fact(
+                key=FactKey.OFTEN_BUYS, value=name, cites=tuple(order.id for order in bought[name])
+            )
+            for name, count in counts.most_common(MAX_WORKED_OUT)
+            if count >= OFTEN
+        ]
 
 
-def _comparable(text: str) -> str:
-    return " ".join(text.casefold().split())
+def stated_profile(connection: Connection, customer_id: str) -> Profile:
+    current = _fold(facts.log(connection, customer_id))
+    return Profile(
+        enabled=facts.is_switched_on(connection, customer_id),
+        facts=tuple(Fact.model_validate(entry, from_attributes=True) for entry in current),
+    )
+
+
+def write_entries(connection: Connection, customer_id: str, entries: Iterable[Entry]) -> None:
+    """Also drops the words behind every value that no longer holds."""
+    lock(connection, f"profile:{customer_id}")
+    for entry in entries:
+        facts.add(connection, customer_id, entry)
+    log = facts.log(connection, customer_id)
+    current = _fold(log)
+    for entry in log:
+        if entry.value is None or entry in current:
+            continue
+        facts.drop(connection, customer_id, entry)
+        is_rival = any((e.key, e.message_id) == (entry.key, entry.message_id) for e in current)
+        if not (entry.key.holds_several or is_rival):
+            # It still replaced whatever came before it, also in a job that has yet to finish.
+            facts.add(connection, customer_id, entry.but(value=None, digest="", quote=""))
+
+
+def _fold(log: Iterable[Entry]) -> list[Entry]:
+    current: list[Entry] = []
+    for entry in log:
+        replaces_all = not entry.digest or (entry.value and not entry.key.holds_several)
+        current = [
+            each
+            for each in current
+            if each.key is not entry.key or not (replaces_all or each.digest == entry.digest)
+        ]
+        if entry.value:
+            current.append(entry)
+            for oldest in [each for each in current if each.key is entry.key][
+                :-MAX_VALUES_OF_A_KEY
+            ]:
+                current.remove(oldest)
+    return current
+
+
+def _problems(connection: Connection, caller: Caller, log: Sequence[Entry]) -> list[Fact]:
+    return [
+        Fact(key=FactKey.PAST_PROBLEM, value=ticket.subject, cites=(ticket.id,))
+        for ticket in tickets.latest(connection, caller.owner, None, TICKETS_CONSIDERED)
+        if ticket.topic == "complaint"
+        and not _was_erased(log, FactKey.PAST_PROBLEM, ticket.subject, ticket.created_at)
+    ][:MAX_WORKED_OUT]
+
+
+def _was_erased(log: Iterable[Entry], key: FactKey, value: str, since: datetime | None) -> bool:
+    """Records from before an erasure no longer count towards that fact."""
+    return any(
+        entry.key is key
+        and entry.digest in ("", digest_of(value))
+        and (since is None or since <= entry.updated_at)
+        for entry in log
+    )

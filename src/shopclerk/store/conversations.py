@@ -6,7 +6,7 @@ from sqlalchemy import Connection, delete, func, insert, or_, select, update
 
 from shopclerk.models.conversation import Conversation, Message, Workings
 from shopclerk.store.database import insert_if_new
-from shopclerk.store.tables import conversations, messages
+from shopclerk.store.tables import conversations, facts, messages
 
 
 def add(connection: Connection, conversation: Conversation) -> None:
@@ -29,10 +29,29 @@ def latest(connection: Connection, owner: str, limit: int) -> list[Conversation]
     return [Conversation.model_validate(row) for row in connection.execute(query).mappings()]
 
 
+def of_owner(connection: Connection, owner: str) -> list[Conversation]:
+    rows = connection.execute(select(conversations).where(conversations.c.owner == owner))
+    return [Conversation.model_validate(row) for row in rows.mappings()]
+
+
 def save(connection: Connection, conversation: Conversation) -> bool:
-    """False when it has been deleted meanwhile."""
+    """Leaves the summary to its job. False when the conversation has been deleted meanwhile."""
+    values = {name: getattr(conversation, name) for name in ("title", "dialogue", "updated_at")}
     change = update(conversations).where(conversations.c.id == conversation.id)
-    return connection.execute(change.values(**dict(conversation))).rowcount == 1
+    return connection.execute(change.values(values)).rowcount == 1
+
+
+def save_summary(connection: Connection, before: Conversation, summary: str, through: int) -> None:
+    """Does nothing if another job has summarised it meanwhile."""
+    change = update(conversations).filter_by(
+        id=before.id, summarised_through=before.summarised_through
+    )
+    connection.execute(change.values(summary=summary, summarised_through=through))
+
+
+def remove_some_before(connection: Connection, moment: datetime, limit: int) -> int:
+    old = select(conversations.c.id).where(conversations.c.updated_at < moment).limit(limit)
+    return connection.execute(delete(conversations).where(conversations.c.id.in_(old))).rowcount
 
 
 def remove(connection: Connection, conversation_id: str) -> None:
@@ -91,4 +110,6 @@ def message_with_owner(connection: Connection, message_id: int) -> tuple[Message
 
 
 def last_message_id(connection: Connection) -> int:
-    return connection.scalar(select(func.max(messages.c.id))) or 0
+    """Counts the messages that facts came from too, whose conversations may be gone."""
+    highest = (select(func.max(column)) for column in (messages.c.id, facts.c.message_id))
+    return max(connection.scalar(query) or 0 for query in highest)

@@ -74,6 +74,12 @@ class Database:
             except CommandError as error:
                 raise BadSetting("The database is from a newer version of Shopclerk.") from error
 
+    def forget_old_pages(self) -> None:
+        """Empties SQLite's write-ahead log, which still holds what has just been erased."""
+        if self._is_sqlite:
+            with self._engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def ping(self) -> None:
         with self.read() as connection:
             connection.execute(select(1))
@@ -87,6 +93,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_SECONDS * 1000}")
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")
 
 
 def lock(connection: Connection, name: str) -> None:

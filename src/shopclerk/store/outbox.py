@@ -1,6 +1,6 @@
 """E-mails and webhooks, sent or not."""
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, update
 
 from shopclerk.models.outbox import Delivery, DeliveryStatus
 from shopclerk.store.database import upsert
@@ -9,6 +9,11 @@ from shopclerk.store.tables import outbox
 
 def save(connection: Connection, delivery: Delivery) -> None:
     upsert(connection, outbox, [dict(delivery)])
+
+
+def update_if_there(connection: Connection, delivery: Delivery) -> None:
+    """It may have been erased while it was being sent."""
+    connection.execute(update(outbox).where(outbox.c.id == delivery.id).values(**dict(delivery)))
 
 
 def get(connection: Connection, delivery_id: str) -> Delivery | None:

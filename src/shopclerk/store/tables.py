@@ -146,6 +146,7 @@ tickets = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("owner", Text, nullable=False, index=True),
+    Column("customer_id", Text, index=True),
     Column("status", Text, nullable=False, index=True),
     Column("created_at", UtcTime, nullable=False),
     Column("ticket", Stored(Ticket), nullable=False),
@@ -158,8 +159,9 @@ conversations = Table(
     Column("owner", Text, nullable=False),
     Column("title", Text, nullable=False),
     Column("summary", Text, nullable=False),
+    Column("summarised_through", Integer, nullable=False),
     Column("dialogue", Stored(Dialogue), nullable=False),
-    Column("updated_at", UtcTime, nullable=False),
+    Column("updated_at", UtcTime, nullable=False, index=True),
     Column("leased_by", Text),
     Column("leased_until", UtcTime),
     Index("ix_conversations_owner", "owner", "updated_at"),
@@ -183,16 +185,23 @@ messages = Table(
     sqlite_autoincrement=True,
 )
 
-# A withdrawn or erased fact keeps its row, with no value, so that a late job cannot revive it.
 facts = Table(
     "facts",
     metadata,
     Column("customer_id", Text, primary_key=True),
     Column("key", Text, primary_key=True),
+    Column("message_id", Integer, primary_key=True),
+    Column("digest", Text, primary_key=True),
     Column("value", Text),
     Column("quote", Text, nullable=False),
-    Column("message_id", Integer, nullable=False),
     Column("updated_at", UtcTime, nullable=False),
+)
+
+memory_switches = Table(
+    "memory_switches",
+    metadata,
+    Column("customer_id", Text, primary_key=True),
+    Column("is_on", Boolean, nullable=False),
 )
 
 jobs = Table(
@@ -208,6 +217,7 @@ outbox = Table(
     "outbox",
     metadata,
     Column("id", Text, primary_key=True),
+    Column("about", Text, nullable=False, index=True),
     Column("channel", Text, nullable=False),
     Column("recipient", Text, nullable=False),
     Column("subject", Text, nullable=False),

@@ -11,11 +11,18 @@ def save(connection: Connection, owner: str, ticket: Ticket) -> None:
     row = {
         "id": ticket.id,
         "owner": owner,
+        "customer_id": ticket.customer_id,
         "status": ticket.status,
         "created_at": ticket.created_at,
         "ticket": ticket,
     }
     upsert(connection, tickets, [row])
+
+
+def of_customer(connection: Connection, customer_id: str) -> list[tuple[str, Ticket]]:
+    """Each with its owner, who may be the customer as a guest."""
+    query = select(tickets.c.owner, tickets.c.ticket).where(tickets.c.customer_id == customer_id)
+    return [(row.owner, row.ticket) for row in connection.execute(query)]
 
 
 def latest(

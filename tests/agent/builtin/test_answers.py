@@ -114,3 +114,11 @@ def test_complaint_opens_one_ticket_on_its_order(demo):
     ]
 
     assert (first["order_id"], second["id"], len(second["timeline"])) == ("45107", first["id"], 2)
+
+
+def test_two_requests_in_one_line_are_both_served_and_the_change_comes_last(demo):
+    answer = demo.chat().say("Please cancel order 45298 and where is order 45231?")
+
+    assert answer["reply"].startswith("Order 45231")
+    assert answer["pending_action"]["summary"] in answer["reply"]
+    assert answer["pending_action"]["order_id"] == "45298"

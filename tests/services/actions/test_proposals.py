@@ -161,10 +161,10 @@ def test_customer_cannot_confirm_what_only_staff_may_ask_for(open_shop):
 def test_record_says_who_did_what_under_which_rule(open_shop):
     shop = open_shop(order("pending"), rules='approval_above = { USD = "50" }')
 
-    shop.decide("approve", shop.do("cancel_order", reason="Too dear"))
+    shop.decide("approve", shop.do("cancel_order"))
 
     proposed, confirmed, approved, applied = shop.record()
-    assert (proposed.actor, proposed.note) == ("customer:ann", "Too dear")
+    assert (proposed.actor, proposed.event) == ("customer:ann", "proposed")
     assert "cancel_when" in confirmed.rules
     assert (approved.actor, approved.rules) == ("staff:sam", ("approval_above",))
     assert [movement.amount for movement in applied.movements] == [100]

@@ -67,9 +67,9 @@ def policy(slots: Slots) -> Reply:
     passages = slots.turn.use(look_up.search_knowledge_base, {"query": slots.opening}).passages
     if not passages:
         raise slots.offer_staff(slots.say("talk.unknown"))
-    best = passages[0]
-    source = slots.say("talk.source", title=best.title, source=best.source)
-    return Reply(paragraphs(best.text, source), sources=(best,))
+    quoted = passages[: 2 if slots.turn.profile.get(FactKey.ANSWER_LENGTH) == "detailed" else 1]
+    sources = (slots.say("talk.source", title=each.title, source=each.source) for each in quoted)
+    return Reply(paragraphs(*(each.text for each in quoted), *sources), sources=quoted)
 
 
 def product(slots: Slots) -> Reply:
@@ -126,7 +126,8 @@ def human(slots: Slots) -> Reply:
 
 
 def _file_ticket(slots: Slots, subject: str, description: str, order_id: str | None) -> str:
-    arguments = {"subject": subject, "description": description}
+    topic = "complaint" if slots.topic is Topic.COMPLAINT else "request"
+    arguments = {"subject": subject, "description": description, "topic": topic}
     if order_id:
         arguments["order_id"] = order_id
     elif slots.turn.call.caller.role is Role.GUEST:
@@ -143,33 +144,8 @@ def account_details(slots: Slots) -> Reply:
     return Reply(slots.teller.customer(slots.turn.use(look_up.get_customer_details)))
 
 
-def recall_profile(slots: Slots) -> Reply:
-    if slots.turn.call.caller.role is Role.GUEST:
-        return Reply(slots.say("profile.guest"))
-    return Reply(slots.teller.profile(slots.turn.profile))
-
-
-def state_preference(slots: Slots) -> Reply:
-    is_guest = slots.turn.call.caller.role is Role.GUEST
-    return Reply(slots.say("profile.guest" if is_guest else "profile.heard"))
-
-
-def forget_profile(slots: Slots) -> Reply:
-    facts = slots.turn.profile.facts
-    if not facts:
-        return recall_profile(slots)
-    if slots.picked is None:
-        options = {slots.say(f"fact.{fact.key}"): str(fact.key) for fact in facts}
-        raise Ask("fact", slots.say("ask.forget"), {slots.say("choice.everything"): "*"} | options)
-    call = slots.turn.call
-    call.services.profiles.erase(
-        call.caller, [key for key in FactKey if slots.picked in (key, "*")]
-    )
-    return Reply(slots.say("profile.forgotten"))
-
-
 def talk(slots: Slots) -> Reply:
     name = slots.turn.profile.get(FactKey.NAME)
-    if name and slots.topic is Topic.GREETING:
-        return Reply(slots.say("talk.greeting_by_name", name=name))
+    if name and slots.topic in (Topic.GREETING, Topic.THANKS, Topic.GOODBYE):
+        return Reply(slots.say(f"talk.{slots.topic}_by_name", name=name))
     return Reply(slots.say(f"talk.{slots.topic}"))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from shopclerk.agent.builtin import answer_flows, change_flows
+from shopclerk.agent.builtin import answer_flows, change_flows, memory_flows
 from shopclerk.agent.builtin.slots import Slots
 from shopclerk.agent.turn import Reply
 from shopclerk.models.intent import Topic
@@ -20,7 +20,7 @@ TASKS: dict[Topic, Flow] = {
     Topic.RETURN_ITEMS: change_flows.return_items,
     Topic.COMPLAINT: answer_flows.complaint,
     Topic.HUMAN: answer_flows.human,
-    Topic.FORGET_PROFILE: answer_flows.forget_profile,
+    Topic.FORGET_PROFILE: memory_flows.forget,
 }
 ASIDES: dict[Topic, Flow] = {
     Topic.TRACK_ORDER: answer_flows.track,
@@ -31,7 +31,7 @@ ASIDES: dict[Topic, Flow] = {
     Topic.POLICY: answer_flows.policy,
     Topic.PRODUCT: answer_flows.product,
     Topic.ACCOUNT_DETAILS: answer_flows.account_details,
-    Topic.RECALL_PROFILE: answer_flows.recall_profile,
-    Topic.STATE_PREFERENCE: answer_flows.state_preference,
+    Topic.RECALL_PROFILE: memory_flows.recall,
+    Topic.STATE_PREFERENCE: memory_flows.take_note,
 }
 FLOWS = TASKS | ASIDES

@@ -30,6 +30,7 @@ def must_answer(turn: Turn) -> bool:
         or turn.address is not None
         or (is_guest and (is_proving or turn.route.topic.intent in ABOUT_AN_ORDER))
         or turn.route.topic is Topic.FORGET_PROFILE
+        or (turn.route.topic is Topic.NEVER_MIND and bool(turn.keys_just_stated))
         or (turn.route.topic is Topic.OUT_OF_SCOPE and not _answers_the_model(turn))
     )
 

@@ -36,6 +36,8 @@ class Responder:
             return self._give_up(turn)
         if task and not interrupts(turn, task) and (reply := self._continue(turn, task)):
             return reply
+        if turn.route.topic is Topic.NEVER_MIND and turn.keys_just_stated:
+            return self._start(turn, Task(topic=Topic.FORGET_PROFILE))
         if turn.address:
             return self._start(turn, Task(topic=Topic.CHANGE_ADDRESS))
         if turn.open_proposal or (task and task.question and task.question.slot != "topic"):
@@ -46,7 +48,7 @@ class Responder:
 
     def stand_in(self, turn: Turn) -> Reply:
         """Takes over from a model, keeping what its tool calls have already found or done."""
-        teller, proposal = Teller(turn.call), turn.new_proposal
+        teller, proposal = Teller(turn), turn.new_proposal
         has_written = any(isinstance(result, Proposal | Ticket) for result in turn.results)
         findings = [
             result
@@ -76,7 +78,7 @@ class Responder:
         pending = proposal.replacement or proposal
         is_open = pending.status is Stage.PROPOSED
         return Reply(
-            Teller(call).proposal(proposal),
+            Teller(turn).proposal(proposal),
             intent=intent_of(proposal.kind),
             proposal=pending if is_open else None,
             settled=None if is_open else pending,
@@ -99,8 +101,10 @@ class Responder:
             chosen = pick(task.question, turn.text)
             if chosen is None:
                 return None
-            turn.text = turn.text.but(turn.text.raw if chosen == Topic.HUMAN else "")
-            return self._start(turn, Task(topic=chosen, said=task.said, slots=task.slots))
+            label_only = replace(
+                turn, text=turn.text.but(turn.text.raw if chosen == Topic.HUMAN else "")
+            )
+            return self._start(label_only, Task(topic=chosen, said=task.said, slots=task.slots))
         try:
             return self._run(Slots(turn, task, self._namer, is_new=False))
         except NothingNew:
@@ -123,7 +127,7 @@ class Responder:
             lead = say("talk.not_confirmed" if turn.open_proposal else "talk.missed")
             aside = Reply(lead, intent=task.topic.intent if task else None, understood=False)
         if turn.open_proposal:
-            resumed = Teller(turn.call).proposal(turn.open_proposal)
+            resumed = Teller(turn).proposal(turn.open_proposal)
         else:
             assert task is not None
             assert task.question is not None

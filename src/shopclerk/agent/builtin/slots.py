@@ -41,7 +41,7 @@ class Slots:
     def __init__(self, turn: Turn, task: Task, namer: Namer, *, is_new: bool) -> None:
         self.turn = turn
         self.namer = namer
-        self.teller = Teller(turn.call)
+        self.teller = Teller(turn)
         self.say = turn.call.wording.say
         self.topic = task.topic
         self.values: dict[str, Any] = dict(task.slots)

@@ -4,17 +4,18 @@ from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 
+from shopclerk.agent.turn import Turn
 from shopclerk.models.action import Eligibility, OrderReport, Proposal, Stage
 from shopclerk.models.errors import NotFound, ShopclerkError
 from shopclerk.models.money import Amount
-from shopclerk.models.profile import Profile
+from shopclerk.models.profile import FactKey, Profile
 from shopclerk.models.rules import Refused
 from shopclerk.models.shop import Customer, Order, OrderStatus, Parcel, Product, Shipment
 from shopclerk.models.ticket import Ticket
 from shopclerk.models.value import Value
 from shopclerk.services.actions.describing import method_name
-from shopclerk.tools.definition import Call
 from shopclerk.tools.look_up import OrderList, TicketList
+from shopclerk.wording import catalogue
 
 MAX_LISTED = 8
 MAX_ITEMS_NAMED = 3
@@ -31,7 +32,9 @@ def listing(heading: str, lines: Iterable[str]) -> str:
 
 
 class Teller:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, turn: Turn) -> None:
+        call = turn.call
+        self._length = turn.profile.get(FactKey.ANSWER_LENGTH)
         self._wording = call.wording
         self._say = call.wording.say
         self._currency = call.services.config.shop.currency
@@ -69,7 +72,7 @@ class Teller:
             sentences.append(
                 self._say("order.delivered_on", date=self._wording.day(order.delivered_at))
             )
-        if order.status in NOT_SENT_YET and order.address:
+        if order.status in NOT_SENT_YET and order.address and self._length != "short":
             sentences.append(self._say("order.goes_to", address=order.address))
         if order.status is not OrderStatus.CANCELLED:
             for shipment in order.shipments:
@@ -160,11 +163,12 @@ class Teller:
     def profile(self, profile: Profile) -> str:
         if not profile.facts:
             return self._say("profile.empty")
-        lines = (
-            self._say("profile.fact", key=self._say(f"fact.{fact.key}"), value=fact.value)
-            for fact in profile.facts
-        )
+        lines = (self.fact(fact.key, fact.value) for fact in profile.facts)
         return listing(self._say("profile.heading"), lines)
+
+    def fact(self, key: FactKey, value: str) -> str:
+        shown = catalogue(self._wording.language)["fact_value"].get(value, value)
+        return self._say("profile.fact", key=self._say(f"fact.{key}"), value=shown)
 
     def proposal(self, proposal: Proposal) -> str:
         if proposal.status is Stage.PROPOSED:
@@ -180,9 +184,12 @@ class Teller:
             sentences.append(self._say("parcel.number", number=shipment.tracking_number))
         if status not in (*NOT_SENT_YET, *UNDER_WAY):
             return sentences
-        if last := max(shipment.checkpoints, key=lambda point: point.time, default=None):
-            event = ", ".join(filter(None, [last.description, last.location]))
-            sentences.append(self._say("parcel.latest", event=event, time=last.time))
+        latest_first = sorted(shipment.checkpoints, key=lambda point: point.time, reverse=True)
+        shown = {"short": 0, "detailed": MAX_LISTED}.get(self._length or "", 1)
+        for place, point in enumerate(latest_first[:shown]):
+            event = ", ".join(filter(None, [point.description, point.location]))
+            key = "parcel.earlier" if place else "parcel.latest"
+            sentences.append(self._say(key, event=event, time=point.time))
         if shipment.estimated_delivery:
             sentences.append(self._expected(self._wording.day(shipment.estimated_delivery)))
         return sentences

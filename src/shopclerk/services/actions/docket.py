@@ -155,11 +155,13 @@ class Docket:
         event_id = f"{action.id}-{action.stage}"
         if recipient := action.plan.recipient or self._email(action.customer_id, action.order_id):
             subject, body = self._letter(action, wording)
-            queued = self.outbox.mail(self.connection, f"{event_id}-mail", recipient, subject, body)
+            queued = self.outbox.mail(
+                self.connection, f"{event_id}-mail", action.id, recipient, subject, body
+            )
             action = action.but(mailed_to=recipient if queued else None)
             actions.save(self.connection, action)
         data = describing.as_proposal(action, self.config).model_dump(mode="json")
-        self.outbox.webhook(self.connection, event_id, f"action.{action.stage}", data)
+        self.outbox.webhook(self.connection, event_id, action.id, f"action.{action.stage}", data)
         return action
 
     def report(self, action: Action) -> Proposal:

@@ -8,6 +8,7 @@ from shopclerk.models.errors import NotFound
 from shopclerk.models.money import Amount
 from shopclerk.models.requests import STAFF_REQUESTS, Override, Request, RequestRefund, SwapItems
 from shopclerk.models.rules import Refused
+from shopclerk.models.ticket import Matter
 from shopclerk.models.value import new_id, new_reference
 from shopclerk.services.actions import planning
 from shopclerk.services.actions.case import NoCatalogueData
@@ -167,7 +168,8 @@ class Proposals:
         lifetime = timedelta(minutes=self._config.rules.proposal_minutes)
         action = action.but(plan=plan, expires_at=docket.now + lifetime)
         actions.add(docket.connection, action)
-        docket.record(action, "proposed", getattr(action.request, "reason", ""))
+        # The customer's reason stays out of the record, from which nothing can be erased.
+        docket.record(action, "proposed")
         return action
 
     def _pass_to_staff(self, docket: Docket, action: Action) -> Action:
@@ -177,14 +179,13 @@ class Proposals:
         names = {item.variant_id: item.name for item in order.items}
         wishes = [f"{names[s.from_variant_id]} → {s.to_variant_id}" for s in action.request.swaps]
         subject = wording.say(f"preview.{action.kind}", order=order.id).rstrip(":：\u00a0 ")
-        ticket = self._tickets.file(
-            docket.connection,
-            docket.caller,
-            subject,
-            "\n".join(wishes),
-            order,
-            action.conversation_id,
+        matter = Matter(
+            subject=subject,
+            description="\n".join(wishes),
+            topic="request",
+            conversation_id=action.conversation_id,
         )
+        ticket = self._tickets.file(docket.connection, docket.caller, matter, order)
         action = action.but(stage=Stage.TICKETED, reference=ticket.id)
         actions.add(docket.connection, action)
         docket.record(action, Stage.TICKETED, ticket.id)

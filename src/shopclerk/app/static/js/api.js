@@ -63,13 +63,17 @@ export class Api {
     return this.#json("POST", `actions/${encodeURIComponent(actionId)}/${verdict}`);
   }
 
-  async facts() {
-    return (await this.#json("GET", "profile")).facts;
+  profile() {
+    return this.#json("GET", "profile");
   }
 
-  /** Gives the facts that are left. */
-  async forget(key) {
-    return (await this.#json("DELETE", "profile", { query: { key } })).facts;
+  /** Gives the profile that is left. */
+  forget(key, value) {
+    return this.#json("DELETE", "profile", { query: { key, value } });
+  }
+
+  switchMemory(enabled) {
+    return this.#json("PUT", "profile", { body: { enabled } });
   }
 
   async #json(method, path, options) {

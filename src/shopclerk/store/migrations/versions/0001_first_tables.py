@@ -28,6 +28,7 @@ def upgrade() -> None:
         sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("summary", sa.Text(), nullable=False),
+        sa.Column("summarised_through", sa.Integer(), nullable=False),
         sa.Column("dialogue", sa.JSON(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         sa.Column("leased_by", sa.Text(), nullable=True),
@@ -35,6 +36,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_conversations_owner", "conversations", ["owner", "updated_at"])
+    op.create_index("ix_conversations_updated_at", "conversations", ["updated_at"])
     op.create_table(
         "customers",
         sa.Column("id", sa.Text(), nullable=False),
@@ -54,11 +56,12 @@ def upgrade() -> None:
         "facts",
         sa.Column("customer_id", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("message_id", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=True),
         sa.Column("quote", sa.Text(), nullable=False),
-        sa.Column("message_id", sa.Integer(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
-        sa.PrimaryKeyConstraint("customer_id", "key"),
+        sa.PrimaryKeyConstraint("customer_id", "key", "message_id", "digest"),
     )
     op.create_table(
         "guest_codes",
@@ -102,6 +105,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
+        "memory_switches",
+        sa.Column("customer_id", sa.Text(), nullable=False),
+        sa.Column("is_on", sa.Boolean(), nullable=False),
+        sa.PrimaryKeyConstraint("customer_id"),
+    )
+    op.create_table(
         "orders",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("folded_id", sa.Text(), nullable=False),
@@ -118,6 +127,7 @@ def upgrade() -> None:
     op.create_table(
         "outbox",
         sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
         sa.Column("channel", sa.Text(), nullable=False),
         sa.Column("recipient", sa.Text(), nullable=False),
         sa.Column("subject", sa.Text(), nullable=False),
@@ -128,6 +138,7 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_outbox_about", "outbox", ["about"])
     op.create_index("ix_outbox_created_at", "outbox", ["created_at"])
     op.create_index("ix_outbox_status", "outbox", ["status"])
     op.create_table(
@@ -151,11 +162,13 @@ def upgrade() -> None:
         "tickets",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("customer_id", sa.Text(), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("ticket", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_tickets_customer_id", "tickets", ["customer_id"])
     op.create_index("ix_tickets_owner", "tickets", ["owner"])
     op.create_index("ix_tickets_status", "tickets", ["status"])
     op.create_table(

@@ -50,35 +50,57 @@ export class Profile {
   async #look() {
     const request = ++this.#requests;
     // Nobody asked for this look, so its failure is no news, and the next one makes up for it.
-    const facts = await this.#api.facts().catch(() => null);
-    if (facts && request === this.#requests) this.#show(facts);
+    const profile = await this.#api.profile().catch(() => null);
+    if (profile && request === this.#requests) this.#show(profile);
   }
 
-  async #forget(key, label) {
+  /** Shows the profile that a change leaves. Gives whether it was made. */
+  async #change(request) {
     const api = this.#api;
     try {
-      const facts = await api.forget(key);
-      if (api !== this.#api) return;
+      const profile = await request(api);
+      if (api !== this.#api) return false;
       this.#requests++;
-      this.#node.focus();
-      this.#show(facts);
-      this.#listeners.onForgotten(fill(words.profile.forgotten, { fact: label }));
+      this.#show(profile);
+      return true;
     } catch (error) {
       this.#listeners.onFailure(error);
+      return false;
     }
   }
 
-  #show(facts) {
+  async #forget({ key, value }, label) {
+    if (!(await this.#change((api) => api.forget(key, value)))) return;
+    this.#node.focus();
+    this.#listeners.onForgotten(fill(words.profile.forgotten, { fact: label }));
+  }
+
+  async #switch(box) {
+    if (await this.#change((api) => api.switchMemory(box.checked))) {
+      this.#node.querySelector("input").focus();
+    } else {
+      box.checked = !box.checked;
+    }
+  }
+
+  #show(profile) {
     // Drawing the same facts again would take the keyboard's focus away.
-    if (JSON.stringify(facts) === this.#shown) return;
-    this.#shown = JSON.stringify(facts);
-    const groups = HEADINGS.map((heading) =>
+    if (JSON.stringify(profile) === this.#shown) return;
+    this.#shown = JSON.stringify(profile);
+    const box = element("input", { type: "checkbox", role: "switch" });
+    box.checked = profile.enabled;
+    box.addEventListener("change", () => this.#switch(box));
+    const groups = (profile.enabled ? HEADINGS : []).map((heading) =>
       this.#group(
         words.heading[heading],
-        facts.filter((fact) => fact.heading === heading),
+        profile.facts.filter((fact) => fact.heading === heading),
       ),
     );
-    this.#node.replaceChildren(lead(words.profile.text), ...groups);
+    this.#node.replaceChildren(
+      lead(words.profile.text),
+      element("label", { class: "memory-switch" }, box, words.profile.switch),
+      ...groups,
+    );
   }
 
   #group(title, facts) {
@@ -96,16 +118,20 @@ export class Profile {
     );
   }
 
-  #fact({ key, value, quote }) {
+  #fact(fact) {
+    const { key, value, quote, cites } = fact;
     const label = nameFor(words.fact, key);
+    const shown = Object.hasOwn(words.fact_value, value) ? words.fact_value[value] : value;
     return element(
       "li",
       { class: "fact" },
       element("small", {}, label),
-      element("strong", { dir: "auto" }, value),
-      element("q", { dir: "auto" }, quote),
+      element("strong", { dir: "auto" }, shown),
+      quote
+        ? element("q", { dir: "auto" }, quote)
+        : element("small", {}, fill(words.profile.cites, { cites: cites.join(", ") })),
       iconButton("trash", fill(words.profile.forget, { fact: label }), () =>
-        this.#forget(key, label),
+        this.#forget(fact, label),
       ),
     );
   }

@@ -1,0 +1,180 @@
+"""A customer's right to see everything that is held about them, and to have it erased."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from shopclerk.models.action import UNDER_WAY, Action, Proposal, RecordEntry, Stage
+from shopclerk.models.caller import Caller
+from shopclerk.models.conversation import Conversation, Message
+from shopclerk.models.errors import Busy
+from shopclerk.models.outbox import Delivery
+from shopclerk.models.profile import FactKey, Profile
+from shopclerk.models.shop import Address, Customer, Order
+from shopclerk.models.ticket import Ticket, TicketStatus
+from shopclerk.models.value import Clock, Value
+from shopclerk.services.actions.describing import as_proposal
+from shopclerk.services.ledger import Standing, customer_now
+from shopclerk.services.profiles import Profiles
+from shopclerk.settings import ShopConfig
+from shopclerk.store import actions, conversations, erasure, shop, tickets
+from shopclerk.store.database import Database, lock
+
+EVERYTHING = 2**31 - 1
+ERASED = "[erased]"
+
+
+class Transcript(Conversation):
+    messages: list[Message]
+
+
+class Export(Value):
+    customer_id: str
+    customer: Customer | None
+    profile: Profile
+    orders: list[Order]
+    actions: list[Proposal]
+    record: list[RecordEntry]
+    tickets: list[Ticket]
+    conversations: list[Transcript]
+    outbox: list[Delivery]
+
+
+class Erased(Value):
+    conversations: int
+    tickets: int
+    orders_kept: int
+
+
+@dataclass(frozen=True)
+class Holdings:
+    customer: Customer | None
+    orders: list[Order]
+    actions: list[Action]
+    tickets: list[tuple[str, Ticket]]
+    """Each with its owner."""
+    conversations: list[Conversation]
+
+    @property
+    def emails(self) -> list[str]:
+        found = [order.email for order in self.orders] + [
+            ticket.email for _, ticket in self.tickets
+        ]
+        return list(filter(None, {*found, self.customer.email if self.customer else None}))
+
+    @property
+    def subjects(self) -> list[str]:
+        """What e-mails and webhooks can be about."""
+        return [*(action.id for action in self.actions), *(t.id for _, t in self.tickets)]
+
+
+class Privacy:
+    def __init__(
+        self, database: Database, profiles: Profiles, config: ShopConfig, clock: Clock
+    ) -> None:
+        self._database = database
+        self._profiles = profiles
+        self._config = config
+        self._clock = clock
+
+    def export(self, caller: Caller) -> Export:
+        profile = self._profiles.get(caller)
+        with self._database.read() as connection:
+            held = self._holdings(connection, caller)
+            ledger = actions.ledger_of_customer(connection, caller.require_customer())
+            return Export(
+                customer_id=caller.require_customer(),
+                customer=held.customer and customer_now(held.customer, ledger),
+                profile=profile,
+                orders=[Standing.of(order, held.actions).order for order in held.orders],
+                actions=[as_proposal(action, self._config) for action in held.actions],
+                record=[
+                    entry
+                    for action in held.actions
+                    for entry in actions.entries(connection, action.id, None, EVERYTHING, 0)
+                ],
+                tickets=[ticket for _, ticket in held.tickets],
+                conversations=[
+                    Transcript(
+                        **dict(each),
+                        messages=conversations.latest_messages(connection, each.id, EVERYTHING),
+                    )
+                    for each in held.conversations
+                ],
+                outbox=erasure.deliveries_about(connection, held.subjects),
+            )
+
+    def erase(self, caller: Caller) -> Erased:
+        """Keeps the money records: ids, items, amounts, and the record of actions."""
+        customer_id = caller.require_customer()
+        with self._database.write() as connection:
+            lock(connection, f"customer:{customer_id}")
+            held = self._holdings(connection, caller)
+            if any(action.stage in UNDER_WAY and action.plan.address for action in held.actions):
+                raise Busy("The shop has yet to carry out a change of address. Erase after that.")
+            self._profiles.erase_in(connection, customer_id, FactKey)
+            for conversation in held.conversations:
+                conversations.remove(connection, conversation.id)
+            for owner, ticket in held.tickets:
+                tickets.save(connection, owner, _without_text(ticket))
+            for action in held.actions:
+                actions.save(connection, _money_only(action))
+            shop.save_orders(connection, [_without_person(order) for order in held.orders])
+            if held.customer:
+                shop.save_customers(
+                    connection, [held.customer.but(name="", email=None, address=None)]
+                )
+            erasure.remove_deliveries(connection, held.subjects, held.emails)
+            erasure.remove_guest_codes(connection, held.emails)
+        self._database.forget_old_pages()
+        return Erased(
+            conversations=len(held.conversations),
+            tickets=len(held.tickets),
+            orders_kept=len(held.orders),
+        )
+
+    def _holdings(self, connection: Connection, caller: Caller) -> Holdings:
+        """What they did as a guest counts too, where it led to an action or a ticket of theirs."""
+        customer_id = caller.require_customer()
+        orders = shop.latest_orders(connection, shop.open_to(caller, self._clock()), EVERYTHING)
+        their_actions = erasure.actions_of(connection, customer_id, [order.id for order in orders])
+        their_tickets = tickets.of_customer(connection, customer_id)
+        talks = {each.id: each for each in conversations.of_owner(connection, caller.owner)}
+        linked = {action.conversation_id for action in their_actions}
+        linked |= {ticket.conversation_id for _, ticket in their_tickets}
+        for conversation_id in filter(None, linked):
+            if talk := conversations.get(connection, conversation_id):
+                talks[talk.id] = talk
+        customer = shop.customer(connection, customer_id)
+        return Holdings(customer, orders, their_actions, their_tickets, list(talks.values()))
+
+
+def _without_text(ticket: Ticket) -> Ticket:
+    timeline = tuple(event.but(text=ERASED) for event in ticket.timeline)
+    return ticket.but(
+        subject=ERASED,
+        email=None,
+        preferred_carrier=None,
+        timeline=timeline,
+        status=TicketStatus.RESOLVED,
+    )
+
+
+def _without_person(order: Order) -> Order:
+    shipments = tuple(shipment.but(checkpoints=()) for shipment in order.shipments)
+    return order.but(email=None, address=None, shipments=shipments)
+
+
+def _money_only(action: Action) -> Action:
+    nowhere = Address(line1=ERASED)
+    blanks = {"reason": "", "subject": ERASED, "message": ERASED, "address": nowhere}
+    request = action.request.but(**{k: v for k, v in blanks.items() if hasattr(action.request, k)})
+    plan = action.plan
+    return action.but(
+        stage=Stage.EXPIRED if action.stage is Stage.PROPOSED else action.stage,
+        request=request,
+        plan=plan.but(address=plan.address and nowhere, recipient=plan.recipient and ERASED),
+        # No stored address equals this one, so the ledger lays none over the shop's record.
+        baseline=action.baseline.but(address=nowhere),
+        mailed_to=None,
+    )

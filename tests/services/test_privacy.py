@@ -1,0 +1,75 @@
+import pytest
+
+from shopclerk.models.errors import Busy
+from shopclerk.store.tables import metadata
+from tests.support.serving import eventually
+from tests.support.small_shop import ANN, NEW_HOME, order
+
+PERSONAL = ("ann@example.com", "Old Road", "New Road", "Annie", "my divorce", "arrived broken")
+
+
+@pytest.fixture
+def ann(open_shop, start, database_url, backend):
+    open_shop(order("pending"), order("delivered", id="A2"), database_url=database_url)
+    shop = start(demo=False, database_url=database_url, **backend.settings)
+    ann = shop.chat("ann")
+    for message in (
+        "Please call me Annie",
+        "Change the address of order A1 to 2 New Road, Bend, OR 97701",
+        "yes",
+        "Cancel order A1, it is because of my divorce",
+        "yes",
+        "The lamp in order A2 arrived broken",
+    ):
+        ann.say(message)
+    eventually(lambda: "Annie" in ann.get("/api/profile").text and len(backend.calls) == 3)
+    ann.shop = shop
+    return ann
+
+
+def test_export_holds_everything_and_nobody_elses(ann):
+    ann.shop.chat("bob").say("Hello, this is private")
+
+    export = ann.get("/api/customers/me/export")
+
+    assert [words for words in PERSONAL if words not in export.text] == []
+    assert all(export.json().values())
+    assert "private" not in export.text
+
+
+def test_erasure_leaves_only_the_money_records(ann):
+    bob = ann.shop.chat("bob")
+    bob.say("Hello")
+    payments = ann.shop.order("A1")["payments"]
+
+    ann.http.delete("/api/customers/me", headers=ann.headers).raise_for_status()
+
+    with ann.shop.clerk.database.read() as connection:
+        tables = metadata.sorted_tables
+        rows = str([connection.exec_driver_sql(f"SELECT * FROM {t.name}").all() for t in tables])
+    files = b"".join(file.read_bytes() for file in ann.shop.clerk.home.glob("*.db*"))
+    assert [words for words in PERSONAL if words in rows or words.encode() in files] == []
+    assert ann.shop.order("A1").items() >= {"status": "cancelled", "payments": payments}.items()
+    assert ann.get("/api/profile").json()["facts"] == []
+    assert len(bob.messages()) == 2
+
+
+def test_erasure_waits_for_an_address_that_the_shop_still_needs(open_shop):
+    shop = open_shop(order("pending"), applied_by="shop")
+    shop.do("change_order_address", address=NEW_HOME)
+
+    with pytest.raises(Busy):
+        shop.services.privacy.erase(ANN)
+
+
+def test_retention_removes_conversations_that_have_been_idle(start, clock):
+    demo = start(retention_days=30)
+    old, recent = demo.chat(), demo.chat()
+    old.say("Hello")
+    clock.advance(days=20)
+    recent.say("Hello")
+
+    clock.advance(days=11)
+
+    eventually(lambda: old.get(f"/api/chat/session/{old.conversation_id}").status_code == 404)
+    assert len(recent.messages()) == 2
