@@ -47,7 +47,7 @@ MEASURED = {
 }
 CANONICAL = {FactKey.LANGUAGE: language_of, FactKey.ANSWER_LENGTH: answer_length_of}
 
-Facts = frozenset[tuple[FactKey, str]]
+Facts = frozenset[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ def read_cases() -> Iterator[Case]:
         for row in file.read_text("utf-8").splitlines():
             text, _, labels = map(str.strip, row.rpartition("|"))
             pairs = [label.strip().split("=") for label in labels.split(";") if "=" in label]
-            facts = frozenset((FactKey(key), value.casefold()) for key, value in pairs)
+            facts = frozenset((key, value.casefold()) for key, value in pairs)
             yield Case(text, file.stem, part_of(text, file.parent.name), facts, bool(labels))
 
 
@@ -80,7 +80,7 @@ def part_of(text: str, batch: str) -> str:
 
 def facts_of(statements: Iterable[Statement]) -> Facts:
     return frozenset(
-        (statement.key, (statement.value or f"-{statement.withdraws}").casefold())
+        (statement.key.value, (statement.value or f"-{statement.withdraws}").casefold())
         for statement in statements
         if statement.key in MEASURED
     )

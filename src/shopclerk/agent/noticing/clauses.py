@@ -7,13 +7,13 @@ from itertools import pairwise
 
 from shopclerk.agent.noticing.grammar import Grammar
 
-SENTENCE = re.compile(
-    r"(?:[^.!?;\n]|(?<=\d)\.(?=\d)|(?<=\b[dm]r)\.|(?<=\bm(?:s|x))\.|(?<=\bmrs)\.)+\??"
-)
+INNER_STOP = r"(?<=\d)\.(?=\d)|(?<=\b(?:mr|ms|mx|dr|gr))\.|(?<=\bmrs)\."
+SENTENCE = re.compile(rf"(?:[^.!?;\n]|{INNER_STOP})+\??")
 COMMA = re.compile(r"(?<!\d),|,(?!5\b)|[()]|\s[-–]\s|—")
 QUOTATION = re.compile(r'["“„«「][^"“”„«»「」\n]{1,300}["”“»」]')
+# A clause without its leading punctuation, in pieces short enough to be quoted.
 PIECE = re.compile(r"[^\s,()–—-](?:.{0,299}$|.{0,299}(?=\s)|.{0,299})")
-MAX_QUOTED_VALUE = 3
+SPEECH = re.compile(r"\S\s+\S+\s+\S|[\u3400-\u9fff]{5}")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Clause:
 
 
 def own_clauses(message: str, folded: str, grammar: Grammar) -> Iterator[Clause]:
-    """Without questions, hearsay, suppositions, the past, other people and one-off wishes."""
+    """Without questions, reports, hearsay, the past, other people and one-off wishes."""
     folded = QUOTATION.sub(_without_speech, folded)
     for sentence in SENTENCE.finditer(folded):
         lasting = grammar.says("lasting", sentence[0])
@@ -39,15 +39,14 @@ def own_clauses(message: str, folded: str, grammar: Grammar) -> Iterator[Clause]
                 elsewhere = False
             unreal = unreal or grammar.says("unreal", text)
             elsewhere = elsewhere or grammar.says("elsewhere", text)
-            if not (unreal or elsewhere or _is_question(text, grammar)):
+            is_aside = grammar.says("narration", text) or _is_question(text, grammar)
+            if not (unreal or elsewhere or is_aside):
                 yield Clause(message[start:end], text, start, lasting)
 
 
 def _without_speech(quotation: re.Match[str]) -> str:
     """Quoted sentences are someone else's. A word or two, as in `call me "Sam"`, are a value."""
-    text = quotation[0]
-    words = len(re.findall(r"[a-z0-9']+|\w", text))
-    return " " * len(text) if words >= MAX_QUOTED_VALUE + (not re.search("[a-z]", text)) else text
+    return " " * len(quotation[0]) if SPEECH.search(quotation[0]) else quotation[0]
 
 
 def _spans(sentence: re.Match[str], grammar: Grammar) -> Iterator[tuple[int, int]]:

@@ -77,14 +77,15 @@ def _grammar(table: dict[str, Any], shared: Mapping[FactKey, Vocabulary]) -> Gra
     words = table["words"]
     topics = (
         Topic(
-            FactKey(key),
+            key,
             shared.get(key) or Vocabulary.of(entry.get("values", {}), words),
             states=Cues(entry.get("states", ()), words),
             asks=Cues(entry.get("asks", ()), words),
             withdraws=Cues(entry.get("withdraws", ()), words),
             unless=Cues(entry.get("unless", ()), words),
         )
-        for key, entry in table["facts"].items()
+        for key in FactKey
+        if (entry := table["facts"].get(key))
     )
     phrases = {kind: Phrases(patterns, words) for kind, patterns in words.items()}
     return Grammar(phrases, table.get("numerals", {}), tuple(topics))

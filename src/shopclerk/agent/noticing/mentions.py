@@ -11,6 +11,7 @@ from shopclerk.models.profile import FactKey
 
 CLOCK = re.compile(r"(\d{1,2})(?:\D([0-5]\d))?")
 EARLIEST_DELIVERY_HOUR = 8
+MAX_GREETING_LENGTH = 20
 
 
 @dataclass(frozen=True)
@@ -51,12 +52,17 @@ def _times(phrase: str, grammar: Grammar) -> Iterator[str]:
 
 
 def _names(clause: Clause, grammar: Grammar) -> Iterator[Mention]:
+    yield from _introduced("introduction", clause, grammar)
+    if clause.start <= MAX_GREETING_LENGTH:
+        loose = _introduced("loose_introduction", clause, grammar)
+        yield from (name for name in loose if name.value.istitle())
+
+
+def _introduced(kind: str, clause: Clause, grammar: Grammar) -> Iterator[Mention]:
     """A name has no list: it is what follows an introduction, up to an ordinary word."""
-    for kind, needs_capital in (("introduction", False), ("loose_introduction", True)):
-        for lead in grammar.words[kind].regex.finditer(clause.folded):
-            rest = clause.folded[lead.end() :].lstrip(" :\"'“„«「")
+    for lead in grammar.words[kind].regex.finditer(clause.folded):
+        rest = clause.folded[lead.end() :].lstrip(" :\"'“„«「")
+        if name := grammar.words["name"].regex.match(rest):
             start = len(clause.folded) - len(rest)
-            if name := grammar.words["name"].regex.match(rest):
-                end = start + name.end()
-                if clause.raw[start:end].istitle() or not needs_capital:
-                    yield Mention(clause.raw[start:end], start, end)
+            end = start + name.end()
+            yield Mention(clause.raw[start:end], start, end)

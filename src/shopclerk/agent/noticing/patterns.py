@@ -52,6 +52,8 @@ class Phrases:
     @cached_property
     def regex(self) -> re.Pattern[str]:
         source = self._expand(self._patterns).replace(" ~ ", "~")
+        # Chinese is one endless word, on which an unbounded `\w*` would take quadratic time.
+        source = source.replace(r"\w*", r"\w{0,30}").replace(r"\w+", r"\w{1,30}")
         spelt = "".join(NOTATION.get(c) or (c if c.isascii() else fold(c)) for c in source)
         return re.compile(f"{EDGE}{spelt}{EDGE}")
 
@@ -67,7 +69,9 @@ class Cues:
     """Any one of several patterns, each of which may have parts joined by `&`."""
 
     def __init__(self, patterns: Iterable[str], words: Mapping[str, list[str]]) -> None:
-        self._cues = [[Phrases([part], words) for part in cue.split(" & ")] for cue in patterns]
+        self.alternatives = [
+            [Phrases([part], words) for part in cue.split(" & ")] for cue in patterns
+        ]
 
     def found_in(self, folded: str) -> bool:
-        return any(all(part.found_in(folded) for part in cue) for cue in self._cues)
+        return any(all(part.found_in(folded) for part in cue) for cue in self.alternatives)

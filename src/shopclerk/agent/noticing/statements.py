@@ -1,7 +1,8 @@
 """Decides what a message says about each value that it mentions."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 from itertools import islice
@@ -12,7 +13,8 @@ from shopclerk.agent.noticing.mentions import Mention, mentions
 from shopclerk.agent.noticing.patterns import SLOT, fold
 from shopclerk.models.profile import FactKey, Statement
 
-MAX_MENTIONS_PER_CLAUSE = 6
+MAX_MENTIONS_PER_CLAUSE = 4
+ONLY_SHOES_COME_IN = re.compile(r"3[579]|4[13579]|\d+\.5")
 OPPOSITES = {"before": "after", "after": "before", "detailed": "short"}
 
 
@@ -49,11 +51,12 @@ def may_hold_facts(message: str) -> bool:
 
 
 def _remarks(message: str, folded: str, grammar: Grammar) -> Iterator[Remark]:
+    about_shoes = grammar.says("shoes", folded) and not grammar.says("clothes", folded)
     for clause in own_clauses(message, folded, grammar):
         for topic in grammar.topics:
             for mention in islice(mentions(clause, topic, grammar), MAX_MENTIONS_PER_CLAUSE):
                 if remark := _judge(mention, clause, topic, grammar):
-                    yield remark
+                    yield _with_size_settled(remark, about_shoes)
 
 
 def _judge(mention: Mention, clause: Clause, topic: Topic, grammar: Grammar) -> Remark | None:
@@ -74,6 +77,14 @@ def _judge(mention: Mention, clause: Clause, topic: Topic, grammar: Grammar) -> 
     return remark(mention.value, Stance.GIVES_UP) if lasts else None
 
 
+def _with_size_settled(remark: Remark, about_shoes: bool) -> Remark:
+    """A bare "I wear a 9" is about clothes, unless the message or the number says otherwise."""
+    is_number = remark.key is FactKey.CLOTHING_SIZE and remark.value[-1].isdigit()
+    if is_number and (about_shoes or ONLY_SHOES_COME_IN.fullmatch(remark.value)):
+        return replace(remark, key=FactKey.SHOE_SIZE)
+    return remark
+
+
 def _opposite(value: str) -> str | None:
     """Some values say as much when denied: "never before 10" means after 10."""
     head, space, rest = value.partition(" ")
@@ -84,12 +95,14 @@ def _conclude(remarks: list[Remark]) -> Statement | None:
     """The last clause that keeps a value wins, unless that value is given up afterwards."""
     kept: list[Remark] = []
     withdrawal = None
-    replaces = any(remark.stance is Stance.GIVES_UP for remark in remarks)
+    given_up = {remark.value for remark in remarks if remark.stance is Stance.GIVES_UP}
     for remark in remarks:
         if remark.stance is Stance.GIVES_UP:
             withdrawal = remark
             kept = [other for other in kept if other.value != remark.value]
-        elif remark.stance is Stance.KEEPS or (replaces and not kept):
+        elif remark.stance is Stance.KEEPS or (
+            given_up and remark.value not in given_up and not kept
+        ):
             kept = [*(other for other in kept if other.clause == remark.clause), remark]
     if kept:
         return Statement(key=kept[0].key, value=_value(kept), quote=kept[0].clause.raw)
