@@ -40,6 +40,8 @@ def test_file_reads_alike_as_people_save_and_type_it(read, encoding):
         ("{", "not a shop file"),
         ("[" * 100_000, "not a shop file"),
         ({"order": []}, "order: there is no such key"),
+        ({"orders": [order("pending", discounts="5")]}, "did you mean discount"),
+        ({"orders": [order("pending", placed_at="9999-12-31")]}, "the year must be"),
         ({"orders": [order("lost")]}, "orders.0.status"),
         ({"orders": [order("pending", tax="-1")]}, "orders.0.tax"),
         ({"orders": [order("pending", placed_at="03/04/2026")]}, "orders.0.placed_at"),
@@ -85,3 +87,12 @@ def test_verified_address_opens_an_order_that_has_no_customer(open_shop):
     assert shop.use("query_order_status", Caller.customer("cy", "cy@example.com")).id == "A1"
     with pytest.raises(NotFound):
         shop.use("query_order_status", Caller.customer("cy"))
+
+
+def test_update_keeps_the_fields_that_it_leaves_out(open_shop):
+    shop = open_shop(order("pending"))
+
+    shop.push({"id": "A1", "currency": "USD", "status": "shipped"})
+
+    updated = shop.use("query_order_status")
+    assert (updated.status, len(updated.items), updated.paid) == ("shipped", 2, 100)

@@ -119,3 +119,85 @@ def test_status_that_staff_set_holds_until_the_shop_is_further(open_shop):
 
     shop.push(order("delivered"))
     assert shop.order().status == "delivered"
+
+
+def test_refund_that_the_shop_rounded_otherwise_counts_once(lamp_returned):
+    lamp_returned.push(order("delivered", payments=[paid(100), refunded("60.01")]))
+
+    assert lamp_returned.net() == {"card": "39.99"}
+
+
+def test_refund_that_the_shop_reduced_and_marked_done_counts_once(open_shop):
+    shop = open_shop(order("delivered"), applied_by="shop")
+    received = shop.decide("receive", shop.do("request_refund", variant_ids=["lamp-white"]))
+    shop.decide("mark_done", received)
+
+    shop.push(order("delivered", payments=[paid(100), refunded(55)]))
+
+    assert shop.net() == {"card": "45.00"}
+
+
+@pytest.mark.parametrize(("theirs", "due"), [(100, 0), (60, 0), (70, 30), (10, 60)])
+def test_to_do_asks_only_for_what_the_shop_has_not_paid(open_shop, theirs, due):
+    shop = open_shop(order("delivered"), applied_by="shop")
+    shop.decide("receive", shop.do("request_refund", variant_ids=["lamp-white"]))
+
+    shop.push(order("delivered", payments=[paid(100), refunded(theirs)]))
+
+    assert [each.refund for each in shop.services.decisions.to_do(STAFF, 9, 0)] == [due]
+
+
+def test_payment_that_the_shop_rewrote_counts_once(open_shop):
+    shop = open_shop(order("pending", [item("shirt-s")]))
+    shop.do("change_order_items", swaps=[swap("shirt-s", "shirt-plain")])
+    shop.do("change_order_payment", payment_method_id="paypal")
+
+    shop.push(order("pending", [item("shirt-plain")], payments=[paid(10, "paypal")]))
+
+    assert shop.net() == {"paypal": "10.00"}
+
+
+def test_value_that_the_shop_changes_and_changes_back_is_the_shops(open_shop):
+    shop = open_shop(order("pending", payments=[paid(100, "gift")]))
+    shop.do("change_order_address", address=NEW_HOME)
+    shop.do("cancel_order")
+
+    for address, balance in ((NEW_HOME, "115.00"), (HOME, "15.00")):
+        cards = [
+            *CUSTOMERS[0]["payment_methods"][:2],
+            {"id": "gift", "kind": "gift_card", "balance": balance},
+        ]
+        record = {"id": "A1", "currency": "USD", "status": "cancelled", "address": address}
+        shop.push(record, customers=[{"id": "ann", "payment_methods": cards}])
+
+    assert (shop.order().address.city, shop.gift_balance()) == ("Salem", "15.00")
+
+
+def test_second_address_holds_once_done_although_the_first_was_pushed(open_shop):
+    shop = open_shop(order("pending"), applied_by="shop")
+    first = shop.do("change_order_address", address=NEW_HOME)
+    second = shop.do("change_order_address", address=NEW_HOME | {"city": "Eugene"})
+    shop.decide("mark_done", first)
+    shop.push(order("pending", address=NEW_HOME))
+
+    shop.decide("mark_done", second)
+
+    assert shop.order().address.city == "Eugene"
+
+
+def test_swap_outlives_an_unrelated_change_to_the_items(open_shop):
+    shop = open_shop(order("pending", [item("lamp-white")]))
+    shop.do("change_order_items", swaps=[swap("lamp-white", "lamp-black")])
+
+    shop.push(order("pending", [item("lamp-white"), item("shirt-s", price="0.00")]))
+
+    assert [each.variant_id for each in shop.order().items] == ["lamp-black", "shirt-s"]
+
+
+def test_returned_unit_that_the_shop_takes_off_its_list_is_gone_once(open_shop):
+    shop = open_shop(order("delivered", [item("shirt-s", 2)]))
+    shop.decide("receive", shop.do("request_refund", variant_ids=["shirt-s"]))
+
+    shop.push(order("delivered", [item("shirt-s")], payments=[paid(40), refunded(20)]))
+
+    assert shop.use("request_refund").refund == 20

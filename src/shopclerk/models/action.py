@@ -99,10 +99,13 @@ class Baseline(Value):
     """
 
     status: OrderStatus | None = None
+    had_left: bool = False
     address: Address | None = None
+    address_has_changed: bool = False
     items: tuple[Item, ...] = ()
     payments: tuple[Payment, ...] = ()
     balances: dict[str, Money] = {}
+    """Of the gift cards whose balance the shop has not changed since."""
 
 
 class Action(Value):
@@ -142,7 +145,21 @@ class Action(Value):
     def movements(self) -> tuple[Payment, ...]:
         """With ids that the shop can put on its own record of them."""
         numbered = enumerate(self.plan.movements, start=1)
-        return tuple(movement.but(id=f"{self.id}-{number}") for number, movement in numbered)
+        return tuple(each.but(id=each.id or f"{self.id}-{number}") for number, each in numbered)
+
+    @property
+    def goods_are_back(self) -> bool:
+        if not self.sends_goods_back:
+            return False
+        pays_last = self.plan.stages[-1:] == (Stage.REQUESTED,)
+        return self.stage is Stage.DONE or (
+            pays_last and self.stage in (Stage.REQUESTED, Stage.FAILED)
+        )
+
+    @property
+    def counts(self) -> bool:
+        """Goods that are back stay back, and stay owed for, although the payout has failed."""
+        return self.stage in IN_LEDGER or self.goods_are_back
 
     @property
     def sends_goods_back(self) -> bool:

@@ -1,7 +1,7 @@
 """Amounts of money: exact decimals, never floats."""
 
 from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from itertools import accumulate, pairwise
 from typing import Annotated, NamedTuple
 
@@ -20,7 +20,7 @@ def total(amounts: Iterable[Decimal]) -> Decimal:
 
 def rounded(amount: Decimal, currency: str) -> Decimal:
     """To the currency's smallest unit: cents for USD, whole yen for JPY."""
-    return amount.quantize(Decimal(1).scaleb(-get_currency_precision(currency)))
+    return amount.quantize(Decimal(1).scaleb(-get_currency_precision(currency)), ROUND_HALF_UP)
 
 
 def share_out(amount: Decimal, weights: Sequence[Decimal], currency: str) -> list[Decimal]:

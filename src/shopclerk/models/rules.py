@@ -67,6 +67,7 @@ class Rule(StrEnum):
     DELIVERED_FIRST = "delivered_first"
     REFUND_DESTINATION = "refund_destination"
     DELIVERY_DATE_UNKNOWN = "delivery_date_unknown"
+    PAYMENT_UNKNOWN = "payment_unknown"
     ORDER_CLOSED = "order_closed"
     IN_PROGRESS = "in_progress"
     ITEM_NOT_HELD = "item_not_held"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
+from difflib import get_close_matches
 from enum import StrEnum
 from hashlib import sha256
 from typing import Annotated, Any, Literal, Self
@@ -56,6 +57,19 @@ OptionalLine = Annotated[Line, BeforeValidator(lambda value: "" if value is None
 AddressPart = Annotated[OptionalLine, Field(exclude_if=lambda part: not part)]
 
 
+class Record(Value):
+    """Shops send fields of their own, which are ignored, but a misspelt one must not be."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_near_misses(cls, record: Any) -> Any:
+        for name in record.keys() - cls.model_fields.keys() if isinstance(record, dict) else ():
+            absent = cls.model_fields.keys() - record.keys()
+            for meant in get_close_matches(str(name).lower(), absent, n=1, cutoff=0.9):
+                raise ValueError(f"{name} is not a field; did you mean {meant}?")
+        return record
+
+
 class Address(Value):
     line1: Line = Field(min_length=1, description="Street and number.")
     line2: AddressPart = ""
@@ -89,12 +103,16 @@ class PaymentMethod(Value):
         return self.kind == "gift_card"
 
 
-class Customer(Value):
+class Customer(Record):
     id: Id
     name: OptionalLine = ""
     email: OptionalEmail = None
     address: Address | None = None
     payment_methods: tuple[PaymentMethod, ...] = ()
+
+    @property
+    def balances(self) -> dict[str, Decimal]:
+        return {m.id: m.balance for m in self.payment_methods if m.balance is not None}
 
 
 class Variant(Value):
@@ -104,7 +122,12 @@ class Variant(Value):
     available: bool = True
 
     def __str__(self) -> str:
-        return ", ".join(self.options.values()) or self.id
+        """A value such as "42" or "yes" says nothing without its option's name."""
+        described = (
+            f"{name} {value}" if value.isdigit() or value in ("yes", "no", "none") else value
+            for name, value in self.options.items()
+        )
+        return ", ".join(described) or self.id
 
 
 class Product(Value):
@@ -134,7 +157,7 @@ class OrderStatus(StrEnum):
         return next((status for status in cls if status == keyword), None)
 
 
-class Item(Value):
+class Item(Record):
     id: OptionalId = None
     variant_id: Id
     name: Line
@@ -146,12 +169,14 @@ class Item(Value):
     def _name_the_variant(cls, item: Any) -> Any:
         """An item outside the catalogue gets a variant id that is the same on every import."""
         if isinstance(item, dict) and not _blank_is_none(item.get("variant_id")):
-            digest = sha256(str(item.get("name")).encode(errors="replace")).hexdigest()
+            price = str(item.get("price")).strip()
+            price = price.rstrip("0").rstrip(".") if "." in price else price
+            digest = sha256(f"{item.get('name')}@{price}".encode(errors="replace")).hexdigest()
             return item | {"variant_id": f"item-{digest[:10]}"}
         return item
 
 
-class Payment(Value):
+class Payment(Record):
     id: OptionalId = None
     kind: Annotated[Literal["payment", "refund"], BeforeValidator(_as_keyword)]
     amount: Money
@@ -179,7 +204,7 @@ class Shipment(Value):
     checkpoints: tuple[Checkpoint, ...] = ()
 
 
-class Order(Value):
+class Order(Record):
     id: OrderId
     platform_id: OptionalId = None
     customer_id: OptionalId = None

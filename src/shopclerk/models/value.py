@@ -24,6 +24,8 @@ def new_reference(prefix: str) -> str:
 
 
 def _assume_utc(moment: datetime) -> datetime:
+    if not 1970 <= moment.year <= 2200:
+        raise ValueError("the year must be from 1970 to 2200; leave an unknown time out")
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 

@@ -17,7 +17,7 @@ class Customers:
             customer = shop.customer(connection, caller.require_customer())
             if customer is None:
                 return None
-            return customer_now(customer, actions.ledger_of_customer(connection, customer.id))
+            return customer_now(customer, actions.ledger_of_customers(connection, customer.id))
 
     def get(self, caller: Caller) -> Customer:
         customer = self.find(caller)

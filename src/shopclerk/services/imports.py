@@ -1,4 +1,4 @@
-"""Takes in the shop's own customers, products and orders. The ledger is never touched."""
+"""Takes in the shop's own customers, products and orders. No decision is undone by it."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -7,18 +7,22 @@ from pathlib import Path
 from typing import TypeVar
 
 from pydantic import ValidationError
+from sqlalchemy import Connection
 
+from shopclerk.models.action import Action
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput, describe_problems
-from shopclerk.models.shop import Order, ShopFile
+from shopclerk.models.shop import Customer, Order, ShopFile
 from shopclerk.models.value import Value
-from shopclerk.store import shop
+from shopclerk.services.reconciliation import after_import
+from shopclerk.store import actions, shop
 from shopclerk.store.database import Database
 
 BATCH_SIZE = 500
 MAX_PROBLEMS_SHOWN = 20
 
 T = TypeVar("T")
+R = TypeVar("R", Customer, Order)
 
 
 class Imported(Value):
@@ -52,11 +56,14 @@ class Imports:
         caller.require(Role.SHOP, Role.STAFF)
         for customers in _batches(shop_file.customers):
             with self._database.write() as connection:
-                shop.save_customers(connection, customers)
+                _save_customers(connection, customers)
         for products in _batches(shop_file.products):
             with self._database.write() as connection:
                 shop.save_products(connection, products)
-        saved = sum(self._save_orders(orders) for orders in _batches(shop_file.orders))
+        saved = 0
+        for orders in _batches(shop_file.orders):
+            with self._database.write() as connection:
+                saved += _save_orders(connection, orders)
         return Imported(
             customers=len(shop_file.customers),
             products=len(shop_file.products),
@@ -64,17 +71,41 @@ class Imports:
             outdated_orders=len(shop_file.orders) - saved,
         )
 
-    def _save_orders(self, orders: Sequence[Order]) -> int:
-        with self._database.write() as connection:
-            stored = shop.update_times(connection, [order.id for order in orders])
-            current = [
-                order
-                for order in orders
-                if not (order.updated_at and (known := stored.get(order.id)))
-                or order.updated_at >= known
-            ]
-            shop.save_orders(connection, current)
-        return len(current)
+
+def _save_customers(connection: Connection, batch: Sequence[Customer]) -> None:
+    stored = shop.customers_by_id(connection, (customer.id for customer in batch))
+    merged = {new.id: _merged(stored.get(new.id), new) for new in batch}
+    shop.save_customers(connection, list(merged.values()))
+    for action in actions.ledger_of_customers(connection, *stored):
+        _tell_ledger(connection, action, merged[str(action.customer_id)])
+
+
+def _save_orders(connection: Connection, batch: Sequence[Order]) -> int:
+    stored = shop.orders_by_id(connection, (order.id for order in batch))
+    merged = {
+        new.id: _merged(stored.get(new.id), new)
+        for new in batch
+        if not _is_older(new, stored.get(new.id))
+    }
+    shop.save_orders(connection, list(merged.values()))
+    for action in actions.on_orders(connection, merged.keys() & stored.keys()):
+        _tell_ledger(connection, action, merged[str(action.order_id)])
+    return len(merged)
+
+
+def _is_older(new: Order, old: Order | None) -> bool:
+    return bool(old and old.updated_at and new.updated_at and new.updated_at < old.updated_at)
+
+
+def _merged(old: R | None, new: R) -> R:
+    """A field that an update leaves out keeps its value."""
+    return old.but(**{name: getattr(new, name) for name in new.model_fields_set}) if old else new
+
+
+def _tell_ledger(connection: Connection, action: Action, record: Order | Customer) -> None:
+    if action.counts and after_import(action, record) != action:
+        actions.lock_subject(connection, action.customer_id, action.order_id)
+        actions.save(connection, after_import(actions.get(connection, action.id) or action, record))
 
 
 def _batches(records: Sequence[T]) -> Iterator[Sequence[T]]:

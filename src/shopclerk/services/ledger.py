@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from shopclerk.models.action import IN_LEDGER, UNDER_WAY, Action, Baseline, Lot, Stage
+from shopclerk.models.action import Action, Baseline, Lot, PlanLine, Stage
 from shopclerk.models.money import ZERO, total
 from shopclerk.models.requests import UpdateOrderStatus
 from shopclerk.models.shop import Customer, Order, OrderStatus, Payment, Shipment, sum_of
-from shopclerk.services.lots import replaced, swapped, units, valued, without
-from shopclerk.services.reconciliation import mirrored
+from shopclerk.services.lots import replaced, swapped, valued, without
+from shopclerk.services.reconciliation import mirrored_movements, unmirrored_lines
 
 FULFILMENT = (
     OrderStatus.PENDING,
@@ -36,8 +36,9 @@ class Standing:
 
     @classmethod
     def of(cls, shop_order: Order, actions: Iterable[Action]) -> "Standing":
-        confirmed = (a for a in actions if a.order_id == shop_order.id and a.stage in IN_LEDGER)
-        return cls(shop_order, tuple(confirmed))
+        return cls(
+            shop_order, tuple(a for a in actions if a.order_id == shop_order.id and a.counts)
+        )
 
     def with_action(self, action: Action) -> "Standing":
         return Standing.of(
@@ -46,34 +47,44 @@ class Standing:
 
     @cached_property
     def order(self) -> Order:
-        order = self.shop_order
-        for action in self.actions:
+        order = self._fulfilled
+        for action in self._applied:
+            if action.kind == "cancel_order" and not self.overtook(action):
+                order = order.but(status=OrderStatus.CANCELLED)
+            if action.plan.address and not action.baseline.address_has_changed:
+                order = order.but(address=action.plan.address)
+        for action, line in self._goods_moved:
             if action.applied_at:
-                order = self._apply(order, action)
-        payments = [m for a in self.actions if a.applied_at for m in self._added_by(a)]
-        return order.but(status=self._status(order.status), payments=(*order.payments, *payments))
+                order = order.but(items=swapped(order.items, line))
+        payments = [m for a in self.actions if a.applied_at for m in self.outstanding(a)]
+        order = order.but(payments=(*order.payments, *payments))
+        return order.but(status=self._status(order))
 
     @cached_property
     def lots(self) -> tuple[Lot, ...]:
         """What the customer has, or will get, and is not sending back."""
         lots = valued(self.shop_order)
-        for action in self.actions:
-            if not self._moves_goods(action):
-                continue
-            for line in action.plan.lines:
-                lots = without(lots, line)
-                if line.replacement and action.applied_at:
-                    lots.append(replaced(line, line.replacement))
+        for action, line in self._goods_moved:
+            lots = without(lots, line)
+            if line.replacement and action.applied_at:
+                lots.append(replaced(line, line.replacement))
         return tuple(lots)
 
     @property
     def under_way(self) -> list[Action]:
-        return [action for action in self.actions if action.stage in UNDER_WAY]
+        return [action for action in self.actions if action.stage is not Stage.DONE]
+
+    @property
+    def has_left(self) -> bool:
+        """A shop's status can lag behind its parcel."""
+        order = self.shop_order
+        is_moving = order.shipped_at or any(shipment.checkpoints for shipment in order.shipments)
+        return bool(is_moving) or self._fulfilled.status in (*HAS_LEFT, *ON_ITS_WAY_BACK)
 
     @cached_property
     def committed(self) -> tuple[Payment, ...]:
         """Every movement so far, and the refunds that are promised but not yet made."""
-        waiting = (m for a in self.actions if not a.applied_at for m in self._added_by(a))
+        waiting = (m for a in self.actions if not a.applied_at for m in self.outstanding(a))
         return (*self.order.payments, *(m for m in waiting if m.kind == "refund"))
 
     @property
@@ -85,36 +96,54 @@ class Standing:
         moved = (a for a in self.actions if a.kind == "change_order_payment" and a.applied_at)
         return max(sum_of(payments, "refund") - total(a.plan.refund for a in moved), ZERO)
 
+    def outstanding(self, action: Action) -> tuple[Payment, ...]:
+        """The action's movements that the shop's record lacks, as far as there is room for them."""
+        return tuple(self._additions[m.id] for m in action.movements if m.id in self._additions)
+
     def affordable(self, action: Action) -> tuple[Payment, ...]:
-        """The action's movements, less what the shop's own refunds have left no room for."""
-        added = {movement.id: movement.but(id=None) for movement in self._added_by(action)}
+        """The same, together with those that the shop's record shows."""
         return tuple(
-            added.get(movement.id) or movement.but(id=None)
+            self._additions.get(movement.id, movement)
             for movement in action.movements
-            if movement.id in added or movement.id in self._mirrored
+            if movement.id in self._additions or movement.id in self._mirrored
         )
 
     def baseline(self) -> Baseline:
         order = self.shop_order
         return Baseline(
-            status=order.status, address=order.address, items=order.items, payments=order.payments
+            status=order.status,
+            had_left=self.has_left,
+            address=order.address,
+            items=order.items,
+            payments=order.payments,
         )
 
     def overtook(self, action: Action) -> bool:
-        """Whether the shop has sent the parcel since the action was confirmed."""
-        return self.shop_order.status in HAS_LEFT and action.baseline.status not in HAS_LEFT
+        """Whether the parcel has left since the action was confirmed."""
+        is_off = self.shop_order.status is OrderStatus.CANCELLED
+        return self.has_left and not (action.baseline.had_left or is_off)
 
-    def _apply(self, order: Order, action: Action) -> Order:
-        if action.kind == "cancel_order" and not self.overtook(action):
-            return order.but(status=OrderStatus.CANCELLED)
-        if action.plan.address and self.shop_order.address == action.baseline.address:
-            return order.but(address=action.plan.address)
-        if isinstance(action.request, UpdateOrderStatus):
-            return self._update_status(order, action, action.request)
-        if not self._shop_changed_items(action):
-            for line in action.plan.lines:
-                order = order.but(items=swapped(order.items, line))
+    @property
+    def _applied(self) -> list[Action]:
+        applied = [(action.applied_at, action) for action in self.actions if action.applied_at]
+        return [action for _, action in sorted(applied, key=lambda pair: pair[0])]
+
+    @cached_property
+    def _fulfilled(self) -> Order:
+        """The shop's record, with how far staff have said that the order has got."""
+        order = self.shop_order
+        for action in self._applied:
+            if isinstance(action.request, UpdateOrderStatus):
+                order = self._update_status(order, action, action.request)
         return order
+
+    @cached_property
+    def _goods_moved(self) -> list[tuple[Action, PlanLine]]:
+        def moves_goods(action: Action) -> bool:
+            is_changed = action.kind == "change_order_items" and action.applied_at is not None
+            return is_changed or action.sends_goods_back
+
+        return unmirrored_lines(self.shop_order, filter(moves_goods, self.actions))
 
     def _update_status(self, order: Order, action: Action, update: UpdateOrderStatus) -> Order:
         known = [shipment.tracking_number for shipment in order.shipments]
@@ -131,7 +160,8 @@ class Standing:
             order = order.but(delivered_at=order.delivered_at or action.applied_at)
         return order.but(status=update.status)
 
-    def _status(self, status: OrderStatus) -> OrderStatus:
+    def _status(self, order: Order) -> OrderStatus:
+        status = order.status
         returns = [
             a for a in self.actions if a.sends_goods_back and a.stage is not Stage.AWAITING_APPROVAL
         ]
@@ -140,20 +170,9 @@ class Standing:
         if unfinished := [action for action in returns if action.stage is not Stage.DONE]:
             is_return = unfinished[-1].kind == "request_refund"
             return OrderStatus.RETURN_REQUESTED if is_return else OrderStatus.EXCHANGE_REQUESTED
-        if not self.lots and not self.under_way:
+        if not (self.lots or self.under_way) and sum_of(order.payments, "refund"):
             return OrderStatus.REFUNDED
         return OrderStatus.DELIVERED if status in ON_ITS_WAY_BACK else status
-
-    def _shop_changed_items(self, action: Action) -> bool:
-        return units(self.shop_order.items) != units(action.baseline.items)
-
-    def _moves_goods(self, action: Action) -> bool:
-        if action.applied_at and action.kind in ("exchange_items", "change_order_items"):
-            return not self._shop_changed_items(action)
-        return action.sends_goods_back
-
-    def _added_by(self, action: Action) -> list[Payment]:
-        return [self._additions[m.id] for m in action.movements if m.id in self._additions]
 
     @cached_property
     def _additions(self) -> dict[str | None, Payment]:
@@ -173,36 +192,26 @@ class Standing:
 
     @cached_property
     def _mirrored(self) -> set[str | None]:
-        return mirrored(self.shop_order, self.actions)
+        return mirrored_movements(self.shop_order, self.actions)
 
 
 def customer_now(
     shop_customer: Customer, ledger: Iterable[Action], *, hold: bool = False
 ) -> Customer:
     """With `hold`, gift cards are also reduced by charges that are confirmed but not yet made."""
-    address = shop_customer.address
-    shop_balances = balances_of(shop_customer)
-    balances = dict(shop_balances)
+    address, balances = shop_customer.address, shop_customer.balances
     for action in ledger:
-        is_current = action.applied_at and action.baseline.address == shop_customer.address
+        is_current = action.applied_at and not action.baseline.address_has_changed
         if action.kind == "change_default_address" and is_current:
             address = action.plan.address
         for movement in action.movements:
             if (card := movement.method_id) is None or card not in balances:
                 continue
-            if action.applied_at:
-                counts = action.baseline.balances.get(card) == shop_balances[card]
-            else:
-                counts = hold and movement.kind == "payment"
-            if counts:
+            is_held = hold and movement.kind == "payment"
+            if card in action.baseline.balances if action.applied_at else is_held:
                 balances[card] -= movement.net
     methods = tuple(
         method.but(balance=max(balances[method.id], ZERO)) if method.id in balances else method
         for method in shop_customer.payment_methods
     )
     return shop_customer.but(address=address, payment_methods=methods)
-
-
-def balances_of(customer: Customer | None) -> dict[str, Decimal]:
-    methods = customer.payment_methods if customer else ()
-    return {method.id: method.balance for method in methods if method.balance is not None}

@@ -1,34 +1,49 @@
 """What each unit of an order really cost, and taking units out without losing a cent."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 from shopclerk.models.action import Lot, PlanLine
 from shopclerk.models.money import ZERO, share_out, total
-from shopclerk.models.shop import Item, Order, Variant
+from shopclerk.models.shop import Item, Order, Variant, sum_of
 
 
-def added_tax(order: Order) -> Decimal:
-    """Zero when the payments show that the prices already include the tax."""
-    without_tax = order.subtotal - order.discount + order.shipping
-    charges = [payment.amount for payment in order.payments if payment.kind == "payment"]
-    return ZERO if charges and without_tax in (charges[0], total(charges)) else order.tax
+def _charged(order: Order) -> Decimal:
+    return sum_of(order.payments, "payment")
 
 
 def tax_rate(order: Order) -> Decimal:
+    """Zero when the payments show that the prices already include the tax."""
     taxed = order.subtotal - order.discount
-    return added_tax(order) / taxed if taxed > 0 else ZERO
+    is_included = 0 < _charged(order) <= taxed + order.shipping
+    return order.tax / taxed if taxed > 0 and not is_included else ZERO
 
 
 def valued(order: Order) -> list[Lot]:
-    """The order's items, with its discount and tax shared out by price."""
-    goods = max(order.subtotal - order.discount + added_tax(order), ZERO)
-    shares = share_out(goods, [item.price * item.quantity for item in order.items], order.currency)
-    return [
-        Lot(paid=share, **item.model_dump(exclude={"id"}))
-        for item, share in zip(order.items, shares, strict=True)
-    ]
+    """A lot for each variant, with the discount and tax shared out by price.
+
+    The goods are worth no more than was charged for them. That covers prices that include the
+    tax, and a discount that the record does not show.
+    """
+    goods = order.subtotal - order.discount + order.tax
+    if charged := _charged(order):
+        goods = min(goods, charged - order.shipping)
+    lines: dict[str, list[Item]] = defaultdict(list)
+    for item in order.items:
+        lines[item.variant_id].append(item)
+    listed = [total(item.price * item.quantity for item in same) for same in lines.values()]
+    shares = share_out(max(goods, ZERO), listed, order.currency)
+    return [_pooled(*each) for each in zip(lines.values(), listed, shares, strict=True)]
+
+
+def _pooled(same: Sequence[Item], listed: Decimal, paid: Decimal) -> Lot:
+    """Of "buy one, get one free", each unit is worth half."""
+    first, quantity = same[0], sum(item.quantity for item in same)
+    price = first.price if len(same) == 1 else round(listed / quantity, 4)
+    return Lot(
+        variant_id=first.variant_id, name=first.name, price=price, quantity=quantity, paid=paid
+    )
 
 
 def units(goods: Iterable[Item | Lot]) -> Counter[str]:

@@ -81,7 +81,7 @@ class Privacy:
         profile = self._profiles.get(caller)
         with self._database.read() as connection:
             held = self._holdings(connection, caller)
-            ledger = actions.ledger_of_customer(connection, caller.require_customer())
+            ledger = actions.ledger_of_customers(connection, caller.require_customer())
             return Export(
                 customer_id=caller.require_customer(),
                 customer=held.customer and customer_now(held.customer, ledger),
@@ -174,7 +174,6 @@ def _money_only(action: Action) -> Action:
         stage=Stage.EXPIRED if action.stage is Stage.PROPOSED else action.stage,
         request=request,
         plan=plan.but(address=plan.address and nowhere, recipient=plan.recipient and ERASED),
-        # No stored address equals this one, so the ledger lays none over the shop's record.
-        baseline=action.baseline.but(address=nowhere),
+        baseline=action.baseline.but(address=None, address_has_changed=True),
         mailed_to=None,
     )

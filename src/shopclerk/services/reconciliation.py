@@ -1,52 +1,110 @@
-"""Finds the ledger's movements among the shop's own payments, so that each counts once."""
+"""Finds the ledger's decisions in the shop's own records, so that each counts once."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from itertools import accumulate
 
-from shopclerk.models.action import Action
+from shopclerk.models.action import Action, PlanLine
 from shopclerk.models.money import total
-from shopclerk.models.shop import Order, Payment
+from shopclerk.models.shop import Customer, Order, Payment
+from shopclerk.services.lots import units
+
+ROUNDING = Decimal("0.02")
+"""How far the shop's own arithmetic may differ from ours, as a share of the amount."""
+OWN_DEDUCTIONS = Decimal("0.5")
+"""How far, once the shop has said that it made the payment, and so must have a record of it."""
 
 
-def mirrored(shop_order: Order, actions: Sequence[Action]) -> set[str | None]:
-    """The ids of the movements that the shop's record has come to show, by id or by amount."""
-    ours = {movement.id for action in actions for movement in action.movements}
-    echoed = ours & {payment.id for payment in shop_order.payments}
-
-    def amounts(payments: Iterable[Payment], kind: str) -> list[Decimal]:
-        return [p.amount for p in payments if p.kind == kind and p.id not in echoed]
-
-    found = set(echoed)
+def mirrored_movements(shop_order: Order, actions: Sequence[Action]) -> set[str | None]:
+    """The ids of the movements that the shop's record has come to show."""
+    ours = [(action, movement) for action in actions for movement in action.movements]
+    if not ours:
+        return set()
+    echoed = {movement.id for _, movement in ours} & {each.id for each in shop_order.payments}
+    found = echoed | _netted(shop_order, [action for action in actions if action.movements])
     for kind in ("payment", "refund"):
-        candidates = [
-            (movement, amounts(action.baseline.payments, kind))
-            for action in actions
-            for movement in action.movements
-            if movement.kind == kind and movement.id not in echoed
-        ]
-        matches = _match(candidates, amounts(shop_order.payments, kind))
-        found.update(movement.id for movement in matches)
+        of_kind = [(a, m) for a, m in ours if m.kind == kind and m.id not in echoed]
+        found |= _by_amount(of_kind, [p for p in shop_order.payments if p.id not in echoed], kind)
     return found
 
 
-def _match(ours: Sequence[tuple[Payment, list[Decimal]]], theirs: list[Decimal]) -> list[Payment]:
-    """Finds our movements, each given with the shop's amounts before it, among those now.
+def _netted(shop_order: Order, actions: Sequence[Action]) -> set[str | None]:
+    """Some shops rewrite a payment, and add no row for the difference."""
+    for count in range(len(actions), 0, -1):
+        movements = [movement for action in actions[:count] for movement in action.movements]
+        before = actions[0].baseline.payments
+        if _net(before) != _net(shop_order.payments) == _net((*before, *movements)):
+            return {movement.id for movement in movements}
+    return set()
 
-    Only exact amounts match: taking a separate refund for one of ours could pay out too much.
-    """
+
+def _net(payments: Iterable[Payment]) -> dict[str | None, Decimal]:
+    net: dict[str | None, Decimal] = defaultdict(Decimal)
+    for payment in payments:
+        net[payment.method_id] += payment.net
+    return {method_id: amount for method_id, amount in net.items() if amount}
+
+
+def _by_amount(
+    ours: Sequence[tuple[Action, Payment]], payments: Sequence[Payment], kind: str
+) -> set[str | None]:
+    """Only close amounts match: taking a separate refund for ours could pay out too much."""
+
+    def amounts(some: Iterable[Payment]) -> Counter[Decimal]:
+        return Counter(payment.amount for payment in some if payment.kind == kind)
+
     if not ours:
-        return []
+        return set()
+    theirs = amounts(payments)
     # Some platforms report all of an order's refunds as one sum.
-    running_totals = list(accumulate(movement.amount for movement, _ in ours))
-    if (growth := total(theirs) - total(ours[0][1])) in running_totals:
-        return [movement for movement, _ in ours[: running_totals.index(growth) + 1]]
-    matches = []
+    growth = total(theirs.elements()) - total(amounts(ours[0][0].baseline.payments).elements())
+    running_totals = list(accumulate(movement.amount for _, movement in ours))
+    if growth in running_totals:
+        return {movement.id for _, movement in ours[: running_totals.index(growth) + 1]}
+
+    found: set[str | None] = set()
     explained: Counter[Decimal] = Counter()
-    for movement, before in ours:
-        taken = max(explained[movement.amount], before.count(movement.amount))
-        if theirs.count(movement.amount) > taken:
-            explained[movement.amount] = taken + 1
-            matches.append(movement)
-    return matches
+    for exactly in (True, False):
+        for action, movement in (pair for pair in ours if pair[1].id not in found):
+            taken = explained | amounts(action.baseline.payments)
+            is_paid = action.applied_at and action.plan.applied_by == "shop"
+            slack = 0 if exactly else movement.amount * (OWN_DEDUCTIONS if is_paid else ROUNDING)
+            gaps = {amount: abs(amount - movement.amount) for amount in theirs - taken}
+            if gaps and gaps[nearest := min(gaps, key=gaps.__getitem__)] <= slack:
+                explained[nearest] = taken[nearest] + 1
+                found.add(movement.id)
+    return found
+
+
+def unmirrored_lines(shop_order: Order, actions: Iterable[Action]) -> list[tuple[Action, PlanLine]]:
+    """The returned and swapped units that the shop's list of items does not show yet."""
+    now, lines = units(shop_order.items), []
+    explained: Counter[tuple[str, int]] = Counter()
+    for action in actions:
+        before = units(action.baseline.items)
+        for line in action.plan.lines:
+            signs = [
+                (line.variant_id, -1),
+                *([(line.replacement.id, 1)] if line.replacement else []),
+            ]
+            shown = [
+                (id_, sign)
+                for id_, sign in signs
+                if sign * (now[id_] - before[id_]) - explained[id_, sign] >= line.quantity
+            ]
+            explained.update(dict.fromkeys(shown, line.quantity))
+            if not shown:
+                lines.append((action, line))
+    return lines
+
+
+def after_import(action: Action, record: Order | Customer) -> Action:
+    """Notes for good what the shop has changed since, in case it later changes it back."""
+    baseline = action.baseline
+    is_its_address = (action.order_id is None) == isinstance(record, Customer)
+    if action.plan.address and is_its_address and record.address != baseline.address:
+        baseline = baseline.but(address_has_changed=True)
+    if isinstance(record, Customer):
+        baseline = baseline.but(balances=dict(baseline.balances.items() & record.balances.items()))
+    return action.but(baseline=baseline)

@@ -5,12 +5,20 @@ from collections.abc import Iterable
 from sqlalchemy import ColumnElement, Connection, insert, select, update
 
 from shopclerk.models.action import IN_LEDGER, Action, RecordEntry, Stage
+from shopclerk.store.database import lock
 from shopclerk.store.tables import actions, record
 
 
 def _where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Action]:
     query = select(actions.c.action).where(*conditions).order_by(actions.c.number)
     return list(connection.scalars(query))
+
+
+def lock_subject(connection: Connection, customer_id: str | None, order_id: str | None) -> None:
+    """The customer too, since a gift card is shared between orders."""
+    for name in (customer_id and f"customer:{customer_id}", order_id and f"order:{order_id}"):
+        if name:
+            lock(connection, name)
 
 
 def get(connection: Connection, action_id: str) -> Action | None:
@@ -21,8 +29,9 @@ def on_orders(connection: Connection, order_ids: Iterable[str]) -> list[Action]:
     return _where(connection, actions.c.order_id.in_(order_ids))
 
 
-def ledger_of_customer(connection: Connection, customer_id: str) -> list[Action]:
-    return _where(connection, actions.c.customer_id == customer_id, actions.c.stage.in_(IN_LEDGER))
+def ledger_of_customers(connection: Connection, *customer_ids: str) -> list[Action]:
+    theirs = actions.c.customer_id.in_(customer_ids)
+    return _where(connection, theirs, actions.c.stage.in_(IN_LEDGER))
 
 
 def open_proposals(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from statistics import multimode
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, false, or_, select, true
 
@@ -9,6 +10,8 @@ from shopclerk.models.caller import Caller, Role
 from shopclerk.models.shop import Customer, Order, Product, folded
 from shopclerk.store.database import upsert
 from shopclerk.store.tables import customers, guest_codes, orders, parcels, products, variants
+
+CURRENCY_SAMPLE = 200
 
 
 def open_to(caller: Caller, now: datetime) -> ColumnElement[bool]:
@@ -60,9 +63,19 @@ def latest_orders(connection: Connection, scope: ColumnElement[bool], limit: int
     return list(connection.scalars(query))
 
 
-def update_times(connection: Connection, order_ids: Sequence[str]) -> dict[str, datetime | None]:
-    query = select(orders.c.id, orders.c.updated_at).where(orders.c.id.in_(order_ids))
-    return {row.id: row.updated_at for row in connection.execute(query)}
+def orders_by_id(connection: Connection, order_ids: Iterable[str]) -> dict[str, Order]:
+    query = select(orders.c.shop_order).where(orders.c.id.in_(order_ids))
+    return {each.id: each for each in connection.scalars(query)}
+
+
+def usual_currency(connection: Connection) -> str | None:
+    sample = select(orders.c.currency).order_by(orders.c.id).limit(CURRENCY_SAMPLE)
+    return next(iter(multimode(connection.scalars(sample))), None)
+
+
+def customers_by_id(connection: Connection, customer_ids: Iterable[str]) -> dict[str, Customer]:
+    query = select(customers.c.customer).where(customers.c.id.in_(customer_ids))
+    return {each.id: each for each in connection.scalars(query)}
 
 
 def customer(connection: Connection, customer_id: str | None) -> Customer | None:
@@ -124,7 +137,7 @@ def save_orders(connection: Connection, batch: Sequence[Order]) -> None:
             "customer_id": each.customer_id,
             "email": each.email,
             "placed_at": each.placed_at,
-            "updated_at": each.updated_at,
+            "currency": each.currency,
             "shop_order": each,
         }
         for each in batch

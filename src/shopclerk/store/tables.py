@@ -61,7 +61,7 @@ keys = Table(
     Column("revoked_at", UtcTime),
 )
 
-# The shop's own records, exactly as it last sent them. Only an import writes here.
+# The shop's own records, as it last sent them. No action writes here.
 
 customers = Table(
     "customers",
@@ -93,8 +93,8 @@ orders = Table(
     Column("folded_id", Text, nullable=False, index=True),
     Column("customer_id", Text, index=True),
     Column("email", Text, index=True),
+    Column("currency", Text, nullable=False),
     Column("placed_at", UtcTime),
-    Column("updated_at", UtcTime),
     Column("shop_order", Stored(Order), nullable=False),
 )
 
@@ -105,7 +105,7 @@ parcels = Table(
     Column("order_id", ForeignKey(orders.c.id), primary_key=True, index=True),
 )
 
-# What Shopclerk decided. No import writes here.
+# What Shopclerk decided. No import undoes any of it.
 
 actions = Table(
     "actions",

@@ -150,3 +150,30 @@ def test_status_update_is_no_way_around_the_money(open_shop, status):
     shop = open_shop(order("pending"))
 
     assert refusal(shop, "update_order_status", caller=STAFF, status=status) == "status_moves_money"
+
+
+@pytest.mark.parametrize("bought_at", ["12.00", "35.00"])
+def test_another_size_costs_nothing_whatever_has_become_of_the_price(open_shop, bought_at):
+    shop = open_shop(order("pending", [item("shirt-s", price=bought_at)]))
+
+    assert shop.do("change_order_items", swaps=[swap("shirt-s", "shirt-m")]).movements == ()
+    assert str(shop.order().items[0].price) == bought_at
+
+
+def test_with_no_currency_set_the_catalogue_is_in_the_usual_one(open_shop):
+    shop = open_shop(
+        order("pending"), order("pending", id="A2"), order("pending", id="A3", currency="JPY")
+    )
+    dearer = {"swaps": [swap("shirt-s", "shirt-silk")]}
+
+    assert shop.use("change_order_items", **dearer).charge == 10
+    assert shop.use("change_order_items", order_id="A3", **dearer).status == "ticketed"
+
+
+def test_parcel_that_is_moving_is_not_cancelled_although_the_status_lags(open_shop):
+    picked_up = {"checkpoints": [{"time": "2026-05-01T10:00:00Z", "description": "Picked up"}]}
+
+    assert (
+        refusal(open_shop(order("confirmed", shipments=[picked_up])), "cancel_order")
+        == "cancel_when"
+    )

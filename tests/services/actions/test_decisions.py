@@ -184,3 +184,52 @@ def test_waiting_swap_holds_up_other_money_but_not_the_address(open_shop):
     with pytest.raises(Refused, match="in_progress"):
         shop.use("cancel_order")
     assert shop.do("change_order_address", address=NEW_HOME).status == "requested"
+
+
+@pytest.mark.parametrize(("items", "verb"), [(DESKS, "approve"), (None, "mark_done")])
+def test_waiting_cancellation_cannot_pass_once_staff_have_shipped(open_shop, items, verb):
+    shop = open_shop(order("pending", items), applied_by="shop")
+    waiting = shop.do("cancel_order")
+    shop.do("update_order_status", STAFF, status="shipped")
+
+    with pytest.raises(Refused, match="cancel_when"):
+        shop.decide(verb, waiting)
+
+
+def test_cancellation_that_the_shop_has_made_itself_is_approved_without_a_second_refund(open_shop):
+    shop = open_shop(order("pending", DESKS))
+    waiting = shop.do("cancel_order")
+    shop.push(order("cancelled", DESKS, payments=[paid(300), refunded(300)]))
+
+    assert shop.decide("approve", waiting).status == "done"
+    assert len(shop.order().payments) == 2
+
+
+def test_address_cannot_be_marked_done_after_the_parcel_left_for_the_old_one(open_shop):
+    shop = open_shop(order("pending"), applied_by="shop")
+    requested = shop.do("change_order_address", address=NEW_HOME)
+    shop.push(order("shipped"))
+    with pytest.raises(Refused, match="change_when"):
+        shop.decide("mark_done", requested)
+
+    shop.push(order("shipped", address=NEW_HOME))
+    assert shop.decide("mark_done", requested).status == "done"
+
+
+def test_failed_payout_can_be_made_later_and_the_goods_are_not_asked_for_again(open_shop):
+    shop = open_shop(order("delivered"), applied_by="shop")
+    received = shop.decide("receive", shop.do("request_refund"))
+
+    shop.decide("mark_failed", received, "The card has expired")
+    with pytest.raises(Refused, match="nothing_to_return"):
+        shop.use("request_refund")
+
+    assert shop.decide("mark_done", received).status == "done"
+    assert shop.net() == {}
+
+
+def test_order_with_no_payment_on_record_goes_to_staff_when_money_may_be_owed(open_shop):
+    shop = open_shop(order("pending", DESKS, payments=[]), order("delivered", id="A2", payments=[]))
+
+    assert shop.do("cancel_order").status == "awaiting_approval"
+    assert shop.do("request_refund", order_id="A2").status == "awaiting_approval"

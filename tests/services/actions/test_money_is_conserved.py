@@ -8,6 +8,7 @@ from collections import Counter
 from contextlib import suppress
 from decimal import Decimal
 
+import pytest
 from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -29,6 +30,17 @@ METHODS = st.sampled_from([None, None, "card", "paypal", "gift"])
 HOW_FAR = st.sampled_from(["finished", "confirmed", "proposed"])
 PICK = st.integers(0, 11)
 GIFT_BALANCE = Decimal("15.00")
+# A sequence starts with each action in turn, so that chance leaves none out.
+OPENINGS = {
+    "cancel_order": ("pending", lambda books, how_far: books.cancel(how_far)),
+    "change_order_items": ("pending", lambda books, how_far: books.swap_one(0, 1, None, how_far)),
+    "change_order_payment": (
+        "pending",
+        lambda books, how_far: books.pay_otherwise("paypal", how_far),
+    ),
+    "request_refund": ("delivered", lambda books, how_far: books.send_back([0], None, how_far)),
+    "exchange_items": ("delivered", lambda books, how_far: books.swap_one(0, 1, None, how_far)),
+}
 
 
 def cents(low, high):
@@ -36,9 +48,9 @@ def cents(low, high):
 
 
 class Books(RuleBasedStateMachine):
-    def __init__(self, open_shop, seen):
+    def __init__(self, open_shop, seen, opening):
         super().__init__()
-        self.open_shop, self.seen = open_shop, seen
+        self.open_shop, self.seen, self.opening = open_shop, seen, opening
         self.proposals, self.moved = [], {}
 
     @initialize(
@@ -49,12 +61,13 @@ class Books(RuleBasedStateMachine):
             {"discount": cents(0, 999), "tax": cents(0, 999), "shipping": cents(0, 500)}
         ),
         by_paypal=st.booleans(),
-        status=st.sampled_from(["pending", "delivered"]),
+        how_far=HOW_FAR,
         applied_by=st.sampled_from(["shop", "shopclerk"]),
         refund_when=st.sampled_from(["received", "confirmed"]),
         fee=st.sampled_from([0, 0, 2]),
     )
-    def place_order(self, items, extras, by_paypal, status, applied_by, refund_when, fee):
+    def place_order(self, items, extras, by_paypal, how_far, applied_by, refund_when, fee):
+        status, first_move = OPENINGS[self.opening]
         self.record = order(status, items, **{name: str(each) for name, each in extras.items()})
         self.paid = Decimal(self.record["payments"][0]["amount"])
         if by_paypal:
@@ -62,6 +75,7 @@ class Books(RuleBasedStateMachine):
         rules = f'refund_when = "{refund_when}"\nreturn_fee = {{ USD = {fee} }}'
         self.shop = self.open_shop(self.record, rules=rules, applied_by=applied_by)
         self.kept_back = bool(fee)
+        first_move(self, how_far)
 
     def ask(self, tool, how_far, **arguments):
         with suppress(Refused):
@@ -166,16 +180,17 @@ class Books(RuleBasedStateMachine):
             assert report.paid == (0 if report.status == "refunded" else kept + report.shipping)
 
 
-def test_no_sequence_of_actions_creates_or_loses_money(open_shop, tmp_path):
+@pytest.mark.parametrize("opening", OPENINGS)
+def test_no_sequence_of_actions_creates_or_loses_money(open_shop, tmp_path, opening):
     seen, files = Counter(), itertools.count()
 
     def in_own_database(*orders, **options):
         return open_shop(*orders, database_url=f"sqlite:///{tmp_path}/{next(files)}.db", **options)
 
     run_state_machine_as_test(
-        seed(20)(lambda: Books(in_own_database, seen)),
+        seed(20)(lambda: Books(in_own_database, seen, opening)),
         settings=settings(
-            max_examples=50,
+            max_examples=12,
             stateful_step_count=12,
             deadline=None,
             database=None,
@@ -183,5 +198,4 @@ def test_no_sequence_of_actions_creates_or_loses_money(open_shop, tmp_path):
         ),
     )
 
-    finished = {kind for kind, status in seen if status == "done"}
-    assert len(finished) == 5, "every action that moves money should have been reached"
+    assert seen[opening, "done"]

@@ -218,7 +218,7 @@ def test_one_gift_card_balance_cannot_back_two_exchanges(open_shop):
         (order("delivered", days_ago=40), "return_window_days", "30 days"),
         (order("cancelled"), "order_closed", "already cancelled"),
         (order("return_requested"), "in_progress", "wait"),
-        (order("delivered", payments=[]), "nothing_paid", "a person"),
+        (order("delivered", payments=[paid(100), refunded(100)]), "nothing_paid", "a person"),
     ],
 )
 def test_eligibility_and_the_action_refuse_alike(open_shop, shop_order, rule, advice):
@@ -237,3 +237,27 @@ def test_eligibility_and_the_action_name_the_same_amount(open_shop):
     assert shop.record() == []
 
     assert eligibility.refund == shop.use("request_refund").refund == Decimal("99.56")
+
+
+@pytest.mark.parametrize("first_back", [0, 1])
+def test_shipping_goes_with_the_parcel_that_completes_the_order(open_shop, first_back):
+    shop = open_shop(order("delivered", shipping="5.00"))
+    parcels = [shop.do("request_refund", variant_ids=["lamp-white"]), shop.do("request_refund")]
+
+    assert shop.decide("receive", parcels.pop(first_back)).refund == [60, 40][first_back]
+    shop.decide("receive", parcels.pop())
+    assert shop.net() == {}
+
+
+def test_discount_that_only_the_payment_shows_is_shared_out_too(open_shop):
+    shop = open_shop(order("delivered", payments=[paid(70)]))
+
+    assert shop.use("request_refund", variant_ids=["lamp-white"]).refund == 42
+
+
+def test_two_for_one_makes_each_unit_worth_half_and_a_gift_can_go_back_for_nothing(open_shop):
+    items = [item("shirt-s", price="0.00"), item("shirt-s"), item("lamp-white", price="0.00")]
+    shop = open_shop(order("delivered", items))
+
+    assert shop.use("request_refund", variant_ids=["shirt-s"]).refund == 10
+    assert "No refund" in shop.use("request_refund", variant_ids=["lamp-white"]).summary

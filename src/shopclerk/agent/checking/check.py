@@ -1,94 +1,103 @@
 """The check itself. It errs towards stopping a reply, since a true one is always at hand."""
 
 import re
+from collections.abc import Sequence
 
-from shopclerk.agent.checking.evidence import Evidence
-from shopclerk.agent.checking.figures import figures
-from shopclerk.agent.checking.vocabulary import claim_patterns, words
-from shopclerk.agent.reading import any_of, unaccented
+from shopclerk.agent.checking import events
+from shopclerk.agent.checking.claims import Claim, claims, grammar, stretch
+from shopclerk.agent.checking.evidence import Evidence, File
+from shopclerk.agent.checking.figures import Figure, figure_reader, masked
+from shopclerk.agent.checking.sources import gather
+from shopclerk.agent.checking.subjects import Mention, Names
+from shopclerk.agent.checking.vocabulary import normalised
 from shopclerk.agent.turn import Turn
-from shopclerk.models.shop import folded
 
-# No cut inside "25. Dezember" or "Dec. 25".
-SENTENCE_END = re.compile(r"(?<!\b\d)(?<!\b\d\d)[.!?]+\s+(?=[^\d\s])|[。！？\n]")
-CLAUSE_END = re.compile(r"[,;:—–]\s|[，；]|\s-\s")
+# No cut inside "25. Dezember" or "Dec. 25". More text never moves a cut that has been made.
+SENTENCE_END = re.compile(r"(?<!\b\d)(?<!\b\d\d)[.!?] +(?=[^\d\s])|[。！？\n]")
 MACHINE_TALK = re.compile(
-    r"<\s*/?\s*(?:[|｜]|tool|function|invoke|think|context)|\[TOOL_CALLS\]|```"
-    r"|^\s*\[?\s*\{|\"(?:arguments|parameters)\"\s*:",
-    re.IGNORECASE,
+    r"< ?/? ?(?:\||tool|function|invoke|think|context)|\[tool_calls\]"
+    r"|^\[? ?\{|\"(?:arguments|parameters)\" ?:"
 )
+# The check runs on the event loop, so its work is bounded.
+MAX_REPLY_LENGTH = 8000
+MAX_SENTENCE_LENGTH = 1500
+TOO_LONG = "too much text to check"
 
 
 class ReplyCheck:
-    def __init__(self, evidence: Evidence, order_in_focus: str | None = None) -> None:
+    def __init__(self, evidence: Evidence, language: str, order_in_focus: str | None) -> None:
         self._evidence = evidence
-        self._subjects = [folded(order_in_focus)] if order_in_focus else []
-        self._checked = 0
-        self._problem: str | None = None
+        self._reader = figure_reader(language, "en")
+        self._grammar = grammar(language)
+        self._names = Names(evidence.orders)
+        self._in_focus = self._names.mentions(normalised(order_in_focus or ""), ())
+        self._start_again()
 
     @classmethod
     def of(cls, turn: Turn) -> "ReplyCheck":
-        services = turn.call.services
-        evidence = Evidence(turn.call.wording.day(services.clock()), services.config.shop.timezone)
-        evidence.add_text(f"{services.config.shop.name} {services.config.shop.email or ''}")
-        for message in turn.history:
-            if message.role == "user":
-                evidence.add_customer_text(message.text)
-            else:
-                evidence.add_text(message.text)
-            for step in message.workings.used_tools if message.workings else ():
-                if not step.failed:
-                    evidence.add_result(step.result)
-        evidence.add_customer_text(turn.text.raw)
-        for fact in turn.profile.facts:
-            evidence.add_text(fact.value)
-        for step in turn.steps:
-            # "Not found" repeats the model's own argument, which must not become a fact that way.
-            if not step.failed or "rule" in step.result:
-                evidence.add_result(step.result)
-        return cls(evidence, turn.order_in_focus)
+        # After a list of orders, "it" can be any of them.
+        has_listed = any("orders" in step.result for step in turn.steps[-1:])
+        return cls(gather(turn), turn.text.language, None if has_listed else turn.order_in_focus)
 
     def backed_start(self, draft: str) -> str:
         """The whole sentences at the start of a growing text that have passed."""
-        for end in SENTENCE_END.finditer(draft, self._checked):
-            self._problem = self._problem or self._problem_in(draft[self._checked : end.end()])
+        if not draft.startswith(self._passed):
+            self._start_again()
+        for end in SENTENCE_END.finditer(draft, len(self._passed), MAX_REPLY_LENGTH):
+            self._problem = self._problem or self._problem_in(draft[len(self._passed) : end.end()])
             if self._problem:
                 break
-            self._checked = end.end()
-        return draft[: self._checked]
+            self._passed = draft[: end.end()]
+        return self._passed
 
     def problem(self, reply: str) -> str | None:
         """What is wrong with the finished reply, in words that are safe to log."""
-        self.backed_start(reply)
-        return self._problem or self._problem_in(reply[self._checked :])
+        rest = reply[len(self.backed_start(reply)) :]
+        return self._problem or (
+            TOO_LONG if len(reply) > MAX_REPLY_LENGTH else self._problem_in(rest)
+        )
+
+    def _start_again(self) -> None:
+        self._passed = ""
+        self._problem: str | None = None
+        self._last_named = self._in_focus
 
     def _problem_in(self, sentence: str) -> str | None:
-        if MACHINE_TALK.search(sentence):
+        text = normalised(sentence)
+        if len(text) > MAX_SENTENCE_LENGTH:
+            return TOO_LONG
+        if "```" in sentence or MACHINE_TALK.search(text):
             return "a tool call written as text"
-        for figure in figures(sentence):
-            if not self._evidence.backs(figure):
+        figures = self._reader.figures(text)
+        words, mentions = masked(text, figures), self._names.mentions(text, figures)
+        for figure in figures:
+            if not self._is_known(figure, words, mentions):
                 return f"an unknown {figure.kind}"
-        text = unaccented(sentence).replace("*", "")
-        known = self._evidence.claims
-        self._subjects = re.findall(any_of(known), text) or self._subjects
-        for claim, pattern in claim_patterns().items():
-            for found in pattern.finditer(text):
-                if not _is_hedged(text, found) and not self._has_happened(claim):
-                    return f"the claim {claim}"
+        for claim in claims(words):
+            clause = stretch(words, self._grammar.clause_end, claim.start, claim.end)
+            subjects = self._names.subjects(text, mentions, clause, claim.end)
+            if not self._is_true(claim, subjects or self._last_named):
+                return f"the claim {claim.kind}"
+        if mentions:
+            self._last_named = self._names.subjects(text, mentions, (0, len(text)), len(text))[:1]
         return None
 
-    def _has_happened(self, claim: str) -> bool:
-        if claim == "ticket":
-            return self._evidence.has_ticket
-        known = self._evidence.claims
-        if self._subjects:
-            return any(claim in known.get(order, ()) for order in self._subjects)
-        return bool(known) and all(claim in claims for claims in known.values())
+    def _is_known(self, figure: Figure, words: str, mentions: Sequence[Mention]) -> bool:
+        """A figure in one clause with an order's number has to be that order's."""
+        if figure.kind == "day" and self._grammar.is_offer(words, figure.start, figure.end):
+            return True
+        orders: Sequence[File] = list(self._evidence.orders.values())
+        if mentions and figure.kind in ("amount", "date", "reference"):
+            start, end = stretch(words, self._grammar.clause_end, figure.start, figure.end)
+            if any(each.way == "number" and start <= each.start < end for each in mentions):
+                orders = [order for each in mentions if each.way != "code" for order in each.orders]
+        return self._evidence.backs(figure, orders)
 
-
-def _is_hedged(sentence: str, claim: re.Match[str]) -> bool:
-    """Words like "once it has been cancelled" and "it has not been cancelled" claim nothing."""
-    clause = CLAUSE_END.split(sentence[: claim.end()])[-1]
-    is_asked = sentence.rstrip().endswith("?") and not CLAUSE_END.search(sentence, claim.end())
-    after = sentence[claim.end() :]
-    return bool(is_asked or words("hedge").search(clause) or words("hedge_after").match(after))
+    def _is_true(self, claim: Claim, subjects: Sequence[Mention]) -> bool:
+        if claim.kind in self._evidence.general.events:
+            return True
+        if subjects:
+            return all(any(claim.kind in each.events for each in s.orders) for s in subjects)
+        # With no order named, money and changes get no benefit of the doubt.
+        holds = [claim.kind in order.events for order in self._evidence.orders.values()]
+        return any(holds) and (claim.kind in events.ABOUT_A_PARCEL or all(holds))

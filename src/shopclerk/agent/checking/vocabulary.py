@@ -1,29 +1,53 @@
-"""The words and patterns in `data/claims`, of all languages together."""
+"""The words and patterns in `data/claims`."""
 
 import re
 import tomllib
+import unicodedata
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from shopclerk.agent.reading import any_of, unaccented
-from shopclerk.settings import DATA, LANGUAGES
+from shopclerk.agent.reading import HAN, unaccented
+from shopclerk.settings import DATA
+
+# In Chinese a word may touch a number or another word, so Han characters are not letters here.
+LETTER = rf"[^\W\d_{HAN}]"
+PUNCTUATION = str.maketrans({"，": ", ", "；": "; ", "‑": "-", "‐": "-", "*": "", "`": ""})
+NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+
+
+def normalised(text: str) -> str:
+    """As the patterns expect it: lower case, ASCII digits, no accents and no emphasis."""
+    text = NOT_ASCII.sub(_plain_character, unaccented(text.translate(PUNCTUATION)))
+    return " ".join(text.split())
+
+
+def _plain_character(match: re.Match[str]) -> str:
+    character = match[0]
+    if unicodedata.category(character) == "Cf":
+        return ""
+    return str(unicodedata.digit(character)) if character.isdigit() else character
 
 
 @cache
-def _tables() -> list[dict[str, Any]]:
-    files = (DATA / "claims" / f"{language}.toml" for language in LANGUAGES)
-    return [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
+def table(language: str) -> dict[str, Any]:
+    return tomllib.loads((DATA / "claims" / f"{language}.toml").read_text(encoding="utf-8"))
 
 
-@cache
-def words(kind: str) -> re.Pattern[str]:
-    return re.compile(any_of(unaccented(w) for table in _tables() for w in table["words"][kind]))
+def either(patterns: Iterable[str]) -> str:
+    return f"(?:{'|'.join(patterns) or '(?!)'})"
 
 
-@cache
-def claim_patterns() -> dict[str, re.Pattern[str]]:
-    tables = [table["claims"] for table in _tables()]
-    return {
-        claim: re.compile("|".join(pattern for table in tables for pattern in table[claim]))
-        for claim in tables[0]
-    }
+def one_of(words: Iterable[str]) -> str:
+    return either(map(re.escape, sorted(words, key=len, reverse=True)))
+
+
+def whole(pattern: str) -> str:
+    """Not as a part of a longer word."""
+    edge = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
+    return f"{edge}(?:{pattern}){edge}"
+
+
+def blanked(pattern: re.Pattern[str], text: str) -> str:
+    """Everything else keeps its position."""
+    return pattern.sub(lambda match: " " * len(match[0]), text)

@@ -47,6 +47,7 @@ class OrderCase(Case):
     standing: Standing
     products: dict[str, Product]
     """By variant id, for what is on the order."""
+    shop_currency: str | None
 
     @property
     def order(self) -> Order:
@@ -55,7 +56,7 @@ class OrderCase(Case):
     @property
     def is_in_shop_currency(self) -> bool:
         """Catalogue prices and gift card balances mean nothing in another currency."""
-        return self.shop.currency in (None, self.order.currency)
+        return self.shop_currency == self.order.currency
 
     def has(self, *kinds: str) -> bool:
         return any(action.kind in kinds for action in self.standing.actions)

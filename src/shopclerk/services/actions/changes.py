@@ -50,6 +50,8 @@ def require_open(case: OrderCase, kind: str) -> None:
     else:
         rule, statuses = Rule.CHANGE_WHEN, case.rules.change_when
     status = case.order.status
+    if case.standing.has_left and status in (OrderStatus.PENDING, OrderStatus.CONFIRMED):
+        status = OrderStatus.SHIPPED
     case.require(Rule.IN_PROGRESS, not case.awaits(*conflicts), "wait")
     if status is OrderStatus.DELIVERED:
         instead = "return"

@@ -10,9 +10,11 @@ from shopclerk.models.errors import BadInput
 from shopclerk.models.money import ZERO, rounded, total
 from shopclerk.models.requests import Override
 from shopclerk.models.rules import Refused, Rule
+from shopclerk.models.shop import OrderStatus
 from shopclerk.services.actions import planning, settling
 from shopclerk.services.actions.case import NoCatalogueData, OrderCase
 from shopclerk.services.actions.docket import Docket, Dockets
+from shopclerk.services.ledger import Standing
 from shopclerk.services.lots import take, units
 from shopclerk.store import actions
 
@@ -49,6 +51,9 @@ class Decisions:
             action = docket.hold(action_id)
             if not _waits_at(action, Stage.AWAITING_APPROVAL):
                 return docket.report(action)
+            shops_status = docket.standing(str(action.order_id)).shop_order.status
+            if action.kind == "cancel_order" and shops_status is OrderStatus.CANCELLED:
+                return self._advance(docket, action, note)
             allowed = override or action.override
             case = docket.case(action.order_id, action.customer_id, allowed, confirmed=action)
             try:
@@ -106,13 +111,13 @@ class Decisions:
         caller.require(Role.STAFF, Role.SHOP)
         with self._dockets.open(caller) as docket:
             action = docket.hold(action_id)
+            if action.stage is Stage.FAILED and action.goods_are_back:
+                action = action.but(stage=Stage.REQUESTED, note="")
+                actions.save(docket.connection, action)
             if not _waits_at(action, Stage.REQUESTED):
                 return docket.report(action)
-            if action.kind == "cancel_order":
-                standing = docket.standing(str(action.order_id))
-                if standing.overtook(action):
-                    order = standing.order
-                    raise Refused(Rule.CANCEL_WHEN, "nothing", order=order.id, status=order.status)
+            if action.order_id:
+                _require_still_true(action, docket.standing(action.order_id))
             return self._advance(docket, action, note)
 
     def mark_failed(self, caller: Caller, action_id: str, note: str) -> Proposal:
@@ -136,11 +141,12 @@ class Decisions:
         assert isinstance(case, OrderCase)
         for charge in (movement for movement in plan.movements if movement.kind == "payment"):
             settling.charge(case, charge.amount, charge.method_id)
-        keeps_goods = docket.standing(case.order.id).with_action(action).lots
-        if plan.shipping and keeps_goods and self._config.rules.refund_shipping == "whole_order":
-            movements = settling.up_to(plan.refund - plan.shipping, plan.movements)
-            plan = plan.but(shipping=ZERO, movements=movements)
-        return action.but(plan=plan)
+        rules = self._config.rules
+        if action.kind == "request_refund" and rules.refund_shipping == "whole_order":
+            return _with_shipping_if_last(
+                action, docket.standing(case.order.id).with_action(action)
+            )
+        return action
 
     def _advance(self, docket: Docket, action: Action, note: str) -> Proposal:
         action = docket.advance(action.but(note=note or action.note), note)
@@ -164,6 +170,30 @@ def _waits_at(action: Action, stage: Stage) -> bool:
     if stage not in path or action.stage not in path[path.index(stage) :]:
         raise WrongStage(action, stage)
     return action.stage is stage
+
+
+def _require_still_true(action: Action, standing: Standing) -> None:
+    """The customer must not be told of a change that the parcel or a cancellation has outrun."""
+    order, address = standing.order, action.plan.address
+    details = {"order": order.id, "status": order.status}
+    if action.kind == "cancel_order" and standing.overtook(action):
+        raise Refused(Rule.CANCEL_WHEN, "nothing", **details)
+    went_elsewhere = standing.overtook(action) and standing.shop_order.address != address
+    if address and (went_elsewhere or order.status is OrderStatus.CANCELLED):
+        raise Refused(Rule.CHANGE_WHEN, "nothing", **details)
+
+
+def _with_shipping_if_last(action: Action, standing: Standing) -> Action:
+    """Outbound shipping goes with the parcel that completes the order, whichever that is."""
+    plan, others = action.plan, [a for a in standing.actions if a.id != action.id]
+    is_whole = not standing.lots and all(a.goods_are_back for a in others if a.sends_goods_back)
+    shipping = standing.order.shipping if is_whole else ZERO
+    if shipping == plan.shipping or not plan.movements:
+        return action
+    *first, last = plan.movements
+    room = (*first, last.but(amount=last.amount + shipping))
+    movements = settling.up_to(plan.refund - plan.shipping + shipping, room)
+    return action.but(plan=plan.but(shipping=shipping, movements=movements))
 
 
 def _reduced(action: Action, arrived: Counter[str], deduction: Decimal, note: str) -> Action:

@@ -75,6 +75,8 @@ def outcome(action: Action, rules: Rules, wording: Wording) -> str:
         sentences = [wording.say("outcome.changed")]
     else:
         sentences = [wording.say(f"outcome.{stage}", request=request, **subject)]
+    if action.goods_are_back and stage is not Stage.DONE:
+        sentences.insert(0, wording.say("outcome.goods_are_back"))
     if stage is Stage.AWAITING_GOODS:
         sentences.append(_instructions(rules, wording))
     if stage in (Stage.DONE, Stage.AWAITING_GOODS, Stage.REQUESTED):
@@ -128,7 +130,8 @@ def _conditions(action: Action, wording: Wording) -> list[str]:
         keys.append("condition.nothing_to_refund")
     if action.kind == "request_refund":
         worth = total(line.paid for line in plan.lines) + plan.shipping - plan.fee
-        keys += ["condition.capped"] if plan.refund < worth else []
+        keys += ["condition.capped"] if plan.refund < worth and plan.movements else []
+        keys += [] if plan.movements else ["condition.no_refund"]
     if plan.stages[-2:] == (Stage.AWAITING_GOODS, Stage.REQUESTED):
         keys.append(f"condition.{action.kind}")
     elif plan.applied_by == "shop":

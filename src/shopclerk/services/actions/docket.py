@@ -23,12 +23,12 @@ from shopclerk.models.shop import Payment
 from shopclerk.models.value import Clock
 from shopclerk.services.actions import describing
 from shopclerk.services.actions.case import Case, OrderCase
-from shopclerk.services.ledger import Standing, balances_of, customer_now
+from shopclerk.services.ledger import Standing, customer_now
 from shopclerk.services.orders import find_standing
 from shopclerk.services.outbox import Outbox
 from shopclerk.settings import ShopConfig
 from shopclerk.store import actions, conversations, shop
-from shopclerk.store.database import Database, lock
+from shopclerk.store.database import Database
 from shopclerk.wording import Wording
 
 PASSED = {
@@ -56,14 +56,8 @@ class Docket:
     def hold(self, action_id: str) -> Action:
         """The action, which nobody else can change until this transaction ends."""
         action = self.find(action_id)
-        self.lock(action.customer_id, action.order_id)
+        actions.lock_subject(self.connection, action.customer_id, action.order_id)
         return self.find(action_id)
-
-    def lock(self, customer_id: str | None, order_id: str | None) -> None:
-        """The customer too, since a gift card is shared between orders."""
-        for name in (customer_id and f"customer:{customer_id}", order_id and f"order:{order_id}"):
-            if name:
-                lock(self.connection, name)
 
     def standing(self, order_id: str) -> Standing:
         return find_standing(self.connection, self.caller, order_id, self.now)
@@ -75,10 +69,10 @@ class Docket:
         override: Override | None = None,
         confirmed: Action | None = None,
     ) -> Case:
-        """For an action that is already `confirmed`: its own day, and the ledger before it."""
+        """For an action that is already `confirmed`: its own day, and the requests before it."""
         customer = shop.customer(self.connection, customer_id)
         if customer:
-            ledger = actions.ledger_of_customer(self.connection, customer.id)
+            ledger = actions.ledger_of_customers(self.connection, customer.id)
             others = [a for a in ledger if confirmed is None or a.id != confirmed.id]
             customer = customer_now(customer, others, hold=True)
         day = (confirmed and confirmed.confirmed_at) or self.now
@@ -95,21 +89,29 @@ class Docket:
 
         standing = self.standing(order_id)
         if confirmed:
-            earlier = takewhile(lambda action: action.id != confirmed.id, standing.actions)
-            standing = Standing.of(standing.shop_order, earlier)
+            earlier = list(takewhile(lambda action: action.id != confirmed.id, standing.actions))
+            moved_on = (
+                a for a in standing.actions[len(earlier) :] if a.kind == "update_order_status"
+            )
+            standing = Standing.of(standing.shop_order, (*earlier, *moved_on))
         if customer and self.caller.role is Role.GUEST:
             # A guest has proved one order, which does not open the account's other cards.
             used = {payment.method_id for payment in standing.order.payments}
             methods = tuple(method for method in customer.payment_methods if method.id in used)
             case.customer = customer.but(payment_methods=methods)
         products = shop.products_of(self.connection, (lot.variant_id for lot in standing.lots))
-        return OrderCase(**vars(case), standing=standing, products=products)
+        currency = self.config.shop.currency or shop.usual_currency(self.connection)
+        return OrderCase(**vars(case), standing=standing, products=products, shop_currency=currency)
 
     def baseline(self, action: Action) -> Baseline:
         customer = shop.customer(self.connection, action.customer_id)
         if action.order_id is None:
             return Baseline(address=customer and customer.address)
-        return self.standing(action.order_id).baseline().but(balances=balances_of(customer))
+        return (
+            self.standing(action.order_id)
+            .baseline()
+            .but(balances=customer.balances if customer else {})
+        )
 
     def advance(self, action: Action, note: str = "") -> Action:
         """Passes the stage that the action waits at, and any after it that need nobody."""
@@ -154,19 +156,19 @@ class Docket:
         wording = Wording(self.config.shop, action.language)
         event_id = f"{action.id}-{action.stage}"
         if recipient := action.plan.recipient or self._email(action.customer_id, action.order_id):
-            subject, body = self._letter(action, wording)
+            subject, body = self._letter(self._still_to_do(action), wording)
             queued = self.outbox.mail(
                 self.connection, f"{event_id}-mail", action.id, recipient, subject, body
             )
             action = action.but(mailed_to=recipient if queued else None)
             actions.save(self.connection, action)
-        data = describing.as_proposal(action, self.config).model_dump(mode="json")
+        data = self.report(action).model_dump(mode="json")
         self.outbox.webhook(self.connection, event_id, action.id, f"action.{action.stage}", data)
         return action
 
     def report(self, action: Action) -> Proposal:
         replacement = self.find(action.replaced_by) if action.replaced_by else None
-        return describing.as_proposal(action, self.config, replacement)
+        return describing.as_proposal(self._still_to_do(action), self.config, replacement)
 
     def announce(self, action: Action) -> Proposal:
         """Adds the outcome to the conversation in which the action was proposed."""
@@ -181,22 +183,30 @@ class Docket:
             )
         return report
 
+    def _still_to_do(self, action: Action) -> Action:
+        """A to-do never asks the shop for money that its own record shows as paid."""
+        if action.stage is not Stage.REQUESTED or action.order_id is None:
+            return action
+        movements = self.standing(action.order_id).outstanding(action)
+        return action.but(plan=action.plan.but(movements=movements))
+
     def _needs_nobody(self, action: Action) -> bool:
         if action.stage is Stage.AWAITING_APPROVAL:
             return action.proposed_by_staff and self.caller.role is Role.STAFF
         return action.stage is Stage.REQUESTED and action.plan.applied_by == "shopclerk"
 
     def _apply(self, action: Action) -> Action:
-        action = action.but(applied_at=self.now)
+        """From here on the action lies over what the shop's records say now."""
+        now = self.baseline(action)
+        baseline = action.baseline.but(address=now.address, address_has_changed=False)
+        if action.plan.applied_by == "shopclerk":
+            baseline = baseline.but(balances=now.balances)
+        action = action.but(applied_at=self.now, baseline=baseline)
         if action.order_id is None:
             return action
         standing = self.standing(action.order_id).with_action(action)
-        action = action.but(plan=action.plan.but(movements=standing.affordable(action)))
-        if action.plan.applied_by == "shopclerk":
-            balances = self.baseline(action).balances
-            action = action.but(baseline=action.baseline.but(balances=balances))
         shop.index_parcels(self.connection, [standing.order])
-        return action
+        return action.but(plan=action.plan.but(movements=standing.affordable(action)))
 
     def _letter(self, action: Action, wording: Wording) -> tuple[str, str]:
         if isinstance(action.request, SendNotification):

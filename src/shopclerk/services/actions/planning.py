@@ -81,6 +81,8 @@ def _plan_on_order(
             draft = Plan()
     if draft.refund > draft.charge and _exceeds_limit(case, draft):
         draft = draft.but(held_by=(*draft.held_by, Rule.APPROVAL_ABOVE))
+    if _payment_is_unknown(case, request.kind):
+        draft = draft.but(held_by=(*draft.held_by, Rule.PAYMENT_UNKNOWN))
     return draft.but(currency=case.order.currency)
 
 
@@ -88,6 +90,15 @@ def _exceeds_limit(case: OrderCase, draft: Plan) -> bool:
     """The limit is on all of an order's refunds, so several small ones cannot slip under it."""
     so_far = case.standing.refunded(case.standing.committed)
     return so_far + draft.refund > case.rules.approval_limit(case.order.currency)
+
+
+def _payment_is_unknown(case: OrderCase, kind: str) -> bool:
+    """No payment on record may mean an unpaid order, or a file that leaves payments out."""
+    order = case.order
+    is_large = order.subtotal > case.rules.approval_limit(order.currency)
+    return not order.payments and (
+        kind == "request_refund" or (kind == "cancel_order" and is_large)
+    )
 
 
 def _stages(case: Case, request: Request, draft: Plan) -> tuple[Stage, ...]:

@@ -37,7 +37,7 @@ class Proposals:
             caller.require(Role.STAFF)
         with self._dockets.open(caller) as docket:
             request, customer_id = self._pin_down(docket, request)
-            docket.lock(customer_id, request.order_id)
+            actions.lock_subject(docket.connection, customer_id, request.order_id)
             action = Action(
                 id=new_id("act"),
                 stage=Stage.PROPOSED,

@@ -32,7 +32,7 @@ def plan_return(case: OrderCase, request: RequestRefund) -> Plan:
         fee = ZERO
     amount = max(total(line.paid for line in lines) + shipping - fee, ZERO)
     movements = settling.refund(case, amount, request.payment_method_id)
-    case.require(Rule.NOTHING_PAID, bool(movements))
+    case.require(Rule.NOTHING_PAID, case.standing.refundable > 0 or not case.order.payments)
     plan = Plan(lines=tuple(lines), shipping=shipping, fee=fee, movements=movements)
     return _with_window(case, plan)
 

@@ -29,6 +29,8 @@ def refund(
     amount = min(amount, case.standing.refundable)
     paid = paid_by_method(case)
     method = case.methods.get(method_id)
+    # What was paid only in gift cards does not become cash this way.
+    to_any_own &= not all(id_ in case.methods and case.methods[id_].is_gift_card for id_ in paid)
     takes_all = method is not None and (
         case.is_in_shop_currency if method.is_gift_card else to_any_own
     )

@@ -1,7 +1,6 @@
 """Swapping units for another variant of the same product, before or after delivery."""
 
 from collections import Counter
-from decimal import Decimal
 
 from shopclerk.models.action import Plan, PlanLine
 from shopclerk.models.money import rounded, total
@@ -35,10 +34,12 @@ def plan_swaps(case: OrderCase, request: SwapItems) -> Plan:
         variant = _replacement(case, swap)
         for line in take(lots, swap.from_variant_id, quantity, case.order.currency):
             lots = without(lots, line)
-            lines.append(line.but(replacement=variant, difference=_difference(case, line, variant)))
+            lines.append(_priced(case, line, variant))
 
     difference = total(line.difference for line in lines)
-    if difference > 0:
+    if not case.order.payments:
+        movements = []  # The shop has yet to ask for money, and will ask for the new total.
+    elif difference > 0:
         movements = [settling.charge(case, difference, request.payment_method_id)]
     else:
         movements = list(
@@ -51,7 +52,7 @@ def _replacement(case: OrderCase, swap: Swap) -> Variant:
     product = case.products.get(swap.from_variant_id)
     if product is None or not case.is_in_shop_currency:
         raise NoCatalogueData
-    case.require(Rule.NO_CHANGE, swap.to_variant_id != swap.from_variant_id, "other_variant")
+    case.require(Rule.NO_CHANGE, swap.to_variant_id != swap.from_variant_id)
     variants = {variant.id: variant for variant in product.variants}
     case.require(
         Rule.SAME_PRODUCT, swap.to_variant_id in variants, "other_variant", item=product.name
@@ -63,12 +64,21 @@ def _replacement(case: OrderCase, swap: Swap) -> Variant:
     return variant
 
 
-def _difference(case: OrderCase, line: PlanLine, variant: Variant) -> Decimal:
-    """A dearer variant costs the difference plus tax; a cheaper one gives back its share of what
-    was paid. So no chain of swaps turns a discount into cash.
+def _priced(case: OrderCase, line: PlanLine, variant: Variant) -> PlanLine:
+    """By the gap between the two in today's catalogue, so another size of a sale item is free.
+
+    A dearer variant costs that gap plus tax. A cheaper one gives back its share of what was paid,
+    so no chain of swaps turns a discount into cash.
     """
-    change = variant.price - line.price
-    if change < 0:
-        return rounded(line.paid * change / line.price, case.order.currency)
-    taxed = change * line.quantity * (1 + tax_rate(case.standing.shop_order))
-    return rounded(taxed, case.order.currency)
+    currency = case.order.currency
+    listed = next(
+        v.price for v in case.products[line.variant_id].variants if v.id == line.variant_id
+    )
+    gap = variant.price - listed
+    if gap < 0:
+        price, difference = line.price * variant.price / listed, line.paid * gap / listed
+    else:
+        taxed = gap * (1 + tax_rate(case.standing.shop_order))
+        price, difference = line.price + gap, taxed * line.quantity
+    replacement = variant.but(price=rounded(price, currency))
+    return line.but(replacement=replacement, difference=rounded(difference, currency))

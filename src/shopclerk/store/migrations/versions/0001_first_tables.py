@@ -116,8 +116,8 @@ def upgrade() -> None:
         sa.Column("folded_id", sa.Text(), nullable=False),
         sa.Column("customer_id", sa.Text(), nullable=True),
         sa.Column("email", sa.Text(), nullable=True),
+        sa.Column("currency", sa.Text(), nullable=False),
         sa.Column("placed_at", sa.DateTime(), nullable=True),
-        sa.Column("updated_at", sa.DateTime(), nullable=True),
         sa.Column("shop_order", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
