@@ -144,6 +144,7 @@ class Agent:
             task=reply.task,
             proposal_id=pending.action_id if pending else None,
             previewed=reply.proposal is not None,
+            needs_clear_yes=reply.needs_clear_yes,
             misses=0 if reply.understood else turn.dialogue.misses + 1,
         )
         is_long = self._provider and is_over_budget(turn.history)

@@ -23,7 +23,6 @@ DATE_OR_AMOUNT = re.compile(
     r"\b\d{4}-\d\d-\d\d\b|\b\d\d?[./]\d\d?[./]\d{2,4}\b|[$€£¥]\s?\d[\d.,]*|\b\d[\d.,]*\s?[$€£元块]"
     r"|\b\d+[.,]\d\d\b"
 )
-CLAUSE_END = r"[,.;!?，。；]|$"
 MAX_NUMBERS = 8
 MAX_CONTENT_WORDS = 60
 MAX_PLAIN_ANSWER = 60
@@ -92,6 +91,10 @@ class Text:
         echoes = (f"echo_{kind}",) if kind else ()
         return self._consists_of("yes", "courtesy", *echoes)
 
+    def only_nods(self) -> bool:
+        """An "ok" may mean no more than "I see"."""
+        return self._consists_of("nod", "courtesy")
+
     def says_no(self) -> bool:
         return self._consists_of("no", "courtesy")
 
@@ -143,10 +146,32 @@ class Text:
         words = (word for word in WORD.findall(rest) if not any(c.isdigit() for c in word))
         return list(dict.fromkeys(words))[:MAX_CONTENT_WORDS]
 
+    @property
+    def adds(self) -> bool:
+        return self.has("also") or bool(self.pattern("and").match(self.folded))
+
+    @property
+    def corrects(self) -> bool:
+        """Whether it is worded as an amendment of what was said before."""
+        return self.adds or any(map(self.has, ("correction", "except", "fine_as_is")))
+
+    def without(self, *kinds: str) -> "Text":
+        patterns = "|".join(self.pattern(kind).pattern for kind in kinds)
+        return self.but(re.sub(patterns, " ", self.folded))
+
+    def without_durations(self) -> "Text":
+        return self.but(re.sub(rf"\w+\s?个?{self.pattern('duration').pattern}", " ", self.folded))
+
+    def clauses(self) -> list["Text"]:
+        cuts = rf"[,;!?。]|\.\s|{self.pattern('and').pattern}"
+        return [self.but(clause) for clause in re.split(cuts, self.folded) if clause.strip()]
+
     def split_exclusions(self) -> tuple["Text", "Text"]:
-        """What is asked for, and what is ruled out, as by "except the mug" or "not the lamp"."""
-        pattern = re.compile(rf"{self.pattern('except').pattern}(.*?)(?={CLAUSE_END})")
-        ruled_out = " , ".join(pattern.findall(self.folded))
+        """What is asked for, and what is ruled out: "except the mug", "the lamp is fine"."""
+        after = rf"{self.pattern('except').pattern}([^,.;!?。]*)"
+        before = rf"(?:^|(?<=[,.;!?。]))([^,.;!?。]*?){self.pattern('fine_as_is').pattern}"
+        pattern = re.compile(f"{after}|{before}")
+        ruled_out = " , ".join(map("".join, pattern.findall(self.folded)))
         return self.but(pattern.sub(" ", self.folded)), self.but(ruled_out)
 
     def count(self, table: str) -> int | None:

@@ -33,6 +33,7 @@ class Reply:
     sources: tuple[Passage, ...] = ()
     proposal: Proposal | None = None
     """The text ends with its preview."""
+    needs_clear_yes: bool = False
     settled: Proposal | None = None
     """The text is its outcome, which a retried yes gets again."""
     task: Task | None = None

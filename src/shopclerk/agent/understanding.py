@@ -37,10 +37,16 @@ class Understanding:
         text = Text(utterance.message, self._language(asked_for, route, utterance, dialogue))
         if stated and route.topic.intent in (*LOST, Intent.SMALL_TALK):
             return text, route.but(topic=Topic.STATE_PREFERENCE)
+        if route.topic is Topic.STATE_PREFERENCE and not stated and text.has("forget"):
+            return text, route.but(topic=Topic.FORGET_PROFILE)
         if route.topic.intent in (*LOST, Intent.SMALL_TALK) and route.topic is not Topic.NEVER_MIND:
             route = self._by_number(caller, text, route) or route
+        if route.topic in (Topic.NEVER_MIND, Topic.UNCLEAR):
+            route = self._by_last_clause(text) or route
         if route.topic.intent in LOST:
-            route = self._by_documents(text, route) or self._by_goods(caller, text) or route
+            route = self._by_documents(text, route) or route
+        if route.topic.intent in LOST and (text.is_question or not dialogue.task):
+            route = self._by_goods(caller, text) or route
         return text, route
 
     def requests_in(self, text: Text) -> list[tuple[Text, Route]]:
@@ -81,6 +87,23 @@ class Understanding:
         if is_bare or self._services.orders.recognise(caller, text.numbers):
             return route.but(topic=Topic.TRACK_ORDER, confidence=0.0, plain=is_bare)
         return None
+
+    def _by_last_clause(self, text: Text) -> Route | None:
+        """In "don't cancel it, just change the address", the request comes after the no."""
+        last = re.split(r"[,;，；]|\.\s", text.raw)[-1].strip()
+        last = re.sub(
+            rf"^{any_of(catalogue(text.language)['words']['no'][:1])}\s",
+            "",
+            last,
+            flags=re.IGNORECASE,
+        )
+        if last == text.raw.strip() or not text.but(last).has("request"):
+            return None
+        route = self._router.route(last)
+        is_request = route.topic.intent not in (*LOST, Intent.SMALL_TALK)
+        return (
+            route.but(plain=False) if is_request and route.confidence >= SURE_OF_A_PIECE else None
+        )
 
     def _by_documents(self, text: Text, route: Route) -> Route | None:
         """A question that the shop's documents answer is in scope, whatever its subject."""

@@ -112,6 +112,8 @@ class Dialogue(Value):
     """The latest proposal that the customer has not answered here."""
     previewed: bool = False
     """The last reply ended with that proposal's preview, so a plain yes can only mean it."""
+    needs_clear_yes: bool = False
+    """A mere "ok" brings the preview back."""
     misses: int = 0
     """Messages in a row that were not understood."""
 

@@ -122,6 +122,14 @@ def test_order_is_asked_for_when_several_fit_and_can_be_corrected(open_shop, sta
             ["I want to return two mugs", "the shirt too"],
             ["mug-green", "mug-green", "tshirt-blue-m"],
         ),
+        (["I want to return the t-shirt, the mugs are fine"], ["tshirt-blue-m"]),
+        (
+            ["I want to return both mugs and the shirt", "no wait, keep the shirt"],
+            ["mug-green"] * 2,
+        ),
+        (["I want to return the shirt", "and one mug"], ["tshirt-blue-m", "mug-green"]),
+        (["I want to return the coffee", "ok just the shirt"], ["tshirt-blue-m"]),
+        (["I want to return the mug, I got it 2 weeks ago", "1"], ["mug-green"]),
         (["Ich möchte eine Tasse zurückgeben"], ["mug-green"]),
     ],
 )
@@ -151,6 +159,24 @@ def test_refund_can_be_redirected_to_the_gift_card(demo):
             ["Can you change my lamp to the black one?"],
             "change_order_items",
             "lamp-black",
+        ),
+        (
+            "U10086",
+            ["The t-shirt is too small, I'd like to exchange it"],
+            "exchange_items",
+            "tshirt-blue-l",
+        ),
+        (
+            "U10086",
+            ["Exchange the t-shirt for a large", "in white", "ok then small white"],
+            "exchange_items",
+            "tshirt-white-s",
+        ),
+        (
+            "U10047",
+            ["Ich möchte die Jacke umtauschen", "eine Nummer kleiner"],
+            "exchange_items",
+            "jacket-green-m",
         ),
         ("U10023", ["帮我取消45260", "鞋子换成42码"], "change_order_items", "shoes-42"),
         (
@@ -209,3 +235,78 @@ def test_wish_for_an_item_outside_the_catalogue_goes_to_staff(open_shop, start):
     answer = chat.say("a size bigger")
 
     assert ("ticket" in answer["reply"], answer["pending_action"]) == (True, None)
+
+
+def test_ok_after_a_mere_question_cancels_nothing(demo):
+    chat = demo.chat()
+    chat.say("Can I still cancel 45298?")
+
+    assert chat.say("ok thanks")["pending_action"]
+    assert demo.order("45298")["status"] == "pending"
+
+
+def test_question_whether_it_was_cancelled_gets_the_status(demo):
+    answer = demo.chat().say("Did you cancel order 45298 already?")
+
+    assert (answer["intent"], answer["pending_action"]) == ("order_status", None)
+
+
+@pytest.mark.parametrize(
+    "wish",
+    [
+        "Cancel just the t-shirt from 45289, keep the shoes",
+        "Please change order 45289: remove the shoes",
+    ],
+)
+def test_taking_out_one_item_is_not_turned_into_another_change(demo, wish):
+    answer = demo.chat("U10023").say(wish)
+
+    assert answer["pending_action"] is None
+    assert "Talk to a person" in answer["choices"]
+
+
+def test_each_item_takes_the_options_of_its_own_clause(demo):
+    request = request_after(demo.chat(), "Exchange both mugs for white and the shirt for size L")
+
+    assert sorted(swap["to_variant_id"] for swap in request["swaps"]) == [
+        "mug-white",
+        "mug-white",
+        "tshirt-blue-l",
+    ]
+
+
+def test_address_can_come_in_pieces_and_keeps_the_country_only_when_it_fits(demo):
+    pieces = ("Change the address of order 45298", "12 Main Street", "Boston", "02101")
+
+    address = request_after(demo.chat(), *pieces)["address"]
+    abroad = request_after(demo.chat(), pieces[0], "10 Mill Lane, London NW1 6XE")["address"]
+
+    assert address == {
+        "line1": "12 Main Street",
+        "city": "Boston",
+        "postal_code": "02101",
+        "country": "USA",
+    }
+    assert "country" not in abroad
+
+
+@pytest.mark.parametrize(
+    ("messages", "kind"),
+    [
+        (
+            ["Don't cancel my order, just change the payment method to PayPal"],
+            "change_order_payment",
+        ),
+        (["I want to return the t-shirt", "no I want to exchange it for size L"], "exchange_items"),
+    ],
+)
+def test_request_after_a_no_is_heard(demo, messages, kind):
+    assert request_after(demo.chat(), *messages)["kind"] == kind
+
+
+def test_changing_ones_mind_does_not_seem_to_undo_a_confirmed_return(demo):
+    chat = demo.chat()
+    chat.say("I want to return the t-shirt")
+    chat.say("yes")
+
+    assert "still stands" in chat.say("never mind, I'll keep it")["reply"]

@@ -1,4 +1,7 @@
-"""Picks a postal address out of a message. The preview shows it, so a misreading is seen."""
+"""Picks a postal address out of a message. The preview shows it, so a misreading is seen.
+
+A recipient's name or telephone number has no field of its own, and is kept in the second line.
+"""
 
 import re
 from functools import cache
@@ -10,15 +13,23 @@ from shopclerk.models.shop import Address
 from shopclerk.settings import LANGUAGES
 from shopclerk.wording import catalogue
 
-MAX_LENGTH = 300
+MAX_LENGTH = 280
 POSTAL_CODE = re.compile(
-    r"\b(?:\d{5}-\d{4}|\d{4} ?[A-Z]{2}|\d{4,6}"
-    r"|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)\b"
+    r"(?<![\dA-Z-])(?:\d{5}-\d{4}|\d{4} ?[A-Z]{2}|\d{4,6}"
+    r"|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)(?![\dA-Z-])"
+)
+TELEPHONE = re.compile(
+    r"(?:(?:phone|tel|telefon|tél|mobile|电话|手机)[.:]?\s*)?"
+    r"(?<![\d-])(?!\d{5}-\d{4}\b)(?:\+\d[\d ()-]{8,16}\d|\(?\d{3}\)?[ -]\d{3}-\d{4}"
+    r"|0\d(?: ?\d){8,10}|\d{10,11})(?!\d)",
+    re.IGNORECASE,
 )
 CHINESE = re.compile(
-    rf"(?P<region>[{HAN}]{{2,6}}?(?:省|自治区))?\s*(?P<city>[{HAN}]{{2,6}}?市)\s*"
-    r"(?P<line1>[^,。;!?\d]*\d[^,。;!?]*?)(?:[,\s]*(?:邮编:?\s*)?(?P<postal_code>\d{6}))?(?=[,。;!?]|$)"
+    rf"(?:(?P<name>[{HAN}]{{2,4}})[,\s]+)?(?P<region>[{HAN}]{{2,6}}?(?:省|自治区))?\s*"
+    rf"(?P<city>[{HAN}]{{2,6}}?市)\s*(?P<street>[^。;!?]*\d[^。;!?]*)"
 )
+CHINESE_POSTAL_CODE = re.compile(r"(?:邮编:?\s*)?(?<!\d)(\d{6})(?![\d号室])")
+PERSON = re.compile(r"[A-ZÀ-Ý][\w'.-]+(?: [A-ZÀ-Ý][\w'.-]+){1,2}")
 COMMON_COUNTRY_NAMES = ("usa", "us", "uk", "u.s.", "u.s.a.")
 
 
@@ -35,42 +46,75 @@ def _countries() -> frozenset[str]:
 
 def find_address(text: Text) -> tuple[Address | None, Text]:
     """The address, if there is a street and a city, and the message without it."""
-    message = plain(text.raw)
+    message, lead = plain(text.raw), _words("before_address")
     # With a capital letter such a word is the street's own, as in "An der Alster 7".
-    leads = re.finditer(
-        rf"{_words('before_address')}|(?i:{_words('before_address')})(?= \d)", message
-    )
+    starts = [found.end() for found in re.finditer(rf"{lead}|(?i:{lead})(?= \d)", message)]
     # The shortest tail that is a whole address leaves the request's own words out.
-    for start in reversed([0, *(lead.end() for lead in leads)]):
-        tail = message[start:].strip(" :,")
-        if len(tail) <= MAX_LENGTH and (found := _chinese(tail) or _western(tail)):
+    for start in reversed([0, *starts]):
+        if len(message) - start > MAX_LENGTH:
+            break
+        telephones = [found[0] for found in TELEPHONE.finditer(message, start)]
+        tail = TELEPHONE.sub(" ", message[start:]).strip(" :,")
+        if found := _chinese(tail) or _western(tail):
             address, rest = found
-            return address, text.but(f"{message[:start]} {rest}")
+            line2 = ", ".join(filter(None, [address.line2, *telephones]))
+            return address.but(line2=line2), text.but(f"{message[:start]} {rest}")
     return None, text
+
+
+def postal_code_in(text: Text) -> str | None:
+    """Of a message that gives nothing else, such as "the zip is 97205"."""
+    found = POSTAL_CODE.search(plain(text.raw).upper())
+    is_alone = found and (text.has("postal_code") or found[0] == text.raw.strip(" .").upper())
+    return found[0] if found and is_alone else None
+
+
+def with_country_of(address: Address, current: Address | None) -> Address:
+    """A move is taken to be within the country, unless the postal code has another form."""
+
+    def form(postal_code: str) -> str:
+        return re.sub(r"\d", "9", re.sub("[A-Z]+", "A", postal_code.partition("-")[0]))[:6]
+
+    if address.country or current is None:
+        return address
+    is_alike = not address.postal_code or form(address.postal_code) == form(current.postal_code)
+    return address.but(country=current.country) if is_alike else address
 
 
 def _chinese(tail: str) -> tuple[Address, str] | None:
     found = CHINESE.match(tail)
-    return (Address(**found.groupdict("")), tail[found.end() :]) if found else None
+    if found is None:
+        return None
+    code = CHINESE_POSTAL_CODE.search(found["street"])
+    street = re.sub(_words("after_address"), " ", CHINESE_POSTAL_CODE.sub(" ", found["street"]))
+    lines = [part for part in re.split(r"[,\s]+", street) if part]
+    if not lines:
+        return None
+    address = Address(
+        line1=lines[0],
+        line2=" ".join(filter(None, [*lines[1:], found["name"]])),
+        city=found["city"],
+        region=found["region"],
+        postal_code=code[1] if code else "",
+    )
+    return address, tail[found.end() :]
 
 
 def _western(tail: str) -> tuple[Address, str] | None:
-    end = re.search(rf"[!?]|(?<=\w{{5}})\.\s|,?\s*{_words('after_address')}", tail, re.IGNORECASE)
+    ends = rf"[!?]|(?<=\w{{5}})\.\s(?!\d)|,?\s*{_words('after_address')}"
+    end = re.search(ends, tail, re.IGNORECASE)
     body, rest = (tail[: end.start()], tail[end.start() :]) if end else (tail, "")
     parts = [
         " ".join(part.split()) for part in re.split(r"[,;\n]", body.rstrip(" .")) if part.strip()
     ]
+    is_named = len(parts) > 2 and PERSON.fullmatch(parts[0]) and re.search(r"\d", parts[1])
+    recipient = [parts.pop(0)] if is_named and not _is_unit(parts[1]) else []
     if len(parts) == 1:
         parts = _without_commas(parts[0])
     if len(parts) < 2 or re.search(_words("order"), parts[0], re.IGNORECASE):
         return None
     country = parts.pop() if len(parts) > 2 and unaccented(parts[-1]) in _countries() else ""
-    postal_code = ""
-    for place in reversed(range(1, len(parts))):
-        if not _is_unit(parts[place]) and (code := POSTAL_CODE.search(parts[place].upper())):
-            part, postal_code = parts[place], code[0]
-            parts[place] = f"{part[: code.start()]} {part[code.end() :]}".strip()
-            break
+    postal_code = _take_postal_code(parts)
 
     lines = [parts[0], *(part for part in parts[1:] if _is_unit(part) or re.search(r"\d", part))]
     places = [part for part in parts[1:] if part and part not in lines]
@@ -78,20 +122,29 @@ def _western(tail: str) -> tuple[Address, str] | None:
         lines[0] = f"{lines[0]} {places.pop(0)}"
     if len(places) == 1 and (state := re.fullmatch(r"(.+) ([A-Z]{2,3})", places[0])):
         places = list(state.groups())
-    if not places or not re.search(r"\d", " ".join(lines)) or not re.search(r"[^\W\d]", lines[0]):
-        return None
-    if not postal_code and not re.search(_words("street"), lines[0], re.IGNORECASE):
+    is_street = postal_code or re.search(_words("street"), lines[0], re.IGNORECASE)
+    has_number, has_name = re.search(r"\d", " ".join(lines)), re.search(r"[^\W\d]", lines[0])
+    if not (places and is_street and has_number and has_name):
         return None
     *districts, city = places[:-1] or places
     address = Address(
         line1=lines[0],
-        line2=", ".join([*lines[1:], *districts]),
+        line2=", ".join([*lines[1:], *districts, *recipient]),
         city=city,
         region=places[-1] if len(places) > 1 else "",
         postal_code=postal_code,
         country=country,
     )
     return address, rest
+
+
+def _take_postal_code(parts: list[str]) -> str:
+    for place in reversed(range(1, len(parts))):
+        part = parts[place]
+        if not _is_unit(part) and (code := POSTAL_CODE.search(part.upper())):
+            parts[place] = f"{part[: code.start()]} {part[code.end() :]}".strip()
+            return code[0]
+    return ""
 
 
 def _without_commas(line: str) -> list[str]:

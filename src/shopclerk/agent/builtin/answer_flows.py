@@ -7,10 +7,12 @@ from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.builtin.telling import NOT_SENT_YET, UNDER_WAY, paragraphs
 from shopclerk.agent.builtin.which_order import OrderSearch, which_order
 from shopclerk.agent.reading import Text
-from shopclerk.agent.turn import Reply
+from shopclerk.agent.turn import Reply, Turn
+from shopclerk.models import action
 from shopclerk.models.action import OrderReport
 from shopclerk.models.caller import Role
 from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
+from shopclerk.models.errors import NotFound
 from shopclerk.models.intent import Topic
 from shopclerk.models.profile import FactKey
 from shopclerk.services.ledger import ON_ITS_WAY_BACK
@@ -148,4 +150,16 @@ def talk(slots: Slots) -> Reply:
     name = slots.turn.profile.get(FactKey.NAME)
     if name and slots.topic in (Topic.GREETING, Topic.THANKS, Topic.GOODBYE):
         return Reply(slots.say(f"talk.{slots.topic}_by_name", name=name))
-    return Reply(slots.say(f"talk.{slots.topic}"))
+    standing = still_standing(slots.turn) if slots.topic is Topic.NEVER_MIND else ""
+    return Reply(standing or slots.say(f"talk.{slots.topic}"))
+
+
+def still_standing(turn: Turn) -> str:
+    """Giving up ends nothing that has been confirmed, and must not seem to."""
+    call = turn.call
+    with suppress(NotFound):
+        if order_id := turn.order_in_focus:
+            requests = call.services.orders.report(call.caller, order_id, call.language).requests
+            if any(request.status in action.UNDER_WAY for request in requests):
+                return call.wording.say("talk.still_stands", order=order_id)
+    return ""

@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from shopclerk.agent.builtin.addresses import find_address
+from shopclerk.agent.builtin.addresses import find_address, postal_code_in, with_country_of
 from shopclerk.agent.builtin.slots import Ask, Slots
+from shopclerk.agent.builtin.telling import paragraphs
 from shopclerk.agent.builtin.which_goods import (
     ask_method,
     payment_methods,
     which_method,
     which_units,
-    which_variant,
 )
-from shopclerk.agent.builtin.which_order import Fits, which_order
+from shopclerk.agent.builtin.which_order import ORDERS_CONSIDERED, Fits, which_order
+from shopclerk.agent.builtin.which_variant import VariantSearch
+from shopclerk.agent.reading import Text
 from shopclerk.agent.turn import Reply
 from shopclerk.models.action import OrderReport, Proposal
 from shopclerk.models.caller import Role
@@ -24,12 +27,30 @@ from shopclerk.tools import look_up, propose
 from shopclerk.tools.definition import Tool
 
 CHANGES = (Topic.CHANGE_ADDRESS, Topic.CHANGE_ITEMS, Topic.CHANGE_PAYMENT, Topic.CANCEL_ORDER)
+MAX_PIECES = 4
+MAX_PIECE_LENGTH = 60
 
 
 def cancel(slots: Slots) -> Reply:
     statuses = slots.turn.call.services.config.rules.cancel_when
     order = which_order(slots, lambda order: order.status in statuses)
-    return _propose(slots, propose.cancel_order, {"order_id": order.id, "reason": slots.opening})
+    _check_first(slots, "cancel_order", order)
+    names, wanted = {item.name for item in order.items}, slots.text.split_exclusions()[0]
+    is_partial = len(names) > 1 and bool(slots.namer.mentions(slots.text, names))
+    is_partial &= len(slots.namer.mentions(wanted, names)) < len(names)
+    if is_partial and (slots.text.has("only") or slots.text.corrects):
+        slots.heard(slots.text)
+        whole = {slots.say("choice.cancel_order"): Topic.CANCEL_ORDER}
+        raise Ask(
+            "topic", slots.say("order.only_whole"), {slots.say("choice.human"): Topic.HUMAN} | whole
+        )
+    reply = _propose(slots, propose.cancel_order, {"order_id": order.id, "reason": slots.opening})
+    # One who only asked whether they could cancel, or named one item, has to say a clear yes.
+    return replace(
+        reply,
+        text=paragraphs(slots.say("order.only_whole") if is_partial else "", reply.text),
+        needs_clear_yes=is_partial or slots.text.is_question,
+    )
 
 
 def which_change(slots: Slots) -> Reply:
@@ -50,7 +71,12 @@ def change_default_address(slots: Slots) -> Reply:
         raise slots.offer_staff(slots.say("guest.sign_in"))
     current = slots.turn.use(look_up.get_customer_details).address
     address = _complete(slots, _address(slots), current)
-    return _propose(slots, propose.change_default_address, {"address": address})
+    reply = _propose(slots, propose.change_default_address, {"address": address})
+    call = slots.turn.call
+    latest = call.services.orders.latest(call.caller, ORDERS_CONSIDERED, call.language)
+    waiting = [order.id for order in filter(_changeable(slots), latest)]
+    reminder = slots.say("order.keep_their_address", orders=waiting) if waiting else ""
+    return replace(reply, text=paragraphs(reminder, reply.text))
 
 
 def change_payment(slots: Slots) -> Reply:
@@ -92,8 +118,9 @@ def swap_items(slots: Slots) -> Reply:
     call = slots.turn.call
     lots = call.services.orders.held(call.caller, order.id)
     swaps = []
-    for variant_id, quantity in Counter(which_units(slots, lots, may_be_all=False)).items():
-        wish = _replacement(slots, variant_id, order.currency)
+    wanted = Counter(which_units(slots, lots, may_be_all=False))
+    for variant_id, quantity in wanted.items():
+        wish = _replacement(slots, variant_id, order.currency, len(wanted) > 1)
         swaps += [{"from_variant_id": variant_id, "to_variant_id": wish}] * quantity
     method_id = which_method(slots, payment_methods(slots))
     return _propose(
@@ -117,11 +144,11 @@ def _check_first(slots: Slots, kind: str, order: OrderReport) -> None:
     call.services.proposals.require_possible(call.caller, kind, order.id)
 
 
-def _replacement(slots: Slots, variant_id: str, currency: str) -> str:
+def _replacement(slots: Slots, variant_id: str, currency: str, is_one_of_several: bool) -> str:
     product = slots.turn.call.services.products.find(variant_id)
     if product and (current := product.variant(variant_id)):
         slots.turn.use(look_up.get_product, {"product_id": product.id})
-        return which_variant(slots, product, current, currency)
+        return VariantSearch(slots, product, current, currency, is_one_of_several).run()
     # With no catalogue to choose from, the customer's own words go to staff.
     slot = f"variant:{variant_id}"
     if answer := slots.answer_to(slot):
@@ -133,24 +160,44 @@ def _replacement(slots: Slots, variant_id: str, currency: str) -> str:
 
 def _address(slots: Slots) -> Address | None:
     """Takes the address out of the message, so that its numbers are not read as an order's."""
-    found, rest = find_address(slots.text)
-    if slots.turn.address:
-        found, rest = slots.turn.address, slots.text.but("")
-    slots.text = rest
     for place, text in enumerate(slots.earlier):
         earlier, slots.earlier[place] = find_address(text)
         if earlier:
             slots.values.setdefault("address", earlier.model_dump())
+    known = Address(**slots.values["address"]) if "address" in slots.values else None
+    found, rest = find_address(slots.text)
+    if slots.turn.address:
+        found, rest = slots.turn.address, slots.text.but("")
+    elif (
+        known and not found and (code := postal_code_in(slots.text)) and not _names_an_order(slots)
+    ):
+        found, rest = known.but(postal_code=code), slots.text.but("")
+    elif not found and (piece := slots.answer_to("address")) and _is_a_piece(slots, piece):
+        slots.values["pieces"] = [*slots.values.get("pieces", ())[-MAX_PIECES:], piece.raw]
+        found, rest = find_address(piece.but(", ".join(slots.values["pieces"])))[0], piece.but("")
+    slots.text = rest
     if found:
         slots.values["address"] = found.model_dump()
-    return Address(**slots.values["address"]) if "address" in slots.values else None
+    return found or known
+
+
+def _names_an_order(slots: Slots) -> bool:
+    call = slots.turn.call
+    return bool(call.services.orders.recognise(call.caller, slots.text.numbers))
+
+
+def _is_a_piece(slots: Slots, text: Text) -> bool:
+    """Some give the street first, and the city only when they are asked again."""
+    has_begun = "pieces" in slots.values or any(character.isdigit() for character in text.raw)
+    return has_begun and len(text.raw) <= MAX_PIECE_LENGTH and not _names_an_order(slots)
 
 
 def _complete(slots: Slots, address: Address | None, current: Address | None) -> dict[str, str]:
     if address is None:
-        raise Ask("address", slots.say("ask.address"), form="address")
+        key = "ask.rest_of_address" if "pieces" in slots.values else "ask.address"
+        raise Ask("address", slots.say(key), form="address")
     slots.values["address"] = address.model_dump()
-    return address.but(country=address.country or (current.country if current else "")).model_dump()
+    return with_country_of(address, current).model_dump()
 
 
 def _propose(slots: Slots, tool: Tool[..., Proposal], arguments: Mapping[str, Any]) -> Reply:

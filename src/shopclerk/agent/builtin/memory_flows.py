@@ -1,12 +1,10 @@
 """The flows about what Shopclerk remembers."""
 
-from shopclerk.agent.builtin.slots import Ask, Slots
+from shopclerk.agent.builtin.slots import EVERYTHING, Ask, Slots
 from shopclerk.agent.builtin.telling import listing
 from shopclerk.agent.noticing import notice
 from shopclerk.agent.turn import Reply
 from shopclerk.models.profile import Fact, FactKey
-
-EVERYTHING = "*"
 
 
 def recall(slots: Slots) -> Reply:

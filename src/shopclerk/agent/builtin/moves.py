@@ -49,11 +49,15 @@ def answers_preview(turn: Turn) -> bool:
 
 def gives_up(turn: Turn) -> bool:
     task = turn.dialogue.task
-    if task and task.question and pick(task.question, turn.text):
-        return False
     is_busy = turn.open_proposal or (task and task.question)
-    never_mind = turn.route.topic is Topic.NEVER_MIND and not turn.text.has("correction")
-    return bool(is_busy) and (never_mind or turn.text.says_no())
+    return bool(is_busy) and (turn.route.topic is Topic.NEVER_MIND or turn.text.says_no())
+
+
+def goes_on(turn: Turn, task: Task) -> bool:
+    """Whether to try the message on the task. "No, keep the shirt" may amend it and not end it."""
+    if task.question and pick(task.question, turn.text):
+        return True
+    return not interrupts(turn, task) and (turn.text.corrects or not gives_up(turn))
 
 
 def interrupts(turn: Turn, task: Task) -> bool:
@@ -65,16 +69,17 @@ def interrupts(turn: Turn, task: Task) -> bool:
         return False
     if question and question.form and find_address(text)[0]:
         return False
+    is_waiting = bool(question or turn.open_proposal) or text.corrects
     if FLOWS.get(route.topic) is FLOWS.get(task.topic):
-        return not (question or turn.open_proposal)
+        return not is_waiting
     if route.topic in ASIDES or route.topic is Topic.OUT_OF_SCOPE:
-        return text.is_question or not (question or turn.open_proposal)
+        return text.is_question or not is_waiting
     if question and question.slot in ("story", "email") and route.topic is not Topic.HUMAN:
         return False
     if route.topic not in TASKS:
         return False
     # "No, the lamp instead" corrects a return, although alone it reads like a swap.
-    return text.has("request") or (route.confidence >= SURE and not text.has("correction"))
+    return text.has("request") or (route.confidence >= SURE and not text.corrects)
 
 
 def _answers_the_model(turn: Turn) -> bool:

@@ -1,11 +1,12 @@
 """The ways in which a conversation leaves its path, each handled once for every flow."""
 
 from dataclasses import replace
+from typing import Any
 
 from shopclerk.agent.builtin import answer_flows
 from shopclerk.agent.builtin.flows import FLOWS, TASKS
-from shopclerk.agent.builtin.moves import SURE, answers_preview, gives_up, interrupts
-from shopclerk.agent.builtin.slots import Ask, NothingNew, Slots, pick
+from shopclerk.agent.builtin.moves import SURE, answers_preview, gives_up, goes_on, interrupts
+from shopclerk.agent.builtin.slots import EVERYTHING, Ask, NothingNew, Slots, pick
 from shopclerk.agent.builtin.telling import Teller, paragraphs
 from shopclerk.agent.naming import Namer
 from shopclerk.agent.reading import Text
@@ -32,10 +33,10 @@ class Responder:
         task = turn.dialogue.task
         if answers_preview(turn):
             return self._settle(turn)
+        if task and goes_on(turn, task) and (reply := self._continue(turn, task)):
+            return reply
         if gives_up(turn):
             return self._give_up(turn)
-        if task and not interrupts(turn, task) and (reply := self._continue(turn, task)):
-            return reply
         if turn.route.topic is Topic.NEVER_MIND and turn.keys_just_stated:
             return self._start(turn, Task(topic=Topic.FORGET_PROFILE))
         if turn.address:
@@ -71,7 +72,9 @@ class Responder:
             proposal = call.services.proposals.decline(
                 call.caller, proposal.action_id, announce=False
             )
-        elif turn.dialogue.previewed:
+        elif turn.dialogue.previewed and not (
+            turn.dialogue.needs_clear_yes and turn.text.only_nods()
+        ):
             proposal = call.services.proposals.confirm(
                 call.caller, proposal.action_id, announce=False
             )
@@ -93,7 +96,8 @@ class Responder:
                 call.caller, proposal.action_id, announce=False
             )
             return Reply(str(declined.outcome), intent=Intent.SMALL_TALK)
-        return Reply(call.wording.say("talk.dropped"), intent=Intent.SMALL_TALK)
+        text = paragraphs(call.wording.say("talk.dropped"), answer_flows.still_standing(turn))
+        return Reply(text, intent=Intent.SMALL_TALK)
 
     def _continue(self, turn: Turn, task: Task) -> Reply | None:
         """An answer or a correction. `None` when the message turns out to be neither."""
@@ -115,7 +119,7 @@ class Responder:
         topic, say = turn.route.topic, turn.call.wording.say
         is_same = task is not None and FLOWS.get(topic) is FLOWS.get(task.topic)
         if topic in TASKS and not is_same and (task is None or interrupts(turn, task)):
-            return self._start(turn, Task(topic=topic))
+            return self._start(turn, Task(topic=topic, slots=_carried_over(turn, task)))
         is_aside = topic not in (*TASKS, Topic.UNCLEAR) and not is_same
         if is_aside and (turn.text.is_question or turn.route.confidence >= SURE):
             aside = self._start(turn, Task(topic=topic))
@@ -184,6 +188,14 @@ class Responder:
         return _choose(turn, "ask.person", [Topic.HUMAN])
 
 
+def _carried_over(turn: Turn, task: Task | None) -> dict[str, Any]:
+    """In "no, exchange it", "it" is what the task before was about."""
+    if task is None or not turn.text.has("pronoun"):
+        return {}
+    about = ("order", "items", "quantity")
+    return {k: v for k, v in task.slots.items() if k.startswith(about) and v != EVERYTHING}
+
+
 def _choose(turn: Turn, key: str, topics: list[Topic]) -> Reply:
     say = turn.call.wording.say
     options = {say(f"choice.{topic}"): str(topic) for topic in topics}
@@ -194,7 +206,8 @@ def _choose(turn: Turn, key: str, topics: list[Topic]) -> Reply:
 
 def _spelt_out(question: Question) -> str:
     """With its choices, for a client that shows no buttons."""
-    if len(question.options) < 2 or all(label.isdigit() for label in question.options):
+    is_yes_or_no = len(question.options) == 1 and question.slot == "topic"
+    if is_yes_or_no or all(label.isdigit() for label in question.options):
         return question.text
     numbered = (f"{place}. {label}" for place, label in enumerate(question.options, start=1))
     return "\n".join([question.text, *numbered])

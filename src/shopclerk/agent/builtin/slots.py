@@ -17,6 +17,7 @@ from shopclerk.models.intent import Topic
 
 T = TypeVar("T")
 
+EVERYTHING = "*"
 MAX_OPTIONS = 12
 MESSAGES_KEPT = 6
 

@@ -4,17 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from shopclerk.agent.builtin.slots import Ask, Slots
+from shopclerk.agent.builtin.slots import EVERYTHING, Ask, Slots
 from shopclerk.agent.reading import Text, any_of, unaccented
 from shopclerk.models.action import Lot
 from shopclerk.models.caller import Role
-from shopclerk.models.money import Amount
-from shopclerk.models.shop import PaymentMethod, Product, Variant
+from shopclerk.models.shop import PaymentMethod, Variant
 from shopclerk.services.actions.describing import method_name
 from shopclerk.services.lots import units
 from shopclerk.wording import catalogue
-
-EVERYTHING = "*"
 
 
 def which_units(slots: Slots, lots: Sequence[Lot], *, may_be_all: bool) -> list[str]:
@@ -38,7 +35,8 @@ def which_units(slots: Slots, lots: Sequence[Lot], *, may_be_all: bool) -> list[
 def _named(
     slots: Slots, text: Text, lots: Sequence[Lot], may_be_all: bool
 ) -> list[str] | str | None:
-    if slots.asked and slots.asked.startswith(("quantity", "variant")) and text is slots.text:
+    is_about_details = (slots.asked or "").startswith(("quantity", "variant"))
+    if is_about_details and text is slots.text and not text.corrects:
         return None
     wanted, ruled_out = text.split_exclusions()
     names = [lot.name for lot in lots]
@@ -50,7 +48,7 @@ def _named(
     earlier = [earlier] if isinstance(earlier, str) and earlier != EVERYTHING else earlier
     earlier = earlier if isinstance(earlier, list) else None
     if chosen:
-        added = earlier if earlier and wanted.has("also") and text is slots.text else []
+        added = earlier if earlier and wanted.adds and text is slots.text else []
         return list(dict.fromkeys([*added, *chosen]))
     if kept:
         pool = (
@@ -100,11 +98,9 @@ def _how_many(slots: Slots, variant_id: str, name: str, held: Counter[str], kind
         is_answer = text is slots.answer_to(slot)
         if slots.asked and slots.asked.startswith("variant") and text is slots.text:
             return None
-        for clause in map(
-            text.but, re.split(rf"[,;，]|{text.pattern('and').pattern}", text.folded)
-        ):
+        for clause in text.clauses():
             if is_answer or kinds == 1 or slots.namer.mentions(clause, [name]):
-                clause = clause.but(clause.pattern("not_a_count").sub(" ", clause.folded))
+                clause = clause.without("not_a_count").without_durations()
                 count = held[variant_id] if clause.has("all") else clause.count("counts")
                 if count and (is_answer or count <= held[variant_id]):
                     return count
@@ -115,50 +111,6 @@ def _how_many(slots: Slots, variant_id: str, name: str, held: Counter[str], kind
         options = {str(count): str(count) for count in range(1, held[variant_id] + 1)}
         raise Ask(slot, slots.say("ask.quantity", item=name, held=held[variant_id]), options)
     return int(quantity)
-
-
-def which_variant(slots: Slots, product: Product, current: Variant, currency: str) -> str:
-    """What the customer does not mention stays as it is: "in blue" keeps the size."""
-    slot = f"variant:{current.id}"
-    others = [variant for variant in product.variants if variant.id != current.id]
-    values = {value for variant in others for value in variant.options.values()}
-
-    def ask(variants: Sequence[Variant]) -> Ask:
-        options = {
-            slots.say("choice.variant", variant=each, price=Amount(each.price, currency)): each.id
-            for each in variants
-        }
-        return Ask(slot, slots.say("ask.variant", item=product.name, variant=current), options)
-
-    def read(text: Text) -> str | None:
-        if by_id := [v.id for v in others if re.search(any_of([v.id]), text.raw)]:
-            return by_id[0]
-        wanted, _ = text.split_exclusions()
-        said = slots.namer.options(wanted, values) - set(current.options.values())
-        if not said:
-            return None
-        # A correction such as "make it red" builds on the variant that was chosen before.
-        base = product.variant(slots.values.get(slot, "")) or current
-        matching = [variant for variant in others if said <= set(variant.options.values())]
-        for variant in matching:
-            changes = variant.options.items() - base.options.items()
-            if {value for _, value in changes} <= said:
-                return variant.id
-        in_stock = [variant for variant in matching if variant.available]
-        if len(in_stock) == 1:
-            return in_stock[0].id
-        slots.heard(text)
-        slots.values.pop(slot, None)
-        raise ask(in_stock) if in_stock else ask_among_all()
-
-    def ask_among_all() -> Ask:
-        if in_stock := [variant for variant in others if variant.available]:
-            return ask(in_stock)
-        return slots.offer_staff(slots.say("product.no_other_variant", product=product.name))
-
-    if chosen := slots.fill(slot, read):
-        return chosen
-    raise ask_among_all()
 
 
 def payment_methods(slots: Slots) -> tuple[PaymentMethod, ...]:
