@@ -38,7 +38,7 @@ class Namer:
     def options(self, text: Text, values: Iterable[str]) -> set[str]:
         """The option values, such as `blue` or `XL`, that the message asks for."""
         values = list(dict.fromkeys(values))
-        rest, found = text.folded, set()
+        rest, found = re.sub(r"'\w\b", " ", text.folded), set()  # The s of "it's" is no size.
         spellings = {s: value for value in values for s in _spellings(value, text.language)}
         for spelling in sorted(spellings, key=len, reverse=True):
             rest, count = re.subn(any_of([spelling]), " ", rest)

@@ -41,7 +41,7 @@ class Understanding:
             return text, route.but(topic=Topic.FORGET_PROFILE)
         if route.topic.intent in (*LOST, Intent.SMALL_TALK) and route.topic is not Topic.NEVER_MIND:
             route = self._by_number(caller, text, route) or route
-        if route.topic in (Topic.NEVER_MIND, Topic.UNCLEAR):
+        if dialogue.task or route.topic in (Topic.NEVER_MIND, Topic.UNCLEAR):
             route = self._by_last_clause(text) or route
         if route.topic.intent in LOST:
             route = self._by_documents(text, route) or route

@@ -13,7 +13,8 @@ from shopclerk.models.shop import Id, Order, OrderId, OrderStatus
 from shopclerk.models.value import Value
 
 OneOrMore = Annotated[
-    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+    tuple[Annotated[str, Field(min_length=1)], ...],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
 ]
 
 

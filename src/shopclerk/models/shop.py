@@ -1,7 +1,7 @@
 """Customers, products and orders, in the shapes of the shop file."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 from decimal import Decimal
 from difflib import get_close_matches
@@ -15,6 +15,8 @@ from pydantic import (
     ConfigDict,
     Field,
     StringConstraints,
+    ValidationError,
+    WrapValidator,
     model_validator,
 )
 
@@ -35,6 +37,13 @@ def _without_hash(value: Any) -> Any:
 def _as_keyword(value: Any) -> Any:
     """`Out for delivery` and `out-for-delivery` both mean `out_for_delivery`."""
     return "_".join(value.lower().replace("-", " ").split()) if isinstance(value, str) else value
+
+
+def _day_or_time(value: Any, parse: Callable[[Any], Any]) -> Any:
+    try:
+        return parse(_blank_is_none(value))
+    except ValidationError:
+        raise ValueError("write it like 2027-01-31, or like 2027-01-31T14:00:00Z") from None
 
 
 def folded(number: str) -> str:
@@ -200,7 +209,7 @@ class Checkpoint(Value):
 class Shipment(Value):
     tracking_number: OptionalId = None
     carrier: Line | None = None
-    estimated_delivery: date | Moment | None = None
+    estimated_delivery: Annotated[date | Moment | None, WrapValidator(_day_or_time)] = None
     checkpoints: tuple[Checkpoint, ...] = ()
 
 

@@ -162,7 +162,7 @@ def test_refund_can_be_redirected_to_the_gift_card(demo):
         ),
         (
             "U10086",
-            ["The t-shirt is too small, I'd like to exchange it"],
+            ["It's too small, I'd like to exchange the t-shirt"],
             "exchange_items",
             "tshirt-blue-l",
         ),

@@ -1,7 +1,7 @@
 """The rules for an order that has not left yet: cancelling it, and changing it."""
 
 from shopclerk.models.action import Plan, PlanLine
-from shopclerk.models.money import total
+from shopclerk.models.money import ZERO, total
 from shopclerk.models.requests import ChangeOrderAddress, ChangeOrderPayment, SwapItems
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import OrderStatus
@@ -16,6 +16,7 @@ MOVES_MONEY = ("cancel_order", "change_order_items", "change_order_payment", *RE
 
 def plan_cancellation(case: OrderCase) -> Plan:
     return Plan(
+        shipping=case.order.shipping if case.standing.refundable else ZERO,
         lines=tuple(PlanLine(**dict(lot)) for lot in case.standing.lots),
         movements=settling.refund(case, case.standing.refundable),
     )
