@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from shopclerk.agent.checking import events
-from shopclerk.agent.checking.claims import Claim, claims, grammar, stretch
+from shopclerk.agent.checking.claims import GRAMMARS, Claim, claims, stretch
 from shopclerk.agent.checking.evidence import Evidence, File
-from shopclerk.agent.checking.figures import Figure, figure_reader, masked
+from shopclerk.agent.checking.figures import READERS, Figure, masked
 from shopclerk.agent.checking.sources import gather
 from shopclerk.agent.checking.subjects import Mention, Names
 from shopclerk.agent.checking.vocabulary import normalised
@@ -27,11 +27,13 @@ TOO_LONG = "too much text to check"
 class ReplyCheck:
     def __init__(self, evidence: Evidence, language: str, order_in_focus: str | None) -> None:
         self._evidence = evidence
-        self._reader = figure_reader(language, "en")
-        self._grammar = grammar(language)
+        self._reader = READERS[language]
+        self._grammar = GRAMMARS[language]
         self._names = Names(evidence.orders)
         self._in_focus = self._names.mentions(normalised(order_in_focus or ""), ())
-        self._start_again()
+        self._last_named = self._in_focus
+        self._passed = ""
+        self._problem: str | None = None
 
     @classmethod
     def of(cls, turn: Turn) -> "ReplyCheck":
@@ -42,7 +44,7 @@ class ReplyCheck:
     def backed_start(self, draft: str) -> str:
         """The whole sentences at the start of a growing text that have passed."""
         if not draft.startswith(self._passed):
-            self._start_again()
+            self._last_named, self._passed, self._problem = self._in_focus, "", None
         for end in SENTENCE_END.finditer(draft, len(self._passed), MAX_REPLY_LENGTH):
             self._problem = self._problem or self._problem_in(draft[len(self._passed) : end.end()])
             if self._problem:
@@ -56,11 +58,6 @@ class ReplyCheck:
         return self._problem or (
             TOO_LONG if len(reply) > MAX_REPLY_LENGTH else self._problem_in(rest)
         )
-
-    def _start_again(self) -> None:
-        self._passed = ""
-        self._problem: str | None = None
-        self._last_named = self._in_focus
 
     def _problem_in(self, sentence: str) -> str | None:
         text = normalised(sentence)

@@ -13,18 +13,19 @@ from shopclerk.agent.checking import arithmetic, events
 from shopclerk.agent.checking.arithmetic import Record
 from shopclerk.agent.checking.claims import claims
 from shopclerk.agent.checking.figures import (
+    ANY_LANGUAGE,
+    READERS,
     Fact,
     Figure,
     bare,
     clock_time,
-    figure_reader,
     masked,
     number,
 )
 from shopclerk.agent.checking.vocabulary import normalised
 from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
 from shopclerk.models.money import total
-from shopclerk.settings import LANGUAGES, Shop
+from shopclerk.settings import Shop
 
 MONEY_FIELDS = frozenset(
     {"price", "amount", "paid", "refunded", "refund", "charge", "balance"}
@@ -51,7 +52,7 @@ class File:
 
 
 def facts_in(text: str) -> set[Fact]:
-    figures = figure_reader(*LANGUAGES).figures(normalised(text))
+    figures = ANY_LANGUAGE.figures(normalised(text))
     return {fact for figure in figures for fact in figure.backs}
 
 
@@ -78,7 +79,7 @@ class Evidence:
         """Customers leave out units, and the reply may put them back."""
         # One character can be normalised into eighteen.
         text = normalised(text)[: 2 * MAX_MESSAGE_LENGTH]
-        for figure in figure_reader(language, "en").figures(text):
+        for figure in READERS[language].figures(text):
             self.general.facts |= figure.backs
             if figure.kind == "number":
                 self.general.facts |= {bare(fact.value) for fact in figure.backs}
@@ -104,6 +105,8 @@ class Evidence:
         """Adds what follows from several results together. Call it after the last."""
         facts = self.general.facts
         facts |= self._policy
+        for order in self.orders.values():
+            self.general.events |= order.events & events.ABOUT_THE_CONVERSATION
         for currency, totals in self._order_totals.items():
             facts |= _priced(arithmetic.grand_totals(list(totals.values())), currency)
         for currency in {fact.unit for fact in self._policy if fact.kind == "amount"}:
@@ -117,8 +120,7 @@ class Evidence:
 
     def _add_order(self, order: Record) -> None:
         file, currency = self.order(order["id"]), order["currency"]
-        file.events = (file.events & {"resolved"}) | events.of_order(order)
-        self.general.events |= file.events & events.ABOUT_THE_CONVERSATION
+        file.events = (file.events & events.ABOUT_A_TICKET) | events.of_order(order)
         file.codes |= {normalised(each["tracking_number"] or "") for each in order["shipments"]}
         file.goods |= {normalised(item["name"]) for item in order["items"]}
         file.facts |= self._facts_with_sums(order, currency)
@@ -132,15 +134,14 @@ class Evidence:
         file = self.order(ticket["order_id"] or ticket["id"])
         file.codes.add(normalised(ticket["id"]))
         file.events |= events.of_ticket(ticket)
-        self.general.events |= file.events & events.ABOUT_THE_CONVERSATION
         file.facts |= self._facts_of(ticket | {"timeline": None}, None)
         for entry in ticket["timeline"]:
             file.facts |= self._facts_of(entry["time"], None)
             if entry["author"].startswith("staff:"):
                 text = normalised(entry["text"])
-                said = claims(masked(text, figure_reader(*LANGUAGES).figures(text)))
+                said = claims(masked(text, ANY_LANGUAGE.figures(text)))
                 file.facts |= facts_in(text)
-                file.events |= {claim.kind for claim in said}
+                file.events |= {claim.kind for claim in said} - events.BY_THE_ASSISTANT
 
     def _add_other(self, result: Record) -> None:
         file, currency = self.order(result.get("order_id")), result.get("currency")
@@ -153,7 +154,6 @@ class Evidence:
             file.events |= events.of_eligibility(result)
         elif "action_id" in result:
             file.events |= events.of_action(result)
-            self.general.events |= file.events & events.ABOUT_THE_CONVERSATION
         elif "variants" in result:
             prices = (Decimal(variant["price"]) for variant in result["variants"])
             file.facts |= _priced(arithmetic.multiples(prices), self._shop.currency)

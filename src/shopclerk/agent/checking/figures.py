@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cache
 from typing import Any, NamedTuple
 
 from babel.dates import get_day_names, get_month_names
 
 from shopclerk.agent.checking.vocabulary import blanked, either, normalised, one_of, table, whole
+from shopclerk.settings import LANGUAGES
 
 MINUTES_A_DAY = 24 * 60
 MULTIPLIERS = (10, 100, 1000, 10_000)
@@ -85,11 +85,6 @@ def masked(text: str, figures: list[Figure]) -> str:
         mask = AMOUNT_MASK if figure.kind == "amount" else FIGURE_MASK
         characters[figure.start : figure.end] = mask * (figure.end - figure.start)
     return "".join(characters)
-
-
-@cache
-def figure_reader(*languages: str) -> "FigureReader":
-    return FigureReader(languages)
 
 
 class FigureReader:
@@ -251,3 +246,9 @@ def _reference(match: re.Match[str]) -> Meaning | None:
     # A reply may name a card by its ending, and write a phone number in other groups.
     parts = {number(int(group[-4:])) for group in groups}
     return Meaning({reference(code)}, also_backs=parts)
+
+
+# Compiled on import, which happens off the event loop.
+READERS = {language: FigureReader(tuple(dict.fromkeys([language, "en"]))) for language in LANGUAGES}
+"""For a text in a known language, since "hier" is a day in French and none in German."""
+ANY_LANGUAGE = FigureReader(tuple(LANGUAGES))
