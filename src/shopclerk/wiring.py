@@ -9,6 +9,8 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
+from filelock import FileLock
+
 from shopclerk.agent.agent import Agent
 from shopclerk.agent.builtin.responder import Responder
 from shopclerk.agent.memory import DISTIL, SUMMARISE, distil, summarise
@@ -45,6 +47,7 @@ from shopclerk.settings import DATA, Settings, ShopConfig, revealed
 from shopclerk.store.database import Database
 
 DATABASE_FILE = "shopclerk.db"
+START_LOCK = ".start.lock"
 
 
 @dataclass(frozen=True)
@@ -96,8 +99,9 @@ def home_of(settings: Settings, demo: bool) -> Path:
     home = settings.home / "demo" if demo else settings.home
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if demo and not (home / "shop.toml").exists():
-            shutil.copyfile(DATA / "demo" / "shop.toml", home / "shop.toml")
+        with FileLock(home / START_LOCK):
+            if demo and not (home / "shop.toml").exists():
+                shutil.copyfile(DATA / "demo" / "shop.toml", home / "shop.toml")
     except OSError as error:
         raise BadSetting(f"SHOPCLERK_HOME: {home} cannot be used: {error.strerror}.") from None
     return home
@@ -120,8 +124,10 @@ def assemble(
         revealed(settings.embedding_api_key),
     )
     database = Database(revealed(settings.database_url) or home / DATABASE_FILE)
-    database.migrate()
-    claim(database, demo=demo, now=clock())
+    # Two copies may start at once, and SQLite does not wait for its turn to switch to WAL.
+    with FileLock(home / START_LOCK):
+        database.migrate()
+        claim(database, demo=demo, now=clock())
 
     outbox = _outbox(database, settings, config, clock, demo)
     access = Access(database, revealed(settings.identity_secret), clock)
@@ -167,7 +173,9 @@ def assemble(
 def _jobs(
     jobs: JobRunner, services: Services, provider: Provider | None, settings: Settings
 ) -> JobRunner:
-    jobs.register(DELIVER, lambda job: asyncio.to_thread(services.outbox.deliver, job), at_once=2)
+    # A process that cannot send, such as one that an MCP client started, leaves that to others.
+    if (outbox := services.outbox).sends_anything:
+        jobs.register(DELIVER, lambda job: asyncio.to_thread(outbox.deliver, job), at_once=2)
     jobs.register(DISTIL, partial(distil, services.profiles, provider), at_once=2)
     if provider:
         jobs.register(SUMMARISE, partial(summarise, services.conversations, provider))

@@ -121,3 +121,25 @@ def test_calls_stop_for_a_while_after_repeated_failures(model, start_with_model,
     clock.advance(seconds=31)
     assert shop.chat().say(QUESTION)["reply"] == "Back again."
     assert shop.http.get("/health").json()["status"] == "ok"
+
+
+def test_number_that_the_model_made_up_does_not_come_back_as_not_found(model, start_with_model):
+    model.will(call("query_order_status", order_id="1234567890"), "Order 1234567890 is fine.")
+
+    assert_fell_back(start_with_model().chat().say(QUESTION))
+
+
+@pytest.mark.parametrize(
+    "denial",
+    [
+        'The order number "45231" does not exist in our system.',
+        "I couldn't find an order with the number 45231.",
+        "抱歉，没有找到订单45231。",
+        "Ich konnte die Bestellung 45231 leider nicht finden.",
+        "La commande 45231 est introuvable.",
+    ],
+)
+def test_order_is_not_called_missing_without_a_look_up(model, start_with_model, denial):
+    model.will(denial)
+
+    assert_fell_back(start_with_model().chat().say(QUESTION))

@@ -59,17 +59,15 @@ def test_mail_is_retried_unless_it_is_refused_for_good(open_shop, mailbox, clock
 def test_notification_is_sent_only_once_confirmed_and_its_text_stays_text(open_shop, mailbox):
     shop = open_shop(order("pending"), **mailbox.settings)
     message = "Hello\r\n.\r\nBcc: eve@example.com"
-    with pytest.raises(BadInput):
-        shop.use("send_notification", STAFF, subject="Hi\nBcc: eve@example.com", message=message)
 
-    proposal = shop.use("send_notification", STAFF, subject="Größe", message=message)
+    proposal = shop.use("send_notification", STAFF, subject="Größe\nBcc: x@y.z", message=message)
     run_jobs(shop)
     assert mailbox.letters == []
 
     shop.confirm(proposal, STAFF)
     run_jobs(shop)
     [letter] = mailbox.letters
-    assert (letter.recipients, letter["Subject"]) == (["ann@example.com"], "Größe")
+    assert (letter.recipients, letter["Subject"]) == (["ann@example.com"], "Größe Bcc: x@y.z")
     assert letter.get_content().strip() == message
 
 

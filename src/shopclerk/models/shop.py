@@ -30,6 +30,10 @@ def _blank_is_none(value: Any) -> Any:
     return None if isinstance(value, str) and not value.strip() else value
 
 
+def _on_one_line(value: Any) -> Any:
+    return " ".join(value.split()) if isinstance(value, str) else value
+
+
 def _without_hash(value: Any) -> Any:
     return value.strip().removeprefix("#") if isinstance(value, str) else value
 
@@ -51,7 +55,9 @@ def folded(number: str) -> str:
     return number.strip().removeprefix("#").casefold()
 
 
-Line = Annotated[str, StringConstraints(max_length=300, pattern=_ONE_LINE)]
+Line = Annotated[
+    str, StringConstraints(max_length=300, pattern=_ONE_LINE), BeforeValidator(_on_one_line)
+]
 Id = Annotated[str, StringConstraints(min_length=1, max_length=128, pattern=_ONE_LINE)]
 OrderId = Annotated[Id, BeforeValidator(_without_hash)]
 Email = Annotated[

@@ -32,6 +32,10 @@ class Outbox:
     def sends_mail(self) -> bool:
         return self._mailer is not None
 
+    @property
+    def sends_anything(self) -> bool:
+        return self.sends_mail or self._sender is not None
+
     def mail(
         self,
         connection: Connection,

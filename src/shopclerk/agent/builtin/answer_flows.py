@@ -15,6 +15,7 @@ from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
 from shopclerk.models.errors import NotFound
 from shopclerk.models.intent import Topic
 from shopclerk.models.profile import FactKey
+from shopclerk.rag.ranking import CLEAR
 from shopclerk.services.ledger import ON_ITS_WAY_BACK
 from shopclerk.tools import look_up, reach_staff
 
@@ -71,7 +72,8 @@ def policy(slots: Slots) -> Reply:
         raise slots.offer_staff(slots.say("talk.unknown"))
     quoted = passages[: 2 if slots.turn.profile.get(FactKey.ANSWER_LENGTH) == "detailed" else 1]
     sources = (slots.say("talk.source", title=each.title, source=each.source) for each in quoted)
-    return Reply(paragraphs(*(each.text for each in quoted), *sources), sources=quoted)
+    doubt = "" if passages[0].score >= CLEAR else slots.say("talk.closest")
+    return Reply(paragraphs(doubt, *(each.text for each in quoted), *sources), sources=quoted)
 
 
 def product(slots: Slots) -> Reply:

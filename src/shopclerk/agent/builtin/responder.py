@@ -17,7 +17,7 @@ from shopclerk.models.conversation import Question, Task
 from shopclerk.models.errors import NotFound
 from shopclerk.models.intent import Intent, Route, Topic, intent_of
 from shopclerk.models.rules import Refused, Rule
-from shopclerk.models.shop import Customer, Product
+from shopclerk.models.shop import Customer, Product, folded
 from shopclerk.models.ticket import Ticket
 from shopclerk.tools.look_up import OrderList
 
@@ -54,7 +54,9 @@ class Responder:
         findings = [
             result
             for result in turn.results
-            if result is not proposal and not (has_written and _only_led_up(result, turn))
+            if result is not proposal
+            and not _is_made_up(result, turn)
+            and not (has_written and _only_led_up(result, turn))
         ]
         told = list(dict.fromkeys(filter(None, map(teller.tell, findings))))
         if proposal:
@@ -211,6 +213,11 @@ def _spelt_out(question: Question) -> str:
         return question.text
     numbered = (f"{place}. {label}" for place, label in enumerate(question.options, start=1))
     return "\n".join([question.text, *numbered])
+
+
+def _is_made_up(result: object, turn: Turn) -> bool:
+    """A look-up of something that the model invented, and that the customer never named."""
+    return isinstance(result, NotFound) and folded(result.key) not in turn.text.folded
 
 
 def _only_led_up(result: object, turn: Turn) -> bool:

@@ -56,6 +56,7 @@ class Grammar:
 
         self._statements = compiled("claims") + compiled("labels", LABEL)
         self._promises = compiled("promises")
+        self._denials = compiled("denials")
 
     def claims(self, sentence: str) -> Iterator[Claim]:
         text = blanked(self._idiom, sentence)
@@ -65,6 +66,10 @@ class Grammar:
                     is_offer = patterns is self._promises and self.is_offer(text, *match.span())
                     if not is_offer and not self._is_hedged(text, *match.span()):
                         yield Claim(kind, *match.span())
+        for kind, pattern in self._denials:
+            for match in pattern.finditer(text):
+                if not self._condition.search(text, 0, match.start()):
+                    yield Claim(kind, *match.span())
 
     def is_offer(self, text: str, start: int, end: int) -> bool:
         """A condition anywhere in its sentence makes a promise into an offer."""

@@ -8,7 +8,9 @@ from shopclerk.agent.checking.evidence import Evidence, facts_in
 from shopclerk.agent.checking.figures import Fact
 from shopclerk.agent.turn import Turn
 from shopclerk.models.conversation import MAX_MESSAGE_LENGTH, Message, Mode, Step
+from shopclerk.models.errors import NotFound
 from shopclerk.models.rules import Refused
+from shopclerk.tools.look_up import list_orders
 from shopclerk.tools.reach_staff import create_support_ticket
 
 
@@ -49,6 +51,8 @@ def _add_earlier_reply(evidence: Evidence, message: Message) -> None:
 
 
 def _add_step(evidence: Evidence, step: Step) -> None:
+    if step.name == list_orders.name or step.result.get("error") == NotFound.code:
+        evidence.general.events.add("not_found")
     if step.failed:
         if "rule" in step.result:
             evidence.general.facts |= facts_in(step.result["message"]) - _arguments_of([step])
