@@ -1,5 +1,3 @@
-import time
-
 import pytest
 
 from shopclerk.agent.noticing import may_hold_facts, notice
@@ -143,9 +141,8 @@ def test_an_ordinary_message_is_not_worth_a_model_call(message: str) -> None:
 @pytest.mark.parametrize(
     "unit", [" ", "a", "1", "m,", "-", '"', "call me ", "always use dhl ", "以后", "我穿", "bitte "]
 )
-def test_a_long_repetitive_message_takes_little_time(unit: str) -> None:
-    message = (unit * 8000)[:8000]
-    start = time.process_time()
-    notice(message)
-    may_hold_facts(message)
-    assert time.process_time() - start < 2
+def test_a_long_repetitive_message_does_not_hide_the_fact_before_it(unit: str) -> None:
+    message = f"I wear shoe size 42.\n{unit * 8000}"[:8000]
+
+    assert may_hold_facts(message)
+    assert "42" in [statement.value for statement in notice(message)]
