@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from pydantic import Field, computed_field
 
-from shopclerk.models.value import Moment, Value
+from shopclerk.models.value import Moment, Value, comparable
 
 MAX_VALUE_LENGTH = 120
 MIN_QUOTE_LENGTH = 2
@@ -82,7 +82,7 @@ class Statement(Value):
             not self.key.is_worked_out
             and len(value) <= MAX_VALUE_LENGTH
             and MIN_QUOTE_LENGTH <= len(quote) <= MAX_QUOTE_LENGTH
-            and _comparable(quote) in _comparable(message)
+            and comparable(quote) in comparable(message)
             and not SECRET.search(f"{value} {quote}")
         )
 
@@ -109,7 +109,3 @@ class Profile(Value):
 
     def get(self, key: FactKey) -> str | None:
         return next((fact.value for fact in self.facts if fact.key is key), None)
-
-
-def _comparable(text: str) -> str:
-    return " ".join(text.casefold().split())

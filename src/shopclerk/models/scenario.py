@@ -10,7 +10,7 @@ from shopclerk.models.intent import Intent
 from shopclerk.models.money import Money
 from shopclerk.models.rules import CustomerAction
 from shopclerk.models.shop import Id, Order, OrderId, OrderStatus
-from shopclerk.models.value import Value
+from shopclerk.models.value import Value, comparable
 
 OneOrMore = Annotated[
     tuple[Annotated[str, Field(min_length=1)], ...],
@@ -37,9 +37,9 @@ class Exchange(_Strict):
             yield f"the intent was {answer.intent}, not {self.intent}"
         used = {step.name for step in answer.used_tools}
         yield from (f"{tool} was not used" for tool in self.tools if tool not in used)
-        reply = _comparable(answer.reply)
-        yield from (f"the reply lacks {t!r}" for t in self.contains if _comparable(t) not in reply)
-        yield from (f"the reply has {t!r}" for t in self.omits if _comparable(t) in reply)
+        reply = comparable(answer.reply)
+        yield from (f"the reply lacks {t!r}" for t in self.contains if comparable(t) not in reply)
+        yield from (f"the reply has {t!r}" for t in self.omits if comparable(t) in reply)
         proposed = answer.pending_action.kind if answer.pending_action else "nothing"
         if self.proposes not in (None, proposed):
             yield f"it proposed {proposed}, not {self.proposes}"
@@ -56,7 +56,7 @@ class OrderState(_Strict):
             yield f"order {order.id} is {order.status}, not {self.status}"
         if self.paid not in (None, order.net_paid):
             yield f"order {order.id} has {order.net_paid} paid, not {self.paid}"
-        if self.address and _comparable(self.address) not in _comparable(str(order.address)):
+        if self.address and comparable(self.address) not in comparable(str(order.address)):
             yield f"order {order.id} goes to {order.address}, not {self.address}"
         held = sorted({item.variant_id for item in order.items})
         if self.variant_ids is not None and held != sorted(set(self.variant_ids)):
@@ -69,7 +69,3 @@ class Scenario(_Strict):
     """A guest, when there is none."""
     messages: tuple[Exchange, ...] = Field(min_length=1)
     orders: dict[OrderId, OrderState] = {}
-
-
-def _comparable(text: str) -> str:
-    return " ".join(text.casefold().split())

@@ -23,6 +23,11 @@ def new_reference(prefix: str) -> str:
     return f"{prefix}-{''.join(secrets.choice('23456789ABCDEFGHJKMNPQRSTVWXYZ') for _ in range(8))}"
 
 
+def comparable(text: str) -> str:
+    """Without the differences of letter case and spacing."""
+    return " ".join(text.casefold().split())
+
+
 def _assume_utc(moment: datetime) -> datetime:
     if not 1970 <= moment.year <= 2200:
         raise ValueError("the year must be from 1970 to 2200; leave an unknown time out")

@@ -9,7 +9,7 @@ from hashlib import sha256
 from sqlalchemy import Connection, delete, select
 
 from shopclerk.models.profile import FactKey
-from shopclerk.models.value import Moment, Value
+from shopclerk.models.value import Moment, Value, comparable
 from shopclerk.store.database import insert_if_new, upsert
 from shopclerk.store.tables import facts, memory_switches
 
@@ -25,7 +25,7 @@ class Entry(Value):
 
 
 def digest_of(value: str | None) -> str:
-    return sha256(" ".join(value.casefold().split()).encode()).hexdigest()[:16] if value else ""
+    return sha256(comparable(value).encode()).hexdigest()[:16] if value else ""
 
 
 def log(connection: Connection, customer_id: str) -> list[Entry]:
