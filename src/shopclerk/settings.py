@@ -22,6 +22,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from shopclerk.models.errors import BadSetting, describe_problems
 from shopclerk.models.money import Currency
+from shopclerk.models.opening_hours import OpeningHours
 from shopclerk.models.rules import Rules
 from shopclerk.models.shop import Email, Line
 from shopclerk.models.value import Value
@@ -65,6 +66,7 @@ class Settings(BaseSettings):
     cache: Folder = Field(default_factory=lambda: platformdirs.user_cache_path("shopclerk"))
     database_url: SecretStr | None = None
     identity_secret: SecretStr | None = None
+    public_url: Url | None = None
     cors_origins: CommaList = ()
     allowed_hosts: CommaList = ()
     rate_limit: str = "60/minute"
@@ -186,11 +188,27 @@ class Shop(Value):
         return languages
 
 
+class Staffing(OpeningHours):
+    model_config = ConfigDict(extra="forbid")
+
+    email: Email | None = None
+    """Where staff are told what needs them. Default: the shop's own address."""
+    idle_minutes: int = Field(default=30, ge=1, le=10_080)
+    """The agent speaks again once staff have been silent for this long."""
+    mail_after_seconds: int = Field(default=10, ge=0, le=86_400)
+    """A reply that the customer has not fetched by then is e-mailed."""
+    reply_minutes: int = Field(default=60, ge=1, le=10_080)
+    """A hand-off that has waited for this long is overdue."""
+    overdue_hours: int = Field(default=24, ge=1, le=8_760)
+    """The same for a ticket, an approval or a to-do."""
+
+
 class ShopConfig(Value):
     model_config = ConfigDict(extra="forbid")
 
     shop: Shop = Shop()
     rules: Rules = Rules()
+    staff: Staffing = Staffing()
 
     @classmethod
     def load(cls, file: Path) -> Self:

@@ -148,7 +148,7 @@ class Agent:
             misses=0 if reply.understood else turn.dialogue.misses + 1,
         )
         is_long = self._provider and is_over_budget(turn.history)
-        self._services.conversations.store_turn(
+        reply_id = self._services.conversations.store_turn(
             conversation.but(dialogue=dialogue),
             HIDDEN if turn.is_secret else turn.text.raw,
             reply.text,
@@ -162,6 +162,8 @@ class Agent:
             **dict(workings),
             message="fallback" if reply.fell_back else "success",
             reply=reply.text,
+            message_id=reply_id,
+            escalated=False,
             conversation_id=conversation.id,
             language=turn.text.language,
         )

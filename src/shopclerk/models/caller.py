@@ -22,6 +22,8 @@ class Caller(Value):
     email: str | None = None
     """An address that the shop has verified."""
     guest_id: str | None = None
+    is_admin: bool = True
+    """False for a staff account that may neither erase data nor change knowledge."""
 
     @classmethod
     def customer(cls, customer_id: str, email: str | None = None) -> "Caller":
@@ -33,8 +35,8 @@ class Caller(Value):
         return cls(role=Role.GUEST, name=f"guest:{guest_id}", guest_id=guest_id)
 
     @classmethod
-    def staff(cls, name: str) -> "Caller":
-        return cls(role=Role.STAFF, name=f"staff:{name}")
+    def staff(cls, name: str, *, is_admin: bool = True) -> "Caller":
+        return cls(role=Role.STAFF, name=f"staff:{name}", is_admin=is_admin)
 
     @property
     def holds_key(self) -> bool:
@@ -72,6 +74,11 @@ class Caller(Value):
         if self.role is Role.GUEST:
             raise NotSignedIn("Sign in first.")
         raise Forbidden(f"This is not open to a {self.role} credential.")
+
+    def require_admin(self) -> None:
+        """Other roles are held to their own records by other checks."""
+        if not self.is_admin:
+            raise Forbidden("Only an admin may do this.")
 
     def require_customer(self) -> str:
         if self.customer_id:

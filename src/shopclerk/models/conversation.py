@@ -69,16 +69,24 @@ class Workings(Value):
 class Answer(Workings):
     code: int = 200
     message: Literal["success", "fallback"] = "success"
-    reply: str
+    reply: str = Field(description="Empty while staff hold the conversation.")
+    message_id: int | None = Field(description="The stored reply's.")
     conversation_id: str
     language: str
-    escalated: bool = False
+    escalated: bool = Field(description="Staff have been called, or hold the conversation.")
+
+
+Speaker = Literal["user", "assistant", "staff"]
+Rating = Literal["up", "down"]
 
 
 class Message(Value):
     id: int
-    role: Literal["user", "assistant"]
+    role: Speaker
     text: str
+    author: str | None = None
+    """Who of the staff wrote it."""
+    rating: Rating | None = None
     created_at: Moment
     workings: Workings | None = None
 
@@ -115,7 +123,20 @@ class Dialogue(Value):
     needs_clear_yes: bool = False
     """A mere "ok" brings the preview back."""
     misses: int = 0
-    """Messages in a row that were not understood."""
+    """Replies in a row that did not help."""
+    refusal: str | None = None
+    """The last reply's, as the rule and the order."""
+
+
+class Outcome(StrEnum):
+    """What is known of how a conversation went. Silence is none of these."""
+
+    SOLVED = "solved"
+    """The customer's last word was thanks, a thumb up, or a yes that took effect."""
+    UNSOLVED = "unsolved"
+    """It was a thumb down."""
+    HANDED_OFF = "handed_off"
+    """Staff were needed. This stays, whatever follows."""
 
 
 class Conversation(Value):
@@ -126,4 +147,10 @@ class Conversation(Value):
     summarised_through: int = 0
     """The id of the last message that the summary covers."""
     dialogue: Dialogue = Dialogue()
+    intent: Intent | None = None
+    """The first that was more than small talk."""
+    outcome: Outcome | None = None
+    seen_through: int = 0
+    """The id of the last message from staff that has reached the customer."""
+    started_at: Moment
     updated_at: Moment

@@ -1,11 +1,20 @@
 """Something that staff have to look into, with its history."""
 
 from enum import StrEnum
-from typing import Literal
 
+from shopclerk.models.requests import Prose
+from shopclerk.models.shop import Line
 from shopclerk.models.value import Moment, Value
 
-TicketTopic = Literal["complaint", "request"]
+
+class TicketTopic(StrEnum):
+    DELIVERY = "delivery"
+    PRODUCT = "product"
+    RETURNS = "returns"
+    PAYMENT = "payment"
+    ORDER = "order"
+    ACCOUNT = "account"
+    OTHER = "other"
 
 
 class TicketStatus(StrEnum):
@@ -14,7 +23,20 @@ class TicketStatus(StrEnum):
     RESOLVED = "resolved"
 
 
+class Priority(StrEnum):
+    LOW = "low"
+    NORMAL = "normal"
+    HIGH = "high"
+    URGENT = "urgent"
+
+    @property
+    def rank(self) -> int:
+        return list(Priority).index(self)
+
+
 class TicketEvent(Value):
+    """The customer can read it."""
+
     time: Moment
     author: str
     text: str
@@ -27,7 +49,10 @@ class Ticket(Value):
     order_id: str | None = None
     conversation_id: str | None = None
     subject: str
-    topic: TicketTopic = "complaint"
+    topic: TicketTopic = TicketTopic.OTHER
+    priority: Priority = Priority.NORMAL
+    assignee: str | None = None
+    language: str | None = None
     preferred_carrier: str | None = None
     status: TicketStatus = TicketStatus.OPEN
     created_at: Moment
@@ -40,6 +65,27 @@ class Matter(Value):
     subject: str
     description: str
     topic: TicketTopic
+    priority: Priority = Priority.NORMAL
     conversation_id: str | None
+    language: str | None = None
     email: str | None = None
     """Where a guest can be reached."""
+
+
+class TicketChange(Value):
+    """What is left out stays as it is."""
+
+    status: TicketStatus | None = None
+    priority: Priority | None = None
+    topic: TicketTopic | None = None
+    assignee: Line | None = None
+    """Empty for nobody."""
+    note: Prose = ""
+    """Added to the timeline."""
+
+
+class TicketFilter(Value):
+    statuses: tuple[TicketStatus, ...] = ()
+    priority: Priority | None = None
+    assignee: str | None = None
+    search: str = ""

@@ -30,7 +30,10 @@ class Conversations:
     def start(self, caller: Caller, name: str | None = None) -> Conversation:
         """With a name, the caller's conversation of that name, whether or not it is new."""
         named = name and f"conv_{sha256(repr((caller.owner, name)).encode()).hexdigest()[:24]}"
-        new = Conversation(id=named or new_id("conv"), owner=caller.owner, updated_at=self._clock())
+        now = self._clock()
+        new = Conversation(
+            id=named or new_id("conv"), owner=caller.owner, started_at=now, updated_at=now
+        )
         with self._database.write() as connection:
             conversations.add(connection, new)
             return _find(connection, caller, new.id)
@@ -80,7 +83,7 @@ class Conversations:
         workings: Workings,
         message_jobs: Sequence[str],
         conversation_jobs: Sequence[str],
-    ) -> None:
+    ) -> int:
         """The jobs are given by kind, to be run on the customer's message or on the whole."""
         now = self._clock()
         title = conversation.title or " ".join(said.split())[:TITLE_LENGTH]
@@ -88,13 +91,14 @@ class Conversations:
             if not conversations.save(connection, conversation.but(title=title, updated_at=now)):
                 raise NotFound("conversation", conversation.id)
             message_id = conversations.add_message(connection, conversation.id, "user", said, now)
-            conversations.add_message(
+            reply_id = conversations.add_message(
                 connection, conversation.id, "assistant", reply, now, workings
             )
             for kind in message_jobs:
                 jobs.add(connection, kind, str(message_id), now)
             for kind in conversation_jobs:
                 jobs.add(connection, kind, conversation.id, now)
+        return reply_id
 
     def unsummarised(
         self, conversation_id: str, limit: int

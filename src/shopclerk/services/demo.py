@@ -48,7 +48,9 @@ def _seed(connection: Connection, now: datetime) -> None:
         tickets.save(connection, Caller.customer(str(ticket.customer_id)).owner, ticket)
     for talk in history["conversations"]:
         owner, when = Caller.customer(talk["customer_id"]).owner, talk["time"]
-        conversation = Conversation(id=talk["id"], owner=owner, title=talk["said"], updated_at=when)
+        conversation = Conversation(
+            id=talk["id"], owner=owner, title=talk["said"], started_at=when, updated_at=when
+        )
         conversations.add(connection, conversation)
         said = conversations.add_message(connection, conversation.id, "user", talk["said"], when)
         workings = Workings(intent=Intent.PROFILE)

@@ -14,6 +14,7 @@ from sqlalchemy import (
 
 from shopclerk.models.action import Action, RecordEntry
 from shopclerk.models.conversation import Dialogue, Workings
+from shopclerk.models.hand_off import HandOff
 from shopclerk.models.shop import Customer, Order, Product
 from shopclerk.models.ticket import Ticket
 from shopclerk.store.columns import Stored, UtcTime
@@ -147,9 +148,14 @@ tickets = Table(
     Column("id", Text, primary_key=True),
     Column("owner", Text, nullable=False, index=True),
     Column("customer_id", Text, index=True),
-    Column("status", Text, nullable=False, index=True),
-    Column("created_at", UtcTime, nullable=False),
+    Column("conversation_id", Text, index=True),
+    Column("status", Text, nullable=False),
+    Column("priority", Text, nullable=False),
+    Column("assignee", Text),
+    Column("words", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False, index=True),
     Column("ticket", Stored(Ticket), nullable=False),
+    Index("ix_tickets_status", "status", "created_at"),
 )
 
 conversations = Table(
@@ -161,28 +167,81 @@ conversations = Table(
     Column("summary", Text, nullable=False),
     Column("summarised_through", Integer, nullable=False),
     Column("dialogue", Stored(Dialogue), nullable=False),
+    Column("intent", Text),
+    Column("outcome", Text),
+    Column("seen_through", Integer, nullable=False),
+    Column("started_at", UtcTime, nullable=False),
     Column("updated_at", UtcTime, nullable=False, index=True),
     Column("leased_by", Text),
     Column("leased_until", UtcTime),
     Index("ix_conversations_owner", "owner", "updated_at"),
+    Index("ix_conversations_started", "started_at", "intent", "outcome", "updated_at"),
 )
+
+
+def _part_of_a_conversation() -> Column[str]:
+    key = ForeignKey(conversations.c.id, ondelete="CASCADE")
+    return Column("conversation_id", key, nullable=False, index=True)
+
 
 # Ids order a customer's statements, so SQLite must never hand one out twice.
 messages = Table(
     "messages",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column(
-        "conversation_id",
-        ForeignKey(conversations.c.id, ondelete="CASCADE"),
-        nullable=False,
-        index=True,
-    ),
+    _part_of_a_conversation(),
     Column("role", Text, nullable=False),
     Column("text", Text, nullable=False),
+    Column("author", Text),
+    Column("rating", Text),
     Column("workings", Stored(Workings)),
     Column("created_at", UtcTime, nullable=False),
+    Index("ix_messages_rating", "rating", "created_at"),
     sqlite_autoincrement=True,
+)
+
+hand_offs = Table(
+    "hand_offs",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    _part_of_a_conversation(),
+    Column("status", Text, nullable=False),
+    Column("urgency", Integer, nullable=False),
+    Column("claimed_by", Text),
+    Column("since", UtcTime, nullable=False),
+    Column("hand_off", Stored(HandOff), nullable=False),
+    Index("ix_hand_offs_status", "status", "since"),
+)
+
+# Apart from the messages, so that no query for a customer can come across one.
+notes = Table(
+    "notes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    _part_of_a_conversation(),
+    Column("author", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+)
+
+# The customers' questions that no document answered.
+unanswered = Table(
+    "unanswered",
+    metadata,
+    Column("message_id", ForeignKey(messages.c.id, ondelete="CASCADE"), primary_key=True),
+)
+
+alerts = Table(
+    "alerts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("about", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("dismissed_at", UtcTime),
+    Index("ix_alerts_kind", "kind", "dismissed_at"),
 )
 
 facts = Table(

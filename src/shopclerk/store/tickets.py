@@ -3,6 +3,7 @@
 from sqlalchemy import Connection, select
 
 from shopclerk.models.ticket import Ticket, TicketStatus
+from shopclerk.models.value import comparable
 from shopclerk.store.database import upsert
 from shopclerk.store.tables import tickets
 
@@ -12,11 +13,21 @@ def save(connection: Connection, owner: str, ticket: Ticket) -> None:
         "id": ticket.id,
         "owner": owner,
         "customer_id": ticket.customer_id,
+        "conversation_id": ticket.conversation_id,
         "status": ticket.status,
+        "priority": ticket.priority,
+        "assignee": ticket.assignee,
+        "words": _words(ticket),
         "created_at": ticket.created_at,
         "ticket": ticket,
     }
     upsert(connection, tickets, [row])
+
+
+def _words(ticket: Ticket) -> str:
+    """All that a search may match."""
+    about = (ticket.id, ticket.customer_id, ticket.email, ticket.order_id, ticket.subject)
+    return comparable(" ".join([*filter(None, about), *(each.text for each in ticket.timeline)]))
 
 
 def of_customer(connection: Connection, customer_id: str) -> list[tuple[str, Ticket]]:

@@ -18,9 +18,7 @@ def create_support_ticket(
     description: Annotated[Prose, Field(description="What happened, and what is wanted.")],
     order_id: Annotated[OrderId | None, Field(description="The order concerned.")] = None,
     email: Annotated[Email | None, Field(description="Where staff can reach a guest.")] = None,
-    topic: Annotated[
-        TicketTopic, Field(description="A request, if nothing went wrong.")
-    ] = "complaint",
+    topic: Annotated[TicketTopic, Field(description="What it is about.")] = TicketTopic.OTHER,
 ) -> Ticket:
     """Pass a complaint, or anything that needs a person, to staff. Adds to an open ticket on it."""
     matter = Matter(

@@ -130,8 +130,7 @@ def human(slots: Slots) -> Reply:
 
 
 def _file_ticket(slots: Slots, subject: str, description: str, order_id: str | None) -> str:
-    topic = "complaint" if slots.topic is Topic.COMPLAINT else "request"
-    arguments = {"subject": subject, "description": description, "topic": topic}
+    arguments = {"subject": subject, "description": description}
     if order_id:
         arguments["order_id"] = order_id
     elif slots.turn.call.caller.role is Role.GUEST:

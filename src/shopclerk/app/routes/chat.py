@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import Annotated, Literal
+from typing import Annotated
 
 from fastapi import APIRouter, Header, Query, Request, Response
 from pydantic import Field, computed_field
@@ -14,7 +14,15 @@ from shopclerk.app.dependencies import Limit, TheCaller, TheClerk, TheCredential
 from shopclerk.app.errors import explain
 from shopclerk.app.markup import to_html
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Answer, Message, Step, Utterance, Workings
+from shopclerk.models.conversation import (
+    Answer,
+    Message,
+    Rating,
+    Speaker,
+    Step,
+    Utterance,
+    Workings,
+)
 from shopclerk.models.errors import NotFound, ShopclerkError
 from shopclerk.models.shop import Id, OptionalId
 from shopclerk.models.value import Moment, Value
@@ -40,7 +48,9 @@ class ChatAnswer(Answer):
 
 class ShownMessage(Value):
     id: int
-    role: Literal["user", "assistant"]
+    role: Speaker
+    author: str | None
+    rating: Rating | None
     text: str
     html: str | None
     created_at: Moment

@@ -8,7 +8,7 @@ from shopclerk.models.errors import NotFound
 from shopclerk.models.money import Amount
 from shopclerk.models.requests import STAFF_REQUESTS, Override, Request, RequestRefund, SwapItems
 from shopclerk.models.rules import Refused
-from shopclerk.models.ticket import Matter
+from shopclerk.models.ticket import Matter, TicketTopic
 from shopclerk.models.value import new_id, new_reference
 from shopclerk.services.actions import planning
 from shopclerk.services.actions.case import NoCatalogueData
@@ -182,7 +182,7 @@ class Proposals:
         matter = Matter(
             subject=subject,
             description="\n".join(wishes),
-            topic="request",
+            topic=TicketTopic.ORDER,
             conversation_id=action.conversation_id,
         )
         ticket = self._tickets.file(docket.connection, docket.caller, matter, order)

@@ -23,6 +23,17 @@ def upgrade() -> None:
     op.create_index("ix_actions_order_id", "actions", ["order_id"])
     op.create_index("ix_actions_stage", "actions", ["stage"])
     op.create_table(
+        "alerts",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("about", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("dismissed_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_alerts_kind", "alerts", ["kind", "dismissed_at"])
+    op.create_table(
         "conversations",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
@@ -30,12 +41,21 @@ def upgrade() -> None:
         sa.Column("summary", sa.Text(), nullable=False),
         sa.Column("summarised_through", sa.Integer(), nullable=False),
         sa.Column("dialogue", sa.JSON(), nullable=False),
+        sa.Column("intent", sa.Text(), nullable=True),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.Column("seen_through", sa.Integer(), nullable=False),
+        sa.Column("started_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         sa.Column("leased_by", sa.Text(), nullable=True),
         sa.Column("leased_until", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_conversations_owner", "conversations", ["owner", "updated_at"])
+    op.create_index(
+        "ix_conversations_started",
+        "conversations",
+        ["started_at", "intent", "outcome", "updated_at"],
+    )
     op.create_index("ix_conversations_updated_at", "conversations", ["updated_at"])
     op.create_table(
         "customers",
@@ -163,20 +183,44 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("customer_id", sa.Text(), nullable=True),
+        sa.Column("conversation_id", sa.Text(), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("priority", sa.Text(), nullable=False),
+        sa.Column("assignee", sa.Text(), nullable=True),
+        sa.Column("words", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("ticket", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_tickets_conversation_id", "tickets", ["conversation_id"])
+    op.create_index("ix_tickets_created_at", "tickets", ["created_at"])
     op.create_index("ix_tickets_customer_id", "tickets", ["customer_id"])
     op.create_index("ix_tickets_owner", "tickets", ["owner"])
-    op.create_index("ix_tickets_status", "tickets", ["status"])
+    op.create_index("ix_tickets_status", "tickets", ["status", "created_at"])
+    op.create_table(
+        "hand_offs",
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("urgency", sa.Integer(), nullable=False),
+        sa.Column("claimed_by", sa.Text(), nullable=True),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.Column("hand_off", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["conversation_id"], ["conversations.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("number"),
+        sa.UniqueConstraint("id"),
+    )
+    op.create_index("ix_hand_offs_conversation_id", "hand_offs", ["conversation_id"])
+    op.create_index("ix_hand_offs_status", "hand_offs", ["status", "since"])
     op.create_table(
         "messages",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("conversation_id", sa.Text(), nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=True),
+        sa.Column("rating", sa.Text(), nullable=True),
         sa.Column("workings", sa.JSON(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(["conversation_id"], ["conversations.id"], ondelete="CASCADE"),
@@ -184,6 +228,18 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_messages_conversation_id", "messages", ["conversation_id"])
+    op.create_index("ix_messages_rating", "messages", ["rating", "created_at"])
+    op.create_table(
+        "notes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("author", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["conversation_id"], ["conversations.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_notes_conversation_id", "notes", ["conversation_id"])
     op.create_table(
         "parcels",
         sa.Column("folded_number", sa.Text(), nullable=False),
@@ -214,6 +270,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_variants_product_id", "variants", ["product_id"])
+    op.create_table(
+        "unanswered",
+        sa.Column("message_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["message_id"], ["messages.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("message_id"),
+    )
     _make_the_record_append_only()
 
 
