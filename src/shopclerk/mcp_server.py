@@ -2,6 +2,8 @@
 
 import asyncio
 import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -19,12 +21,14 @@ from mcp.types import (
 )
 from pydantic import BaseModel, Field
 
+from shopclerk.llm.usage import spent_on
 from shopclerk.models.action import LAPSED, Proposal, Stage
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.shop import Id
 from shopclerk.models.value import Value
 from shopclerk.services.bundle import Services
+from shopclerk.services.meter import CRASHED, Meter
 from shopclerk.settings import DATA
 from shopclerk.tools import MCP_TOOLS
 from shopclerk.tools.definition import AnyTool, Call
@@ -73,8 +77,11 @@ def build_mcp_server(services: Services, stdio_caller: Caller | None = None) -> 
         ) -> Any:
             call = Call(services, caller_of(context.request_context))
             try:
-                caller = await asyncio.to_thread(services.customers.speak_for, call.caller, user_id)
-                return await _serve(tool, Call(services, caller), arguments, context)
+                with _counted(services.meter, tool, is_new=not context.request_state):
+                    caller = await asyncio.to_thread(
+                        services.customers.speak_for, call.caller, user_id
+                    )
+                    return await _serve(tool, Call(services, caller), arguments, context)
             except ShopclerkError as error:
                 failure = call.failure(error)
                 rule = f" (rule: {failure['rule']})" if "rule" in failure else ""
@@ -97,6 +104,24 @@ def build_mcp_server(services: Services, stdio_caller: Caller | None = None) -> 
     for tool in MCP_TOOLS:
         add(tool)
     return server
+
+
+@contextmanager
+def _counted(meter: Meter, tool: AnyTool, *, is_new: bool) -> Iterator[None]:
+    """A call that comes back with its person's answer has been counted already."""
+    error_code = None
+    try:
+        with spent_on(tool.name):
+            yield
+    except ShopclerkError as error:
+        error_code = error.code
+        raise
+    except Exception as error:
+        error_code = "lapsed" if isinstance(error, ToolError) else CRASHED
+        raise
+    finally:
+        if is_new or error_code:
+            meter.tool_call(tool.name, "mcp", error_code)
 
 
 def _signature(tool: AnyTool) -> inspect.Signature:

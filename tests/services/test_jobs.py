@@ -1,9 +1,11 @@
 import asyncio
 from contextlib import closing
+from datetime import UTC
 
 import pytest
 
 from shopclerk.services.jobs import JobRunner
+from shopclerk.services.meter import Meter
 from shopclerk.store import jobs
 from shopclerk.store.database import Database
 
@@ -19,7 +21,7 @@ def queue(database_url, tmp_path, clock):
 
 
 def runner(database, clock, handler):
-    made = JobRunner(database, clock)
+    made = JobRunner(database, clock, Meter(database, UTC, clock))
     made.register("note", handler)
     return made
 

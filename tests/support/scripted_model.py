@@ -151,6 +151,7 @@ def _finish(reply):
 
 def _envelope(choices):
     usage = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
+    usage["prompt_cache_hit_tokens"] = 64
     return {"id": "chat-1", "created": 1, "model": "scripted", "choices": choices, "usage": usage}
 
 

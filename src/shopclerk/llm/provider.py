@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from shopclerk.llm.endpoint import Endpoint
 from shopclerk.llm.faults import Breaker, Fault, ModelFailed
+from shopclerk.llm.usage import ModelCall, UsageMeter
 from shopclerk.models.value import Clock
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from langchain_openai.chat_models.base import BaseChatOpenAI
 
 Shape = TypeVar("Shape", bound=BaseModel)
+Attempt = Callable[[], Awaitable["AIMessage"]]
 
 REPLY_TEMPERATURE = 0.3
 JSON_TEMPERATURE = 0.1
@@ -28,10 +30,13 @@ THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
 
 
 class Provider:
-    def __init__(self, endpoint: Endpoint, timeout: float, clock: Clock) -> None:
+    def __init__(
+        self, endpoint: Endpoint, timeout: float, clock: Clock, meter: UsageMeter | None = None
+    ) -> None:
         self.endpoint = endpoint
         self.breaker = Breaker(clock)
         self._timeout = timeout
+        self._meter = meter
 
     @cached_property
     def reply_model(self) -> "BaseChatOpenAI":
@@ -63,23 +68,45 @@ class Provider:
             except TimeoutError:
                 raise ModelFailed(Fault.DEADLINE) from None
         except ModelFailed as failure:
+            self._count_error()
             if counts:
                 self.breaker.failed(failure.fault)
             raise
         if counts:
             self.breaker.succeeded()
 
-    async def complete(self, attempt: Callable[[], Awaitable["AIMessage"]]) -> "AIMessage":
+    async def complete(self, attempt: Attempt) -> "AIMessage":
         """Makes one call, again if it may help, and gives only a whole answer."""
+        return await self._complete(attempt, self.endpoint.model)
+
+    async def _complete(self, attempt: Attempt, model: str) -> "AIMessage":
         for wait in BACKOFF_SECONDS:
             try:
-                return await _checked(attempt)
+                return await self._counted(attempt, model)
             except ModelFailed as failure:
                 if not failure.fault.may_pass:
                     raise
                 logger.warning("The model call failed and is tried again: {}", failure)
                 await asyncio.sleep(wait)
-        return await _checked(attempt)
+        return await self._counted(attempt, model)
+
+    async def _counted(self, attempt: Attempt, model: str) -> "AIMessage":
+        call = ModelCall(model)
+        try:
+            answer = await _checked(attempt, call)
+            call.result = "ok"
+            return answer
+        except ModelFailed as failure:
+            call.result = failure.fault.name.lower()
+            raise
+        finally:
+            # A spent budget stops an attempt before it sends anything.
+            if self._meter and call.result != Fault.CALL_LIMIT.name.lower():
+                self._meter.model_call(call)
+
+    def _count_error(self) -> None:
+        if self._meter:
+            self._meter.error("model")
 
     async def ask_for_json(self, instructions: str, text: str, shape: type[Shape]) -> Shape:
         """JSON mode has no schema, so the answer is checked here. The prompt must say "json"."""
@@ -88,18 +115,22 @@ class Provider:
         # As a keyword, `response_format` would take LangChain's path for schemas.
         body = {**(model.extra_body or {}), "response_format": {"type": "json_object"}}
         async with self.deadline(counts=False):
-            answer = await self.complete(lambda: model.ainvoke(messages, extra_body=body))
+            answer = await self._complete(
+                partial(model.ainvoke, messages, extra_body=body), model.model_name
+            )
         fenced = spoken(answer.text).strip().removeprefix("```json").strip("`")
         try:
             return shape.model_validate_json(fenced)
         except ValidationError:
+            self._count_error()
             raise ModelFailed(Fault.GARBLED, "not the JSON that was asked for") from None
 
     async def probe(self) -> None:
         """Makes one small call to each model, which costs a few tokens and proves the most."""
         for model in (self.reply_model, self._small_model):
             async with self.deadline(counts=False):
-                await self.complete(partial(model.ainvoke, "Reply with the word OK."))
+                attempt = partial(model.ainvoke, "Reply with the word OK.")
+                await self._complete(attempt, model.model_name)
 
     async def close(self) -> None:
         for name in ("reply_model", "_small_model"):
@@ -113,7 +144,7 @@ def spoken(text: str) -> str:
     return THOUGHTS.sub("", text)
 
 
-async def _checked(attempt: Callable[[], Awaitable["AIMessage"]]) -> "AIMessage":
+async def _checked(attempt: Attempt, call: ModelCall) -> "AIMessage":
     try:
         answer = await attempt()
     except ModelFailed:
@@ -124,7 +155,8 @@ async def _checked(attempt: Callable[[], Awaitable["AIMessage"]]) -> "AIMessage"
         detail = f"HTTP {status}" if status else type(error).__name__
         raise ModelFailed(Fault.of(error), detail) from error
     if usage := answer.usage_metadata:
-        logger.debug("Model call: {input_tokens} tokens in, {output_tokens} out", **usage)
+        call.tokens_in, call.tokens_out = usage["input_tokens"], usage["output_tokens"]
+        call.tokens_cached = usage.get("input_token_details", {}).get("cache_read", 0)
     reason = answer.response_metadata.get("finish_reason")
     if reason not in FINISHED:
         raise ModelFailed(Fault.CUT_OFF, str(reason))

@@ -7,10 +7,12 @@ from datetime import timedelta
 
 from loguru import logger
 
+from shopclerk.llm.usage import spent_on
 from shopclerk.models.errors import ShopclerkError, Unavailable
 from shopclerk.models.outbox import Job
 from shopclerk.models.value import Clock
 from shopclerk.services.leases import renewing
+from shopclerk.services.meter import Meter
 from shopclerk.store import jobs
 from shopclerk.store.database import Database
 
@@ -26,9 +28,10 @@ GRACE_SECONDS = 5
 class JobRunner:
     """Each kind of job has its own lane, so a slow model never holds up a one-time code."""
 
-    def __init__(self, database: Database, clock: Clock) -> None:
+    def __init__(self, database: Database, clock: Clock, meter: Meter) -> None:
         self._database = database
         self._clock = clock
+        self._meter = meter
         self._handlers: dict[str, Handler] = {}
         self._periods: dict[str, timedelta] = {}
         self._lanes: list[str] = []
@@ -89,11 +92,12 @@ class JobRunner:
         job = await asyncio.to_thread(self._take, kind)
         if job is None:
             return False
-        with logger.contextualize(request_id=f"job:{job.kind}:{job.subject}"):
+        with logger.contextualize(request_id=f"job:{job.kind}:{job.subject}"), spent_on(job.kind):
             try:
                 async with renewing(lambda: self._put_off(job, LEASE), LEASE):
                     await self._handlers[job.kind](job)
             except Exception as error:
+                self._meter.error("job")
                 wait = min(FIRST_RETRY * 2 ** min(job.attempts - 1, 20), LONGEST_RETRY)
                 trace = None if isinstance(error, ShopclerkError) else error
                 logger.opt(exception=trace).error("Failed, next try in {}: {}", wait, error)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from loguru import logger
-from sqlalchemy import URL, Connection, Table, create_engine, event, func, select
+from sqlalchemy import URL, Column, Connection, Table, create_engine, event, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, OperationalError
 
@@ -119,6 +119,15 @@ def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any
         connection.execute(
             statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows
         )
+
+
+def add_up(connection: Connection, column: Column[int], rows: Sequence[Mapping[str, Any]]) -> None:
+    """Inserts rows, or adds to that column in those with the same primary key."""
+    statement = _insert(connection, column.table)
+    total = {column.name: column + statement.excluded[column.name]}
+    connection.execute(
+        statement.on_conflict_do_update(index_elements=column.table.primary_key, set_=total), rows
+    )
 
 
 def insert_if_new(connection: Connection, table: Table, **row: Any) -> None:

@@ -2,9 +2,10 @@
 
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, and_, delete, select, update
+from sqlalchemy import ColumnElement, Connection, and_, delete, func, select, update
 
 from shopclerk.models.outbox import Job
+from shopclerk.models.tally import Backlog
 from shopclerk.store.database import insert_if_new
 from shopclerk.store.tables import jobs
 
@@ -17,6 +18,12 @@ def next_due(connection: Connection, kind: str, now: datetime) -> Job | None:
     query = select(jobs).where(jobs.c.due_at <= now, jobs.c.kind == kind)
     row = connection.execute(query.order_by(jobs.c.due_at).limit(1)).mappings().first()
     return None if row is None else Job.model_validate(row)
+
+
+def backlog(connection: Connection, now: datetime) -> Backlog:
+    query = select(func.count(), func.min(jobs.c.due_at)).where(jobs.c.due_at <= now)
+    size, since = connection.execute(query).one()
+    return Backlog.of(size, since, now)
 
 
 def _this_attempt(job: Job) -> ColumnElement[bool]:
