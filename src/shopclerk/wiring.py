@@ -37,6 +37,7 @@ from shopclerk.services.guests import Guests
 from shopclerk.services.imports import Imports
 from shopclerk.services.jobs import JobRunner
 from shopclerk.services.knowledge import Knowledge
+from shopclerk.services.meter import Meter
 from shopclerk.services.orders import Orders
 from shopclerk.services.outbox import DELIVER, Outbox
 from shopclerk.services.privacy import Privacy
@@ -45,6 +46,7 @@ from shopclerk.services.profiles import Profiles
 from shopclerk.services.tickets import Tickets
 from shopclerk.settings import DATA, Settings, ShopConfig, revealed
 from shopclerk.store.database import Database
+from shopclerk.tools import MCP_TOOLS
 
 DATABASE_FILE = "shopclerk.db"
 START_LOCK = ".start.lock"
@@ -84,7 +86,7 @@ class Clerk:
     async def running(self) -> AsyncIterator[None]:
         """Runs background jobs meanwhile, and closes the connections afterwards."""
         try:
-            async with self.jobs.running():
+            async with self.services.meter.running(), self.jobs.running():
                 yield
         finally:
             await self.close()
@@ -134,6 +136,7 @@ def assemble(
     tickets = Tickets(database, outbox, clock)
     profiles = Profiles(database, clock)
     dockets = Dockets(database, config, outbox, clock)
+    meter = Meter(database, config.shop.timezone, clock, {tool.name for tool in MCP_TOOLS})
     services = Services(
         config=config,
         clock=clock,
@@ -151,6 +154,7 @@ def assemble(
             clock,
             DATA / "policies" if demo else None,
         ),
+        meter=meter,
         orders=Orders(database, config, clock),
         outbox=outbox,
         products=Products(database),
@@ -161,12 +165,12 @@ def assemble(
     )
 
     endpoint = Endpoint.choose(settings)
-    provider = Provider(endpoint, settings.turn_timeout, clock) if endpoint else None
+    provider = Provider(endpoint, settings.turn_timeout, clock, meter) if endpoint else None
     namer = Namer(models.embedders.multilingual)
     understanding = Understanding(models.router, namer, services)
     agent = Agent(services, understanding, Responder(understanding, namer), provider, settings)
 
-    jobs = _jobs(JobRunner(database, clock), services, provider, settings)
+    jobs = _jobs(JobRunner(database, clock, meter), services, provider, settings)
     return Clerk(settings, demo, home, database, services, agent, provider, jobs)
 
 

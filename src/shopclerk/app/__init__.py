@@ -15,7 +15,7 @@ from shopclerk.app.body_limit import BodyLimit
 from shopclerk.app.dependencies import RateLimit, wake_jobs
 from shopclerk.app.mcp_routes import LOOPBACK, mcp_routes
 from shopclerk.app.request_id import HEADER, RequestId
-from shopclerk.app.routes import account, actions, chat, guest, health, shop, staff
+from shopclerk.app.routes import account, actions, chat, guest, health, metrics, shop, staff
 from shopclerk.mcp_server import build_mcp_server
 from shopclerk.wiring import Clerk
 
@@ -44,6 +44,7 @@ def build_app(clerk: Clerk) -> FastAPI:
     for routes in (chat, actions, account, guest, shop, staff):
         app.include_router(routes.router, prefix="/api", dependencies=[Depends(wake_jobs)])
     app.include_router(health.router)
+    app.include_router(metrics.router)
     pages.install(app)
     app.router.routes.extend(mcp_routes(mcp, clerk))
     errors.install(app)
@@ -63,5 +64,5 @@ def build_app(clerk: Clerk) -> FastAPI:
             allow_headers=["*"],
             expose_headers=[HEADER, "Retry-After", "X-Conversation-ID"],
         )
-    app.add_middleware(RequestId)
+    app.add_middleware(RequestId, meter=clerk.services.meter)
     return app

@@ -11,6 +11,7 @@ from shopclerk.services.customers import Customers
 from shopclerk.services.guests import Guests
 from shopclerk.services.imports import Imports
 from shopclerk.services.knowledge import Knowledge
+from shopclerk.services.meter import Meter
 from shopclerk.services.orders import Orders
 from shopclerk.services.outbox import Outbox
 from shopclerk.services.privacy import Privacy
@@ -31,6 +32,7 @@ class Services:
     guests: Guests
     imports: Imports
     knowledge: Knowledge
+    meter: Meter
     orders: Orders
     outbox: Outbox
     privacy: Privacy

@@ -1,8 +1,10 @@
 """The schema. A change here needs a migration in `migrations/versions`."""
 
 from sqlalchemy import (
+    BigInteger,
     Boolean,
     Column,
+    Date,
     ForeignKey,
     Index,
     Integer,
@@ -270,6 +272,15 @@ jobs = Table(
     Column("subject", Text, primary_key=True),
     Column("attempts", Integer, nullable=False),
     Column("due_at", UtcTime, nullable=False, index=True),
+)
+
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("labels", Text, primary_key=True),
+    Column("day", Date, primary_key=True),
+    Column("amount", BigInteger, nullable=False),
 )
 
 outbox = Table(

@@ -179,6 +179,14 @@ def upgrade() -> None:
     op.create_index("ix_record_action_id", "record", ["action_id"])
     op.create_index("ix_record_order_id", "record", ["order_id"])
     op.create_table(
+        "tallies",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("labels", sa.Text(), nullable=False),
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("name", "labels", "day"),
+    )
+    op.create_table(
         "tickets",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("owner", sa.Text(), nullable=False),
