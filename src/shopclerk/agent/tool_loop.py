@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 from langchain.agents import create_agent
@@ -26,16 +27,18 @@ MAX_TOOL_CALLS = 20
 MALFORMED = "malformed_arguments"
 
 
+@dataclass(eq=False)
 class Run(AsyncCallbackHandler):
     """One turn's state. Each agent fills in what is particular to its turns."""
 
-    def __init__(self, work: ToolUse, max_calls: int, *, streams: bool = False) -> None:
-        self.work = work
-        self.calls_left = max_calls
-        self.streams = streams
-        self.draft = AIMessageChunk(content="")
-        self.tool_running = asyncio.Lock()
-        self.running: asyncio.Future[str] | None = None
+    work: ToolUse
+    calls_left: int
+    streams: bool = False
+    may_pause_model: bool = True
+    """Whether a failure counts towards the pause that takes the model from everyone."""
+    draft: AIMessageChunk = field(default_factory=lambda: AIMessageChunk(content=""))
+    tool_running: asyncio.Lock = field(default_factory=asyncio.Lock)
+    running: asyncio.Future[str] | None = None
 
     def opening(self) -> list[tuple[str, str]]:
         """The messages after the system prompt. It runs in a thread."""
@@ -89,7 +92,7 @@ class ToolLoop:
     async def converse(self, run: Run) -> str:
         """The model's last words, which nothing has checked yet."""
         try:
-            async with self._provider.deadline():
+            async with self._provider.deadline(counts=run.may_pause_model):
                 opening: Any = {"messages": await asyncio.to_thread(run.opening)}
                 state = await self._graph.ainvoke(opening, {"callbacks": [run]}, context=run)
                 return spoken(state["messages"][-1].text)
