@@ -1,0 +1,14 @@
+/** What every desk page does. */
+
+import { offerTheme } from "../js/preferences.js";
+import { sendForms } from "./forms.js";
+
+sendForms();
+
+const themeToggle = document.getElementById("theme");
+if (themeToggle) offerTheme(themeToggle);
+
+for (const current of document.querySelectorAll(":is(.navigation, .tabs) [aria-current]")) {
+  const strip = current.parentElement;
+  strip.scrollLeft = current.offsetLeft - (strip.clientWidth - current.offsetWidth) / 2;
+}

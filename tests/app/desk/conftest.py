@@ -1,0 +1,37 @@
+from contextlib import ExitStack
+
+import httpx
+import pytest
+
+from tests.support.desk import PASSWORD, Desk
+
+
+@pytest.fixture
+def stranger(start):
+    """Opens a shop's desk without signing in. It asks for `start` so as to close before it."""
+    with ExitStack() as stack:
+
+        def stranger(shop):
+            http = httpx.Client(base_url=shop.url, timeout=60, follow_redirects=True)
+            return Desk(stack.enter_context(http))
+
+        yield stranger
+
+
+@pytest.fixture
+def sign_in(stranger):
+    """Makes an account in a running shop, and signs in with it."""
+
+    def sign_in(shop, name="Mia", admin=True):
+        shop.clerk.services.staff.add(name, PASSWORD, is_admin=admin)
+        desk = stranger(shop)
+        desk.sign_in(name).raise_for_status()
+        return desk
+
+    return sign_in
+
+
+@pytest.fixture
+def desk(demo, sign_in):
+    """The demo's desk, as an admin."""
+    return sign_in(demo)

@@ -1,0 +1,37 @@
+"""The desk over HTTP, as a browser without scripts would use it."""
+
+from dataclasses import dataclass
+
+import httpx
+from bs4 import BeautifulSoup
+
+PASSWORD = "a long enough password"
+
+
+def page_of(response):
+    return BeautifulSoup(response.text, "html.parser")
+
+
+def text_of(response, selector="main"):
+    """The words in the matching elements, with single spaces between them."""
+    return " ".join(
+        " ".join(each.get_text(" ") for each in page_of(response).select(selector)).split()
+    )
+
+
+@dataclass
+class Desk:
+    http: httpx.Client
+
+    def get(self, path, **query):
+        return self.http.get(path, params=query or None)
+
+    def post(self, path, files=None, **fields):
+        """Sends a form with its token, and follows the redirect."""
+        return self.http.post(path, data={"csrf_token": self.token(), **fields}, files=files)
+
+    def token(self):
+        return page_of(self.get("/staff/no-page")).select_one("meta[name=csrf-token]")["content"]
+
+    def sign_in(self, name, password=PASSWORD, **fields):
+        return self.post("/staff/sign-in", name=name, password=password, **fields)
