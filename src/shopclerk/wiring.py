@@ -43,6 +43,7 @@ from shopclerk.services.outbox import DELIVER, Outbox
 from shopclerk.services.privacy import Privacy
 from shopclerk.services.products import Products
 from shopclerk.services.profiles import Profiles
+from shopclerk.services.staff import StaffAccounts
 from shopclerk.services.tickets import Tickets
 from shopclerk.settings import DATA, Settings, ShopConfig, revealed
 from shopclerk.store.database import Database
@@ -161,6 +162,7 @@ def assemble(
         privacy=Privacy(database, profiles, config, clock),
         profiles=profiles,
         proposals=Proposals(dockets, tickets),
+        staff=StaffAccounts(database, access, clock, demo=demo),
         tickets=tickets,
     )
 

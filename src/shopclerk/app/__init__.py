@@ -10,7 +10,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi_offline import FastAPIOffline
 
-from shopclerk.app import errors, pages
+from shopclerk.app import desk, errors, pages
 from shopclerk.app.body_limit import BodyLimit
 from shopclerk.app.dependencies import RateLimit, wake_jobs
 from shopclerk.app.mcp_routes import LOOPBACK, mcp_routes
@@ -46,6 +46,7 @@ def build_app(clerk: Clerk) -> FastAPI:
     app.include_router(health.router)
     app.include_router(metrics.router)
     pages.install(app)
+    desk.install(app)
     app.router.routes.extend(mcp_routes(mcp, clerk))
     errors.install(app)
 

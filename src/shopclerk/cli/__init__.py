@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from shopclerk.cli import chat, customers, doctor, evaluate, imports, keys, knowledge, mcp, serve
+from shopclerk.cli import (
+    chat,
+    customers,
+    doctor,
+    evaluate,
+    imports,
+    keys,
+    knowledge,
+    mcp,
+    serve,
+    staff,
+)
 from shopclerk.models.errors import ShopclerkError
 
 commands = typer.Typer(
@@ -20,6 +31,7 @@ commands.command("import")(imports.import_files)
 commands.add_typer(knowledge.commands, name="knowledge")
 commands.add_typer(customers.commands, name="customers")
 commands.add_typer(keys.commands, name="keys")
+commands.add_typer(staff.commands, name="staff")
 commands.command()(mcp.mcp)
 commands.command()(mcp.mcp_config)
 commands.command()(doctor.doctor)

@@ -17,6 +17,7 @@ from shopclerk.services.outbox import Outbox
 from shopclerk.services.privacy import Privacy
 from shopclerk.services.products import Products
 from shopclerk.services.profiles import Profiles
+from shopclerk.services.staff import StaffAccounts
 from shopclerk.services.tickets import Tickets
 from shopclerk.settings import ShopConfig
 
@@ -39,4 +40,5 @@ class Services:
     products: Products
     profiles: Profiles
     proposals: Proposals
+    staff: StaffAccounts
     tickets: Tickets

@@ -64,6 +64,34 @@ keys = Table(
     Column("revoked_at", UtcTime),
 )
 
+staff_accounts = Table(
+    "staff_accounts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("password_hash", Text, nullable=False),
+    Column("is_admin", Boolean, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("disabled_at", UtcTime),
+)
+
+staff_sessions = Table(
+    "staff_sessions",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("account_id", ForeignKey(staff_accounts.c.id), nullable=False),
+    Column("expires_at", UtcTime, nullable=False),
+)
+
+sign_in_tries = Table(
+    "sign_in_tries",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name_digest", Text, nullable=False, index=True),
+    Column("address", Text, nullable=False, index=True),
+    Column("created_at", UtcTime, nullable=False, index=True),
+)
+
 # The shop's own records, as it last sent them. No action writes here.
 
 customers = Table(

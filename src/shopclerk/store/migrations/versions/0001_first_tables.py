@@ -179,6 +179,27 @@ def upgrade() -> None:
     op.create_index("ix_record_action_id", "record", ["action_id"])
     op.create_index("ix_record_order_id", "record", ["order_id"])
     op.create_table(
+        "sign_in_tries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name_digest", sa.Text(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_sign_in_tries_address", "sign_in_tries", ["address"])
+    op.create_index("ix_sign_in_tries_created_at", "sign_in_tries", ["created_at"])
+    op.create_index("ix_sign_in_tries_name_digest", "sign_in_tries", ["name_digest"])
+    op.create_table(
+        "staff_accounts",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("password_hash", sa.Text(), nullable=False),
+        sa.Column("is_admin", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("disabled_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_table(
         "tallies",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("labels", sa.Text(), nullable=False),
@@ -270,6 +291,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_passages_source", "passages", ["source"])
+    op.create_table(
+        "staff_sessions",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("account_id", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["staff_accounts.id"]),
+        sa.PrimaryKeyConstraint("digest"),
+    )
     op.create_table(
         "variants",
         sa.Column("id", sa.Text(), nullable=False),
