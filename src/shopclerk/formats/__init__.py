@@ -1,0 +1,1 @@
+"""Reads what shops have: order sheets, the shop file, and the platforms' webhooks."""

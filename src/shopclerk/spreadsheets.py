@@ -1,0 +1,156 @@
+"""Text and rows from files as people save them: any encoding and separator, or a workbook."""
+
+import csv
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from itertools import islice, pairwise
+from pathlib import Path
+from typing import BinaryIO
+
+from charset_normalizer import CharsetMatch, from_bytes
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from shopclerk.models.errors import BadInput
+
+Cell = str | float
+"""Only a workbook's numbers are floats. Its dates are ISO text."""
+Row = list[Cell]
+
+# Given every encoding to choose from, the library takes a short French text for Polish.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "big5"]
+SEPARATORS = ",;\t|"
+WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+SAMPLE_BYTES = 1024 * 1024
+SAMPLE_ROWS = 50
+MAX_CELL_LENGTH = 4 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    """Empty for a text file."""
+    rows: Callable[[], Iterator[Row]]
+    """From row 1 on, empty ones included. Each call reads afresh."""
+
+
+def read_sheets(
+    file: Path, rate: Callable[[list[Row]], int] | None = None, encoding: str | None = None
+) -> list[Sheet]:
+    """A workbook's visible sheets, or a text file as one sheet. Raises BadInput with the cause.
+
+    The separator is the one that gives the first rows the best `rate`.
+    """
+    try:
+        with file.open("rb") as stream:
+            if stream.peek().startswith(WORKBOOK_MARKS):
+                return workbook_sheets(stream)
+            encoding = encoding or _best_reading(_telling_sample(stream)).encoding
+    except OSError as error:
+        raise BadInput(f"{error.strerror}.") from error
+
+    def rows(separator: str, strict: bool) -> Iterator[Row]:
+        try:
+            with file.open(encoding=encoding, newline="") as lines:
+                if lines.read(1) != "\ufeff":
+                    lines.seek(0)
+                yield from delimited_rows(lines, separator, strict=strict)
+        except UnicodeError as error:
+            raise BadInput(f"Not all of the file is in {encoding}. Save it as UTF-8.") from error
+
+    def rating(separator: str) -> int:
+        sample = islice(filter(any, rows(separator, strict=False)), SAMPLE_ROWS)
+        return (rate or _regularity)(list(sample))
+
+    return [Sheet("", partial(rows, max(SEPARATORS, key=rating), strict=True))]
+
+
+def decode(content: bytes) -> str:
+    return str(_best_reading(content))
+
+
+def delimited_rows(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[Row]:
+    csv.field_size_limit(MAX_CELL_LENGTH)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    try:
+        for row in reader:
+            yield list(map(str.strip, row))
+    except csv.Error as error:
+        raise BadInput(f"A quotation mark is misplaced by line {reader.line_num}.") from error
+
+
+def workbook_sheets(stream: BinaryIO, *, fill_merged: bool = True) -> list[Sheet]:
+    """With `fill_merged`, each of the cells that were merged has their value."""
+    damaged = BadInput("The file is damaged, has a password, or is not a workbook.")
+    try:
+        book = CalamineWorkbook.from_filelike(stream)
+    except CalamineError as error:
+        raise damaged from error
+
+    def rows(name: str) -> Iterator[Row]:
+        try:
+            sheet = book.get_sheet_by_name(name)
+        except CalamineError as error:
+            raise damaged from error
+        if sheet.start is None:
+            return iter(())
+        margin: Row = [""] * sheet.start[1]
+        cells = (margin + list(map(_cell, row)) for row in sheet.iter_rows())
+        return _filled(cells, (fill_merged and sheet.merged_cell_ranges) or [])
+
+    return [
+        Sheet(sheet.name, partial(rows, sheet.name))
+        for sheet in book.sheets_metadata
+        if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+    ]
+
+
+def text(cell: Cell) -> str:
+    """A spreadsheet keeps 15 digits of a number, so a longer one comes out as `1.2E+17`."""
+    return cell if isinstance(cell, str) else f"{cell:.15G}"
+
+
+def _best_reading(content: bytes) -> CharsetMatch:
+    reading = from_bytes(content, cp_isolation=ENCODINGS).best()
+    if reading is None:
+        raise BadInput("The file is not text in any known encoding. Save it as UTF-8.")
+    return reading
+
+
+def _telling_sample(stream: BinaryIO) -> bytes:
+    """The first stretch that is not plain ASCII, which all the encodings spell alike."""
+    while sample := stream.read(SAMPLE_BYTES):
+        if b"\0" in sample:
+            return sample
+        if not (sample := sample + stream.readline()).isascii():
+            return sample
+    return b""
+
+
+def _regularity(rows: list[Row]) -> int:
+    """A table's rows are as wide as each other."""
+    return sum(
+        len(row) - 1 for row, below in pairwise([*rows, *rows[:1]]) if len(row) == len(below)
+    )
+
+
+def _cell(value: object) -> Cell:
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return float(value)
+    return value.isoformat() if isinstance(value, date) else str(value).strip()
+
+
+def _filled(
+    rows: Iterable[Row], merged: Iterable[tuple[tuple[int, int], tuple[int, int]]]
+) -> Iterator[Row]:
+    waiting = sorted(merged, reverse=True)
+    spans: list[tuple[int, int, int, Cell]] = []
+    for number, row in enumerate(rows):
+        while waiting and waiting[-1][0][0] <= number:
+            (_, left), (bottom, right) = waiting.pop()
+            spans += [(bottom, left, right, value) for value in row[left : left + 1]]
+        spans = [span for span in spans if span[0] >= number]
+        for _, left, right, value in spans:
+            row[left : right + 1] = [value] * len(row[left : right + 1])
+        yield row
