@@ -11,13 +11,15 @@ MIN_USES = 3
 class Speller:
     """Two words are one slip apart if dropping at most a letter from each makes them equal."""
 
-    def __init__(self, shop_talk: Iterable[str], other_talk: Iterable[str]) -> None:
+    def __init__(
+        self, shop_talk: Iterable[str], other_talk: Iterable[str], min_uses: int = MIN_USES
+    ) -> None:
         self._uses = Counter(LONG_WORD.findall(" ".join(shop_talk)))
         self._known = {*self._uses, *LONG_WORD.findall(" ".join(other_talk))}
         self._meant = {
             shortened: word
             for word, uses in reversed(self._uses.most_common())
-            if uses >= MIN_USES
+            if uses >= min_uses
             for shortened in _shortenings(word)
         }
 

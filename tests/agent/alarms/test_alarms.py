@@ -1,0 +1,83 @@
+import pytest
+
+from shopclerk.models.hand_off import Cause
+from shopclerk.models.ticket import TicketTopic
+
+RAISED = [
+    (Cause.SAFETY, "en", "the charger started smoking last night"),
+    (Cause.SAFETY, "de", "Der Akku ist total aufgeblaeht"),
+    (Cause.SAFETY, "fr", "mon fils s'est brule avec la bouilloire"),
+    (Cause.SAFETY, "zh", "充电宝鼓包了"),
+    (Cause.LEGAL, "en", "you will hear from my solicitor"),
+    (Cause.LEGAL, "de", "Ich gehe zur Verbraucherzentrale"),
+    (Cause.LEGAL, "fr", "je vous envoie une mise en demeure"),
+    (Cause.LEGAL, "zh", "再不退款我就打12315"),
+    (Cause.CHARGEBACK, "en", "refund me or i dispute it with my bank"),
+    (Cause.CHARGEBACK, "de", "dann lasse ich die Lastschrift zurückbuchen"),
+    (Cause.CHARGEBACK, "fr", "j'ouvre un litige PayPal"),
+    (Cause.CHARGEBACK, "zh", "我要找银行拒付"),
+    (Cause.ANGER, "en", "I am sick and tired of waiting"),
+    (Cause.ANGER, "de", "Was für ein Saftladen"),
+    (Cause.ANGER, "fr", "j'en ai vraiment marre"),
+    (Cause.ANGER, "zh", "气死我了"),
+    (Cause.EXCEPTION, "en", "I know it's past 30 days, but can I return the lamp?"),
+    (Cause.EXCEPTION, "de", "Geht das ausnahmsweise noch?"),
+    (Cause.EXCEPTION, "fr", "pouvez-vous faire une exception ?"),
+    (Cause.EXCEPTION, "zh", "能不能通融一下"),
+    (Cause.NOT_HELPED, "en", "no thats not what i asked"),
+    (Cause.NOT_HELPED, "de", "Das war nicht meine Frage"),
+    (Cause.NOT_HELPED, "fr", "ça ne répond pas à ma question"),
+    (Cause.NOT_HELPED, "zh", "答非所问"),
+    (Cause.ASKED, "en", "where is order 123, and get me a manager"),
+    (Cause.ASKED, "de", "Ich möchte mit einem Menschen sprechen"),
+    (Cause.ASKED, "fr", "je veux parler à un conseiller"),
+    (Cause.ASKED, "zh", "查一下订单，然后转人工"),
+]
+
+
+@pytest.mark.parametrize(("cause", "language", "text"), RAISED)
+def test_each_cause_is_read_in_each_language(alarms, cause, language, text):
+    assert alarms.cause(text, language) is cause
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "is it safe for children?"),
+        ("en", "do you sell smoke detectors, fire pits or court shoes?"),
+        ("en", "what is my legal right of withdrawal?"),
+        ("en", "are there exceptions to the return policy?"),
+        ("en", "are you a real person?"),
+        ("en", "I'm not angry, I only want to know where it is"),
+        ("en", "no need for a human"),
+        ("en", "send it to Sue, 12 Police Road"),
+        ("en", "the mug arrived broken and I want to complain"),
+        ("en", "where is my damn order"),
+        ("en", "can this cream cause an allergic reaction?"),
+        ("de", "Verkaufen Sie Rauchmelder?"),
+        ("de", "Ich bin nicht sauer, ich frage nur"),
+        ("fr", "vous avez de l'huile d'avocat ?"),
+        ("fr", "pas besoin de parler à un conseiller"),
+        ("zh", "这个充电宝会不会爆炸"),
+        ("zh", "不用转人工"),
+        ("en", ""),
+    ],
+)
+def test_questions_denials_names_and_calm_complaints_raise_nothing(alarms, language, text):
+    assert alarms.cause(text, language) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [
+        ("the courier left my parcel in the rain", TicketTopic.DELIVERY),
+        ("Der Reißverschluss ist schon kaputt", TicketTopic.PRODUCT),
+        ("j'ai été débité deux fois", TicketTopic.PAYMENT),
+        ("退货寄回去两周了还没退款", TicketTopic.RETURNS),
+        ("you sent the wrong size", TicketTopic.ORDER),
+        ("I am locked out of my account", TicketTopic.ACCOUNT),
+        ("I want to make a complaint", TicketTopic.OTHER),
+    ],
+)
+def test_a_complaint_gets_the_topic_of_its_story(alarms, text, topic):
+    assert alarms.ticket_topic(text) is topic
