@@ -10,6 +10,7 @@ import pytest
 from aiosmtpd.controller import Controller
 from loguru import logger
 
+from shopclerk.agent.alarms import Alarms
 from shopclerk.agent.routing import Router
 from shopclerk.app import build_app
 from shopclerk.rag.embedding import Embedders
@@ -58,8 +59,13 @@ def router(embedders, detector, cache):
 
 
 @pytest.fixture(scope="session")
-def models(embedders, detector, router):
-    return LocalModels(embedders, detector, router)
+def alarms(embedders, detector, cache):
+    return Alarms(embedders, detector, cache)
+
+
+@pytest.fixture(scope="session")
+def models(embedders, detector, router, alarms):
+    return LocalModels(embedders, detector, router, alarms)
 
 
 @pytest.fixture

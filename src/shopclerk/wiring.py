@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from shopclerk.agent.agent import Agent
+from shopclerk.agent.alarms import Alarms
 from shopclerk.agent.builtin.responder import Responder
 from shopclerk.agent.memory import DISTIL, SUMMARISE, distil, summarise
 from shopclerk.agent.naming import Namer
@@ -60,11 +61,13 @@ class LocalModels:
     embedders: Embedders
     detector: LanguageDetector
     router: Router
+    alarms: Alarms
 
     @classmethod
     def find(cls, cache: Path, home: Path) -> "LocalModels":
         embedders, detector = Embedders.local(cache), LanguageDetector.load()
-        return cls(embedders, detector, Router(embedders, detector, cache, home / "intents.toml"))
+        router = Router(embedders, detector, cache, home / "intents.toml")
+        return cls(embedders, detector, router, Alarms(embedders, detector, cache))
 
 
 @dataclass(frozen=True)
