@@ -27,7 +27,7 @@ from shopclerk.agent.checking import ReplyCheck
 from shopclerk.agent.reading import Text
 from shopclerk.agent.turn import Turn
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Dialogue, Message, Workings
+from shopclerk.models.conversation import Conversation, Dialogue, Message, Workings
 from shopclerk.models.errors import NotFound
 from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.services.bundle import Services
@@ -68,7 +68,9 @@ def played(services: Services, scene: dict[str, Any], language: str, calls: str)
         dialogue=Dialogue(),
         last_proposal=None,
         profile=services.profiles.get(caller),
-        summary="",
+        conversation=Conversation(
+            id="talk", owner="", started_at=services.clock(), updated_at=services.clock()
+        ),
         history=[],
         listener=None,
     )

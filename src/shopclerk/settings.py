@@ -1,6 +1,7 @@
 """Settings from the environment, and the shop's own from `shop.toml`."""
 
 import tomllib
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
@@ -202,6 +203,18 @@ class Staffing(OpeningHours):
     overdue_hours: int = Field(default=24, ge=1, le=8_760)
     """The same for a ticket, an approval or a to-do."""
 
+    @property
+    def idle_time(self) -> timedelta:
+        return timedelta(minutes=self.idle_minutes)
+
+    @property
+    def reply_time(self) -> timedelta:
+        return timedelta(minutes=self.reply_minutes)
+
+    @property
+    def overdue_time(self) -> timedelta:
+        return timedelta(hours=self.overdue_hours)
+
 
 class ShopConfig(Value):
     model_config = ConfigDict(extra="forbid")
@@ -209,6 +222,10 @@ class ShopConfig(Value):
     shop: Shop = Shop()
     rules: Rules = Rules()
     staff: Staffing = Staffing()
+
+    def due(self, since: datetime, allowed: timedelta) -> datetime:
+        """The time runs from when staff are next there."""
+        return (self.staff.next_open(since, self.shop.timezone) or since) + allowed
 
     @classmethod
     def load(cls, file: Path) -> Self:

@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from shopclerk.agent.agent import Agent
 from shopclerk.agent.alarms import Alarms
+from shopclerk.agent.assisting import Assistant
 from shopclerk.agent.builtin.responder import Responder
 from shopclerk.agent.memory import DISTIL, SUMMARISE, distil, summarise
 from shopclerk.agent.naming import Namer
@@ -29,18 +30,23 @@ from shopclerk.services.access import Access
 from shopclerk.services.actions.decisions import Decisions
 from shopclerk.services.actions.docket import Dockets
 from shopclerk.services.actions.proposals import Proposals
+from shopclerk.services.alerts import Alerts
 from shopclerk.services.bundle import Services
 from shopclerk.services.conversations import Conversations
 from shopclerk.services.couriers import Mailer, WebhookSender
 from shopclerk.services.customers import Customers
 from shopclerk.services.demo import claim
 from shopclerk.services.guests import Guests
+from shopclerk.services.hand_offs.attending import MAIL_UNSEEN, Attendance
+from shopclerk.services.hand_offs.calling import BRIEF, HandOffs
+from shopclerk.services.hand_offs.inbox import Inbox
 from shopclerk.services.imports import Imports
 from shopclerk.services.jobs import JobRunner
 from shopclerk.services.knowledge import Knowledge
 from shopclerk.services.meter import Meter
 from shopclerk.services.orders import Orders
 from shopclerk.services.outbox import DELIVER, Outbox
+from shopclerk.services.overdue import tell_overdue
 from shopclerk.services.privacy import Privacy
 from shopclerk.services.products import Products
 from shopclerk.services.profiles import Profiles
@@ -78,6 +84,7 @@ class Clerk:
     database: Database
     services: Services
     agent: Agent
+    assistant: Assistant
     provider: Provider | None
     jobs: JobRunner
 
@@ -137,19 +144,24 @@ def assemble(
 
     outbox = _outbox(database, settings, config, clock, demo)
     access = Access(database, revealed(settings.identity_secret), clock)
-    tickets = Tickets(database, outbox, clock)
+    alerts = Alerts(database, outbox, config, settings.public_url, clock)
+    tickets = Tickets(database, outbox, config.shop, clock)
     profiles = Profiles(database, clock)
-    dockets = Dockets(database, config, outbox, clock)
+    dockets = Dockets(database, config, outbox, alerts, clock)
     meter = Meter(database, config.shop.timezone, clock, {tool.name for tool in MCP_TOOLS})
     services = Services(
         config=config,
         clock=clock,
         access=access,
+        alerts=alerts,
+        attendance=Attendance(database, tickets, outbox, config, clock),
         conversations=Conversations(database, clock),
         customers=Customers(database),
         decisions=Decisions(dockets),
         guests=Guests(database, access, outbox, config.shop, clock),
+        hand_offs=HandOffs(database, tickets, outbox, config, clock),
         imports=Imports(database),
+        inbox=Inbox(database, alerts, config, clock),
         knowledge=Knowledge(
             database,
             embedders,
@@ -172,11 +184,14 @@ def assemble(
     endpoint = Endpoint.choose(settings)
     provider = Provider(endpoint, settings.turn_timeout, clock, meter) if endpoint else None
     namer = Namer(models.embedders.multilingual)
-    understanding = Understanding(models.router, namer, services)
+    understanding = Understanding(models.router, models.alarms, namer, services)
     agent = Agent(services, understanding, Responder(understanding, namer), provider, settings)
 
+    assistant = Assistant(services, understanding, provider, settings.turn_timeout)
+
     jobs = _jobs(JobRunner(database, clock, meter), services, provider, settings)
-    return Clerk(settings, demo, home, database, services, agent, provider, jobs)
+    _hand_off_jobs(jobs, database, services, assistant)
+    return Clerk(settings, demo, home, database, services, agent, assistant, provider, jobs)
 
 
 def _jobs(
@@ -194,6 +209,19 @@ def _jobs(
             "retention", lambda _job: asyncio.to_thread(remove_idle), every=timedelta(hours=1)
         )
     return jobs
+
+
+def _hand_off_jobs(
+    jobs: JobRunner, database: Database, services: Services, assistant: Assistant
+) -> None:
+    def sweep() -> None:
+        services.hand_offs.end_idle()
+        if services.outbox.sends_anything:
+            tell_overdue(database, services.alerts, services.config, services.clock)
+
+    jobs.register(BRIEF, assistant.brief, at_once=2)
+    jobs.register(MAIL_UNSEEN, lambda job: asyncio.to_thread(services.attendance.mail_unseen, job))
+    jobs.repeat("sweep", lambda _job: asyncio.to_thread(sweep), every=timedelta(minutes=1))
 
 
 def _outbox(

@@ -37,6 +37,17 @@ class Wording:
         template: str = self._catalogue[section][name]
         return template.format(shop=self.shop_name, persona=self._shop.persona, **shown)
 
+    def maybe(self, key: str) -> str:
+        """Empty where the catalogue has nothing to say."""
+        section, name = key.split(".")
+        return self.say(key) if name in self._catalogue[section] else ""
+
+    def appointment(self, moment: datetime) -> str:
+        """With the weekday and the time zone, since the reader may be anywhere."""
+        local = moment.astimezone(self._shop.timezone)
+        day = format_date(local, "full", locale=self.language)
+        return f"{day}, {format_time(local, 'short', locale=self.language)} ({local:%Z})"
+
     @property
     def shop_name(self) -> str:
         return self._shop.name or str(self._catalogue["format"]["unnamed_shop"])

@@ -1,7 +1,7 @@
 """One turn: load, route, answer, store."""
 
 import asyncio
-from contextlib import suppress
+import time
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,27 +10,22 @@ from loguru import logger
 
 from shopclerk.agent.builtin.moves import finds_plain, must_answer
 from shopclerk.agent.builtin.responder import Responder
-from shopclerk.agent.memory import DISTIL, HISTORY_MESSAGES, SUMMARISE, is_over_budget
-from shopclerk.agent.noticing import may_hold_facts
-from shopclerk.agent.turn import Listener, Reply, Turn
+from shopclerk.agent.checking import CLAIMS_A_HAND_OFF
+from shopclerk.agent.escalation import Escalation
+from shopclerk.agent.loading import load_turn
+from shopclerk.agent.recording import exchange_of, result_of
+from shopclerk.agent.tool_use import Listener
+from shopclerk.agent.turn import SILENCE, Reply, Turn
 from shopclerk.agent.understanding import Understanding
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
-from shopclerk.models.action import Proposal, Stage
 from shopclerk.models.caller import Caller
-from shopclerk.models.cards import mask_cards
-from shopclerk.models.conversation import Answer, Conversation, Dialogue, Mode, Utterance, Workings
-from shopclerk.models.errors import NotFound
-from shopclerk.models.intent import Intent, Topic
-from shopclerk.models.profile import Profile
+from shopclerk.models.conversation import Answer, Mode, Utterance, Workings
 from shopclerk.services.bundle import Services
 from shopclerk.settings import Settings
-from shopclerk.tools.definition import Call
 
 if TYPE_CHECKING:
     from shopclerk.agent.model_loop import ModelLoop
-
-HIDDEN = "••••••"
 
 
 class Agent:
@@ -45,6 +40,7 @@ class Agent:
         self._services = services
         self._understanding = understanding
         self._responder = responder
+        self._escalation = Escalation(responder, understanding.alarms)
         self._provider = provider
         self._settings = settings
 
@@ -59,59 +55,31 @@ class Agent:
         utterance: Utterance,
         listener: Listener | None = None,
     ) -> Answer:
-        caller = caller.in_chat(conversation_id)
-        conversations = self._services.conversations
-        async with conversations.floor(caller, conversation_id, self._settings.turn_timeout):
-            conversation = await asyncio.to_thread(conversations.get, caller, conversation_id)
-            turn = await asyncio.to_thread(self._load, caller, conversation, utterance, listener)
-            reply = await self._answer(turn)
-            answer = await asyncio.to_thread(self._store, conversation, turn, reply)
-        if listener and reply.mode is not Mode.MODEL:
-            listener(reply.text)
+        began, caller = time.perf_counter(), caller.in_chat(conversation_id)
+        services = self._services
+        async with services.conversations.floor(
+            caller, conversation_id, self._settings.turn_timeout
+        ):
+            turn = await asyncio.to_thread(
+                load_turn,
+                services,
+                self._understanding,
+                caller,
+                conversation_id,
+                utterance,
+                listener,
+            )
+            reply = await asyncio.to_thread(self._escalation.at_once, turn)
+            if reply is None:
+                reply = await self._answer(turn)
+                reply = await asyncio.to_thread(self._escalation.after, turn, reply)
+            answer = await asyncio.to_thread(self._store, turn, reply)
+        if listener and answer.mode is Mode.BUILTIN:
+            listener(answer.reply)
+        result = result_of(turn, reply) if answer.reply else "silent"
+        seconds = time.perf_counter() - began
+        services.meter.turn(answer.intent, answer.mode, result, seconds, turn.steps)
         return answer
-
-    def _without_cards(self, caller: Caller, utterance: Utterance) -> Utterance:
-        def is_theirs(number: str) -> bool:
-            return bool(self._services.orders.recognise(caller, [number]))
-
-        return utterance.but(message=mask_cards(utterance.message, is_theirs))
-
-    def _load(
-        self,
-        caller: Caller,
-        conversation: Conversation,
-        utterance: Utterance,
-        listener: Listener | None,
-    ) -> Turn:
-        services, dialogue = self._services, conversation.dialogue
-        utterance = self._without_cards(caller, utterance)
-        profile = services.profiles.stated(caller) if caller.customer_id else Profile(enabled=False)
-        text, route = self._understanding.read(caller, utterance, dialogue, profile)
-        proposal = self._last_proposal(caller, dialogue)
-        if proposal and proposal.status is not Stage.PROPOSED:
-            dialogue = dialogue.but(task=None)
-        after = conversation.summarised_through
-        return Turn(
-            call=Call(services, caller, text.language, conversation.id),
-            text=text,
-            address=utterance.address,
-            route=route,
-            dialogue=dialogue,
-            last_proposal=proposal,
-            profile=profile,
-            summary=conversation.summary,
-            history=services.conversations.messages(
-                caller, conversation.id, HISTORY_MESSAGES, after
-            ),
-            listener=listener,
-        )
-
-    def _last_proposal(self, caller: Caller, dialogue: Dialogue) -> Proposal | None:
-        # A guest's proof can run out, and the proposal is then no longer theirs.
-        with suppress(NotFound):
-            if dialogue.proposal_id:
-                return self._services.proposals.get(caller, dialogue.proposal_id)
-        return None
 
     async def _answer(self, turn: Turn) -> Reply:
         responder = self._responder
@@ -122,50 +90,33 @@ class Agent:
         try:
             reply = await loop.answer(turn)
         except ModelFailed as failure:
+            if CLAIMS_A_HAND_OFF in str(failure) and (
+                kept := await asyncio.to_thread(self._escalation.keep_promise, turn)
+            ):
+                return replace(kept, mode=Mode.MODEL)
             logger.warning("The built-in responder takes over: {}", failure)
             return replace(await asyncio.to_thread(responder.stand_in, turn), fell_back=True)
-        # Once there is a proposal, code writes the whole reply: it is what a yes agrees to.
+        # After a proposal or a hand-off, code writes the whole reply: it is what people rely on.
         return reply or replace(await asyncio.to_thread(responder.stand_in, turn), mode=Mode.MODEL)
 
-    def _store(self, conversation: Conversation, turn: Turn, reply: Reply) -> Answer:
-        workings = Workings(
-            intent=reply.intent or turn.route.topic.intent,
-            mode=reply.mode,
-            used_tools=tuple(turn.steps),
-            sources=reply.sources,
-            pending_action=reply.proposal,
-            choices=reply.choices,
-            form=reply.form,
+    def _store(self, turn: Turn, reply: Reply) -> Answer:
+        exchange = exchange_of(turn, reply, has_model=self._provider is not None)
+        conversation_id, workings = turn.conversation.id, exchange.workings
+        stored = self._services.conversations.store_turn(
+            turn.call.caller, conversation_id, exchange
         )
-        pending = reply.proposal or reply.settled or (None if reply.task else turn.open_proposal)
-        dialogue = Dialogue(
-            language=turn.text.language,
-            order_id=turn.order_in_focus,
-            task=reply.task,
-            proposal_id=pending.action_id if pending else None,
-            previewed=reply.proposal is not None,
-            needs_clear_yes=reply.needs_clear_yes,
-            misses=0 if reply.understood else turn.dialogue.misses + 1,
-        )
-        is_long = self._provider and is_over_budget(turn.history)
-        reply_id = self._services.conversations.store_turn(
-            conversation.but(dialogue=dialogue),
-            HIDDEN if turn.is_secret else turn.text.raw,
-            reply.text,
-            workings,
-            message_jobs=[DISTIL] if _may_teach(turn, workings) else [],
-            conversation_jobs=[SUMMARISE] if is_long else [],
-        )
+        if stored.reply_id is None:
+            reply, workings = SILENCE, Workings(intent=workings.intent, mode=Mode.HUMAN)
         tools = ", ".join(step.name for step in turn.steps) or "no tool"
         logger.info("Answered {} by {} with {}", workings.intent, workings.mode, tools)
         return Answer(
             **dict(workings),
             message="fallback" if reply.fell_back else "success",
             reply=reply.text,
-            message_id=reply_id,
-            escalated=False,
-            conversation_id=conversation.id,
+            message_id=stored.reply_id,
+            conversation_id=conversation_id,
             language=turn.text.language,
+            escalated=stored.is_escalated,
         )
 
     @cached_property
@@ -176,11 +127,3 @@ class Agent:
         from shopclerk.agent.model_loop import ModelLoop
 
         return ModelLoop(self._provider, self._services.config.shop, self._settings.max_model_calls)
-
-
-def _may_teach(turn: Turn, workings: Workings) -> bool:
-    """A message such as "forget that I like DHL" must not teach the very fact again."""
-    is_about_memory = turn.route.topic in (Topic.FORGET_PROFILE, Topic.RECALL_PROFILE)
-    if not turn.profile.enabled or is_about_memory or workings.intent is Intent.OUT_OF_SCOPE:
-        return False
-    return turn.route.topic is Topic.STATE_PREFERENCE or may_hold_facts(turn.text.raw)

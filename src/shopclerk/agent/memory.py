@@ -48,7 +48,7 @@ class _Summary(Value):
     summary: str
 
 
-def _prompt(name: str) -> str:
+def prompt(name: str) -> str:
     return (DATA / "prompts" / f"{name}.md").read_text(encoding="utf-8")
 
 
@@ -73,7 +73,7 @@ async def distil(profiles: Profiles, provider: Provider | None, job: Job) -> Non
     await asyncio.to_thread(profiles.learn, said, noticed)
     if provider:
         with _patiently(job):
-            findings = await provider.ask_for_json(_prompt("distil"), text, Findings)
+            findings = await provider.ask_for_json(prompt("distil"), text, Findings)
             known = {statement.key for statement in noticed}
             others = [each for each in findings.statements() if each.key not in known]
             await asyncio.to_thread(profiles.learn, said, others)
@@ -103,7 +103,7 @@ async def summarise(conversations: Conversations, provider: Provider, job: Job) 
     lines = [f"{message.role}: {message.text[:SUMMARY_LENGTH]}" for message in older]
     text = "\n".join([f"Summary so far: {conversation.summary or 'none'}", *lines])
     with _patiently(job):
-        answer = await provider.ask_for_json(_prompt("summarise"), text, _Summary)
+        answer = await provider.ask_for_json(prompt("summarise"), text, _Summary)
         summary = answer.summary.replace("\x00", "")[:SUMMARY_LENGTH]
         await asyncio.to_thread(conversations.keep_summary, conversation, summary, older[-1].id)
 

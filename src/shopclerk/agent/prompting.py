@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 from babel import Locale
@@ -34,15 +35,14 @@ def opening_messages(turn: Turn, passages: Sequence[Passage]) -> list[tuple[str,
         "guest": turn.call.caller.role is Role.GUEST,
         "order_under_discussion": turn.dialogue.order_id,
         "profile": _profile(turn),
-        "earlier_in_this_conversation": turn.summary,
+        "earlier_in_this_conversation": turn.conversation.summary,
+        "staff": _staff(turn),
         "passages": [passage.model_dump(include={"title", "text"}) for passage in passages],
     }
     # With its angle brackets escaped, no text inside the block can close it.
     block = as_json(context).replace("<", "\\u003c")
-    return [
-        *_alternating(latest_turns(turn.history)),
-        ("user", f"<context>{block}</context>\n\n{turn.text.raw}"),
-    ]
+    earlier = [_as_said(message) for message in latest_turns(turn.history)]
+    return _alternating([*earlier, ("user", f"<context>{block}</context>\n\n{turn.text.raw}")])
 
 
 def as_json(value: Any) -> str:
@@ -88,12 +88,21 @@ def _profile(turn: Turn) -> dict[str, str]:
     return {key: "; ".join(each)[:MAX_VALUE_LENGTH] for key, each in values.items()}
 
 
-def _alternating(history: Sequence[Message]) -> list[tuple[str, str]]:
+def _staff(turn: Turn) -> str | None:
+    if turn.hand_off is None:
+        return None
+    if turn.hand_off.is_open:
+        return "called already, and the customer knows"
+    return "have dealt with the earlier request for a person, and handed back to you"
+
+
+def _as_said(message: Message) -> tuple[str, str]:
+    if message.role == "staff":
+        return "assistant", f"[A member of staff wrote:] {message.text}"
+    return message.role, message.text
+
+
+def _alternating(messages: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
     """Some servers refuse two messages in a row from the same side."""
-    merged: list[tuple[str, str]] = []
-    for message in history:
-        if merged and merged[-1][0] == message.role:
-            merged[-1] = (message.role, f"{merged[-1][1]}\n\n{message.text}")
-        else:
-            merged.append((message.role, message.text))
-    return merged
+    runs = groupby(messages, key=lambda message: message[0])
+    return [(side, "\n\n".join(text for _, text in run)) for side, run in runs]

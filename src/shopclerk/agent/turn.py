@@ -1,27 +1,20 @@
 """What one turn works with, and the reply that it comes to."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
-
-from pydantic_core import to_jsonable_python
+from dataclasses import dataclass
+from typing import Literal
 
 from shopclerk.agent.noticing import notice
 from shopclerk.agent.reading import Text
-from shopclerk.models.action import Proposal, Stage
-from shopclerk.models.conversation import Dialogue, Message, Mode, Step, Task
-from shopclerk.models.errors import ShopclerkError
+from shopclerk.agent.tool_use import ToolUse
+from shopclerk.models.action import Eligibility, Proposal, Stage
+from shopclerk.models.conversation import Conversation, Dialogue, Message, Mode, Task
+from shopclerk.models.hand_off import Cause, HandOff, HandOffStatus, Transfer
 from shopclerk.models.intent import Intent, Route
 from shopclerk.models.knowledge import Passage
 from shopclerk.models.profile import FactKey, Profile
+from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Address
-from shopclerk.models.value import Value
-from shopclerk.tools.definition import Call, Tool
-
-R = TypeVar("R", bound=Value)
-
-Listener = Callable[[Step | str], None]
-"""Hears each tool call, and each checked sentence. It may be called from any thread."""
+from shopclerk.tools.look_up import Passages
 
 
 @dataclass(frozen=True)
@@ -37,6 +30,7 @@ class Reply:
     settled: Proposal | None = None
     """The text is its outcome, which a retried yes gets again."""
     task: Task | None = None
+    refusal: Rule | None = None
     understood: bool = True
     fell_back: bool = False
 
@@ -49,46 +43,62 @@ class Reply:
         return self.task.question.form if self.task and self.task.question else None
 
 
-@dataclass
-class Turn:
-    call: Call
+SILENCE = Reply("", mode=Mode.HUMAN)
+
+
+@dataclass(kw_only=True)
+class Turn(ToolUse):
     text: Text
     address: Address | None
     route: Route
+    cause: Cause | None = None
+    """What in the message itself calls for a person."""
+    conversation: Conversation
     dialogue: Dialogue
+    hand_off: HandOff | None = None
+    """The conversation's latest before this turn, which may have ended."""
     last_proposal: Proposal | None
     """The one that `dialogue` names, as it stands now."""
     profile: Profile
-    summary: str
     history: list[Message]
     """The messages that the summary does not cover."""
-    listener: Listener | None
-    steps: list[Step] = field(default_factory=list)
-    results: list[Value | ShopclerkError] = field(default_factory=list)
     is_secret: bool = False
     """The message is a one-time code, so it is not stored."""
 
-    def use(self, tool: Tool[..., R], arguments: Mapping[str, Any] | None = None) -> R:
-        """Both responders call tools through here, so that every call becomes a visible step."""
-        arguments = arguments or {}
-        try:
-            result = tool.run(self.call, arguments)
-        except ShopclerkError as error:
-            self.note(tool.name, arguments, error)
-            raise
-        self.note(tool.name, arguments, result)
-        return result
+    @property
+    def awaits_staff(self) -> bool:
+        return self.hand_off is not None and self.hand_off.status is HandOffStatus.WAITING
 
-    def note(self, name: str, arguments: Mapping[str, Any], result: Value | ShopclerkError) -> None:
-        if isinstance(result, ShopclerkError):
-            shown: dict[str, Any] = self.call.failure(result)
-        else:
-            shown = result.model_dump(mode="json")
-        step = Step(name=name, arguments=to_jsonable_python(arguments), result=shown)
-        self.steps.append(step)
-        self.results.append(result)
-        if self.listener:
-            self.listener(step)
+    @property
+    def has_handed_off(self) -> bool:
+        return any(isinstance(result, Transfer) for result in self.results)
+
+    @property
+    def searches(self) -> list[Passages]:
+        return [result for result in self.results if isinstance(result, Passages)]
+
+    @property
+    def last_intent(self) -> Intent | None:
+        workings = self.history[-1].workings if self.history else None
+        return workings.intent if workings else None
+
+    @property
+    def was_not_helped(self) -> bool:
+        """By the reply before this turn."""
+        is_rated_down = bool(self.history) and self.history[-1].rating == "down"
+        return bool(self.dialogue.misses or self.dialogue.refusal or is_rated_down)
+
+    def is_missed_by(self, reply: Reply) -> bool:
+        only_searched = bool(self.results) and len(self.searches) == len(self.results)
+        found_nothing = only_searched and not any(found.passages for found in self.searches)
+        complains = self.cause is Cause.NOT_HELPED and bool(self.history)
+        return not reply.understood or found_nothing or complains
+
+    def refusal_in(self, reply: Reply) -> Rule | None:
+        if reply.proposal:
+            return None
+        rules = (each.rule for each in self.results if isinstance(each, Refused | Eligibility))
+        return reply.refusal or next(filter(None, rules), None)
 
     @property
     def open_proposal(self) -> Proposal | None:

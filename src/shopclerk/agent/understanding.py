@@ -2,6 +2,7 @@
 
 import re
 
+from shopclerk.agent.alarms import Alarms
 from shopclerk.agent.naming import Namer
 from shopclerk.agent.noticing import notice
 from shopclerk.agent.reading import Text, any_of
@@ -20,13 +21,15 @@ LOST = (Intent.OUT_OF_SCOPE, Intent.UNCLEAR)
 
 
 class Understanding:
-    def __init__(self, router: Router, namer: Namer, services: Services) -> None:
+    def __init__(self, router: Router, alarms: Alarms, namer: Namer, services: Services) -> None:
         self._router = router
+        self.alarms = alarms
         self._namer = namer
         self._services = services
 
     def warm(self) -> None:
         self._router.warm()
+        self.alarms.warm()
 
     def read(
         self, caller: Caller, utterance: Utterance, dialogue: Dialogue, profile: Profile

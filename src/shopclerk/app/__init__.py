@@ -15,7 +15,18 @@ from shopclerk.app.body_limit import BodyLimit
 from shopclerk.app.dependencies import RateLimit, wake_jobs
 from shopclerk.app.mcp_routes import LOOPBACK, mcp_routes
 from shopclerk.app.request_id import HEADER, RequestId
-from shopclerk.app.routes import account, actions, chat, guest, health, metrics, shop, staff
+from shopclerk.app.routes import (
+    account,
+    actions,
+    chat,
+    guest,
+    health,
+    inbox,
+    metrics,
+    sessions,
+    shop,
+    staff,
+)
 from shopclerk.mcp_server import build_mcp_server
 from shopclerk.wiring import Clerk
 
@@ -41,7 +52,7 @@ def build_app(clerk: Clerk) -> FastAPI:
     app.state.rate_limit = RateLimit(clerk.settings.rate_limit)
     app.state.turns = set()
 
-    for routes in (chat, actions, account, guest, shop, staff):
+    for routes in (chat, sessions, inbox, actions, account, guest, shop, staff):
         app.include_router(routes.router, prefix="/api", dependencies=[Depends(wake_jobs)])
     app.include_router(health.router)
     app.include_router(metrics.router)

@@ -5,6 +5,8 @@ from enum import StrEnum
 from shopclerk.models.errors import BadInput, Forbidden, NotSignedIn
 from shopclerk.models.value import Moment, Value
 
+ANALYST = "analyst:"
+
 
 class Role(StrEnum):
     GUEST = "guest"
@@ -37,6 +39,28 @@ class Caller(Value):
     @classmethod
     def staff(cls, name: str, *, is_admin: bool = True) -> "Caller":
         return cls(role=Role.STAFF, name=f"staff:{name}", is_admin=is_admin)
+
+    @classmethod
+    def analyst(cls, user: str) -> "Caller":
+        """Staff who question their data, with conversations and a profile apart from shoppers'."""
+        return cls(role=Role.STAFF, name=f"{ANALYST}{user}")
+
+    @classmethod
+    def behind(cls, owner: str, conversation_id: str) -> "Caller":
+        """The shopper whose conversation it is, with a shopper's rights."""
+        kind, _, key = owner.partition(":")
+        if kind == Role.CUSTOMER:
+            return cls.customer(key)
+        guest_id = key if kind == Role.GUEST else conversation_id
+        return cls(role=Role.GUEST, name=owner, guest_id=guest_id)
+
+    @property
+    def short_name(self) -> str:
+        return self.name.partition(":")[2]
+
+    @property
+    def is_analyst(self) -> bool:
+        return self.role is Role.STAFF and self.name.startswith(ANALYST)
 
     @property
     def holds_key(self) -> bool:

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, StringConstraints
 from shopclerk.models.action import Proposal
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.knowledge import Passage
+from shopclerk.models.rules import Rule
 from shopclerk.models.shop import Address
 from shopclerk.models.value import Moment, Value
 
@@ -64,6 +65,7 @@ class Workings(Value):
     pending_action: Proposal | None = None
     choices: tuple[str, ...] = Field(default=(), description="Answers to offer as buttons.")
     form: Literal["address"] | None = Field(default=None, description="A form to offer.")
+    refusal: Rule | None = Field(default=None, description="The rule that stood in the way.")
 
 
 class Answer(Workings):
@@ -124,8 +126,14 @@ class Dialogue(Value):
     """A mere "ok" brings the preview back."""
     misses: int = 0
     """Replies in a row that did not help."""
-    refusal: str | None = None
-    """The last reply's, as the rule and the order."""
+    refusal: Rule | None = None
+    """The rule by which the last reply refused something on that order."""
+    inquiry: dict[str, Any] | None = None
+    """The analyst's last question and open suggestion."""
+
+    def at_rest(self) -> "Dialogue":
+        """With nothing pending, so that a yes to staff cannot confirm an older proposal."""
+        return Dialogue(language=self.language, order_id=self.order_id)
 
 
 class Outcome(StrEnum):
@@ -139,6 +147,23 @@ class Outcome(StrEnum):
     """Staff were needed. This stays, whatever follows."""
 
 
+class Exchange(Value):
+    """One turn, ready to be stored."""
+
+    said: str
+    reply: str
+    workings: Workings
+    dialogue: Dialogue
+    outcome: Outcome | None = None
+    is_unanswered: bool = False
+    """It was a question that no document answers."""
+    reports_a_change: bool = False
+    """The reply is stored even if staff have taken over meanwhile."""
+    message_jobs: tuple[str, ...] = ()
+    """The kinds of job to run on the customer's message."""
+    conversation_jobs: tuple[str, ...] = ()
+
+
 class Conversation(Value):
     id: str
     owner: str
@@ -148,9 +173,12 @@ class Conversation(Value):
     """The id of the last message that the summary covers."""
     dialogue: Dialogue = Dialogue()
     intent: Intent | None = None
-    """The first that was more than small talk."""
+    """The first real request's, or failing that whatever was said."""
     outcome: Outcome | None = None
     seen_through: int = 0
     """The id of the last message from staff that has reached the customer."""
     started_at: Moment
     updated_at: Moment
+
+    def ending(self, outcome: Outcome | None) -> "Conversation":
+        return self if self.outcome is Outcome.HANDED_OFF else self.but(outcome=outcome)

@@ -2,7 +2,10 @@
 
 from enum import StrEnum
 
-from shopclerk.models.ticket import Priority
+from pydantic import Field, computed_field
+
+from shopclerk.models.errors import ShopclerkError
+from shopclerk.models.ticket import Priority, TicketTopic
 from shopclerk.models.value import Moment, Value
 
 
@@ -54,10 +57,13 @@ class Briefing(Value):
     order: str | None = None
     profile: tuple[str, ...] = ()
     by_model: bool = False
-    """A model wrote `wants` and `tried`. All else always comes from the record."""
+    """A model wrote `wants`. All else always comes from the record."""
+    through: int = 0
+    """The id of the customer's last message that it covers."""
 
+    @computed_field(description="All of it as text.")  # type: ignore[prop-decorator]
     @property
-    def text(self) -> str:
+    def summary(self) -> str:
         lines = {
             "Who": self.who,
             "Wants": self.wants,
@@ -76,17 +82,47 @@ class HandOff(Value):
     reason: str = ""
     ticket_id: str | None = None
     order_id: str | None = None
-    email: str | None = None
-    """Where a reply goes when the customer has left."""
     claimed_by: str | None = None
     briefing: Briefing | None = None
     created_at: Moment
+    answered_at: Moment | None = None
+    """Of staff's first reply."""
     since: Moment
     """When it began to wait, when staff last wrote, or when it ended."""
 
     @property
     def is_open(self) -> bool:
         return self.status in OPEN
+
+
+class Plea(Value):
+    """A call for a person."""
+
+    cause: Cause
+    reason: str
+    topic: TicketTopic = TicketTopic.OTHER
+    order_id: str | None = None
+    email: str | None = None
+    language: str | None = None
+
+
+class Transfer(Value):
+    """What came of a call for a person."""
+
+    conversation_id: str
+    ticket_id: str
+    is_new: bool = Field(description="False when staff had been called already.")
+    notice: str = Field(description="What to tell the customer. Code writes it.")
+
+
+class AlreadyHandled(ShopclerkError):
+    code = "already_handled"
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Staff have dealt with the earlier request and handed back. Answer the new message "
+            "yourself. If you cannot, ask whether the customer wants a person again."
+        )
 
 
 class Note(Value):

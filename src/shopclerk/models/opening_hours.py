@@ -12,6 +12,7 @@ DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 CLOCK = r"([01]?\d|2[0-4])(?:[:.h]([0-5]\d)?)?\s*([ap]m)?"
 SPAN = re.compile(rf"\s*{CLOCK}\s*[-–]\s*{CLOCK}\s*", re.IGNORECASE)
 DAYS_AHEAD = 400
+NOON = timedelta(hours=12)
 
 
 class Shift(NamedTuple):
@@ -47,12 +48,12 @@ def _shifts(week: Any) -> Any:
         for span in spans if isinstance(spans, list) else str(spans).split(","):
             if not (found := SPAN.fullmatch(str(span))):
                 raise ValueError(f"{span} is not a span such as 09:00-17:00")
-            if not (found[2] or found[5] or found[3] or found[6]) and int(found[4]) < int(found[1]):
-                raise ValueError(f"{span} could be a day or a night: write it like 09:00-17:00")
             opens, closes = (
                 _since_midnight(*found.groups()[:3]),
                 _since_midnight(*found.groups()[3:]),
             )
+            if timedelta() < closes < opens < NOON and not found[6]:
+                raise ValueError(f"{span} could be a day or a night: write it like 09:00-17:00")
             closes += timedelta(days=closes <= opens)
             shifts += [Shift(weekday, opens, closes) for weekday in _weekdays(days)]
     return sorted(shifts)

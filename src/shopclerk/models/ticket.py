@@ -56,6 +56,8 @@ class Ticket(Value):
     preferred_carrier: str | None = None
     status: TicketStatus = TicketStatus.OPEN
     created_at: Moment
+    revision: int = 0
+    """Goes up with each change, which orders the webhooks about it."""
     timeline: tuple[TicketEvent, ...]
 
 
@@ -87,5 +89,6 @@ class TicketChange(Value):
 class TicketFilter(Value):
     statuses: tuple[TicketStatus, ...] = ()
     priority: Priority | None = None
-    assignee: str | None = None
-    search: str = ""
+    assignee: Line | None = None
+    customer_id: Line | None = None
+    search: Line = ""

@@ -6,9 +6,13 @@ from shopclerk.models.value import Clock
 from shopclerk.services.access import Access
 from shopclerk.services.actions.decisions import Decisions
 from shopclerk.services.actions.proposals import Proposals
+from shopclerk.services.alerts import Alerts
 from shopclerk.services.conversations import Conversations
 from shopclerk.services.customers import Customers
 from shopclerk.services.guests import Guests
+from shopclerk.services.hand_offs.attending import Attendance
+from shopclerk.services.hand_offs.calling import HandOffs
+from shopclerk.services.hand_offs.inbox import Inbox
 from shopclerk.services.imports import Imports
 from shopclerk.services.knowledge import Knowledge
 from shopclerk.services.meter import Meter
@@ -27,11 +31,15 @@ class Services:
     config: ShopConfig
     clock: Clock
     access: Access
+    alerts: Alerts
+    attendance: Attendance
     conversations: Conversations
     customers: Customers
     decisions: Decisions
     guests: Guests
+    hand_offs: HandOffs
     imports: Imports
+    inbox: Inbox
     knowledge: Knowledge
     meter: Meter
     orders: Orders

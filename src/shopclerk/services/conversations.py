@@ -1,19 +1,22 @@
 """Conversations: whose they are, what was said, and whose turn it is."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from datetime import timedelta
 from hashlib import sha256
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Conversation, Message, Workings
+from shopclerk.models.caller import ANALYST, Caller, Role
+from shopclerk.models.conversation import Conversation, Exchange, Message, Outcome, Rating
 from shopclerk.models.errors import Busy, NotFound
+from shopclerk.models.hand_off import HandOffStatus
+from shopclerk.models.intent import Intent
 from shopclerk.models.value import Clock, new_id
 from shopclerk.services.leases import renewing
-from shopclerk.store import conversations, jobs
+from shopclerk.store import conversations, hand_offs, jobs
 from shopclerk.store.database import Database
 
 LEASE = timedelta(seconds=10)
@@ -22,9 +25,18 @@ TITLE_LENGTH = 80
 REMOVED_AT_ONCE = 200
 
 
+class Stored(NamedTuple):
+    reply_id: int | None
+    is_escalated: bool
+
+
 class Conversations:
-    def __init__(self, database: Database, clock: Clock) -> None:
+    def __init__(
+        self, database: Database, clock: Clock, after_removal: Callable[[], None] = lambda: None
+    ) -> None:
+        """`after_removal` drops the copies of shoppers' conversations that are kept elsewhere."""
         self._database = database
+        self._after_removal = after_removal
         self._clock = clock
 
     def start(self, caller: Caller, name: str | None = None) -> Conversation:
@@ -36,11 +48,11 @@ class Conversations:
         )
         with self._database.write() as connection:
             conversations.add(connection, new)
-            return _find(connection, caller, new.id)
+            return find(connection, caller, new.id)
 
     def get(self, caller: Caller, conversation_id: str) -> Conversation:
         with self._database.read() as connection:
-            return _find(connection, caller, conversation_id)
+            return find(connection, caller, conversation_id)
 
     def latest(self, caller: Caller, limit: int) -> list[Conversation]:
         with self._database.read() as connection:
@@ -50,13 +62,16 @@ class Conversations:
         self, caller: Caller, conversation_id: str, limit: int, after: int = 0
     ) -> list[Message]:
         with self._database.read() as connection:
-            _find(connection, caller, conversation_id)
+            find(connection, caller, conversation_id)
             return conversations.latest_messages(connection, conversation_id, limit, after)
 
     def delete(self, caller: Caller, conversation_id: str) -> None:
+        caller.require_admin()
         with self._database.write() as connection:
-            _find(connection, caller, conversation_id)
+            conversation = held(connection, caller, conversation_id)
             conversations.remove(connection, conversation_id)
+        if not conversation.owner.startswith(ANALYST):
+            self._after_removal()
 
     @asynccontextmanager
     async def floor(
@@ -75,30 +90,59 @@ class Conversations:
         finally:
             await asyncio.to_thread(self._release, conversation_id, holder)
 
-    def store_turn(
-        self,
-        conversation: Conversation,
-        said: str,
-        reply: str,
-        workings: Workings,
-        message_jobs: Sequence[str],
-        conversation_jobs: Sequence[str],
-    ) -> int:
-        """The jobs are given by kind, to be run on the customer's message or on the whole."""
+    def store_turn(self, caller: Caller, conversation_id: str, exchange: Exchange) -> Stored:
+        """If staff hold the conversation by now, the reply is dropped."""
         now = self._clock()
-        title = conversation.title or " ".join(said.split())[:TITLE_LENGTH]
         with self._database.write() as connection:
-            if not conversations.save(connection, conversation.but(title=title, updated_at=now)):
-                raise NotFound("conversation", conversation.id)
-            message_id = conversations.add_message(connection, conversation.id, "user", said, now)
-            reply_id = conversations.add_message(
-                connection, conversation.id, "assistant", reply, now, workings
+            conversation = held(connection, caller, conversation_id)
+            hand_off = hand_offs.latest(connection, conversation_id)
+            is_claimed = hand_off is not None and hand_off.status is HandOffStatus.CLAIMED
+            said = conversations.add_message(
+                connection, conversation_id, "user", exchange.said, now
             )
-            for kind in message_jobs:
-                jobs.add(connection, kind, str(message_id), now)
-            for kind in conversation_jobs:
-                jobs.add(connection, kind, conversation.id, now)
-        return reply_id
+            reply_id = None
+            if exchange.reply and (exchange.reports_a_change or not is_claimed):
+                reply_id = conversations.add_message(
+                    connection, conversation_id, "assistant", exchange.reply, now, exchange.workings
+                )
+            after = _after(conversation, exchange).but(updated_at=now)
+            conversations.save(
+                connection, after.but(dialogue=after.dialogue.at_rest()) if is_claimed else after
+            )
+            if exchange.is_unanswered:
+                conversations.mark_unanswered(connection, conversation_id, said)
+            for kind in exchange.message_jobs:
+                jobs.add(connection, kind, str(said), now)
+            for kind in exchange.conversation_jobs:
+                jobs.add(connection, kind, conversation_id, now)
+        return Stored(reply_id, is_escalated=hand_off is not None and hand_off.is_open)
+
+    def rate(
+        self, caller: Caller, conversation_id: str, message_id: int, rating: Rating | None
+    ) -> Message:
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            message = conversations.rate(connection, conversation_id, message_id, rating)
+            if message is None:
+                raise NotFound("reply", str(message_id))
+            outcome = {"up": Outcome.SOLVED, "down": Outcome.UNSOLVED, None: None}[rating]
+            conversations.save(connection, conversation.ending(outcome))
+            if rating == "down" and message.workings and message.workings.intent is Intent.QUESTION:
+                conversations.mark_unanswered(connection, conversation_id, message_id)
+            return message
+
+    def mark_seen(self, caller: Caller, conversation_id: str, shown: Sequence[Message]) -> None:
+        """A reply from staff that the customer has fetched need not be e-mailed."""
+        last = max((message.id for message in shown if message.role == "staff"), default=0)
+        if not last:
+            return
+        conversation = self.get(caller, conversation_id)
+        is_onlooker = caller.role is Role.STAFF and caller.owner != conversation.owner
+        if last > conversation.seen_through and not is_onlooker:
+            with self._database.write() as connection:
+                conversation = held(connection, caller, conversation_id)
+                seen = max(last, conversation.seen_through)
+                conversations.save(connection, conversation.but(seen_through=seen))
 
     def unsummarised(
         self, conversation_id: str, limit: int
@@ -122,11 +166,13 @@ class Conversations:
         while removed == REMOVED_AT_ONCE:
             with self._database.write() as connection:
                 removed = conversations.remove_some_before(connection, cutoff, REMOVED_AT_ONCE)
+            if removed:
+                self._after_removal()
 
     def _lease(self, caller: Caller, conversation_id: str, holder: str) -> bool:
         now = self._clock()
         with self._database.write() as connection:
-            _find(connection, caller, conversation_id)
+            find(connection, caller, conversation_id)
             return conversations.lease(connection, conversation_id, holder, now, now + LEASE)
 
     def _release(self, conversation_id: str, holder: str) -> None:
@@ -134,8 +180,32 @@ class Conversations:
             conversations.release(connection, conversation_id, holder)
 
 
-def _find(connection: Connection, caller: Caller, conversation_id: str) -> Conversation:
-    conversation = conversations.get(connection, conversation_id)
+def find(connection: Connection, caller: Caller, conversation_id: str) -> Conversation:
+    return _theirs(conversations.get(connection, conversation_id), caller, conversation_id)
+
+
+def held(connection: Connection, caller: Caller, conversation_id: str) -> Conversation:
+    return _theirs(conversations.hold(connection, conversation_id), caller, conversation_id)
+
+
+def title_from(text: str) -> str:
+    return " ".join(text.split())[:TITLE_LENGTH]
+
+
+def _theirs(
+    conversation: Conversation | None, caller: Caller, conversation_id: str
+) -> Conversation:
     if conversation is None or not caller.may_read(conversation.owner):
         raise NotFound("conversation", conversation_id)
     return conversation
+
+
+def _after(conversation: Conversation, exchange: Exchange) -> Conversation:
+    intent = conversation.intent
+    if intent in (None, Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK):
+        is_news = intent is None or exchange.workings.intent is not Intent.SMALL_TALK
+        intent = exchange.workings.intent if is_news else intent
+    title = conversation.title or title_from(exchange.said)
+    return conversation.but(title=title, intent=intent, dialogue=exchange.dialogue).ending(
+        exchange.outcome
+    )

@@ -33,8 +33,12 @@ class Outbox:
         return self._mailer is not None
 
     @property
+    def sends_webhooks(self) -> bool:
+        return self._sender is not None
+
+    @property
     def sends_anything(self) -> bool:
-        return self.sends_mail or self._sender is not None
+        return self.sends_mail or self.sends_webhooks
 
     def mail(
         self,

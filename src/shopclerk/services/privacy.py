@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from shopclerk.models.action import UNDER_WAY, Action, Proposal, RecordEntry, Stage
-from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Conversation, Message
+from shopclerk.models.caller import Caller, Role
+from shopclerk.models.conversation import Conversation
 from shopclerk.models.errors import Busy
+from shopclerk.models.inbox import Transcript
 from shopclerk.models.outbox import Delivery
 from shopclerk.models.profile import FactKey, Profile
 from shopclerk.models.shop import Address, Customer, Order
@@ -17,15 +18,11 @@ from shopclerk.services.actions.describing import as_proposal
 from shopclerk.services.ledger import Standing, customer_now
 from shopclerk.services.profiles import Profiles
 from shopclerk.settings import ShopConfig
-from shopclerk.store import actions, conversations, erasure, shop, tickets
+from shopclerk.store import actions, conversations, erasure, hand_offs, inbox, shop, tickets
 from shopclerk.store.database import Database, lock
 
 EVERYTHING = 2**31 - 1
 ERASED = "[erased]"
-
-
-class Transcript(Conversation):
-    messages: list[Message]
 
 
 class Export(Value):
@@ -65,7 +62,13 @@ class Holdings:
     @property
     def subjects(self) -> list[str]:
         """What e-mails and webhooks can be about."""
-        return [*(action.id for action in self.actions), *(t.id for _, t in self.tickets)]
+        tickets = (ticket for _, ticket in self.tickets)
+        records: list[Action | Ticket | Conversation] = [
+            *self.actions,
+            *tickets,
+            *self.conversations,
+        ]
+        return [record.id for record in records]
 
 
 class Privacy:
@@ -78,7 +81,8 @@ class Privacy:
         self._clock = clock
 
     def export(self, caller: Caller) -> Export:
-        profile = self._profiles.get(caller)
+        """Staff's private notes are in it only when staff ask, who can then pass them on."""
+        profile, is_staff = self._profiles.get(caller), caller.role is Role.STAFF
         with self._database.read() as connection:
             held = self._holdings(connection, caller)
             ledger = actions.ledger_of_customers(connection, caller.require_customer())
@@ -98,6 +102,8 @@ class Privacy:
                     Transcript(
                         **dict(each),
                         messages=conversations.latest_messages(connection, each.id, EVERYTHING),
+                        notes=inbox.notes_on(connection, each.id) if is_staff else (),
+                        hand_off=hand_offs.latest(connection, each.id),
                     )
                     for each in held.conversations
                 ],
@@ -106,6 +112,7 @@ class Privacy:
 
     def erase(self, caller: Caller) -> Erased:
         """Keeps the money records: ids, items, amounts, and the record of actions."""
+        caller.require_admin()
         customer_id = caller.require_customer()
         with self._database.write() as connection:
             lock(connection, f"customer:{customer_id}")
@@ -142,6 +149,8 @@ class Privacy:
         talks = {each.id: each for each in conversations.of_owner(connection, caller.owner)}
         linked = {action.conversation_id for action in their_actions}
         linked |= {ticket.conversation_id for _, ticket in their_tickets}
+        called = hand_offs.of_tickets(connection, [ticket.id for _, ticket in their_tickets])
+        linked |= {hand_off.conversation_id for hand_off in called}
         for conversation_id in filter(None, linked):
             if talk := conversations.get(connection, conversation_id):
                 talks[talk.id] = talk

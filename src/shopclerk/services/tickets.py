@@ -3,24 +3,35 @@
 from sqlalchemy import Connection
 
 from shopclerk.models.caller import Caller, Role
-from shopclerk.models.errors import BadInput
+from shopclerk.models.errors import BadInput, NotFound
 from shopclerk.models.profile import FactKey, Profile
 from shopclerk.models.shop import Order
-from shopclerk.models.ticket import Matter, Ticket, TicketEvent, TicketStatus
-from shopclerk.models.value import Clock, new_reference
+from shopclerk.models.ticket import (
+    Matter,
+    Ticket,
+    TicketChange,
+    TicketEvent,
+    TicketFilter,
+    TicketStatus,
+    TicketTopic,
+)
+from shopclerk.models.value import Clock, comparable, new_reference
 from shopclerk.services.orders import find_standing
 from shopclerk.services.outbox import Outbox
 from shopclerk.services.profiles import stated_profile
+from shopclerk.settings import Shop
 from shopclerk.store import shop, tickets
 from shopclerk.store.database import Database, lock
+from shopclerk.wording import Wording
 
 RECENT = 20
 
 
 class Tickets:
-    def __init__(self, database: Database, outbox: Outbox, clock: Clock) -> None:
+    def __init__(self, database: Database, outbox: Outbox, shop: Shop, clock: Clock) -> None:
         self._database = database
         self._outbox = outbox
+        self._shop = shop
         self._clock = clock
 
     def of(self, caller: Caller) -> list[Ticket]:
@@ -30,10 +41,21 @@ class Tickets:
         with self._database.read() as connection:
             return tickets.latest(connection, _owner(caller), None, RECENT)
 
-    def latest(self, caller: Caller, status: TicketStatus | None, limit: int) -> list[Ticket]:
+    def get(self, caller: Caller, ticket_id: str) -> Ticket:
         caller.require(Role.STAFF)
         with self._database.read() as connection:
-            return tickets.latest(connection, None, status, limit)
+            return _find(connection, ticket_id)[1]
+
+    def find(self, caller: Caller, wanted: TicketFilter, limit: int, offset: int) -> list[Ticket]:
+        """Newest first."""
+        caller.require(Role.STAFF)
+        with self._database.read() as connection:
+            return tickets.find(connection, wanted, limit, offset)
+
+    def count(self, caller: Caller, wanted: TicketFilter) -> int:
+        caller.require(Role.STAFF)
+        with self._database.read() as connection:
+            return tickets.count(connection, wanted)
 
     def create(self, caller: Caller, matter: Matter, order_id: str | None) -> Ticket:
         with self._database.write() as connection:
@@ -42,51 +64,102 @@ class Tickets:
                 order = find_standing(connection, caller, order_id, self._clock()).order
             elif caller.holds_key:
                 caller.require_customer()
-            elif caller.role is Role.GUEST and not matter.email:
+            ticket = self.file(connection, caller, matter, order)
+            if caller.role is Role.GUEST and not (ticket.email or order):
                 raise BadInput("Ask the guest for an e-mail address, so that staff can reply.")
-            return self.file(connection, caller, matter, order)
+            return ticket
 
     def file(
         self, connection: Connection, caller: Caller, matter: Matter, order: Order | None
     ) -> Ticket:
         """Raising a matter again adds to its unresolved ticket, and makes no second one."""
-        now = self._clock()
         customer_id = caller.customer_id or (order.customer_id if order else None)
         owner = _owner(caller.but(customer_id=customer_id) if caller.holds_key else caller)
-        order_id = order.id if order else None
         lock(connection, f"tickets:{owner}")
-        event = TicketEvent(time=now, author=caller.name, text=matter.description)
-        for earlier in tickets.latest(connection, owner, None, RECENT):
-            same_talk = earlier.conversation_id == matter.conversation_id
-            same_matter = earlier.order_id == order_id if order_id else same_talk
-            if same_matter and earlier.status is not TicketStatus.RESOLVED:
-                ticket = earlier.but(timeline=(*earlier.timeline, event))
-                break
-        else:
-            customer = shop.customer(connection, customer_id)
-            known = (order and order.email) or (customer and customer.email) or caller.email
-            profile = stated_profile(connection, customer_id) if customer_id else Profile()
-            ticket = Ticket(
-                id=new_reference("T"),
-                customer_id=customer_id,
-                email=known or matter.email,
-                order_id=order_id,
-                conversation_id=matter.conversation_id,
-                subject=matter.subject,
-                topic=matter.topic,
-                preferred_carrier=profile.get(FactKey.CARRIER),
-                created_at=now,
-                timeline=(event,),
-            )
-        tickets.save(connection, owner, ticket)
-        entries = len(ticket.timeline)
-        kind = "ticket.opened" if entries == 1 else "ticket.updated"
-        self._outbox.webhook(
-            connection, f"{ticket.id}-{entries}", ticket.id, kind, ticket.model_dump(mode="json")
+        customer = shop.customer(connection, customer_id)
+        known = (order and order.email) or (customer and customer.email) or caller.email
+        profile = stated_profile(connection, customer_id) if customer_id else Profile()
+        now = self._clock()
+        new = Ticket(
+            id=new_reference("T"),
+            customer_id=customer_id,
+            order_id=order.id if order else None,
+            preferred_carrier=profile.get(FactKey.CARRIER),
+            created_at=now,
+            timeline=(TicketEvent(time=now, author=caller.name, text=matter.description),),
+            **dict(matter.but(email=known or matter.email)),
         )
+        unresolved = (
+            each
+            for each in tickets.latest(connection, owner, None, RECENT)
+            if each.status is not TicketStatus.RESOLVED
+        )
+        earlier = next((each for each in unresolved if _is_same_matter(each, new)), None)
+        return self._save(connection, owner, _joined(earlier, new) if earlier else new)
+
+    def change(
+        self, connection: Connection, caller: Caller, ticket_id: str, change: TicketChange
+    ) -> Ticket:
+        """The timeline shows the note, or failing that a change of status."""
+        owner, ticket = _held(connection, ticket_id)
+        changed = ticket.but(**change.model_dump(exclude={"note"}, exclude_none=True))
+        changed = changed.but(assignee=changed.assignee or None)
+        text = change.note
+        if not text and changed.status is not ticket.status:
+            text = Wording(self._shop, ticket.language).say(f"ticket.became_{changed.status}")
+        if text:
+            event = TicketEvent(time=self._clock(), author=caller.name, text=text)
+            changed = changed.but(timeline=(*ticket.timeline, event))
+        return ticket if changed == ticket else self._save(connection, owner, changed)
+
+    def reach_at(self, connection: Connection, ticket_id: str, email: str) -> Ticket:
+        owner, ticket = _held(connection, ticket_id)
+        return self._save(connection, owner, ticket.but(email=email))
+
+    def _save(self, connection: Connection, owner: str, ticket: Ticket) -> Ticket:
+        ticket = ticket.but(revision=ticket.revision + 1)
+        tickets.save(connection, owner, ticket)
+        kind = "ticket.opened" if ticket.revision == 1 else "ticket.updated"
+        data = ticket.model_dump(mode="json")
+        self._outbox.webhook(connection, f"{ticket.id}-{ticket.revision}", ticket.id, kind, data)
         return ticket
+
+
+def _find(connection: Connection, ticket_id: str) -> tuple[str, Ticket]:
+    found = tickets.get(connection, ticket_id.removeprefix("#").upper())
+    if found is None:
+        raise NotFound("ticket", ticket_id)
+    return found
+
+
+def _held(connection: Connection, ticket_id: str) -> tuple[str, Ticket]:
+    lock(connection, f"tickets:{_find(connection, ticket_id)[0]}")
+    return _find(connection, ticket_id)
 
 
 def _owner(caller: Caller) -> str:
     """Guests whom one key relays share its conversations, but not each other's tickets."""
     return f"guest:{caller.guest_id}" if caller.role is Role.GUEST else caller.owner
+
+
+def _is_same_matter(earlier: Ticket, new: Ticket) -> bool:
+    if earlier.order_id and new.order_id:
+        return earlier.order_id == new.order_id
+    if new.conversation_id and earlier.conversation_id == new.conversation_id:
+        return True
+    if comparable(earlier.subject) == comparable(new.subject):
+        return True
+    return earlier.order_id == new.order_id and earlier.topic is new.topic
+
+
+def _joined(earlier: Ticket, new: Ticket) -> Ticket:
+    """Staff answer in the conversation in which the matter came up last."""
+    return earlier.but(
+        customer_id=earlier.customer_id or new.customer_id,
+        email=earlier.email or new.email,
+        order_id=earlier.order_id or new.order_id,
+        conversation_id=new.conversation_id or earlier.conversation_id,
+        topic=new.topic if earlier.topic is TicketTopic.OTHER else earlier.topic,
+        priority=max(earlier.priority, new.priority, key=lambda priority: priority.rank),
+        timeline=(*earlier.timeline, *new.timeline),
+    )

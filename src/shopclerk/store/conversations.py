@@ -4,9 +4,10 @@ from datetime import datetime
 
 from sqlalchemy import Connection, delete, func, insert, or_, select, update
 
-from shopclerk.models.conversation import Conversation, Message, Workings
-from shopclerk.store.database import insert_if_new
-from shopclerk.store.tables import conversations, facts, messages
+from shopclerk.models.conversation import Conversation, Message, Rating, Speaker, Workings
+from shopclerk.models.hand_off import OPEN
+from shopclerk.store.database import insert_if_new, lock
+from shopclerk.store.tables import conversations, facts, hand_offs, messages, unanswered
 
 
 def add(connection: Connection, conversation: Conversation) -> None:
@@ -34,11 +35,17 @@ def of_owner(connection: Connection, owner: str) -> list[Conversation]:
     return [Conversation.model_validate(row) for row in rows.mappings()]
 
 
-def save(connection: Connection, conversation: Conversation) -> bool:
-    """Leaves the summary to its job. False when the conversation has been deleted meanwhile."""
-    values = {name: getattr(conversation, name) for name in ("title", "dialogue", "updated_at")}
-    change = update(conversations).where(conversations.c.id == conversation.id)
-    return connection.execute(change.values(values)).rowcount == 1
+def hold(connection: Connection, conversation_id: str) -> Conversation | None:
+    """Nobody else writes to it until this transaction ends, so its messages commit in order."""
+    lock(connection, f"conversation:{conversation_id}")
+    return get(connection, conversation_id)
+
+
+def save(connection: Connection, conversation: Conversation) -> None:
+    """Of one that is held. The summary is left to its job."""
+    changing = ("title", "dialogue", "intent", "outcome", "seen_through", "updated_at")
+    values = {name: getattr(conversation, name) for name in changing}
+    connection.execute(update(conversations).filter_by(id=conversation.id).values(values))
 
 
 def save_summary(connection: Connection, before: Conversation, summary: str, through: int) -> None:
@@ -50,7 +57,10 @@ def save_summary(connection: Connection, before: Conversation, summary: str, thr
 
 
 def remove_some_before(connection: Connection, moment: datetime, limit: int) -> int:
-    old = select(conversations.c.id).where(conversations.c.updated_at < moment).limit(limit)
+    """One that waits for staff stays."""
+    waiting = select(hand_offs.c.conversation_id).where(hand_offs.c.status.in_(OPEN))
+    is_idle = (conversations.c.updated_at < moment) & conversations.c.id.not_in(waiting)
+    old = select(conversations.c.id).where(is_idle).limit(limit)
     return connection.execute(delete(conversations).where(conversations.c.id.in_(old))).rowcount
 
 
@@ -79,13 +89,19 @@ def release(connection: Connection, conversation_id: str, holder: str) -> None:
 def add_message(
     connection: Connection,
     conversation_id: str,
-    role: str,
+    role: Speaker,
     text: str,
     now: datetime,
     workings: Workings | None = None,
+    author: str | None = None,
 ) -> int:
     statement = insert(messages).values(
-        conversation_id=conversation_id, role=role, text=text, created_at=now, workings=workings
+        conversation_id=conversation_id,
+        role=role,
+        text=text,
+        author=author,
+        created_at=now,
+        workings=workings,
     )
     return int(connection.execute(statement.returning(messages.c.id)).scalar_one())
 
@@ -101,6 +117,23 @@ def latest_messages(
         .limit(limit)
     )
     return [Message.model_validate(row) for row in connection.execute(query).mappings()][::-1]
+
+
+def rate(
+    connection: Connection, conversation_id: str, message_id: int, rating: Rating | None
+) -> Message | None:
+    """`None` unless it is a reply in that conversation."""
+    change = update(messages).filter_by(id=message_id, conversation_id=conversation_id)
+    rated = change.where(messages.c.role != "user").values(rating=rating).returning(messages)
+    row = connection.execute(rated).mappings().first()
+    return None if row is None else Message.model_validate(row)
+
+
+def mark_unanswered(connection: Connection, conversation_id: str, up_to: int) -> None:
+    """Marks the customer's last message up to that id."""
+    theirs = select(func.max(messages.c.id)).filter_by(conversation_id=conversation_id, role="user")
+    if question := connection.scalar(theirs.where(messages.c.id <= up_to)):
+        insert_if_new(connection, unanswered, message_id=question)
 
 
 def message_with_owner(connection: Connection, message_id: int) -> tuple[Message, str] | None:

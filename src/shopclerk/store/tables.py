@@ -237,7 +237,7 @@ hand_offs = Table(
     Column("id", Text, nullable=False, unique=True),
     _part_of_a_conversation(),
     Column("status", Text, nullable=False),
-    Column("urgency", Integer, nullable=False),
+    Column("ticket_id", Text, index=True),
     Column("claimed_by", Text),
     Column("since", UtcTime, nullable=False),
     Column("hand_off", Stored(HandOff), nullable=False),
@@ -270,8 +270,7 @@ alerts = Table(
     Column("about", Text, nullable=False),
     Column("text", Text, nullable=False),
     Column("created_at", UtcTime, nullable=False),
-    Column("dismissed_at", UtcTime),
-    Index("ix_alerts_kind", "kind", "dismissed_at"),
+    Column("dismissed_at", UtcTime, index=True),
 )
 
 facts = Table(

@@ -1,8 +1,11 @@
 """Support tickets."""
 
-from sqlalchemy import Connection, select
+from collections.abc import Iterable, Iterator
+from datetime import datetime
 
-from shopclerk.models.ticket import Ticket, TicketStatus
+from sqlalchemy import ColumnElement, Connection, func, select
+
+from shopclerk.models.ticket import Ticket, TicketFilter, TicketStatus
 from shopclerk.models.value import comparable
 from shopclerk.store.database import upsert
 from shopclerk.store.tables import tickets
@@ -36,12 +39,56 @@ def of_customer(connection: Connection, customer_id: str) -> list[tuple[str, Tic
     return [(row.owner, row.ticket) for row in connection.execute(query)]
 
 
+def get(connection: Connection, ticket_id: str) -> tuple[str, Ticket] | None:
+    """With its owner."""
+    query = select(tickets.c.owner, tickets.c.ticket).where(tickets.c.id == ticket_id)
+    row = connection.execute(query).first()
+    return None if row is None else (row.owner, row.ticket)
+
+
+def by_id(connection: Connection, ticket_ids: Iterable[str]) -> dict[str, Ticket]:
+    found = connection.scalars(select(tickets.c.ticket).where(tickets.c.id.in_(ticket_ids)))
+    return {ticket.id: ticket for ticket in found}
+
+
+def latest_in(connection: Connection, conversation_ids: Iterable[str]) -> dict[str | None, Ticket]:
+    """By conversation."""
+    query = select(tickets.c.ticket).where(tickets.c.conversation_id.in_(conversation_ids))
+    found = connection.scalars(query.order_by(tickets.c.created_at))
+    return {ticket.conversation_id: ticket for ticket in found}
+
+
 def latest(
-    connection: Connection, owner: str | None, status: TicketStatus | None, limit: int
+    connection: Connection, owner: str, status: TicketStatus | None, limit: int
 ) -> list[Ticket]:
-    query = select(tickets.c.ticket).order_by(tickets.c.created_at.desc()).limit(limit)
-    if owner:
-        query = query.where(tickets.c.owner == owner)
-    if status:
-        query = query.where(tickets.c.status == status)
-    return list(connection.scalars(query))
+    query = select(tickets.c.ticket).where(tickets.c.owner == owner)
+    return list(connection.scalars(query.order_by(tickets.c.created_at.desc()).limit(limit)))
+
+
+def find(connection: Connection, wanted: TicketFilter, limit: int, offset: int) -> list[Ticket]:
+    query = select(tickets.c.ticket).where(*_conditions(wanted))
+    newest_first = query.order_by(tickets.c.created_at.desc(), tickets.c.id)
+    return list(connection.scalars(newest_first.limit(limit).offset(offset)))
+
+
+def count(connection: Connection, wanted: TicketFilter) -> int:
+    query = select(func.count()).select_from(tickets).where(*_conditions(wanted))
+    return connection.scalar(query) or 0
+
+
+def untouched_since(connection: Connection, moment: datetime) -> list[Ticket]:
+    untouched = (tickets.c.status == TicketStatus.OPEN, tickets.c.created_at <= moment)
+    return list(connection.scalars(select(tickets.c.ticket).where(*untouched)))
+
+
+def _conditions(wanted: TicketFilter) -> Iterator[ColumnElement[bool]]:
+    if wanted.statuses:
+        yield tickets.c.status.in_(wanted.statuses)
+    if wanted.priority:
+        yield tickets.c.priority == wanted.priority
+    if wanted.assignee:
+        yield tickets.c.assignee == wanted.assignee
+    if wanted.customer_id:
+        yield tickets.c.customer_id == wanted.customer_id
+    for word in comparable(wanted.search).split():
+        yield tickets.c.words.contains(word.removeprefix("#"), autoescape=True)

@@ -25,6 +25,7 @@ AGENT_TOOLS: tuple[AnyTool, ...] = (
     look_up.check_refund_eligibility,
     *PROPOSING,
     reach_staff.create_support_ticket,
+    reach_staff.transfer_to_human,
 )
 
 MCP_TOOLS: tuple[AnyTool, ...] = (
@@ -33,4 +34,6 @@ MCP_TOOLS: tuple[AnyTool, ...] = (
     staff.update_order_status,
     staff.send_notification,
     staff.list_tickets,
+    staff.update_ticket,
+    staff.summarize_conversation,
 )

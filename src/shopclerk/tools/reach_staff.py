@@ -5,27 +5,49 @@ from typing import Annotated
 from pydantic import Field
 
 from shopclerk.models.cards import mask_cards
+from shopclerk.models.hand_off import Cause, Plea, Transfer
 from shopclerk.models.requests import Prose
 from shopclerk.models.shop import Email, Line, OrderId
 from shopclerk.models.ticket import Matter, Ticket, TicketTopic
 from shopclerk.tools.definition import Call, tool
 
+OrderConcerned = Annotated[OrderId | None, Field(description="The order concerned.")]
+
 
 @tool(writes=True)
 def create_support_ticket(
     call: Call,
-    subject: Annotated[Line, Field(description="The matter in a few words.")],
+    subject: Annotated[Line, Field(min_length=1, description="The matter in a few words.")],
     description: Annotated[Prose, Field(description="What happened, and what is wanted.")],
-    order_id: Annotated[OrderId | None, Field(description="The order concerned.")] = None,
+    order_id: OrderConcerned = None,
     email: Annotated[Email | None, Field(description="Where staff can reach a guest.")] = None,
     topic: Annotated[TicketTopic, Field(description="What it is about.")] = TicketTopic.OTHER,
 ) -> Ticket:
-    """Pass a complaint, or anything that needs a person, to staff. Adds to an open ticket on it."""
+    """Pass a complaint or a request to staff, to be dealt with later. Adds to an open ticket."""
     matter = Matter(
         subject=mask_cards(subject),
         description=description,
         topic=topic,
         conversation_id=call.conversation_id,
+        language=call.language,
         email=email,
     )
     return call.services.tickets.create(call.caller, matter, order_id)
+
+
+@tool(writes=True)
+def transfer_to_human(
+    call: Call,
+    reason: Annotated[Prose, Field(description="What the customer needs a person for.")] = "",
+    order_id: OrderConcerned = None,
+) -> Transfer:
+    """Call a member of staff into the conversation, when the customer wants or needs one now."""
+    services, caller, in_chat = call.services, call.caller, call.conversation_id
+    cause = Cause.REFERRED if in_chat else Cause.ASKED
+    reason = reason or call.wording.say(f"cause.{cause}")
+    plea = Plea(cause=cause, reason=reason, order_id=order_id, language=call.language)
+    if in_chat:
+        return services.hand_offs.request(caller, in_chat, plea)
+    caller.require_customer()
+    conversation = services.conversations.start(caller, name="outside chat")
+    return services.hand_offs.request(caller, conversation.id, plea, outside_chat=True)

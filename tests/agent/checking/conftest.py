@@ -7,7 +7,7 @@ from shopclerk.agent.checking import ReplyCheck
 from shopclerk.agent.reading import Text
 from shopclerk.agent.turn import Turn
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Dialogue, Message, Workings
+from shopclerk.models.conversation import Conversation, Dialogue, Message, Workings
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.models.knowledge import Passage
@@ -34,7 +34,9 @@ class Talk:
             dialogue=Dialogue(),
             last_proposal=None,
             profile=Profile(),
-            summary="",
+            conversation=Conversation(
+                id="talk", owner="", started_at=services.clock(), updated_at=services.clock()
+            ),
             history=[],
             listener=None,
         )

@@ -50,7 +50,8 @@ def test_result_of_an_earlier_turn_counts(talk):
 
 def test_summary_backs_an_order_number_but_no_amount(talk):
     later = talk()
-    later.turn.summary = "Asked about order 45231, and is owed $500."
+    summary = "Asked about order 45231, and is owed $500."
+    later.turn.conversation = later.turn.conversation.but(summary=summary)
 
     assert later.problem("You asked about order 45231.") is None
     assert later.problem("You are owed $500.")

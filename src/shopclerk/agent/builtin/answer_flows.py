@@ -1,26 +1,22 @@
-"""The flows that look something up, pass it to staff, or only talk."""
+"""The flows that look something up, or only talk."""
 
 from contextlib import suppress
 
 from shopclerk.agent.builtin.change_flows import is_with_customer
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.builtin.telling import NOT_SENT_YET, UNDER_WAY, paragraphs
-from shopclerk.agent.builtin.which_order import OrderSearch, which_order
+from shopclerk.agent.builtin.which_order import which_order
 from shopclerk.agent.reading import Text
 from shopclerk.agent.turn import Reply, Turn
 from shopclerk.models import action
 from shopclerk.models.action import OrderReport
 from shopclerk.models.caller import Role
-from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
 from shopclerk.models.errors import NotFound
 from shopclerk.models.intent import Topic
 from shopclerk.models.profile import FactKey
 from shopclerk.rag.ranking import CLEAR
 from shopclerk.services.ledger import ON_ITS_WAY_BACK
-from shopclerk.tools import look_up, reach_staff
-
-SUBJECT_LENGTH = 80
-MESSAGES_FOR_STAFF = 3
+from shopclerk.tools import look_up
 
 
 def track(slots: Slots) -> Reply:
@@ -96,49 +92,6 @@ def product(slots: Slots) -> Reply:
     return Reply(
         slots.teller.product(slots.turn.use(look_up.get_product, {"product_id": product_id}))
     )
-
-
-def ticket_status(slots: Slots) -> Reply:
-    return Reply(slots.teller.tickets(slots.turn.use(look_up.query_complaint).tickets))
-
-
-def complaint(slots: Slots) -> Reply:
-    if answer := slots.answer_to("story"):
-        slots.values["story"] = answer.raw
-    elif "story" not in slots.values:
-        if not slots.text.but(slots.opening).content_words:
-            raise Ask("story", slots.say("ask.story"))
-        slots.values["story"] = slots.opening
-    story: str = slots.values["story"]
-    order_id = None
-    if slots.turn.call.caller.role is not Role.GUEST:
-        # Staff can find the order, so doubt about it must not stand in a complaint's way.
-        with suppress(Ask):
-            order_id = OrderSearch(slots, is_with_customer).named_in(slots.text.but(story))
-    if order_id is None and slots.text.but(story).has("pronoun"):
-        order_id = slots.turn.dialogue.order_id
-    filed = _file_ticket(slots, " ".join(story.split())[:SUBJECT_LENGTH], story, order_id)
-    return Reply(slots.turn.call.wording.sentences([slots.say("ticket.sorry"), filed]))
-
-
-def human(slots: Slots) -> Reply:
-    said = [message.text for message in slots.turn.history if message.role == "user"]
-    story = "\n".join([*said[-MESSAGES_FOR_STAFF:], slots.turn.text.raw])[-MAX_MESSAGE_LENGTH:]
-    is_guest = slots.turn.call.caller.role is Role.GUEST
-    order_id = None if is_guest else slots.turn.dialogue.order_id
-    return Reply(_file_ticket(slots, slots.say("ticket.wants_person"), story, order_id))
-
-
-def _file_ticket(slots: Slots, subject: str, description: str, order_id: str | None) -> str:
-    arguments = {"subject": subject, "description": description}
-    if order_id:
-        arguments["order_id"] = order_id
-    elif slots.turn.call.caller.role is Role.GUEST:
-        email = slots.fill("email", lambda text: text.email)
-        if email is None:
-            raise Ask("email", slots.say("ask.email"))
-        arguments["email"] = email
-    return slots.teller.ticket_filed(slots.turn.use(reach_staff.create_support_ticket, arguments))
 
 
 def account_details(slots: Slots) -> Reply:

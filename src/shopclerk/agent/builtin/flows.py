@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from shopclerk.agent.builtin import answer_flows, change_flows, memory_flows
+from shopclerk.agent.builtin import answer_flows, change_flows, memory_flows, staff_flows
 from shopclerk.agent.builtin.slots import Slots
 from shopclerk.agent.turn import Reply
 from shopclerk.models.intent import Topic
@@ -18,8 +18,8 @@ TASKS: dict[Topic, Flow] = {
     Topic.CHANGE_ITEMS: change_flows.swap_items,
     Topic.EXCHANGE_ITEMS: change_flows.swap_items,
     Topic.RETURN_ITEMS: change_flows.return_items,
-    Topic.COMPLAINT: answer_flows.complaint,
-    Topic.HUMAN: answer_flows.human,
+    Topic.COMPLAINT: staff_flows.complaint,
+    Topic.HUMAN: staff_flows.human,
     Topic.FORGET_PROFILE: memory_flows.forget,
 }
 ASIDES: dict[Topic, Flow] = {
@@ -27,7 +27,7 @@ ASIDES: dict[Topic, Flow] = {
     Topic.LIST_ORDERS: answer_flows.list_orders,
     Topic.REFUND_STATUS: answer_flows.refund_status,
     Topic.RETURN_ELIGIBILITY: answer_flows.return_eligibility,
-    Topic.TICKET_STATUS: answer_flows.ticket_status,
+    Topic.TICKET_STATUS: staff_flows.ticket_status,
     Topic.POLICY: answer_flows.policy,
     Topic.PRODUCT: answer_flows.product,
     Topic.ACCOUNT_DETAILS: answer_flows.account_details,

@@ -21,7 +21,7 @@ FRAGMENT_WORDS = 3
 
 
 def must_answer(turn: Turn) -> bool:
-    """Confirming, proving an order and declining off-topic talk are never left to a model."""
+    """Never left to a model: a yes, a guest's proof, a call for staff, and off-topic talk."""
     task = turn.dialogue.task
     is_guest = turn.call.caller.role is Role.GUEST
     is_proving = bool(task and task.question and task.question.slot.startswith("guest"))
@@ -30,6 +30,7 @@ def must_answer(turn: Turn) -> bool:
         or turn.address is not None
         or (is_guest and (is_proving or turn.route.topic.intent in ABOUT_AN_ORDER))
         or turn.route.topic is Topic.FORGET_PROFILE
+        or (turn.route.topic is Topic.HUMAN and turn.route.confidence >= SURE)
         or (turn.route.topic is Topic.NEVER_MIND and bool(turn.keys_just_stated))
         or (turn.route.topic is Topic.OUT_OF_SCOPE and not _answers_the_model(turn))
     )

@@ -15,13 +15,14 @@ from shopclerk.agent.understanding import Understanding
 from shopclerk.models.action import Eligibility, OrderReport, Proposal, Stage
 from shopclerk.models.conversation import Question, Task
 from shopclerk.models.errors import NotFound
+from shopclerk.models.hand_off import Cause, Transfer
 from shopclerk.models.intent import Intent, Route, Topic, intent_of
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Customer, Product, folded
 from shopclerk.models.ticket import Ticket
 from shopclerk.tools.look_up import OrderList
 
-MISSES_BEFORE_A_PERSON = 2
+ASKS_NOTHING = (Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK, Intent.COMPLAINT)
 
 
 class Responder:
@@ -43,6 +44,8 @@ class Responder:
             return self._start(turn, Task(topic=Topic.CHANGE_ADDRESS))
         if turn.open_proposal or (task and task.question and task.question.slot != "topic"):
             return self._step_aside(turn, task)
+        if turn.cause is Cause.NOT_HELPED and turn.route.topic.intent in ASKS_NOTHING:
+            return _choose(turn, "ask.person", [Topic.HUMAN])
         if not turn.route.plain and (requests := self._understanding.requests_in(turn.text)):
             return self._answer_each(turn, requests)
         return self._start(turn, Task(topic=turn.route.topic))
@@ -50,7 +53,9 @@ class Responder:
     def stand_in(self, turn: Turn) -> Reply:
         """Takes over from a model, keeping what its tool calls have already found or done."""
         teller, proposal = Teller(turn), turn.new_proposal
-        has_written = any(isinstance(result, Proposal | Ticket) for result in turn.results)
+        has_written = any(
+            isinstance(result, Proposal | Ticket | Transfer) for result in turn.results
+        )
         findings = [
             result
             for result in turn.results
@@ -59,6 +64,8 @@ class Responder:
             and not (has_written and _only_led_up(result, turn))
         ]
         told = list(dict.fromkeys(filter(None, map(teller.tell, findings))))
+        if transfer := next((each for each in turn.results if isinstance(each, Transfer)), None):
+            told.append(transfer.notice)
         if proposal:
             text = paragraphs(*told, teller.proposal(proposal))
             return Reply(text, intent=intent_of(proposal.kind), proposal=proposal)
@@ -112,7 +119,9 @@ class Responder:
             )
             return self._start(label_only, Task(topic=chosen, said=task.said, slots=task.slots))
         try:
-            return self._run(Slots(turn, task, self._namer, is_new=False))
+            return self._run(
+                Slots(turn, task, self._namer, self._understanding.alarms, is_new=False)
+            )
         except NothingNew:
             return None
 
@@ -127,8 +136,6 @@ class Responder:
             aside = self._start(turn, Task(topic=topic))
             if aside.task and aside.task.question and aside.task.question.slot != "topic":
                 return aside
-        elif turn.dialogue.misses + 1 >= MISSES_BEFORE_A_PERSON and not turn.open_proposal:
-            return self._offer_a_person(turn)
         else:
             lead = say("talk.not_confirmed" if turn.open_proposal else "talk.missed")
             aside = Reply(lead, intent=task.topic.intent if task else None, understood=False)
@@ -162,7 +169,7 @@ class Responder:
     def _start(self, turn: Turn, task: Task) -> Reply:
         if task.topic is Topic.UNCLEAR:
             return self._clarify(turn)
-        return self._run(Slots(turn, task, self._namer, is_new=True))
+        return self._run(Slots(turn, task, self._namer, self._understanding.alarms, is_new=True))
 
     @staticmethod
     def _run(slots: Slots) -> Reply:
@@ -174,20 +181,16 @@ class Responder:
             return Reply(_spelt_out(ask.question), intent, task=slots.task(ask.question))
         except (Refused, NotFound) as refusal:
             slots.require_news()
+            text = slots.turn.call.wording.explain(refusal)
+            rule = refusal.rule if isinstance(refusal, Refused) else None
             # The task stays, so that "then the blue one" can correct it.
-            return Reply(slots.turn.call.wording.explain(refusal), intent, task=slots.task())
+            return Reply(text, intent, task=slots.task(), refusal=rule)
         return replace(reply, intent=reply.intent or intent)
 
     def _clarify(self, turn: Turn) -> Reply:
-        if turn.dialogue.misses + 1 >= MISSES_BEFORE_A_PERSON:
-            return self._offer_a_person(turn)
         likely = [topic for topic in turn.route.choices if topic in FLOWS]
         topics = likely or [Topic.TRACK_ORDER, Topic.RETURN_ITEMS, Topic.CANCEL_ORDER]
         return _choose(turn, "ask.topic", topics)
-
-    @staticmethod
-    def _offer_a_person(turn: Turn) -> Reply:
-        return _choose(turn, "ask.person", [Topic.HUMAN])
 
 
 def _carried_over(turn: Turn, task: Task | None) -> dict[str, Any]:

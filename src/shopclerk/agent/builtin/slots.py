@@ -8,6 +8,7 @@ message, else from what was settled before, else from the task's earlier message
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeVar
 
+from shopclerk.agent.alarms import Alarms
 from shopclerk.agent.builtin.telling import Teller
 from shopclerk.agent.naming import Namer
 from shopclerk.agent.reading import Text
@@ -39,9 +40,12 @@ class NothingNew(Exception):
 
 
 class Slots:
-    def __init__(self, turn: Turn, task: Task, namer: Namer, *, is_new: bool) -> None:
+    def __init__(
+        self, turn: Turn, task: Task, namer: Namer, alarms: Alarms, *, is_new: bool
+    ) -> None:
         self.turn = turn
         self.namer = namer
+        self.alarms = alarms
         self.teller = Teller(turn)
         self.say = turn.call.wording.say
         self.topic = task.topic

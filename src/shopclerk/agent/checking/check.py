@@ -22,6 +22,7 @@ MACHINE_TALK = re.compile(
 MAX_REPLY_LENGTH = 8000
 MAX_SENTENCE_LENGTH = 1500
 TOO_LONG = "too much text to check"
+CLAIMS_A_HAND_OFF = "the claim handed_over"
 
 
 class ReplyCheck:
@@ -55,9 +56,16 @@ class ReplyCheck:
     def problem(self, reply: str) -> str | None:
         """What is wrong with the finished reply, in words that are safe to log."""
         rest = reply[len(self.backed_start(reply)) :]
-        return self._problem or (
-            TOO_LONG if len(reply) > MAX_REPLY_LENGTH else self._problem_in(rest)
-        )
+        if len(reply) > MAX_REPLY_LENGTH:
+            return self._problem or TOO_LONG
+        problem = self._problem or self._problem_in(rest)
+        return CLAIMS_A_HAND_OFF if problem and self._promises_staff(rest) else problem
+
+    @staticmethod
+    def _promises_staff(text: str) -> bool:
+        """That promise is kept, whatever else is wrong with the reply."""
+        found = claims(normalised(text[:MAX_SENTENCE_LENGTH]))
+        return any(claim.kind == "handed_over" for claim in found)
 
     def _problem_in(self, sentence: str) -> str | None:
         text = normalised(sentence)

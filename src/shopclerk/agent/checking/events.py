@@ -1,6 +1,7 @@
 """Which claims a record makes true. The kinds are those of the tables in `data/claims`.
 
-No record backs `handed_over`, `mailed` or `compensated`, because the model has no such tool.
+No record backs `contacted`, `mailed` or `compensated`, because the model has no such tool, and none
+backs `handed_over`, because code writes that notice.
 """
 
 from decimal import Decimal

@@ -18,7 +18,9 @@ def gather(turn: Turn) -> Evidence:
     services, language = turn.call.services, turn.text.language
     evidence = Evidence(services.config.shop, turn.call.wording.day(services.clock()))
     # A model writes the summary, so it serves only to name what can be looked up again.
-    evidence.general.facts |= {f for f in facts_in(turn.summary) if f.kind == "reference"}
+    evidence.general.facts |= {
+        f for f in facts_in(turn.conversation.summary) if f.kind == "reference"
+    }
     evidence.general.facts |= facts_in(turn.dialogue.order_id or "")
     for fact in turn.profile.facts:
         evidence.general.facts |= facts_in(fact.value)
@@ -29,6 +31,8 @@ def gather(turn: Turn) -> Evidence:
     said = "; ".join(message.text for message in turn.history if message.role == "user")
     evidence.add_customer_text(said[-MAX_MESSAGE_LENGTH:], language)
     evidence.add_customer_text(turn.text.raw, language)
+    if turn.hand_off and turn.hand_off.is_open:
+        evidence.general.events |= events.TICKET_OPENED
     if turn.last_proposal:
         evidence.add_result(turn.last_proposal.model_dump(mode="json"))
     for step in turn.steps:

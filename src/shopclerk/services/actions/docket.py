@@ -23,6 +23,7 @@ from shopclerk.models.shop import Payment
 from shopclerk.models.value import Clock
 from shopclerk.services.actions import describing
 from shopclerk.services.actions.case import Case, OrderCase
+from shopclerk.services.alerts import Alerts
 from shopclerk.services.ledger import Standing, customer_now
 from shopclerk.services.orders import find_standing
 from shopclerk.services.outbox import Outbox
@@ -46,6 +47,7 @@ class Docket:
     now: datetime
     config: ShopConfig
     outbox: Outbox
+    alerts: Alerts
 
     def find(self, action_id: str) -> Action:
         action = actions.get(self.connection, action_id)
@@ -164,6 +166,7 @@ class Docket:
             actions.save(self.connection, action)
         data = self.report(action).model_dump(mode="json")
         self.outbox.webhook(self.connection, event_id, action.id, f"action.{action.stage}", data)
+        self._tell_staff(action, event_id)
         return action
 
     def report(self, action: Action) -> Proposal:
@@ -173,7 +176,7 @@ class Docket:
     def announce(self, action: Action) -> Proposal:
         """Adds the outcome to the conversation in which the action was proposed."""
         report = self.report(action)
-        if action.conversation_id and conversations.get(self.connection, action.conversation_id):
+        if action.conversation_id and conversations.hold(self.connection, action.conversation_id):
             text = str(report.outcome)
             if report.replacement:
                 text += f"\n\n{report.replacement.summary}"
@@ -182,6 +185,17 @@ class Docket:
                 self.connection, action.conversation_id, "assistant", text, self.now, workings
             )
         return report
+
+    def _tell_staff(self, action: Action, event_id: str) -> None:
+        """A to-do is e-mailed only when no webhook carries it to the shop's backend."""
+        is_to_do = action.stage is Stage.REQUESTED and not self.outbox.sends_webhooks
+        if action.stage is Stage.AWAITING_APPROVAL or is_to_do:
+            need = "To do" if is_to_do else "Approval needed"
+            subject = f"order {action.order_id}" if action.order_id else "an account"
+            text = f"{need}: {action.kind.replace('_', ' ')} on {subject}"
+            self.alerts.mail(
+                self.connection, event_id, action.id, text, self.report(action).summary
+            )
 
     def _still_to_do(self, action: Action) -> Action:
         """A to-do never asks the shop for money that its own record shows as paid."""
@@ -243,9 +257,10 @@ class Dockets:
     database: Database
     config: ShopConfig
     outbox: Outbox
+    alerts: Alerts
     clock: Clock
 
     @contextmanager
     def open(self, caller: Caller, *, write: bool = True) -> Iterator[Docket]:
         with self.database.write() if write else self.database.read() as connection:
-            yield Docket(connection, caller, self.clock(), self.config, self.outbox)
+            yield Docket(connection, caller, self.clock(), self.config, self.outbox, self.alerts)

@@ -184,6 +184,7 @@ class Proposals:
             description="\n".join(wishes),
             topic=TicketTopic.ORDER,
             conversation_id=action.conversation_id,
+            language=action.language,
         )
         ticket = self._tickets.file(docket.connection, docket.caller, matter, order)
         action = action.but(stage=Stage.TICKETED, reference=ticket.id)

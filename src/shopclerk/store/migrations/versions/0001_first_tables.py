@@ -32,7 +32,7 @@ def upgrade() -> None:
         sa.Column("dismissed_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("ix_alerts_kind", "alerts", ["kind", "dismissed_at"])
+    op.create_index("ix_alerts_dismissed_at", "alerts", ["dismissed_at"])
     op.create_table(
         "conversations",
         sa.Column("id", sa.Text(), nullable=False),
@@ -232,7 +232,7 @@ def upgrade() -> None:
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("conversation_id", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
-        sa.Column("urgency", sa.Integer(), nullable=False),
+        sa.Column("ticket_id", sa.Text(), nullable=True),
         sa.Column("claimed_by", sa.Text(), nullable=True),
         sa.Column("since", sa.DateTime(), nullable=False),
         sa.Column("hand_off", sa.JSON(), nullable=False),
@@ -242,6 +242,7 @@ def upgrade() -> None:
     )
     op.create_index("ix_hand_offs_conversation_id", "hand_offs", ["conversation_id"])
     op.create_index("ix_hand_offs_status", "hand_offs", ["status", "since"])
+    op.create_index("ix_hand_offs_ticket_id", "hand_offs", ["ticket_id"])
     op.create_table(
         "messages",
         sa.Column("id", sa.Integer(), nullable=False),

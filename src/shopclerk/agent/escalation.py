@@ -1,0 +1,115 @@
+"""When a person is called. Code decides that, before and after whoever answers."""
+
+from dataclasses import replace
+
+from shopclerk.agent.alarms import Alarms
+from shopclerk.agent.builtin.moves import ABOUT_AN_ORDER, SURE, answers_preview
+from shopclerk.agent.builtin.responder import Responder
+from shopclerk.agent.builtin.staff_flows import call_staff
+from shopclerk.agent.builtin.telling import paragraphs
+from shopclerk.agent.turn import SILENCE, Reply, Turn
+from shopclerk.agent.understanding import LOST
+from shopclerk.models.caller import Role
+from shopclerk.models.hand_off import AlreadyHandled, Cause, HandOffStatus
+from shopclerk.models.intent import Intent, Topic
+
+WORDS_AROUND_AN_ADDRESS = 5
+
+
+class Escalation:
+    def __init__(self, responder: Responder, alarms: Alarms) -> None:
+        self._responder = responder
+        self._alarms = alarms
+
+    def at_once(self, turn: Turn) -> Reply | None:
+        """The reply, when the message is a matter for staff whatever else it is."""
+        has_left_address = self._take_address(turn)
+        if turn.hand_off and turn.hand_off.status is HandOffStatus.CLAIMED:
+            return SILENCE
+        if turn.cause is Cause.NOT_HELPED:
+            return self._call(turn, turn.cause) if turn.was_not_helped else None
+        if turn.cause:
+            return self._call_and_serve(turn, turn.cause)
+        if has_left_address and _is_only_an_address(turn):
+            wording, hand_offs = turn.call.wording, turn.call.services.hand_offs
+            told = [
+                wording.say("hand_off.thanks"),
+                hand_offs.how_staff_answer(wording, turn.text.email),
+            ]
+            return Reply(wording.sentences(told), Intent.HUMAN)
+        return None
+
+    def after(self, turn: Turn, reply: Reply) -> Reply:
+        """The reply, or what takes its place when it would let the customer down again."""
+        if turn.has_handed_off or reply.proposal or reply.settled:
+            return reply
+        is_missed = turn.is_missed_by(reply)
+        if turn.awaits_staff:
+            # What the agent cannot place is most likely meant for those who are coming.
+            is_aside = (reply.intent or turn.route.topic.intent) in LOST and not turn.steps
+            if is_missed or (is_aside and not reply.sources):
+                return Reply(
+                    turn.call.wording.say("hand_off.noted"), Intent.HUMAN, task=turn.dialogue.task
+                )
+            return reply
+        refusal = turn.refusal_in(reply)
+        is_same_order = turn.order_in_focus == turn.dialogue.order_id
+        if (
+            refusal
+            and refusal is turn.dialogue.refusal
+            and is_same_order
+            and refusal.can_be_overridden
+        ):
+            return _with_notice(turn, reply, self._call(turn, Cause.EXCEPTION))
+        if is_missed and turn.was_not_helped:
+            return self._call(turn, Cause.EXCEPTION if turn.dialogue.refusal else Cause.NOT_HELPED)
+        if any(isinstance(result, AlreadyHandled) for result in turn.results):
+            return self.keep_promise(turn) or reply
+        return reply
+
+    def keep_promise(self, turn: Turn) -> Reply | None:
+        """A model wants staff to take over. After a hand-back, the customer must want it too."""
+        if turn.hand_off is None or turn.hand_off.is_open:
+            return self._call(turn, Cause.REFERRED)
+        if turn.text.says_yes() or turn.route.topic is Topic.HUMAN:
+            return self._call(turn, Cause.ASKED)
+        return None
+
+    def _call(self, turn: Turn, cause: Cause) -> Reply:
+        return call_staff(turn, cause, self._alarms)
+
+    def _call_and_serve(self, turn: Turn, cause: Cause) -> Reply:
+        """An angry "where is my order" still gets its answer."""
+        route = turn.route
+        is_servable = answers_preview(turn) or (
+            route.topic.intent in ABOUT_AN_ORDER and route.confidence >= SURE
+        )
+        if cause is Cause.SAFETY or turn.call.caller.role is Role.GUEST or not is_servable:
+            return self._call(turn, cause)
+        reply = self._responder.answer(turn)
+        if turn.has_handed_off or (cause is Cause.EXCEPTION and reply.proposal):
+            return reply
+        notice = self._call(turn, cause)
+        return notice if turn.is_missed_by(reply) else _with_notice(turn, reply, notice)
+
+    @staticmethod
+    def _take_address(turn: Turn) -> bool:
+        call, email = turn.call, turn.text.email
+        if not (email and turn.hand_off and turn.hand_off.is_open):
+            return False
+        return call.services.hand_offs.leave_email(call.caller, turn.conversation.id, email)
+
+
+def _is_only_an_address(turn: Turn) -> bool:
+    task = turn.dialogue.task
+    rest = turn.text.but(turn.text.folded.replace(str(turn.text.email), " "))
+    is_short = len(rest.content_words) <= WORDS_AROUND_AN_ADDRESS and not rest.numbers
+    return is_short and not (task and task.question)
+
+
+def _with_notice(turn: Turn, reply: Reply, notice: Reply) -> Reply:
+    """A question or a preview stays last, and a refusal no longer suggests asking for a person."""
+    if reply.proposal or (reply.task and reply.task.question):
+        return replace(reply, text=paragraphs(notice.text, reply.text))
+    told = reply.text.replace(turn.call.wording.say("instead.staff"), "").strip()
+    return replace(reply, text=paragraphs(told, notice.text))

@@ -1,0 +1,89 @@
+"""What is kept of a turn: its workings, where the dialogue stands, and how it went."""
+
+from shopclerk.agent.memory import DISTIL, SUMMARISE, is_over_budget
+from shopclerk.agent.noticing import may_hold_facts
+from shopclerk.agent.turn import Reply, Turn
+from shopclerk.agent.understanding import LOST
+from shopclerk.models.action import IN_LEDGER
+from shopclerk.models.conversation import Dialogue, Exchange, Outcome, Workings
+from shopclerk.models.intent import Intent, Topic
+from shopclerk.models.tally import TurnOutcome
+from shopclerk.rag.ranking import CLEAR
+
+HIDDEN = "••••••"
+
+
+def exchange_of(turn: Turn, reply: Reply, *, has_model: bool) -> Exchange:
+    workings = Workings(
+        intent=reply.intent or turn.route.topic.intent,
+        mode=reply.mode,
+        used_tools=tuple(turn.steps),
+        sources=reply.sources,
+        pending_action=reply.proposal,
+        choices=reply.choices,
+        form=reply.form,
+        refusal=turn.refusal_in(reply),
+    )
+    pending = reply.proposal or reply.settled or (None if reply.task else turn.open_proposal)
+    has_missed = turn.is_missed_by(reply) and not turn.has_handed_off
+    dialogue = Dialogue(
+        language=turn.text.language,
+        order_id=turn.order_in_focus,
+        task=reply.task,
+        proposal_id=pending.action_id if pending else None,
+        previewed=reply.proposal is not None,
+        needs_clear_yes=reply.needs_clear_yes,
+        misses=turn.dialogue.misses + 1 if has_missed else 0,
+        refusal=workings.refusal,
+    )
+    has_changed = reply.settled is not None and reply.settled.status in IN_LEDGER
+    return Exchange(
+        said=HIDDEN if turn.is_secret else turn.text.raw,
+        reply=reply.text,
+        workings=workings,
+        dialogue=dialogue,
+        outcome=Outcome.SOLVED if has_changed else _outcome(turn, workings),
+        is_unanswered=_is_unanswered(turn, workings),
+        reports_a_change=has_changed,
+        message_jobs=(DISTIL,) if _may_teach(turn, workings) else (),
+        conversation_jobs=(SUMMARISE,) if has_model and is_over_budget(turn.history) else (),
+    )
+
+
+def result_of(turn: Turn, reply: Reply) -> TurnOutcome:
+    holds: dict[TurnOutcome, object] = {
+        "handed_off": turn.has_handed_off,
+        "fallback": reply.fell_back,
+        "unhelped": turn.is_missed_by(reply),
+        "proposed": reply.proposal,
+        "refused": turn.refusal_in(reply),
+        "asked": reply.task and reply.task.question,
+    }
+    return next((outcome for outcome, is_so in holds.items() if is_so), "answered")
+
+
+def _outcome(turn: Turn, workings: Workings) -> Outcome | None:
+    """Thanks count only after an answer. After a miss or a refusal they are mere politeness."""
+    before, dialogue = turn.conversation, turn.dialogue
+    if workings.intent is not Intent.SMALL_TALK:
+        return None
+    is_pending = turn.open_proposal or (dialogue.task and dialogue.task.question)
+    was_helped = not (turn.was_not_helped or is_pending or turn.last_intent in (None, *LOST))
+    is_thanks = turn.route.topic is Topic.THANKS and turn.last_intent is not Intent.SMALL_TALK
+    return Outcome.SOLVED if is_thanks and was_helped else before.outcome
+
+
+def _is_unanswered(turn: Turn, workings: Workings) -> bool:
+    """A question that seems off-topic may only be one that the documents have yet to cover."""
+    if turn.searches:
+        return not any(each.score >= CLEAR for found in turn.searches for each in found.passages)
+    is_new_question = turn.text.is_question and not (turn.dialogue.task or turn.hand_off)
+    return is_new_question and workings.intent in LOST and not turn.steps
+
+
+def _may_teach(turn: Turn, workings: Workings) -> bool:
+    """A message such as "forget that I like DHL" must not teach the very fact again."""
+    is_about_memory = turn.route.topic in (Topic.FORGET_PROFILE, Topic.RECALL_PROFILE)
+    if not turn.profile.enabled or is_about_memory or workings.intent is Intent.OUT_OF_SCOPE:
+        return False
+    return turn.route.topic is Topic.STATE_PREFERENCE or may_hold_facts(turn.text.raw)

@@ -1,0 +1,108 @@
+"""For staff: conversations to take over and hand back, and tickets."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+from shopclerk.app.dependencies import Limit, Offset, TheCaller, TheClerk, TheServices
+from shopclerk.models.conversation import Message, MessageText, Outcome
+from shopclerk.models.hand_off import HandOff, Note
+from shopclerk.models.inbox import InboxFilter, InboxPage, Thread, View
+from shopclerk.models.intent import Intent
+from shopclerk.models.shop import Id, Line
+from shopclerk.models.ticket import Priority, Ticket, TicketChange, TicketFilter, TicketStatus
+from shopclerk.models.value import Value
+from shopclerk.tools.look_up import TicketList
+
+router = APIRouter(prefix="/staff", tags=["inbox"])
+
+
+class Words(Value):
+    text: MessageText
+
+
+class Ended(Value):
+    hand_off: HandOff | None = Field(description="Null when staff were never in the conversation.")
+
+
+@router.get("/conversations")
+def list_conversations(
+    caller: TheCaller,
+    services: TheServices,
+    view: View = View.OPEN,
+    search: Line = "",
+    intent: Intent | None = None,
+    outcome: Outcome | None = None,
+    limit: Limit = 50,
+    offset: Offset = 0,
+) -> InboxPage:
+    """Open ones by how badly they need someone. The view `all` has the latest first."""
+    wanted = InboxFilter(view=view, search=search, intent=intent, outcome=outcome)
+    return services.inbox.page(caller, wanted, limit, offset)
+
+
+@router.get("/conversations/{conversation_id}")
+def read_conversation(
+    conversation_id: Id, caller: TheCaller, services: TheServices, limit: Limit = 200
+) -> Thread:
+    return services.inbox.thread(caller, conversation_id, limit)
+
+
+@router.post("/conversations/{conversation_id}/reply")
+def reply(conversation_id: Id, body: Words, caller: TheCaller, services: TheServices) -> Message:
+    """Claims the conversation, so that the agent is silent."""
+    return services.attendance.reply(caller, conversation_id, body.text)
+
+
+@router.post("/conversations/{conversation_id}/release")
+def release(conversation_id: Id, caller: TheCaller, services: TheServices) -> Ended:
+    """Hands back to the agent."""
+    return Ended(hand_off=services.attendance.release(caller, conversation_id))
+
+
+@router.post("/conversations/{conversation_id}/resolve")
+def resolve(conversation_id: Id, caller: TheCaller, services: TheServices) -> Ended:
+    """Hands back, and resolves the ticket."""
+    return Ended(hand_off=services.attendance.resolve(caller, conversation_id))
+
+
+@router.post("/conversations/{conversation_id}/notes")
+def add_note(conversation_id: Id, body: Words, caller: TheCaller, services: TheServices) -> Note:
+    """For other staff. The customer is not shown it."""
+    return services.inbox.add_note(caller, conversation_id, body.text)
+
+
+@router.post("/conversations/{conversation_id}/draft")
+async def draft(conversation_id: Id, caller: TheCaller, clerk: TheClerk) -> Words:
+    """Suggests a reply, and sends nothing."""
+    return Words.model_construct(text=await clerk.assistant.draft(caller, conversation_id))
+
+
+@router.get("/tickets")
+def list_tickets(
+    caller: TheCaller,
+    services: TheServices,
+    status: Annotated[list[TicketStatus] | None, Query(description="Default: any.")] = None,
+    priority: Priority | None = None,
+    assignee: Line | None = None,
+    search: Line = "",
+    limit: Limit = 50,
+    offset: Offset = 0,
+) -> TicketList:
+    """Newest first."""
+    wanted = TicketFilter(
+        statuses=status or (),
+        priority=priority,
+        assignee=assignee,
+        customer_id=caller.customer_id,
+        search=search,
+    )
+    return TicketList(tickets=services.tickets.find(caller, wanted, limit, offset))
+
+
+@router.patch("/tickets/{ticket_id}")
+def update_ticket(
+    ticket_id: Id, body: TicketChange, caller: TheCaller, services: TheServices
+) -> Ticket:
+    return services.attendance.update_ticket(caller, ticket_id, body)

@@ -1,0 +1,66 @@
+"""Conversations as staff see them."""
+
+from enum import StrEnum
+
+from pydantic import Field
+
+from shopclerk.models.conversation import Conversation, Message, Outcome
+from shopclerk.models.hand_off import Briefing, HandOff, Note
+from shopclerk.models.intent import Intent
+from shopclerk.models.shop import Line
+from shopclerk.models.ticket import Ticket
+from shopclerk.models.value import Moment, Value
+
+
+class View(StrEnum):
+    OPEN = "open"
+    """Waiting for staff, or claimed by them."""
+    WAITING = "waiting"
+    MINE = "mine"
+    """Open, and claimed by the caller or assigned to them."""
+    ALL = "all"
+
+
+class InboxFilter(Value):
+    view: View = View.OPEN
+    search: Line = Field(
+        default="", description="Words from a message, a name, an id or an address."
+    )
+    intent: Intent | None = None
+    outcome: Outcome | None = None
+
+
+class InboxEntry(Value):
+    conversation_id: str
+    title: str
+    customer_id: str | None
+    who: str
+    language: str | None
+    intent: Intent | None
+    outcome: Outcome | None
+    updated_at: Moment
+    last_message: Message | None
+    hand_off: HandOff | None = Field(description="The latest, which may have ended.")
+    ticket: Ticket | None
+    overdue: bool
+
+
+class InboxPage(Value):
+    conversations: tuple[InboxEntry, ...]
+    has_more: bool
+
+
+class Thread(InboxEntry):
+    """One conversation, with all that staff need to take it over."""
+
+    briefing: Briefing
+    messages: tuple[Message, ...]
+    notes: tuple[Note, ...]
+
+
+class Transcript(Conversation):
+    """All that is held of a conversation."""
+
+    messages: list[Message]
+    notes: tuple[Note, ...]
+    hand_off: HandOff | None

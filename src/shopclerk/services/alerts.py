@@ -1,0 +1,73 @@
+"""Tells staff what needs them, once for each matter, by e-mail and webhook."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import Connection
+
+from shopclerk.models.caller import Caller, Role
+from shopclerk.models.errors import NotFound
+from shopclerk.models.hand_off import Alert
+from shopclerk.models.value import Clock
+from shopclerk.services.outbox import Outbox
+from shopclerk.settings import ShopConfig
+from shopclerk.store import alerts
+from shopclerk.store.database import Database
+
+SHOWN = 200
+
+
+class Alerts:
+    def __init__(
+        self,
+        database: Database,
+        outbox: Outbox,
+        config: ShopConfig,
+        public_url: str | None,
+        clock: Clock,
+    ) -> None:
+        self._database = database
+        self._outbox = outbox
+        self._recipient = config.staff.email or config.shop.email
+        self._desk = f"The desk: {public_url.rstrip('/')}/staff" if public_url else ""
+        self._clock = clock
+
+    def tell(
+        self,
+        connection: Connection,
+        alert_id: str,
+        kind: str,
+        about: str,
+        text: str,
+        *,
+        details: str = "",
+        data: Mapping[str, Any] | None = None,
+        stays: bool = True,
+    ) -> None:
+        """One that `stays` is on the desk until it is dismissed. The others have lists there."""
+        now = self._clock()
+        alert = Alert(id=alert_id, kind=kind, about=about, text=text, created_at=now)
+        if alerts.add(connection, alert if stays else alert.but(dismissed_at=now)):
+            self.mail(connection, alert_id, about, text, details)
+            event = {"about": about, "text": text, **(data or {})}
+            self._outbox.webhook(connection, alert_id, about, kind, event)
+
+    def mail(
+        self, connection: Connection, event_id: str, about: str, text: str, details: str
+    ) -> None:
+        """For an event that has a webhook of its own."""
+        if self._recipient and self._outbox.sends_mail:
+            body = "\n\n".join(filter(None, [text, details, self._desk]))
+            self._outbox.mail(connection, f"{event_id}-staff", about, self._recipient, text, body)
+
+    def open(self, caller: Caller) -> list[Alert]:
+        """Oldest first."""
+        caller.require(Role.STAFF)
+        with self._database.read() as connection:
+            return alerts.undismissed(connection, SHOWN)
+
+    def dismiss(self, caller: Caller, alert_id: str) -> None:
+        caller.require(Role.STAFF)
+        with self._database.write() as connection:
+            if not alerts.dismiss(connection, alert_id, self._clock()):
+                raise NotFound("alert", alert_id)

@@ -1,0 +1,1 @@
+"""Bringing a conversation to staff, their work on it, and its way back to the agent."""

@@ -1,0 +1,187 @@
+"""The staff's side: replying, handing back, resolving, and working on tickets."""
+
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from shopclerk.models.caller import ANALYST, Caller, Role
+from shopclerk.models.conversation import Conversation, Message, Outcome
+from shopclerk.models.errors import BadInput, NotFound
+from shopclerk.models.hand_off import Cause, HandOff, HandOffStatus
+from shopclerk.models.outbox import Job
+from shopclerk.models.ticket import Ticket, TicketChange, TicketStatus
+from shopclerk.models.value import Clock, new_id
+from shopclerk.services.conversations import held
+from shopclerk.services.hand_offs.idling import move
+from shopclerk.services.outbox import Outbox
+from shopclerk.services.tickets import Tickets
+from shopclerk.settings import ShopConfig
+from shopclerk.store import conversations, hand_offs, jobs, shop, tickets
+from shopclerk.store.database import Database
+from shopclerk.wording import Wording
+
+MAIL_UNSEEN = "mail_unseen"
+MESSAGES_MAILED = 200
+
+
+class Attendance:
+    def __init__(
+        self, database: Database, tickets: Tickets, outbox: Outbox, config: ShopConfig, clock: Clock
+    ) -> None:
+        self._database = database
+        self._tickets = tickets
+        self._outbox = outbox
+        self._config = config
+        self._clock = clock
+
+    def reply(self, caller: Caller, conversation_id: str, text: str) -> Message:
+        """Claims the conversation. It does not wait for a turn that is running."""
+        caller.require(Role.STAFF)
+        now, author = self._clock(), caller.short_name
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            hand_off = self._claimable(connection, conversation)
+            ticket = ticket_of(connection, conversation_id, hand_off)
+            if ticket and ticket.status is not TicketStatus.RESOLVED:
+                self._take_up(connection, caller, ticket, text)
+            claimed = hand_off.but(
+                status=HandOffStatus.CLAIMED,
+                claimed_by=author,
+                ticket_id=ticket and ticket.id,
+                answered_at=hand_off.answered_at or now,
+                since=now,
+            )
+            hand_offs.save(connection, claimed)
+            at_rest = conversation.dialogue.at_rest()
+            conversations.save(
+                connection,
+                conversation.but(dialogue=at_rest, outcome=Outcome.HANDED_OFF, updated_at=now),
+            )
+            message_id = conversations.add_message(
+                connection, conversation_id, "staff", text, now, author=author
+            )
+            patience = timedelta(seconds=self._config.staff.mail_after_seconds)
+            jobs.add(connection, MAIL_UNSEEN, f"{conversation_id}:{message_id}", now + patience)
+        return Message(id=message_id, role="staff", text=text, author=author, created_at=now)
+
+    def release(self, caller: Caller, conversation_id: str) -> HandOff | None:
+        """Hands back to the agent, and leaves the ticket unresolved. A repeat does nothing."""
+        caller.require(Role.STAFF)
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            return self._end(connection, conversation, HandOffStatus.RELEASED)
+
+    def resolve(self, caller: Caller, conversation_id: str) -> HandOff | None:
+        """Resolves the conversation's ticket too."""
+        caller.require(Role.STAFF)
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            hand_off = self._end(connection, conversation, HandOffStatus.RESOLVED)
+            ticket = ticket_of(connection, conversation_id, hand_off)
+        if ticket:
+            self.update_ticket(caller, ticket.id, TicketChange(status=TicketStatus.RESOLVED))
+        return hand_off
+
+    def update_ticket(self, caller: Caller, ticket_id: str, change: TicketChange) -> Ticket:
+        """Resolving it ends the hand-offs that are about it. Nothing is e-mailed."""
+        ticket_id = self._tickets.get(caller, ticket_id).id
+        with self._database.write() as connection:
+            if change.status is TicketStatus.RESOLVED:
+                for hand_off in hand_offs.of_tickets(connection, [ticket_id]):
+                    if hand_off.is_open:
+                        conversation = held(connection, caller, hand_off.conversation_id)
+                        self._end(connection, conversation, HandOffStatus.RESOLVED)
+            return self._tickets.change(connection, caller, ticket_id, change)
+
+    def answer_ticket(self, caller: Caller, ticket_id: str, text: str) -> Ticket:
+        """By e-mail and on the timeline. It claims no conversation."""
+        ticket = self._tickets.get(caller, ticket_id)
+        if ticket.email is None:
+            raise BadInput("The ticket has no e-mail address. Add a note, or reply in the chat.")
+        with self._database.write() as connection:
+            ticket = self._take_up(connection, caller, ticket, text)
+            wording = Wording(self._config.shop, ticket.language)
+            mail_id = f"{ticket.id}-{ticket.revision}-mail"
+            self._mail(connection, mail_id, ticket.id, str(ticket.email), wording, text)
+            return ticket
+
+    def mail_unseen(self, job: Job) -> None:
+        """The job's handler. Replies that follow each other closely go in one letter."""
+        conversation_id, _, message_id = job.subject.rpartition(":")
+        with self._database.write() as connection:
+            conversation = conversations.hold(connection, conversation_id)
+            if conversation is None or conversation.seen_through >= int(message_id):
+                return
+            if not (recipient := _address_of(connection, conversation)):
+                return
+            since = conversations.latest_messages(
+                connection, conversation_id, MESSAGES_MAILED, conversation.seen_through
+            )
+            if unseen := [message for message in since if message.role == "staff"]:
+                wording = Wording(self._config.shop, conversation.dialogue.language)
+                text = "\n\n".join(message.text for message in unseen)
+                mail_id = f"{conversation_id}-{unseen[-1].id}-mail"
+                self._mail(connection, mail_id, conversation_id, recipient, wording, text)
+                conversations.save(connection, conversation.but(seen_through=unseen[-1].id))
+
+    def _claimable(self, connection: Connection, conversation: Conversation) -> HandOff:
+        """The open hand-off, or one that lapsed and is taken up again, or a new one."""
+        if conversation.owner.startswith(ANALYST):
+            raise NotFound("conversation", conversation.id)
+        now = self._clock()
+        hand_off = hand_offs.latest(connection, conversation.id)
+        if hand_off and (hand_off.is_open or hand_off.status is HandOffStatus.LAPSED):
+            return hand_off
+        return HandOff(
+            id=new_id("hand"),
+            conversation_id=conversation.id,
+            status=HandOffStatus.WAITING,
+            cause=Cause.STEPPED_IN,
+            order_id=conversation.dialogue.order_id,
+            created_at=now,
+            since=now,
+        )
+
+    def _take_up(self, connection: Connection, caller: Caller, ticket: Ticket, text: str) -> Ticket:
+        change = TicketChange(
+            status=TicketStatus.IN_PROGRESS if ticket.status is TicketStatus.OPEN else None,
+            assignee=ticket.assignee or caller.short_name,
+            note=text,
+        )
+        return self._tickets.change(connection, caller, ticket.id, change)
+
+    def _end(
+        self, connection: Connection, conversation: Conversation, status: HandOffStatus
+    ) -> HandOff | None:
+        hand_off = hand_offs.latest(connection, conversation.id)
+        if hand_off is None or not hand_off.is_open:
+            return hand_off
+        return move(connection, conversation, hand_off, status, self._config, self._clock())
+
+    def _mail(
+        self,
+        connection: Connection,
+        mail_id: str,
+        about: str,
+        recipient: str,
+        wording: Wording,
+        text: str,
+    ) -> None:
+        body = f"{text}\n\n{wording.say('mail.signature')}"
+        subject = wording.say("mail.reply_subject")
+        self._outbox.mail(connection, mail_id, about, recipient, subject, body)
+
+
+def ticket_of(
+    connection: Connection, conversation_id: str, hand_off: HandOff | None
+) -> Ticket | None:
+    if hand_off and hand_off.is_open and hand_off.ticket_id:
+        return tickets.by_id(connection, [hand_off.ticket_id]).get(hand_off.ticket_id)
+    return tickets.latest_in(connection, [conversation_id]).get(conversation_id)
+
+
+def _address_of(connection: Connection, conversation: Conversation) -> str | None:
+    ticket = ticket_of(connection, conversation.id, hand_offs.latest(connection, conversation.id))
+    customer_id = Caller.behind(conversation.owner, conversation.id).customer_id
+    customer = shop.customer(connection, customer_id)
+    return (ticket and ticket.email) or (customer and customer.email) or None

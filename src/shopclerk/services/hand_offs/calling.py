@@ -1,0 +1,167 @@
+"""The customer's side: calling staff, and being told truly what to expect."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from shopclerk.models.caller import Caller
+from shopclerk.models.conversation import Conversation, Outcome
+from shopclerk.models.hand_off import AlreadyHandled, Cause, HandOff, HandOffStatus, Plea, Transfer
+from shopclerk.models.intent import Intent
+from shopclerk.models.ticket import Matter, Ticket
+from shopclerk.models.value import Clock, new_id
+from shopclerk.services.conversations import find, held, title_from
+from shopclerk.services.hand_offs.idling import is_idle, settled
+from shopclerk.services.outbox import Outbox
+from shopclerk.services.tickets import Tickets
+from shopclerk.settings import ShopConfig
+from shopclerk.store import conversations, hand_offs, jobs, shop, tickets
+from shopclerk.store.database import Database
+from shopclerk.wording import Wording
+
+BRIEF = "brief"
+
+
+class HandOffs:
+    def __init__(
+        self, database: Database, tickets: Tickets, outbox: Outbox, config: ShopConfig, clock: Clock
+    ) -> None:
+        self._database = database
+        self._tickets = tickets
+        self._outbox = outbox
+        self._config = config
+        self._clock = clock
+
+    def latest(self, caller: Caller, conversation_id: str) -> HandOff | None:
+        """As it stands now. It may have ended."""
+        with self._database.read() as connection:
+            find(connection, caller, conversation_id)
+            hand_off = hand_offs.latest(connection, conversation_id)
+        if hand_off is None or not is_idle(hand_off, self._config, self._clock()):
+            return hand_off
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            return settled(connection, conversation, self._config, self._clock())
+
+    def request(
+        self, caller: Caller, conversation_id: str, plea: Plea, *, outside_chat: bool = False
+    ) -> Transfer:
+        """A second call adds to the first. Outside chat, its reason is kept as a message."""
+        now = self._clock()
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            earlier = settled(connection, conversation, self._config, now)
+            if earlier and not earlier.is_open and plea.cause is Cause.REFERRED:
+                raise AlreadyHandled
+            ticket = self._file(connection, caller, conversation, plea)
+            if outside_chat:
+                conversations.add_message(connection, conversation_id, "user", plea.reason, now)
+                conversation = conversation.but(title=title_from(plea.reason), intent=Intent.HUMAN)
+            conversations.save(
+                connection, conversation.but(outcome=Outcome.HANDED_OFF, updated_at=now)
+            )
+            waiting = earlier if earlier and earlier.is_open else None
+            self._keep(connection, conversation_id, waiting, plea, ticket)
+        wording = Wording(self._config.shop, plea.language)
+        return Transfer(
+            conversation_id=conversation_id,
+            ticket_id=ticket.id,
+            is_new=waiting is None,
+            notice=self._notice(wording, plea.cause, ticket, now, is_new=waiting is None),
+        )
+
+    def leave_email(self, caller: Caller, conversation_id: str, email: str) -> bool:
+        """False when staff are not on their way, or have an address from the shop's records."""
+        with self._database.write() as connection:
+            held(connection, caller, conversation_id)
+            hand_off = hand_offs.latest(connection, conversation_id)
+            if not (hand_off and hand_off.is_open and hand_off.ticket_id):
+                return False
+            ticket = tickets.by_id(connection, [hand_off.ticket_id])[hand_off.ticket_id]
+            if ticket.email and (ticket.customer_id or ticket.order_id):
+                return False
+            self._tickets.reach_at(connection, ticket.id, email)
+            return True
+
+    def end_idle(self) -> None:
+        """For the conversations that nobody is looking at."""
+        cutoff = self._clock() - self._config.staff.idle_time
+        with self._database.read() as connection:
+            idle = hand_offs.unchanged_since(connection, HandOffStatus.CLAIMED, cutoff)
+        for hand_off in idle:
+            with self._database.write() as connection:
+                if conversation := conversations.hold(connection, hand_off.conversation_id):
+                    settled(connection, conversation, self._config, self._clock())
+
+    def how_staff_answer(self, wording: Wording, email: str | None) -> str:
+        if email is None:
+            return wording.say("hand_off.ask_email")
+        key = "hand_off.by_mail" if self._outbox.sends_mail else "ticket.reach"
+        return wording.say(key, email=email)
+
+    def _file(
+        self, connection: Connection, caller: Caller, conversation: Conversation, plea: Plea
+    ) -> Ticket:
+        """An order that is not the caller's is left out, and does not stand in the way."""
+        now, in_focus = self._clock(), conversation.dialogue.order_id
+        order = shop.order(connection, shop.open_to(caller, now), plea.order_id or in_focus or "")
+        matter = Matter(
+            subject=Wording(self._config.shop, plea.language).say(f"cause.{plea.cause}"),
+            description=plea.reason,
+            topic=plea.topic,
+            priority=plea.cause.priority,
+            conversation_id=conversation.id,
+            language=plea.language,
+            email=plea.email,
+        )
+        return self._tickets.file(connection, caller, matter, order)
+
+    def _keep(
+        self,
+        connection: Connection,
+        conversation_id: str,
+        waiting: HandOff | None,
+        plea: Plea,
+        ticket: Ticket,
+    ) -> None:
+        """Staff are told of a new hand-off, and again only if it becomes more urgent."""
+        now = self._clock()
+        hand_off = waiting or HandOff(
+            id=new_id("hand"),
+            conversation_id=conversation_id,
+            status=HandOffStatus.WAITING,
+            cause=plea.cause,
+            created_at=now,
+            since=now,
+        )
+        if waiting is None or plea.cause.priority.rank > waiting.cause.priority.rank:
+            hand_off = hand_off.but(cause=plea.cause, reason=plea.reason)
+            jobs.add(connection, BRIEF, f"{hand_off.id}-{plea.cause}", now)
+        hand_offs.save(connection, hand_off.but(ticket_id=ticket.id, order_id=ticket.order_id))
+
+    def _notice(
+        self, wording: Wording, cause: Cause, ticket: Ticket, now: datetime, *, is_new: bool
+    ) -> str:
+        say, zone = wording.say, self._config.shop.timezone
+        opens = self._config.staff.next_open(now, zone)
+        if opens is None:
+            hours = say("hand_off.hours_unknown")
+        else:
+            hours = (
+                say("hand_off.open")
+                if opens == now
+                else say("hand_off.closed", time=wording.appointment(opens))
+            )
+        lead = wording.maybe(f"hand_off.lead_{cause}") if is_new or cause is Cause.SAFETY else ""
+        if is_new:
+            sentences = [
+                lead,
+                say("hand_off.called", ticket=ticket.id),
+                hours,
+                say("hand_off.meanwhile"),
+            ]
+        else:
+            sentences = [lead, say("hand_off.added"), hours]
+        if is_new or ticket.email is None:
+            sentences.append(self.how_staff_answer(wording, ticket.email))
+        return wording.sentences(sentences)

@@ -1,0 +1,50 @@
+"""A claim that staff have let lie ends, so that no customer writes into silence for long."""
+
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from shopclerk.models.conversation import Conversation, Workings
+from shopclerk.models.hand_off import HandOff, HandOffStatus
+from shopclerk.models.intent import Intent
+from shopclerk.settings import ShopConfig
+from shopclerk.store import conversations, hand_offs
+from shopclerk.wording import Wording
+
+LOOKED_BACK = 20
+
+
+def is_idle(hand_off: HandOff, config: ShopConfig, now: datetime) -> bool:
+    is_claimed = hand_off.status is HandOffStatus.CLAIMED
+    return is_claimed and now >= hand_off.since + config.staff.idle_time
+
+
+def settled(
+    connection: Connection, conversation: Conversation, config: ShopConfig, now: datetime
+) -> HandOff | None:
+    """The held conversation's latest hand-off. One left unanswered goes back into the queue."""
+    hand_off = hand_offs.latest(connection, conversation.id)
+    if hand_off is None or not is_idle(hand_off, config, now):
+        return hand_off
+    latest = conversations.latest_messages(connection, conversation.id, LOOKED_BACK)
+    people = [message.role for message in latest if message.role != "assistant"]
+    status = HandOffStatus.WAITING if people[-1:] == ["user"] else HandOffStatus.LAPSED
+    return move(connection, conversation, hand_off, status, config, now)
+
+
+def move(
+    connection: Connection,
+    conversation: Conversation,
+    hand_off: HandOff,
+    status: HandOffStatus,
+    config: ShopConfig,
+    now: datetime,
+) -> HandOff:
+    """Gives the word back to the agent, and tells the customer so."""
+    hand_off = hand_off.but(status=status, since=now)
+    hand_offs.save(connection, hand_off)
+    text = Wording(config.shop, conversation.dialogue.language).say(f"hand_off.now_{status}")
+    workings = Workings(intent=Intent.HUMAN)
+    conversations.add_message(connection, conversation.id, "assistant", text, now, workings)
+    conversations.save(connection, conversation.but(dialogue=conversation.dialogue.at_rest()))
+    return hand_off

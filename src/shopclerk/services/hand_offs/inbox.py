@@ -1,0 +1,127 @@
+"""Conversations as staff find and read them, and the news of a hand-off that they are sent."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection
+
+from shopclerk.models.caller import ANALYST, Caller, Role
+from shopclerk.models.conversation import Conversation
+from shopclerk.models.errors import NotFound
+from shopclerk.models.hand_off import Briefing, HandOff, HandOffStatus, Note
+from shopclerk.models.inbox import InboxEntry, InboxFilter, InboxPage, Thread, View
+from shopclerk.models.value import Clock
+from shopclerk.services.alerts import Alerts
+from shopclerk.services.conversations import find, held
+from shopclerk.services.hand_offs.briefing import brief, who
+from shopclerk.settings import ShopConfig
+from shopclerk.store import conversations, hand_offs, inbox, shop, tickets
+from shopclerk.store.database import Database
+from shopclerk.wording import Wording
+
+MESSAGES_SHOWN = 200
+
+
+class Inbox:
+    def __init__(
+        self, database: Database, alerts: Alerts, config: ShopConfig, clock: Clock
+    ) -> None:
+        self._database = database
+        self._alerts = alerts
+        self._config = config
+        self._clock = clock
+
+    def page(self, caller: Caller, wanted: InboxFilter, limit: int, offset: int) -> InboxPage:
+        caller.require(Role.STAFF)
+        with self._database.read() as connection:
+            found = inbox.find(connection, wanted, caller.short_name, limit + 1, offset)
+            entries = self._entries(connection, found[:limit])
+        return InboxPage(conversations=entries, has_more=len(found) > limit)
+
+    def counts(self, caller: Caller) -> dict[View, int]:
+        """Of the views that hold open hand-offs."""
+        caller.require(Role.STAFF)
+        with self._database.read() as connection:
+            views = (View.OPEN, View.WAITING, View.MINE)
+            return {view: inbox.count(connection, view, caller.short_name) for view in views}
+
+    def thread(self, caller: Caller, conversation_id: str, limit: int = MESSAGES_SHOWN) -> Thread:
+        """With the latest messages, oldest first."""
+        caller.require(Role.STAFF)
+        with self._database.read() as connection:
+            conversation = find(connection, caller, conversation_id)
+            if conversation.owner.startswith(ANALYST):
+                raise NotFound("conversation", conversation_id)
+            (entry,) = self._entries(connection, [conversation])
+            messages = conversations.latest_messages(connection, conversation_id, limit)
+            wording = Wording(self._config.shop.but(languages=("en",)))
+            briefing = brief(
+                connection, conversation, messages, entry.hand_off, entry.ticket, wording
+            )
+            notes = inbox.notes_on(connection, conversation_id)
+        return Thread(**dict(entry), briefing=briefing, messages=messages, notes=notes)
+
+    def add_note(self, caller: Caller, conversation_id: str, text: str) -> Note:
+        """It claims nothing, and neither the customer nor a model is shown it."""
+        caller.require(Role.STAFF)
+        with self._database.write() as connection:
+            held(connection, caller, conversation_id)
+            return inbox.add_note(
+                connection, conversation_id, caller.short_name, text, self._clock()
+            )
+
+    def hand_off(self, hand_off_id: str) -> HandOff | None:
+        with self._database.read() as connection:
+            return hand_offs.get(connection, hand_off_id)
+
+    def announce(self, alert_id: str, hand_off_id: str, briefing: Briefing) -> None:
+        """Keeps the briefing, and sends it to staff."""
+        with self._database.write() as connection:
+            conversations.hold(connection, briefing.conversation_id)
+            if (hand_off := hand_offs.get(connection, hand_off_id)) is None:
+                return
+            hand_off = hand_off.but(briefing=briefing)
+            hand_offs.save(connection, hand_off)
+            cause = hand_off.cause.replace("_", " ")
+            self._alerts.tell(
+                connection,
+                alert_id,
+                "hand_off.opened",
+                hand_off.conversation_id,
+                f"A customer needs a person ({cause}, {hand_off.cause.priority} priority): "
+                f"ticket {hand_off.ticket_id}",
+                details=f"{briefing.summary}\nConversation: {hand_off.conversation_id}",
+                data=hand_off.model_dump(mode="json") | {"summary": briefing.summary},
+                stays=False,
+            )
+
+    def _entries(self, connection: Connection, found: Sequence[Conversation]) -> list[InboxEntry]:
+        ids = [conversation.id for conversation in found]
+        latest = hand_offs.latest_of(connection, ids)
+        last_messages = inbox.last_messages(connection, ids)
+        raised = tickets.latest_in(connection, ids)
+        linked = tickets.by_id(
+            connection, filter(None, (h.ticket_id for h in latest.values() if h.is_open))
+        )
+        owners = {each.id: Caller.behind(each.owner, each.id).customer_id for each in found}
+        customers = shop.customers_by_id(connection, filter(None, owners.values()))
+
+        def entry(conversation: Conversation) -> InboxEntry:
+            hand_off, customer_id = latest.get(conversation.id), owners[conversation.id]
+            ticket = linked.get(str(hand_off and hand_off.ticket_id)) or raised.get(conversation.id)
+            return InboxEntry(
+                **dict(conversation),
+                conversation_id=conversation.id,
+                customer_id=customer_id,
+                who=who(customer_id, customers.get(str(customer_id)), ticket),
+                language=conversation.dialogue.language,
+                last_message=last_messages.get(conversation.id),
+                hand_off=hand_off,
+                ticket=ticket,
+                overdue=hand_off is not None and self._is_overdue(hand_off),
+            )
+
+        return [entry(conversation) for conversation in found]
+
+    def _is_overdue(self, hand_off: HandOff) -> bool:
+        due = self._config.due(hand_off.since, self._config.staff.reply_time)
+        return hand_off.status is HandOffStatus.WAITING and due <= self._clock()

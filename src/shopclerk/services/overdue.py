@@ -1,0 +1,70 @@
+"""Finds what has waited for staff for too long, and tells them once."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from shopclerk.models.action import Stage
+from shopclerk.models.hand_off import HandOffStatus
+from shopclerk.models.value import Clock
+from shopclerk.services.alerts import Alerts
+from shopclerk.settings import ShopConfig
+from shopclerk.store import actions, alerts, hand_offs, tickets
+from shopclerk.store.database import Database
+
+AT_ONCE = 5000
+"""Of the actions, the oldest. A shop with more that wait knows that it is behind."""
+WAITS_FOR = {Stage.AWAITING_APPROVAL: "approval", Stage.REQUESTED: "the shop to carry it out"}
+
+
+class Waiting(NamedTuple):
+    alert_id: str
+    kind: str
+    about: str
+    text: str
+    since: datetime
+    allowed: timedelta
+
+
+def tell_overdue(database: Database, staff: Alerts, config: ShopConfig, clock: Clock) -> None:
+    now = clock()
+    with database.read() as connection:
+        overdue = [
+            each
+            for each in _waiting(connection, config, now)
+            if not alerts.known(connection, [each.alert_id])
+            and config.due(each.since, each.allowed) <= now
+        ]
+    for each in overdue:
+        with database.write() as connection:
+            text = f"Overdue: {each.text}"
+            staff.tell(connection, each.alert_id, each.kind, each.about, text, stays=False)
+
+
+def _waiting(connection: Connection, config: ShopConfig, now: datetime) -> Iterator[Waiting]:
+    soon, later = config.staff.reply_time, config.staff.overdue_time
+    for hand_off in hand_offs.unchanged_since(connection, HandOffStatus.WAITING, now - soon):
+        talk = hand_off.conversation_id
+        alert_id = f"{hand_off.id}-overdue-{hand_off.since:%Y%m%d%H%M}"
+        text = f"a customer is still waiting for a person, in conversation {talk}"
+        yield Waiting(alert_id, "hand_off.overdue", talk, text, hand_off.since, soon)
+
+    in_hand = hand_offs.tickets_in_hand(connection)
+    for ticket in tickets.untouched_since(connection, now - later):
+        if ticket.id not in in_hand:
+            text = f"nobody has taken up ticket {ticket.id}"
+            yield Waiting(
+                f"{ticket.id}-overdue", "ticket.overdue", ticket.id, text, ticket.created_at, later
+            )
+
+    for action in actions.at_stages(connection, list(WAITS_FOR), AT_ONCE, 0):
+        alert_id = f"{action.id}-{action.stage}-overdue"
+        if (action.confirmed_at or now) <= now - later:
+            since = actions.entries(connection, action.id, None, AT_ONCE, 0)[-1].at
+            subject = f"order {action.order_id}" if action.order_id else "an account"
+            text = (
+                f"{action.kind.replace('_', ' ')} on {subject} waits for {WAITS_FOR[action.stage]}"
+            )
+            yield Waiting(alert_id, "action.overdue", action.id, text, since, later)

@@ -1,0 +1,33 @@
+"""What staff have been told of."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from sqlalchemy import Connection, insert, select, update
+
+from shopclerk.models.hand_off import Alert
+from shopclerk.store.database import lock
+from shopclerk.store.tables import alerts
+
+
+def known(connection: Connection, alert_ids: Iterable[str]) -> set[str]:
+    return set(connection.scalars(select(alerts.c.id).where(alerts.c.id.in_(alert_ids))))
+
+
+def add(connection: Connection, alert: Alert) -> bool:
+    """False when there is one with that id already."""
+    lock(connection, f"alert:{alert.id}")
+    if known(connection, [alert.id]):
+        return False
+    connection.execute(insert(alerts).values(**dict(alert)))
+    return True
+
+
+def undismissed(connection: Connection, limit: int) -> list[Alert]:
+    query = select(alerts).where(alerts.c.dismissed_at.is_(None)).order_by(alerts.c.created_at)
+    return [Alert.model_validate(row) for row in connection.execute(query.limit(limit)).mappings()]
+
+
+def dismiss(connection: Connection, alert_id: str, now: datetime) -> bool:
+    change = update(alerts).where(alerts.c.id == alert_id).values(dismissed_at=now)
+    return connection.execute(change).rowcount == 1
