@@ -1,10 +1,13 @@
 """Actions, and the append-only record of what became of them."""
 
+from collections import Counter
 from collections.abc import Iterable
+from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import ColumnElement, Connection, func, insert, or_, select, update
 
 from shopclerk.models.action import IN_LEDGER, Action, RecordEntry, Stage
+from shopclerk.models.worklist import Queue, queue_of
 from shopclerk.store.database import lock
 from shopclerk.store.tables import actions, record
 
@@ -51,22 +54,45 @@ def at_stages(
     return list(connection.scalars(query.limit(limit).offset(offset)))
 
 
+def in_queue(
+    connection: Connection, queue: Queue, now: datetime, limit: int, offset: int
+) -> list[Action]:
+    query = select(actions.c.action).where(actions.c.queue == queue, _still_waits(now))
+    return list(connection.scalars(query.order_by(actions.c.number).limit(limit).offset(offset)))
+
+
+def queue_sizes(connection: Connection, now: datetime) -> Counter[Queue]:
+    query = select(actions.c.queue, func.count()).where(actions.c.queue.in_(list(Queue)))
+    rows = connection.execute(query.where(_still_waits(now)).group_by(actions.c.queue))
+    return Counter({Queue(queue): size for queue, size in rows})
+
+
+def _still_waits(now: datetime) -> ColumnElement[bool]:
+    return or_(actions.c.queued_until.is_(None), actions.c.queued_until > now)
+
+
+def _state(action: Action) -> dict[str, object]:
+    return {
+        "stage": action.stage,
+        "queue": queue_of(action),
+        "queued_until": action.expires_at if action.stage is Stage.PROPOSED else None,
+        "action": action,
+    }
+
+
 def add(connection: Connection, action: Action) -> None:
     connection.execute(
         insert(actions).values(
             id=action.id,
             order_id=action.order_id,
             customer_id=action.customer_id,
-            stage=action.stage,
-            action=action,
+            **_state(action),
         )
     )
 
 
 def save(connection: Connection, action: Action) -> None:
-    connection.execute(
-        update(actions).where(actions.c.id == action.id).values(stage=action.stage, action=action)
-    )
+    connection.execute(update(actions).where(actions.c.id == action.id).values(_state(action)))
 
 
 def append(connection: Connection, entry: RecordEntry) -> None:
@@ -76,9 +102,16 @@ def append(connection: Connection, entry: RecordEntry) -> None:
 
 
 def entries(
-    connection: Connection, action_id: str | None, order_id: str | None, limit: int, offset: int
+    connection: Connection,
+    action_id: str | None,
+    order_id: str | None,
+    limit: int,
+    offset: int,
+    *,
+    newest_first: bool = False,
 ) -> list[RecordEntry]:
-    query = select(record.c.entry).order_by(record.c.number).limit(limit).offset(offset)
+    ordering = record.c.number.desc() if newest_first else record.c.number.asc()
+    query = select(record.c.entry).order_by(ordering).limit(limit).offset(offset)
     if action_id:
         query = query.where(record.c.action_id == action_id)
     if order_id:

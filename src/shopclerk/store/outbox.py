@@ -1,6 +1,9 @@
 """E-mails and webhooks, sent or not."""
 
-from sqlalchemy import Connection, select, update
+from collections.abc import Sequence
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection, and_, func, select, update
 
 from shopclerk.models.outbox import Delivery, DeliveryStatus
 from shopclerk.store.database import upsert
@@ -8,7 +11,7 @@ from shopclerk.store.tables import outbox
 
 
 def save(connection: Connection, delivery: Delivery) -> None:
-    upsert(connection, outbox, [dict(delivery)])
+    upsert(connection, outbox, [dict(delivery, dismissed_at=None)])
 
 
 def update_if_there(connection: Connection, delivery: Delivery) -> None:
@@ -24,8 +27,32 @@ def get(connection: Connection, delivery_id: str) -> Delivery | None:
 def latest(
     connection: Connection, status: DeliveryStatus | None, limit: int, offset: int
 ) -> list[Delivery]:
-    query = select(outbox).where(~outbox.c.secret).order_by(outbox.c.created_at.desc())
-    if status:
-        query = query.where(outbox.c.status == status)
+    conditions = [outbox.c.status == status] if status else []
+    return _page(connection, and_(~outbox.c.secret, *conditions), limit, offset)
+
+
+def undismissed(
+    connection: Connection, statuses: Sequence[DeliveryStatus], limit: int, offset: int
+) -> list[Delivery]:
+    return _page(connection, _is_undismissed(statuses), limit, offset)
+
+
+def count_undismissed(connection: Connection, statuses: Sequence[DeliveryStatus]) -> int:
+    return connection.execute(select(func.count()).where(_is_undismissed(statuses))).scalar_one()
+
+
+def dismiss(connection: Connection, delivery_id: str, now: datetime) -> bool:
+    change = update(outbox).where(outbox.c.id == delivery_id).values(dismissed_at=now)
+    return bool(connection.execute(change).rowcount)
+
+
+def _is_undismissed(statuses: Sequence[DeliveryStatus]) -> ColumnElement[bool]:
+    return and_(outbox.c.status.in_(statuses), outbox.c.dismissed_at.is_(None), ~outbox.c.secret)
+
+
+def _page(
+    connection: Connection, condition: ColumnElement[bool], limit: int, offset: int
+) -> list[Delivery]:
+    query = select(outbox).where(condition).order_by(outbox.c.created_at.desc(), outbox.c.id)
     rows = connection.execute(query.limit(limit).offset(offset)).mappings()
     return [Delivery.model_validate(row) for row in rows]

@@ -35,12 +35,21 @@ class Decisions:
         return self._at(caller, stages, limit, offset)
 
     def record(
-        self, caller: Caller, action_id: str | None, order_id: str | None, limit: int, offset: int
+        self,
+        caller: Caller,
+        action_id: str | None,
+        order_id: str | None,
+        limit: int,
+        offset: int,
+        *,
+        newest_first: bool = False,
     ) -> list[RecordEntry]:
         caller.require(Role.STAFF)
         with self._dockets.open(caller, write=False) as docket:
             order_id = order_id and docket.standing(order_id).order.id
-            return actions.entries(docket.connection, action_id, order_id, limit, offset)
+            return actions.entries(
+                docket.connection, action_id, order_id, limit, offset, newest_first=newest_first
+            )
 
     def approve(
         self, caller: Caller, action_id: str, note: str = "", override: Override | None = None
