@@ -44,6 +44,7 @@ from shopclerk.services.imports import Imports
 from shopclerk.services.jobs import JobRunner
 from shopclerk.services.knowledge import Knowledge
 from shopclerk.services.meter import Meter
+from shopclerk.services.order_search import OrderSearch
 from shopclerk.services.orders import Orders
 from shopclerk.services.outbox import DELIVER, Outbox
 from shopclerk.services.overdue import tell_overdue
@@ -52,6 +53,7 @@ from shopclerk.services.products import Products
 from shopclerk.services.profiles import Profiles
 from shopclerk.services.staff import StaffAccounts
 from shopclerk.services.tickets import Tickets
+from shopclerk.services.worklist import Worklist
 from shopclerk.settings import DATA, Settings, ShopConfig, revealed
 from shopclerk.store.database import Database
 from shopclerk.tools import MCP_TOOLS
@@ -171,6 +173,7 @@ def assemble(
             DATA / "policies" if demo else None,
         ),
         meter=meter,
+        order_search=OrderSearch(database),
         orders=Orders(database, config, clock),
         outbox=outbox,
         products=Products(database),
@@ -179,6 +182,7 @@ def assemble(
         proposals=Proposals(dockets, tickets),
         staff=StaffAccounts(database, access, clock, demo=demo),
         tickets=tickets,
+        worklist=Worklist(dockets),
     )
 
     endpoint = Endpoint.choose(settings)

@@ -16,6 +16,7 @@ from shopclerk.services.hand_offs.inbox import Inbox
 from shopclerk.services.imports import Imports
 from shopclerk.services.knowledge import Knowledge
 from shopclerk.services.meter import Meter
+from shopclerk.services.order_search import OrderSearch
 from shopclerk.services.orders import Orders
 from shopclerk.services.outbox import Outbox
 from shopclerk.services.privacy import Privacy
@@ -23,6 +24,7 @@ from shopclerk.services.products import Products
 from shopclerk.services.profiles import Profiles
 from shopclerk.services.staff import StaffAccounts
 from shopclerk.services.tickets import Tickets
+from shopclerk.services.worklist import Worklist
 from shopclerk.settings import ShopConfig
 
 
@@ -42,6 +44,7 @@ class Services:
     inbox: Inbox
     knowledge: Knowledge
     meter: Meter
+    order_search: OrderSearch
     orders: Orders
     outbox: Outbox
     privacy: Privacy
@@ -50,3 +53,4 @@ class Services:
     proposals: Proposals
     staff: StaffAccounts
     tickets: Tickets
+    worklist: Worklist

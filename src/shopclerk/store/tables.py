@@ -102,6 +102,16 @@ customers = Table(
     Column("customer", Stored(Customer), nullable=False),
 )
 
+# Searched by ranges of words, which PostgreSQL orders by character only under this collation.
+name_words = Table(
+    "name_words",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("word", Text().with_variant(Text(collation="C"), "postgresql"), primary_key=True),
+    Column("record_id", Text, primary_key=True),
+    Index("ix_name_words_record", "record_id", "kind", "word"),
+)
+
 products = Table(
     "products",
     metadata,
@@ -127,6 +137,7 @@ orders = Table(
     Column("currency", Text, nullable=False),
     Column("placed_at", UtcTime),
     Column("shop_order", Stored(Order), nullable=False),
+    Index("ix_orders_placed", "placed_at", "id"),
 )
 
 parcels = Table(
@@ -146,7 +157,10 @@ actions = Table(
     Column("order_id", Text, index=True),
     Column("customer_id", Text, index=True),
     Column("stage", Text, nullable=False, index=True),
+    Column("queue", Text),
+    Column("queued_until", UtcTime),
     Column("action", Stored(Action), nullable=False),
+    Index("ix_actions_queue", "queue", "queued_until"),
 )
 
 # Triggers refuse every UPDATE and DELETE.
@@ -322,5 +336,6 @@ outbox = Table(
     Column("secret", Boolean, nullable=False),
     Column("status", Text, nullable=False, index=True),
     Column("error", Text, nullable=False),
+    Column("dismissed_at", UtcTime),
     Column("created_at", UtcTime, nullable=False, index=True),
 )

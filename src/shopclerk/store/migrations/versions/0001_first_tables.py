@@ -15,12 +15,15 @@ def upgrade() -> None:
         sa.Column("order_id", sa.Text(), nullable=True),
         sa.Column("customer_id", sa.Text(), nullable=True),
         sa.Column("stage", sa.Text(), nullable=False),
+        sa.Column("queue", sa.Text(), nullable=True),
+        sa.Column("queued_until", sa.DateTime(), nullable=True),
         sa.Column("action", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("number"),
         sa.UniqueConstraint("id"),
     )
     op.create_index("ix_actions_customer_id", "actions", ["customer_id"])
     op.create_index("ix_actions_order_id", "actions", ["order_id"])
+    op.create_index("ix_actions_queue", "actions", ["queue", "queued_until"])
     op.create_index("ix_actions_stage", "actions", ["stage"])
     op.create_table(
         "alerts",
@@ -131,6 +134,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("customer_id"),
     )
     op.create_table(
+        "name_words",
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column(
+            "word", sa.Text().with_variant(sa.Text(collation="C"), "postgresql"), nullable=False
+        ),
+        sa.Column("record_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("kind", "word", "record_id"),
+    )
+    op.create_index("ix_name_words_record", "name_words", ["record_id", "kind", "word"])
+    op.create_table(
         "orders",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("folded_id", sa.Text(), nullable=False),
@@ -144,6 +157,7 @@ def upgrade() -> None:
     op.create_index("ix_orders_customer_id", "orders", ["customer_id"])
     op.create_index("ix_orders_email", "orders", ["email"])
     op.create_index("ix_orders_folded_id", "orders", ["folded_id"])
+    op.create_index("ix_orders_placed", "orders", ["placed_at", "id"])
     op.create_table(
         "outbox",
         sa.Column("id", sa.Text(), nullable=False),
@@ -155,6 +169,7 @@ def upgrade() -> None:
         sa.Column("secret", sa.Boolean(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("error", sa.Text(), nullable=False),
+        sa.Column("dismissed_at", sa.DateTime(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
