@@ -7,7 +7,7 @@ import pytest
 from shopclerk.app.pages import WORDS, words_in
 from shopclerk.models.action import Stage
 from shopclerk.models.profile import Heading
-from shopclerk.models.ticket import TicketStatus
+from shopclerk.models.ticket import TicketStatus, TicketTopic
 from shopclerk.settings import LANGUAGES
 from tests.support.shops import bearer
 
@@ -50,6 +50,7 @@ def test_every_stage_heading_and_ticket_status_has_a_name():
     assert set(words["stage"]) == set(Stage)
     assert set(words["heading"]) == set(Heading)
     assert set(words["ticket"]) >= set(TicketStatus)
+    assert set(words["topic"]) == set(TicketTopic)
 
 
 def test_page_runs_only_scripts_from_its_own_files(demo):

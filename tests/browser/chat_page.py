@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from playwright.sync_api import Page, expect
+from playwright.sync_api import FrameLocator, Page, expect
 
 PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touch": True}
 
@@ -10,25 +10,29 @@ PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touc
 @dataclass
 class ChatPage:
     page: Page
+    frame: FrameLocator | None = None
+    """Where the chat is, when it is not the page itself."""
     errors: list[str] = field(default_factory=list)
     """What the console showed. The test fails if anything is left in it."""
     expected_failures: list[str] = field(default_factory=list)
 
     def __post_init__(self):
-        page = self.page
+        self.root = page = self.frame or self.page
         self.box = page.locator("#composer textarea")
         self.said = page.locator(".from-customer .bubble")
         self.replies = page.locator(".from-shop")
         self.reply = self.replies.last
+        self.staff_replies = page.locator(".from-staff")
+        self.hand_off = page.locator("#hand-off")
         self.proposals = page.locator(".proposal")
         self.notice = page.get_by_role("alert")
         self.conversations = page.locator(".history-entry")
         self.facts = page.locator(".fact")
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
-        page.on("console", self._hear)
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("console", self._hear)
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name, exact=True)
+        return self.root.get_by_role("button", name=name, exact=True)
 
     def send(self, text):
         self.box.fill(text)
@@ -45,7 +49,7 @@ class ChatPage:
         self.wait_until_idle()
 
     def wait_until_idle(self):
-        expect(self.page.locator(".messages:not([aria-busy=true])")).to_be_attached()
+        expect(self.root.locator(".messages:not([aria-busy=true])")).to_be_attached()
 
     def reload(self):
         self.page.reload()

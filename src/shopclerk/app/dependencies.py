@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 import limits
-from fastapi import BackgroundTasks, Cookie, Depends, Query, Request, Response
+from fastapi import BackgroundTasks, Cookie, Depends, Header, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from limits.storage import MemoryStorage
 from limits.strategies import MovingWindowRateLimiter
@@ -19,6 +19,7 @@ from shopclerk.wiring import Clerk
 
 GUEST_COOKIE = "shopclerk_guest"
 GUEST_COOKIE_SECONDS = 30 * 24 * 3600
+GUEST_HEADER = "X-Guest-Pass"
 
 
 async def _clerk(request: Request) -> Clerk:
@@ -51,6 +52,13 @@ class Credentials:
     bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
     user_id: Annotated[Id | None, Query(description="The customer whom a key speaks for.")] = None
     cookie: Annotated[str | None, Cookie(alias=GUEST_COOKIE, include_in_schema=False)] = None
+    guest_pass: Annotated[
+        str | None,
+        Header(
+            alias=GUEST_HEADER,
+            description="In place of a guest's cookie: `new`, and then what the response carries.",
+        ),
+    ] = None
 
     def caller(self, user_id: str | None = None) -> Caller:
         if user_id and self.user_id and user_id != self.user_id:
@@ -77,6 +85,11 @@ class Credentials:
 
     def _guest(self) -> Caller:
         access = self.clerk.services.access
+        if self.guest_pass is not None:
+            # Never the cookie's guest, whom no script is meant to be able to read.
+            guest = access.guest(self.guest_pass)
+            self.response.headers[GUEST_HEADER] = access.cookie_for(guest)
+            return guest
         guest = access.guest(self.cookie)
         self.response.set_cookie(
             GUEST_COOKIE,

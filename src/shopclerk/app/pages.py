@@ -15,6 +15,7 @@ from fastapi.staticfiles import StaticFiles
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.types import Scope
 
+from shopclerk.app import palette
 from shopclerk.app.dependencies import TheClerk
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
@@ -22,7 +23,8 @@ from shopclerk.models.shop import Order, OrderStatus
 from shopclerk.models.ticket import Ticket
 from shopclerk.models.value import Value
 from shopclerk.services.bundle import Services
-from shopclerk.settings import DATA
+from shopclerk.settings import DATA, Shop
+from shopclerk.wiring import Clerk
 from shopclerk.wording import catalogue
 
 HERE = Path(__file__).parent
@@ -30,7 +32,7 @@ WORDS = DATA / "page"
 LANGUAGE_COOKIE = "shopclerk_language"
 THEME_COOKIE = "shopclerk_theme"
 YEAR_SECONDS = 365 * 24 * 3600
-DEMO_CUSTOMERS = 12
+DEMO_CUSTOMERS = 5
 DEMO_ORDERS = 20
 
 SUGGESTED_FOR = {
@@ -45,20 +47,26 @@ _ALIGNMENTS = " ".join(
     f"'sha256-{b64encode(sha256(f'text-align:{side}'.encode()).digest()).decode()}'"
     for side in ("left", "center", "right")
 )
-CONTENT_SECURITY_POLICY = "; ".join(
-    [
-        "default-src 'self'",
-        f"style-src-attr 'unsafe-hashes' {_ALIGNMENTS}",
-        "base-uri 'none'",
-        "object-src 'none'",
-        "form-action 'self'",
-        "frame-ancestors 'none'",
-        "require-trusted-types-for 'script'",
-        "trusted-types reply",
-    ]
-)
+
+
+def content_security_policy(framed_by: Sequence[str] = ()) -> str:
+    ancestors = " ".join(framed_by) or "'none'"
+    return "; ".join(
+        [
+            "default-src 'self'",
+            f"style-src-attr 'unsafe-hashes' {_ALIGNMENTS}",
+            "base-uri 'none'",
+            "object-src 'none'",
+            "form-action 'self'",
+            f"frame-ancestors {ancestors}",
+            "require-trusted-types-for 'script'",
+            "trusted-types reply",
+        ]
+    )
+
+
 HEADERS = {
-    "Content-Security-Policy": CONTENT_SECURITY_POLICY,
+    "Content-Security-Policy": content_security_policy(),
     "Referrer-Policy": "same-origin",
     "Cache-Control": "private, no-cache",
 }
@@ -104,25 +112,47 @@ def chat_page(
     accept_language: Annotated[str, Header()] = "",
     theme: Annotated[str, Cookie(alias=THEME_COOKIE)] = "",
 ) -> HTMLResponse:
-    shop = clerk.services.config.shop
-    offered = [each for each in shop.languages if (WORDS / f"{each}.toml").exists()] or ["en"]
-    language = _first_offered([lang, chosen_before, *_by_preference(accept_language)], offered)
-    words = words_in(language)
-    customers = _demo_customers(clerk.services, words["suggestion"]) if clerk.demo else []
-    html = templates.get_template("chat.html").render(
+    language = choose_language(clerk.services.config.shop, [lang, chosen_before], accept_language)
+    response = HTMLResponse(render_chat(clerk, language, theme), headers=HEADERS)
+    if lang == language:
+        response.set_cookie(LANGUAGE_COOKIE, language, max_age=YEAR_SECONDS, httponly=True)
+    return response
+
+
+@router.get("/colours.css")
+def colours(clerk: TheClerk) -> Response:
+    colour = clerk.services.config.shop.colour
+    variables = palette.variables(colour) if colour else {}
+    lines = "".join(f"  {name}: {value};\n" for name, value in variables.items())
+    headers = {"Cache-Control": "no-cache"}
+    return Response(f":root {{\n{lines}}}\n", media_type="text/css", headers=headers)
+
+
+def render_chat(clerk: Clerk, language: str, theme: str, *, is_widget: bool = False) -> str:
+    shop, words = clerk.services.config.shop, words_in(language)
+    has_picker = clerk.demo and not is_widget
+    customers = _demo_customers(clerk.services, words["suggestion"]) if has_picker else []
+    return templates.get_template("chat.html").render(
         shop=shop,
-        demo=clerk.demo,
+        is_widget=is_widget,
+        has_picker=has_picker,
         customers=[customer.model_dump() for customer in customers],
         language=language,
-        languages={each: words_in(each)["language"]["name"] for each in offered},
+        languages={each: words_in(each)["language"]["name"] for each in languages_of(shop)},
         theme=theme if theme in ("light", "dark") else None,
         words=words,
         max_message_length=MAX_MESSAGE_LENGTH,
     )
-    response = HTMLResponse(html, headers=HEADERS)
-    if lang == language:
-        response.set_cookie(LANGUAGE_COOKIE, language, max_age=YEAR_SECONDS, httponly=True)
-    return response
+
+
+def languages_of(shop: Shop) -> list[str]:
+    return [each for each in shop.languages if (WORDS / f"{each}.toml").exists()] or ["en"]
+
+
+def choose_language(shop: Shop, wanted: Sequence[str], accept_language: str) -> str:
+    offered, tags = languages_of(shop), [*wanted, *_by_preference(accept_language)]
+    languages = (tag.partition("-")[0].lower() for tag in tags)
+    return next((language for language in languages if language in offered), offered[0])
 
 
 @cache
@@ -143,11 +173,6 @@ def _by_preference(accept_language: str) -> list[str]:
         except ValueError:
             continue
     return sorted((tag for tag in weights if weights[tag] > 0), key=lambda tag: -weights[tag])
-
-
-def _first_offered(tags: Sequence[str], offered: Sequence[str]) -> str:
-    languages = (tag.partition("-")[0].lower() for tag in tags)
-    return next((language for language in languages if language in offered), offered[0])
 
 
 def _demo_customers(services: Services, questions: Mapping[str, str]) -> list[DemoCustomer]:

@@ -1,6 +1,7 @@
 /** Shopclerk's REST API, as one visitor. */
 
 import { eventsOf } from "./event-stream.js";
+import { fetchWithPass } from "./guest-pass.js";
 
 const ROOT = new URL("../../api/", import.meta.url);
 
@@ -16,12 +17,15 @@ export class ApiError extends Error {
 }
 
 export class Api {
-  #token;
+  /** A fresh token of the same customer's can take its place at any time. */
+  token;
   #userId;
+  #fetch;
 
-  constructor({ token, userId }) {
-    this.#token = token;
+  constructor({ token, userId, isGuest }, { hasCookies }) {
+    this.token = token;
     this.#userId = userId;
+    this.#fetch = isGuest && !hasCookies ? fetchWithPass : fetch.bind(window);
   }
 
   /** Gives the stored answer, after telling the listeners how it came about. */
@@ -39,19 +43,27 @@ export class Api {
     return answer;
   }
 
-  /** Yields the conversation's messages after that id as they come, until the connection ends. */
-  async *messagesAfter(conversationId, after, signal) {
+  /** Yields `{event, data}` for what happens after that message, until the connection ends. */
+  async *eventsAfter(conversationId, after, signal) {
     const path = `${sessionPath(conversationId)}/events`;
     const response = await this.#request("GET", path, { query: { after }, signal });
-    for await (const { data } of reaching(eventsOf(response))) yield data;
+    yield* reaching(eventsOf(response));
   }
 
   async conversations() {
     return (await this.#json("GET", "chat/sessions")).conversations;
   }
 
-  async messages(conversationId) {
-    return (await this.#json("GET", sessionPath(conversationId))).messages;
+  /** The server takes a staff reply that it gave out for read, and then sends no e-mail. */
+  async conversation(conversationId) {
+    await whenVisible();
+    return this.#json("GET", sessionPath(conversationId));
+  }
+
+  /** The rating is "up", "down" or null. */
+  async rate(conversationId, messageId, rating) {
+    const path = `${sessionPath(conversationId)}/messages/${messageId}/rating`;
+    await this.#request("PUT", path, { body: { rating } });
   }
 
   deleteConversation(conversationId) {
@@ -87,11 +99,11 @@ export class Api {
     if (this.#userId) url.searchParams.set("user_id", this.#userId);
 
     const headers = new Headers();
-    if (this.#token) headers.set("Authorization", `Bearer ${this.#token}`);
+    if (this.token) headers.set("Authorization", `Bearer ${this.token}`);
     if (body) headers.set("Content-Type", "application/json");
 
     const request = { method, headers, signal, body: JSON.stringify(body), cache: "no-store" };
-    const response = await fetch(url, request).catch(unreachable);
+    const response = await this.#fetch(url, request).catch(unreachable);
     if (response.ok) return response;
     // A proxy's error page is not JSON.
     const problem = await response.json().catch(() => ({}));
@@ -101,6 +113,14 @@ export class Api {
 
 function sessionPath(conversationId) {
   return `chat/session/${encodeURIComponent(conversationId)}`;
+}
+
+async function whenVisible() {
+  while (document.hidden) {
+    await new Promise((resume) => {
+      document.addEventListener("visibilitychange", resume, { once: true });
+    });
+  }
 }
 
 function unreachable() {

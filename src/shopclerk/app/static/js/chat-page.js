@@ -1,4 +1,4 @@
-/** The customer's chat page: finds its parts, and connects them. */
+/** The customer's chat: finds its parts, and connects them. Its page or its frame starts it. */
 
 import { Api } from "./api.js";
 import { Composer } from "./composer.js";
@@ -7,23 +7,29 @@ import { Notice } from "./notice.js";
 import { Drawer } from "./panels/drawer.js";
 import { History } from "./panels/history.js";
 import { Profile } from "./panels/profile.js";
-import { offerLanguages, offerTheme } from "./preferences.js";
 import { keep, recall } from "./tab-storage.js";
-import { chooseDemoCustomer, currentVisitor, signOut, takeTokenFromLink } from "./visitor.js";
+import { currentVisitor, signOut } from "./visitor.js";
 import { welcome } from "./welcome.js";
 import { words } from "./words.js";
 
 const part = (id) => document.getElementById(id);
 const { persona, maxLength, customers } = part("chat").dataset;
 const demoCustomers = JSON.parse(customers);
+const isWidget = "isWidget" in part("chat").dataset;
 
-let visitor;
+/** Tells of a "change" in the conversation, and that the token has "expired". */
+export const news = new EventTarget();
+export let visitor;
+export let conversation;
 let api;
-let conversation;
 
 const drawer = new Drawer(part("drawer"));
-const composer = new Composer(part("composer"), send);
-const notice = new Notice(part("notice"), { maxLength: Number(maxLength), onDismiss: restFocus });
+export const composer = new Composer(part("composer"), send);
+const notice = new Notice(part("notice"), {
+  maxLength: Number(maxLength),
+  isWidget,
+  onDismiss: restFocus,
+});
 const profile = new Profile(part("facts"), { onForgotten: announce, onFailure: fail });
 const earlier = new History(part("history"), part("ask-delete"), {
   onOpen: switchTo,
@@ -35,9 +41,14 @@ const earlier = new History(part("history"), part("ask-delete"), {
   onFailure: fail,
 });
 
-function greetVisitor() {
+export function greetVisitor() {
+  const before = visitor;
   visitor = currentVisitor(demoCustomers);
-  api = new Api(visitor);
+  if (visitor.token && before?.token && visitor.key === before.key) {
+    api.token = visitor.token;
+    return;
+  }
+  api = new Api(visitor, { hasCookies: !isWidget });
   notice.clear();
   showVisitor();
   earlier.showFor(api);
@@ -53,6 +64,7 @@ function showVisitor() {
   }
   part("standing").hidden = canPick;
   part("standing").textContent = visitor.isGuest ? words.visitor.as_guest : words.visitor.signed_in;
+  part("open-profile").hidden = isWidget && Boolean(visitor.isGuest);
 }
 
 /** Null opens an empty conversation. */
@@ -71,6 +83,7 @@ function open(id) {
         announce(text);
         earlier.refresh();
       },
+      onChange: showChange,
       onFailure: fail,
       onGone(error) {
         open(null);
@@ -83,7 +96,19 @@ function open(id) {
   composer.isBusy = false;
   const greeting = welcome(visitor, persona, sendForControl);
   part("scroller").replaceChildren(conversation.transcript.node, greeting);
+  showChange();
   conversation.load();
+}
+
+function showChange() {
+  const { handOff } = conversation;
+  if (part("chat").dataset.handOff !== (handOff ?? "")) {
+    part("chat").dataset.handOff = handOff ?? "";
+    conversation.transcript.keepInView(() => {
+      part("hand-off").textContent = words.hand_off[handOff] ?? "";
+    });
+  }
+  news.dispatchEvent(new Event("change"));
 }
 
 function noteCurrent(id) {
@@ -117,13 +142,14 @@ function fail(error, message) {
   if (error.status === 401 && visitor.token) {
     signOut();
     greetVisitor();
+    news.dispatchEvent(new Event("expired"));
   }
   drawer.close();
   notice.explain(error, message);
 }
 
 /** On a touch screen, focus in the message box would raise the keyboard over the reply. */
-function restFocus() {
+export function restFocus() {
   if (matchMedia("(pointer: coarse)").matches) part("scroller").focus({ preventScroll: true });
   else composer.focus();
 }
@@ -135,19 +161,6 @@ function announce(text) {
 
 drawer.offer(part("sidebar"), part("open-sidebar"));
 drawer.offer(part("profile"), part("open-profile"));
-offerTheme(part("theme"));
-if (part("language")) offerLanguages(part("language"));
 
 part("skip").addEventListener("click", () => composer.focus());
 part("new-conversation").addEventListener("click", () => switchTo(null));
-part("customer")?.addEventListener("change", ({ target }) => {
-  chooseDemoCustomer(target.value);
-  greetVisitor();
-});
-window.addEventListener("hashchange", () => {
-  if (takeTokenFromLink()) greetVisitor();
-});
-
-takeTokenFromLink();
-greetVisitor();
-if (matchMedia("(pointer: fine)").matches) composer.focus();

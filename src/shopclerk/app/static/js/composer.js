@@ -41,6 +41,10 @@ export class Composer {
     this.#box.focus();
   }
 
+  clear() {
+    this.#write("");
+  }
+
   get #canSend() {
     return !this.#isBusy && this.#box.value.trim() !== "";
   }
@@ -60,7 +64,7 @@ export class Composer {
   }
 
   #noteChange() {
-    keep("draft", this.#box.value);
+    keep("draft", this.#box.value || null);
     // A button that is really disabled would drop the keyboard's focus.
     this.#sendButton.setAttribute("aria-disabled", !this.#canSend);
     this.#box.style.height = "auto";

@@ -10,6 +10,8 @@ import { language } from "./words.js";
 export class Conversation {
   id;
   transcript;
+  /** Null, "waiting" for staff, or "claimed" by them. */
+  handOff = null;
   #api;
   #listeners;
   #feed = null;
@@ -19,7 +21,7 @@ export class Conversation {
 
   /**
    * With no id, the first message starts it. The listeners are `onStart(id)`, `onBusy(isBusy)`,
-   * `onReply(text)`, `onFailure(error, text?)` and `onGone(error)`.
+   * `onReply(text)`, `onChange()`, `onFailure(error, text?)` and `onGone(error)`.
    */
   constructor({ api, id, persona, onAnswer, listeners }) {
     this.id = id;
@@ -28,6 +30,7 @@ export class Conversation {
     this.transcript = new Transcript(persona, {
       answer: onAnswer,
       decide: (actionId, verdict) => this.#decide(actionId, verdict),
+      rate: (messageId, rating) => this.#rate(messageId, rating),
     });
   }
 
@@ -39,7 +42,7 @@ export class Conversation {
     if (!this.id) return;
     await this.#exclusively(async () => {
       try {
-        this.transcript.merge(await this.#api.messages(this.id));
+        await this.#read();
       } catch (error) {
         this.#lose(error);
       }
@@ -66,8 +69,7 @@ export class Conversation {
           onDelta: turn.write,
         });
         this.#start(answer.conversation_id);
-        const { spoken } = turn.finish(answer);
-        this.#listeners.onReply?.(spoken);
+        this.#listeners.onReply?.(turn.finish(answer)?.spoken ?? "");
       } catch (error) {
         turn.withdraw();
         this.#lose(error, message);
@@ -90,6 +92,16 @@ export class Conversation {
     });
   }
 
+  async #rate(messageId, rating) {
+    try {
+      await this.#api.rate(this.id, messageId, rating);
+      return true;
+    } catch (error) {
+      this.#listeners.onFailure?.(error);
+      return false;
+    }
+  }
+
   #start(id) {
     if (this.id || !id) return;
     this.id = id;
@@ -100,16 +112,33 @@ export class Conversation {
   #follow() {
     if (this.#isClosed) return;
     this.#feed = new LiveFeed({
-      connect: (signal) => this.#api.messagesAfter(this.id, this.transcript.latestId, signal),
-      onMessage: ({ id }) =>
-        this.#inOrder(() => (id > this.transcript.latestId ? this.#catchUp() : null)),
+      connect: (signal) => this.#api.eventsAfter(this.id, this.transcript.latestId, signal),
+      onEvent: (event) => this.#hear(event),
       onRefusal: (error) => this.#lose(error),
     });
   }
 
+  #hear({ event, data }) {
+    // This does not wait for its turn, so that the agent's draft gives way to staff at once.
+    if (event === "hand_off") return this.#noteHandOff(data.hand_off);
+    return this.#inOrder(() => (data.id > this.transcript.latestId ? this.#catchUp() : null));
+  }
+
+  /** Gives the entries that are new. */
+  async #read() {
+    const { messages, hand_off: handOff = null } = await this.#api.conversation(this.id);
+    const added = this.transcript.merge(messages);
+    this.#noteHandOff(handOff);
+    return added;
+  }
+
+  #noteHandOff(handOff) {
+    this.handOff = handOff;
+    this.#listeners.onChange?.();
+  }
+
   async #catchUp() {
-    const added = this.transcript.merge(await this.#api.messages(this.id));
-    const replies = added.map(({ spoken }) => spoken).filter(Boolean);
+    const replies = (await this.#read()).map(({ spoken }) => spoken).filter(Boolean);
     if (replies.length) this.#listeners.onReply?.(replies.join("\n"));
   }
 

@@ -1,4 +1,4 @@
-/** Listens for a conversation's new messages, and reconnects until it is stopped. */
+/** Listens for what happens in a conversation, and reconnects until it is stopped. */
 
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 15000;
@@ -6,14 +6,14 @@ const FINAL_STATUSES = [401, 403, 404];
 
 export class LiveFeed {
   #connect;
-  #onMessage;
+  #onEvent;
   #onRefusal;
   #connection = new AbortController();
 
-  /** `connect(signal)` gives the messages of one connection. */
-  constructor({ connect, onMessage, onRefusal }) {
+  /** `connect(signal)` gives the events of one connection. */
+  constructor({ connect, onEvent, onRefusal }) {
     this.#connect = connect;
-    this.#onMessage = onMessage;
+    this.#onEvent = onEvent;
     this.#onRefusal = onRefusal;
     document.addEventListener("visibilitychange", this.#restart);
     window.addEventListener("online", this.#restart);
@@ -26,7 +26,7 @@ export class LiveFeed {
     this.#connection.abort();
   }
 
-  // A browser allows six HTTP/1.1 connections to a host, so a hidden tab gives its own back.
+  // A hidden tab hangs up, so that a staff reply which nobody would see is e-mailed.
   #restart = () => {
     this.#connection.abort();
     this.#connection = new AbortController();
@@ -38,7 +38,7 @@ export class LiveFeed {
     while (!signal.aborted) {
       const began = Date.now();
       try {
-        for await (const message of this.#connect(signal)) await this.#onMessage(message);
+        for await (const event of this.#connect(signal)) await this.#onEvent(event);
       } catch (error) {
         if (FINAL_STATUSES.includes(error.status)) {
           this.stop();

@@ -1,12 +1,13 @@
-/** One message: the customer's, a reply that is still being written, or a finished reply. */
+/** One message: the customer's, the agent's while it is written and when whole, or staff's. */
 
 import { addressForm } from "./cards/address-form.js";
 import { choiceButtons } from "./cards/choices.js";
 import { ProposalCard } from "./cards/proposal.js";
 import { cardsFor } from "./cards/selection.js";
-import { element } from "./dom.js";
+import { element, icon } from "./dom.js";
+import { ratingButtons } from "./rating.js";
 import { ReplyText } from "./reply-text.js";
-import { nameFor, words } from "./words.js";
+import { nameFor, recently, words } from "./words.js";
 import { sourceList, stepList } from "./workings.js";
 
 export function customerMessage({ text }) {
@@ -32,7 +33,7 @@ export function draftReply(persona) {
   };
 }
 
-export function reply(stored, { persona, shownCards, answer, decide }) {
+export function reply(stored, { persona, shownCards, answer, decide, rate }) {
   const workings = stored.workings ?? {};
   const { pending_action: proposal, sources = [], choices = [], form } = workings;
 
@@ -56,9 +57,25 @@ export function reply(stored, { persona, shownCards, answer, decide }) {
     sourceList(sources),
     proposalCard?.node,
     question?.node,
-    stepList(workings),
+    element(
+      "footer",
+      { class: "reply-foot" },
+      stepList(workings),
+      ratingButtons(stored.rating, (rating) => rate(stored.id, rating)),
+    ),
   );
   return { node, spoken, proposalCard, question };
+}
+
+export function staffReply({ author, html, created_at: time }) {
+  const text = new ReplyText(html);
+  const name = author || words.ticket.staff;
+  const details = [author && words.ticket.staff, recently(time)].filter(Boolean).join(" · ");
+  const byline = element("h2", {}, icon("person"), name, " ", element("small", {}, details));
+  return {
+    node: element("li", { class: "message from-staff" }, byline, text.node),
+    spoken: `${name}: ${text.node.textContent}`,
+  };
 }
 
 function message(kind, speaker, ...parts) {

@@ -9,11 +9,13 @@ const DEFAULT_WAIT_SECONDS = 60;
 export class Notice {
   #region;
   #maxLength;
+  #isWidget;
   #onDismiss;
 
-  constructor(region, { maxLength, onDismiss }) {
+  constructor(region, { maxLength, isWidget, onDismiss }) {
     this.#region = region;
     this.#maxLength = maxLength;
+    this.#isWidget = isWidget;
     this.#onDismiss = onDismiss;
   }
 
@@ -45,7 +47,7 @@ export class Notice {
     }
     const sentences = {
       [UNREACHABLE]: problem.offline,
-      401: problem.signed_out,
+      401: this.#isWidget ? problem.signed_out_here : problem.signed_out,
       404: problem.gone,
       409: problem.busy,
       422: problem.invalid,

@@ -11,7 +11,7 @@ export function offerTheme(toggle) {
   toggle.addEventListener("click", () => {
     const theme = isDark() ? "light" : "dark";
     root.dataset.theme = theme;
-    document.cookie = `shopclerk_theme=${theme}; max-age=${YEAR_SECONDS}; samesite=lax`;
+    document.cookie = `shopclerk_theme=${theme}; max-age=${YEAR_SECONDS}; path=/; samesite=lax`;
     showState();
   });
   systemIsDark.addEventListener("change", showState);

@@ -1,12 +1,15 @@
 /** The messages on the screen, and which of their controls still apply. */
 
 import { element } from "./dom.js";
-import { customerMessage, draftReply, reply } from "./message.js";
+import { customerMessage, draftReply, reply, staffReply } from "./message.js";
 
 const SCROLL_MARGIN_PX = 16;
+const VIEWS = { user: customerMessage, assistant: reply, staff: staffReply };
 
 export class Transcript {
   node = element("ol", { class: "messages" });
+  /** Of the latest stored message. */
+  latestTime = null;
   #persona;
   #actions;
   /** In order. An entry of the latest turn has no id until its stored message has been read. */
@@ -14,7 +17,7 @@ export class Transcript {
   #shownCards = new Set();
   #isLocked = false;
 
-  /** The actions are `answer(text, extras?)` and `decide(actionId, verdict)`. */
+  /** The actions are `answer(text, extras?)`, `decide(actionId, verdict)` and `rate(id, rating)`. */
   constructor(persona, actions) {
     this.#persona = persona;
     this.#actions = actions;
@@ -22,6 +25,10 @@ export class Transcript {
 
   get latestId() {
     return this.#entries.findLast(({ id }) => id)?.id ?? 0;
+  }
+
+  repliesAfter(seenId) {
+    return this.#entries.filter(({ id, role }) => id > seenId && role !== "user").length;
   }
 
   /** Takes in the stored messages, and gives the entries that this adds. */
@@ -36,6 +43,7 @@ export class Transcript {
         added.push(entry);
       }
       if (message.workings?.pending_action) this.#restate(message.workings.pending_action);
+      this.latestTime = message.created_at;
     }
     this.#refreshControls();
     if (added.length && wasFollowing) this.#reveal(this.node.lastElementChild);
@@ -57,10 +65,16 @@ export class Transcript {
         draft.write(delta);
         if (this.#isFollowing()) this.#reveal(draft.node);
       },
+      /** Gives the reply's entry, or null when the answer is left to staff. */
       finish: (answer) => {
+        if (!answer.reply) {
+          draft.node.remove();
+          return null;
+        }
         const wasFollowing = this.#isFollowing();
-        const { reply: text, html } = answer;
-        const entry = this.#entryFor({ role: "assistant", text, html, workings: answer });
+        const { reply: text, html, message_id: id } = answer;
+        const whole = this.#entryFor({ id, role: "assistant", text, html, workings: answer });
+        const entry = { ...whole, id: undefined, expectedId: id };
         this.#entries.push(entry);
         draft.node.replaceWith(entry.node);
         this.#refreshControls();
@@ -86,19 +100,26 @@ export class Transcript {
     this.#refreshControls();
   }
 
+  /** For a change around the messages that takes some of their room. */
+  keepInView(change) {
+    const wasFollowing = this.#isFollowing();
+    change();
+    if (wasFollowing && this.node.lastElementChild) this.#reveal(this.node.lastElementChild);
+  }
+
   #entryFor(message) {
     const context = { persona: this.#persona, shownCards: this.#shownCards, ...this.#actions };
-    const view = message.role === "user" ? customerMessage(message) : reply(message, context);
+    const view = VIEWS[message.role](message, context);
     return { id: message.id, role: message.role, text: message.text, ...view };
   }
 
   /** Gives a stored message's id to the entry that showed it early, if there is one. */
   #adopt({ id, role, text }) {
     const early = this.#entries.find((entry) => !entry.id);
-    if (early?.role !== role || (role !== "user" && early.text !== text)) return false;
+    if (early?.role !== role || (role !== "user" && early.expectedId !== id)) return false;
     early.id = id;
     // A one-time code is stored masked.
-    if (early.text !== text) early.rewrite(text);
+    if (early.text !== text) early.rewrite?.(text);
     return true;
   }
 

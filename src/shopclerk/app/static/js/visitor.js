@@ -7,13 +7,17 @@ export function takeTokenFromLink() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (token === null) return false;
   history.replaceState(null, "", location.pathname + location.search);
-  // Escaping leaves a JWT as it is, and makes a mangled one fit for a header, to be refused.
-  keep("token", encodeURIComponent(token));
+  takeToken(token);
   return true;
 }
 
+export function takeToken(token) {
+  // Escaping leaves a JWT as it is, and makes a mangled one fit for a header, to be refused.
+  keep("token", token ? encodeURIComponent(token) : null);
+}
+
 export function signOut() {
-  keep("token", null);
+  takeToken(null);
   chooseDemoCustomer("");
 }
 

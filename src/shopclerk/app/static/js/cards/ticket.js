@@ -2,7 +2,7 @@
 
 import { element } from "../dom.js";
 import { fill, nameFor, words } from "../words.js";
-import { badge, card, timeline } from "./card.js";
+import { badge, card, terms, timeline } from "./card.js";
 
 export function ticketCard(ticket) {
   const events = ticket.timeline.map(({ time, text, author }) => ({
@@ -11,6 +11,13 @@ export function ticketCard(ticket) {
     detail: /^(customer|guest)\b/.test(author) ? words.chat.you : words.ticket.staff,
   }));
   const tone = ticket.status === "resolved" ? "good" : "waiting";
+  // Only a raised priority is news to the customer.
+  const isRaised = ["high", "urgent"].includes(ticket.priority);
+  const particulars = [
+    [words.ticket.topic, ticket.topic !== "other" && words.topic[ticket.topic]],
+    [words.ticket.priority, isRaised && words.ticket[ticket.priority]],
+    [words.ticket.assignee, ticket.assignee],
+  ];
   return card(
     {
       kind: "ticket",
@@ -19,6 +26,6 @@ export function ticketCard(ticket) {
       subtitle: fill(words.ticket.title, { ticket: ticket.id }),
       status: badge(nameFor(words.ticket, ticket.status), tone),
     },
-    element("section", {}, timeline(events)),
+    element("section", {}, terms("particulars", particulars), timeline(events)),
   );
 }
