@@ -27,6 +27,7 @@ from shopclerk.models.opening_hours import OpeningHours
 from shopclerk.models.rules import Rules
 from shopclerk.models.shop import Email, Line
 from shopclerk.models.value import Value
+from shopclerk.models.website import Colour, Widget
 
 DATA = Path(__file__).parent / "data"
 LANGUAGES = tuple(sorted(file.stem for file in (DATA / "messages").glob("*.toml")))
@@ -180,6 +181,7 @@ class Shop(Value):
     timezone: ZoneInfo = ZoneInfo("UTC")
     email: Email | None = None
     """The mailbox that customers' replies go to."""
+    colour: Colour | None = None
 
     @field_validator("languages")
     @classmethod
@@ -222,6 +224,7 @@ class ShopConfig(Value):
     shop: Shop = Shop()
     rules: Rules = Rules()
     staff: Staffing = Staffing()
+    widget: Widget = Widget()
 
     def due(self, since: datetime, allowed: timedelta) -> datetime:
         """The time runs from when staff are next there."""

@@ -10,9 +10,9 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi_offline import FastAPIOffline
 
-from shopclerk.app import desk, errors, pages
+from shopclerk.app import desk, errors, pages, widget
 from shopclerk.app.body_limit import BodyLimit
-from shopclerk.app.dependencies import RateLimit, wake_jobs
+from shopclerk.app.dependencies import GUEST_HEADER, RateLimit, wake_jobs
 from shopclerk.app.mcp_routes import LOOPBACK, mcp_routes
 from shopclerk.app.request_id import HEADER, RequestId
 from shopclerk.app.routes import (
@@ -57,6 +57,7 @@ def build_app(clerk: Clerk) -> FastAPI:
     app.include_router(health.router)
     app.include_router(metrics.router)
     pages.install(app)
+    app.include_router(widget.router)
     desk.install(app)
     app.router.routes.extend(mcp_routes(mcp, clerk))
     errors.install(app)
@@ -74,7 +75,7 @@ def build_app(clerk: Clerk) -> FastAPI:
             allow_credentials="*" not in origins,
             allow_methods=["*"],
             allow_headers=["*"],
-            expose_headers=[HEADER, "Retry-After", "X-Conversation-ID"],
+            expose_headers=[HEADER, "Retry-After", "X-Conversation-ID", GUEST_HEADER],
         )
     app.add_middleware(RequestId, meter=clerk.services.meter)
     return app
