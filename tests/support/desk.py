@@ -19,6 +19,15 @@ def text_of(response, selector="main"):
     )
 
 
+def _values(form):
+    for field in form.select("input[name], textarea, select"):
+        if field.name == "select":
+            chosen = field.select_one("[selected]") or field.option
+            yield field["name"], chosen["value"]
+        elif field.get("type") not in ("checkbox", "radio") or field.has_attr("checked"):
+            yield field["name"], field.get("value", field.get_text())
+
+
 @dataclass
 class Desk:
     http: httpx.Client
@@ -29,6 +38,17 @@ class Desk:
     def post(self, path, files=None, **fields):
         """Sends a form with its token, and follows the redirect."""
         return self.http.post(path, data={"csrf_token": self.token(), **fields}, files=files)
+
+    def submit(self, page, button, **fields):
+        """Presses a button on a page, with the form as it stands apart from `fields`."""
+        (pressed,) = (
+            each
+            for each in page_of(page).select("form[method=post] button")
+            if each.get_text(strip=True) == button
+        )
+        form = pressed.find_parent("form")
+        action = pressed.get("formaction", form["action"])
+        return self.http.post(action, data=dict(_values(form)) | fields)
 
     def token(self):
         return page_of(self.get("/staff/no-page")).select_one("meta[name=csrf-token]")["content"]

@@ -47,6 +47,7 @@ def find(connection: Connection, kind: Kind, text: str, limit: int) -> list[str]
 def _words(name: str) -> Iterator[str]:
     """Chinese has no space before the given name, so every ending of such a name is a word."""
     yield from name.split()
+    yield from re.split(r"[\s-]+", name)
     yield from re.split(r"\W+", name)
     for run in IDEOGRAPHS.findall(name):
         yield from (run[start:] for start in range(1, len(run)))

@@ -28,7 +28,7 @@ def matching(
     limit: int,
     offset: int,
 ) -> list[Order]:
-    """Those with this number, tracking number or e-mail address, the customers', and those named."""
+    """Those with this number, tracking number or e-mail address, or with any of these ids."""
     spellings = {folded(text), folded(text).replace(" ", "")}
     has_number = orders.c.folded_id.in_(spellings)
     ids = union(

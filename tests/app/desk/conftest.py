@@ -32,6 +32,17 @@ def sign_in(stranger):
 
 
 @pytest.fixture
+def staffed(open_shop, start, sign_in):
+    """A small real shop with these orders and rules, and its desk as an admin."""
+
+    def staffed(*orders, rules="", applied_by="shopclerk", **settings):
+        shop = open_shop(*orders, rules=rules, applied_by=applied_by, **settings)
+        return shop, sign_in(start(demo=False, **settings))
+
+    return staffed
+
+
+@pytest.fixture
 def desk(demo, sign_in):
     """The demo's desk, as an admin."""
     return sign_in(demo)

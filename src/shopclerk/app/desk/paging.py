@@ -11,6 +11,7 @@ T = TypeVar("T")
 PAGE_SIZE = 25
 
 PageNumber = Annotated[int, Query(ge=1, le=100_000)]
+Search = Annotated[str, Query(max_length=300, pattern=r"^[^\x00]*$")]
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,9 @@ SECRET_FIELDS = (TOKEN_FIELD, "password")
 def explain(error: ShopclerkError) -> str:
     """A customer is also told what to do instead, which is not advice for staff."""
     if isinstance(error, Refused):
-        return ENGLISH.say(f"refusal.{error.rule}", **error.details)
+        refusal = ENGLISH.say(f"refusal.{error.rule}", **error.details)
+        way_out = f" Staff may set the rule {error.rule} aside."
+        return refusal + way_out if error.rule.can_be_overridden else refusal
     return str(error)
 
 

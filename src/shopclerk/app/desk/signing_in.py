@@ -1,4 +1,4 @@
-"""Signing in and out."""
+"""Signing in and out, and the counts with which an open page keeps its navigation current."""
 
 import re
 from typing import Annotated
@@ -29,9 +29,7 @@ Next = Annotated[str, Form(alias="next")]
 def front_door(visit: AnyVisit, next_page: Annotated[str, Query(alias="next")] = "") -> Response:
     if visit.account is None:
         return _form(visit, next_page)
-    if entries := visit.entries():
-        return visit.redirect(_safe(next_page) or entries[0].path)
-    return visit.render("layout.html")
+    return visit.redirect(_safe(next_page) or visit.entries()[0].path)
 
 
 @entrance.post("/sign-in")
@@ -52,6 +50,11 @@ def sign_in(
 @entrance.post("/demo")
 def enter_demo(visit: Entering, next_page: Next = "") -> Response:
     return _enter(visit, visit.services.staff.enter_demo(), next_page)
+
+
+@router.get("/counts")
+def counts(visit: TheVisit) -> dict[str, int]:
+    return {entry.path: entry.count(visit) for entry in visit.entries() if entry.count}
 
 
 @router.post("/sign-out")

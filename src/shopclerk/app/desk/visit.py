@@ -15,6 +15,7 @@ from shopclerk.app.desk.showing import Show
 from shopclerk.app.pages import HEADERS, THEME_COOKIE, templates
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import Forbidden, NotSignedIn
+from shopclerk.models.shop import Customer
 from shopclerk.models.staff import StaffAccount
 from shopclerk.services.bundle import Services
 from shopclerk.wiring import Clerk
@@ -50,18 +51,25 @@ class Visit:
         self.services: Services = self.clerk.services
         self.session = request.cookies.get(SESSION_COOKIE, "")
         self.account: StaffAccount | None = self.services.staff.in_session(self.session)
+        self.show = Show(self.services.config.shop, self.services.clock())
         self._browser = request.cookies.get(BROWSER_COOKIE) or secrets.token_urlsafe()
         self.form_token = self.token_for(self.account)
 
     @cached_property
     def caller(self) -> Caller:
         if self.account is None:
-            raise NotSignedIn("You are signed out. Sign in again in a new tab, then send this.")
+            raise NotSignedIn("You are signed out. Sign in again in a new tab, and carry on here.")
         return self.account.caller
 
     @property
     def by_script(self) -> bool:
         return SCRIPT_HEADER in self.request.headers
+
+    def speaking_for(self, customer_id: str) -> Caller:
+        return self.caller.but(customer_id=customer_id)
+
+    def customer(self, customer_id: str | None) -> Customer | None:
+        return self.services.customers.find(self.speaking_for(customer_id)) if customer_id else None
 
     def token_for(self, account: StaffAccount | None) -> str:
         return self.services.staff.form_token(self._browser, account)
@@ -80,7 +88,7 @@ class Visit:
         html = templates.get_template(f"desk/{template}").render(
             visit=self,
             shop=shop,
-            show=Show(shop, self.services.clock()),
+            show=self.show,
             theme=theme if theme in ("light", "dark") else None,
             flash=flash,
             **values,

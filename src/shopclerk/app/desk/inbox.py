@@ -1,0 +1,124 @@
+"""The inbox, and one conversation with all that staff need to take it over."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Query
+from fastapi.responses import Response
+
+from shopclerk.app.desk.customers import Dossier
+from shopclerk.app.desk.paging import PAGE_SIZE, Paged, PageNumber, Search
+from shopclerk.app.desk.visit import Entry, TheVisit, Visit
+from shopclerk.app.markup import to_html
+from shopclerk.models.action import Stage
+from shopclerk.models.conversation import Message, MessageText, Outcome
+from shopclerk.models.inbox import InboxFilter, Thread, View
+from shopclerk.models.intent import Intent
+from shopclerk.models.shop import Id, Order
+
+MESSAGES_AT_FIRST = 100
+MAX_MESSAGES = 5000
+ORDERS_BESIDE = 5
+
+
+def _waiting(visit: Visit) -> int:
+    return visit.services.inbox.counts(visit.caller)[View.WAITING]
+
+
+router = APIRouter(prefix="/inbox")
+entry = Entry("Inbox", "/staff/inbox", icon="inbox", position=10, count=_waiting)
+
+
+@router.get("")
+def inbox(
+    visit: TheVisit,
+    view: View = View.OPEN,
+    q: Search = "",
+    intent: Intent | Literal[""] = "",
+    outcome: Outcome | Literal[""] = "",
+    page: PageNumber = 1,
+) -> Response:
+    wanted = InboxFilter(view=view, search=q, intent=intent or None, outcome=outcome or None)
+    found = visit.services.inbox.page(visit.caller, wanted, PAGE_SIZE, (page - 1) * PAGE_SIZE)
+    return visit.render(
+        "inbox.html",
+        wanted=wanted,
+        counts=visit.services.inbox.counts(visit.caller),
+        entries=Paged(found.conversations, page, found.has_more),
+        intents=Intent,
+        outcomes=Outcome,
+    )
+
+
+@router.get("/{conversation_id}")
+def conversation(
+    visit: TheVisit,
+    conversation_id: Id,
+    limit: Annotated[int, Query(ge=1, le=MAX_MESSAGES)] = MESSAGES_AT_FIRST,
+) -> Response:
+    thread = visit.services.inbox.thread(visit.caller, conversation_id, limit)
+    customer_id = thread.customer_id
+    may_have_earlier = len(thread.messages) == limit < MAX_MESSAGES
+    return visit.render(
+        "conversation.html",
+        thread=thread,
+        events=sorted([*thread.messages, *thread.notes], key=lambda event: event.created_at),
+        stages=_stages_now(visit, thread.messages),
+        dossier=Dossier.of(visit, customer_id, ORDERS_BESIDE) if customer_id else None,
+        guests_orders=[] if customer_id else _order_of_guest(visit, thread),
+        larger_limit=min(limit * 5, MAX_MESSAGES) if may_have_earlier else None,
+        to_html=to_html,
+    )
+
+
+@router.post("/{conversation_id}/write")
+def write(
+    visit: TheVisit,
+    conversation_id: Id,
+    kind: Annotated[Literal["reply", "note"], Form()],
+    text: Annotated[MessageText, Form()],
+) -> Response:
+    services = visit.services
+    add = services.attendance.reply if kind == "reply" else services.inbox.add_note
+    add(visit.caller, conversation_id, text)
+    return _back_to(visit, conversation_id)
+
+
+@router.post("/{conversation_id}/draft")
+async def draft(visit: TheVisit, conversation_id: Id) -> dict[str, str]:
+    return {"text": await visit.clerk.assistant.draft(visit.caller, conversation_id)}
+
+
+@router.post("/{conversation_id}/release")
+def release(visit: TheVisit, conversation_id: Id) -> Response:
+    visit.services.attendance.release(visit.caller, conversation_id)
+    persona = visit.services.config.shop.persona
+    return _back_to(visit, conversation_id, f"Handed back. {persona} answers again.")
+
+
+@router.post("/{conversation_id}/resolve")
+def resolve(visit: TheVisit, conversation_id: Id) -> Response:
+    visit.services.attendance.resolve(visit.caller, conversation_id)
+    return visit.redirect(entry.path, "Resolved.")
+
+
+@router.post("/{conversation_id}/delete")
+def delete(visit: TheVisit, conversation_id: Id) -> Response:
+    visit.services.conversations.delete(visit.caller, conversation_id)
+    return visit.redirect(entry.path, "The conversation is deleted.")
+
+
+def _back_to(visit: Visit, conversation_id: str, flash: str = "") -> Response:
+    return visit.redirect(f"{entry.path}/{visit.show.segment(conversation_id)}", flash)
+
+
+def _stages_now(visit: Visit, messages: Sequence[Message]) -> dict[str, Stage]:
+    """A message keeps its proposal as it was when it was offered."""
+    offers = (each.workings.pending_action for each in messages if each.workings)
+    ids = {offer.action_id for offer in offers if offer}
+    return {id_: visit.services.proposals.get(visit.caller, id_).status for id_ in ids}
+
+
+def _order_of_guest(visit: Visit, thread: Thread) -> list[Order]:
+    order_id = thread.ticket and thread.ticket.order_id
+    return [visit.services.orders.get(visit.caller, order_id)] if order_id else []

@@ -1,0 +1,36 @@
+"""Finding orders, and an order's page."""
+
+from functools import partial
+
+from fastapi import APIRouter
+from fastapi.responses import Response
+
+from shopclerk.app.desk.paging import PageNumber, Search, paged
+from shopclerk.app.desk.visit import Entry, TheVisit
+from shopclerk.models.shop import Id
+
+router = APIRouter(prefix="/orders")
+entry = Entry("Orders", "/staff/orders", icon="parcel", position=40)
+
+
+@router.get("")
+def search(visit: TheVisit, q: Search = "", page: PageNumber = 1) -> Response:
+    finder = visit.services.order_search
+    return visit.render(
+        "orders.html",
+        query=q,
+        people=finder.people(visit.caller, q),
+        matches=paged(partial(finder.orders, visit.caller, q), page),
+    )
+
+
+@router.get("/{order_id:path}")
+def order_page(visit: TheVisit, order_id: Id) -> Response:
+    services = visit.services
+    order = services.orders.report(visit.caller, order_id, None)
+    return visit.render(
+        "order.html",
+        order=order,
+        customer=visit.customer(order.customer_id),
+        actions=services.worklist.on_order(visit.caller, order.id),
+    )
