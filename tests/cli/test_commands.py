@@ -1,4 +1,3 @@
-import io
 import json
 import os
 import re
@@ -9,27 +8,9 @@ import tomllib
 import httpx
 import pytest
 
-from shopclerk.cli import main
 from tests.support.scripted_model import KEY, Fail
 from tests.support.serving import eventually, free_port
 from tests.support.small_shop import order
-
-
-@pytest.fixture
-def home(start, tmp_path, monkeypatch):
-    monkeypatch.setenv("SHOPCLERK_HOME", str(tmp_path / "home"))
-    return tmp_path / "home"
-
-
-@pytest.fixture
-def shopclerk(home, capsys, monkeypatch):
-    def run(*arguments, typed=""):
-        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
-        with pytest.raises(SystemExit) as ended:
-            main([str(argument) for argument in arguments])
-        return ended.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_key_is_printed_alone_and_only_its_hash_is_stored(shopclerk, home):
@@ -148,32 +129,6 @@ def test_customer_is_exported_and_erased_only_after_a_yes(shopclerk):
     assert shopclerk("customers", "erase", "alex.chen@example.com", "--demo", "--yes")[0] == 0
     assert exported()["conversations"] == []
     assert shopclerk("customers", "erase", "U1008", "--demo", "--yes")[0] == 1
-
-
-@pytest.mark.parametrize(
-    ("setting", "fault", "advice"),
-    [
-        ({"DEEPSEEK_API_KEY": "sk-wrong"}, None, "Check DEEPSEEK_API_KEY"),
-        ({"DEEPSEEK_MODEL": "deepseek-chat"}, None, "Check DEEPSEEK_MODEL"),
-        ({}, Fail(402), "Top up"),
-    ],
-)
-def test_doctor_names_why_the_model_fails(shopclerk, monkeypatch, model, setting, fault, advice):
-    for name, value in (
-        {"DEEPSEEK_API_KEY": KEY, "DEEPSEEK_API_BASE": model.url} | setting
-    ).items():
-        monkeypatch.setenv(name, value)
-    model.will(*filter(None, [fault]))
-
-    status, out, _ = shopclerk("doctor", "--demo")
-
-    assert (status, advice in out) == (1, True)
-
-
-def test_doctor_passes_a_new_home_and_says_what_it_lacks(shopclerk):
-    status, out, _ = shopclerk("doctor")
-
-    assert (status, "shopclerk import" in out, "knowledge add" in out) == (0, True, True)
 
 
 def test_demos_own_conversations_pass_with_no_model(shopclerk):

@@ -40,6 +40,14 @@ class Database:
             yield connection
 
     @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Reads every table as of one moment, while others go on writing."""
+        with self.read() as connection:
+            if not self._is_sqlite:
+                connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            yield connection
+
+    @contextmanager
     def write(self) -> Iterator[Connection]:
         """Commits on leaving, or rolls back on an exception. Keep it short."""
         with self._transaction("BEGIN IMMEDIATE") as connection:
