@@ -1,66 +1,112 @@
 """`shopclerk doctor`"""
 
 import asyncio
+import json
+import smtplib
+import ssl
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING
 
 import typer
 
+from shopclerk.cli.findings import Finding, show, what_is_set
 from shopclerk.cli.home import Demo, open_clerk
 from shopclerk.llm.faults import Fault, ModelFailed
-from shopclerk.models.caller import Caller
 from shopclerk.models.errors import ShopclerkError
+from shopclerk.models.rules import DEFAULT_APPROVAL_LIMIT, Rules
 
 if TYPE_CHECKING:
     from shopclerk.llm.provider import Provider
     from shopclerk.wiring import Clerk
 
-
-class Finding(NamedTuple):
-    verdict: Literal["ok", "note", "FAIL"]
-    subject: str
-    text: str
+ADDRESS_TIMEOUT_SECONDS = 10
+MAIL_ADVICE: dict[type[Exception], str] = {
+    smtplib.SMTPAuthenticationError: "Check SHOPCLERK_SMTP_USER and SHOPCLERK_SMTP_PASSWORD.",
+    smtplib.SMTPSenderRefused: "Check SHOPCLERK_MAIL_FROM, and whether the server wants a sign-in.",
+    ssl.SSLCertVerificationError: "SHOPCLERK_SMTP_HOST must be the name on a valid certificate.",
+}
+OTHER_MAIL_ADVICE = (
+    "Check SHOPCLERK_SMTP_HOST, _PORT and _SECURITY: port 587 takes starttls, and 465 tls."
+)
 
 
 def doctor(demo: Demo = False) -> None:
-    """Check the set-up, and say what to mend. It makes two small model calls."""
-    has_failed = False
+    """Check the set-up, and say what to mend. It makes two small model calls and sends no mail."""
     with open_clerk(demo) as clerk:
-        for finding in _findings(clerk):
-            print(f"{finding.verdict:<5} {finding.subject:<10} {finding.text}", flush=True)
-            has_failed |= finding.verdict == "FAIL"
+        has_failed = show(_findings(clerk))
     if has_failed:
         raise typer.Exit(1)
 
 
 def _findings(clerk: "Clerk") -> Iterator[Finding]:
-    services = clerk.services
-    yield Finding("ok", "Home", str(clerk.home))
-    yield asyncio.run(_model(clerk.provider)) if clerk.provider else _no_model(clerk)
+    yield from what_is_set(clerk)
+    if clerk.provider:
+        yield asyncio.run(_model(clerk.provider))
+    if clerk.services.outbox.sends_mail:
+        yield _mail(clerk)
+    if clerk.settings.public_url and not clerk.demo:
+        yield _address(clerk.settings.public_url.rstrip("/"))
     try:
         clerk.warm()
-        if count := len(services.knowledge.documents()):
-            yield Finding("ok", "Knowledge", f"Documents: {count}.")
-        else:
-            yield Finding("note", "Knowledge", "No documents. Use: shopclerk knowledge add PATH")
+        if clerk.services.knowledge.documents():
+            yield from _rules(clerk)
     except ShopclerkError as error:
         yield Finding("FAIL", "Knowledge", str(error))
-    if services.orders.latest(Caller.staff("doctor"), 1, None):
-        yield Finding("ok", "Orders", "Orders are present.")
-    else:
-        yield Finding("note", "Orders", "No orders. Use: shopclerk import FILE")
-    if services.outbox.sends_mail:
-        yield Finding("ok", "Mail", f"Set to go through {clerk.settings.smtp_host}. Not tried.")
-    else:
-        yield Finding("note", "Mail", "None is sent, so guests cannot prove an order.")
 
 
-def _no_model(clerk: "Clerk") -> Finding:
+def _mail(clerk: "Clerk") -> Finding:
+    from shopclerk.services.couriers import DeliveryFailed, Mailer
+
     settings = clerk.settings
-    if settings.openai_model or settings.openai_api_key:
-        lacks = "OPENAI_BASE_URL or OPENAI_API_KEY" if settings.openai_model else "OPENAI_MODEL"
-        return Finding("note", "Model", f"None is used, because {lacks} is not set.")
-    return Finding("note", "Model", "None is set, so the built-in responder answers alone.")
+    server = f"{settings.smtp_host}:{settings.smtp_port}"
+    try:
+        Mailer(settings, clerk.services.config.shop).probe()
+    except DeliveryFailed as failure:
+        cause = failure.__cause__
+        advice = (text for kind, text in MAIL_ADVICE.items() if isinstance(cause, kind))
+        return Finding("FAIL", "Mail", f"{server}: {cause}", (next(advice, OTHER_MAIL_ADVICE),))
+    return Finding("ok", "Mail", f"{server} takes mail from {settings.mail_from}. None was sent.")
+
+
+def _address(url: str) -> Finding:
+    """Only a note when it fails, since the server may just not be running yet."""
+    import httpx
+
+    try:
+        response = httpx.get(f"{url}/widget.js", timeout=ADDRESS_TIMEOUT_SECONDS)
+    except httpx.HTTPError as error:
+        problem = str(error) or type(error).__name__
+    else:
+        if response.is_success and "Shopclerk" in response.text:
+            return Finding("ok", "Address", f"{url} serves the widget.")
+        problem = f"it answers {response.status_code} with something else"
+    advice = "Check that `shopclerk serve` runs, and the DNS name and the proxy in front of it."
+    return Finding("note", "Address", f"{url} does not serve the widget: {problem}", (advice,))
+
+
+def _rules(clerk: "Clerk") -> Iterator[Finding]:
+    from shopclerk.agent.checking.policies import compare_rules
+
+    config = clerk.services.config
+    print("\nCustomers are told what your documents say, but these rules decide. Do they agree?\n")
+    for rule, passage, other_figures in compare_rules(config, clerk.services.knowledge):
+        setting = f"{rule} = {_value(config.rules, rule)}"
+        if not passage:
+            yield Finding("", "Rule", setting, ("No passage was found on it.",))
+            continue
+        details = (f"{passage.source}, {passage.title}:", f"“{passage.text}”")
+        if other_figures:
+            disagreement = f"{setting}, but the document says {' and '.join(other_figures)}."
+            yield Finding("note", "Rule", disagreement, details)
+        else:
+            yield Finding("", "Rule", setting, details)
+
+
+def _value(rules: Rules, rule: str) -> str:
+    value = rules.model_dump(mode="json")[rule]
+    if rule == "approval_above" and not value:
+        return f"{DEFAULT_APPROVAL_LIMIT} in any currency"
+    return "none" if value in ({}, [], "") else json.dumps(value, ensure_ascii=False)
 
 
 async def _model(provider: "Provider") -> Finding:

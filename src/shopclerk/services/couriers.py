@@ -2,6 +2,8 @@
 
 import smtplib
 import ssl
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from email.message import EmailMessage
 from email.utils import format_datetime, formataddr
@@ -30,6 +32,20 @@ class Mailer:
     shop: Shop
 
     def send(self, letter: Delivery) -> None:
+        with self._session() as server:
+            server.send_message(self._compose(letter))
+
+    def probe(self) -> None:
+        """Goes as far as naming the sender, and sends nothing."""
+        with self._session() as server:
+            server.ehlo_or_helo_if_needed()
+            sender = str(self.settings.mail_from)
+            status, reason = server.mail(sender)
+            if status >= 400:
+                raise smtplib.SMTPSenderRefused(status, reason, sender)
+
+    @contextmanager
+    def _session(self) -> Iterator[smtplib.SMTP]:
         try:
             with self._connect() as server:
                 if self.settings.smtp_security == "starttls":
@@ -37,7 +53,7 @@ class Mailer:
                 if self.settings.smtp_user and self.settings.smtp_password:
                     password = self.settings.smtp_password.get_secret_value()
                     server.login(self.settings.smtp_user, password)
-                server.send_message(self._compose(letter))
+                yield server
         except smtplib.SMTPRecipientsRefused as error:
             status = min(status for status, _ in error.recipients.values())
             raise DeliveryFailed(
