@@ -122,6 +122,16 @@ def home_of(settings: Settings, demo: bool) -> Path:
     return home
 
 
+def open_database(settings: Settings, demo: bool, clock: Clock = utc_now) -> Database:
+    home = home_of(settings, demo)
+    database = Database(revealed(settings.database_url) or home / DATABASE_FILE)
+    # Two copies may start at once, and SQLite does not wait for its turn to switch to WAL.
+    with FileLock(home / START_LOCK):
+        database.migrate()
+        claim(database, demo=demo, now=clock())
+    return database
+
+
 def assemble(
     settings: Settings,
     *,
@@ -138,11 +148,7 @@ def assemble(
         settings.embedding_base_url,
         revealed(settings.embedding_api_key),
     )
-    database = Database(revealed(settings.database_url) or home / DATABASE_FILE)
-    # Two copies may start at once, and SQLite does not wait for its turn to switch to WAL.
-    with FileLock(home / START_LOCK):
-        database.migrate()
-        claim(database, demo=demo, now=clock())
+    database = open_database(settings, demo, clock)
 
     outbox = _outbox(database, settings, config, clock, demo)
     access = Access(database, revealed(settings.identity_secret), clock)

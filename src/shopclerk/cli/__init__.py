@@ -6,11 +6,13 @@ import sys
 import typer
 
 from shopclerk.cli import (
+    backup,
     chat,
     customers,
     doctor,
     evaluate,
     imports,
+    init,
     keys,
     knowledge,
     mcp,
@@ -25,6 +27,7 @@ commands = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+commands.command()(init.init)
 commands.command()(serve.serve)
 commands.command()(chat.chat)
 commands.command("import")(imports.import_files)
@@ -35,6 +38,8 @@ commands.add_typer(staff.commands, name="staff")
 commands.command()(mcp.mcp)
 commands.command()(mcp.mcp_config)
 commands.command()(doctor.doctor)
+commands.command()(backup.backup)
+commands.command()(backup.restore)
 commands.command("eval")(evaluate.evaluate)
 
 
