@@ -33,7 +33,7 @@ def test_draft_quotes_the_policy_that_was_asked_about_and_proposes_nothing(demo)
 
 @pytest.mark.parametrize(
     ("written", "is_used"),
-    [("Order 45231 is out for delivery.", True), ("I have refunded $999.00 to you.", False)],
+    [("Order 45231 has shipped.", True), ("I have refunded $999.00 to you.", False)],
 )
 def test_models_draft_is_used_only_when_the_record_backs_it(
     start_with_model, model, written, is_used

@@ -58,11 +58,12 @@ def test_waiting_customer_can_still_ask_for_an_order_and_add_details(demo):
     chat.say(PERSON)
 
     status = chat.say("Where is order 45231?")
-    detail = chat.say("blorp wibble frazzle")
+    details = [chat.say(each) for each in ("blorp wibble frazzle", "Hello?", LATE_RETURN)]
 
     assert (status["mode"], status["escalated"]) == ("builtin", True)
     assert tools_used(status) == ["query_order_status"]
-    assert "will see that" in detail["reply"]
+    assert all("called already" in each["reply"] for each in details)
+    assert details[-1]["refusal"] == "return_window_days"
     assert len(notices(chat)) == 1
 
 
@@ -87,7 +88,9 @@ def test_off_topic_talk_is_no_miss(demo):
     assert not any(chat.say(message)["escalated"] for message in said)
 
 
-@pytest.mark.parametrize("plea", [LATE_RETURN, "Can't you make an exception?", PERSON])
+@pytest.mark.parametrize(
+    "plea", [LATE_RETURN, "Can't you make an exception?", "but my dog was ill all month", PERSON]
+)
 def test_refusal_calls_a_person_only_once_the_customer_presses(demo, plea):
     chat = demo.chat()
     refused = chat.say(LATE_RETURN)

@@ -10,6 +10,7 @@ from shopclerk.agent.builtin.telling import paragraphs
 from shopclerk.agent.turn import SILENCE, Reply, Turn
 from shopclerk.agent.understanding import LOST
 from shopclerk.models.caller import Role
+from shopclerk.models.conversation import Mode
 from shopclerk.models.hand_off import AlreadyHandled, Cause, HandOffStatus
 from shopclerk.models.intent import Intent, Topic
 
@@ -41,28 +42,17 @@ class Escalation:
 
     def after(self, turn: Turn, reply: Reply) -> Reply:
         """The reply, or what takes its place when it would let the customer down again."""
-        if turn.has_handed_off or reply.proposal or reply.settled:
+        if turn.has_handed_off or reply.settled:
             return reply
-        is_missed = turn.is_missed_by(reply)
         if turn.awaits_staff:
-            # What the agent cannot place is most likely meant for those who are coming.
-            is_aside = (reply.intent or turn.route.topic.intent) in LOST and not turn.steps
-            if is_missed or (is_aside and not reply.sources):
-                return Reply(
-                    turn.call.wording.say("hand_off.noted"), Intent.HUMAN, task=turn.dialogue.task
-                )
+            return _while_waiting(turn, reply)
+        if reply.proposal:
             return reply
-        refusal = turn.refusal_in(reply)
-        is_same_order = turn.order_in_focus == turn.dialogue.order_id
-        if (
-            refusal
-            and refusal is turn.dialogue.refusal
-            and is_same_order
-            and refusal.can_be_overridden
-        ):
-            return _with_notice(turn, reply, self._call(turn, Cause.EXCEPTION))
-        if is_missed and turn.was_not_helped:
-            return self._call(turn, Cause.EXCEPTION if turn.dialogue.refusal else Cause.NOT_HELPED)
+        if _presses_on(turn, reply):
+            notice = self._call(turn, Cause.EXCEPTION)
+            return _with_notice(turn, reply, notice) if turn.refusal_in(reply) else notice
+        if turn.is_missed_by(reply) and turn.was_not_helped:
+            return self._call(turn, Cause.NOT_HELPED)
         if any(isinstance(result, AlreadyHandled) for result in turn.results):
             return self.keep_promise(turn) or reply
         return reply
@@ -98,6 +88,34 @@ class Escalation:
         if not (email and turn.hand_off and turn.hand_off.is_open):
             return False
         return call.services.hand_offs.leave_email(call.caller, turn.conversation.id, email)
+
+
+def _presses_on(turn: Turn, reply: Reply) -> bool:
+    """After a refusal that staff could set aside: asks again, or argues beyond the agent's ken."""
+    rule = turn.dialogue.refusal
+    if not (rule and rule.can_be_overridden and turn.order_in_focus == turn.dialogue.order_id):
+        return False
+    argues = turn.intent_of(reply) in LOST and bool(turn.text.content_words)
+    is_unanswered = reply.mode is Mode.BUILTIN and not turn.text.is_question
+    return turn.refusal_in(reply) is rule or (argues and is_unanswered)
+
+
+def _while_waiting(turn: Turn, reply: Reply) -> Reply:
+    """What the agent cannot place, or would pass on, is meant for those who are coming."""
+    wording, route, task = turn.call.wording, turn.route, turn.dialogue.task
+    told = [wording.say("hand_off.added"), turn.call.services.hand_offs.hours(wording)]
+    noted = Reply(wording.sentences(told), Intent.HUMAN)
+    is_lost = turn.is_missed_by(reply) and not reply.proposal
+    if is_lost or wording.say("choice.human") in reply.choices:
+        return replace(noted, task=task)
+    if turn.refusal_in(reply) or route.topic is Topic.TICKET_STATUS:
+        return _with_notice(turn, reply, noted)
+    is_a_guess = route.confidence < SURE and not (turn.text.numbers or turn.has_filed)
+    is_idle = route.topic in (Topic.GREETING, Topic.NEVER_MIND, Topic.OUT_OF_SCOPE)
+    is_busy = turn.open_proposal or (task and task.question)
+    return (
+        noted if reply.mode is Mode.BUILTIN and (is_a_guess or is_idle) and not is_busy else reply
+    )
 
 
 def _is_only_an_address(turn: Turn) -> bool:

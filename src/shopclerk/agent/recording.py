@@ -15,7 +15,7 @@ HIDDEN = "••••••"
 
 def exchange_of(turn: Turn, reply: Reply, *, has_model: bool) -> Exchange:
     workings = Workings(
-        intent=reply.intent or turn.route.topic.intent,
+        intent=turn.intent_of(reply),
         mode=reply.mode,
         used_tools=tuple(turn.steps),
         sources=reply.sources,
@@ -34,7 +34,7 @@ def exchange_of(turn: Turn, reply: Reply, *, has_model: bool) -> Exchange:
         previewed=reply.proposal is not None,
         needs_clear_yes=reply.needs_clear_yes,
         misses=turn.dialogue.misses + 1 if has_missed else 0,
-        refusal=workings.refusal,
+        refusal=turn.dialogue.refusal if workings.intent is Intent.SMALL_TALK else workings.refusal,
     )
     has_changed = reply.settled is not None and reply.settled.status in IN_LEDGER
     return Exchange(

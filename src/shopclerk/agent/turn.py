@@ -14,6 +14,7 @@ from shopclerk.models.knowledge import Passage
 from shopclerk.models.profile import FactKey, Profile
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Address
+from shopclerk.models.ticket import Ticket
 from shopclerk.tools.look_up import Passages
 
 
@@ -74,6 +75,10 @@ class Turn(ToolUse):
         return any(isinstance(result, Transfer) for result in self.results)
 
     @property
+    def has_filed(self) -> bool:
+        return any(isinstance(result, Ticket) for result in self.results)
+
+    @property
     def searches(self) -> list[Passages]:
         return [result for result in self.results if isinstance(result, Passages)]
 
@@ -87,6 +92,9 @@ class Turn(ToolUse):
         """By the reply before this turn."""
         is_rated_down = bool(self.history) and self.history[-1].rating == "down"
         return bool(self.dialogue.misses or self.dialogue.refusal or is_rated_down)
+
+    def intent_of(self, reply: Reply) -> Intent:
+        return reply.intent or self.route.topic.intent
 
     def is_missed_by(self, reply: Reply) -> bool:
         only_searched = bool(self.results) and len(self.searches) == len(self.results)

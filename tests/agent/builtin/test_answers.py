@@ -100,8 +100,7 @@ def test_doubt_brings_choices_and_then_a_person(demo):
     first, second = chat.say("???"), chat.say("...")
 
     assert (first["intent"], len(first["choices"]) > 1) == ("unclear", True)
-    assert second["choices"] == ["Talk to a person"]
-    assert tools_used(chat.say("yes")) == ["create_support_ticket"]
+    assert (tools_used(second), second["escalated"]) == (["transfer_to_human"], True)
 
 
 def test_complaint_opens_one_ticket_on_its_order(demo):

@@ -4,7 +4,7 @@ from tests.support.hand_offs import PERSON, Staff
 def test_inbox_puts_the_gravest_first_and_filters_searches_and_pages(staffed, database_url):
     shop = staffed(database_url=database_url)
     staff = Staff(shop)
-    calm, claimed, grave, quiet = (shop.chat(who) for who in ("bob", "cy", "ann", "dee"))
+    calm, claimed, grave, quiet = (shop.chat(who) for who in ("bob", "cyd-7", "ann", "dee"))
     calm.say(PERSON)
     claimed.say(PERSON)
     grave.say("The lamp has caught fire!")
@@ -25,7 +25,7 @@ def test_inbox_puts_the_gravest_first_and_filters_searches_and_pages(staffed, da
         "1_0": [],
         "LAMP fire": [grave],
         "ann@example.com": [grave],
-        "cy": [claimed],
+        "cyd-7": [claimed],
         "'; DROP TABLE messages": [],
     }
     for search, found in searches.items():

@@ -84,7 +84,7 @@ def test_hand_off_is_overdue_once_and_not_over_the_weekend(staffed, clock, event
 
 
 def test_approval_is_announced_and_then_overdue_like_a_ticket(staffed, clock, events, letters_to):
-    shop = staffed(rules='approval_above = "10"')
+    shop = staffed(rules='approval_above = { USD = "10" }')
     chat = shop.chat("ann")
     chat.say("I want to return everything from order #A1")
     chat.say("yes")

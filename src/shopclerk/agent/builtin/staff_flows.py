@@ -44,10 +44,9 @@ def human(slots: Slots) -> Reply:
 def call_staff(turn: Turn, cause: Cause, alarms: Alarms) -> Reply:
     """Shown as the tool that a model would call, which has no say in the cause."""
     call, text = turn.call, turn.text
-    if cause is Cause.ASKED and turn.dialogue.refusal:
+    if cause is Cause.ASKED and (rule := turn.dialogue.refusal) and rule.can_be_overridden:
         cause = Cause.EXCEPTION
-    earlier = [] if turn.hand_off else [each.text for each in turn.history if each.role == "user"]
-    story = "\n".join([*earlier[-MESSAGES_FOR_STAFF:], text.raw])[-MAX_MESSAGE_LENGTH:]
+    story = "\n".join([*_news_to_staff(turn), text.raw])[-MAX_MESSAGE_LENGTH:]
     numbers = [*text.numbers, *filter(None, [turn.order_in_focus])]
     orders = call.services.orders.recognise(call.caller, numbers)
     plea = Plea(
@@ -65,6 +64,17 @@ def call_staff(turn: Turn, cause: Cause, alarms: Alarms) -> Reply:
     if is_own_request or intent in (Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK):
         intent = Intent.HUMAN if is_own_request or cause is Cause.EXCEPTION else Intent.COMPLAINT
     return Reply(transfer.notice, intent)
+
+
+def _news_to_staff(turn: Turn) -> list[str]:
+    """The customer's last few messages, unless a ticket holds them already."""
+    is_known = turn.hand_off or any(
+        step.name == reach_staff.create_support_ticket.name
+        for message in turn.history
+        for step in (message.workings.used_tools if message.workings else ())
+    )
+    said = [message.text for message in turn.history if message.role == "user"]
+    return [] if is_known else said[-MESSAGES_FOR_STAFF:]
 
 
 def _story(slots: Slots) -> str:

@@ -1,10 +1,8 @@
 """The customer's side: calling staff, and being told truly what to expect."""
 
-from datetime import datetime
-
 from sqlalchemy import Connection
 
-from shopclerk.models.caller import Caller
+from shopclerk.models.caller import Caller, Role
 from shopclerk.models.conversation import Conversation, Outcome
 from shopclerk.models.hand_off import AlreadyHandled, Cause, HandOff, HandOffStatus, Plea, Transfer
 from shopclerk.models.intent import Intent
@@ -62,12 +60,11 @@ class HandOffs:
             )
             waiting = earlier if earlier and earlier.is_open else None
             self._keep(connection, conversation_id, waiting, plea, ticket)
-        wording = Wording(self._config.shop, plea.language)
         return Transfer(
             conversation_id=conversation_id,
             ticket_id=ticket.id,
             is_new=waiting is None,
-            notice=self._notice(wording, plea.cause, ticket, now, is_new=waiting is None),
+            notice=self._notice(caller, plea, ticket, is_new=waiting is None),
         )
 
     def leave_email(self, caller: Caller, conversation_id: str, email: str) -> bool:
@@ -92,6 +89,15 @@ class HandOffs:
             with self._database.write() as connection:
                 if conversation := conversations.hold(connection, hand_off.conversation_id):
                     settled(connection, conversation, self._config, self._clock())
+
+    def hours(self, wording: Wording) -> str:
+        now = self._clock()
+        opens = self._config.staff.next_open(now, self._config.shop.timezone)
+        if opens is None:
+            return wording.say("hand_off.hours_unknown")
+        if opens == now:
+            return wording.say("hand_off.open")
+        return wording.say("hand_off.closed", time=wording.appointment(opens))
 
     def how_staff_answer(self, wording: Wording, email: str | None) -> str:
         if email is None:
@@ -139,29 +145,15 @@ class HandOffs:
             jobs.add(connection, BRIEF, f"{hand_off.id}-{plea.cause}", now)
         hand_offs.save(connection, hand_off.but(ticket_id=ticket.id, order_id=ticket.order_id))
 
-    def _notice(
-        self, wording: Wording, cause: Cause, ticket: Ticket, now: datetime, *, is_new: bool
-    ) -> str:
-        say, zone = wording.say, self._config.shop.timezone
-        opens = self._config.staff.next_open(now, zone)
-        if opens is None:
-            hours = say("hand_off.hours_unknown")
-        else:
-            hours = (
-                say("hand_off.open")
-                if opens == now
-                else say("hand_off.closed", time=wording.appointment(opens))
-            )
-        lead = wording.maybe(f"hand_off.lead_{cause}") if is_new or cause is Cause.SAFETY else ""
-        if is_new:
-            sentences = [
-                lead,
-                say("hand_off.called", ticket=ticket.id),
-                hours,
-                say("hand_off.meanwhile"),
-            ]
-        else:
-            sentences = [lead, say("hand_off.added"), hours]
-        if is_new or ticket.email is None:
-            sentences.append(self.how_staff_answer(wording, ticket.email))
-        return wording.sentences(sentences)
+    def _notice(self, caller: Caller, plea: Plea, ticket: Ticket, *, is_new: bool) -> str:
+        wording = Wording(self._config.shop, plea.language)
+        opens_orders = caller.role is not Role.GUEST or self._outbox.sends_mail
+        sentences = [
+            (wording.maybe(f"hand_off.lead_{plea.cause}"), is_new or plea.cause is Cause.SAFETY),
+            (wording.say("hand_off.called", ticket=ticket.id), is_new),
+            (wording.say("hand_off.added"), not is_new),
+            (self.hours(wording), True),
+            (wording.say("hand_off.meanwhile"), is_new and opens_orders),
+            (self.how_staff_answer(wording, ticket.email), is_new or ticket.email is None),
+        ]
+        return wording.sentences(sentence for sentence, applies in sentences if applies)
