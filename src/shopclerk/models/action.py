@@ -11,7 +11,7 @@ from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.money import ZERO, Money, rounded
 from shopclerk.models.requests import Override, Request
 from shopclerk.models.rules import Rule
-from shopclerk.models.shop import Address, Item, Order, OrderStatus, Payment, Variant, sum_of
+from shopclerk.models.shop import Address, AsOf, Item, Order, OrderStatus, Payment, Variant, sum_of
 from shopclerk.models.value import Moment, Value
 
 
@@ -218,6 +218,7 @@ class OrderReport(Order):
     paid: Decimal = Field(description="Payments less refunds.")
     refunded: Money
     requests: tuple[Progress, ...]
+    as_of: AsOf = None
 
 
 class RecordEntry(Value):

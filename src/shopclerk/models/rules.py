@@ -34,6 +34,8 @@ class Rules(Value):
     lock_after_item_change: bool = False
     one_return_per_order: bool = False
     return_window_days: int = Field(default=30, ge=0, le=36_500)
+    transit_days: int = Field(default=5, ge=0, le=365)
+    """How long after it ships an order counts as delivered, where the shop never says."""
     refund_when: Literal["received", "confirmed"] = "received"
     refund_shipping: Literal["never", "whole_order", "always"] = "whole_order"
     non_returnable: tuple[str, ...] = ()

@@ -14,6 +14,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    NonNegativeInt,
     StringConstraints,
     ValidationError,
     WrapValidator,
@@ -50,6 +51,19 @@ def _day_or_time(value: Any, parse: Callable[[Any], Any]) -> Any:
         raise ValueError("write it like 2027-01-31, or like 2027-01-31T14:00:00Z") from None
 
 
+def as_customer_id(value: Any) -> Any:
+    """Platforms number a guest 0, and Shopify also writes an id as an address that ends in it."""
+    if not isinstance(value, str | int):
+        return value
+    id_ = str(value).strip().removeprefix("gid://shopify/Customer/")
+    return id_ if id_.strip("0") else None
+
+
+def _unless_set(default: Any, description: str) -> Any:
+    """A field that few records need, and that the others are written without."""
+    return Field(default, exclude_if=lambda value: value == default, description=description)
+
+
 def folded(number: str) -> str:
     """The form in which order and tracking numbers are compared."""
     return number.strip().removeprefix("#").casefold()
@@ -66,9 +80,17 @@ Email = Annotated[
     AfterValidator(str.lower),
 ]
 OptionalId = Annotated[Id | None, BeforeValidator(_blank_is_none)]
+CustomerId = Annotated[Id | None, BeforeValidator(as_customer_id)]
 OptionalEmail = Annotated[Email | None, BeforeValidator(_blank_is_none)]
 OptionalMoment = Annotated[Moment | None, BeforeValidator(_blank_is_none)]
 OptionalLine = Annotated[Line, BeforeValidator(lambda value: "" if value is None else value)]
+AsOf = Annotated[
+    Moment | None,
+    Field(
+        exclude_if=lambda moment: moment is None,
+        description="When the shop last sent this. Given only if that is long ago.",
+    ),
+]
 AddressPart = Annotated[OptionalLine, Field(exclude_if=lambda part: not part)]
 
 
@@ -178,6 +200,8 @@ class Item(Record):
     name: Line
     quantity: int = Field(default=1, ge=1, le=100_000)
     price: Money = Field(description="Of one unit, before the order's discount and tax.")
+    line_paid: Money | None = _unless_set(None, "For all its units, after discounts and with tax.")
+    refunded_units: NonNegativeInt = _unless_set(0, "How many the shop has refunded itself.")
 
     @model_validator(mode="before")
     @classmethod
@@ -222,7 +246,9 @@ class Shipment(Value):
 class Order(Record):
     id: OrderId
     platform_id: OptionalId = None
-    customer_id: OptionalId = None
+    shown_number: OrderId | None = _unless_set(None, "What the customer sees, if not the id.")
+    customer_id: CustomerId = None
+    customer_name: OptionalLine = _unless_set("", "For a buyer who has no customer record.")
     email: OptionalEmail = None
     currency: Currency
     status: OrderStatus
@@ -231,16 +257,28 @@ class Order(Record):
     discount: Money = ZERO
     tax: Money = ZERO
     shipping: Money = ZERO
+    tax_on_shipping: Money = _unless_set(ZERO, "The part of the tax that was added to shipping.")
+    grand_total: Money | None = _unless_set(None, "What the order came to, paid or not.")
     payments: tuple[Payment, ...] = ()
     shipments: tuple[Shipment, ...] = ()
     placed_at: OptionalMoment = None
     updated_at: OptionalMoment = None
     shipped_at: OptionalMoment = None
     delivered_at: OptionalMoment = None
+    reports_delivery: bool = _unless_set(True, "False if the shop never says when it arrived.")
 
     @property
     def subtotal(self) -> Decimal:
         return total(item.price * item.quantity for item in self.items)
+
+    @property
+    def shipping_charge(self) -> Decimal:
+        return self.shipping + self.tax_on_shipping
+
+    @property
+    def may_have_arrived(self) -> bool:
+        """It has shipped, and no word of its delivery will ever come."""
+        return self.status is OrderStatus.SHIPPED and not self.reports_delivery
 
     @property
     def net_paid(self) -> Decimal:
@@ -250,6 +288,7 @@ class Order(Record):
 class Parcel(Shipment):
     order_id: str
     order_status: OrderStatus
+    as_of: AsOf = None
 
 
 class ShopFile(Value):

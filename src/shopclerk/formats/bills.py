@@ -1,0 +1,136 @@
+"""Works out what each line of an order cost, from whichever figures the shop gives."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import product
+from typing import Any, NamedTuple
+
+from shopclerk.models.money import ZERO, rounded, share_out, total
+
+MAX_NAME_LENGTH = 300
+CENT = Decimal("0.01")
+
+
+@dataclass(slots=True)
+class BillLine:
+    name: str
+    quantity: int
+    listed: Decimal
+    """For all its units, before any discount."""
+    discount: Decimal = ZERO
+    tax: Decimal | None = None
+    is_taxable: bool = True
+    sku: str | None = None
+    id: str | None = None
+    refunded_units: int = 0
+
+
+class Reckoning(NamedTuple):
+    """One way in which a bill's figures may be meant."""
+
+    shared_discount: Decimal
+    """What comes off the goods beyond the lines' own discounts."""
+    added_tax: Decimal
+    """Zero where the prices include it."""
+
+
+@dataclass(slots=True)
+class Bill:
+    currency: str
+    lines: list[BillLine] = field(default_factory=list)
+    discount: Decimal = ZERO
+    tax: Decimal = ZERO
+    shipping: Decimal = ZERO
+    shipping_tax: Decimal = ZERO
+    fees: Decimal = ZERO
+    """Gift wrapping, duties and the like. A negative fee is a discount."""
+    fee_tax: Decimal = ZERO
+    total: Decimal | None = None
+
+    @property
+    def goods(self) -> Decimal:
+        return total(line.listed - line.discount for line in self.lines)
+
+    def comes_to(self, reckoning: Reckoning) -> Decimal:
+        extras = self.shipping + self.fees + reckoning.added_tax
+        return max(self.goods - reckoning.shared_discount + extras, ZERO)
+
+    def reckonings(self) -> list[Reckoning]:
+        """The likeliest first. A discount may already be in the lines, and a tax in the prices."""
+        beyond_lines = max(self.discount - total(line.discount for line in self.lines), ZERO)
+        discounts = dict.fromkeys([beyond_lines, self.discount, ZERO])
+        taxes = dict.fromkeys([self.tax, ZERO, self.tax + self.shipping_tax + self.fee_tax])
+        return [Reckoning(*each) for each in product(discounts, taxes)]
+
+    def reckoning(self) -> Reckoning | None:
+        """The one that gives the total, but for each line's rounding."""
+        reckonings = self.reckonings()
+        if self.total is None:
+            return reckonings[0]
+        gaps = [abs(self.comes_to(each) - self.total) for each in reckonings]
+        slack = CENT * sum(line.quantity for line in self.lines)
+        return reckonings[gaps.index(min(gaps))] if min(gaps) <= slack else None
+
+    def settled(self) -> "Settled":
+        """If the figures do not add up, the goods get the lower of their prices and the total."""
+        found = self.reckoning()
+        reckoning = found or self.reckonings()[0]
+        is_added = bool(reckoning.added_tax)
+        shipping_tax = self.shipping_tax if is_added else ZERO
+        other_tax = shipping_tax + (self.fee_tax if is_added and self.fees > 0 else ZERO)
+        extras = self.shipping + max(self.fees, ZERO) + other_tax
+        reckoned = rounded(self.comes_to(reckoning), self.currency)
+        charged = reckoned if self.total is None else self.total
+        for_goods = max((charged if found else min(charged, reckoned)) - extras, ZERO)
+        fields: dict[str, Any] = {
+            "discount": total(line.discount for line in self.lines) + reckoning.shared_discount,
+            "tax": max(self.tax, reckoning.added_tax),
+            "shipping": self.shipping,
+            "tax_on_shipping": shipping_tax,
+        }
+        if self.lines:
+            goods_tax = max(reckoning.added_tax - other_tax, ZERO)
+            fields["items"] = self._items(self._shares(for_goods, goods_tax))
+        return Settled(fields, charged, adds_up=found is not None or not self.lines)
+
+    def _shares(self, for_goods: Decimal, tax: Decimal) -> list[Decimal]:
+        nets = [max(line.listed - line.discount, ZERO) for line in self.lines]
+        if len(nets) == 1 or (for_goods == total(nets) and not tax):
+            return [for_goods] if len(nets) == 1 else nets
+        if all(line.tax is not None for line in self.lines):
+            taxed = [line.tax or ZERO for line in self.lines]
+        else:
+            taxed = [net * line.is_taxable for net, line in zip(nets, self.lines, strict=True)]
+        tax = min(tax, for_goods)
+        before_tax = share_out(for_goods - tax, nets, self.currency)
+        taxes = share_out(tax, taxed if any(taxed) else nets, self.currency)
+        return [net + its_tax for net, its_tax in zip(before_tax, taxes, strict=True)]
+
+    def _items(self, shares: list[Decimal]) -> list[dict[str, Any]]:
+        # Variations often share their product's SKU, which then cannot tell them apart.
+        names_by_sku = Counter(sku for sku, _ in {(line.sku, line.name) for line in self.lines})
+        return [
+            {
+                "id": line.id,
+                "variant_id": line.sku if names_by_sku[line.sku] == 1 else None,
+                "name": line.name[:MAX_NAME_LENGTH],
+                "quantity": line.quantity,
+                "price": self._unit_price(line),
+                "line_paid": share,
+                "refunded_units": line.refunded_units,
+            }
+            for line, share in zip(self.lines, shares, strict=True)
+        ]
+
+    def _unit_price(self, line: BillLine) -> Decimal:
+        exact = line.listed / line.quantity
+        in_cents = rounded(exact, self.currency)
+        return in_cents if in_cents == exact else round(exact, 4)
+
+
+class Settled(NamedTuple):
+    fields: dict[str, Any]
+    """An order's items, discount, tax and shipping."""
+    total: Decimal
+    adds_up: bool

@@ -1,0 +1,176 @@
+"""Finds a sheet's header, and which field each of its columns holds."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from shopclerk.formats.amounts import currency_of, read_amount
+from shopclerk.formats.times import is_date
+from shopclerk.formats.vocabulary import Meaning, key, vocabulary
+from shopclerk.spreadsheets import Row, text
+
+ORDER_NUMBERS = ("order_number", "platform_id", "reference")
+LINE_AMOUNTS = ("price", "line_subtotal", "line_total", "line_discount", "line_tax")
+LINE_FIELDS = ("item", "variant", "sku", "quantity", "taxable", *LINE_AMOUNTS)
+ORDER_AMOUNTS = (
+    *("subtotal", "discount", "tax", "shipping", "shipping_tax", "fees", "fee_tax"),
+    *("total", "paid", "outstanding", "refunded"),
+)
+TIMES = (
+    *("placed_at", "updated_at", "paid_at", "shipped_at", "completed_at", "delivered_at"),
+    *("cancelled_at", "estimated_delivery"),
+)
+MAX_NAME_LENGTH = 60
+LOOSE_MATCH = 100
+"""Added to the rank of a name that is known only in part."""
+
+
+@dataclass
+class Layout:
+    header: Row
+    row: int
+    columns: dict[str, int] = field(default_factory=dict)
+    """By field. Where items stand side by side, the second one's fields end in `#2`."""
+    language: str = "en"
+    platform: str | None = None
+    currency_sign: str | None = None
+    is_certain: bool = True
+    """False if its orders' numbers stand under a name as vague as "ID"."""
+
+    def has(self, *fields: str) -> bool:
+        return any(name.partition("#")[0] in fields for name in self.columns)
+
+    def name_of(self, name: str) -> str:
+        """As a message shows it, such as `D (Total)`."""
+        if name not in self.columns:
+            return ""
+        column, letters = self.columns[name] + 1, ""
+        while column:
+            column, letter = divmod(column - 1, 26)
+            letters = chr(ord("A") + letter) + letters
+        return f"{letters} ({' '.join(text(self.header[self.columns[name]]).split())})"
+
+
+def rate_header(rows: Sequence[Row], chosen: Mapping[str, str]) -> int:
+    """How many different columns the best of these rows names."""
+    return max((_known_names(row, chosen) for row in rows), default=0)
+
+
+def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Layout | None:
+    """`chosen` has the fields that the user gave, by the `key` of a column's name."""
+    if not rows:
+        return None
+    number = max(range(len(rows)), key=lambda number: _known_names(rows[number], chosen))
+    header, below = rows[number], [row for row in rows[number + 1 :] if row != rows[number]]
+    layout, names = Layout(header, number + 1), list(map(text, header))
+    for platform, export in vocabulary().platforms.items():
+        if set(map(key, export["marks"])) <= set(map(key, names)):
+            layout.platform = platform
+            chosen = {key(name): meant for name, meant in export["columns"].items()} | dict(chosen)
+
+    ranked: list[tuple[int, int, str]] = []
+    languages: Counter[str] = Counter()
+    for column, name in enumerate(names):
+        if key(name) in chosen:
+            ranked.append((-1 - list(chosen).index(key(name)), column, chosen[key(name)]))
+        elif meanings := _meanings(name):
+            cells = [text(row[column]) for row in below if column < len(row) and row[column] != ""]
+            meaning = _fitting(meanings, [c for c in cells if key(c) not in vocabulary().blank])
+            if meaning:
+                ranked.append((meaning.rank, column, meaning.field))
+                languages[meanings[0].language] += 1
+    for _, column, name in sorted(ranked):
+        if name:
+            layout.columns.setdefault(name, column)
+    foreign = [(count, language) for language, count in languages.items() if language != "en"]
+    if foreign and max(foreign)[0] * 3 >= languages.total():
+        layout.language = max(foreign)[1]
+    priced = (names[at] for name, at in layout.columns.items() if name in ("price", *ORDER_AMOUNTS))
+    layout.currency_sign = next(filter(None, map(_currency_in, priced)), None)
+    return _with_order_number(layout)
+
+
+def _with_order_number(layout: Layout) -> Layout | None:
+    columns = layout.columns
+    found = next((name for name in ORDER_NUMBERS if name in columns), None)
+    layout.is_certain = found != "reference"
+    is_of_orders = layout.has("status", "fulfilment_status", "total", "quantity", "tracking_number")
+    if found is None or len(columns) < 2 or not (layout.is_certain or is_of_orders):
+        return None
+    columns["order_number"] = columns.pop(found)
+    columns.pop("reference", None)
+    if not any(name.startswith(("item#", "sku#")) for name in columns):
+        layout.columns = {name: at for name, at in columns.items() if "#" not in name}
+    return layout
+
+
+def _known_names(row: Row, chosen: Mapping[str, str]) -> int:
+    return sum(key(name) in chosen or bool(_meanings(name)) for name in set(map(text, row)) if name)
+
+
+@lru_cache(maxsize=4096)
+def _meanings(name: str) -> list[Meaning]:
+    known = vocabulary().columns
+    if len(name) > MAX_NAME_LENGTH:
+        return []
+    if key(name) in known:
+        return known[key(name)]
+    if len(numbers := re.findall(r"\d+", name)) == 1:
+        return [
+            Meaning(f"{meaning.field}#{int(numbers[0])}", meaning.rank, meaning.language)
+            for meaning in known.get(key(name.replace(numbers[0], "")), ())
+            if meaning.field in LINE_FIELDS
+        ]
+    loose = next((known[key(part)] for part in _parts(name) if key(part) in known), [])
+    return [Meaning(each.field, each.rank + LOOSE_MATCH, each.language) for each in loose]
+
+
+def _parts(name: str) -> Iterator[str]:
+    """The name without a remark or a currency, or its half in one of two languages."""
+    if "%" not in name:
+        yield re.sub(r"[(（\[].*", "", name)
+        if sign := _currency_in(name):
+            yield re.sub(rf"(\bin\b|\ben\b)?\W*{re.escape(sign)}\W*$", "", name)
+        if len(halves := re.split(r"[/\n]|(?<=[\u3400-\u9fff]) ", name)) == 2:
+            yield from halves
+
+
+def _currency_in(name: str) -> str | None:
+    last = re.split(r"[\s(（\[/_]", name.rstrip(")）] "))[-1]
+    is_plain_word = last.isascii() and last.isalpha() and not last.isupper() and len(last) <= 3
+    is_common_code = last.upper() in ("EUR", "USD", "GBP", "CHF", "CNY")
+    return last if (is_common_code or not is_plain_word) and currency_of(last) else None
+
+
+def _fitting(meanings: Sequence[Meaning], cells: Sequence[str]) -> Meaning | None:
+    """A vague name such as "Shipping" or "Paid" is told by what stands under it."""
+    for meaning in meanings:
+        if 2 * sum(_fits(meaning.field, cell) for cell in cells) > len(cells):
+            return meaning
+    is_amount = meanings[0].field in ORDER_AMOUNTS and meanings[0].field != "total"
+    is_words = bool(cells) and not any(re.search(r"\d", cell) for cell in cells)
+    return None if is_amount and is_words else meanings[0]
+
+
+def _fits(name: str, cell: str) -> bool:
+    words = vocabulary()
+    if name in (*ORDER_AMOUNTS, *LINE_AMOUNTS):
+        return read_amount(cell) is not None or key(cell) in words.free or cell.endswith("%")
+    if name in TIMES:
+        return is_date(cell)
+    match name:
+        case "status":
+            return key(cell) in words.statuses
+        case "fulfilment_status":
+            return any(key(cell) in known for known in (words.statuses, words.yes, words.no))
+        case "payment_status":
+            return any(
+                key(cell) in known for known in (words.payment_statuses, words.yes, words.no)
+            )
+        case "email":
+            return "@" in cell
+        case "item" | "payment_method":
+            return read_amount(cell) is None
+    return True

@@ -1,0 +1,247 @@
+"""Reads a CSV file or a workbook of orders, in two passes.
+
+The first gathers each order's rows, wherever they stand, and sees how the file writes its dates
+and numbers. The second makes an order of each.
+"""
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import from_json, to_json
+
+from shopclerk.formats.amounts import read_amount
+from shopclerk.formats.cells import BadCell, SheetRow, Table, plain
+from shopclerk.formats.intake import Intake, as_record
+from shopclerk.formats.layout import find_layout, rate_header
+from shopclerk.formats.limits import limits_of, traits_of
+from shopclerk.formats.sheet_sales import SaleReader
+from shopclerk.formats.spool import Spool
+from shopclerk.formats.stages import Context
+from shopclerk.formats.times import order_shown_by
+from shopclerk.formats.vocabulary import key, vocabulary
+from shopclerk.models.errors import BadInput
+from shopclerk.models.imports import Finding, ImportOptions, OnProgress, Sale
+from shopclerk.models.shop import folded
+from shopclerk.spreadsheets import Cell, Row, Sheet, read_sheets, text
+
+HEADER_SEARCH_ROWS = 200
+PROGRESS_EVERY = 2000
+STARTS_AN_ORDER = ("email", "billing_email", "customer_id", "customer_name", "placed_at", "status")
+NO_HEADER = (
+    "No row names a column of order numbers beside other columns of an order. "
+    "Name it with --column 'HEADING=order_number'."
+)
+
+
+class OrderSheets:
+    def __init__(
+        self, intake: Intake, options: ImportOptions, context: Context, on_progress: OnProgress
+    ) -> None:
+        self._intake = intake
+        self._options = options
+        self._context = context.with_statuses(options.statuses)
+        self._on_progress = on_progress
+        self._chosen = _chosen_columns(options)
+        self._tables: list[Table] = []
+        self._places: dict[str, tuple[int, ...]] = {}
+        self._habits: set[Any] = set()
+        self._asked: set[str] = set()
+        self._tally: Counter[str] = Counter()
+
+    def read(self, file: Path) -> None:
+        with closing(Spool()) as spool:
+            for table, sheet in self._find_tables(file):
+                self._tables.append(table)
+                for number, rows in self._runs(table, sheet):
+                    place = spool.add(to_json([len(self._tables) - 1, rows]))
+                    self._places[number] = (*self._places.get(number, ()), place)
+            self._settle_habits()
+            for done, places in enumerate(self._places.values()):
+                if done % PROGRESS_EVERY == 0:
+                    self._on_progress("Checking orders", done, len(self._places))
+                runs = (from_json(spool.at(place)) for place in places)
+                self._add([SheetRow(self._tables[at], *row) for at, rows in runs for row in rows])
+        intake = self._intake
+        intake.platform = self._tables[0].layout.platform
+        intake.is_shop_file = False
+        intake.notes += limits_of(self._tally, self._usual_currency, self._context)
+
+    def _find_tables(self, file: Path) -> list[tuple[Table, Sheet]]:
+        wanted = self._options.sheet
+        sheets = read_sheets(
+            file, lambda rows: rate_header(rows, self._chosen), _encoding(self._options)
+        )
+        if wanted and sheets[0].name:
+            names = ", ".join(sheet.name for sheet in sheets)
+            if not (sheets := [sheet for sheet in sheets if key(sheet.name) == key(wanted)]):
+                raise BadInput(f"There is no sheet {wanted!r}, only {names}.")
+        found = [
+            (Table(sheet.name, layout, self._context), sheet)
+            for sheet in sheets
+            if (layout := find_layout(list(islice(sheet.rows(), HEADER_SEARCH_ROWS)), self._chosen))
+        ]
+        found = [each for each in found if each[0].layout.is_certain] or found
+        if not found:
+            raise BadInput(NO_HEADER)
+        for name in {sheet.name for sheet in sheets} - {table.name for table, _ in found}:
+            self._intake.notes.append(f"The sheet {name!r} names no order numbers and is left out.")
+        for table, _ in found:
+            fields = {at: name.partition("#")[0] for name, at in table.layout.columns.items()}
+            headings = enumerate(map(text, table.layout.header))
+            self._intake.columns |= {name: fields.get(at, "") for at, name in headings if name}
+        for name in self._chosen.keys() - set(map(key, self._intake.columns)):
+            self._intake.warnings.add(Finding(message=f"--column names {name!r}, which is absent."))
+        return found
+
+    def _runs(self, table: Table, sheet: Sheet) -> Iterator[tuple[str, list[object]]]:
+        """Each stretch of rows that have the same order number, with that number."""
+        layout = table.layout
+        columns, width = list(layout.columns.items()), len(layout.header)
+        number, run, first = "", list[object](), dict[str, Cell]()
+        for at, row in islice(enumerate(sheet.rows(), 1), layout.row, None):
+            if at % PROGRESS_EVERY == 0:
+                self._on_progress("Reading rows", at, None)
+            row += [""] * (width - len(row))
+            cells = {name: row[column] for name, column in columns if row[column] != ""}
+            if not cells or row == layout.header or _is_remark(row, cells):
+                continue
+            if len(row) > width and any(row[width:]):
+                advice = "It has more cells than the header. Put quotes around text with commas."
+                self._intake.errors.add(Finding(message=advice, sheet=table.name, row=at))
+                continue
+            written = plain(cells.get("order_number") or cells.get("platform_id", ""))
+            if written:
+                cells["order_number"] = written
+            elif not run or _starts_an_order(cells, first):
+                missing = SheetRow(table, at, cells).finding(
+                    "order_number", "It has no order number"
+                )
+                self._intake.errors.add(missing)
+                continue
+            if written and folded(written) != number:
+                if run:
+                    yield number, run
+                number, run, first = folded(written), [], cells
+            self._observe(table, cells, first)
+            run.append((at, cells))
+        if run:
+            yield number, run
+
+    def _observe(self, table: Table, cells: dict[str, Cell], first: dict[str, Cell]) -> None:
+        for name, cell in cells.items():
+            kind = table.kinds.get(name)
+            if kind == "amount" and isinstance(cell, str):
+                written = read_amount(cell)
+                self._habits.add(written and written.mark)
+            elif kind == "time":
+                self._habits.add(order_shown_by(text(cell)))
+            elif kind == "status" and table.context.stage(text(cell)) == "delivered":
+                table.reports_delivery = True
+            if kind == "amount" and first.get(name, cell) != cell and text(cell).strip("0.,"):
+                table.by_line.add(name)
+
+    def _settle_habits(self) -> None:
+        """A flag counts first, then the file's unmistakable values, then its language."""
+        for table in self._tables:
+            usual = vocabulary().languages[table.layout.language]
+            dates = self._habits & {"dmy", "mdy"} or {usual.get("dates")}
+            marks = self._habits & {"point", "comma"} or {usual.get("decimal")}
+            table.dates = self._options.dates or (dates.pop() if len(dates) == 1 else None)
+            table.decimal = self._options.decimal or (marks.pop() if len(marks) == 1 else None)
+            table.reports_delivery |= table.layout.has("delivered_at")
+
+    @property
+    def _usual_currency(self) -> str:
+        usual: str = vocabulary().languages[self._tables[0].layout.language]["currency"]
+        return self._context.currency or usual
+
+    def _add(self, rows: list[SheetRow]) -> None:
+        intake = self._intake
+        try:
+            sale = SaleReader(rows, intake.warnings.add).read(self._usual_currency)
+        except BadCell as bad:
+            for finding in _all_bad_cells(rows, bad.finding):
+                self._report(finding)
+            return
+        if sale is None:
+            self._tally["drafts"] += 1
+            return
+        if self._options.currency:
+            sale = sale.but(guessed=tuple(name for name in sale.guessed if name != "currency"))
+        intake.sales.add(as_record(sale))
+        self._count(sale)
+
+    def _report(self, finding: Finding) -> None:
+        """What one flag settles is asked for once, so that it does not hide the other errors."""
+        _, flag, setting = finding.message.partition(" --")
+        if not flag or setting not in self._asked:
+            self._asked.add(setting)
+            self._intake.errors.add(finding)
+
+    def _count(self, sale: Sale) -> None:
+        order, intake = sale.order, self._intake
+        times = (order.placed_at, order.shipped_at, order.delivered_at, intake.latest_time)
+        intake.latest_time = max(filter(None, times), default=None)
+        if not sale.is_fragment:
+            self._tally.update(traits_of(sale))
+
+
+def _chosen_columns(options: ImportOptions) -> dict[str, str]:
+    fields = {key(name): name for name in vocabulary().fields} | {"ignore": ""}
+    fields |= {"id": "order_number", "orderid": "order_number"}
+    chosen = {}
+    for heading, meant in options.columns.items():
+        if key(meant) not in fields and key(heading) in fields:
+            heading, meant = meant, heading
+        if key(meant) not in fields:
+            choices = ", ".join(vocabulary().fields)
+            raise BadInput(f"--column: {meant!r} is not a field. Use ignore, or one of {choices}.")
+        chosen[key(heading)] = fields[key(meant)]
+    return chosen
+
+
+def _encoding(options: ImportOptions) -> str | None:
+    try:
+        return options.encoding and codecs.lookup(options.encoding).name
+    except LookupError:
+        raise BadInput(f"--encoding: {options.encoding!r} is not an encoding.") from None
+
+
+def _is_remark(row: Row, cells: dict[str, Cell]) -> bool:
+    """A row of sums, or a line of text between or under the orders."""
+    number = text(cells.get("order_number", ""))
+    if len(cells) > 2 and cells.keys() & STARTS_AN_ORDER and re.search(r"\d", number):
+        return False
+    filled = {cell for cell in row if cell != ""}
+    words = {cell for cell in filled if isinstance(cell, str) and read_amount(cell) is None}
+    if len(filled) == 1:
+        return "item" not in cells or bool(number)
+    is_labelled = len(words) == 1 and key(min(words)) in vocabulary().sums
+    return (is_labelled and number in ("", *words)) or not (number or words or "sku" in cells)
+
+
+def _starts_an_order(cells: dict[str, Cell], first: dict[str, Cell]) -> bool:
+    """A row with no number carries on the order above, unless it plainly is another's."""
+    return any(name in cells and cells[name] != first.get(name) for name in STARTS_AN_ORDER)
+
+
+def _all_bad_cells(rows: list[SheetRow], first: Finding) -> list[Finding]:
+    """An order stops at its first error, but one run should show its other cells' too."""
+    found = [first]
+    for row in rows:
+        readers = {"amount": row.amount, "time": row.time, "email": row.email}
+        for name in row.cells:
+            try:
+                if (read := readers.get(row.table.kinds.get(name, ""))) and "%" not in row.text(
+                    name
+                ):
+                    read(name)
+            except BadCell as bad:
+                found.append(bad.finding)
+    return sorted(dict.fromkeys(found), key=lambda finding: finding.row or 0)

@@ -1,0 +1,37 @@
+"""What the readers of the platforms' webhooks share."""
+
+import hmac
+from base64 import b64encode
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, model_validator
+
+from shopclerk.formats.amounts import storable
+from shopclerk.formats.bills import MAX_NAME_LENGTH
+from shopclerk.formats.cells import email_in
+from shopclerk.models.value import Value
+
+Sum = Annotated[Decimal, AfterValidator(storable)]
+Text = Annotated[str, AfterValidator(lambda text: text[:MAX_NAME_LENGTH])]
+LenientEmail = Annotated[str | None, AfterValidator(lambda text: email_in(text or ""))]
+
+
+class Payload(Value):
+    """The part of a platform's record that is read. Nulls and blanks count as absent."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, record: Any) -> Any:
+        return without_blanks(record) if isinstance(record, dict) else record
+
+
+def without_blanks(record: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in record.items() if value not in (None, "", [], {})}
+
+
+def is_signed(body: bytes, signature: str, secret: str) -> bool:
+    """Both platforms send the HMAC-SHA256 of the body's bytes, in base64."""
+    expected = b64encode(hmac.digest(secret.encode(), body, "sha256"))
+    return hmac.compare_digest(expected, signature.strip().encode(errors="replace"))

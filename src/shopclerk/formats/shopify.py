@@ -1,0 +1,302 @@
+"""Shopify's webhooks about orders, fulfilments and refunds, in its REST Admin API's shapes."""
+
+from collections import Counter
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from pydantic import Field
+
+from shopclerk.formats import stages
+from shopclerk.formats.bills import Bill, BillLine
+from shopclerk.formats.payloads import LenientEmail, Payload, Sum, Text, without_blanks
+from shopclerk.models.imports import Sale
+from shopclerk.models.money import ZERO, rounded, total
+from shopclerk.models.value import Moment
+
+SIGNATURE = "x-shopify-hmac-sha256"
+ORDER_EVENTS = ("create", "updated", "paid", "cancelled", "fulfilled", "partially_fulfilled")
+PAID = ("paid", "partially_refunded", "refunded")
+
+
+class _Address(Payload):
+    name: Text = ""
+    line1: Text = Field(default="", alias="address1")
+    line2: Text = Field(default="", alias="address2")
+    city: Text = ""
+    province: Text = ""
+    province_code: Text = ""
+    postal_code: Text = Field(default="", alias="zip")
+    country: Text = ""
+    country_code: Text = ""
+
+    def parts(self) -> dict[str, str]:
+        """With codes, as Shopify's export has them."""
+        region, country = self.province_code or self.province, self.country_code or self.country
+        parts = self.model_dump(include={"line1", "line2", "city", "postal_code"})
+        return parts | {"region": region, "country": country} if self.line1 else {}
+
+
+class _Customer(Payload):
+    id: str = ""
+    email: LenientEmail = None
+    first_name: Text = ""
+    last_name: Text = ""
+
+
+class _Share(Payload):
+    """A tax or a discount on one line."""
+
+    price: Sum = ZERO
+    amount: Sum = ZERO
+
+
+class _Charge(Payload):
+    price: Sum = ZERO
+    tax_lines: tuple[_Share, ...] = ()
+    discount_allocations: tuple[_Share, ...] = ()
+    total_discount: Sum = ZERO
+
+    @property
+    def tax(self) -> Decimal:
+        return total(share.price for share in self.tax_lines)
+
+    @property
+    def discount(self) -> Decimal:
+        return total(share.amount for share in self.discount_allocations) or self.total_discount
+
+
+class _Line(_Charge):
+    id: str | None = None
+    name: Text = ""
+    title: Text = ""
+    sku: str | None = None
+    quantity: int = 1
+
+
+class _Fulfilment(Payload):
+    order_id: str = ""
+    status: str = "success"
+    shipment_status: str = ""
+    created_at: Moment | None = None
+    updated_at: Moment | None = None
+    tracking_company: Text | None = None
+    tracking_number: str | None = None
+    tracking_numbers: tuple[str, ...] = ()
+
+    @property
+    def is_off(self) -> bool:
+        return self.status in ("cancelled", "error", "failure")
+
+    @property
+    def shipments(self) -> list[dict[str, Any]]:
+        numbers = filter(None, self.tracking_numbers or [self.tracking_number])
+        return [{"tracking_number": each, "carrier": self.tracking_company} for each in numbers]
+
+
+class _Transaction(Payload):
+    kind: str = "refund"
+    status: str = "success"
+    amount: Sum
+    currency: str | None = None
+
+
+class _RefundedLine(Payload):
+    line_item_id: str | None = None
+    quantity: int = 0
+
+
+class _Refund(Payload):
+    id: str | None = None
+    order_id: str = ""
+    transactions: tuple[_Transaction, ...] = ()
+    refund_line_items: tuple[_RefundedLine, ...] = ()
+
+    @property
+    def payouts(self) -> list[_Transaction]:
+        live = (each for each in self.transactions if each.status in ("success", "pending"))
+        return [each for each in live if each.kind == "refund"]
+
+
+class _Money(Payload):
+    amount: Sum = ZERO
+
+
+class _MoneySet(Payload):
+    shop_money: _Money = _Money()
+    presentment_money: _Money = _Money()
+
+
+class _Order(Payload):
+    id: str
+    name: str = ""
+    order_number: str = ""
+    email: LenientEmail = None
+    contact_email: LenientEmail = None
+    customer: _Customer = _Customer()
+    shipping_address: _Address = _Address()
+    billing_address: _Address = _Address()
+    currency: str
+    financial_status: str = ""
+    fulfillment_status: str = ""
+    line_items: tuple[_Line, ...] = ()
+    shipping_lines: tuple[_Charge, ...] = ()
+    total_shipping_price_set: _MoneySet = _MoneySet()
+    total_discounts: Sum = ZERO
+    total_tax: Sum = ZERO
+    total_price: Sum | None = None
+    total_price_set: _MoneySet = _MoneySet()
+    current_total_price: Sum | None = None
+    total_outstanding: Sum | None = None
+    fulfillments: tuple[_Fulfilment, ...] = ()
+    refunds: tuple[_Refund, ...] = ()
+    created_at: Moment | None = None
+    updated_at: Moment | None = None
+    cancelled_at: Moment | None = None
+
+
+def delivery_id(headers: Mapping[str, str], body: bytes) -> str | None:
+    """A retry keeps its ids. One event can be sent under several topics."""
+    id_ = headers.get("x-shopify-event-id") or headers.get("x-shopify-webhook-id")
+    return id_ and f"{headers.get('x-shopify-topic')}:{id_}"
+
+
+def read(headers: Mapping[str, str], body: bytes, context: stages.Context) -> Sale | None:
+    """`None` for a topic that says nothing of use."""
+    subject, _, event = headers.get("x-shopify-topic", "orders/updated").lower().partition("/")
+    if subject == "orders" and event in ORDER_EVENTS:
+        return _sale(_Order.model_validate_json(body))
+    if subject == "fulfillments":
+        fulfilment = _Fulfilment.model_validate_json(body)
+        if fulfilment.is_off:
+            return None
+        # Other parcels may still be on their way, which only the order's own webhook shows.
+        progress = _progress([fulfilment], is_whole=False)
+        return _fragment(fulfilment.order_id, progress, guessed=("currency",))
+    if subject == "refunds":
+        refund = _Refund.model_validate_json(body)
+        rows = stages.refund_rows([(refund.id, total(each.amount for each in refund.payouts))])
+        currency = next((each.currency for each in refund.payouts), None)
+        fields = without_blanks({"payments": rows, "currency": currency})
+        guessed = ("status", "refunds") if currency else ("status", "refunds", "currency")
+        return _fragment(refund.order_id, fields, guessed) if rows else None
+    return None
+
+
+def _fragment(platform_id: str, fields: dict[str, Any], guessed: tuple[str, ...]) -> Sale:
+    order = {"id": platform_id, "platform_id": platform_id, "currency": "XXX", "status": "pending"}
+    return Sale.model_validate({"order": order | fields, "guessed": guessed, "is_fragment": True})
+
+
+def _sale(order: _Order) -> Sale:
+    settled = _bill(order).settled()
+    refunds = [(refund.id, _refunded(order, refund)) for refund in order.refunds]
+    refunded = total(amount for _, amount in refunds)
+    paid = _paid(order, settled.total, refunded)
+    if order.financial_status == "refunded" and not refunded:
+        refunds, refunded = [(None, paid)], paid
+
+    sent = [each for each in order.fulfillments if not each.is_off]
+    progress = _progress(sent, is_whole=order.fulfillment_status != "partial") if sent else {}
+    if order.fulfillments and not sent:
+        progress = {"shipments": [], "shipped_at": None}
+    stage = stages.furthest(
+        progress.get("status"),
+        "confirmed" if paid else None,
+        "shipped" if order.fulfillment_status in ("fulfilled", "partial") else None,
+        "cancelled" if order.cancelled_at else None,
+    )
+    customer, address = order.customer, order.shipping_address.parts()
+    name = f"{customer.first_name} {customer.last_name}".strip() or order.billing_address.name
+    buyer = {"id": customer.id, "name": name, "email": customer.email, "address": address}
+    known = {
+        "id": order.name or order.order_number or order.id,
+        "platform_id": order.id,
+        "customer_id": customer.id,
+        "customer_name": order.billing_address.name or name,
+        "email": order.email or order.contact_email or customer.email,
+        "currency": order.currency,
+        "status": stages.with_refunds(stage, paid, refunded),
+        "address": address or order.billing_address.parts(),
+        "grand_total": settled.total,
+        "placed_at": order.created_at,
+        "updated_at": order.updated_at,
+        "reports_delivery": False,
+    }
+    fields = settled.fields | progress | without_blanks(known)
+    return Sale.model_validate(
+        {
+            "order": fields | {"payments": stages.payments(paid, refunds)},
+            "buyer": without_blanks(buyer) if customer.id.strip("0") else None,
+        }
+    )
+
+
+def _bill(order: _Order) -> Bill:
+    refunded_units: Counter[str | None] = Counter()
+    for line in (line for refund in order.refunds for line in refund.refund_line_items):
+        refunded_units[line.line_item_id] += line.quantity
+    shipping = total(each.price for each in order.shipping_lines)
+    off_shipping = total(each.discount for each in order.shipping_lines)
+    return Bill(
+        order.currency,
+        lines=[
+            BillLine(
+                name=line.name or line.title,
+                quantity=line.quantity,
+                listed=line.price * line.quantity,
+                discount=line.discount,
+                tax=line.tax,
+                sku=line.sku,
+                id=line.id,
+                refunded_units=refunded_units[line.id] if line.id else 0,
+            )
+            for line in order.line_items
+            if line.quantity > 0
+        ],
+        discount=max(order.total_discounts - off_shipping, ZERO),
+        tax=order.total_tax,
+        shipping=(shipping or order.total_shipping_price_set.shop_money.amount) - off_shipping,
+        shipping_tax=total(each.tax for each in order.shipping_lines),
+        total=order.total_price,
+    )
+
+
+def _paid(order: _Order, charged: Decimal, refunded: Decimal) -> Decimal:
+    if order.financial_status == "partially_paid" and order.total_outstanding is not None:
+        return charged - order.total_outstanding
+    if order.financial_status not in PAID:
+        return ZERO
+    # Taking an item off an unpaid order shows as a refund of no money, and leaves its first total.
+    was_cut = any(each.refund_line_items for each in order.refunds) and not refunded
+    if was_cut and order.financial_status == "paid" and order.total_outstanding == 0:
+        return min(charged, order.current_total_price or charged)
+    return charged
+
+
+def _refunded(order: _Order, refund: _Refund) -> Decimal:
+    """A payout is in the customer's currency, and everything else in the shop's."""
+    whole = order.total_price_set
+    ours, theirs = whole.shop_money.amount, whole.presentment_money.amount
+    return total(
+        rounded(each.amount * ours / theirs, order.currency)
+        if theirs and each.currency not in (None, order.currency)
+        else each.amount
+        for each in refund.payouts
+    )
+
+
+def _progress(sent: list[_Fulfilment], *, is_whole: bool) -> dict[str, Any]:
+    """An order in several parcels has got as far as its last one."""
+    states = {each.shipment_status for each in sent}
+    fields = {
+        "status": "shipped",
+        "shipments": [shipment for each in sent for shipment in each.shipments],
+        "shipped_at": max(filter(None, (each.created_at for each in sent)), default=None),
+    }
+    if is_whole and states == {"delivered"}:
+        last = max(filter(None, (each.updated_at for each in sent)), default=None)
+        fields |= {"status": "delivered", "delivered_at": last}
+    elif is_whole and states <= {"delivered", "out_for_delivery"}:
+        fields["status"] = "out_for_delivery"
+    return without_blanks(fields)

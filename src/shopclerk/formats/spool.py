@@ -1,0 +1,31 @@
+"""Keeps records on disk between an import's passes, so that no file has to fit in memory."""
+
+from collections.abc import Iterator
+from tempfile import TemporaryFile
+
+
+class Spool:
+    """Each record is one line of JSON."""
+
+    def __init__(self) -> None:
+        self._file = TemporaryFile()  # noqa: SIM115
+        self._size = 0
+        self.count = 0
+
+    def add(self, record: bytes) -> int:
+        """Gives the place at which to read it again. Add all before reading any."""
+        place = self._size
+        self._size += self._file.write(record + b"\n")
+        self.count += 1
+        return place
+
+    def at(self, place: int) -> bytes:
+        self._file.seek(place)
+        return self._file.readline()
+
+    def __iter__(self) -> Iterator[bytes]:
+        self._file.seek(0)
+        yield from self._file
+
+    def close(self) -> None:
+        self._file.close()

@@ -1,0 +1,72 @@
+"""What sheets call their columns and statuses, from the files in `data/sheets`."""
+
+import re
+import tomllib
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+from shopclerk.settings import DATA
+
+_SPELT_OUT = str.maketrans({"#": "no", "°": "o", "%": "percent"})
+_WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """A name without its case, accents, spaces and punctuation."""
+    letters = unicodedata.normalize("NFKD", name.casefold().translate(_SPELT_OUT))
+    return re.sub(r"[\W_]", "", letters)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    field: str
+    rank: int
+    language: str
+
+
+class Vocabulary:
+    def __init__(self) -> None:
+        files = sorted((DATA / "sheets").glob("*.toml"), key=lambda file: file.stem != "en")
+        self.languages: dict[str, dict[str, Any]] = {
+            file.stem: tomllib.loads(file.read_text(encoding="utf-8")) for file in files
+        }
+        self.platforms = tomllib.loads((DATA / "platforms.toml").read_text(encoding="utf-8"))
+        self.columns: dict[str, list[Meaning]] = defaultdict(list)
+        for language, words in self.languages.items():
+            for field, names in words["columns"].items():
+                for rank, name in enumerate(names):
+                    for spelling in _spellings(name):
+                        self.columns[spelling].append(Meaning(field, rank, language))
+        self.fields = list(dict.fromkeys(f for w in self.languages.values() for f in w["columns"]))
+        self.statuses = self._meanings("statuses")
+        self.payment_statuses = self._meanings("payment_statuses")
+        self.yes, self.no = self._words("yes"), self._words("no")
+        self.blank = self._words("blank") | {""}
+        self.sums = self._words("sums")
+        self.free = self._words("free")
+        self.cash_on_delivery = self._words("cash_on_delivery")
+
+    def _words(self, kind: str) -> set[str]:
+        return {key(word) for words in self.languages.values() for word in words[kind]}
+
+    def _meanings(self, section: str) -> dict[str, str]:
+        return {
+            spelling: meaning
+            for words in self.languages.values()
+            for meaning, names in words[section].items()
+            for name in names
+            for spelling in _spellings(name)
+        }
+
+
+@cache
+def vocabulary() -> Vocabulary:
+    return Vocabulary()
+
+
+def _spellings(name: str) -> set[str]:
+    return {key(name), key(name.translate(_WITHOUT_UMLAUTS))}
