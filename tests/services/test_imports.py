@@ -4,16 +4,18 @@ import pytest
 
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import BadInput, NotFound
-from shopclerk.services.imports import read_shop_file
 from tests.support.small_shop import ANN, STAFF, order
 
 
 @pytest.fixture
-def read(tmp_path):
+def read(tmp_path, open_shop):
+    shop = open_shop()
+
     def read(content, encoding="utf-8"):
         text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
         (tmp_path / "shop.json").write_bytes(text.encode(encoding))
-        return read_shop_file(tmp_path / "shop.json")
+        shop.load(tmp_path / "shop.json")
+        return shop.services.orders.latest(STAFF, 9, None)
 
     return read
 
@@ -28,7 +30,7 @@ def test_file_reads_alike_as_people_save_and_type_it(read, encoding):
     }
     items = [{"name": "茶", "price": 19.99, "variant_id": 7}]
 
-    [parsed] = read({"orders": [typed | {"items": items, "delivered_at": ""}]}, encoding).orders
+    [parsed] = read({"orders": [typed | {"items": items, "delivered_at": ""}]}, encoding)
 
     assert (parsed.id, parsed.status, parsed.currency) == ("00123", "out_for_delivery", "USD")
     assert (parsed.email, str(parsed.items[0].price)) == ("zoë@example.com", "19.99")

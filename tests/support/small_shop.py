@@ -5,6 +5,7 @@ from datetime import timedelta
 from decimal import Decimal
 
 from shopclerk.models.caller import Caller
+from shopclerk.models.imports import ImportOptions
 from shopclerk.models.shop import ShopFile
 from shopclerk.models.value import utc_now
 from shopclerk.tools import MCP_TOOLS
@@ -110,6 +111,13 @@ class SmallShop:
 
     def push(self, *orders, **records):
         self.services.imports.save(STAFF, ShopFile.model_validate({"orders": orders, **records}))
+
+    def load(self, file, dry_run=False, **options):
+        """Imports a file. What the import says about the file is then in `notes`."""
+        imports = self.services.imports
+        with imports.check(STAFF, file, ImportOptions(**options)) as intake:
+            self.notes = "\n".join(intake.notes)
+            return imports.take(STAFF, intake, dry_run=dry_run)
 
     def use(self, tool, caller=ANN, language=None, **arguments):
         if "order_id" in TOOLS[tool].signature.parameters:

@@ -1,29 +1,122 @@
 """`shopclerk import`"""
 
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from shopclerk.cli.home import open_clerk
 from shopclerk.models.caller import Caller
+from shopclerk.models.imports import DateOrder, DecimalMark, Imported, ImportOptions, OnProgress
+
+if TYPE_CHECKING:
+    from shopclerk.formats.intake import Intake
+
+LOGGED_EVERY = 10_000
+CHANGES_SHOWN = 20
 
 
 def import_files(
-    files: Annotated[list[Path], typer.Argument(help="Shop files, in JSON.", show_default=False)],
+    files: Annotated[
+        list[Path],
+        typer.Argument(help="Order exports or sheets (CSV, TSV, Excel), or shop files (JSON)."),
+    ],
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")
+    ] = False,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HEADING=FIELD", help="What a column holds, or `ignore`. Repeatable."),
+    ] = None,
+    status: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=STATUS", help="What one of your statuses means. Repeatable."),
+    ] = None,
+    dates: Annotated[DateOrder | None, typer.Option(help="How to read 03/04/2026.")] = None,
+    decimal: Annotated[
+        DecimalMark | None, typer.Option(help="The decimal mark, which settles 1.234.")
+    ] = None,
+    currency: Annotated[
+        str | None, typer.Option(metavar="CODE", help="For orders that name none.")
+    ] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Read only this sheet.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="If text comes out garbled.")
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Take a record even if it looks older than ours.")
+    ] = False,
 ) -> None:
     """Insert or update customers, products and orders. An error in any file changes nothing."""
-    from shopclerk.services.imports import read_shop_file
+    options = ImportOptions.typed(
+        column or [],
+        status or [],
+        dates=dates,
+        decimal=decimal,
+        currency=currency,
+        sheet=sheet,
+        encoding=encoding,
+        overwrite=overwrite,
+    )
+    caller = Caller.staff("command-line")
+    with open_clerk(demo=False) as clerk, ExitStack() as checked:
+        imports = clerk.services.imports
+        with _progress() as show:
+            intakes = [
+                checked.enter_context(imports.check(caller, f, options, show)) for f in files
+            ]
+        for intake in intakes:
+            with _progress() as show:
+                report = imports.take(caller, intake, show, dry_run=dry_run)
+            print("\n  ".join(_describe(intake, report, dry_run)))
+    if dry_run:
+        print("This was a dry run, so nothing changed.")
 
-    contents = [read_shop_file(file) for file in files]
-    with open_clerk(demo=False) as clerk:
-        for file, shop_file in zip(files, contents, strict=True):
-            saved = clerk.services.imports.save(Caller.staff("command-line"), shop_file)
-            print(
-                f"{file}: {saved.customers} customers, {saved.products} products, "
-                f"{saved.orders} orders"
-            )
-            if saved.outdated_orders:
-                print(
-                    f"  {saved.outdated_orders} more were left out, being older than those stored"
-                )
+
+def _describe(intake: "Intake", report: Imported, dry_run: bool) -> Iterator[str]:
+    yield (
+        f"{intake.name}: {report.customers} customers, {report.products} products, "
+        f"{report.orders} orders"
+    )
+    if report.orders:
+        unchanged = report.orders - report.new_orders - report.changed_orders
+        yield f"{report.new_orders} new, {report.changed_orders} changed, {unchanged} unchanged"
+    if report.outdated_orders:
+        yield (
+            f"{report.outdated_orders} more were left out, being older than those stored. "
+            "--overwrite takes them."
+        )
+    if dry_run:
+        yield from (f"  {change}" for change in report.changes[:CHANGES_SHOWN])
+        if (more := report.new_orders + report.changed_orders - CHANGES_SHOWN) > 0:
+            yield f"  … and {more} more"
+    if read := [f"{name}={field}" for name, field in intake.columns.items() if field and dry_run]:
+        yield f"Columns of this {intake.kind}: {', '.join(read)}"
+    unread = [name for name, field in intake.columns.items() if not field]
+    if unread and (dry_run or intake.platform is None):
+        yield f"Not read (see --column): {', '.join(unread)}"
+    yield from (f"Warning: {warning}" for warning in report.warnings)
+    yield from intake.notes
+
+
+@contextmanager
+def _progress() -> Iterator[OnProgress]:
+    """A bar on a terminal, and elsewhere a line now and then."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+    def log(doing: str, done: int, of: int | None) -> None:
+        if done and done % LOGGED_EVERY == 0:
+            print(f"{doing}: {done:,}" + (f" of {of:,}" if of else ""), file=sys.stderr)
+
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield log
+        return
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn())
+    with Progress(*columns, console=console, transient=True) as bar:
+        task = bar.add_task("Reading", total=None)
+        yield lambda doing, done, of: bar.update(task, description=doing, completed=done, total=of)

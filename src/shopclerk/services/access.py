@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from shopclerk.models.caller import Caller, Key, Role
 from shopclerk.models.errors import BadInput, NotFound, NotSignedIn
-from shopclerk.models.shop import Id, OptionalEmail
+from shopclerk.models.shop import CustomerId, OptionalEmail
 from shopclerk.models.value import Clock, Value
 from shopclerk.store import keys, marks
 from shopclerk.store.database import Database
@@ -19,7 +19,7 @@ CLOCK_SKEW_SECONDS = 10
 
 
 class _Claims(Value):
-    sub: Id
+    sub: CustomerId
     email: OptionalEmail = None
     email_verified: bool = True
 
@@ -100,6 +100,8 @@ class Access:
             raise NotSignedIn(
                 "The token is not an HS256 JWT of this shop's with sub and exp."
             ) from None
+        if claims.sub is None:
+            raise NotSignedIn("The token's sub is blank or 0, which is nobody. Send a guest none.")
         return Caller.customer(claims.sub, claims.email if claims.email_verified else None)
 
 

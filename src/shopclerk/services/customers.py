@@ -1,8 +1,10 @@
 """Customers' accounts, as they stand after Shopclerk's own decisions."""
 
+from sqlalchemy import Connection
+
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput, Forbidden, NotFound, NotSignedIn
-from shopclerk.models.shop import Customer
+from shopclerk.models.shop import Customer, as_customer_id
 from shopclerk.services.ledger import customer_now
 from shopclerk.store import actions, shop
 from shopclerk.store.database import Database
@@ -16,7 +18,7 @@ class Customers:
         with self._database.read() as connection:
             customer = shop.customer(connection, caller.require_customer())
             if customer is None:
-                return None
+                return self._from_orders(connection, caller)
             return customer_now(customer, actions.ledger_of_customers(connection, customer.id))
 
     def get(self, caller: Caller) -> Customer:
@@ -33,14 +35,32 @@ class Customers:
             raise NotSignedIn("A user_id needs a credential that covers it.")
         if not caller.covers_everyone:
             raise Forbidden("This credential does not cover that user_id.")
+        if (user_id := as_customer_id(user_id)) is None:
+            raise BadInput("A user_id of 0 is nobody. Leave it out for a guest.")
         with self._database.read() as connection:
             matches = shop.customer_ids_for(connection, user_id)
         if len(matches) > 1:
             raise BadInput(f"Several customers have that address. Use an id: {', '.join(matches)}.")
-        # The shop may speak for someone whom it has not imported yet.
-        return caller.but(customer_id=matches[0] if matches else user_id)
+        if matches:
+            return caller.but(customer_id=matches[0])
+        # The shop may speak for someone who has only ordered as a guest, or is not imported yet.
+        email = user_id.lower() if "@" in user_id else None
+        return caller.but(customer_id=email or user_id, email=email)
 
     def first(self, limit: int) -> list[Customer]:
         """For the demo's customer picker."""
         with self._database.read() as connection:
             return shop.all_customers(connection, limit)
+
+    def _from_orders(self, connection: Connection, caller: Caller) -> Customer | None:
+        """Many exports name no customers, and say who bought only on each order."""
+        scope = shop.of_customer(caller.require_customer(), caller.email)
+        for order in shop.latest_orders(connection, scope, 1):
+            if order.customer_name:
+                return Customer(
+                    id=caller.require_customer(),
+                    name=order.customer_name,
+                    email=order.email,
+                    address=order.address,
+                )
+        return None

@@ -1,113 +1,134 @@
 """Takes in the shop's own customers, products and orders. No decision is undone by it."""
 
-import json
-from collections.abc import Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import ValidationError
 from sqlalchemy import Connection
 
-from shopclerk.models.action import Action
+from shopclerk.formats.intake import Intake
+from shopclerk.formats.order_sheets import OrderSheets
+from shopclerk.formats.shop_file import is_shop_file, read_shop_file
+from shopclerk.formats.stages import Context
 from shopclerk.models.caller import Caller, Role
-from shopclerk.models.errors import BadInput, describe_problems
-from shopclerk.models.shop import Customer, Order, ShopFile
-from shopclerk.models.value import Value
-from shopclerk.services.reconciliation import after_import
-from shopclerk.store import actions, shop
+from shopclerk.models.errors import BadInput
+from shopclerk.models.imports import BadFile, Imported, ImportOptions, OnProgress, Sale
+from shopclerk.models.shop import Customer, Product, ShopFile
+from shopclerk.models.value import Clock
+from shopclerk.services.alerts import Alerts
+from shopclerk.services.filing import Filing
+from shopclerk.services.merging import Source
+from shopclerk.settings import ShopConfig
+from shopclerk.store import shop
 from shopclerk.store.database import Database
 
 BATCH_SIZE = 500
-MAX_PROBLEMS_SHOWN = 20
 
 T = TypeVar("T")
-R = TypeVar("R", Customer, Order)
 
 
-class Imported(Value):
-    customers: int
-    products: int
-    orders: int
-    outdated_orders: int
-    """Left as they were, because the stored order has a later `updated_at`."""
-
-
-def read_shop_file(file: Path) -> ShopFile:
-    try:
-        # Numbers become decimals directly, so no amount ever passes through a float.
-        return ShopFile.model_validate(json.loads(file.read_bytes(), parse_float=Decimal))
-    except OSError as error:
-        raise BadInput(f"{file}: {error.strerror}.") from None
-    except ValidationError as error:
-        problems = describe_problems(error.errors())
-        shown = "".join(f"\n  {problem}" for problem in problems[:MAX_PROBLEMS_SHOWN])
-        raise BadInput(f"{file} has {len(problems)} error(s), so nothing changed:{shown}") from None
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{file} is not a shop file in JSON and UTF-8: {error}") from None
+def _silently(doing: str, done: int, of: int | None) -> None:
+    """For a caller that shows no progress."""
 
 
 class Imports:
-    def __init__(self, database: Database) -> None:
+    def __init__(
+        self, database: Database, alerts: Alerts, config: ShopConfig, clock: Clock
+    ) -> None:
         self._database = database
+        self._alerts = alerts
+        self._config = config
+        self._clock = clock
 
-    def save(self, caller: Caller, shop_file: ShopFile) -> Imported:
-        """Inserts or updates by id, in short transactions so that chat goes on meanwhile."""
+    def save(self, caller: Caller, shop_file: ShopFile, *, dry_run: bool = False) -> Imported:
+        """Inserts or updates what the shop's backend sends."""
         caller.require(Role.SHOP, Role.STAFF)
-        for customers in _batches(shop_file.customers):
+        now = self._clock()
+        filing = Filing(Source(now, is_shop_file=True), self._alerts, dry_run=dry_run)
+        self._in_batches(filing.customers, shop_file.customers, dry_run)
+        self._in_batches(filing.products, shop_file.products, dry_run)
+        self._in_batches(filing.sales, (Sale(order=each) for each in shop_file.orders), dry_run)
+        if shop_file.orders and not dry_run:
             with self._database.write() as connection:
-                _save_customers(connection, customers)
-        for products in _batches(shop_file.products):
-            with self._database.write() as connection:
-                shop.save_products(connection, products)
-        saved = 0
-        for orders in _batches(shop_file.orders):
-            with self._database.write() as connection:
-                saved += _save_orders(connection, orders)
-        return Imported(
-            customers=len(shop_file.customers),
-            products=len(shop_file.products),
-            orders=saved,
-            outdated_orders=len(shop_file.orders) - saved,
+                shop.note_push(connection, now)
+        return filing.report()
+
+    @contextmanager
+    def check(
+        self,
+        caller: Caller,
+        file: Path,
+        options: ImportOptions,
+        on_progress: OnProgress = _silently,
+        name: str | None = None,
+    ) -> Iterator[Intake]:
+        """Reads a whole file and changes nothing. Raises BadFile with all its errors."""
+        caller.require(Role.SHOP, Role.STAFF)
+        with closing(Intake(name or str(file), self._clock(), options.overwrite)) as intake:
+            try:
+                self._read(file, intake, options, on_progress)
+            except OSError as error:
+                raise BadInput(f"{intake.name}: {error.strerror}.") from None
+            except BadInput as error:
+                raise BadInput(f"{intake.name}: {error}") from None
+            if intake.errors.count:
+                raise BadFile(intake.name, intake.errors)
+            yield intake
+
+    def take(
+        self,
+        caller: Caller,
+        intake: Intake,
+        on_progress: OnProgress = _silently,
+        *,
+        dry_run: bool = False,
+    ) -> Imported:
+        caller.require(Role.SHOP, Role.STAFF)
+        source = Source(
+            intake.exported_at, intake.is_shop_file, intake.latest_time, intake.overwrite
         )
+        filing = Filing(source, self._alerts, dry_run=dry_run)
 
+        def sales() -> Iterator[Sale]:
+            doing = "Comparing orders" if dry_run else "Writing orders"
+            for done, record in enumerate(intake.sales):
+                if done % BATCH_SIZE == 0:
+                    on_progress(doing, done, intake.sales.count)
+                yield Sale.model_validate_json(record)
+            on_progress(doing, intake.sales.count, intake.sales.count)
 
-def _save_customers(connection: Connection, batch: Sequence[Customer]) -> None:
-    stored = shop.customers_by_id(connection, (customer.id for customer in batch))
-    merged = {new.id: _merged(stored.get(new.id), new) for new in batch}
-    shop.save_customers(connection, list(merged.values()))
-    for action in actions.ledger_of_customers(connection, *stored):
-        _tell_ledger(connection, action, merged[str(action.customer_id)])
+        customers = map(Customer.model_validate_json, intake.customers)
+        self._in_batches(filing.customers, customers, dry_run)
+        self._in_batches(
+            filing.products, map(Product.model_validate_json, intake.products), dry_run
+        )
+        self._in_batches(filing.sales, sales(), dry_run)
+        report = filing.report()
+        return report.but(warnings=(*intake.warnings.lines(), *report.warnings))
 
+    def _read(
+        self, file: Path, intake: Intake, options: ImportOptions, on_progress: OnProgress
+    ) -> None:
+        facts = file.stat()
+        if not facts.st_size:
+            raise BadInput("The file is empty.")
+        intake.exported_at = min(intake.exported_at, datetime.fromtimestamp(facts.st_mtime, UTC))
+        if is_shop_file(file):
+            read_shop_file(file, intake, on_progress)
+            return
+        with self._database.read() as connection:
+            usual = self._config.shop.currency or shop.usual_currency(connection)
+        context = Context.of(self._config, self._clock(), options.currency or usual)
+        OrderSheets(intake, options, context, on_progress).read(file)
 
-def _save_orders(connection: Connection, batch: Sequence[Order]) -> int:
-    stored = shop.orders_by_id(connection, (order.id for order in batch))
-    merged = {
-        new.id: _merged(stored.get(new.id), new)
-        for new in batch
-        if not _is_older(new, stored.get(new.id))
-    }
-    shop.save_orders(connection, list(merged.values()))
-    for action in actions.on_orders(connection, merged.keys() & stored.keys()):
-        _tell_ledger(connection, action, merged[str(action.order_id)])
-    return len(merged)
-
-
-def _is_older(new: Order, old: Order | None) -> bool:
-    return bool(old and old.updated_at and new.updated_at and new.updated_at < old.updated_at)
-
-
-def _merged(old: R | None, new: R) -> R:
-    """A field that an update leaves out keeps its value."""
-    return old.but(**{name: getattr(new, name) for name in new.model_fields_set}) if old else new
-
-
-def _tell_ledger(connection: Connection, action: Action, record: Order | Customer) -> None:
-    if action.counts and after_import(action, record) != action:
-        actions.lock_subject(connection, action.customer_id, action.order_id)
-        actions.save(connection, after_import(actions.get(connection, action.id) or action, record))
-
-
-def _batches(records: Sequence[T]) -> Iterator[Sequence[T]]:
-    for first in range(0, len(records), BATCH_SIZE):
-        yield records[first : first + BATCH_SIZE]
+    def _in_batches(
+        self, file: Callable[[Connection, Sequence[T]], None], records: Iterable[T], dry_run: bool
+    ) -> None:
+        """Each is a short transaction, and the next is made ready outside it, so chat goes on."""
+        records = iter(records)
+        while batch := list(islice(records, BATCH_SIZE)):
+            with self._database.read() if dry_run else self._database.write() as connection:
+                file(connection, batch)

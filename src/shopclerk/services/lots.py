@@ -17,24 +17,36 @@ def tax_rate(order: Order) -> Decimal:
     """Zero when the payments show that the prices already include the tax."""
     taxed = order.subtotal - order.discount
     is_included = 0 < _charged(order) <= taxed + order.shipping
-    return order.tax / taxed if taxed > 0 and not is_included else ZERO
+    return (
+        max(order.tax - order.tax_on_shipping, ZERO) / taxed
+        if taxed > 0 and not is_included
+        else ZERO
+    )
 
 
 def valued(order: Order) -> list[Lot]:
-    """A lot for each variant, with the discount and tax shared out by price.
+    """A lot for each variant, at what the shop says it cost, or else with the discount and tax
+    shared out by price. Units that the shop has refunded are left out.
 
     The goods are worth no more than was charged for them. That covers prices that include the
     tax, and a discount that the record does not show.
     """
-    goods = order.subtotal - order.discount + order.tax
-    if charged := _charged(order):
-        goods = min(goods, charged - order.shipping)
     lines: dict[str, list[Item]] = defaultdict(list)
     for item in order.items:
         lines[item.variant_id].append(item)
     listed = [total(item.price * item.quantity for item in same) for same in lines.values()]
-    shares = share_out(max(goods, ZERO), listed, order.currency)
-    return [_pooled(*each) for each in zip(lines.values(), listed, shares, strict=True)]
+    if all(item.line_paid is not None for item in order.items):
+        weights = [total(item.line_paid or ZERO for item in same) for same in lines.values()]
+        goods = total(weights)
+    else:
+        weights = listed
+        goods = order.subtotal - order.discount + order.tax - order.tax_on_shipping
+    if charged := _charged(order):
+        goods = min(goods, charged - order.shipping_charge)
+    shares = share_out(max(goods, ZERO), weights, order.currency)
+    lots = (_pooled(*each) for each in zip(lines.values(), listed, shares, strict=True))
+    held = units(order.items)
+    return [lot.part(held[lot.variant_id], order.currency) for lot in lots if held[lot.variant_id]]
 
 
 def _pooled(same: Sequence[Item], listed: Decimal, paid: Decimal) -> Lot:
@@ -49,7 +61,8 @@ def _pooled(same: Sequence[Item], listed: Decimal, paid: Decimal) -> Lot:
 def units(goods: Iterable[Item | Lot]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for each in goods:
-        counts[each.variant_id] += each.quantity
+        refunded = each.refunded_units if isinstance(each, Item) else 0
+        counts[each.variant_id] += max(each.quantity - refunded, 0)
     return counts
 
 
@@ -89,6 +102,8 @@ def swapped(items: Sequence[Item], line: PlanLine) -> tuple[Item, ...]:
     new = {"id": None, "variant_id": line.replacement.id, "price": line.replacement.price}
     result = []
     for item, quantity in zip(items, _removals(items, line), strict=True):
+        if quantity:
+            item = item.but(line_paid=None)
         result += [item.but(quantity=item.quantity - quantity), item.but(quantity=quantity, **new)]
     return tuple(item for item in result if item.quantity)
 

@@ -1,7 +1,7 @@
 """Looking up orders and parcels, scoped to the caller."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -43,15 +43,12 @@ class Orders:
     def report(self, caller: Caller, order_id: str, language: str | None) -> OrderReport:
         with self._database.read() as connection:
             shop_order = _find(connection, caller, order_id, self._clock())
-            return self._report(
-                shop_order, actions.on_orders(connection, [shop_order.id]), language
-            )
+            return self._reports(connection, [shop_order], language)[0]
 
     def latest(self, caller: Caller, limit: int, language: str | None) -> list[OrderReport]:
         with self._database.read() as connection:
             found = shop.latest_orders(connection, shop.open_to(caller, self._clock()), limit)
-            history = actions.on_orders(connection, (order.id for order in found))
-        return [self._report(shop_order, history, language) for shop_order in found]
+            return self._reports(connection, found, language)
 
     def held(self, caller: Caller, order_id: str) -> tuple[Lot, ...]:
         """The units that can still be returned or swapped, as far as quantities go."""
@@ -67,7 +64,10 @@ class Orders:
                 for shipment in order.shipments:
                     if folded(shipment.tracking_number or "") == folded(tracking_number):
                         return Parcel(
-                            **dict(shipment), order_id=order.id, order_status=order.status
+                            **dict(shipment),
+                            order_id=order.id,
+                            order_status=order.status,
+                            as_of=self._ages(connection, [order.id]).get(order.id),
                         )
         raise NotFound("parcel", tracking_number)
 
@@ -82,6 +82,21 @@ class Orders:
                 elif order := shop.order_of_parcel(connection, scope, number):
                     references.append(Reference(order.id, number))
         return list(dict.fromkeys(references))
+
+    def _reports(
+        self, connection: Connection, found: list[Order], language: str | None
+    ) -> list[OrderReport]:
+        ids = [order.id for order in found]
+        history, ages = actions.on_orders(connection, ids), self._ages(connection, ids)
+        return [
+            self._report(each, history, language).but(as_of=ages.get(each.id)) for each in found
+        ]
+
+    def _ages(self, connection: Connection, order_ids: list[str]) -> dict[str, datetime]:
+        """When the shop last sent each of those orders that it has not sent for too long."""
+        limit, now = timedelta(hours=self._config.orders.stale_after_hours), self._clock()
+        heard = shop.heard_at(connection, order_ids) if limit else {}
+        return {order_id: at for order_id, at in heard.items() if now - at > limit}
 
     def _report(
         self, shop_order: Order, history: list[Action], language: str | None

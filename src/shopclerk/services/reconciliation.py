@@ -6,7 +6,8 @@ from decimal import Decimal
 from itertools import accumulate
 
 from shopclerk.models.action import Action, PlanLine
-from shopclerk.models.money import total
+from shopclerk.models.imports import SUMMED
+from shopclerk.models.money import ZERO, total
 from shopclerk.models.shop import Customer, Order, Payment
 from shopclerk.services.lots import units
 
@@ -74,6 +75,27 @@ def _by_amount(
             if gaps and gaps[nearest := min(gaps, key=gaps.__getitem__)] <= slack:
                 explained[nearest] = taken[nearest] + 1
                 found.add(movement.id)
+    return found | _within_sums(
+        [pair for pair in ours if pair[1].id not in found], payments, explained
+    )
+
+
+def _within_sums(
+    ours: Sequence[tuple[Action, Payment]], payments: Sequence[Payment], explained: Counter[Decimal]
+) -> set[str | None]:
+    """An export adds up an order's refunds. One that the shop says it has paid is in that sum."""
+    found: set[str | None] = set()
+    used = ZERO
+    for action, movement in ours:
+        sums, before = (
+            Counter(payment.amount for payment in some if payment.id == SUMMED)
+            for some in (payments, action.baseline.payments)
+        )
+        room = total((sums - (before | explained)).elements()) - used
+        is_paid = action.applied_at and action.plan.applied_by == "shop"
+        if is_paid and movement.kind == "refund" and movement.amount <= room:
+            found.add(movement.id)
+            used += movement.amount
     return found
 
 

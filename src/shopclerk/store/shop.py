@@ -1,17 +1,28 @@
 """The shop's own customers, products and orders."""
 
-from collections.abc import Iterable, Sequence
-from datetime import datetime
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime, timedelta
 from statistics import multimode
 
-from sqlalchemy import ColumnElement, Connection, and_, delete, false, or_, select, true
+from sqlalchemy import ColumnElement, Connection, and_, delete, func, or_, select, true, update
 
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.shop import Customer, Order, Product, folded
-from shopclerk.store.database import upsert
-from shopclerk.store.tables import customers, guest_codes, orders, parcels, products, variants
+from shopclerk.store import marks, names
+from shopclerk.store.database import insert_if_new, upsert
+from shopclerk.store.tables import (
+    customers,
+    guest_codes,
+    orders,
+    parcels,
+    products,
+    receipts,
+    variants,
+)
 
 CURRENCY_SAMPLE = 200
+LAST_PUSH = "last_push"
+RECEIPTS_LAST = timedelta(days=7)
 
 
 def open_to(caller: Caller, now: datetime) -> ColumnElement[bool]:
@@ -20,14 +31,32 @@ def open_to(caller: Caller, now: datetime) -> ColumnElement[bool]:
         has_owner = or_(orders.c.customer_id.is_not(None), orders.c.email.is_not(None))
         return true() if caller.role is Role.STAFF else has_owner
     if caller.customer_id:
-        unclaimed = and_(orders.c.customer_id.is_(None), orders.c.email == caller.email)
-        return or_(
-            orders.c.customer_id == caller.customer_id, unclaimed if caller.email else false()
-        )
+        return of_customer(caller.customer_id, caller.email)
     proved = select(guest_codes.c.order_id).where(
         guest_codes.c.guest_id == caller.guest_id, guest_codes.c.proved_until > now
     )
     return orders.c.id.in_(proved)
+
+
+def of_customer(customer_id: str, verified_email: str | None) -> ColumnElement[bool]:
+    """Theirs by id, and what was ordered to their address by nobody in particular.
+
+    Someone whose id no record has yet gets what the address would prove for a guest.
+    """
+    account = customers.alias()
+    own_email = select(account.c.email).where(account.c.id == customer_id)
+    # Spelt so that no planner takes the index of customer ids, under which most may be null.
+    has_no_customer = func.coalesce(orders.c.customer_id, "") == ""
+    theirs = [
+        orders.c.customer_id == customer_id,
+        and_(orders.c.email == own_email.scalar_subquery(), has_no_customer),
+    ]
+    if verified_email:
+        is_stranger = ~own_email.exists()
+        namesakes = select(customers.c.id).where(customers.c.email == verified_email, is_stranger)
+        theirs.append(and_(orders.c.email == verified_email, or_(has_no_customer, is_stranger)))
+        theirs.append(orders.c.customer_id.in_(namesakes))
+    return or_(*theirs)
 
 
 def with_email(email: str) -> ColumnElement[bool]:
@@ -40,7 +69,7 @@ def order(connection: Connection, scope: ColumnElement[bool], order_id: str) -> 
     """Letter case is ignored, unless it is all that tells two orders apart."""
     found: Order | None = connection.scalar(
         select(orders.c.shop_order)
-        .where(scope, orders.c.folded_id == folded(order_id))
+        .where(scope, or_(orders.c.folded_id == folded(order_id), orders.c.id == order_id))
         .order_by((orders.c.id == order_id).desc())
     )
     return found
@@ -66,6 +95,43 @@ def latest_orders(connection: Connection, scope: ColumnElement[bool], limit: int
 def orders_by_id(connection: Connection, order_ids: Iterable[str]) -> dict[str, Order]:
     query = select(orders.c.shop_order).where(orders.c.id.in_(order_ids))
     return {each.id: each for each in connection.scalars(query)}
+
+
+def orders_numbered(connection: Connection, numbers: Collection[str]) -> list[Order]:
+    """Those that have one of these as their id, their shown number or their platform's id."""
+    has_number = or_(
+        orders.c.id.in_(numbers),
+        orders.c.folded_id.in_(set(map(folded, numbers))),
+        orders.c.platform_id.in_(numbers),
+    )
+    return list(connection.scalars(select(orders.c.shop_order).where(has_number)))
+
+
+def heard_at(connection: Connection, order_ids: Iterable[str]) -> dict[str, datetime]:
+    """When each order was last known to be current. The demo's never age."""
+    pushed = marks.get(connection, LAST_PUSH)
+    since = [datetime.fromisoformat(pushed)] if pushed else []
+    query = select(orders.c.id, orders.c.heard_at).where(orders.c.id.in_(order_ids))
+    return {id_: max([at, *since]) for id_, at in connection.execute(query) if at}
+
+
+def note_push(connection: Connection, now: datetime) -> None:
+    """A shop that sends its changes as they happen vouches for the orders that it leaves out."""
+    marks.put(connection, LAST_PUSH, now.isoformat())
+
+
+def note_unchanged(connection: Connection, order_ids: Collection[str], at: datetime) -> None:
+    stale = update(orders).where(orders.c.id.in_(order_ids), orders.c.heard_at < at)
+    connection.execute(stale.values(heard_at=at))
+
+
+def is_new_delivery(connection: Connection, delivery_id: str, now: datetime) -> bool:
+    """Notes a platform's webhook, and forgets those that are too old to be sent again."""
+    connection.execute(delete(receipts).where(receipts.c.received_at < now - RECEIPTS_LAST))
+    if connection.scalar(select(receipts.c.id).where(receipts.c.id == delivery_id)):
+        return False
+    insert_if_new(connection, receipts, id=delivery_id, received_at=now)
+    return True
 
 
 def usual_currency(connection: Connection) -> str | None:
@@ -119,6 +185,7 @@ def product_names(connection: Connection) -> dict[str, str]:
 def save_customers(connection: Connection, batch: Sequence[Customer]) -> None:
     rows = [{"id": each.id, "email": each.email, "customer": each} for each in batch]
     upsert(connection, customers, rows)
+    names.index(connection, "customer", {each.id: each.name for each in batch})
 
 
 def save_products(connection: Connection, batch: Sequence[Product]) -> None:
@@ -129,21 +196,27 @@ def save_products(connection: Connection, batch: Sequence[Product]) -> None:
     upsert(connection, variants, links)
 
 
-def save_orders(connection: Connection, batch: Sequence[Order]) -> None:
+def save_orders(
+    connection: Connection, batch: Sequence[Order], heard_at: datetime | None = None
+) -> None:
     rows = [
         {
             "id": each.id,
-            "folded_id": folded(each.id),
+            "folded_id": folded(each.shown_number or each.id),
+            "platform_id": each.platform_id,
             "customer_id": each.customer_id,
             "email": each.email,
             "placed_at": each.placed_at,
             "currency": each.currency,
             "shop_order": each,
         }
+        | ({"heard_at": heard_at} if heard_at else {})
         for each in batch
     ]
     upsert(connection, orders, rows)
     index_parcels(connection, batch)
+    buyers = {each.id: None if each.customer_id else each.customer_name for each in batch}
+    names.index(connection, "order", buyers)
 
 
 def index_parcels(connection: Connection, batch: Sequence[Order]) -> None:

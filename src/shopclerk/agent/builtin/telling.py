@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 
+from babel.dates import format_timedelta
+
 from shopclerk.agent.turn import Turn
 from shopclerk.models.action import Eligibility, OrderReport, Proposal, Stage
 from shopclerk.models.errors import NotFound, ShopclerkError
@@ -21,6 +23,7 @@ MAX_LISTED = 8
 MAX_ITEMS_NAMED = 3
 NOT_SENT_YET = (OrderStatus.PENDING, OrderStatus.CONFIRMED)
 UNDER_WAY = (OrderStatus.SHIPPED, OrderStatus.OUT_FOR_DELIVERY)
+Dated = OrderReport | Parcel
 
 
 def paragraphs(*texts: str) -> str:
@@ -38,7 +41,8 @@ class Teller:
         self._wording = call.wording
         self._say = call.wording.say
         self._currency = call.services.config.shop.currency
-        self._today = self._wording.day(call.services.clock())
+        self._now = call.services.clock()
+        self._today = self._wording.day(self._now)
 
     def tell(self, result: Value | ShopclerkError) -> str:
         """Empty for a result that is of no use to the customer."""
@@ -65,6 +69,15 @@ class Teller:
                 return self._wording.explain(result)
             case _:
                 return ""
+
+    def age(self, results: Iterable[object]) -> str:
+        """How old the data is, if the shop has not sent one of these results' orders for long."""
+        records = (r for each in results for r in getattr(each, "orders", [each]))
+        oldest = min((r.as_of for r in records if isinstance(r, Dated) and r.as_of), default=None)
+        if oldest is None:
+            return ""
+        age = format_timedelta(self._now - oldest, threshold=1.5, locale=self._wording.language)
+        return self._say("order.as_of", time=oldest, age=age)
 
     def order(self, order: OrderReport) -> str:
         sentences = [self._say(f"order.{order.status}", order=order.id, items=self._items(order))]

@@ -5,10 +5,10 @@ from pydantic import Field
 
 from shopclerk.app.dependencies import Limit, Offset, TheCaller, TheServices
 from shopclerk.models.action import Proposal
+from shopclerk.models.imports import Imported
 from shopclerk.models.requests import Prose
 from shopclerk.models.shop import Id, ShopFile
 from shopclerk.models.value import Value
-from shopclerk.services.imports import Imported
 
 router = APIRouter(prefix="/shop", tags=["shop"])
 
@@ -26,9 +26,11 @@ class Reason(Value):
 
 
 @router.put("")
-def push(body: ShopFile, caller: TheCaller, services: TheServices) -> Imported:
-    """Inserts or updates customers, products and orders by id."""
-    return services.imports.save(caller, body)
+def push(
+    body: ShopFile, caller: TheCaller, services: TheServices, dry_run: bool = False
+) -> Imported:
+    """Inserts or updates customers, products and orders by id. A dry run only reports."""
+    return services.imports.save(caller, body, dry_run=dry_run)
 
 
 @router.get("/actions")

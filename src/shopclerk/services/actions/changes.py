@@ -16,7 +16,7 @@ MOVES_MONEY = ("cancel_order", "change_order_items", "change_order_payment", *RE
 
 def plan_cancellation(case: OrderCase) -> Plan:
     return Plan(
-        shipping=case.order.shipping if case.standing.refundable else ZERO,
+        shipping=case.order.shipping_charge if case.standing.refundable else ZERO,
         lines=tuple(PlanLine(**dict(lot)) for lot in case.standing.lots),
         movements=settling.refund(case, case.standing.refundable),
     )

@@ -52,7 +52,7 @@ def require_open(case: OrderCase) -> None:
     case.require(Rule.IN_PROGRESS, not (started_elsewhere or being_changed), "wait")
     case.require(
         Rule.DELIVERED_FIRST,
-        order.status in (OrderStatus.DELIVERED, *ON_ITS_WAY_BACK),
+        order.status in (OrderStatus.DELIVERED, *ON_ITS_WAY_BACK) or order.may_have_arrived,
         "cancel" if order.status in rules.cancel_when else "return_later",
         status=order.status,
     )
@@ -66,16 +66,24 @@ def require_open(case: OrderCase) -> None:
 
 def _last_day(case: OrderCase) -> date | None:
     """`None` when there is no window, or when nobody knows when it began."""
-    days, delivered_at = case.rules.return_window_days, case.order.delivered_at
-    if not (days and delivered_at):
-        return None
-    return delivered_at.astimezone(case.shop.timezone).date() + timedelta(days=days)
+    days, arrival = case.rules.return_window_days, _arrival(case)
+    return arrival + timedelta(days=days) if days and arrival else None
+
+
+def _arrival(case: OrderCase) -> date | None:
+    order, zone = case.order, case.shop.timezone
+    if order.delivered_at:
+        return order.delivered_at.astimezone(zone).date()
+    if order.shipped_at and not order.reports_delivery:
+        return order.shipped_at.astimezone(zone).date() + timedelta(days=case.rules.transit_days)
+    return None
 
 
 def _with_window(case: OrderCase, plan: Plan) -> Plan:
-    return_by = _last_day(case)
-    if case.rules.return_window_days and return_by is None:
-        return plan.but(held_by=(Rule.DELIVERY_DATE_UNKNOWN,))
+    return_by, arrival = _last_day(case), _arrival(case)
+    may_be_in_transit = case.order.may_have_arrived and (arrival is None or case.today < arrival)
+    if may_be_in_transit or (case.rules.return_window_days and return_by is None):
+        plan = plan.but(held_by=(Rule.DELIVERY_DATE_UNKNOWN,))
     return plan.but(return_by=return_by)
 
 
@@ -103,4 +111,4 @@ def _shipping(case: OrderCase, leaves_nothing: bool) -> Decimal:
     policy = case.rules.refund_shipping
     is_due = policy == "always" or (policy == "whole_order" and leaves_nothing)
     already = total(action.plan.shipping for action in case.standing.actions)
-    return max(case.order.shipping - already, ZERO) if is_due else ZERO
+    return max(case.order.shipping_charge - already, ZERO) if is_due else ZERO

@@ -1,0 +1,24 @@
+"""Where Shopify and WooCommerce send their order webhooks."""
+
+import asyncio
+
+from fastapi import APIRouter, Request
+
+from shopclerk.app.dependencies import TheServices
+from shopclerk.models.value import Value
+from shopclerk.services.platforms import Outcome, Platform
+
+router = APIRouter(prefix="/webhooks", tags=["shop"])
+
+
+class Received(Value):
+    outcome: Outcome
+
+
+@router.post("/{platform}")
+async def receive(platform: Platform, request: Request, services: TheServices) -> Received:
+    """Takes the platform's own payload and signature. What is of no use gets 200 all the same,
+    since a platform switches off a webhook that keeps failing."""
+    body = await request.body()
+    outcome = await asyncio.to_thread(services.platforms.receive, platform, request.headers, body)
+    return Received(outcome=outcome)

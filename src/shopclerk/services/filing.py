@@ -1,0 +1,164 @@
+"""Writes batches of the shop's records, and keeps count of what that changes."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import Connection
+
+from shopclerk.models.action import Action
+from shopclerk.models.imports import MAX_LISTED, Finding, Findings, Imported, Sale
+from shopclerk.models.shop import Customer, Order, OrderStatus, Product, sum_of
+from shopclerk.services.alerts import Alerts
+from shopclerk.services.ledger import HAS_LEFT, Standing
+from shopclerk.services.merging import Directory, Source, merged, with_buyer, with_fields_of
+from shopclerk.services.reconciliation import after_import
+from shopclerk.store import actions, shop
+from shopclerk.store.database import lock
+
+SHIPPED_AFTER_CANCELLATION = "order.shipped_after_cancellation"
+
+
+class Filing:
+    """One file's or one request's. A dry run reads and counts alike, and writes nothing."""
+
+    def __init__(self, source: Source, alerts: Alerts, *, dry_run: bool = False) -> None:
+        self._source = source
+        self._alerts = alerts
+        self._writes = not dry_run
+        self._customer_ids: set[str] = set()
+        self._counts: Counter[str] = Counter()
+        self._changes: list[str] = []
+        self._warnings = Findings()
+
+    def report(self) -> Imported:
+        counts = self._counts
+        return Imported(
+            customers=len(self._customer_ids),
+            products=counts["products"],
+            orders=counts["new"] + counts["changed"] + counts["unchanged"],
+            new_orders=counts["new"],
+            changed_orders=counts["changed"],
+            outdated_orders=counts["outdated"],
+            changes=tuple(self._changes),
+            warnings=tuple(self._warnings.lines()),
+        )
+
+    def products(self, connection: Connection, batch: Sequence[Product]) -> None:
+        self._counts["products"] += len(batch)
+        if self._writes:
+            shop.save_products(connection, batch)
+
+    def customers(self, connection: Connection, batch: Sequence[Customer]) -> None:
+        self._customer_ids.update(customer.id for customer in batch)
+        if not (batch and self._writes):
+            return
+        self._take_turn(connection)
+        stored = shop.customers_by_id(connection, {customer.id for customer in batch})
+        merge = with_fields_of if self._source.is_shop_file else with_buyer
+        now: dict[str, Customer] = {}
+        for new in batch:
+            now[new.id] = merge(now.get(new.id, stored.get(new.id)), new)
+        shop.save_customers(
+            connection, [each for each in now.values() if each != stored.get(each.id)]
+        )
+        for action in actions.ledger_of_customers(connection, *stored):
+            _tell_ledger(connection, action, now[str(action.customer_id)])
+
+    def sales(self, connection: Connection, batch: Sequence[Sale]) -> None:
+        self._take_turn(connection)
+        numbers = {n for sale in batch for n in (sale.order.id, sale.order.platform_id) if n}
+        directory = Directory(shop.orders_numbered(connection, numbers))
+        before: dict[str, Order | None] = {}
+        after: dict[str, Order] = {}
+        buyers = []
+        for sale in batch:
+            old = directory.find(sale.order, self._source)
+            if order := self._outcome(old, sale):
+                directory.put(order)
+                before.setdefault(order.id, old)
+                after[order.id] = order
+                buyers += [sale.buyer] if sale.buyer else []
+        changed = {id_: order for id_, order in after.items() if order != before[id_]}
+        self.customers(connection, buyers)
+        if self._writes:
+            shop.save_orders(connection, list(changed.values()), self._source.heard_at)
+            shop.note_unchanged(connection, after.keys() - changed.keys(), self._source.heard_at)
+        updated = {id_: old for id_ in changed if (old := before[id_])}
+        history = actions.on_orders(connection, updated)
+        for action in history if self._writes else ():
+            _tell_ledger(connection, action, changed[str(action.order_id)])
+        for id_, old in updated.items():
+            self._watch_for_shipment(connection, old, Standing.of(changed[id_], history))
+
+    def _take_turn(self, connection: Connection) -> None:
+        """A file and a webhook must not both merge into the same stored record."""
+        if self._writes:
+            lock(connection, "imports")
+
+    def _outcome(self, old: Order | None, sale: Sale) -> Order | None:
+        new = sale.order
+        if old and self._source.overwrite and _is_another(old, new):
+            self._counts["changed"] += 1
+            return new.but(id=old.id)
+        if obstacle := _obstacle(old, sale, self._source):
+            self._warnings.add(Finding(message=f"Order {new.id} is left out: {obstacle}."))
+            return None
+        order = merged(old, sale, self._source) if old else new
+        if order is None:
+            self._counts["outdated"] += 1
+        elif order == old:
+            self._counts["unchanged"] += 1
+        else:
+            self._counts["changed" if old else "new"] += 1
+            if len(self._changes) < MAX_LISTED:
+                self._changes.append(f"{order.id}: {', '.join(_differences(old, order))}")
+        return order
+
+    def _watch_for_shipment(self, connection: Connection, old: Order, standing: Standing) -> None:
+        order = standing.shop_order
+        cancellations = [action for action in standing.actions if action.kind == "cancel_order"]
+        was = Standing.of(old, standing.actions)
+        is_reopened = old.status is OrderStatus.CANCELLED and order.status in HAS_LEFT
+        if is_reopened or any(standing.overtook(a) and not was.overtook(a) for a in cancellations):
+            text = f"Order {order.id} has shipped although it was cancelled."
+            self._warnings.add(Finding(message=text))
+            if self._writes:
+                alert_id = f"shipped-after-cancellation-{order.id}"
+                self._alerts.tell(connection, alert_id, SHIPPED_AFTER_CANCELLATION, order.id, text)
+
+
+def _is_another(old: Order, new: Order) -> bool:
+    return old.platform_id is not None and new.platform_id not in (None, old.platform_id)
+
+
+def _obstacle(old: Order | None, sale: Sale, source: Source) -> str | None:
+    new = sale.order
+    if old is None:
+        return "it is not stored, and this has only part of it" if sale.is_fragment else None
+    if source.is_shop_file or source.overwrite:
+        return None
+    if _is_another(old, new):
+        return f"another one has that number, and the id {old.platform_id}. --overwrite replaces it"
+    if sale.is_fragment and "currency" not in sale.guessed and new.currency != old.currency:
+        return f"it is stored in {old.currency}, not in {new.currency}"
+    return None
+
+
+def _differences(old: Order | None, new: Order) -> Iterator[str]:
+    if old is None:
+        yield f"new, {new.status}, {new.net_paid} {new.currency} paid"
+        return
+    if old.status != new.status:
+        yield f"{old.status} → {new.status}"
+    for kind, word in (("payment", "paid"), ("refund", "refunded")):
+        if (was := sum_of(old.payments, kind)) != (now := sum_of(new.payments, kind)):
+            yield f"{word} {was} → {now}"
+    for name, value in new:
+        if name not in ("status", "payments") and value != getattr(old, name):
+            yield name.replace("_", " ")
+
+
+def _tell_ledger(connection: Connection, action: Action, record: Order | Customer) -> None:
+    if action.counts and after_import(action, record) != action:
+        actions.lock_subject(connection, action.customer_id, action.order_id)
+        actions.save(connection, after_import(actions.get(connection, action.id) or action, record))
