@@ -1,0 +1,64 @@
+"""Uploading an order export or sheet, to check it or to import it."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+from typing import Annotated, BinaryIO
+
+from fastapi import APIRouter, Depends
+from fastapi.responses import Response
+from starlette.datastructures import FormData, UploadFile
+
+from shopclerk.app.desk.visit import Entry, TheVisit, Visit
+from shopclerk.formats.vocabulary import vocabulary
+from shopclerk.models.errors import BadInput
+from shopclerk.models.imports import BadFile, ImportOptions
+
+router = APIRouter(prefix="/imports")
+entry = Entry("Import", "/staff/imports", icon="upload", position=80)
+
+OPTIONS = ("dates", "decimal", "currency", "sheet", "encoding", "overwrite")
+
+
+async def _form(visit: TheVisit) -> FormData:
+    """Read only once the visitor is known, since it may be large."""
+    return await visit.request.form()
+
+
+@router.get("")
+def page(visit: TheVisit) -> Response:
+    return _render(visit, {})
+
+
+@router.post("")
+def upload(visit: TheVisit, form: Annotated[FormData, Depends(_form)]) -> Response:
+    file = form.get("file")
+    if not isinstance(file, UploadFile) or not file.filename:
+        raise BadInput("Choose a file.")
+    typed = {name: value for name, value in form.items() if isinstance(value, str)}
+    options = ImportOptions.typed(
+        typed.get("columns", "").splitlines(),
+        typed.get("statuses", "").splitlines(),
+        **{name: typed.get(name) for name in OPTIONS},
+    )
+    imports, dry_run = visit.services.imports, typed.get("action") != "import"
+    with TemporaryDirectory() as folder:
+        copy = _save(file.file, file.filename, Path(folder))
+        try:
+            with imports.check(visit.caller, copy, options, name=file.filename) as intake:
+                report = imports.take(visit.caller, intake, dry_run=dry_run)
+        except BadFile as bad:
+            return _render(visit, typed, name=file.filename, errors=bad.errors)
+    return _render(visit, typed, intake=intake, report=report, dry_run=dry_run)
+
+
+def _save(upload: BinaryIO, name: str, folder: Path) -> Path:
+    copy = folder / ("upload.json" if PurePath(name).suffix.lower() == ".json" else "upload")
+    with copy.open("wb") as stream:
+        shutil.copyfileobj(upload, stream)
+    return copy
+
+
+def _render(visit: Visit, typed: Mapping[str, str], **result: object) -> Response:
+    return visit.render("imports.html", typed=typed, fields=vocabulary().fields, **result)
