@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
-from typing import Annotated, BinaryIO
+from typing import Annotated, Any, BinaryIO
 
 from fastapi import APIRouter, Depends
 from fastapi.responses import Response
@@ -60,5 +60,5 @@ def _save(upload: BinaryIO, name: str, folder: Path) -> Path:
     return copy
 
 
-def _render(visit: Visit, typed: Mapping[str, str], **result: object) -> Response:
+def _render(visit: Visit, typed: Mapping[str, str], **result: Any) -> Response:
     return visit.render("imports.html", typed=typed, fields=vocabulary().fields, **result)
