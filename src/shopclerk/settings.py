@@ -22,6 +22,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from shopclerk.models.errors import BadSetting, describe_problems
+from shopclerk.models.imports import OrderSettings
 from shopclerk.models.money import Currency
 from shopclerk.models.opening_hours import OpeningHours
 from shopclerk.models.rules import Rules
@@ -103,6 +104,8 @@ class Settings(BaseSettings):
     mail_from: Email | None = None
     webhook_url: Url | None = None
     webhook_secret: SecretStr | None = None
+    shopify_secret: SecretStr | None = None
+    woocommerce_secret: SecretStr | None = None
 
     @field_validator("rate_limit")
     @classmethod
@@ -223,6 +226,7 @@ class ShopConfig(Value):
 
     shop: Shop = Shop()
     rules: Rules = Rules()
+    orders: OrderSettings = OrderSettings()
     staff: Staffing = Staffing()
     widget: Widget = Widget()
 

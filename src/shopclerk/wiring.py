@@ -48,6 +48,7 @@ from shopclerk.services.order_search import OrderSearch
 from shopclerk.services.orders import Orders
 from shopclerk.services.outbox import DELIVER, Outbox
 from shopclerk.services.overdue import tell_overdue
+from shopclerk.services.platforms import Platforms
 from shopclerk.services.privacy import Privacy
 from shopclerk.services.products import Products
 from shopclerk.services.profiles import Profiles
@@ -168,7 +169,7 @@ def assemble(
         decisions=Decisions(dockets),
         guests=Guests(database, access, outbox, config.shop, clock),
         hand_offs=HandOffs(database, tickets, outbox, config, clock),
-        imports=Imports(database),
+        imports=Imports(database, alerts, config, clock),
         inbox=Inbox(database, alerts, config, clock),
         knowledge=Knowledge(
             database,
@@ -182,6 +183,7 @@ def assemble(
         order_search=OrderSearch(database),
         orders=Orders(database, config, clock),
         outbox=outbox,
+        platforms=Platforms(database, alerts, settings, config, clock),
         products=Products(database),
         privacy=Privacy(database, profiles, config, clock),
         profiles=profiles,

@@ -26,6 +26,7 @@ from shopclerk.app.routes import (
     sessions,
     shop,
     staff,
+    webhooks,
 )
 from shopclerk.mcp_server import build_mcp_server
 from shopclerk.wiring import Clerk
@@ -52,7 +53,7 @@ def build_app(clerk: Clerk) -> FastAPI:
     app.state.rate_limit = RateLimit(clerk.settings.rate_limit)
     app.state.turns = set()
 
-    for routes in (chat, sessions, inbox, actions, account, guest, shop, staff):
+    for routes in (chat, sessions, inbox, actions, account, guest, shop, staff, webhooks):
         app.include_router(routes.router, prefix="/api", dependencies=[Depends(wake_jobs)])
     app.include_router(health.router)
     app.include_router(metrics.router)

@@ -4,8 +4,9 @@ from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MAX_SHOP_FILE_BYTES = 16 * 1024 * 1024
-MAX_OTHER_BYTES = 2 * 1024 * 1024
+MIB = 1024 * 1024
+MAX_BYTES_BY_PATH = {"/api/shop": 16 * MIB, "/staff/imports": 256 * MIB}
+MAX_OTHER_BYTES = 2 * MIB
 
 
 class BodyLimit:
@@ -17,7 +18,8 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        limit = MAX_SHOP_FILE_BYTES if scope["path"].endswith("/api/shop") else MAX_OTHER_BYTES
+        own = (size for path, size in MAX_BYTES_BY_PATH.items() if scope["path"].endswith(path))
+        limit = next(own, MAX_OTHER_BYTES)
         declared, received = int(Headers(scope=scope).get("content-length", 0)), 0
 
         async def receive_within_limit() -> Message:

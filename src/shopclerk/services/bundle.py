@@ -19,6 +19,7 @@ from shopclerk.services.meter import Meter
 from shopclerk.services.order_search import OrderSearch
 from shopclerk.services.orders import Orders
 from shopclerk.services.outbox import Outbox
+from shopclerk.services.platforms import Platforms
 from shopclerk.services.privacy import Privacy
 from shopclerk.services.products import Products
 from shopclerk.services.profiles import Profiles
@@ -48,6 +49,7 @@ class Services:
     orders: Orders
     outbox: Outbox
     privacy: Privacy
+    platforms: Platforms
     products: Products
     profiles: Profiles
     proposals: Proposals

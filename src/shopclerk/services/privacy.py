@@ -171,7 +171,7 @@ def _without_text(ticket: Ticket) -> Ticket:
 
 def _without_person(order: Order) -> Order:
     shipments = tuple(shipment.but(checkpoints=()) for shipment in order.shipments)
-    return order.but(email=None, address=None, shipments=shipments)
+    return order.but(customer_name="", email=None, address=None, shipments=shipments)
 
 
 def _money_only(action: Action) -> Action:

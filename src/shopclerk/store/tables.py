@@ -132,10 +132,12 @@ orders = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("folded_id", Text, nullable=False, index=True),
+    Column("platform_id", Text, index=True),
     Column("customer_id", Text, index=True),
     Column("email", Text, index=True),
     Column("currency", Text, nullable=False),
     Column("placed_at", UtcTime),
+    Column("heard_at", UtcTime),
     Column("shop_order", Stored(Order), nullable=False),
     Index("ix_orders_placed", "placed_at", "id"),
 )
@@ -145,6 +147,14 @@ parcels = Table(
     metadata,
     Column("folded_number", Text, primary_key=True),
     Column("order_id", ForeignKey(orders.c.id), primary_key=True, index=True),
+)
+
+# The platforms' webhooks that have been taken, so that a repeat is known.
+receipts = Table(
+    "receipts",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("received_at", UtcTime, nullable=False, index=True),
 )
 
 # What Shopclerk decided. No import undoes any of it.

@@ -147,10 +147,12 @@ def upgrade() -> None:
         "orders",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("folded_id", sa.Text(), nullable=False),
+        sa.Column("platform_id", sa.Text(), nullable=True),
         sa.Column("customer_id", sa.Text(), nullable=True),
         sa.Column("email", sa.Text(), nullable=True),
         sa.Column("currency", sa.Text(), nullable=False),
         sa.Column("placed_at", sa.DateTime(), nullable=True),
+        sa.Column("heard_at", sa.DateTime(), nullable=True),
         sa.Column("shop_order", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
@@ -158,6 +160,7 @@ def upgrade() -> None:
     op.create_index("ix_orders_email", "orders", ["email"])
     op.create_index("ix_orders_folded_id", "orders", ["folded_id"])
     op.create_index("ix_orders_placed", "orders", ["placed_at", "id"])
+    op.create_index("ix_orders_platform_id", "orders", ["platform_id"])
     op.create_table(
         "outbox",
         sa.Column("id", sa.Text(), nullable=False),
@@ -183,6 +186,13 @@ def upgrade() -> None:
         sa.Column("product", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_table(
+        "receipts",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("received_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("ix_receipts_received_at", "receipts", ["received_at"])
     op.create_table(
         "record",
         sa.Column("number", sa.Integer(), nullable=False),
