@@ -1,0 +1,1 @@
+"""Data sets, each a read-only DuckDB file with one table, and the ways to question them."""

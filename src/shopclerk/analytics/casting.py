@@ -1,0 +1,76 @@
+"""Gives a column of text its type, when every one of its values agrees."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from duckdb import DuckDBPyConnection
+
+from shopclerk.analytics import sql
+
+DateOrder = Literal["day-first", "month-first"]
+
+VALUES_SAMPLED = 200
+CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+# A leading zero, or more digits than a spreadsheet keeps, marks an id.
+WHOLE = r"(0|[1-9]\d{0,14})"
+
+
+@dataclass(frozen=True)
+class Cast:
+    type: str
+    expression: str
+    """Over `{0}`, and null for a value that does not fit."""
+    order: DateOrder | None = None
+
+    def of(self, value: str) -> str:
+        return self.expression.replace("{0}", value)
+
+
+def _number(kind: str, pattern: str, digits: str = "{0}") -> Cast:
+    test = f"regexp_full_match({{0}}, '-?{pattern}')"
+    return Cast(kind, f"CASE WHEN {test} THEN CAST({digits} AS {kind}) END")
+
+
+def _time(*days: str, order: DateOrder | None = None) -> Cast:
+    formats = ", ".join(sql.literal(day + clock) for day in days for clock in CLOCKS)
+    # As written, where the year comes first or the time has an offset. Else by those formats.
+    iso = r"CASE WHEN regexp_matches({0}, '^\d{4}[-/]\d\d?[-/]\d') THEN "
+    iso += "TRY_CAST({0} AS TIMESTAMPTZ)::TIMESTAMP "
+    spelled = f"try_strptime(replace({{0}}, ',', ''), [{formats}])"
+    return Cast("TIMESTAMP", f"{iso} WHEN year({spelled}) > 1900 THEN {spelled} END", order)
+
+
+PLAIN_DAYS = ("%d.%m.%y", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%y",
+              "%d-%b-%Y", "%Y年%m月%d日")  # fmt: skip
+CASTS = (
+    _number("BIGINT", WHOLE),
+    _number("DOUBLE", rf"{WHOLE}(\.\d+)?([eE][-+]?\d\d?)?"),
+    # A comma before exactly three digits could mark thousands, so such a column stays text.
+    _number("DOUBLE", rf"{WHOLE}(,(\d\d?|\d{{4,}}))?", "replace({0}, ',', '.')"),
+    _number("DOUBLE", r"[1-9]?\d?\d(,\d{3})*\.\d\d?", "replace({0}, ',', '')"),
+    _number("DOUBLE", r"[1-9]?\d?\d(\.\d{3})*,\d\d?", "replace(replace({0}, '.', ''), ',', '.')"),
+    _time(*PLAIN_DAYS),
+    _time("%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y", *PLAIN_DAYS, order="day-first"),
+    _time("%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y", *PLAIN_DAYS, order="month-first"),
+)
+
+
+def fitting(connection: DuckDBPyConnection, table: str, column: str) -> list[Cast]:
+    """The first cast that fits, or both orders of day and month when nothing tells them apart."""
+    name = sql.name(column)
+    values = f"SELECT {name} AS v FROM {table} WHERE {name} IS NOT NULL"
+    sample = connection.execute(f"{values} LIMIT {VALUES_SAMPLED}").fetchall()
+    if not sample or not all(len(v) < 40 and any(map(str.isdigit, v)) for (v,) in sample):
+        return []
+
+    def fits(cast: Cast, limit: str) -> bool:
+        misfit = f"SELECT 1 FROM ({values} {limit}) WHERE {cast.of('v')} IS NULL LIMIT 1"
+        return connection.execute(misfit).fetchone() is None
+
+    found = []
+    for cast in CASTS:
+        if fits(cast, f"LIMIT {VALUES_SAMPLED}") and fits(cast, ""):
+            found.append(cast)
+            if cast.order is None:
+                break
+    return found

@@ -1,0 +1,29 @@
+"""Puts names and text into SQL so that they stay names and text."""
+
+from collections.abc import Iterable
+
+from shopclerk.models.dataset import Roles
+
+
+def name(column: str) -> str:
+    return '"' + column.replace('"', '""') + '"'
+
+
+def literal(value: object) -> str:
+    return "'" + str(value).replace("\x00", "").replace("'", "''") + "'"
+
+
+def one_of(column: str, values: Iterable[str]) -> str:
+    listed = [literal(value) for value in values]
+    test = f"= {listed[0]}" if len(listed) == 1 else f"IN ({', '.join(listed)})"
+    return f"{name(column)} {test}"
+
+
+def customer_words(roles: Roles) -> str:
+    """The subject and the message, as one text."""
+    columns = [name(column) for column in (roles.subject, roles.message) if column]
+    return f"concat_ws('. ', {', '.join(columns)})" if columns else "''"
+
+
+def contains(text: str, keyword: str) -> str:
+    return f"contains(lower({text}), lower({literal(keyword)}))"

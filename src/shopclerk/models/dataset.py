@@ -1,0 +1,125 @@
+"""A table of support records that staff can question, and what is known of its columns."""
+
+from collections import Counter
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import Any
+
+from shopclerk.models.value import Moment, Value
+
+LIVE = "live"
+TABLE = "tickets"
+ALL_TAGS = "tags_all"
+TAG_SEPARATOR = ", "
+
+
+class Kind(StrEnum):
+    LABEL = "label"
+    """Few and short values, such as a queue or a priority."""
+    TAGS = "tags"
+    NUMBER = "number"
+    TIME = "time"
+    TEXT = "text"
+
+
+class Column(Value):
+    name: str
+    type: str
+    kind: Kind
+    nulls: int
+    examples: tuple[str, ...]
+    counts: dict[str, int] = {}
+    """Of each label or tag, the commonest first."""
+
+
+class Roles(Value):
+    """Which column plays which part."""
+
+    message: str | None = None
+    subject: str | None = None
+    answer: str | None = None
+    category: str | None = None
+    intent: str | None = None
+    time: str | None = None
+
+    @property
+    def prose(self) -> list[str]:
+        return [column for column in (self.subject, self.message, self.answer) if column]
+
+
+class Cell(Value):
+    """The rows that share a category and an intent."""
+
+    category: str | None
+    intent: str | None
+    count: int
+
+
+class Origin(Value):
+    source: str
+    """A file's name, or a repository's on the hub."""
+    licence: str | None = None
+    state: str = ""
+    """Of a source that changes, at the time of the copy."""
+    notes: tuple[str, ...] = ()
+    """For whoever reads it, such as what could not be read as it may have been meant."""
+
+
+class Dataset(Origin):
+    name: str
+    version: str
+    added_at: Moment
+    rows: int
+    columns: tuple[Column, ...]
+    roles: Roles
+    cells: tuple[Cell, ...]
+
+    def column(self, name: str | None) -> Column | None:
+        return next((column for column in self.columns if column.name == name), None)
+
+    def categories(self) -> dict[str, int]:
+        return _totals((cell.category, cell.count) for cell in self.cells)
+
+    def intents(self, category: str | None = None) -> dict[str, int]:
+        cells = (cell for cell in self.cells if category in (None, cell.category))
+        return _totals((cell.intent, cell.count) for cell in cells)
+
+    @property
+    def nests_intents(self) -> bool:
+        """Each intent belongs to one category, so that the two are one classification."""
+        pairs = [cell.intent for cell in self.cells if cell.intent and cell.category]
+        return bool(pairs) and len(pairs) == len(set(pairs))
+
+
+def _totals(counts: Iterable[tuple[str | None, int]]) -> dict[str, int]:
+    totals: Counter[str] = Counter()
+    for name, count in counts:
+        if name is not None:
+            totals[name] += count
+    return dict(sorted(totals.items(), key=lambda total: (-total[1], total[0])))
+
+
+class Selection(Value):
+    """A filter whose names are spelled as in the data set."""
+
+    category: str | None = None
+    intent: str | None = None
+    keyword: str | None = None
+
+
+class Record(Value):
+    subject: str | None = None
+    message: str | None = None
+    answer: str | None = None
+    category: str | None = None
+    intent: str | None = None
+
+
+class Rows(Value):
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Any, ...], ...]
+    truncated: bool = False
+
+
+def percent(count: int, total: int) -> float:
+    return round(100 * count / total, 2) if total else 0.0

@@ -1,0 +1,83 @@
+"""The shop's own conversations and tickets, as the analyst may see them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, Text, cast, func, select, update
+
+from shopclerk.models.caller import ANALYST
+from shopclerk.models.conversation import Conversation, Message, Workings
+from shopclerk.models.dataset import LIVE
+from shopclerk.models.hand_off import Cause
+from shopclerk.models.ticket import Ticket
+from shopclerk.store.tables import conversations, hand_offs, messages, tickets
+
+READ_AT_ONCE = 500
+OF_ANALYSTS = conversations.c.owner.startswith(ANALYST)
+SPOKEN = [column for column in messages.c if column.name != "workings"]
+
+
+@dataclass(frozen=True)
+class Talk:
+    conversation: Conversation
+    messages: list[Message]
+    cause: Cause | None
+    """Of its latest hand-off."""
+
+
+def talks(connection: Connection) -> Iterator[Talk]:
+    after = ""
+    while True:
+        query = select(conversations).where(~OF_ANALYSTS, conversations.c.id > after)
+        rows = connection.execute(query.order_by(conversations.c.id).limit(READ_AT_ONCE))
+        found = [Conversation.model_validate(row) for row in rows.mappings()]
+        if not found:
+            return
+        ids, after = [each.id for each in found], found[-1].id
+        said = defaultdict(list)
+        spoken = select(*SPOKEN).where(messages.c.conversation_id.in_(ids)).order_by(messages.c.id)
+        for row in connection.execute(spoken).mappings():
+            said[row["conversation_id"]].append(Message.model_validate(row))
+        handed = select(hand_offs.c.hand_off).where(hand_offs.c.conversation_id.in_(ids))
+        causes = {
+            each.conversation_id: each.cause
+            for each in connection.scalars(handed.order_by(hand_offs.c.number))
+        }
+        yield from (Talk(c, said[c.id], causes.get(c.id)) for c in found if said[c.id])
+
+
+def all_tickets(connection: Connection) -> Iterator[Ticket]:
+    query = select(tickets.c.ticket).order_by(tickets.c.created_at, tickets.c.id)
+    yield from connection.scalars(query.execution_options(yield_per=READ_AT_ONCE))
+
+
+def fingerprint(connection: Connection) -> str:
+    """Differs after nearly any change, and is far quicker to read than the records."""
+    last_said = select(messages.c.id).join(conversations).where(~OF_ANALYSTS)
+    queries = [
+        last_said.order_by(messages.c.id.desc()).limit(1),
+        *(
+            select(*columns, func.count()).where(only).group_by(*columns).order_by(*columns)
+            for only, *columns in (
+                (~OF_ANALYSTS, conversations.c.outcome),
+                (messages.c.rating.is_not(None), messages.c.rating),
+                (tickets.c.id.is_not(None), tickets.c.status, tickets.c.priority),
+            )
+        ),
+    ]
+    return repr([connection.execute(query).all() for query in queries])
+
+
+def analysts_replies_on_live(connection: Connection) -> list[tuple[int, str, Workings]]:
+    """Each with its id and its conversation's."""
+    query = select(messages.c.id, messages.c.conversation_id, messages.c.workings)
+    mentions_live = cast(messages.c.workings, Text).contains(f'"{LIVE}"')
+    found = connection.execute(query.join(conversations).where(OF_ANALYSTS, mentions_live))
+    return [(row.id, row.conversation_id, row.workings) for row in found]
+
+
+def blank_reply(connection: Connection, message_id: int, conversation_id: str, text: str) -> None:
+    """The conversation's summary goes too, since it may repeat the reply."""
+    connection.execute(update(messages).filter_by(id=message_id).values(text=text, workings=None))
+    connection.execute(update(conversations).filter_by(id=conversation_id).values(summary=""))
