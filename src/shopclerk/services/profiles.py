@@ -25,7 +25,7 @@ OFTEN = 2
 
 
 class Said(NamedTuple):
-    customer: Caller
+    speaker: Caller
     message: Message
 
 
@@ -35,9 +35,9 @@ class Profiles:
         self._clock = clock
 
     def stated(self, caller: Caller) -> Profile:
-        """Only what the customer has said, which is quick to read."""
+        """Only what the customer or the analyst's user has said, which is quick to read."""
         with self._database.read() as connection:
-            return stated_profile(connection, caller.require_customer())
+            return _stated(connection, _owner(caller))
 
     def get(self, caller: Caller) -> Profile:
         customer_id = caller.require_customer()
@@ -45,7 +45,7 @@ class Profiles:
             profile = stated_profile(connection, customer_id)
             if not profile.enabled:
                 return profile
-            log = facts.log(connection, customer_id)
+            log = facts.log(connection, caller.owner)
             worked_out = (
                 *self._often_bought(connection, caller, log),
                 *_problems(connection, caller, log),
@@ -56,14 +56,13 @@ class Profiles:
         self, caller: Caller, keys: Iterable[FactKey] = FactKey, value: str | None = None
     ) -> None:
         with self._database.write() as connection:
-            self.erase_in(connection, caller.require_customer(), keys, value)
+            self._erase(connection, _owner(caller), keys, value)
 
-    def erase_in(
-        self,
-        connection: Connection,
-        customer_id: str,
-        keys: Iterable[FactKey],
-        value: str | None = None,
+    def erase_in(self, connection: Connection, customer_id: str, keys: Iterable[FactKey]) -> None:
+        self._erase(connection, Caller.customer(customer_id).owner, keys, None)
+
+    def _erase(
+        self, connection: Connection, owner: str, keys: Iterable[FactKey], value: str | None
     ) -> None:
         """No message so far, whose job may still be queued, can bring the fact back."""
         latest, now = conversations.last_message_id(connection), self._clock()
@@ -71,15 +70,15 @@ class Profiles:
             Entry(key=key, message_id=latest, digest=digest_of(value), updated_at=now)
             for key in keys
         ]
-        write_entries(connection, customer_id, entries)
+        _write(connection, owner, entries)
 
     def switch(self, caller: Caller, *, enabled: bool) -> None:
         """Either way the profile starts empty, so nothing from the time in between gets in."""
         customer_id = caller.require_customer()
         with self._database.write() as connection:
-            if facts.is_switched_on(connection, customer_id) != enabled:
+            if facts.is_switched_on(connection, caller.owner) != enabled:
                 self.erase_in(connection, customer_id, FactKey)
-                facts.switch(connection, customer_id, enabled)
+                facts.switch(connection, caller.owner, enabled)
 
     def source(self, message_id: int) -> Said | None:
         """A customer's message, unless it has been deleted or their memory is off."""
@@ -88,7 +87,7 @@ class Profiles:
             if found is None:
                 return None
             customer_id = found[1].removeprefix("customer:")
-            is_on = facts.is_switched_on(connection, customer_id)
+            is_on = facts.is_switched_on(connection, found[1])
         return Said(Caller.customer(customer_id), found[0]) if is_on else None
 
     def learn(self, said: Said, statements: Iterable[Statement]) -> None:
@@ -106,7 +105,7 @@ class Profiles:
         ]
         if entries:
             with self._database.write() as connection:
-                write_entries(connection, said.customer.require_customer(), entries)
+                _write(connection, _owner(said.speaker), entries)
 
     def _often_bought(
         self, connection: Connection, caller: Caller, log: Sequence[Entry]
@@ -132,28 +131,42 @@ class Profiles:
 
 
 def stated_profile(connection: Connection, customer_id: str) -> Profile:
-    current = _fold(facts.log(connection, customer_id))
+    return _stated(connection, Caller.customer(customer_id).owner)
+
+
+def write_entries(connection: Connection, customer_id: str, entries: Iterable[Entry]) -> None:
+    _write(connection, Caller.customer(customer_id).owner, entries)
+
+
+def _owner(caller: Caller) -> str:
+    if not caller.is_analyst:
+        caller.require_customer()
+    return caller.owner
+
+
+def _stated(connection: Connection, owner: str) -> Profile:
+    current = _fold(facts.log(connection, owner))
     return Profile(
-        enabled=facts.is_switched_on(connection, customer_id),
+        enabled=facts.is_switched_on(connection, owner),
         facts=tuple(Fact.model_validate(entry, from_attributes=True) for entry in current),
     )
 
 
-def write_entries(connection: Connection, customer_id: str, entries: Iterable[Entry]) -> None:
+def _write(connection: Connection, owner: str, entries: Iterable[Entry]) -> None:
     """Also drops the words behind every value that no longer holds."""
-    lock(connection, f"profile:{customer_id}")
+    lock(connection, f"profile:{owner}")
     for entry in entries:
-        facts.add(connection, customer_id, entry)
-    log = facts.log(connection, customer_id)
+        facts.add(connection, owner, entry)
+    log = facts.log(connection, owner)
     current = _fold(log)
     for entry in log:
         if entry.value is None or entry in current:
             continue
-        facts.drop(connection, customer_id, entry)
+        facts.drop(connection, owner, entry)
         is_rival = any((e.key, e.message_id) == (entry.key, entry.message_id) for e in current)
         if not (entry.key.holds_several or is_rival):
             # It still replaced whatever came before it, also in a job that has yet to finish.
-            facts.add(connection, customer_id, entry.but(value=None, digest="", quote=""))
+            facts.add(connection, owner, entry.but(value=None, digest="", quote=""))
 
 
 def _fold(log: Iterable[Entry]) -> list[Entry]:

@@ -1,4 +1,6 @@
-"""What customers have stated about themselves, and whether they want it remembered.
+"""What people have stated about themselves, and whether they want it remembered.
+
+An owner is named as a conversation's is, so no customer's id can stand for an analyst.
 
 Statements are kept as a log in message order and folded when they are read, so it does not matter
 in which order their jobs finish. An entry with no value and no digest clears its key.
@@ -28,31 +30,31 @@ def digest_of(value: str | None) -> str:
     return sha256(comparable(value).encode()).hexdigest()[:16] if value else ""
 
 
-def log(connection: Connection, customer_id: str) -> list[Entry]:
+def log(connection: Connection, owner: str) -> list[Entry]:
     """Oldest first. An erasure comes after what the same message stated."""
-    query = select(facts).where(facts.c.customer_id == customer_id)
+    query = select(facts).where(facts.c.owner == owner)
     rows = connection.execute(
         query.order_by(facts.c.message_id, facts.c.value.is_(None), facts.c.key)
     )
     return [Entry.model_validate(row) for row in rows.mappings()]
 
 
-def add(connection: Connection, customer_id: str, entry: Entry) -> None:
+def add(connection: Connection, owner: str, entry: Entry) -> None:
     if entry.value is None:
-        upsert(connection, facts, [{"customer_id": customer_id, **dict(entry)}])
+        upsert(connection, facts, [{"owner": owner, **dict(entry)}])
     else:
-        insert_if_new(connection, facts, customer_id=customer_id, **dict(entry))
+        insert_if_new(connection, facts, owner=owner, **dict(entry))
 
 
-def drop(connection: Connection, customer_id: str, entry: Entry) -> None:
+def drop(connection: Connection, owner: str, entry: Entry) -> None:
     identity = entry.model_dump(include={"key", "message_id", "digest"})
-    connection.execute(delete(facts).filter_by(customer_id=customer_id, **identity))
+    connection.execute(delete(facts).filter_by(owner=owner, **identity))
 
 
-def is_switched_on(connection: Connection, customer_id: str) -> bool:
-    query = select(memory_switches.c.is_on).filter_by(customer_id=customer_id)
+def is_switched_on(connection: Connection, owner: str) -> bool:
+    query = select(memory_switches.c.is_on).filter_by(owner=owner)
     return connection.scalar(query) is not False
 
 
-def switch(connection: Connection, customer_id: str, is_on: bool) -> None:
-    upsert(connection, memory_switches, [{"customer_id": customer_id, "is_on": is_on}])
+def switch(connection: Connection, owner: str, is_on: bool) -> None:
+    upsert(connection, memory_switches, [{"owner": owner, "is_on": is_on}])
