@@ -1,0 +1,1 @@
+"""The analyst, which answers the staff's questions about support data."""

@@ -1,0 +1,217 @@
+"""One of the analyst's turns: load, route, answer, store."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from loguru import logger
+
+from shopclerk.agent.analyst import remembering
+from shopclerk.agent.analyst.choosing import chosen
+from shopclerk.agent.analyst.following import follows_on
+from shopclerk.agent.analyst.inquiry import MAX_STEPS, Inquiry, Question
+from shopclerk.agent.analyst.lexicon import Lexicon
+from shopclerk.agent.analyst.parsing import Reading, read
+from shopclerk.agent.analyst.responder import Responder, Said, suggestion_verdict
+from shopclerk.agent.analyst.routing import AnalystRouter, Route
+from shopclerk.agent.analyst.vocabulary import say, table
+from shopclerk.agent.memory import HISTORY_MESSAGES, SUMMARISE, is_over_budget
+from shopclerk.agent.tool_use import Listener
+from shopclerk.llm.faults import ModelFailed
+from shopclerk.llm.provider import Provider
+from shopclerk.models.caller import Caller
+from shopclerk.models.conversation import Dialogue, Exchange, Mode, Step, Workings
+from shopclerk.models.dataset import LIVE, Dataset
+from shopclerk.models.errors import Forbidden, NotFound
+from shopclerk.models.intent import Intent
+from shopclerk.services import profiles
+from shopclerk.services.bundle import Services
+from shopclerk.tools.definition import Call
+
+if TYPE_CHECKING:
+    from shopclerk.agent.analyst.model_run import AnalystModel
+
+FOR_THE_MODEL = (Route.STRUCTURED, Route.OPEN_ENDED)
+INTENTS = {
+    Route.ABOUT_USER: Intent.PROFILE,
+    Route.SMALL_TALK: Intent.SMALL_TALK,
+    Route.OUT_OF_SCOPE: Intent.OUT_OF_SCOPE,
+}
+
+IndexWaiter = Callable[[Dataset], object]
+"""Returns once the data set can be searched, or the user will wait no longer."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    route: Route
+    steps: tuple[Step, ...]
+
+
+class Analyst:
+    def __init__(
+        self,
+        services: Services,
+        router: AnalystRouter,
+        provider: Provider | None,
+        timeout: float,
+    ) -> None:
+        self._services = services
+        self._router = router
+        self._provider = provider
+        self._timeout = timeout
+        self._lexicons: dict[str, Lexicon] = {}
+
+    async def respond(
+        self,
+        caller: Caller,
+        conversation_id: str,
+        said: str,
+        *,
+        dataset: str | None = None,
+        listener: Listener | None = None,
+        wait_for_index: IndexWaiter | None = None,
+    ) -> Finding:
+        """The listener hears the route, and then each step. A data set holds for the session."""
+        if not caller.is_analyst:
+            raise Forbidden("The analyst is for staff.")
+        services = self._services
+        async with services.conversations.floor(caller, conversation_id, self._timeout):
+            removal = await asyncio.to_thread(services.datasets.live.last_removal)
+            load = partial(self._load, caller, conversation_id, said, dataset, listener)
+            question = await asyncio.to_thread(load)
+            if listener:
+                listener(question.route)
+            wait = wait_for_index and partial(wait_for_index, question.dataset)
+            answer, mode = await self._answer(Responder(question, wait))
+            return await asyncio.to_thread(self._store, question, answer, mode, removal)
+
+    def _load(
+        self,
+        caller: Caller,
+        conversation_id: str,
+        said: str,
+        dataset: str | None,
+        listener: Listener | None,
+    ) -> Question:
+        services = self._services
+        conversation = services.conversations.get(caller, conversation_id)
+        if conversation.owner != caller.owner:
+            raise NotFound("session", conversation_id)
+        inquiry = Inquiry.model_validate(conversation.dialogue.inquiry or {})
+        names = services.datasets.names(caller)
+        statements, rest = remembering.part(said)
+        named, rest = chosen(rest, names)
+        name = named or dataset or (inquiry.chosen if inquiry.chosen in names else None)
+        lexicon = self._lexicon(services.datasets.open(caller, name).dataset)
+        if inquiry.dataset != lexicon.dataset.name or not _fits(inquiry, lexicon.dataset):
+            inquiry = Inquiry(dataset=lexicon.dataset.name)
+        call = Call(services, caller, "en", conversation_id)
+        today = call.wording.day(services.clock())
+        reading = read(rest, lexicon, today)
+        is_blank = not any(map(str.isalnum, rest))
+        if is_blank:
+            route = Route.ABOUT_USER if statements else Route.SMALL_TALK
+        else:
+            route = self._route(rest, reading, inquiry)
+        after = conversation.summarised_through
+        return Question(
+            call=call,
+            listener=listener,
+            said=said,
+            reading=reading,
+            route=route,
+            lexicon=lexicon,
+            today=today,
+            inquiry=inquiry.but(chosen=name and lexicon.dataset.name),
+            conversation=conversation,
+            history=services.conversations.messages(
+                caller, conversation_id, HISTORY_MESSAGES, after
+            ),
+            profile=services.profiles.stated(caller),
+            statements=statements,
+            only_switches=is_blank and named is not None,
+        )
+
+    def _route(self, text: str, reading: Reading, inquiry: Inquiry) -> Route:
+        verdict = suggestion_verdict(text, reading)
+        if verdict in ("yes", "no") or (inquiry.suggestion and verdict):
+            return Route.SUGGESTION
+        if reading.asks_for_a_sum and len(inquiry.counts) > 1:
+            return Route.STRUCTURED
+        follows = inquiry.last is not None and follows_on(reading)
+        return self._router.route(text, reading, follows=follows)
+
+    async def _answer(self, responder: Responder) -> tuple[Said, Mode]:
+        question = responder.question
+        is_for_model = question.route in FOR_THE_MODEL
+        model = await asyncio.to_thread(lambda: self._model) if is_for_model else None
+        if model is None:
+            return await asyncio.to_thread(responder.answer), Mode.BUILTIN
+        try:
+            text = await model.answer(question)
+        except ModelFailed as failure:
+            logger.info("The built-in analyst takes over: {}", failure)
+            said = await asyncio.to_thread(responder.answer)
+            warning = say("remark.fell_back", fault=failure.fault)
+            return Said(f"{warning}\n{said.text}", said.filter), Mode.BUILTIN
+        responder.note_plan()
+        return Said(text or say("talk.stopped", limit=MAX_STEPS)), Mode.MODEL
+
+    def _store(self, question: Question, said: Said, mode: Mode, removal: str) -> Finding:
+        services, caller, steps = self._services, question.call.caller, tuple(question.steps)
+        read_from = [step.result["dataset"] for step in steps if not step.failed]
+        names = ", ".join(dict.fromkeys(read_from or [question.dataset.name]))
+        source = say(
+            "talk.filter" if said.filter else "talk.source", dataset=names, filter=said.filter
+        )
+        choices = table("replies")["suggest"]["choices"] if question.inquiry.suggestion else ()
+        intent = INTENTS.get(question.route, Intent.QUESTION)
+        is_long = self._provider and is_over_budget(question.history)
+        exchange = Exchange(
+            said=question.said,
+            reply=f"{said.text}\n{source}".replace("\x00", ""),
+            workings=Workings(intent=intent, mode=mode, used_tools=steps, choices=choices),
+            dialogue=Dialogue(inquiry=question.inquiry.model_dump(mode="json")),
+            outcome=None,
+            is_unanswered=False,
+            reports_a_change=False,
+            message_jobs=(),
+            conversation_jobs=(SUMMARISE,) if is_long else (),
+        )
+        conversation_id = question.conversation.id
+        services.conversations.store_turn(caller, conversation_id, exchange)
+        if question.statements:
+            asked, _ = services.conversations.messages(caller, conversation_id, 2)
+            services.profiles.learn(profiles.Said(caller, asked), question.statements)
+        if LIVE in names and services.datasets.live.last_removal() != removal:
+            services.datasets.live.withdraw_quotes()
+        for step in steps:
+            services.meter.tool_call(step.name, "analyst", step.result.get("error"))
+        return Finding(exchange.reply, question.route, steps)
+
+    def _lexicon(self, dataset: Dataset) -> Lexicon:
+        known = self._lexicons.get(dataset.name)
+        if known is None or known.dataset.version != dataset.version:
+            known = self._lexicons[dataset.name] = Lexicon(dataset, self._router.embedder)
+        return known
+
+    @cached_property
+    def _model(self) -> "AnalystModel | None":
+        """LangChain takes seconds to import, which nobody without a model need wait for."""
+        if self._provider is None:
+            return None
+        from shopclerk.agent.analyst.model_run import AnalystModel
+
+        return AnalystModel(self._provider)
+
+
+def _fits(inquiry: Inquiry, dataset: Dataset) -> bool:
+    """The data set may have been replaced by one with other columns."""
+    plans = [plan for plan in (inquiry.last, inquiry.suggestion) if plan]
+    used = {condition.column for plan in plans for condition in plan.conditions}
+    used |= {group.column for plan in plans for group in plan.groups}
+    return all(column is None or dataset.column(column) for column in used)

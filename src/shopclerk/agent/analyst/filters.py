@@ -1,0 +1,285 @@
+"""Turns a question's values, numbers and periods into conditions, each with the words around it."""
+
+import calendar
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from Stemmer import Stemmer
+
+from shopclerk.agent.analyst.lexicon import Match
+from shopclerk.agent.analyst.periods import Period
+from shopclerk.agent.analyst.plan import Condition, Test
+from shopclerk.agent.analyst.spans import Span
+from shopclerk.agent.analyst.vocabulary import say, table
+from shopclerk.analytics.naming import fold
+from shopclerk.models.dataset import Column, Dataset, Kind
+
+COMPARISONS: dict[str, Test] = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
+MAX_RIVALS = 3
+
+
+@dataclass
+class Filters:
+    """Reads the spans that it can, and leaves the others in `left`."""
+
+    spans: Sequence[Span]
+    """Without the idle ones."""
+    dataset: Dataset
+    today: date
+    found: list[tuple[int, Condition]] = field(default_factory=list)
+    """Each with its place."""
+    used: set[int] = field(default_factory=set)
+    named: list[Column] = field(default_factory=list)
+    """The columns that were named beside a value."""
+    rivals: list[str] = field(default_factory=list)
+    """What the same words could also have meant."""
+    guesses: list[str] = field(default_factory=list)
+
+    def read(self) -> None:
+        for read_one in (self._mention, self._period, self._value, self._number, self._presence):
+            for place in range(len(self.spans)):
+                if place not in self.used:
+                    read_one(place)
+
+    @property
+    def left(self) -> list[tuple[int, Span]]:
+        return [(place, span) for place, span in enumerate(self.spans) if place not in self.used]
+
+    def conditions(self) -> list[tuple[int, Condition]]:
+        """In order. Two values that no row can have at once mean either."""
+        merged: list[tuple[int, Condition]] = []
+        for place, new in sorted(self.found, key=lambda each: each[0]):
+            twin = next((n for n, (_, old) in enumerate(merged) if _adds_to(old, new)), None)
+            if twin is not None:
+                at, old = merged[twin]
+                merged[twin] = at, old.but(values=tuple(dict.fromkeys(old.values + new.values)))
+            elif merged and self._excludes(merged[-1][1], new):
+                merged.append((place, new.but(is_alternative=True)))
+            else:
+                merged.append((place, new))
+        return merged
+
+    def keyword(self, place: int, text: str) -> None:
+        self._add(place, Condition(column=None, test="contains", values=(text,)))
+
+    def _has(self, place: int, *cues: str) -> bool:
+        is_free = 0 <= place < len(self.spans) and place not in self.used
+        return is_free and bool(self.spans[place].cues & set(cues))
+
+    def _column_at(self, place: int) -> Column | None:
+        is_free = 0 <= place < len(self.spans) and place not in self.used
+        return self.spans[place].column if is_free and not self._has(place - 1, "by") else None
+
+    def _add(self, place: int, condition: Condition, *also: int) -> None:
+        """Takes the "not" and the "or" before it too."""
+        self.used |= {place, *also}
+        before = min((place, *also)) - 1
+        while self._has(before, "is", "about", "mention", "have"):
+            before -= 1
+        if self._has(before, "not", "without"):
+            self.used.add(before)
+            condition, before = condition.but(negated=not condition.negated), before - 1
+        elif self._has(before, "or", "and") and (previous := self._at(before - 1)):
+            is_list = (previous.column, previous.test) == (condition.column, condition.test)
+            condition = condition.but(negated=previous.negated and is_list)
+        if self._has(before, "or") and self._at(before - 1):
+            self.used.add(before)
+            condition = condition.but(is_alternative=not condition.negated)
+        self.found.append((place, condition.but(said=self.spans[place].said)))
+
+    def _at(self, place: int) -> Condition | None:
+        earlier = [(at, condition) for at, condition in self.found if at <= place]
+        is_read = place in self.used and earlier
+        return max(earlier, key=lambda each: each[0])[1] if is_read else None
+
+    def _mention(self, place: int) -> None:
+        """Words in quotes or after "mention" are looked for as they are."""
+        span = self.spans[place]
+        is_listed = self._has(place - 1, "or", "and") and self._at(place - 2)
+        is_sought = span.is_quoted and not (span.values or span.column)
+        if span.cues or not self.dataset.roles.message or span.period:
+            return
+        if not (self._has(place - 1, "mention") or is_listed or is_sought):
+            return
+        end = place + 1
+        while not span.is_quoted and end < len(self.spans) and _goes_on(self.spans, end):
+            end += 1
+        said = " ".join(each.said for each in self.spans[place:end])
+        # "Answers that mention…" and "… in the subject" say where to look.
+        roles, previous = self.dataset.roles, self._at(place - 2) if is_listed else None
+        named = (self._column_at(at) for at in (place - 2, end))
+        column = next(
+            (c.name for c in named if c and c.name in (roles.subject, roles.answer)), None
+        )
+        column = previous.column if previous else column
+        self._add(
+            place, Condition(column=column, test="contains", values=(said,)), *range(place, end)
+        )
+
+    def _period(self, place: int) -> None:
+        period, column = self.spans[place].period, self.dataset.roles.time
+        if period is None or column is None:
+            return None
+        for at, span in self.left:
+            if at < place and span.column and span.column.kind is Kind.TIME:
+                column = span.column.name
+                self.used.add(at)
+        last = self.spans[place + 2].period if place + 2 < len(self.spans) else None
+        if last and self._has(place + 1, "and", "until"):
+            self.used |= {place + 1, place + 2}
+            period = Period(self._dated(period, last).since, self._dated(last).until)
+        elif period.of_any_year and not self._has(place - 1, "since", "after", "before", "until"):
+            name = calendar.month_name[period.since.month]
+            return self._add(place, Condition(column=column, test="in month", values=(name,)))
+        period = self._dated(period)
+        limits: dict[str, list[tuple[Test, date]]] = {
+            "since": [(">=", period.since)],
+            "after": [(">=", period.until)],
+            "before": [("<", period.since)],
+            "until": [("<", period.until)],
+        }
+        cue = None if last else next((cue for cue in limits if self._has(place - 1, cue)), None)
+        self.used |= {place, place - 1} if cue or self._has(place - 1, "since") else {place}
+        for test, day in limits[cue] if cue else limits["since"] + limits["until"]:
+            self.found.append((place, Condition(column=column, test=test, values=(str(day),))))
+        return None
+
+    def _dated(self, period: Period, like: Period | None = None) -> Period:
+        """A month with no year is in the year of the other, or else the latest that has begun."""
+        if not period.of_any_year:
+            return period
+        year = self.today.year - (period.since.month > self.today.month)
+        years = (like.since.year if like and not like.of_any_year else year) - period.since.year
+        since, until = (day.replace(year=day.year + years) for day in (period.since, period.until))
+        return Period(since, until)
+
+    def _value(self, place: int) -> None:
+        span = self.spans[place]
+        if not span.values:
+            return
+        owner, matches = self._owner(place), list(span.values)
+        if owner is not None and (column := self.spans[owner].column):
+            matches = [match for match in matches if match.entry.column == column]
+            self.named.append(column)
+        listed_with = self._at(place - 2) if self._has(place - 1, "or", "and", "versus") else None
+        ranked = sorted(matches, key=lambda m: self._merit(m, listed_with), reverse=True)
+        best = ranked[0]
+        column, merit = best.entry.column, self._merit(best, listed_with)
+        equals = (m for m in ranked if self._merit(m, listed_with) == merit)
+        values = tuple(
+            dict.fromkeys(str(m.entry.value) for m in equals if m.entry.column == column)
+        )
+        test: Test = "has" if column.kind is Kind.TAGS else "is"
+        condition = Condition(column=column.name, test=test, values=values)
+        self._add(place, condition, *([] if owner is None else [owner]))
+        if best.likeness == 0:
+            self.guesses.append(say("remark.guessed", said=span.said, meant=condition))
+        others = {
+            (m.entry.column.name, str(m.entry.value)): m.entry.column.counts[str(m.entry.value)]
+            for m in ranked
+            if m.entry.column != column and m.likeness > 1
+            if m.entry.column.kind is Kind.LABEL or not best.is_whole
+        }
+        self.rivals += [f"{c} {v} ({n:,})" for (c, v), n in others.items()][:MAX_RIVALS]
+
+    def _owner(self, place: int) -> int | None:
+        """Where its column is named, as in "high priority" or "priority is not high"."""
+        span, before = self.spans[place], place - 1
+        while self._has(before, "is", "not"):
+            before -= 1
+        neighbours = {
+            place + 1: place + 1 < len(self.spans) and self.spans[place + 1].start == span.end,
+            before: place > 0 and self.spans[place - 1].end == span.start,
+        }
+        for at, touches in neighbours.items():
+            if touches and any(match.entry.column == self._column_at(at) for match in span.values):
+                return at
+        return None
+
+    def _merit(self, match: Match, listed_with: Condition | None) -> tuple[object, ...]:
+        column, roles = match.entry.column, self.dataset.roles
+        is_label = column.kind is Kind.LABEL
+        return (
+            match.is_whole and is_label and match.likeness > 1,
+            listed_with is not None and listed_with.column == column.name,
+            is_label and match.likeness > 1 and column.name in (roles.category, roles.intent),
+            match.likeness > 1,
+            match.is_whole,
+            is_label,
+            column.name == roles.category,
+            match.is_whole and match.likeness,
+        )
+
+    def _number(self, place: int) -> None:
+        number = self.spans[place].number
+        if number is None:
+            return
+        test, cue = next(
+            ((test, at) for name, test in COMPARISONS.items() for at in (place - 1, place + 1)
+             if self._has(at, name)),
+            ("=", None),
+        )  # fmt: skip
+        first, last = min(place, place if cue is None else cue), max(place, cue or place)
+        is_range = self._has(place - 1, "between") and self._has(place + 1, "and")
+        upper = self.spans[place + 2].number if is_range and place + 2 < len(self.spans) else None
+        if upper:
+            first, last, test = place - 1, place + 2, ">="
+        before = first - 1 - self._has(first - 1, "is", "have")
+        for at in (before, last + 1):
+            column = self._column_at(at)
+            is_limit = test == "=" and self._has(place - 1, "most", "least", "show")
+            if column and column.kind is Kind.NUMBER and not (is_limit and at > place):
+                condition = Condition(column=column.name, test=test, values=(number,))
+                self._add(place, condition, at, *range(first, last + 1))
+                if upper:
+                    self.found.append((place, condition.but(test="<=", values=(upper,))))
+                return
+
+    def _presence(self, place: int) -> None:
+        """As in "without a subject", and "escalated" for a column that holds yes and no."""
+        column = self._column_at(place)
+        if column is None:
+            return
+        before = place - 1 - self._has(place - 1, "is", "have")
+        after = place + 1 + self._has(place + 1, "is")
+        if yes := _affirmative(column.counts):
+            self._add(place, Condition(column=column.name, test="is", values=yes))
+        elif self._has(before, "without", "empty", "not") or self._has(after, "empty"):
+            self.used.add(before if self._has(before, "without", "empty", "not") else after)
+            self._add(place, Condition(column=column.name, test="is empty"))
+        elif self._has(place - 1, "have") and not self._has(place - 2, "which"):
+            self._add(place, Condition(column=column.name, test="is empty", negated=True))
+
+    def _excludes(self, one: Condition, other: Condition) -> bool:
+        """A category and an intent of another category, as in "refunds and complaints"."""
+        dataset, roles = self.dataset, self.dataset.roles
+        pair = {each.column: each.values for each in (one, other) if each.test == "is"}
+        is_pair = set(pair) == {roles.category, roles.intent} and dataset.nests_intents
+        if not is_pair or one.negated or other.negated:
+            return False
+        inside = {intent for name in pair[roles.category] for intent in dataset.intents(name)}
+        return not inside & set(pair[roles.intent])
+
+
+def stem_of(word: str) -> str:
+    """So that a search for "crashes" counts "crashing" too."""
+    stem: str = Stemmer("en", 0).stemWord(word.lower())
+    return stem if len(stem) > 3 and word.lower().startswith(stem) else word
+
+
+def _goes_on(spans: Sequence[Span], place: int) -> bool:
+    span = spans[place]
+    return spans[place - 1].end == span.start and not (span.cues or span.period or span.is_quoted)
+
+
+def _adds_to(old: Condition, new: Condition) -> bool:
+    is_alike = (old.column, old.test, old.negated) == (new.column, new.test, new.negated)
+    return is_alike and (old.test == "is" or (old.test == "has" and new.is_alternative))
+
+
+def _affirmative(labels: Collection[str]) -> tuple[str, ...]:
+    words = table("synonyms")
+    if not all(fold(label) in (*words["yes"], *words["no"]) for label in labels):
+        return ()
+    return tuple(label for label in labels if fold(label) in words["yes"])

@@ -1,0 +1,218 @@
+"""The analyst's built-in answers. Each takes a question, and leaves the inquiry for the next."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from babel.lists import format_list
+
+from shopclerk.agent.analyst import remembering
+from shopclerk.agent.analyst.answering import Answerer
+from shopclerk.agent.analyst.following import follows_on, refine, resolve
+from shopclerk.agent.analyst.inquiry import Inquiry, Question
+from shopclerk.agent.analyst.parsing import Reading, read
+from shopclerk.agent.analyst.plan import Action, Plan, in_words
+from shopclerk.agent.analyst.routing import Route
+from shopclerk.agent.analyst.suggesting import as_question, suggest
+from shopclerk.agent.analyst.vocabulary import say
+from shopclerk.agent.reading import Text
+from shopclerk.models.dataset import Kind
+from shopclerk.models.errors import ShopclerkError
+from shopclerk.models.profile import FactKey
+from shopclerk.tools.analyst import count_records
+from shopclerk.wording import Wording
+
+REMEMBERED_QUESTIONS = 40
+REMEMBERED_COUNTS = 3
+MAX_LISTED = 12
+
+
+@dataclass(frozen=True)
+class Said:
+    text: str
+    filter: str = ""
+
+
+def suggestion_verdict(said: str, reading: Reading) -> str | None:
+    """What a message does to an open suggestion: yes, no, another, refine, or nothing."""
+    text = Text(said, reading.language)
+    is_bare = not (reading.parts or reading.unknown or reading.action)
+    if text.says_yes() or (is_bare and "run" in reading.cues and "not" not in reading.cues):
+        return "yes"
+    if text.says_no() or (is_bare and "run" in reading.cues):
+        return "no"
+    if is_bare:
+        return "another" if "more" in reading.cues else None
+    return "refine" if follows_on(reading) or "but" in reading.cues else None
+
+
+@dataclass
+class Responder:
+    question: Question
+    wait_for_index: Callable[[], object] | None = None
+
+    def answer(self) -> Said:
+        question = self.question
+        if question.only_switches:
+            dataset = question.dataset
+            return Said(say("talk.switched", dataset=dataset.name, rows=dataset.rows))
+        return {
+            Route.STRUCTURED: self._look_up,
+            Route.OPEN_ENDED: self._look_up,
+            Route.SUGGESTION: self._suggest,
+            Route.ABOUT_USER: self._about_user,
+            Route.SMALL_TALK: self._small_talk,
+            Route.OUT_OF_SCOPE: self._decline,
+        }[question.route]()
+
+    def note_plan(self) -> None:
+        """When a model has answered, so that a follow-up works even if it then fails."""
+        question = self.question
+        plan = resolve(question.reading, question.inquiry.last, question.dataset)
+        self._keep(suggestion=None)
+        if plan and not question.reading.unknown:
+            self._remember(plan, None)
+
+    def _keep(self, **changes: object) -> Inquiry:
+        self.question.inquiry = self.question.inquiry.but(**changes)
+        return self.question.inquiry
+
+    def _look_up(self) -> Said:
+        question, reading = self.question, self.question.reading
+        inquiry = self._keep(suggestion=None)
+        if reading.asks_for_a_sum and len(inquiry.counts) > 1:
+            counts = inquiry.counts[-3 if "three" in reading.cues else -2 :]
+            parts = format_list([f"{n:,} where {where}" for where, n in counts], locale="en")
+            return Said(say("answer.sum", sum=sum(n for _, n in counts), parts=parts))
+        plan = resolve(reading, inquiry.last, question.dataset)
+        if plan and plan.action is Action.SEARCH and reading.action is None:
+            return self._run(plan)
+        is_empty = not (reading.conditions or reading.parts.keys() & {"groups", "measure"})
+        if reading.unknown and (is_empty or reading.unknown_column or plan is None):
+            return self._without_a_match(plan)
+        if plan is None:
+            return Said(f"{say('talk.unclear')} {self._help()}")
+        warning = [say("remark.left_out", words=_quoted(reading))] if reading.unknown else []
+        said = self._run(plan)
+        lines = [*warning, *reading.remarks, said.text]
+        if reading.rivals and plan.action is Action.COUNT:
+            lines.append(say("remark.rivals", rivals=", ".join(reading.rivals)))
+        return Said("\n".join(lines), said.filter)
+
+    def _without_a_match(self, plan: Plan | None) -> Said:
+        """No figure is given as the answer. What reads messages falls back on their meaning."""
+        question, reading = self.question, self.question.reading
+        dataset, words = question.dataset, " ".join(reading.unknown)
+        if reading.unknown_column:
+            columns = [c.name for c in dataset.columns if c.kind is not Kind.TEXT]
+            return Said(
+                say("remark.no_column", word=reading.unknown_column, columns=", ".join(columns))
+            )
+        if dataset.roles.message and (
+            plan is None or plan.action in (Action.EXAMPLES, Action.SUMMARY)
+        ):
+            found = self._run(Plan(action=Action.SEARCH, topic=words, limit=plan and plan.limit))
+            return Said(f"{say('remark.searched', words=_quoted(reading))}\n{found.text}")
+        return Said("\n".join([say("remark.unknown", words=_quoted(reading)), *self._hints()]))
+
+    def _hints(self) -> Iterator[str]:
+        question, dataset = self.question, self.question.dataset
+        if question.reading.needs_dates:
+            yield say("remark.no_time")
+            return
+        if dataset.roles.message and len(question.reading.unknown) == 1:
+            arguments = {"keyword": question.reading.unknown[0][:300], "dataset": dataset.name}
+            found = question.use(count_records, arguments)
+            yield say("remark.mentioned", word=found.filter.keyword, count=found.count)
+        if values := list(dataset.categories())[:MAX_LISTED]:
+            yield say("remark.labels", column=dataset.roles.category, values=", ".join(values))
+
+    def _run(self, plan: Plan) -> Said:
+        answerer = Answerer(self.question, self.question.dataset, self.wait_for_index)
+        try:
+            text = answerer.answer(plan)
+        except ShopclerkError as error:
+            return Said(str(error), in_words(plan.conditions))
+        self._remember(plan, answerer.count if plan.action is Action.COUNT else None)
+        whole, part = plan.conditions[: plan.out_of], plan.conditions[plan.out_of :]
+        among = say("talk.among", part=in_words(part), whole=in_words(whole))
+        return Said(text, among if whole else in_words(answerer.conditions or part))
+
+    def _remember(self, plan: Plan, count: int | None) -> None:
+        question, inquiry = self.question, self.question.inquiry
+        counted = [] if count is None else [(in_words(plan.conditions) or "any", count)]
+        self._keep(
+            last=plan,
+            asked=(*inquiry.asked, as_question(plan))[-REMEMBERED_QUESTIONS:],
+            counts=(*inquiry.counts, *counted)[-REMEMBERED_COUNTS:],
+        )
+        question.statements += remembering.asked_about(plan, question.dataset)
+
+    def _suggest(self) -> Said:
+        question, open_one = self.question, self.question.inquiry.suggestion
+        verdict = suggestion_verdict(question.said, question.reading)
+        self._keep(suggestion=None)
+        if verdict in ("yes", "no"):
+            if open_one is None:
+                return Said(say("suggest.nothing_open"))
+            return self._run(open_one) if verdict == "yes" else Said(say("suggest.dropped"))
+        if open_one and verdict == "refine":
+            plan = refine(open_one, question.reading, question.dataset)
+            self._keep(suggestion=plan)
+            unknown = question.reading.unknown
+            warning = [say("remark.left_out", words=_quoted(question.reading))] if unknown else []
+            return Said("\n".join([*warning, say("suggest.refined", question=as_question(plan))]))
+        if (next_one := self._next()) is None:
+            return Said(say("suggest.exhausted"))
+        asked = (*question.inquiry.asked, as_question(next_one))[-REMEMBERED_QUESTIONS:]
+        self._keep(suggestion=next_one, asked=asked)
+        return Said(say("suggest.offer", question=as_question(next_one)))
+
+    def _next(self) -> Plan | None:
+        question, last = self.question, self.question.inquiry.last
+        interests = [f.value for f in question.profile.facts if f.key is FactKey.INTERESTS]
+        subjects = [
+            question.reading.conditions,
+            last.conditions if last else (),
+            *(read(each, question.lexicon, question.today).conditions for each in interests[::-1]),
+        ]
+        return suggest(question.dataset, list(filter(None, subjects)), question.inquiry.asked)
+
+    def _decline(self) -> Said:
+        return Said(say("talk.out_of_scope"))
+
+    def _small_talk(self) -> Said:
+        return Said(self._help())
+
+    def _help(self) -> str:
+        plan = self._next() or Plan(action=Action.SCHEMA)
+        return say("talk.help", question=as_question(plan))
+
+    def _about_user(self) -> Said:
+        question, call = self.question, self.question.call
+        wording, facts = (
+            Wording(call.services.config.shop.but(languages=("en",))),
+            question.profile.facts,
+        )
+        if "forget" in question.reading.cues:
+            named = [f for f in facts if _is_named(f.key, f.value, question)]
+            is_everything = not (question.reading.names_data or named)
+            for fact in facts if is_everything else named:
+                call.services.profiles.erase(call.caller, [fact.key], fact.value)
+            question.statements.clear()
+            gone = remembering.listed(facts if is_everything else named, wording)
+            return Said(say("profile.forgotten", facts="; ".join(gone) or say("profile.nothing")))
+        if question.statements:
+            noted = remembering.listed(question.statements, wording)
+            return Said(say("profile.noted", facts=". ".join(noted)))
+        lines = [f"- {line}" for line in remembering.listed(facts, wording)]
+        return Said("\n".join([say("profile.known"), *lines]) if lines else say("profile.empty"))
+
+
+def _is_named(key: FactKey, value: str, question: Question) -> bool:
+    said = question.said.casefold()
+    meant = {label for each in question.reading.conditions for label in each.values}
+    return value in meant or value.casefold() in said or (key is FactKey.NAME and key in said)
+
+
+def _quoted(reading: Reading) -> str:
+    return format_list([f"“{words}”" for words in reading.unknown], locale="en")

@@ -1,0 +1,91 @@
+"""Sorts a message into the five kinds that the analyst treats differently, with no model."""
+
+import threading
+from enum import StrEnum
+from pathlib import Path
+
+import numpy as np
+
+from shopclerk.agent.analyst.parsing import Reading
+from shopclerk.agent.analyst.plan import Action
+from shopclerk.agent.analyst.vocabulary import table
+from shopclerk.agent.routing.cache import ArrayCache, Arrays
+from shopclerk.agent.routing.examples import load_examples
+from shopclerk.agent.routing.regression import Regression
+from shopclerk.agent.routing.wording import as_sentence, normalize
+from shopclerk.models.intent import Topic
+from shopclerk.rag.embedding import Embedder, Vectors
+from shopclerk.rag.language import LanguageDetector
+
+BORROWED_EXAMPLES = 200
+# Added to the score for "a question about the data".
+FOR_NAMING_THE_DATA = 0.2
+FOR_NAMING_ITS_ROWS = 0.2
+
+
+class Route(StrEnum):
+    STRUCTURED = "structured"
+    OPEN_ENDED = "open-ended"
+    SUGGESTION = "suggestion"
+    ABOUT_USER = "about the user"
+    SMALL_TALK = "small talk"
+    OUT_OF_SCOPE = "out of scope"
+
+
+KINDS = {
+    "data": Route.STRUCTURED,
+    "suggestion": Route.SUGGESTION,
+    "user": Route.ABOUT_USER,
+    "small_talk": Route.SMALL_TALK,
+    "out_of_scope": Route.OUT_OF_SCOPE,
+}
+
+
+class AnalystRouter:
+    def __init__(self, embedder: Embedder, detector: LanguageDetector, cache: Path) -> None:
+        self.embedder = embedder
+        self._detector = detector
+        self._cache = ArrayCache(cache / "routing")
+        self._lock = threading.Lock()
+        self._regression: Regression | None = None
+
+    def route(self, text: str, reading: Reading, *, follows: bool) -> Route:
+        """A question whose every word is explained is about the data, whatever it resembles."""
+        if reading.cues & {"forget", "interest", "personal"}:
+            return Route.ABOUT_USER
+        is_explained = not (reading.unknown or reading.remarks or "topic" in reading.parts)
+        says_enough = reading.names_data or follows or reading.action is Action.SCHEMA
+        route = Route.STRUCTURED if is_explained and says_enough else self._likeliest(text, reading)
+        is_open = reading.action in (None, Action.SUMMARY, Action.SEARCH) and not follows
+        return Route.OPEN_ENDED if route is Route.STRUCTURED and is_open else route
+
+    def _likeliest(self, text: str, reading: Reading) -> Route:
+        wording = normalize(text)
+        scores = self._learnt().predict(wording, self._embed([wording])[0])
+        scores[0] += FOR_NAMING_THE_DATA * reading.names_data
+        scores[0] += FOR_NAMING_ITS_ROWS * ("rows" in reading.cues)
+        return list(KINDS.values())[int(scores.argmax())]
+
+    def _learnt(self) -> Regression:
+        with self._lock:
+            if self._regression is None:
+                examples = self._examples()
+                texts = [text for text, _ in examples]
+
+                def fit() -> Arrays:
+                    targets = np.eye(len(KINDS), dtype=np.float32)[[kind for _, kind in examples]]
+                    return Regression.fit(texts, self._embed(texts), targets).to_arrays()
+
+                key = ("analyst", self.embedder.name, examples)
+                self._regression = Regression.from_arrays(self._cache.get(key, fit))
+            return self._regression
+
+    def _examples(self) -> list[tuple[str, int]]:
+        own = [(normalize(t), n) for n, kind in enumerate(KINDS) for t in table("routes")[kind]]
+        customers = load_examples(None, self._detector)
+        astray = [each.text for each in customers if each.topic is Topic.OUT_OF_SCOPE]
+        borrowed = astray[:: len(astray) // BORROWED_EXAMPLES + 1]
+        return own + [(text, list(KINDS).index("out_of_scope")) for text in borrowed]
+
+    def _embed(self, wordings: list[str]) -> Vectors:
+        return self.embedder.embed([as_sentence(wording) for wording in wordings])

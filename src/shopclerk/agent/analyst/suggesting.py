@@ -1,0 +1,50 @@
+"""What to ask next: more about the last subject, then about the user's interests, then the rest."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from shopclerk.agent.analyst.following import DEFAULT_EXAMPLES
+from shopclerk.agent.analyst.parsing import natural_group
+from shopclerk.agent.analyst.plan import Action, Condition, Group, Plan, in_words
+from shopclerk.agent.analyst.vocabulary import say
+from shopclerk.models.dataset import Dataset, Kind
+
+MAX_GROUPS_WORTH_SEEING = 30
+
+Subject = tuple[Condition, ...]
+
+
+def suggest(dataset: Dataset, subjects: Sequence[Subject], asked: Collection[str]) -> Plan | None:
+    category = dataset.roles.category
+    largest = [(Condition(column=category, test="is", values=(c,)),) for c in dataset.categories()]
+    plans = (plan for subject in (*subjects, (), *largest) for plan in _about(subject, dataset))
+    return next((plan for plan in plans if as_question(plan) not in asked), None)
+
+
+def as_question(plan: Plan) -> str:
+    where = say("suggest.where", filter=in_words(plan.conditions)) if plan.conditions else ""
+    by = " and ".join(map(str, plan.groups))
+    measure = f"{plan.measure} by {by}" if by else plan.measure
+    limit = plan.limit or DEFAULT_EXAMPLES
+    return say(
+        f"suggest.{plan.action}", where=where, by=by, measure=measure, limit=limit, topic=plan.topic
+    )
+
+
+def _about(subject: Subject, dataset: Dataset) -> Iterator[Plan]:
+    settled = {condition.column for condition in subject}
+    if dataset.nests_intents and dataset.roles.intent in settled:
+        settled.add(dataset.roles.category)
+    labels = (
+        column.name
+        for column in dataset.columns
+        if column.kind is Kind.LABEL and 1 < len(column.counts) <= MAX_GROUPS_WORTH_SEEING
+    )
+    columns = dict.fromkeys([natural_group(dataset, subject), *labels])
+    groups = [Group(column=column) for column in columns if column and column not in settled]
+    if dataset.roles.time:
+        groups.insert(1, Group(column=dataset.roles.time, grain="month"))
+    breakdowns = [Plan(action=Action.BREAKDOWN, conditions=subject, groups=(g,)) for g in groups]
+    yield from breakdowns[:1]
+    if subject and dataset.roles.message:
+        yield Plan(action=Action.SUMMARY, conditions=subject)
+    yield from breakdowns[1:3]

@@ -1,0 +1,141 @@
+"""`shopclerk datasets`: the support data that the analyst can be asked about."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+
+from shopclerk.cli.home import Demo, open_clerk
+from shopclerk.cli.terminal import Terminal, printable
+from shopclerk.models.caller import Caller
+from shopclerk.models.dataset import Roles
+
+if TYPE_CHECKING:
+    from shopclerk.wiring import Clerk
+
+commands = typer.Typer(help="The data that the analyst answers from.", no_args_is_help=True)
+
+OPERATOR = Caller.staff("command-line")
+
+
+def _column_of(what: str) -> Any:
+    return typer.Option(metavar="COLUMN", help=f"The column of {what}. Default: worked out.")
+
+
+@commands.command()
+def add(
+    source: Annotated[
+        str,
+        typer.Argument(
+            metavar="FILE-OR-NAME",
+            help="A CSV, Parquet, JSON Lines or Excel file, or the name bitext or tickets.",
+        ),
+    ],
+    name: Annotated[str | None, typer.Option(help="Default: the file's name.")] = None,
+    message: Annotated[str | None, _column_of("the customers' messages")] = None,
+    subject: Annotated[str | None, _column_of("their subjects")] = None,
+    answer: Annotated[str | None, _column_of("the answers")] = None,
+    category: Annotated[str | None, _column_of("categories")] = None,
+    intent: Annotated[str | None, _column_of("intents")] = None,
+    time: Annotated[str | None, _column_of("the times at which they came in")] = None,
+    dates: Annotated[
+        Literal["day-first", "month-first"] | None, typer.Option(help="How to read 01/02/2025.")
+    ] = None,
+    index: Annotated[bool, typer.Option("--index", help="Also build the search index.")] = False,
+    demo: Demo = False,
+) -> None:
+    """Add a data set, or replace the one of that name. It becomes the analyst's default."""
+    from shopclerk.analytics.building import Options
+
+    roles = Roles(
+        message=message, subject=subject, answer=answer, category=category, intent=intent, time=time
+    )
+    terminal = Terminal()
+    with open_clerk(demo) as clerk:
+        with _progress("Reading") as report:
+            options = Options(roles, dates)
+            added = clerk.services.datasets.add(OPERATOR, source, name, options, report)
+        terminal.show(f"Added {added.name}: {added.rows:,} rows, {len(added.columns)} columns.")
+        if added.licence:
+            terminal.show(f"Licence: {added.licence}.")
+        for role, column in added.roles:
+            terminal.show(f"  {role + ':':<10}{column or f'none found (name it with --{role})'}")
+        for note in added.notes:
+            terminal.show(note, "yellow")
+        if index:
+            _index(clerk, added.name)
+
+
+@commands.command("list")
+def list_datasets(demo: Demo = False) -> None:
+    """List the data sets, the default first."""
+    table = Table(box=None)
+    for heading in ("Name", "Rows", "Source", "Licence"):
+        table.add_column(heading, justify="right" if heading == "Rows" else "left", overflow="fold")
+    with open_clerk(demo) as clerk:
+        for name in clerk.services.datasets.names(OPERATOR):
+            found = clerk.services.datasets.open(OPERATOR, name).dataset
+            table.add_row(name, f"{found.rows:,}", printable(found.source), found.licence or "")
+    Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 250).print(table)
+
+
+@commands.command()
+def index(
+    name: Annotated[str | None, typer.Argument(help="Default: the one added last.")] = None,
+    demo: Demo = False,
+) -> None:
+    """Build the index for search by meaning ahead of its first use, or finish building it."""
+    with open_clerk(demo) as clerk:
+        _index(clerk, clerk.services.datasets.open(OPERATOR, name).dataset.name)
+
+
+@commands.command()
+def remove(
+    names: Annotated[list[str], typer.Argument(help="As `list` shows them.")], demo: Demo = False
+) -> None:
+    """Remove data sets, with their indexes."""
+    with open_clerk(demo) as clerk:
+        for name in names:
+            clerk.services.datasets.remove(OPERATOR, name)
+            Terminal().show(f"Removed {name}.")
+
+
+def build_index(
+    clerk: "Clerk", caller: Caller, name: str, until: threading.Event | None = None
+) -> int:
+    """`until` stops a build in a thread, which Ctrl-C does not reach."""
+    with _progress(f"Indexing {name}") as report:
+
+        def report_or_stop(share: float) -> None:
+            if until and until.is_set():
+                raise typer.Abort
+            report(share)
+
+        snapshot = clerk.services.datasets.open(caller, name)
+        return clerk.services.analysis.index(caller, snapshot, report_or_stop)
+
+
+def _index(clerk: "Clerk", name: str) -> None:
+    Terminal().show(f"Indexed {name}: {build_index(clerk, OPERATOR, name):,} different messages.")
+
+
+@contextmanager
+def _progress(doing: str) -> Iterator[Callable[[float], None]]:
+    """A bar on a terminal, and elsewhere a line for each tenth."""
+    console, tenths = Console(stderr=True, markup=False, highlight=False), {0}
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task(doing, total=None)
+
+        def report(share: float) -> None:
+            bar.update(task, total=1, completed=share)
+            if not console.is_terminal and (tenth := int(share * 10)) not in tenths:
+                tenths.add(tenth)
+                console.print(f"{doing}: {tenth * 10}%")
+
+        yield report
