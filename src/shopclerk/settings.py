@@ -90,6 +90,9 @@ class Settings(BaseSettings):
     openai_base_url: Url | None = Field(default=None, alias="OPENAI_BASE_URL")
     openai_model: str | None = Field(default=None, alias="OPENAI_MODEL")
 
+    query_timeout: float = Field(default=10, gt=0, le=600)
+    search_threshold: float = Field(default=0.7, ge=0, le=2)
+
     embedding_model: str | None = None
     embedding_base_url: Url | None = None
     embedding_api_key: SecretStr | None = None

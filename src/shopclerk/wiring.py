@@ -13,12 +13,17 @@ from filelock import FileLock
 
 from shopclerk.agent.agent import Agent
 from shopclerk.agent.alarms import Alarms
+from shopclerk.agent.analyst.analyst import Analyst
+from shopclerk.agent.analyst.routing import AnalystRouter
 from shopclerk.agent.assisting import Assistant
 from shopclerk.agent.builtin.responder import Responder
 from shopclerk.agent.memory import DISTIL, SUMMARISE, distil, summarise
 from shopclerk.agent.naming import Namer
 from shopclerk.agent.routing import Router
 from shopclerk.agent.understanding import Understanding
+from shopclerk.analytics.audit import AuditLog
+from shopclerk.analytics.sandbox import Sandbox
+from shopclerk.analytics.shelf import Shelf
 from shopclerk.llm.endpoint import Endpoint
 from shopclerk.llm.provider import Provider
 from shopclerk.models.errors import BadSetting
@@ -31,10 +36,12 @@ from shopclerk.services.actions.decisions import Decisions
 from shopclerk.services.actions.docket import Dockets
 from shopclerk.services.actions.proposals import Proposals
 from shopclerk.services.alerts import Alerts
+from shopclerk.services.analysis import Analysis
 from shopclerk.services.bundle import Services
 from shopclerk.services.conversations import Conversations
 from shopclerk.services.couriers import Mailer, WebhookSender
 from shopclerk.services.customers import Customers
+from shopclerk.services.datasets import Datasets
 from shopclerk.services.demo import claim
 from shopclerk.services.guests import Guests
 from shopclerk.services.hand_offs.attending import MAIL_UNSEEN, Attendance
@@ -43,6 +50,7 @@ from shopclerk.services.hand_offs.inbox import Inbox
 from shopclerk.services.imports import Imports
 from shopclerk.services.jobs import JobRunner
 from shopclerk.services.knowledge import Knowledge
+from shopclerk.services.live import Live
 from shopclerk.services.meter import Meter
 from shopclerk.services.order_search import OrderSearch
 from shopclerk.services.orders import Orders
@@ -87,6 +95,7 @@ class Clerk:
     database: Database
     services: Services
     agent: Agent
+    analyst: Analyst
     assistant: Assistant
     provider: Provider | None
     jobs: JobRunner
@@ -108,6 +117,7 @@ class Clerk:
     async def close(self) -> None:
         if self.provider:
             await self.provider.close()
+        self.services.analysis.close()
         self.database.close()
 
 
@@ -158,14 +168,22 @@ def assemble(
     profiles = Profiles(database, clock)
     dockets = Dockets(database, config, outbox, alerts, clock)
     meter = Meter(database, config.shop.timezone, clock, {tool.name for tool in MCP_TOOLS})
+    shelf = Shelf(home / "datasets")
+    live = Live(database, shelf, config.shop.timezone, clock)
+    sandbox, audit = Sandbox(settings.query_timeout), AuditLog(home / "logs" / "audit.jsonl")
+    analysis = Analysis(
+        live, sandbox, audit, embedders.multilingual, settings.search_threshold, clock
+    )
     services = Services(
         config=config,
         clock=clock,
         access=access,
         alerts=alerts,
+        analysis=analysis,
         attendance=Attendance(database, tickets, outbox, config, clock),
-        conversations=Conversations(database, clock),
+        conversations=Conversations(database, clock, live.forget),
         customers=Customers(database),
+        datasets=Datasets(shelf, live, settings.cache, clock),
         decisions=Decisions(dockets),
         guests=Guests(database, access, outbox, config.shop, clock),
         hand_offs=HandOffs(database, tickets, outbox, config, clock),
@@ -185,7 +203,7 @@ def assemble(
         outbox=outbox,
         platforms=Platforms(database, alerts, settings, config, clock),
         products=Products(database),
-        privacy=Privacy(database, profiles, config, clock),
+        privacy=Privacy(database, profiles, config, clock, analysis.after_erasure),
         profiles=profiles,
         proposals=Proposals(dockets, tickets),
         staff=StaffAccounts(database, access, clock, demo=demo),
@@ -200,10 +218,14 @@ def assemble(
     agent = Agent(services, understanding, Responder(understanding, namer), provider, settings)
 
     assistant = Assistant(services, understanding, provider, settings.turn_timeout)
+    sorter = AnalystRouter(models.embedders.multilingual, models.detector, settings.cache)
+    analyst = Analyst(services, sorter, provider, settings.turn_timeout)
 
     jobs = _jobs(JobRunner(database, clock, meter), services, provider, settings)
     _hand_off_jobs(jobs, database, services, assistant)
-    return Clerk(settings, demo, home, database, services, agent, assistant, provider, jobs)
+    return Clerk(
+        settings, demo, home, database, services, agent, analyst, assistant, provider, jobs
+    )
 
 
 def _jobs(

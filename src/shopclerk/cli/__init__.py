@@ -6,9 +6,11 @@ import sys
 import typer
 
 from shopclerk.cli import (
+    analyst,
     backup,
     chat,
     customers,
+    datasets,
     doctor,
     evaluate,
     imports,
@@ -32,6 +34,8 @@ commands.command()(serve.serve)
 commands.command()(chat.chat)
 commands.command("import")(imports.import_files)
 commands.add_typer(knowledge.commands, name="knowledge")
+commands.add_typer(datasets.commands, name="datasets")
+commands.command()(analyst.analyst)
 commands.add_typer(customers.commands, name="customers")
 commands.add_typer(keys.commands, name="keys")
 commands.add_typer(staff.commands, name="staff")

@@ -7,8 +7,10 @@ from shopclerk.services.access import Access
 from shopclerk.services.actions.decisions import Decisions
 from shopclerk.services.actions.proposals import Proposals
 from shopclerk.services.alerts import Alerts
+from shopclerk.services.analysis import Analysis
 from shopclerk.services.conversations import Conversations
 from shopclerk.services.customers import Customers
+from shopclerk.services.datasets import Datasets
 from shopclerk.services.guests import Guests
 from shopclerk.services.hand_offs.attending import Attendance
 from shopclerk.services.hand_offs.calling import HandOffs
@@ -35,9 +37,11 @@ class Services:
     clock: Clock
     access: Access
     alerts: Alerts
+    analysis: Analysis
     attendance: Attendance
     conversations: Conversations
     customers: Customers
+    datasets: Datasets
     decisions: Decisions
     guests: Guests
     hand_offs: HandOffs

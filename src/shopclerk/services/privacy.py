@@ -1,5 +1,6 @@
 """A customer's right to see everything that is held about them, and to have it erased."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
@@ -73,8 +74,14 @@ class Holdings:
 
 class Privacy:
     def __init__(
-        self, database: Database, profiles: Profiles, config: ShopConfig, clock: Clock
+        self,
+        database: Database,
+        profiles: Profiles,
+        config: ShopConfig,
+        clock: Clock,
+        after_erasure: Callable[[], None],
     ) -> None:
+        self._after_erasure = after_erasure
         self._database = database
         self._profiles = profiles
         self._config = config
@@ -133,6 +140,7 @@ class Privacy:
                 )
             erasure.remove_deliveries(connection, held.subjects, held.emails)
             erasure.remove_guest_codes(connection, held.emails)
+        self._after_erasure()
         self._database.forget_old_pages()
         return Erased(
             conversations=len(held.conversations),

@@ -300,7 +300,7 @@ alerts = Table(
 facts = Table(
     "facts",
     metadata,
-    Column("customer_id", Text, primary_key=True),
+    Column("owner", Text, primary_key=True),
     Column("key", Text, primary_key=True),
     Column("message_id", Integer, primary_key=True),
     Column("digest", Text, primary_key=True),
@@ -312,7 +312,7 @@ facts = Table(
 memory_switches = Table(
     "memory_switches",
     metadata,
-    Column("customer_id", Text, primary_key=True),
+    Column("owner", Text, primary_key=True),
     Column("is_on", Boolean, nullable=False),
 )
 

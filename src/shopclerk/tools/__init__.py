@@ -1,6 +1,6 @@
 """The tools, each defined once."""
 
-from shopclerk.tools import look_up, propose, reach_staff, staff
+from shopclerk.tools import analyst, look_up, propose, reach_staff, staff
 from shopclerk.tools.definition import AnyTool
 
 PROPOSING: tuple[AnyTool, ...] = (
@@ -36,4 +36,5 @@ MCP_TOOLS: tuple[AnyTool, ...] = (
     staff.list_tickets,
     staff.update_ticket,
     staff.summarize_conversation,
+    *analyst.ANALYST_TOOLS,
 )

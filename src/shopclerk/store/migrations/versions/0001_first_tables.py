@@ -77,14 +77,14 @@ def upgrade() -> None:
     )
     op.create_table(
         "facts",
-        sa.Column("customer_id", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("message_id", sa.Integer(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=True),
         sa.Column("quote", sa.Text(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
-        sa.PrimaryKeyConstraint("customer_id", "key", "message_id", "digest"),
+        sa.PrimaryKeyConstraint("owner", "key", "message_id", "digest"),
     )
     op.create_table(
         "guest_codes",
@@ -129,9 +129,9 @@ def upgrade() -> None:
     )
     op.create_table(
         "memory_switches",
-        sa.Column("customer_id", sa.Text(), nullable=False),
+        sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("is_on", sa.Boolean(), nullable=False),
-        sa.PrimaryKeyConstraint("customer_id"),
+        sa.PrimaryKeyConstraint("owner"),
     )
     op.create_table(
         "name_words",
