@@ -12,7 +12,7 @@ keepCurrent();
 const themeToggle = document.getElementById("theme");
 if (themeToggle) offerTheme(themeToggle);
 
-for (const current of document.querySelectorAll(":is(.navigation, .tabs) [aria-current]")) {
+for (const current of document.querySelectorAll(".tabs [aria-current]")) {
   const strip = current.parentElement;
   strip.scrollLeft = current.offsetLeft - (strip.clientWidth - current.offsetWidth) / 2;
 }
