@@ -119,9 +119,11 @@ export class Conversation {
   }
 
   #hear({ event, data }) {
-    // This does not wait for its turn, so that the agent's draft gives way to staff at once.
     if (event === "hand_off") return this.#noteHandOff(data.hand_off);
-    return this.#inOrder(() => (data.id > this.transcript.latestId ? this.#catchUp() : null));
+    const isNew = () => data.id > this.transcript.latestId;
+    // The message waits for a turn that is under way, but the agent's draft gives way at once.
+    if (data.role === "staff" && isNew()) this.#noteHandOff("claimed");
+    return this.#inOrder(() => (isNew() ? this.#catchUp() : null));
   }
 
   /** Gives the entries that are new. */
