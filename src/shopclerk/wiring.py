@@ -62,6 +62,7 @@ from shopclerk.services.products import Products
 from shopclerk.services.profiles import Profiles
 from shopclerk.services.staff import StaffAccounts
 from shopclerk.services.tickets import Tickets
+from shopclerk.services.watch import Watch
 from shopclerk.services.worklist import Worklist
 from shopclerk.settings import DATA, Settings, ShopConfig, revealed
 from shopclerk.store.database import Database
@@ -208,6 +209,7 @@ def assemble(
         proposals=Proposals(dockets, tickets),
         staff=StaffAccounts(database, access, clock, demo=demo),
         tickets=tickets,
+        watch=Watch(database),
         worklist=Worklist(dockets),
     )
 
@@ -250,6 +252,7 @@ def _hand_off_jobs(
 ) -> None:
     def sweep() -> None:
         services.hand_offs.end_idle()
+        services.conversations.forget_attempts()
         if services.outbox.sends_anything:
             tell_overdue(database, services.alerts, services.config, services.clock)
 

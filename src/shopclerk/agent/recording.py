@@ -1,14 +1,17 @@
 """What is kept of a turn: its workings, where the dialogue stands, and how it went."""
 
+from loguru import logger
+
 from shopclerk.agent.memory import DISTIL, SUMMARISE, is_over_budget
 from shopclerk.agent.noticing import may_hold_facts
 from shopclerk.agent.turn import Reply, Turn
 from shopclerk.agent.understanding import LOST
 from shopclerk.models.action import IN_LEDGER
-from shopclerk.models.conversation import Dialogue, Exchange, Outcome, Workings
+from shopclerk.models.conversation import Answer, Dialogue, Exchange, Outcome, Workings
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.tally import TurnOutcome
 from shopclerk.rag.ranking import CLEAR
+from shopclerk.services.meter import Meter
 
 HIDDEN = "••••••"
 
@@ -42,6 +45,7 @@ def exchange_of(turn: Turn, reply: Reply, *, has_model: bool) -> Exchange:
         reply=reply.text,
         workings=workings,
         dialogue=dialogue,
+        fell_back=reply.fell_back,
         outcome=Outcome.SOLVED if has_changed else _outcome(turn, workings),
         is_unanswered=_is_unanswered(turn, workings),
         reports_a_change=has_changed,
@@ -50,8 +54,9 @@ def exchange_of(turn: Turn, reply: Reply, *, has_model: bool) -> Exchange:
     )
 
 
-def result_of(turn: Turn, reply: Reply) -> TurnOutcome:
+def account_for(meter: Meter, turn: Turn, reply: Reply, answer: Answer, seconds: float) -> None:
     holds: dict[TurnOutcome, object] = {
+        "silent": not answer.reply,
         "handed_off": turn.has_handed_off,
         "fallback": reply.fell_back,
         "unhelped": turn.is_missed_by(reply),
@@ -59,7 +64,10 @@ def result_of(turn: Turn, reply: Reply) -> TurnOutcome:
         "refused": turn.refusal_in(reply),
         "asked": reply.task and reply.task.question,
     }
-    return next((outcome for outcome, is_so in holds.items() if is_so), "answered")
+    outcome: TurnOutcome = next((each for each, is_so in holds.items() if is_so), "answered")
+    meter.turn(answer.intent, answer.mode, outcome, seconds, turn.steps)
+    tools = ", ".join(step.name for step in turn.steps) or "no tool"
+    logger.info("Answered {} by {} with {}", answer.intent, answer.mode, tools)
 
 
 def _outcome(turn: Turn, workings: Workings) -> Outcome | None:

@@ -147,6 +147,14 @@ class Outcome(StrEnum):
     """Staff were needed. This stays, whatever follows."""
 
 
+class Attempt(Value):
+    """A request that its client may send again."""
+
+    key: str
+    digest: str
+    """Of what was asked, so that a key is not taken for another request's."""
+
+
 class Exchange(Value):
     """One turn, ready to be stored."""
 
@@ -154,6 +162,7 @@ class Exchange(Value):
     reply: str
     workings: Workings
     dialogue: Dialogue
+    fell_back: bool = False
     outcome: Outcome | None = None
     is_unanswered: bool = False
     """It was a question that no document answers."""

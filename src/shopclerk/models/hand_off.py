@@ -82,6 +82,8 @@ class HandOff(Value):
     reason: str = ""
     ticket_id: str | None = None
     order_id: str | None = None
+    by_staff: bool = False
+    """Staff made the call themselves, so they are not e-mailed."""
     claimed_by: str | None = None
     briefing: Briefing | None = None
     created_at: Moment

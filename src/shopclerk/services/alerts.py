@@ -43,12 +43,14 @@ class Alerts:
         details: str = "",
         data: Mapping[str, Any] | None = None,
         stays: bool = True,
+        mails: bool = True,
     ) -> None:
         """One that `stays` is on the desk until it is dismissed. The others have lists there."""
         now = self._clock()
         alert = Alert(id=alert_id, kind=kind, about=about, text=text, created_at=now)
         if alerts.add(connection, alert if stays else alert.but(dismissed_at=now)):
-            self.mail(connection, alert_id, about, text, details)
+            if mails:
+                self.mail(connection, alert_id, about, text, details)
             event = {"about": about, "text": text, **(data or {})}
             self._outbox.webhook(connection, alert_id, about, kind, event)
 

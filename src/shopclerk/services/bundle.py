@@ -27,6 +27,7 @@ from shopclerk.services.products import Products
 from shopclerk.services.profiles import Profiles
 from shopclerk.services.staff import StaffAccounts
 from shopclerk.services.tickets import Tickets
+from shopclerk.services.watch import Watch
 from shopclerk.services.worklist import Worklist
 from shopclerk.settings import ShopConfig
 
@@ -59,4 +60,5 @@ class Services:
     proposals: Proposals
     staff: StaffAccounts
     tickets: Tickets
+    watch: Watch
     worklist: Worklist

@@ -5,29 +5,34 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from datetime import timedelta
 from hashlib import sha256
-from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from shopclerk.models.caller import ANALYST, Caller, Role
-from shopclerk.models.conversation import Conversation, Exchange, Message, Outcome, Rating
-from shopclerk.models.errors import Busy, NotFound
-from shopclerk.models.hand_off import HandOffStatus
+from shopclerk.models.conversation import (
+    Answer,
+    Attempt,
+    Conversation,
+    Exchange,
+    Message,
+    Mode,
+    Outcome,
+    Rating,
+    Workings,
+)
+from shopclerk.models.errors import BadInput, Busy, NotFound
+from shopclerk.models.hand_off import HandOff, HandOffStatus
 from shopclerk.models.intent import Intent
 from shopclerk.models.value import Clock, new_id
 from shopclerk.services.leases import renewing
-from shopclerk.store import conversations, hand_offs, jobs
+from shopclerk.store import answers, conversations, hand_offs, jobs
 from shopclerk.store.database import Database
 
 LEASE = timedelta(seconds=10)
 LEASE_POLL_SECONDS = 0.05
+RETRIES_WITHIN = timedelta(hours=24)
 TITLE_LENGTH = 80
 REMOVED_AT_ONCE = 200
-
-
-class Stored(NamedTuple):
-    reply_id: int | None
-    is_escalated: bool
 
 
 class Conversations:
@@ -90,7 +95,13 @@ class Conversations:
         finally:
             await asyncio.to_thread(self._release, conversation_id, holder)
 
-    def store_turn(self, caller: Caller, conversation_id: str, exchange: Exchange) -> Stored:
+    def store_turn(
+        self,
+        caller: Caller,
+        conversation_id: str,
+        exchange: Exchange,
+        attempt: Attempt | None = None,
+    ) -> Answer:
         """If staff hold the conversation by now, the reply is dropped."""
         now = self._clock()
         with self._database.write() as connection:
@@ -115,7 +126,22 @@ class Conversations:
                 jobs.add(connection, kind, str(said), now)
             for kind in exchange.conversation_jobs:
                 jobs.add(connection, kind, conversation_id, now)
-        return Stored(reply_id, is_escalated=hand_off is not None and hand_off.is_open)
+            answer = _answer(conversation_id, exchange, reply_id, hand_off)
+            if attempt:
+                answers.add(connection, caller.owner, attempt, answer, now)
+        return answer
+
+    def answered(self, caller: Caller, attempt: Attempt) -> Answer | None:
+        """The first answer, if the request has been here before."""
+        with self._database.read() as connection:
+            found = answers.get(connection, caller.owner, attempt.key)
+        if found and found[0] != attempt.digest:
+            raise BadInput("That Idempotency-Key has been used for a different request.")
+        return found[1] if found else None
+
+    def forget_attempts(self) -> None:
+        with self._database.write() as connection:
+            answers.remove_before(connection, self._clock() - RETRIES_WITHIN)
 
     def rate(
         self, caller: Caller, conversation_id: str, message_id: int, rating: Rating | None
@@ -198,6 +224,21 @@ def _theirs(
     if conversation is None or not caller.may_read(conversation.owner):
         raise NotFound("conversation", conversation_id)
     return conversation
+
+
+def _answer(
+    conversation_id: str, exchange: Exchange, reply_id: int | None, hand_off: HandOff | None
+) -> Answer:
+    silence = Workings(intent=exchange.workings.intent, mode=Mode.HUMAN)
+    return Answer(
+        **dict(exchange.workings if reply_id else silence),
+        message="fallback" if reply_id and exchange.fell_back else "success",
+        reply=exchange.reply if reply_id else "",
+        message_id=reply_id,
+        conversation_id=conversation_id,
+        language=exchange.dialogue.language or "en",
+        escalated=hand_off is not None and hand_off.is_open,
+    )
 
 
 def _after(conversation: Conversation, exchange: Exchange) -> Conversation:

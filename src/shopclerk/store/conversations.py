@@ -1,5 +1,6 @@
 """Conversations and their messages."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 from sqlalchemy import Connection, delete, func, insert, or_, select, update
@@ -140,6 +141,14 @@ def message_with_owner(connection: Connection, message_id: int) -> tuple[Message
     query = select(messages, conversations.c.owner).join(conversations)
     row = connection.execute(query.where(messages.c.id == message_id)).mappings().first()
     return None if row is None else (Message.model_validate(row), row["owner"])
+
+
+def last_message_ids(connection: Connection, conversation_ids: Iterable[str]) -> dict[str, int]:
+    """0 for a conversation with no message. One that does not exist is left out."""
+    last = select(func.max(messages.c.id)).where(messages.c.conversation_id == conversations.c.id)
+    query = select(conversations.c.id, func.coalesce(last.scalar_subquery(), 0))
+    found = connection.execute(query.where(conversations.c.id.in_(conversation_ids)))
+    return dict(found.all())
 
 
 def last_message_id(connection: Connection) -> int:

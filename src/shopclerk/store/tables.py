@@ -15,7 +15,7 @@ from sqlalchemy import (
 )
 
 from shopclerk.models.action import Action, RecordEntry
-from shopclerk.models.conversation import Dialogue, Workings
+from shopclerk.models.conversation import Answer, Dialogue, Workings
 from shopclerk.models.hand_off import HandOff
 from shopclerk.models.shop import Customer, Order, Product
 from shopclerk.models.ticket import Ticket
@@ -252,6 +252,17 @@ messages = Table(
     Column("created_at", UtcTime, nullable=False),
     Index("ix_messages_rating", "rating", "created_at"),
     sqlite_autoincrement=True,
+)
+
+answers = Table(
+    "answers",
+    metadata,
+    Column("owner", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    _part_of_a_conversation(),
+    Column("answer", Stored(Answer), nullable=False),
+    Column("created_at", UtcTime, nullable=False, index=True),
 )
 
 hand_offs = Table(

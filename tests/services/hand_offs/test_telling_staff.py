@@ -3,8 +3,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from shopclerk.models.value import utc_now
+from shopclerk.tools.definition import Call
+from shopclerk.tools.reach_staff import transfer_to_human
 from tests.support.hand_offs import PERSON, Staff
 from tests.support.serving import eventually
+from tests.support.small_shop import STAFF
 
 TEAM = "team@shop.example"
 OFFICE = 'hours = { mon-fri = "09:00-17:00" }'
@@ -112,3 +115,12 @@ def test_erasure_takes_the_hand_off_its_notes_and_its_letters(staffed, letters_t
     stored = b"".join(file.read_bytes() for file in shop.clerk.home.glob("shopclerk.db*"))
     assert b"zebrawood" not in stored
     assert staff.inbox(view="all") == []
+
+
+def test_transfer_by_a_staff_key_sends_no_mail(staffed, events):
+    services = staffed().clerk.services
+
+    transfer_to_human.run(Call(services, STAFF.but(customer_id="ann")), {"reason": "Call her"})
+
+    eventually(lambda: events("hand_off.opened"))
+    assert {each.channel for each in services.outbox.latest(STAFF, None, 50, 0)} == {"webhook"}

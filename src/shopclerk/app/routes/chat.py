@@ -4,7 +4,10 @@ import asyncio
 import json
 from collections.abc import AsyncIterator
 
-from fastapi import APIRouter, Request, Response
+from hashlib import sha256
+from typing import Annotated
+
+from fastapi import Header, APIRouter, Request, Response
 from pydantic import Field, computed_field
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
@@ -12,7 +15,9 @@ from shopclerk.app.dependencies import TheClerk, TheCredentials
 from shopclerk.app.errors import explain
 from shopclerk.app.markup import to_html
 from shopclerk.models.caller import Caller
+from shopclerk.models.cards import mask_cards
 from shopclerk.models.conversation import (
+    Attempt,
     Answer,
     Step,
     Utterance,
@@ -35,27 +40,44 @@ class ChatAnswer(Answer):
         return to_html(self.reply)
 
 
-def _open(credentials: TheCredentials, body: ChatRequest) -> tuple[Caller, str]:
+IdempotencyKey = Annotated[
+    str | None,
+    Header(
+        min_length=1,
+        max_length=255,
+        description="A retry with the same key gets the first answer, and makes no second turn.",
+    ),
+]
+
+
+def _open(
+    credentials: TheCredentials, body: ChatRequest, key: str | None
+) -> tuple[Caller, str, Attempt | None]:
     caller = credentials.limited_caller(body.user_id)
     conversations = credentials.clerk.services.conversations
+    asked = body.but(message=mask_cards(body.message)).model_dump_json(exclude={"user_id"})
+    attempt = Attempt(key=key, digest=sha256(asked.encode()).hexdigest()) if key else None
     if body.conversation_id is None:
-        return caller, conversations.start(caller).id
-    return caller, conversations.get(caller.in_chat(body.conversation_id), body.conversation_id).id
+        # Named after the key, so that a retry waits for the first try in the same conversation.
+        return caller, conversations.start(caller, key and f"request {key}").id, attempt
+    conversations.get(caller.in_chat(body.conversation_id), body.conversation_id)
+    return caller, body.conversation_id, attempt
 
 
 @router.post("")
-async def chat(body: ChatRequest, credentials: TheCredentials, clerk: TheClerk) -> ChatAnswer:
+async def chat(body: ChatRequest, credentials: TheCredentials, clerk: TheClerk, idempotency_key: IdempotencyKey = None) -> ChatAnswer:
     """Answers one message."""
-    caller, conversation_id = await asyncio.to_thread(_open, credentials, body)
-    return ChatAnswer(**dict(await clerk.agent.respond(caller, conversation_id, body)))
+    caller, conversation_id, attempt = await asyncio.to_thread(_open, credentials, body, idempotency_key)
+    answer = await clerk.agent.respond(caller, conversation_id, body, attempt=attempt)
+    return ChatAnswer(**dict(answer))
 
 
 @router.post("/stream", response_class=EventSourceResponse)
 async def chat_stream(
-    body: ChatRequest, credentials: TheCredentials, clerk: TheClerk, request: Request
+    body: ChatRequest, credentials: TheCredentials, clerk: TheClerk, request: Request, idempotency_key: IdempotencyKey = None
 ) -> EventSourceResponse:
     """Sends `step` and `delta` events, and last `done` with the stored answer, or `error`."""
-    caller, conversation_id = await asyncio.to_thread(_open, credentials, body)
+    caller, conversation_id, attempt = await asyncio.to_thread(_open, credentials, body, idempotency_key)
     loop = asyncio.get_running_loop()
     heard: asyncio.Queue[Step | str | None] = asyncio.Queue()
 
@@ -63,7 +85,7 @@ async def chat_stream(
         loop.call_soon_threadsafe(heard.put_nowait, event)
 
     # A task of its own, so that the turn is finished and stored even if the client leaves.
-    turn = asyncio.create_task(clerk.agent.respond(caller, conversation_id, body, listener))
+    turn = asyncio.create_task(clerk.agent.respond(caller, conversation_id, body, listener, attempt))
     request.app.state.turns.add(turn)
     turn.add_done_callback(request.app.state.turns.discard)
     turn.add_done_callback(lambda _: listener(None))

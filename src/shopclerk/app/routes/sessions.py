@@ -23,7 +23,6 @@ from shopclerk.services.bundle import Services
 
 router = APIRouter(prefix="/chat", tags=["chat"])
 
-EVENTS_POLL_SECONDS = 1
 MESSAGES_AT_ONCE = 200
 MessageId = Annotated[int, Field(ge=0, le=2**31 - 1)]
 
@@ -143,7 +142,7 @@ async def session_events(
                     await asyncio.to_thread(
                         conversations.mark_seen, caller, conversation_id, messages
                     )
-                await asyncio.sleep(EVENTS_POLL_SECONDS)
+                await services.watch.for_news(conversation_id, seen)
 
     return event_stream(events(start), response)
 

@@ -59,7 +59,7 @@ class HandOffs:
                 connection, conversation.but(outcome=Outcome.HANDED_OFF, updated_at=now)
             )
             waiting = earlier if earlier and earlier.is_open else None
-            self._keep(connection, conversation_id, waiting, plea, ticket)
+            self._keep(connection, caller, conversation_id, waiting, plea, ticket)
         return Transfer(
             conversation_id=conversation_id,
             ticket_id=ticket.id,
@@ -125,6 +125,7 @@ class HandOffs:
     def _keep(
         self,
         connection: Connection,
+        caller: Caller,
         conversation_id: str,
         waiting: HandOff | None,
         plea: Plea,
@@ -137,6 +138,7 @@ class HandOffs:
             conversation_id=conversation_id,
             status=HandOffStatus.WAITING,
             cause=plea.cause,
+            by_staff=caller.role is Role.STAFF,
             created_at=now,
             since=now,
         )

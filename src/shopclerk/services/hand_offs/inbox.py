@@ -86,12 +86,13 @@ class Inbox:
                 connection,
                 alert_id,
                 "hand_off.opened",
-                hand_off.conversation_id,
+                str(hand_off.ticket_id),
                 f"A customer needs a person ({cause}, {hand_off.cause.priority} priority): "
                 f"ticket {hand_off.ticket_id}",
                 details=f"{briefing.summary}\nConversation: {hand_off.conversation_id}",
                 data=hand_off.model_dump(mode="json") | {"summary": briefing.summary},
                 stays=False,
+                mails=not hand_off.by_staff,
             )
 
     def _entries(self, connection: Connection, found: Sequence[Conversation]) -> list[InboxEntry]:
