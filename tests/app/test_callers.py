@@ -124,7 +124,7 @@ def test_every_staff_and_shop_route_refuses_those_below_it(shop):
         for method in methods if path.startswith(("/api/staff", "/api/shop")) else ():
             for who, headers in credentials.items():
                 if who != "shop" or path.startswith("/api/staff"):
-                    body = bodies.get(path, {"note": "x"})
+                    body = bodies.get(path, {"note": "x", "text": "x"})
                     response = shop.http.request(method, path, json=body, headers=headers)
                     assert response.status_code in (401, 403), (method, path, who)
                     checked += 1

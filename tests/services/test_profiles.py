@@ -76,9 +76,7 @@ def test_habits_and_complaints_come_from_the_records_and_cite_them(open_shop):
         order("delivered"), order("pending", lamp, id="A2"), order("cancelled", id="A3")
     )
     ticket = shop.use("create_support_ticket", subject="Torn seam", description="It tore")
-    shop.use(
-        "create_support_ticket", subject="Call me", description="Hi", order_id="A2", topic="request"
-    )
+    shop.use("transfer_to_human", reason="Call me", order_id="A2")
 
     facts = shop.services.profiles.get(ANN).facts
 

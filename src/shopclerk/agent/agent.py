@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from loguru import logger
 
-from shopclerk.agent.builtin.moves import finds_plain, must_answer
+from shopclerk.agent.builtin.moves import ABOUT_AN_ORDER, finds_plain, must_answer
 from shopclerk.agent.builtin.responder import Responder
-from shopclerk.agent.checking import CLAIMS_A_HAND_OFF
+from shopclerk.agent.builtin.telling import Teller
 from shopclerk.agent.escalation import Escalation
 from shopclerk.agent.loading import load_turn
 from shopclerk.agent.recording import account_for, exchange_of
 from shopclerk.agent.tool_use import Listener
-from shopclerk.agent.turn import Reply, Turn
+from shopclerk.agent.turn import CLAIMS_A_HAND_OFF, Reply, Turn
 from shopclerk.agent.understanding import Understanding
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
@@ -66,7 +66,7 @@ class Agent:
             reply = await to_thread(self._escalation.at_once, turn)
             if reply is None:
                 reply = await to_thread(self._escalation.after, turn, await self._answer(turn))
-            exchange = exchange_of(turn, reply, has_model=self._provider is not None)
+            exchange = exchange_of(turn, _dated(turn, reply), has_model=self._provider is not None)
             answer = await to_thread(
                 conversations.store_turn, caller, conversation_id, exchange, attempt
             )
@@ -101,3 +101,11 @@ class Agent:
         from shopclerk.agent.model_loop import ModelLoop
 
         return ModelLoop(self._provider, self._services.config.shop, self._settings.max_model_calls)
+
+
+def _dated(turn: Turn, reply: Reply) -> Reply:
+    """Says how old the shop's data is, if that matters."""
+    age = Teller(turn).age(turn.results)
+    if not age or (reply.mode is Mode.BUILTIN and turn.intent_of(reply) not in ABOUT_AN_ORDER):
+        return reply
+    return reply.along_with(age)

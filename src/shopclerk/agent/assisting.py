@@ -9,7 +9,6 @@ from loguru import logger
 from pydantic import Field
 
 from shopclerk.agent.builtin.telling import Teller, paragraphs
-from shopclerk.agent.checking import ReplyCheck
 from shopclerk.agent.loading import load_turn
 from shopclerk.agent.memory import SUMMARY_LENGTH, prompt
 from shopclerk.agent.prompting import as_json
@@ -94,7 +93,7 @@ class Assistant:
             }
             with spent_on("draft"), suppress(ModelFailed):
                 draft = await self._provider.ask_for_json(prompt("draft"), as_json(context), _Draft)
-                if not await asyncio.to_thread(lambda: ReplyCheck.of(turn).problem(draft.reply)):
+                if not await asyncio.to_thread(_problem_in, draft.reply, turn):
                     return draft.reply
         return _from_the_record(turn, thread)
 
@@ -111,6 +110,13 @@ class Assistant:
         if services.knowledge.answers(turn.text.raw):
             turn.use(search_knowledge_base, {"query": turn.text.raw, "k": 2})
         return turn
+
+
+def _problem_in(draft: str, turn: Turn) -> str | None:
+    # Its patterns take seconds to compile, which a shop with no model need not wait for.
+    from shopclerk.agent.checking import ReplyCheck
+
+    return ReplyCheck.of(turn).problem(draft)
 
 
 def _script(messages: Sequence[Message]) -> str:

@@ -6,7 +6,6 @@ from shopclerk.agent.alarms import Alarms
 from shopclerk.agent.builtin.moves import ABOUT_AN_ORDER, SURE, answers_preview
 from shopclerk.agent.builtin.responder import Responder
 from shopclerk.agent.builtin.staff_flows import call_staff
-from shopclerk.agent.builtin.telling import paragraphs
 from shopclerk.agent.turn import SILENCE, Reply, Turn
 from shopclerk.agent.understanding import LOST
 from shopclerk.models.caller import Role
@@ -126,8 +125,6 @@ def _is_only_an_address(turn: Turn) -> bool:
 
 
 def _with_notice(turn: Turn, reply: Reply, notice: Reply) -> Reply:
-    """A question or a preview stays last, and a refusal no longer suggests asking for a person."""
-    if reply.proposal or (reply.task and reply.task.question):
-        return replace(reply, text=paragraphs(notice.text, reply.text))
+    """A refusal then no longer suggests asking for a person."""
     told = reply.text.replace(turn.call.wording.say("instead.staff"), "").strip()
-    return replace(reply, text=paragraphs(told, notice.text))
+    return replace(reply, text=told).along_with(notice.text)

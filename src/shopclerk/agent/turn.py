@@ -1,6 +1,6 @@
 """What one turn works with, and the reply that it comes to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from shopclerk.agent.noticing import notice
@@ -35,6 +35,12 @@ class Reply:
     understood: bool = True
     fell_back: bool = False
 
+    def along_with(self, remark: str) -> "Reply":
+        """The remark comes last, unless the reply ends in a question or a preview."""
+        is_asking = self.proposal or (self.task and self.task.question)
+        parts = (remark, self.text) if is_asking else (self.text, remark)
+        return replace(self, text="\n\n".join(parts))
+
     @property
     def choices(self) -> tuple[str, ...]:
         return tuple(self.task.question.options) if self.task and self.task.question else ()
@@ -45,6 +51,8 @@ class Reply:
 
 
 SILENCE = Reply("", mode=Mode.HUMAN)
+CLAIMS_A_HAND_OFF = "the claim handed_over"
+"""The one finding of the reply check that is made true, and not merely dropped."""
 
 
 @dataclass(kw_only=True)

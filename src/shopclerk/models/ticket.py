@@ -51,6 +51,8 @@ class Ticket(Value):
     subject: str
     topic: TicketTopic = TicketTopic.OTHER
     priority: Priority = Priority.NORMAL
+    is_complaint: bool = True
+    """Something went wrong. False for a mere request."""
     assignee: str | None = None
     language: str | None = None
     preferred_carrier: str | None = None
@@ -68,6 +70,7 @@ class Matter(Value):
     description: str
     topic: TicketTopic
     priority: Priority = Priority.NORMAL
+    is_complaint: bool = True
     conversation_id: str | None
     language: str | None = None
     email: str | None = None

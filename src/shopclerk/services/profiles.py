@@ -190,8 +190,8 @@ def _fold(log: Iterable[Entry]) -> list[Entry]:
 def _problems(connection: Connection, caller: Caller, log: Sequence[Entry]) -> list[Fact]:
     return [
         Fact(key=FactKey.PAST_PROBLEM, value=ticket.subject, cites=(ticket.id,))
-        for ticket in tickets.latest(connection, caller.owner, None, TICKETS_CONSIDERED)
-        if ticket.topic == "complaint"
+        for ticket in tickets.latest(connection, caller.owner, TICKETS_CONSIDERED)
+        if ticket.is_complaint
         and not _was_erased(log, FactKey.PAST_PROBLEM, ticket.subject, ticket.created_at)
     ][:MAX_WORKED_OUT]
 

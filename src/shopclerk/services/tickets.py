@@ -39,7 +39,7 @@ class Tickets:
         if caller.holds_key:
             caller.require_customer()
         with self._database.read() as connection:
-            return tickets.latest(connection, _owner(caller), None, RECENT)
+            return tickets.latest(connection, _owner(caller), RECENT)
 
     def get(self, caller: Caller, ticket_id: str) -> Ticket:
         caller.require(Role.STAFF)
@@ -91,7 +91,7 @@ class Tickets:
         )
         unresolved = (
             each
-            for each in tickets.latest(connection, owner, None, RECENT)
+            for each in tickets.latest(connection, owner, RECENT)
             if each.status is not TicketStatus.RESOLVED
         )
         earlier = next((each for each in unresolved if _is_same_matter(each, new)), None)
@@ -161,5 +161,6 @@ def _joined(earlier: Ticket, new: Ticket) -> Ticket:
         conversation_id=new.conversation_id or earlier.conversation_id,
         topic=new.topic if earlier.topic is TicketTopic.OTHER else earlier.topic,
         priority=max(earlier.priority, new.priority, key=lambda priority: priority.rank),
+        is_complaint=earlier.is_complaint or new.is_complaint,
         timeline=(*earlier.timeline, *new.timeline),
     )

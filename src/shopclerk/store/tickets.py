@@ -58,9 +58,7 @@ def latest_in(connection: Connection, conversation_ids: Iterable[str]) -> dict[s
     return {ticket.conversation_id: ticket for ticket in found}
 
 
-def latest(
-    connection: Connection, owner: str, status: TicketStatus | None, limit: int
-) -> list[Ticket]:
+def latest(connection: Connection, owner: str, limit: int) -> list[Ticket]:
     query = select(tickets.c.ticket).where(tickets.c.owner == owner)
     return list(connection.scalars(query.order_by(tickets.c.created_at.desc()).limit(limit)))
 

@@ -130,7 +130,7 @@ def swap_items(slots: Slots) -> Reply:
 
 def is_with_customer(order: OrderReport) -> bool:
     is_partly_back = order.status in ON_ITS_WAY_BACK and bool(order.requests)
-    return order.status is OrderStatus.DELIVERED or is_partly_back
+    return order.status is OrderStatus.DELIVERED or is_partly_back or order.may_have_arrived
 
 
 def _changeable(slots: Slots) -> Fits:

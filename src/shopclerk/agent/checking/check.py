@@ -10,7 +10,7 @@ from shopclerk.agent.checking.figures import READERS, Figure, masked
 from shopclerk.agent.checking.sources import gather
 from shopclerk.agent.checking.subjects import Mention, Names
 from shopclerk.agent.checking.vocabulary import normalised
-from shopclerk.agent.turn import Turn
+from shopclerk.agent.turn import CLAIMS_A_HAND_OFF, Turn
 
 # No cut inside "25. Dezember" or "Dec. 25". More text never moves a cut that has been made.
 SENTENCE_END = re.compile(r"(?<!\b\d)(?<!\b\d\d)[.!?] +(?=[^\d\s])|[。！？\n]")
@@ -22,7 +22,6 @@ MACHINE_TALK = re.compile(
 MAX_REPLY_LENGTH = 8000
 MAX_SENTENCE_LENGTH = 1500
 TOO_LONG = "too much text to check"
-CLAIMS_A_HAND_OFF = "the claim handed_over"
 
 
 class ReplyCheck:

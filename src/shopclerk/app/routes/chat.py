@@ -3,11 +3,10 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
-
 from hashlib import sha256
 from typing import Annotated
 
-from fastapi import Header, APIRouter, Request, Response
+from fastapi import APIRouter, Header, Request, Response
 from pydantic import Field, computed_field
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
@@ -17,8 +16,8 @@ from shopclerk.app.markup import to_html
 from shopclerk.models.caller import Caller
 from shopclerk.models.cards import mask_cards
 from shopclerk.models.conversation import (
-    Attempt,
     Answer,
+    Attempt,
     Step,
     Utterance,
 )
@@ -65,19 +64,32 @@ def _open(
 
 
 @router.post("")
-async def chat(body: ChatRequest, credentials: TheCredentials, clerk: TheClerk, idempotency_key: IdempotencyKey = None) -> ChatAnswer:
+async def chat(
+    body: ChatRequest,
+    credentials: TheCredentials,
+    clerk: TheClerk,
+    idempotency_key: IdempotencyKey = None,
+) -> ChatAnswer:
     """Answers one message."""
-    caller, conversation_id, attempt = await asyncio.to_thread(_open, credentials, body, idempotency_key)
+    caller, conversation_id, attempt = await asyncio.to_thread(
+        _open, credentials, body, idempotency_key
+    )
     answer = await clerk.agent.respond(caller, conversation_id, body, attempt=attempt)
     return ChatAnswer(**dict(answer))
 
 
 @router.post("/stream", response_class=EventSourceResponse)
 async def chat_stream(
-    body: ChatRequest, credentials: TheCredentials, clerk: TheClerk, request: Request, idempotency_key: IdempotencyKey = None
+    body: ChatRequest,
+    credentials: TheCredentials,
+    clerk: TheClerk,
+    request: Request,
+    idempotency_key: IdempotencyKey = None,
 ) -> EventSourceResponse:
     """Sends `step` and `delta` events, and last `done` with the stored answer, or `error`."""
-    caller, conversation_id, attempt = await asyncio.to_thread(_open, credentials, body, idempotency_key)
+    caller, conversation_id, attempt = await asyncio.to_thread(
+        _open, credentials, body, idempotency_key
+    )
     loop = asyncio.get_running_loop()
     heard: asyncio.Queue[Step | str | None] = asyncio.Queue()
 
@@ -85,7 +97,9 @@ async def chat_stream(
         loop.call_soon_threadsafe(heard.put_nowait, event)
 
     # A task of its own, so that the turn is finished and stored even if the client leaves.
-    turn = asyncio.create_task(clerk.agent.respond(caller, conversation_id, body, listener, attempt))
+    turn = asyncio.create_task(
+        clerk.agent.respond(caller, conversation_id, body, listener, attempt)
+    )
     request.app.state.turns.add(turn)
     turn.add_done_callback(request.app.state.turns.discard)
     turn.add_done_callback(lambda _: listener(None))

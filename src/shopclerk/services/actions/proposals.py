@@ -183,6 +183,7 @@ class Proposals:
             subject=subject,
             description="\n".join(wishes),
             topic=TicketTopic.ORDER,
+            is_complaint=False,
             conversation_id=action.conversation_id,
             language=action.language,
         )

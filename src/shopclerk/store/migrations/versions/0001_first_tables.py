@@ -252,6 +252,19 @@ def upgrade() -> None:
     op.create_index("ix_tickets_owner", "tickets", ["owner"])
     op.create_index("ix_tickets_status", "tickets", ["status", "created_at"])
     op.create_table(
+        "answers",
+        sa.Column("owner", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("conversation_id", sa.Text(), nullable=False),
+        sa.Column("answer", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["conversation_id"], ["conversations.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("owner", "key"),
+    )
+    op.create_index("ix_answers_conversation_id", "answers", ["conversation_id"])
+    op.create_index("ix_answers_created_at", "answers", ["created_at"])
+    op.create_table(
         "hand_offs",
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
