@@ -4,9 +4,11 @@ import pytest
 
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import BadSetting
+from shopclerk.models.overview import Ending
 from shopclerk.models.shop import OrderStatus
 from shopclerk.settings import Settings
 from shopclerk.wiring import assemble
+from tests.support.shops import bearer
 
 STAFF = Caller.staff("test")
 
@@ -37,3 +39,38 @@ def test_demo_and_shop_refuse_each_others_database(tmp_path, models, first_is_de
 
     with pytest.raises(BadSetting, match="SHOPCLERK_DATABASE_URL"):
         assemble(settings, demo=not first_is_demo, models=models)
+
+
+def test_demo_has_a_month_of_varied_conversations_that_is_no_traffic(
+    tmp_path, models, database_url
+):
+    clerk = assemble(Settings(home=tmp_path, database_url=database_url), demo=True, models=models)
+
+    with closing(clerk.database):
+        month = clerk.services.overviews.of_last(STAFF, 31)
+        reading = clerk.services.meter.read(STAFF)
+        gaps = clerk.services.gaps.most_asked(STAFF, 10)
+
+    assert month.conversations > 250
+    assert len(month.intents) >= 8
+    assert all(month.endings[each] > 10 for each in Ending if each is not Ending.GOING_ON)
+    assert month.thumbs_up > month.thumbs_down > 0
+    assert [gap.times for gap in gaps] == [11, 8, 5, 3]
+    assert (reading.totals, reading.hand_offs.size) == ({}, 3)
+
+
+def test_demo_has_an_approval_and_a_return_waiting(demo):
+    waiting = demo.http.get("/api/staff/actions", headers=bearer(demo.key("staff"))).json()
+
+    stages = {action["status"] for action in waiting["actions"]}
+    assert stages == {"awaiting_approval", "awaiting_goods"}
+
+
+def test_demos_past_leaves_the_customers_in_the_picker_alone(demo):
+    services = demo.clerk.services
+    callers = [Caller.customer(customer.id) for customer in services.customers.first(5)]
+
+    talks = [talk.id for caller in callers for talk in services.conversations.latest(caller, 9)]
+
+    assert talks == ["conv_demo_preferences"]
+    assert sum(len(services.tickets.of(caller)) for caller in callers) == 3

@@ -2,7 +2,9 @@
 
 import re
 import tomllib
+from collections.abc import Sequence
 from datetime import UTC, datetime, time, timedelta
+from random import Random
 from typing import Any
 
 from sqlalchemy import Connection
@@ -11,19 +13,27 @@ from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Conversation, Workings
 from shopclerk.models.errors import BadSetting
 from shopclerk.models.intent import Intent
+from shopclerk.models.requests import RequestRefund
 from shopclerk.models.shop import ShopFile
 from shopclerk.models.ticket import Ticket
+from shopclerk.services.actions.proposals import Proposals
+from shopclerk.services.demo.crowd import FIRST_CUSTOMER, FIRST_ORDER, Crowd
+from shopclerk.services.demo.episode import Episode
+from shopclerk.services.demo.past import Past
+from shopclerk.services.demo.script import script
 from shopclerk.services.profiles import write_entries
-from shopclerk.settings import DATA
+from shopclerk.settings import DATA, ShopConfig
 from shopclerk.store import conversations, marks, shop, tickets
+from shopclerk.store import demo as demo_store
 from shopclerk.store.database import Database, lock
 from shopclerk.store.facts import Entry, digest_of
 
+SEED = 7
 RELATIVE_TIME = re.compile(r'"today([+-]\d+)(?: (\d\d:\d\d))?"')
 
 
-def claim(database: Database, *, demo: bool, now: datetime) -> None:
-    """A database is a demo's or a shop's from its first use on, and the demo's is filled then."""
+def claim(database: Database, config: ShopConfig, *, demo: bool, now: datetime) -> bool:
+    """A database is a demo's or a shop's from its first use on. True if a demo was filled now."""
     wanted = "demo" if demo else "shop"
     with database.write() as connection:
         lock(connection, "claim")
@@ -31,13 +41,22 @@ def claim(database: Database, *, demo: bool, now: datetime) -> None:
         if kind is None:
             marks.put(connection, "kind", wanted)
             if demo:
-                _seed(connection, now)
+                _seed(connection, config, now)
         elif kind != wanted:
             advice = "holds a real shop, and the demo never opens one" if demo else "needs --demo"
             raise BadSetting(f"The database in SHOPCLERK_DATABASE_URL or SHOPCLERK_HOME {advice}.")
+    return demo and kind is None
 
 
-def _seed(connection: Connection, now: datetime) -> None:
+def ask_for_returns(proposals: Proposals) -> None:
+    """Gives staff something to do. These go through the rules, as a customer's request does."""
+    for place, wish in enumerate(script().returns):
+        caller = Caller.customer(f"U{FIRST_CUSTOMER + place}")
+        request = RequestRefund(order_id=str(FIRST_ORDER + place), reason=wish.reason)
+        proposals.confirm(caller, proposals.propose(caller, request).action_id)
+
+
+def _seed(connection: Connection, config: ShopConfig, now: datetime) -> None:
     shop_file = ShopFile.model_validate(_read("orders.toml", now) | _read("catalogue.toml", now))
     shop.save_customers(connection, shop_file.customers)
     shop.save_products(connection, shop_file.products)
@@ -62,6 +81,25 @@ def _seed(connection: Connection, now: datetime) -> None:
             for fact in talk["facts"]
         )
         write_entries(connection, talk["customer_id"], entries)
+
+    random = Random(SEED)
+    crowd = Crowd(shop_file.products, random, now)
+    shop.save_customers(connection, [shopper.customer for shopper in crowd.shoppers])
+    shop.save_orders(connection, [purchase.order for purchase in crowd.purchases])
+    # A visitor may have cut down the languages in the demo's shop.toml.
+    speaking_all = config.shop.but(languages=tuple(script().languages))
+    _store(connection, Past(crowd, speaking_all, random, now).episodes())
+
+
+def _store(connection: Connection, episodes: Sequence[Episode]) -> None:
+    talks = [(episode.conversation, episode.messages) for episode in episodes]
+    first_ids = demo_store.add_conversations(connection, talks)
+    demo_store.add_unanswered(connection, [first_ids[e.id] for e in episodes if e.is_unanswered])
+    for episode in episodes:
+        if episode.ticket:
+            tickets.save(connection, episode.caller.owner, episode.ticket)
+        if episode.hand_off:
+            demo_store.add_hand_off(connection, episode.hand_off)
 
 
 def _read(name: str, now: datetime) -> dict[str, Any]:

@@ -1,0 +1,5 @@
+"""The demo shop: its customers, their orders, and a month of conversations."""
+
+from shopclerk.services.demo.seeding import ask_for_returns, claim
+
+__all__ = ["ask_for_returns", "claim"]

@@ -1,0 +1,71 @@
+"""The shape of `data/demo/past.toml`, from which the demo's last month is drawn."""
+
+import tomllib
+from functools import cache
+
+from shopclerk.models.hand_off import Cause, HandOffStatus
+from shopclerk.models.intent import Intent
+from shopclerk.models.shop import Address, OrderStatus
+from shopclerk.models.ticket import Priority, TicketTopic
+from shopclerk.models.value import Value
+from shopclerk.settings import DATA
+
+
+class Speakers(Value):
+    customers: list[str]
+    address: Address
+
+
+class Return(Value):
+    variant_id: str
+    reason: str
+
+
+class Exchange(Value):
+    intent: Intent = Intent.QUESTION
+    order_was: OrderStatus | None = None
+    said: dict[str, list[str]]
+    reply: dict[str, str] = {}
+    sentence: str | None = None
+    section: tuple[str, int] | None = None
+
+    @property
+    def is_unanswered(self) -> bool:
+        return not (self.reply or self.sentence or self.section)
+
+
+class Trouble(Value):
+    topic: TicketTopic
+    priority: Priority = Priority.NORMAL
+    answer: dict[str, str]
+
+
+class Story(Value):
+    talk: list[str]
+    times: int = 1
+    order: OrderStatus | None = None
+    after: tuple[float, float] = (0, 0)
+    ending: str = "helped"
+    matter: str | None = None
+    cause: Cause | None = None
+    status: HandOffStatus = HandOffStatus.RESOLVED
+    minutes_ago: int | None = None
+    language: str | None = None
+
+
+class Script(Value):
+    staff: list[str]
+    carriers: list[str]
+    never_bought: list[str]
+    orders: dict[OrderStatus, int]
+    returns: list[Return]
+    endings: dict[str, dict[str, int]]
+    stories: list[Story]
+    languages: dict[str, Speakers]
+    exchanges: dict[str, Exchange]
+    matters: dict[str, Trouble]
+
+
+@cache
+def script() -> Script:
+    return Script.model_validate(tomllib.loads((DATA / "demo" / "past.toml").read_text("utf-8")))

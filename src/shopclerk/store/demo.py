@@ -1,0 +1,35 @@
+"""Writes the demo's past in a few statements, where a turn would take one for each row."""
+
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, func, insert, select, update
+
+from shopclerk.models.conversation import Conversation, Message
+from shopclerk.models.hand_off import HandOff
+from shopclerk.store.tables import conversations, hand_offs, messages, unanswered
+
+
+def add_conversations(
+    connection: Connection, talks: Sequence[tuple[Conversation, Sequence[Message]]]
+) -> dict[str, int]:
+    """Gives the id of each one's first message. Its customer has seen all of it."""
+    connection.execute(insert(conversations), [dict(conversation) for conversation, _ in talks])
+    rows = [
+        {name: value for name, value in message if name != "id"} | {"conversation_id": talk.id}
+        for talk, said in talks
+        for message in said
+    ]
+    connection.execute(insert(messages), rows)
+    last = select(func.max(messages.c.id)).where(messages.c.conversation_id == conversations.c.id)
+    connection.execute(update(conversations).values(seen_through=last.scalar_subquery()))
+    first = select(messages.c.conversation_id, func.min(messages.c.id))
+    return dict(connection.execute(first.group_by(messages.c.conversation_id)).all())
+
+
+def add_hand_off(connection: Connection, hand_off: HandOff) -> None:
+    row = dict(hand_off, hand_off=hand_off, urgency=hand_off.cause.priority.rank)
+    connection.execute(insert(hand_offs), {name: row[name] for name in row if name in hand_offs.c})
+
+
+def add_unanswered(connection: Connection, message_ids: Sequence[int]) -> None:
+    connection.execute(insert(unanswered), [{"message_id": each} for each in message_ids])
