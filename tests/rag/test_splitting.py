@@ -3,13 +3,17 @@ import pytest
 from shopclerk.rag.splitting import PASSAGE_BYTES, split
 
 
+def titled(source, markdown):
+    return [(excerpt.title, excerpt.text) for excerpt in split(source, markdown)]
+
+
 def texts(markdown):
     return [excerpt.text for excerpt in split("a.md", markdown)]
 
 
 def test_passage_carries_the_headings_above_it():
     markdown = "Hello.\n# Returns\n## Fees\nNone.\n### Abroad\nSome.\n## Time\nA month."
-    assert split("help/shop_terms.md", markdown) == [
+    assert titled("help/shop_terms.md", markdown) == [
         ("shop terms", "Hello."),
         ("Returns › Fees", "None."),
         ("Returns › Fees › Abroad", "Some."),
@@ -43,7 +47,7 @@ def test_markup_becomes_text_that_can_be_quoted():
 
 
 def test_heading_may_be_typed_with_a_no_break_space():
-    assert split("a.md", "#\xa0Fees\nNone.") == [("Fees", "None.")]
+    assert titled("a.md", "#\xa0Fees\nNone.") == [("Fees", "None.")]
 
 
 def test_wrapped_chinese_gains_no_spaces():
@@ -56,7 +60,7 @@ def test_table_rows_carry_their_column_names():
 
 
 def test_bold_line_is_a_heading_unless_it_is_a_sentence():
-    assert split("a.md", "# Help\n\n**Fees**\n\n**There are none.**\n\nReally.") == [
+    assert titled("a.md", "# Help\n\n**Fees**\n\n**There are none.**\n\nReally.") == [
         ("Help › Fees", "There are none.\n\nReally.")
     ]
 

@@ -1,12 +1,18 @@
 """The shop's documents, and the passages that they are split into."""
 
-from typing import NamedTuple
+import unicodedata
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
 from shopclerk.models.value import Moment, Value
 
 TITLE_SEPARATOR = " › "
+
+
+def gist(question: str) -> str:
+    """The same for a question however it is spaced, capitalised or punctuated."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", question).casefold()))
 
 
 class Passage(Value):
@@ -30,19 +36,65 @@ class Revision(Value):
     changed: bool
 
 
+class DocumentText(Value):
+    source: str
+    text: str
+    updated_at: Moment
+
+
+class Trial(Value):
+    """What the documents have for a question."""
+
+    verdict: Literal["clear", "doubtful", "nothing"]
+    offered: list[Passage]
+    passed_over: list[Passage]
+
+
+class Asking(NamedTuple):
+    """A customer's question that no document answered."""
+
+    message_id: int
+    conversation_id: str
+    text: str
+    asked_at: Moment
+
+
+class Gap(Value):
+    """Unanswered questions that mean the same."""
+
+    wordings: list[list[Asking]]
+    """The most used first, and each with its latest use first."""
+    covered_by: Passage | None = None
+    """A passage, added since, that seems to answer them."""
+
+    @property
+    def question(self) -> str:
+        return self.wordings[0][0].text
+
+    @property
+    def times(self) -> int:
+        return sum(map(len, self.wordings))
+
+    @property
+    def last_asked(self) -> Moment:
+        return max(askings[0].asked_at for askings in self.wordings)
+
+
 class Excerpt(NamedTuple):
     """A piece of a document that can be read alone."""
 
     title: str
     text: str
+    asked: str = ""
+    """A customer's wording that finds it in place of the title. No reader is shown this."""
 
     @property
     def heading(self) -> str:
-        return self.title.rpartition(TITLE_SEPARATOR)[-1]
+        return self.asked or self.title.rpartition(TITLE_SEPARATOR)[-1]
 
     @property
     def with_title(self) -> str:
-        return f"{self.title}\n{self.text}"
+        return f"{self.asked or self.title}\n{self.text}"
 
 
 class Embedding(NamedTuple):

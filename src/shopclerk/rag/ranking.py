@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from heapq import nlargest
 
-from shopclerk.models.knowledge import Passage, StoredPassage
+from shopclerk.models.knowledge import Passage, StoredPassage, gist
 from shopclerk.rag.encoding import Encoder, Question
 from shopclerk.rag.translations import group_translations
 
@@ -16,6 +16,8 @@ RELEVANT = 1.0
 """The score below which a passage is not offered."""
 CLEAR = 1.45
 """The score from which a passage outweighs the router's doubt that a question is the shop's."""
+SAME_WORDING_LEAD = 0.1
+"""Staff have said that this very question gets this answer, so it comes before any other."""
 
 
 def rank(
@@ -31,6 +33,8 @@ def rank(
         for passage in candidates
     }
     best_first = sorted(candidates, key=lambda passage: -scores[passage.id])
+    by_wording = [passage for passage in best_first if passage.excerpt.asked]
+    best_first = [passage for passage in best_first if not passage.excerpt.asked]
     groups = list(group_translations(best_first, encoder.likeness))
     translated = {p.source for g in groups for p in g.values() if p is not _pick(g, reader, "en")}
     ranked: dict[str, Passage] = {}
@@ -40,8 +44,13 @@ def rank(
         score = scores[_pick(versions, question.language).id]
         if len(versions) == 1 and shown.source in translated:
             score -= STRAY_PENALTY
-        title, text = shown.excerpt
-        ranked.setdefault(text, Passage(source=shown.source, title=title, text=text, score=score))
+        ranked.setdefault(shown.excerpt.text, _scored(shown, score))
+    top = max([CLEAR, *scores.values()]) + SAME_WORDING_LEAD
+    for passage in by_wording:
+        is_same = gist(passage.excerpt.asked) == gist(question.text)
+        found = _scored(passage, top if is_same else scores[passage.id])
+        if found.text not in ranked or ranked[found.text].score < found.score:
+            ranked[found.text] = found
     return sorted(ranked.values(), key=lambda passage: -passage.score)
 
 
@@ -55,6 +64,11 @@ def choose(ranked: Sequence[Passage], k: int) -> list[Passage]:
             earlier[passage.source, passage.title] += 1
     chosen = set(nlargest(k, worth, key=worth.__getitem__))
     return [passage for passage in ranked if passage in chosen]
+
+
+def _scored(passage: StoredPassage, score: float) -> Passage:
+    excerpt = passage.excerpt
+    return Passage(source=passage.source, title=excerpt.title, text=excerpt.text, score=score)
 
 
 def _pick(versions: Mapping[str | None, StoredPassage], *languages: str | None) -> StoredPassage:

@@ -30,7 +30,11 @@ def read_document(file: Path) -> str:
         content = file.read_bytes()
     except OSError as error:
         raise BadInput(f"{error.strerror}.") from error
-    reader = READERS.get(file.suffix.lower())
+    return read_content(file.name, content)
+
+
+def read_content(name: str, content: bytes) -> str:
+    reader = READERS.get(Path(name).suffix.lower())
     if reader is None:
         raise BadInput(f"Save it as one of these kinds of file: {' '.join(READERS)}")
     if not content:

@@ -1,15 +1,15 @@
 """Cuts a Markdown document into passages: by heading, then by paragraph and sentence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from langchain_text_splitters import RecursiveCharacterTextSplitter
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from shopclerk.models.knowledge import TITLE_SEPARATOR, Excerpt
-from shopclerk.rag.prose import unwrap
+from shopclerk.models.knowledge import TITLE_SEPARATOR, Excerpt, gist
+from shopclerk.rag.prose import escape, unwrap
 
 # Bytes of UTF-8 track a model's tokens across scripts far better than characters do.
 PASSAGE_BYTES = 500
@@ -18,8 +18,11 @@ BREAKS = [r"(?<![:：])\n\n", r"(?<![:：\n])\n", SENTENCE_END, r"[;；]", r",\s
 
 FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n---\n", re.DOTALL)
 COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+UNFIT_TO_ASK = re.compile(r"[`<]")
 BELOW_ALL_HEADINGS = 7
 LINE_BREAK = "\u2028"
+ASKED = "asked"
+"""Names a fenced block of customers' wordings, one a line. Each finds its whole section."""
 
 
 def split(source: str, markdown: str) -> list[Excerpt]:
@@ -33,30 +36,40 @@ def split(source: str, markdown: str) -> list[Excerpt]:
         length_function=lambda text: len(text.encode()),
     )
     name = re.sub(r"[-_]+", " ", PurePosixPath(source).stem)
-    excerpts = (
-        Excerpt(title or name, text)
-        for title, section in _sections(markdown)
-        for text in splitter.split_text(section)
-        if any(character.isalnum() for character in text)
-    )
-    return list(dict.fromkeys(excerpts))
+    excerpts: list[Excerpt] = []
+    for title, section, wordings in _sections(markdown):
+        excerpts += [Excerpt(title or name, text) for text in splitter.split_text(section)]
+        excerpts += [Excerpt(title or name, section, asked) for asked in wordings if gist(asked)]
+    return list(dict.fromkeys(excerpt for excerpt in excerpts if gist(excerpt.text)))
 
 
-def _sections(markdown: str) -> Iterator[tuple[str, str]]:
+def compose(question: str, answer: str, wordings: Iterable[str]) -> str:
+    """A document in which each wording finds the answer, and nothing typed is taken for markup."""
+    lines = dict.fromkeys(" ".join(UNFIT_TO_ASK.sub(" ", each).split()) for each in wordings)
+    asked = "\n".join(lines)
+    paragraphs = (map(str.strip, each.splitlines()) for each in re.split(r"\n\s*\n", answer))
+    text = "\n\n".join("\\\n".join(map(escape, paragraph)) for paragraph in paragraphs)
+    return f"# {escape(unwrap(question))}\n\n{text}\n\n```{ASKED}\n{asked}\n```\n"
+
+
+def _sections(markdown: str) -> Iterator[tuple[str, str, list[str]]]:
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     visible = COMMENT.sub("", FRONT_MATTER.sub("", markdown)).replace("\N{NO-BREAK SPACE}", " ")
     tree = SyntaxTreeNode(parser.parse(visible))
     headings: dict[int, str] = {}
     blocks: list[str] = []
+    wordings: list[str] = []
     for node in tree.children:
         if level := _heading_level(node):
-            yield TITLE_SEPARATOR.join(headings.values()), "\n\n".join(blocks)
+            yield TITLE_SEPARATOR.join(headings.values()), "\n\n".join(blocks), wordings
             headings = {above: text for above, text in headings.items() if above < level}
             headings[level] = unwrap(_plain(node))
-            blocks = []
+            blocks, wordings = [], []
+        elif node.type == "fence" and node.info.strip() == ASKED:
+            wordings += node.content.splitlines()
         else:
             blocks.append(_plain(node))
-    yield TITLE_SEPARATOR.join(headings.values()), "\n\n".join(blocks)
+    yield TITLE_SEPARATOR.join(headings.values()), "\n\n".join(blocks), wordings
 
 
 def _heading_level(node: SyntaxTreeNode) -> int | None:

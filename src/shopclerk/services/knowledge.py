@@ -2,17 +2,18 @@
 
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from loguru import logger
 
 from shopclerk.models.errors import BadInput, NotFound
-from shopclerk.models.knowledge import Document, Passage, Revision
+from shopclerk.models.knowledge import Document, DocumentText, Passage, Revision
 from shopclerk.models.value import Clock
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.encoding import Encoder
+from shopclerk.rag.grouping import Grouping
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.rag.ranking import CLEAR, choose, rank
 from shopclerk.store import knowledge as store
@@ -45,6 +46,7 @@ class Knowledge:
         """The Markdown files in `starter_folder` are added on the database's first use."""
         self._database = database
         self._encoder = Encoder(embedders)
+        self._grouping = Grouping(embedders.multilingual, self._encoder.likeness)
         self._detector = detector
         self._index_folder = index_folder
         self._clock = clock
@@ -64,12 +66,14 @@ class Knowledge:
             raise BadInput("The document has no text apart from headings.")
         with self._database.read() as connection:
             before = store.passages_of(connection, source)
+            stored = store.document(connection, source)
         known = {p.excerpt: p for p in before if p.embedding.embedded_by == self._encoder.name}
-        if list(known) == excerpts:
-            return Revision(passages=len(excerpts), embedded=0, changed=False)
+        count = sum(not excerpt.asked for excerpt in excerpts)
+        if stored and stored.text == text.strip() and list(known) == excerpts:
+            return Revision(passages=count, embedded=0, changed=False)
 
         usual = self._language(" ".join(excerpt.text for excerpt in excerpts))
-        new = [(e, self._language(e.text, usual)) for e in excerpts if e not in known]
+        new = [(e, self._language(e.asked or e.text, usual)) for e in excerpts if e not in known]
         contents = {excerpt: (p.language, p.embedding) for excerpt, p in known.items()}
         for first in range(0, len(new), BATCH):
             batch = new[first : first + BATCH]
@@ -79,7 +83,7 @@ class Knowledge:
         with self._database.write() as connection:
             rows = [(excerpt, *contents[excerpt]) for excerpt in excerpts]
             store.replace_document(connection, source, text, rows, self._clock())
-        return Revision(passages=len(excerpts), embedded=len(new), changed=True)
+        return Revision(passages=count, embedded=len(new), changed=True)
 
     def remove(self, source: str) -> None:
         self._add_starters()
@@ -91,6 +95,11 @@ class Knowledge:
         self._add_starters()
         with self._database.read() as connection:
             return store.list_documents(connection)
+
+    def document(self, source: str) -> DocumentText | None:
+        self._add_starters()
+        with self._database.read() as connection:
+            return store.document(connection, source)
 
     def warm(self) -> None:
         """Does now what the next search would have to wait for."""
@@ -121,6 +130,10 @@ class Knowledge:
         with self._database.read() as connection:
             candidates = store.passages_by_id(connection, matches.keys(), self._encoder.name)
         return rank(self._encoder, question, candidates, matches, language or question.language)
+
+    def group(self, questions: Sequence[str]) -> list[list[int]]:
+        """The places of the questions that mean the same, in whichever language."""
+        return self._grouping.of(questions)
 
     def _language(self, text: str, likely: str | None = None) -> str | None:
         return self._detector.detect(text) or likely or ("en" if text.isascii() else None)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
 
-from shopclerk.models.knowledge import Document, Embedding, Excerpt, StoredPassage
+from shopclerk.models.knowledge import Document, DocumentText, Embedding, Excerpt, StoredPassage
 from shopclerk.store import marks
 from shopclerk.store.database import lock, upsert
 from shopclerk.store.tables import documents, passages
@@ -28,10 +28,17 @@ def list_documents(connection: Connection) -> list[Document]:
     rows = connection.execute(
         select(documents.c.source, documents.c.updated_at, func.count().label("passages"))
         .join(passages)
+        .where(passages.c.asked == "")
         .group_by(documents.c.source, documents.c.updated_at)
         .order_by(documents.c.source)
     )
     return [Document.model_validate(row, from_attributes=True) for row in rows]
+
+
+def document(connection: Connection, source: str) -> DocumentText | None:
+    query = select(documents).where(documents.c.source == source)
+    row = connection.execute(query).mappings().first()
+    return None if row is None else DocumentText.model_validate(row)
 
 
 def replace_document(
@@ -92,7 +99,7 @@ def _passages(
         yield StoredPassage(
             row.id,
             row.source,
-            Excerpt(row.title, row.text),
+            Excerpt(row.title, row.text, row.asked),
             row.language,
             Embedding(row.embedded_by, row.vector, row.english_vector),
         )
