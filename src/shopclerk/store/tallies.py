@@ -10,8 +10,6 @@ from shopclerk.models.tally import Backlog, Measure, Series, Tallies
 from shopclerk.store.database import add_up
 from shopclerk.store.tables import hand_offs, tallies
 
-_is_known = tallies.c.name.in_(list(Measure))
-
 
 def add(connection: Connection, counts: Tallies) -> None:
     # In one order for all, so that two processes cannot each hold a row that the other needs.
@@ -22,12 +20,20 @@ def add(connection: Connection, counts: Tallies) -> None:
     add_up(connection, tallies.c.amount, rows)
 
 
-def totals(connection: Connection, since: date = date.min) -> dict[Series, int]:
+def totals(connection: Connection) -> dict[Series, int]:
     series = (tallies.c.name, tallies.c.labels)
-    query = select(*series, func.sum(tallies.c.amount)).where(_is_known, tallies.c.day >= since)
+    query = select(*series, func.sum(tallies.c.amount)).where(tallies.c.name.in_(list(Measure)))
     return {
         Series(Measure(name), tuple(json.loads(labels))): int(amount)
         for name, labels, amount in connection.execute(query.group_by(*series).order_by(*series))
+    }
+
+
+def by_day(connection: Connection, measure: Measure, since: date) -> Tallies:
+    query = select(tallies).where(tallies.c.name == measure, tallies.c.day >= since)
+    return {
+        (row.day, Series(measure, tuple(json.loads(row.labels)))): row.amount
+        for row in connection.execute(query)
     }
 
 

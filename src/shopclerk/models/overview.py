@@ -1,0 +1,67 @@
+"""How support went over some days. docs/monitoring.md defines each figure."""
+
+from datetime import date, timedelta
+from enum import StrEnum
+
+from shopclerk.models.value import Value
+
+
+class Ending(StrEnum):
+    """Every conversation is exactly one of these."""
+
+    SOLVED = "solved"
+    HANDED_OFF = "handed_off"
+    LEFT = "left"
+    UNSOLVED = "unsolved"
+    GOING_ON = "going_on"
+
+
+class Day(Value):
+    day: date
+    endings: dict[Ending, int]
+    tokens_in: int
+    tokens_out: int
+
+
+class AgentSpeed(Value):
+    mode: str
+    replies: int
+    mean: timedelta
+    most_within: timedelta | None
+    """The histogram's bound that 95% of replies kept to. None if they passed the last."""
+
+
+class StaffSpeed(Value):
+    answered: int
+    waiting: int
+    never_answered: int
+    median: timedelta | None
+    most_within: timedelta | None
+    """What 90% of first replies kept to."""
+
+
+class Spending(Value):
+    model: str
+    purpose: str
+    tokens_in: int
+    tokens_out: int
+    tokens_cached: int
+
+
+class Overview(Value):
+    days: list[Day]
+    intents: dict[str | None, int]
+    """The commonest first."""
+    thumbs_up: int
+    thumbs_down: int
+    agent: list[AgentSpeed]
+    staff: StaffSpeed
+    spending: list[Spending]
+
+    @property
+    def conversations(self) -> int:
+        return sum(self.intents.values())
+
+    @property
+    def endings(self) -> dict[Ending, int]:
+        return {ending: sum(day.endings[ending] for day in self.days) for ending in Ending}

@@ -1,0 +1,71 @@
+"""The counts behind the Overview. None of them reads through the messages."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import pairwise
+from typing import NamedTuple
+
+from sqlalchemy import JSON, Connection, and_, bindparam, func, select, type_coerce
+
+from shopclerk.models.hand_off import OPEN, Cause
+from shopclerk.store.tables import conversations, hand_offs, messages
+
+_is_a_shoppers = and_(conversations.c.title != "", conversations.c.owner.not_like("analyst:%"))
+
+
+class Count(NamedTuple):
+    intent: str | None
+    outcome: str | None
+    conversations: int
+    active: int
+
+
+class CallForStaff(NamedTuple):
+    called_at: datetime
+    answered_at: datetime | None
+    is_open: bool
+
+
+def conversations_between(
+    connection: Connection, midnights: Sequence[datetime], active_since: datetime
+) -> Iterator[list[Count]]:
+    """A list for each day. SQLite knows no time zones, so each day is asked for by its bounds."""
+    kind, started = (conversations.c.intent, conversations.c.outcome), conversations.c.started_at
+    query = (
+        select(*kind, func.count(), func.count().filter(conversations.c.updated_at > active_since))
+        .where(started >= bindparam("start"), started < bindparam("end"), _is_a_shoppers)
+        .group_by(*kind)
+    )
+    for start, end in pairwise(midnights):
+        yield [Count(*row) for row in connection.execute(query, {"start": start, "end": end})]
+
+
+def thumbs(connection: Connection, rating: str, since: datetime) -> int:
+    query = select(func.count()).where(messages.c.rating == rating, messages.c.created_at >= since)
+    return connection.execute(query).scalar_one()
+
+
+def calls_for_staff(connection: Connection, since: datetime) -> list[CallForStaff]:
+    """A conversation can be handed off twice, so a reply counts only within the hand-off's time."""
+    fields = type_coerce(hand_offs.c.hand_off, JSON)
+    by_staff = and_(
+        messages.c.conversation_id == hand_offs.c.conversation_id, messages.c.role == "staff"
+    )
+    query = (
+        select(
+            hand_offs.c.number,
+            fields["created_at"].as_string(),
+            hand_offs.c.status.in_(OPEN),
+            hand_offs.c.since,
+            messages.c.created_at,
+        )
+        .outerjoin(messages, by_staff)
+        .where(hand_offs.c.since >= since, fields["cause"].as_string() != Cause.STEPPED_IN.value)
+    )
+    calls: dict[int, CallForStaff] = {}
+    for number, created_at, is_open, ended_at, replied_at in connection.execute(query):
+        call = calls.get(number) or CallForStaff(datetime.fromisoformat(created_at), None, is_open)
+        if replied_at and call.called_at <= replied_at and (is_open or replied_at <= ended_at):
+            call = call._replace(answered_at=min(replied_at, call.answered_at or replied_at))
+        calls[number] = call
+    return [call for call in calls.values() if call.called_at >= since]

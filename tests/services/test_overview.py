@@ -1,0 +1,105 @@
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+
+from shopclerk.llm.usage import ModelCall
+from shopclerk.models.caller import Caller
+from shopclerk.models.conversation import Conversation, Message, Mode
+from shopclerk.models.errors import Forbidden
+from shopclerk.models.hand_off import HandOff
+from shopclerk.models.intent import Intent
+from shopclerk.models.value import new_id, utc_now
+from shopclerk.store import demo
+
+STAFF = Caller.staff("test")
+# Berlin's clocks went forward the day before.
+NOW = datetime(2027, 3, 29, 10, tzinfo=UTC)
+
+
+def minutes_ago(minutes):
+    return NOW - timedelta(minutes=minutes)
+
+
+@pytest.fixture
+def clerk(open_shop, database_url, clock):
+    clock.ahead = NOW - utc_now()
+    return open_shop(shop='timezone = "Europe/Berlin"', database_url=database_url).clerk
+
+
+def talk(clerk, start=NOW, replies=(), hand_offs=(), rating=None, **fields):
+    """`replies` are the times at which staff wrote."""
+    fields = {"owner": "guest:g", "title": "Hello", "updated_at": start} | fields
+    conversation = Conversation(id=new_id("conv"), started_at=start, **fields)
+    said = [
+        Message(id=0, role="assistant", text="Hello", created_at=start, rating=rating),
+        *(Message(id=0, role="staff", text="Here I am", created_at=time) for time in replies),
+    ]
+    with clerk.database.write() as connection:
+        demo.add_conversations(connection, [(conversation, said)])
+        for each in hand_offs:
+            each = {"id": new_id("h"), "cause": "asked", "conversation_id": conversation.id} | each
+            demo.add_hand_off(connection, HandOff(**each))
+
+
+def test_silence_is_counted_apart_from_every_known_outcome(clerk):
+    for outcome in ("solved", "solved", "handed_off", "unsolved", None, None, None):
+        talk(clerk, minutes_ago(90), outcome=outcome, intent="question")
+    talk(clerk, minutes_ago(90), updated_at=minutes_ago(5))
+    talk(clerk, title="")
+    talk(clerk, owner="analyst:staff:Mia")
+
+    figures = clerk.services.overviews.of_last(STAFF, 7)
+
+    expected = {"solved": 2, "handed_off": 1, "left": 3, "unsolved": 1, "going_on": 1}
+    assert figures.endings == expected
+    assert figures.intents == {"question": 7, None: 1}
+
+
+def test_days_and_thumbs_follow_the_shops_clock(clerk):
+    for day, hour, minute in ((26, 22, 59), (27, 22, 59), (27, 23, 0), (28, 21, 59), (28, 22, 0)):
+        talk(clerk, datetime(2027, 3, day, hour, minute, tzinfo=UTC), rating="up")
+
+    figures = clerk.services.overviews.of_last(STAFF, 3)
+
+    counts = {each.day: sum(each.endings.values()) for each in figures.days}
+    assert counts == {date(2027, 3, 27): 1, date(2027, 3, 28): 2, date(2027, 3, 29): 1}
+    assert (figures.thumbs_up, figures.thumbs_down) == (4, 0)
+
+
+def test_first_reply_is_timed_from_its_own_hand_off(clerk):
+    def called(start, end, status="resolved", **fields):
+        return dict(created_at=minutes_ago(start), since=minutes_ago(end), status=status, **fields)
+
+    thrice = [called(100, 95), called(90, 70), called(60, 20, "claimed")]
+    talk(clerk, replies=map(minutes_ago, (80, 75, 30, 20)), hand_offs=thrice)
+    talk(clerk, hand_offs=[called(5, 5, "waiting")])
+    talk(clerk, replies=[minutes_ago(9)], hand_offs=[called(9, 9, "claimed", cause="stepped_in")])
+    talk(clerk, replies=[minutes_ago(2)], hand_offs=[called(99_999, 1)])
+
+    staff = clerk.services.overviews.of_last(STAFF, 7).staff
+
+    assert (staff.answered, staff.waiting, staff.never_answered) == (2, 1, 1)
+    assert (staff.median, staff.most_within) == (timedelta(minutes=20), timedelta(minutes=30))
+
+
+def test_response_times_and_tokens_are_those_of_the_period(clerk, clock):
+    meter = clerk.services.meter
+    meter.turn(Intent.QUESTION, Mode.MODEL, "answered", 50, [])
+    meter.model_call(ModelCall("old", tokens_in=999))
+    clock.advance(days=7)
+    for seconds in [0.9] * 19 + [6.9]:
+        meter.turn(Intent.QUESTION, Mode.MODEL, "answered", seconds, [])
+    meter.turn(Intent.QUESTION, Mode.HUMAN, "silent", 0.01, [])
+    meter.model_call(ModelCall("flash", tokens_in=100, tokens_out=10, tokens_cached=64))
+
+    figures = clerk.services.overviews.of_last(STAFF, 7)
+
+    [speed], [spent] = figures.agent, figures.spending
+    assert (speed.mean, speed.most_within) == (timedelta(seconds=1.2), timedelta(seconds=1))
+    assert (spent.tokens_in, spent.tokens_cached, spent.tokens_out) == (100, 64, 10)
+    assert [day.tokens_in for day in figures.days] == [0] * 6 + [100]
+
+
+def test_overview_is_for_staff(clerk):
+    with pytest.raises(Forbidden):
+        clerk.services.overviews.of_last(Caller.customer("U1"), 7)
