@@ -9,7 +9,7 @@ from shopclerk.models.errors import Forbidden
 from shopclerk.models.hand_off import HandOff
 from shopclerk.models.intent import Intent
 from shopclerk.models.value import new_id, utc_now
-from shopclerk.store import demo
+from shopclerk.store import demo, hand_offs
 
 STAFF = Caller.staff("test")
 # Berlin's clocks went forward the day before.
@@ -26,19 +26,13 @@ def clerk(open_shop, database_url, clock):
     return open_shop(shop='timezone = "Europe/Berlin"', database_url=database_url).clerk
 
 
-def talk(clerk, start=NOW, replies=(), hand_offs=(), rating=None, **fields):
-    """`replies` are the times at which staff wrote."""
+def talk(clerk, start=NOW, rating=None, **fields):
     fields = {"owner": "guest:g", "title": "Hello", "updated_at": start} | fields
     conversation = Conversation(id=new_id("conv"), started_at=start, **fields)
-    said = [
-        Message(id=0, role="assistant", text="Hello", created_at=start, rating=rating),
-        *(Message(id=0, role="staff", text="Here I am", created_at=time) for time in replies),
-    ]
+    said = Message(id=0, role="assistant", text="Hello", created_at=start, rating=rating)
     with clerk.database.write() as connection:
-        demo.add_conversations(connection, [(conversation, said)])
-        for each in hand_offs:
-            each = {"id": new_id("h"), "cause": "asked", "conversation_id": conversation.id} | each
-            demo.add_hand_off(connection, HandOff(**each))
+        demo.add_conversations(connection, [(conversation, [said])])
+    return conversation.id
 
 
 def test_silence_is_counted_apart_from_every_known_outcome(clerk):
@@ -66,15 +60,26 @@ def test_days_and_thumbs_follow_the_shops_clock(clerk):
     assert (figures.thumbs_up, figures.thumbs_down) == (4, 0)
 
 
-def test_first_reply_is_timed_from_its_own_hand_off(clerk):
-    def called(start, end, status="resolved", **fields):
-        return dict(created_at=minutes_ago(start), since=minutes_ago(end), status=status, **fields)
+def test_first_reply_is_timed_from_the_call_for_staff(clerk):
+    def called(start, answered, status="resolved", cause="asked"):
+        hand_off = HandOff(
+            id=new_id("hand"),
+            conversation_id=talk(clerk),
+            status=status,
+            cause=cause,
+            created_at=minutes_ago(start),
+            answered_at=answered and minutes_ago(answered),
+            since=NOW,
+        )
+        with clerk.database.write() as connection:
+            hand_offs.save(connection, hand_off)
 
-    thrice = [called(100, 95), called(90, 70), called(60, 20, "claimed")]
-    talk(clerk, replies=map(minutes_ago, (80, 75, 30, 20)), hand_offs=thrice)
-    talk(clerk, hand_offs=[called(5, 5, "waiting")])
-    talk(clerk, replies=[minutes_ago(9)], hand_offs=[called(9, 9, "claimed", cause="stepped_in")])
-    talk(clerk, replies=[minutes_ago(2)], hand_offs=[called(99_999, 1)])
+    called(90, 80)
+    called(60, 30, "claimed")
+    called(5, None, "waiting")
+    called(100, None)
+    called(9, 9, "claimed", cause="stepped_in")
+    called(99_999, 2)
 
     staff = clerk.services.overviews.of_last(STAFF, 7).staff
 

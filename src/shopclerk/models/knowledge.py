@@ -65,7 +65,7 @@ class Gap(Value):
     wordings: list[list[Asking]]
     """The most used first, and each with its latest use first."""
     covered_by: Passage | None = None
-    """A passage, added since, that seems to answer them."""
+    """What the agent would quote now. It may be new, or be what got a thumb down."""
 
     @property
     def question(self) -> str:

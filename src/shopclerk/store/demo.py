@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from sqlalchemy import Connection, func, insert, select, update
 
 from shopclerk.models.conversation import Conversation, Message
-from shopclerk.models.hand_off import HandOff
-from shopclerk.store.tables import conversations, hand_offs, messages, unanswered
+from shopclerk.store.tables import conversations, messages, unanswered
 
 
 def add_conversations(
@@ -24,11 +23,6 @@ def add_conversations(
     connection.execute(update(conversations).values(seen_through=last.scalar_subquery()))
     first = select(messages.c.conversation_id, func.min(messages.c.id))
     return dict(connection.execute(first.group_by(messages.c.conversation_id)).all())
-
-
-def add_hand_off(connection: Connection, hand_off: HandOff) -> None:
-    row = dict(hand_off, hand_off=hand_off, urgency=hand_off.cause.priority.rank)
-    connection.execute(insert(hand_offs), {name: row[name] for name in row if name in hand_offs.c})
 
 
 def add_unanswered(connection: Connection, message_ids: Sequence[int]) -> None:

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from sqlalchemy import JSON, Connection, and_, bindparam, func, select, type_coerce
 
+from shopclerk.models.caller import ANALYST
 from shopclerk.models.hand_off import OPEN, Cause
 from shopclerk.store.tables import conversations, hand_offs, messages
 
-_is_a_shoppers = and_(conversations.c.title != "", conversations.c.owner.not_like("analyst:%"))
+_is_a_shoppers = and_(conversations.c.title != "", ~conversations.c.owner.startswith(ANALYST))
 
 
 class Count(NamedTuple):
@@ -46,26 +47,16 @@ def thumbs(connection: Connection, rating: str, since: datetime) -> int:
 
 
 def calls_for_staff(connection: Connection, since: datetime) -> list[CallForStaff]:
-    """A conversation can be handed off twice, so a reply counts only within the hand-off's time."""
+    """Takes three fields from each hand-off, which is far quicker than reading it whole."""
     fields = type_coerce(hand_offs.c.hand_off, JSON)
-    by_staff = and_(
-        messages.c.conversation_id == hand_offs.c.conversation_id, messages.c.role == "staff"
+    query = select(
+        fields["created_at"].as_string(),
+        fields["answered_at"].as_string(),
+        hand_offs.c.status.in_(OPEN),
+    ).where(hand_offs.c.since >= since, fields["cause"].as_string() != Cause.STEPPED_IN.value)
+    parse = datetime.fromisoformat
+    calls = (
+        CallForStaff(parse(called), answered and parse(answered), is_open)
+        for called, answered, is_open in connection.execute(query)
     )
-    query = (
-        select(
-            hand_offs.c.number,
-            fields["created_at"].as_string(),
-            hand_offs.c.status.in_(OPEN),
-            hand_offs.c.since,
-            messages.c.created_at,
-        )
-        .outerjoin(messages, by_staff)
-        .where(hand_offs.c.since >= since, fields["cause"].as_string() != Cause.STEPPED_IN.value)
-    )
-    calls: dict[int, CallForStaff] = {}
-    for number, created_at, is_open, ended_at, replied_at in connection.execute(query):
-        call = calls.get(number) or CallForStaff(datetime.fromisoformat(created_at), None, is_open)
-        if replied_at and call.called_at <= replied_at and (is_open or replied_at <= ended_at):
-            call = call._replace(answered_at=min(replied_at, call.answered_at or replied_at))
-        calls[number] = call
-    return [call for call in calls.values() if call.called_at >= since]
+    return [call for call in calls if call.called_at >= since]

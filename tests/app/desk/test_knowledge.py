@@ -149,7 +149,7 @@ def test_unticked_wordings_stay_and_dismissed_ones_go(desk):
     left = {wording for gap in gaps_at(desk) for wording in gap}
     assert kept in left
     assert left.isdisjoint([*wrapping, *showroom])
-    assert "A document seems to answer this now" in text_of(desk.get(f"{HOME}/unanswered"))
+    assert "The documents now give this" in text_of(desk.get(f"{HOME}/unanswered"))
     assert answer(desk, wrapping.values()).status_code == 422
 
 

@@ -43,7 +43,7 @@ class Episode:
             owner=self.caller.owner,
             title=self.messages[0].text,
             dialogue=Dialogue(language=self.wording.language),
-            intent=next((each for each in intents if each is not Intent.SMALL_TALK), None),
+            intent=next((each for each in intents if each is not Intent.SMALL_TALK), intents[0]),
             outcome=self.outcome,
             started_at=self.messages[0].created_at,
             updated_at=self.now,
@@ -88,7 +88,7 @@ def take_to_staff(
         who = f"{purchase.shopper.customer.name if purchase else 'A guest'}, {ticket.email}"
         episode.outcome = Outcome.HANDED_OFF
         episode.hand_off = HandOff(
-            id=f"handoff_{random.getrandbits(96):024x}",
+            id=f"hand_{random.getrandbits(96):024x}",
             conversation_id=episode.id,
             status=story.status,
             cause=story.cause,
@@ -100,5 +100,6 @@ def take_to_staff(
                 conversation_id=episode.id, who=who, wants=said, order=ticket.order_id
             ),
             created_at=ticket.created_at,
+            answered_at=None if is_waiting else episode.now,
             since=episode.now,
         )

@@ -23,7 +23,7 @@ from shopclerk.services.demo.past import Past
 from shopclerk.services.demo.script import script
 from shopclerk.services.profiles import write_entries
 from shopclerk.settings import DATA, ShopConfig
-from shopclerk.store import conversations, marks, shop, tickets
+from shopclerk.store import conversations, hand_offs, marks, shop, tickets
 from shopclerk.store import demo as demo_store
 from shopclerk.store.database import Database, lock
 from shopclerk.store.facts import Entry, digest_of
@@ -99,7 +99,7 @@ def _store(connection: Connection, episodes: Sequence[Episode]) -> None:
         if episode.ticket:
             tickets.save(connection, episode.caller.owner, episode.ticket)
         if episode.hand_off:
-            demo_store.add_hand_off(connection, episode.hand_off)
+            hand_offs.save(connection, episode.hand_off)
 
 
 def _read(name: str, now: datetime) -> dict[str, Any]:
