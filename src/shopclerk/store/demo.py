@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from shopclerk.models.conversation import Conversation, Message
-from shopclerk.store.tables import conversations, messages, unanswered
+from shopclerk.store.tables import conversations, messages, outbox, unanswered
 
 
 def add_conversations(
@@ -23,6 +23,11 @@ def add_conversations(
     connection.execute(update(conversations).values(seen_through=last.scalar_subquery()))
     first = select(messages.c.conversation_id, func.min(messages.c.id))
     return dict(connection.execute(first.group_by(messages.c.conversation_id)).all())
+
+
+def empty_outbox(connection: Connection) -> None:
+    """So that it shows only what a visitor's own doings would have sent."""
+    connection.execute(delete(outbox))
 
 
 def add_unanswered(connection: Connection, message_ids: Sequence[int]) -> None:

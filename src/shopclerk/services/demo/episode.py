@@ -56,6 +56,9 @@ def take_to_staff(
     """Opens a ticket, with a hand-off if the story has a cause. Staff answer all but the newest."""
     trouble, purchase = script().matters[str(story.matter)], episode.purchase
     said, guest_email = episode.messages[-2].text, f"guest{random.randrange(10_000)}@example.com"
+    age, colleague = now - episode.now, random.choice(script().staff)
+    is_waiting = story.status is HandOffStatus.WAITING if story.cause else age.days < 1
+    is_over = story.status is HandOffStatus.RESOLVED if story.cause else age.days >= DAYS_TO_RESOLVE
     ticket = Ticket(
         id=ticket_id,
         customer_id=episode.caller.customer_id,
@@ -65,22 +68,17 @@ def take_to_staff(
         subject=said,
         topic=trouble.topic,
         priority=trouble.priority,
+        status=TicketStatus.RESOLVED if is_over else TicketStatus.IN_PROGRESS,
+        assignee=colleague,
         language=episode.wording.language,
         created_at=episode.now,
         timeline=(TicketEvent(time=episode.now, author=episode.caller.name, text=said),),
     )
-    age, colleague = now - episode.now, random.choice(script().staff)
-    is_waiting = story.status is HandOffStatus.WAITING if story.cause else age.days < 1
-    is_over = story.status is HandOffStatus.RESOLVED if story.cause else age.days >= DAYS_TO_RESOLVE
     if not is_waiting:
         answer = trouble.answer[episode.wording.language]
         wait = min(timedelta(minutes=random.lognormvariate(2.2, 0.9)), age / 2)
         event = TicketEvent(time=episode.now + wait, author=f"staff:{colleague}", text=answer)
-        ticket = ticket.but(
-            status=TicketStatus.RESOLVED if is_over else TicketStatus.IN_PROGRESS,
-            assignee=colleague,
-            timeline=(*ticket.timeline, event),
-        )
+        ticket = ticket.but(timeline=(*ticket.timeline, event))
         if story.cause:
             episode.add("staff", answer, wait.total_seconds(), author=colleague)
     episode.ticket = ticket
@@ -95,7 +93,7 @@ def take_to_staff(
             ticket_id=ticket.id,
             order_id=ticket.order_id,
             email=ticket.email,
-            claimed_by=ticket.assignee,
+            claimed_by=None if is_waiting else colleague,
             briefing=Briefing(
                 conversation_id=episode.id, who=who, wants=said, order=ticket.order_id
             ),

@@ -29,11 +29,12 @@ from shopclerk.store.database import Database, lock
 from shopclerk.store.facts import Entry, digest_of
 
 SEED = 7
+RETURNS_ASKED_FOR = "demo_returns"
 RELATIVE_TIME = re.compile(r'"today([+-]\d+)(?: (\d\d:\d\d))?"')
 
 
-def claim(database: Database, config: ShopConfig, *, demo: bool, now: datetime) -> bool:
-    """A database is a demo's or a shop's from its first use on. True if a demo was filled now."""
+def claim(database: Database, *, demo: bool, now: datetime) -> None:
+    """A database is a demo's or a shop's from its first use on, and the demo's is filled then."""
     wanted = "demo" if demo else "shop"
     with database.write() as connection:
         lock(connection, "claim")
@@ -41,22 +42,28 @@ def claim(database: Database, config: ShopConfig, *, demo: bool, now: datetime) 
         if kind is None:
             marks.put(connection, "kind", wanted)
             if demo:
-                _seed(connection, config, now)
+                _seed(connection, now)
         elif kind != wanted:
             advice = "holds a real shop, and the demo never opens one" if demo else "needs --demo"
             raise BadSetting(f"The database in SHOPCLERK_DATABASE_URL or SHOPCLERK_HOME {advice}.")
-    return demo and kind is None
 
 
-def ask_for_returns(proposals: Proposals) -> None:
-    """Gives staff something to do. These go through the rules, as a customer's request does."""
+def ask_for_returns(database: Database, proposals: Proposals) -> None:
+    """Gives staff something to do, once. These go through the rules, as a customer's would."""
+    with database.write() as connection:
+        lock(connection, "claim")
+        if marks.get(connection, RETURNS_ASKED_FOR):
+            return
+        marks.put(connection, RETURNS_ASKED_FOR, "yes")
     for place, wish in enumerate(script().returns):
         caller = Caller.customer(f"U{FIRST_CUSTOMER + place}")
         request = RequestRefund(order_id=str(FIRST_ORDER + place), reason=wish.reason)
         proposals.confirm(caller, proposals.propose(caller, request).action_id)
+    with database.write() as connection:
+        demo_store.empty_outbox(connection)
 
 
-def _seed(connection: Connection, config: ShopConfig, now: datetime) -> None:
+def _seed(connection: Connection, now: datetime) -> None:
     shop_file = ShopFile.model_validate(_read("orders.toml", now) | _read("catalogue.toml", now))
     shop.save_customers(connection, shop_file.customers)
     shop.save_products(connection, shop_file.products)
@@ -86,9 +93,8 @@ def _seed(connection: Connection, config: ShopConfig, now: datetime) -> None:
     crowd = Crowd(shop_file.products, random, now)
     shop.save_customers(connection, [shopper.customer for shopper in crowd.shoppers])
     shop.save_orders(connection, [purchase.order for purchase in crowd.purchases])
-    # A visitor may have cut down the languages in the demo's shop.toml.
-    speaking_all = config.shop.but(languages=tuple(script().languages))
-    _store(connection, Past(crowd, speaking_all, random, now).episodes())
+    config = ShopConfig.load(DATA / "demo" / "shop.toml")
+    _store(connection, Past(crowd, config.shop, random, now).episodes())
 
 
 def _store(connection: Connection, episodes: Sequence[Episode]) -> None:
