@@ -63,7 +63,7 @@ class Gap(Value):
     """Unanswered questions that mean the same."""
 
     wordings: list[list[Asking]]
-    """The most used first, and each with its latest use first."""
+    """The shop's own language first, then the most used. Each has its latest use first."""
     covered_by: Passage | None = None
     """What the agent would quote now. It may be new, or be what got a thumb down."""
 

@@ -21,9 +21,11 @@ NAME_LENGTH = 50
 
 
 class Gaps:
-    def __init__(self, database: Database, knowledge: Knowledge) -> None:
+    def __init__(self, database: Database, knowledge: Knowledge, language: str) -> None:
+        """`language` is the one that staff read best."""
         self._database = database
         self._knowledge = knowledge
+        self._language = language
 
     def count(self, caller: Caller) -> int:
         caller.require(Role.STAFF)
@@ -37,7 +39,7 @@ class Gaps:
         groups = self._knowledge.group([askings[0].text for askings in wordings])
         gaps = [Gap(wordings=[wordings[place] for place in group]) for group in groups]
         gaps.sort(key=lambda gap: (gap.times, gap.last_asked), reverse=True)
-        return [self._with_cover(gap) for gap in gaps[offset : offset + limit]]
+        return [self._for_staff(gap) for gap in gaps[offset : offset + limit]]
 
     def answer(
         self, caller: Caller, message_ids: Collection[int], question: str, answer: str
@@ -85,7 +87,11 @@ class Gaps:
             unanswered.remove(connection, ids)
         return len(ids)
 
-    def _with_cover(self, gap: Gap) -> Gap:
+    def _for_staff(self, gap: Gap) -> Gap:
+        def is_foreign(askings: list[Asking]) -> bool:
+            return self._knowledge.language_of(askings[0].text) != self._language
+
+        gap = gap.but(wordings=sorted(gap.wordings, key=is_foreign))
         found = self._knowledge.search(gap.question, 1)
         return gap.but(covered_by=found[0]) if found and found[0].score >= CLEAR else gap
 

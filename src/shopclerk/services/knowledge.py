@@ -72,8 +72,8 @@ class Knowledge:
         if stored and stored.text == text.strip() and list(known) == excerpts:
             return Revision(passages=count, embedded=0, changed=False)
 
-        usual = self._language(" ".join(excerpt.text for excerpt in excerpts))
-        new = [(e, self._language(e.asked or e.text, usual)) for e in excerpts if e not in known]
+        usual = self.language_of(" ".join(excerpt.text for excerpt in excerpts))
+        new = [(e, self.language_of(e.asked or e.text, usual)) for e in excerpts if e not in known]
         contents = {excerpt: (p.language, p.embedding) for excerpt, p in known.items()}
         for first in range(0, len(new), BATCH):
             batch = new[first : first + BATCH]
@@ -125,7 +125,7 @@ class Knowledge:
         index = self._current_index()
         if not index.ids.size or not any(character.isalnum() for character in query):
             return []
-        question = self._encoder.question(query, self._language(query, language))
+        question = self._encoder.question(query, self.language_of(query, language))
         matches = index.candidates(question, depth)
         with self._database.read() as connection:
             candidates = store.passages_by_id(connection, matches.keys(), self._encoder.name)
@@ -135,7 +135,7 @@ class Knowledge:
         """The places of the questions that mean the same, in whichever language."""
         return self._grouping.of(questions)
 
-    def _language(self, text: str, likely: str | None = None) -> str | None:
+    def language_of(self, text: str, likely: str | None = None) -> str | None:
         return self._detector.detect(text) or likely or ("en" if text.isascii() else None)
 
     def _current_index(self) -> "Index":
