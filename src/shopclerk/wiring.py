@@ -42,7 +42,8 @@ from shopclerk.services.conversations import Conversations
 from shopclerk.services.couriers import Mailer, WebhookSender
 from shopclerk.services.customers import Customers
 from shopclerk.services.datasets import Datasets
-from shopclerk.services.demo import claim
+from shopclerk.services.demo import ask_for_returns, claim
+from shopclerk.services.gaps import Gaps
 from shopclerk.services.guests import Guests
 from shopclerk.services.hand_offs.attending import MAIL_UNSEEN, Attendance
 from shopclerk.services.hand_offs.calling import BRIEF, HandOffs
@@ -50,12 +51,14 @@ from shopclerk.services.hand_offs.inbox import Inbox
 from shopclerk.services.imports import Imports
 from shopclerk.services.jobs import JobRunner
 from shopclerk.services.knowledge import Knowledge
+from shopclerk.services.library import Library
 from shopclerk.services.live import Live
 from shopclerk.services.meter import Meter
 from shopclerk.services.order_search import OrderSearch
 from shopclerk.services.orders import Orders
 from shopclerk.services.outbox import DELIVER, Outbox
 from shopclerk.services.overdue import tell_overdue
+from shopclerk.services.overview import Overviews
 from shopclerk.services.platforms import Platforms
 from shopclerk.services.privacy import Privacy
 from shopclerk.services.products import Products
@@ -175,6 +178,14 @@ def assemble(
     analysis = Analysis(
         live, sandbox, audit, embedders.multilingual, settings.search_threshold, clock
     )
+    knowledge = Knowledge(
+        database,
+        embedders,
+        models.detector,
+        home / "faiss_index",
+        clock,
+        DATA / "policies" if demo else None,
+    )
     services = Services(
         config=config,
         clock=clock,
@@ -186,22 +197,18 @@ def assemble(
         customers=Customers(database),
         datasets=Datasets(shelf, live, settings.cache, clock),
         decisions=Decisions(dockets),
+        gaps=Gaps(database, knowledge, config.shop.languages[0]),
         guests=Guests(database, access, outbox, config.shop, clock),
         hand_offs=HandOffs(database, tickets, outbox, config, clock),
         imports=Imports(database, alerts, config, clock),
         inbox=Inbox(database, alerts, config, clock),
-        knowledge=Knowledge(
-            database,
-            embedders,
-            models.detector,
-            home / "faiss_index",
-            clock,
-            DATA / "policies" if demo else None,
-        ),
+        knowledge=knowledge,
+        library=Library(knowledge),
         meter=meter,
         order_search=OrderSearch(database),
         orders=Orders(database, config, clock),
         outbox=outbox,
+        overviews=Overviews(database, meter, config.shop.timezone, clock),
         platforms=Platforms(database, alerts, settings, config, clock),
         products=Products(database),
         privacy=Privacy(database, profiles, config, clock, analysis.after_erasure),
@@ -212,6 +219,9 @@ def assemble(
         watch=Watch(database),
         worklist=Worklist(dockets),
     )
+
+    if demo:
+        ask_for_returns(database, services.proposals)
 
     endpoint = Endpoint.choose(settings)
     provider = Provider(endpoint, settings.turn_timeout, clock, meter) if endpoint else None

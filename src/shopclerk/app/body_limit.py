@@ -5,7 +5,11 @@ from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MIB = 1024 * 1024
-MAX_BYTES_BY_PATH = {"/api/shop": 16 * MIB, "/staff/imports": 256 * MIB}
+MAX_BYTES_BY_PATH = {
+    "/api/shop": 16 * MIB,
+    "/staff/imports": 256 * MIB,
+    "/staff/knowledge/upload": 32 * MIB,
+}
 MAX_OTHER_BYTES = 2 * MIB
 
 

@@ -11,16 +11,19 @@ from shopclerk.services.analysis import Analysis
 from shopclerk.services.conversations import Conversations
 from shopclerk.services.customers import Customers
 from shopclerk.services.datasets import Datasets
+from shopclerk.services.gaps import Gaps
 from shopclerk.services.guests import Guests
 from shopclerk.services.hand_offs.attending import Attendance
 from shopclerk.services.hand_offs.calling import HandOffs
 from shopclerk.services.hand_offs.inbox import Inbox
 from shopclerk.services.imports import Imports
 from shopclerk.services.knowledge import Knowledge
+from shopclerk.services.library import Library
 from shopclerk.services.meter import Meter
 from shopclerk.services.order_search import OrderSearch
 from shopclerk.services.orders import Orders
 from shopclerk.services.outbox import Outbox
+from shopclerk.services.overview import Overviews
 from shopclerk.services.platforms import Platforms
 from shopclerk.services.privacy import Privacy
 from shopclerk.services.products import Products
@@ -44,15 +47,18 @@ class Services:
     customers: Customers
     datasets: Datasets
     decisions: Decisions
+    gaps: Gaps
     guests: Guests
     hand_offs: HandOffs
     imports: Imports
     inbox: Inbox
     knowledge: Knowledge
+    library: Library
     meter: Meter
     order_search: OrderSearch
     orders: Orders
     outbox: Outbox
+    overviews: Overviews
     privacy: Privacy
     platforms: Platforms
     products: Products

@@ -47,6 +47,7 @@ passages = Table(
     ),
     Column("title", Text, nullable=False),
     Column("text", Text, nullable=False),
+    Column("asked", Text, nullable=False),
     Column("language", Text),
     Column("embedded_by", Text, nullable=False),
     Column("vector", LargeBinary, nullable=False),
@@ -229,7 +230,16 @@ conversations = Table(
     Column("leased_by", Text),
     Column("leased_until", UtcTime),
     Index("ix_conversations_owner", "owner", "updated_at"),
-    Index("ix_conversations_started", "started_at", "intent", "outcome", "updated_at"),
+    # It holds all that the Overview reads.
+    Index(
+        "ix_conversations_started",
+        "started_at",
+        "intent",
+        "outcome",
+        "updated_at",
+        "owner",
+        "title",
+    ),
 )
 
 

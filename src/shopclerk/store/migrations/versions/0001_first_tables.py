@@ -57,7 +57,7 @@ def upgrade() -> None:
     op.create_index(
         "ix_conversations_started",
         "conversations",
-        ["started_at", "intent", "outcome", "updated_at"],
+        ["started_at", "intent", "outcome", "updated_at", "owner", "title"],
     )
     op.create_index("ix_conversations_updated_at", "conversations", ["updated_at"])
     op.create_table(
@@ -322,6 +322,7 @@ def upgrade() -> None:
         sa.Column("source", sa.Text(), nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("asked", sa.Text(), nullable=False),
         sa.Column("language", sa.Text(), nullable=True),
         sa.Column("embedded_by", sa.Text(), nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=False),
