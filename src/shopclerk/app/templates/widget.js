@@ -253,7 +253,7 @@
 
   // A site that swaps pages without loading them runs each new page's tag.
   if (window.Shopclerk?.signIn) {
-    window.Shopclerk.signIn(options.token);
+    if ("token" in options) window.Shopclerk.signIn(options.token);
     return;
   }
 

@@ -28,8 +28,9 @@ function noteNews() {
   const { transcript, handOff } = conversation;
   if (isOpen && transcript.latestId) keep(`seen.${visitor.key}`, transcript.latestId);
   const unread = tellUnread();
-  if (!transcript.latestTime) return;
   // The shop's later pages load this frame unasked only while a reply is likely.
+  if (!conversation.id) keep("listenUntil", null);
+  if (!transcript.latestTime) return;
   const hours = handOff || unread ? 30 * 24 : 1;
   keep("listenUntil", Date.parse(transcript.latestTime) + hours * HOUR_MS);
 }
