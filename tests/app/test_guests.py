@@ -111,8 +111,9 @@ def test_with_no_mail_a_guest_is_offered_staff(demo):
     assert guest.post("/api/guest/code", json=ANNS).json()["error"] == "no_mail"
 
     assert guest.say("Where is order 45231?")["choices"] == ["Talk to a person"]
-    guest.say("yes")
+    assert guest.say("yes")["escalated"]
+    guest.say("visitor@example.com")
 
-    ticket = guest.say("visitor@example.com")["used_tools"][-1]["result"]
+    (ticket,) = guest.say("What is the status of my ticket?")["used_tools"][0]["result"]["tickets"]
     assert (ticket["email"], ticket["order_id"]) == ("visitor@example.com", None)
     assert "Where is order 45231?" in ticket["timeline"][0]["text"]

@@ -12,6 +12,9 @@ def keyed(shop, key, customer_id="ann"):
 def test_retries_on_two_servers_make_one_turn(open_shop, start, database_url):
     open_shop(order("pending"), database_url=database_url)
     servers = [start(demo=False, database_url=database_url) for _ in range(2)]
+    # FastAPI builds a route on first use, and mutes a warning meanwhile for all threads at once.
+    for server in servers:
+        server.chat("bob").say("Hello")
     tries = [keyed(server, "try-1") for server in servers * 2]
 
     with ThreadPoolExecutor(4) as pool:
