@@ -75,7 +75,8 @@ class StaffAccounts:
         with self._database.write() as connection:
             self._count_try(connection, name, address)
             known = staff.password_hash(connection, name)
-        if self._matches(known or self._decoy_hash, password):
+        decoy = self._decoy_hash  # Made for a known name too, or the first try's time would tell.
+        if self._matches(known or decoy, password):
             with self._database.write() as connection:
                 lock(connection, "staff")
                 # The account may have been reset or disabled while the hash was worked out.

@@ -129,6 +129,15 @@ def test_session_does_not_open_the_api(shop, sign_in):
     assert response.status_code == 401
 
 
+def test_session_counts_for_a_link_from_the_shops_site_but_not_for_its_scripts(shop, sign_in):
+    desk = sign_in(shop)
+
+    desk.http.headers.update({"Sec-Fetch-Site": "same-site", "Sec-Fetch-Mode": "navigate"})
+    assert is_signed_in(desk)
+    desk.http.headers["Sec-Fetch-Mode"] = "cors"
+    assert not is_signed_in(desk)
+
+
 def test_unknown_page_is_a_page_under_the_strict_policy(desk):
     response = desk.get("/staff/nothing")
 

@@ -49,7 +49,7 @@ class Visit:
         self.request = request
         self.clerk: Clerk = request.app.state.clerk
         self.services: Services = self.clerk.services
-        self.session = request.cookies.get(SESSION_COOKIE, "")
+        self.session = "" if _is_foreign(request) else request.cookies.get(SESSION_COOKIE, "")
         self.account: StaffAccount | None = self.services.staff.in_session(self.session)
         self.show = Show(self.services.config.shop, self.services.clock())
         self._browser = request.cookies.get(BROWSER_COOKIE) or secrets.token_urlsafe()
@@ -130,6 +130,12 @@ class Visit:
     def entries(self) -> list[Entry]:
         entries: list[Entry] = self.request.app.state.desk_entries
         return [entry for entry in entries if self.caller.is_admin or not entry.admin_only]
+
+
+def _is_foreign(request: Request) -> bool:
+    """The API's CORS origins may send cookies, and their scripts must not read the desk."""
+    site, mode = request.headers.get("Sec-Fetch-Site"), request.headers.get("Sec-Fetch-Mode")
+    return site in ("same-site", "cross-site") and mode != "navigate"
 
 
 AnyVisit = Annotated[Visit, Depends()]
