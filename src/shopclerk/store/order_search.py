@@ -36,7 +36,7 @@ def matching(
         select(parcels.c.order_id).where(parcels.c.folded_number.in_(spellings)),
         select(orders.c.id).where(orders.c.email == text.lower()),
         select(orders.c.id).where(orders.c.customer_id.in_(customer_ids)),
-        select(orders.c.id).where(orders.c.id.in_(order_ids)),
+        select(orders.c.id).where(orders.c.id.in_([text, *order_ids])),
     )
     query = (
         select(orders.c.shop_order)

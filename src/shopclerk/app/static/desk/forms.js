@@ -10,6 +10,8 @@ export function sendForms() {
     event.preventDefault();
     if (form.ariaBusy !== "true") send(form, event.submitter);
   });
+  // The back button can restore a page just as it was left, in the middle of sending.
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
   document.addEventListener("change", ({ target }) => {
     if (target.matches(".search select")) target.form.requestSubmit();
   });

@@ -3,6 +3,7 @@
 const keyOf = (box) => `desk:${location.pathname}:${box.name}`;
 
 export function keepTypedText() {
+  document.getElementById("sign-out")?.addEventListener("submit", () => sessionStorage.clear());
   for (const box of document.querySelectorAll("textarea[data-kept]")) {
     const kept = JSON.parse(sessionStorage.getItem(keyOf(box)));
     if (kept) {
