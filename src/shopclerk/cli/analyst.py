@@ -92,7 +92,7 @@ def _show_table(terminal: Terminal, table: "tables.Table") -> None:
                 terminal.show(f"{'' if place else f'{number}.':>4} {name}: {text}")
     else:
         columns = (
-            Column(name, justify="right" if table.holds_numbers(place) else "left", overflow="fold")
+            Column(name, justify="right" if place in table.figures else "left", overflow="fold")
             for place, name in enumerate(names)
         )
         grid = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False)

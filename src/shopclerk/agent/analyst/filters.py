@@ -10,7 +10,7 @@ from Stemmer import Stemmer
 from shopclerk.agent.analyst.lexicon import Match
 from shopclerk.agent.analyst.periods import Period
 from shopclerk.agent.analyst.plan import Condition, Test
-from shopclerk.agent.analyst.spans import Span
+from shopclerk.agent.analyst.spans import Span, Spotter
 from shopclerk.agent.analyst.vocabulary import say, table
 from shopclerk.analytics.naming import fold
 from shopclerk.models.dataset import Column, Dataset, Kind
@@ -25,8 +25,7 @@ class Filters:
 
     spans: Sequence[Span]
     """Without the idle ones."""
-    dataset: Dataset
-    today: date
+    spotter: Spotter
     found: list[tuple[int, Condition]] = field(default_factory=list)
     """Each with its place."""
     used: set[int] = field(default_factory=set)
@@ -36,8 +35,12 @@ class Filters:
     """What the same words could also have meant."""
     guesses: list[str] = field(default_factory=list)
 
+    @property
+    def dataset(self) -> Dataset:
+        return self.spotter.lexicon.dataset
+
     def read(self) -> None:
-        for read_one in (self._mention, self._period, self._value, self._number, self._presence):
+        for read_one in (self._mention, self._period, self._number, self._value, self._presence):
             for place in range(len(self.spans)):
                 if place not in self.used:
                     read_one(place)
@@ -149,7 +152,7 @@ class Filters:
         """A month with no year is in the year of the other, or else the latest that has begun."""
         if not period.of_any_year:
             return period
-        year = self.today.year - (period.since.month > self.today.month)
+        year = self.spotter.today.year - (period.since.month > self.spotter.today.month)
         years = (like.since.year if like and not like.of_any_year else year) - period.since.year
         since, until = (day.replace(year=day.year + years) for day in (period.since, period.until))
         return Period(since, until)
@@ -215,26 +218,32 @@ class Filters:
         number = self.spans[place].number
         if number is None:
             return
-        test, cue = next(
-            ((test, at) for name, test in COMPARISONS.items() for at in (place - 1, place + 1)
-             if self._has(at, name)),
-            ("=", None),
-        )  # fmt: skip
-        first, last = min(place, place if cue is None else cue), max(place, cue or place)
-        is_range = self._has(place - 1, "between") and self._has(place + 1, "and")
-        upper = self.spans[place + 2].number if is_range and place + 2 < len(self.spans) else None
-        if upper:
-            first, last, test = place - 1, place + 2, ">="
-        before = first - 1 - self._has(first - 1, "is", "have")
-        for at in (before, last + 1):
-            column = self._column_at(at)
-            is_limit = test == "=" and self._has(place - 1, "most", "least", "show")
-            if column and column.kind is Kind.NUMBER and not (is_limit and at > place):
-                condition = Condition(column=column.name, test=test, values=(number,))
-                self._add(place, condition, at, *range(first, last + 1))
-                if upper:
-                    self.found.append((place, condition.but(test="<=", values=(upper,))))
-                return
+        limits: list[tuple[Test, str]] = [("=", number)]
+        taken = [place]
+        for cue, test in COMPARISONS.items():
+            for at in (place + 1, place - 1):
+                if self._has(at, cue):
+                    limits, taken = [(test, number)], sorted([place, at])
+        upper = self.spans[place + 2].number if place + 2 < len(self.spans) else None
+        if upper and self._has(place - 1, "between") and self._has(place + 1, "and"):
+            limits, taken = [(">=", number), ("<=", upper)], list(range(place - 1, place + 3))
+        if len(taken) == 1 and self._has(place - 1, "most", "least", "show"):
+            return
+        if found := self._amount_around(taken):
+            column, naming_it = found
+            first, *rest = (Condition(column=column, test=t, values=(n,)) for t, n in limits)
+            self._add(place, first, *taken, *naming_it)
+            self.found += [(place, condition) for condition in rest]
+
+    def _amount_around(self, taken: Sequence[int]) -> tuple[str, list[int]] | None:
+        """The column beside a number. That of a comparison may be named by any word near it."""
+        for at in (taken[0] - 1 - self._has(taken[0] - 1, "is", "have"), taken[-1] + 1):
+            if (column := self._column_at(at)) and column.kind is Kind.NUMBER:
+                return column.name, [at]
+        near = [(at, span) for at, span in self.left if taken[0] - 2 <= at <= taken[-1] + 2]
+        named = {at: columns for at, span in near if (columns := self.spotter.amounts_named(span))}
+        common = set.intersection(*named.values()) if named and len(taken) > 1 else set()
+        return (common.pop(), list(named)) if len(common) == 1 else None
 
     def _presence(self, place: int) -> None:
         """As in "without a subject", and "escalated" for a column that holds yes and no."""
@@ -243,7 +252,9 @@ class Filters:
             return
         before = place - 1 - self._has(place - 1, "is", "have")
         after = place + 1 + self._has(place + 1, "is")
-        if yes := _affirmative(column.counts):
+        if self._has(place + 1, "not") and self._column_at(place + 2) == column:
+            self.used.add(place)  # "SLA not met" names `sla_met` in two halves.
+        elif yes := _affirmative(column.counts):
             self._add(place, Condition(column=column.name, test="is", values=yes))
         elif self._has(before, "without", "empty", "not") or self._has(after, "empty"):
             self.used.add(before if self._has(before, "without", "empty", "not") else after)

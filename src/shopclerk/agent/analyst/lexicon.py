@@ -17,7 +17,8 @@ MAX_LABELS_MATCHED_IN_PART = 80
 MAX_EMBEDDED = 300
 SHORTEST_MISSPELLING = 5
 ALIKE_IN_SPELLING = 0.84
-ALIKE_IN_MEANING = 0.8
+ALIKE_IN_MEANING = 0.85
+LEAD_IN_MEANING = 0.1
 JOINERS = ("and", "or", "&", ",", "und", "et")
 
 
@@ -56,7 +57,7 @@ class Lexicon:
         found = (_match(entry, words, skippable) for entry in near.values())
         return [match for match in found if match and (match.is_whole or _has_parts(match.entry))]
 
-    def guesses(self, word: Word) -> list[Match]:
+    def guesses(self, word: Word, as_typed: str) -> list[Match]:
         """For a word that nothing else explains: a misspelling, a compound, or a translation."""
         if len(word.text) >= SHORTEST_MISSPELLING:
             known = self._spellings
@@ -66,9 +67,12 @@ class Lexicon:
         if len(word.text) < 3 or not self._meanings[0]:
             return []
         entries, vectors = self._meanings
-        cosines = vectors @ self._embedder.embed([word.text])[0]
-        best = int(cosines.argmax())
-        return [Match(entries[best], True, 0)] if cosines[best] >= ALIKE_IN_MEANING else []
+        cosines = vectors @ self._embedder.embed([as_typed])[0]
+        best = entries[int(cosines.argmax())]
+        # A word that the model does not know is near many things, and so near none in particular.
+        others = [c for c, entry in zip(cosines, entries, strict=True) if entry.words != best.words]
+        is_clear = cosines.max() >= max(ALIKE_IN_MEANING, max(others, default=0) + LEAD_IN_MEANING)
+        return [Match(best, True, 0)] if is_clear else []
 
     def _all_entries(self) -> Iterator[Entry]:
         dataset = self.dataset
@@ -105,7 +109,7 @@ class Lexicon:
             for entry in self._entries
             if not entry.is_alias and (entry.value is None or _has_parts(entry))
         ][:MAX_EMBEDDED]
-        texts = [" ".join(word.text for word in entry.words) for entry in entries]
+        texts = [(entry.value or entry.column.name).replace("_", " ") for entry in entries]
         return entries, self._embedder.embed(texts or [""])
 
 

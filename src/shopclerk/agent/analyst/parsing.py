@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, get_args
 
-from shopclerk.agent.analyst.filters import Filters, stem_of
+from shopclerk.agent.analyst.filters import COMPARISONS, Filters, stem_of
 from shopclerk.agent.analyst.lexicon import Lexicon
 from shopclerk.agent.analyst.plan import Action, Condition, Function, Grain, Group, Measure, Plan
 from shopclerk.agent.analyst.spans import Span, Spotter
 from shopclerk.agent.analyst.vocabulary import composed, cut, say, vocabulary_of
-from shopclerk.analytics.naming import is_usual_column
+from shopclerk.analytics import naming
 from shopclerk.models.dataset import Column, Dataset, Kind
 
 MAX_WORDS = 60
@@ -37,8 +37,8 @@ class Reading:
     """A word after "per" that names no column."""
     needs_dates: bool
     """It speaks of time, and the data set has no dates."""
-    names_data: bool
-    """It has a word of the data set's, or the usual name of a column that it lacks."""
+    names_data: int
+    """How often it names a column or a value, counting usual columns that the data set lacks."""
     remarks: tuple[str, ...]
     rivals: tuple[str, ...]
     language: str
@@ -79,7 +79,7 @@ class _Parser:
     def read(self) -> Reading:
         self._take_topic()
         self._guess()
-        filters = Filters(self._spans, self._dataset, self._spotter.today)
+        filters = Filters(self._spans, self._spotter)
         filters.read()
         self._take_keywords(filters)
         conditions = filters.conditions()
@@ -95,8 +95,8 @@ class _Parser:
             unknown=_runs([span for _, span in unknown], self._spotter),
             unknown_column=next(iter(after_by), None),
             needs_dates=any(s.period or s.cues & set(get_args(Grain)) for _, s in unknown),
-            names_data=any(s.column or s.values for s in self._all)
-            or any(is_usual_column(word) for word in after_by),
+            names_data=sum(map(_names_data, self._all))
+            + sum(map(naming.is_usual_column, after_by)),
             remarks=(*self._remarks, *filters.guesses),
             rivals=tuple(dict.fromkeys(filters.rivals)),
             language=self._spotter.vocabulary.language,
@@ -179,9 +179,12 @@ class _Parser:
         settled = {
             c.column
             for _, c in filters.conditions()
-            if c.test == "is" and len(c.values) == 1 and not (c.negated or c.is_alternative)
+            if c.test in ("is", "=") and len(c.values) == 1 and not (c.negated or c.is_alternative)
         }
-        if not self._wants("by", "breakdown"):
+        if not self._wants("most", "least", "which"):
+            settled |= {c.column for _, c in filters.conditions() if c.test == "has"}
+        settled |= {c.column for _, c in filters.conditions() if c.test in COMPARISONS.values()}
+        if not self._wants("by", "breakdown") and not any(group.grain for group in groups):
             groups = [group for group in groups if group.column not in settled]
         if groups:
             self._parts["groups"] = tuple(dict.fromkeys(groups))
@@ -227,7 +230,11 @@ class _Parser:
             return Action.SCHEMA
         if "measure" in parts:
             return Action.MEASURE
-        if wants("summary") and not (wants("by") and "groups" in parts):
+        if (
+            wants("summary")
+            and not wants("count", "share")
+            and not (wants("by", "most", "least", "who") and "groups" in parts)
+        ):
             parts.pop("groups", None)
             return Action.SUMMARY
         if wants("examples", "newest", "oldest") and not wants("count", "share"):
@@ -249,6 +256,12 @@ class _Parser:
         if several and (is_contest or (is_listing and named)):
             is_mixed = any(condition.is_alternative for condition in conditions)
             return self._dataset.roles.intent if is_mixed else several[0]
+        if self._wants("who"):
+            names = [column.name for column in self._dataset.columns]
+            if people := [
+                name for kind in ("agent", "customer") for name in naming.named(kind, names)
+            ]:
+                return people[0]
         is_open = self._wants("breakdown") or (
             self._wants("most", "least") and not self._wants("show")
         )
@@ -265,6 +278,11 @@ def natural_group(dataset: Dataset, conditions: Sequence[Condition]) -> str | No
         return roles.intent
     choices = (roles.category, roles.intent, *labels)
     return next((column for column in choices if column and column not in settled), None)
+
+
+def _names_data(span: Span) -> bool:
+    """Tags do not count: there are hundreds, and most are everyday words."""
+    return bool(span.column) or any(m.entry.column.kind is not Kind.TAGS for m in span.values)
 
 
 def _runs(spans: Sequence[Span], spotter: Spotter) -> tuple[str, ...]:

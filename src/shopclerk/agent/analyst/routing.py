@@ -18,9 +18,9 @@ from shopclerk.rag.embedding import Embedder, Vectors
 from shopclerk.rag.language import LanguageDetector
 
 BORROWED_EXAMPLES = 200
-# Added to the score for "a question about the data".
-FOR_NAMING_THE_DATA = 0.2
-FOR_NAMING_ITS_ROWS = 0.2
+FOR_A_CUE = 0.2
+"""Added to a kind's score, which is about 1 for a message like its examples."""
+TALLYING = (Action.COUNT, Action.BREAKDOWN, Action.MEASURE)
 
 
 class Route(StrEnum):
@@ -50,20 +50,20 @@ class AnalystRouter:
         self._regression: Regression | None = None
 
     def route(self, text: str, reading: Reading, *, follows: bool) -> Route:
-        """A question whose every word is explained is about the data, whatever it resembles."""
         if reading.cues & {"forget", "interest", "personal"}:
             return Route.ABOUT_USER
-        is_explained = not (reading.unknown or reading.remarks or "topic" in reading.parts)
-        says_enough = reading.names_data or follows or reading.action is Action.SCHEMA
-        route = Route.STRUCTURED if is_explained and says_enough else self._likeliest(text, reading)
+        is_evident = _is_about_the_data(reading, follows)
+        route = Route.STRUCTURED if is_evident else self._likeliest(text, reading)
         is_open = reading.action in (None, Action.SUMMARY, Action.SEARCH) and not follows
         return Route.OPEN_ENDED if route is Route.STRUCTURED and is_open else route
 
     def _likeliest(self, text: str, reading: Reading) -> Route:
         wording = normalize(text)
         scores = self._learnt().predict(wording, self._embed([wording])[0])
-        scores[0] += FOR_NAMING_THE_DATA * reading.names_data
-        scores[0] += FOR_NAMING_ITS_ROWS * ("rows" in reading.cues)
+        if "suggest" in reading.cues:
+            scores[list(KINDS).index("suggestion")] += FOR_A_CUE
+        else:
+            scores[0] += FOR_A_CUE * (min(reading.names_data, 2) + ("rows" in reading.cues))
         return list(KINDS.values())[int(scores.argmax())]
 
     def _learnt(self) -> Regression:
@@ -89,3 +89,16 @@ class AnalystRouter:
 
     def _embed(self, wordings: list[str]) -> Vectors:
         return self.embedder.embed([as_sentence(wording) for wording in wordings])
+
+
+def _is_about_the_data(reading: Reading, follows: bool) -> bool:
+    """By its words alone, whatever it resembles: an airline's data is all about flights."""
+    unknown = len(" ".join([*reading.unknown, reading.parts.get("topic", "")]).split())
+    if "suggest" in reading.cues or not (reading.action or follows):
+        return False
+    if reading.action in (*TALLYING, Action.SEARCH) and "rows" in reading.cues:
+        return True
+    if reading.action in TALLYING or follows:
+        is_by_a_column = {"breakdown", "by"} <= reading.cues
+        return unknown <= reading.names_data + is_by_a_column
+    return not unknown and (reading.names_data > 0 or bool(reading.cues & {"schema", "examples"}))

@@ -101,11 +101,17 @@ class Spotter:
         opposite = cut(word.text.removeprefix(prefix)) if word.text.startswith(prefix) else []
         matches = self.lexicon.matches(opposite, [False]) if prefix and len(opposite) == 1 else []
         negation = [replace(span, cues=frozenset(["not"]))] if matches else []
-        matches = matches or self.lexicon.guesses(word)
+        matches = matches or self.lexicon.guesses(word, span.said)
         if values := tuple(match for match in matches if match.entry.value is not None):
             return [*negation, replace(span, values=values)]
         column = matches[0].entry.column if matches else None
         return [*negation, replace(span, column=column, is_guess=not negation)]
+
+    def amounts_named(self, span: Span) -> set[str]:
+        """The columns of numbers that have one of its words in their name."""
+        words = self.words[span.start : span.end]
+        entries = (m.entry for word in words for m in self.lexicon.matches([word], [False]))
+        return {entry.column.name for entry in entries if entry.column.kind is Kind.NUMBER}
 
     def _span(self, start: int, end: int, **meaning: object) -> Span:
         said = self.text[self.words[start].start : self.words[end - 1].end]
@@ -135,6 +141,9 @@ class Spotter:
         for start, end, period in periods(self.words, self.vocabulary, self.today):
             yield self._span(start, end, rank=Rank.PERIOD, period=period)
         for place, word in enumerate(self.words):
+            if forms := self.vocabulary.kinds_by_stem(word):
+                idlest = min(forms, key=lambda kinds: len(kinds - IDLE))
+                yield self._span(place, place + 1, cues=idlest)
             if number := word.number or self.vocabulary.numbers.get(word.text):
                 yield self._span(place, place + 1, rank=Rank.NUMBER, number=str(number))
         names = {

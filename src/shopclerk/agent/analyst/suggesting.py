@@ -20,6 +20,18 @@ def suggest(dataset: Dataset, subjects: Sequence[Subject], asked: Collection[str
     return next((plan for plan in plans if as_question(plan) not in asked), None)
 
 
+def openers(dataset: Dataset) -> list[str]:
+    """A few questions that suit the data set, worded as a person would."""
+    labels = [c.name for c in dataset.columns if 1 < len(c.counts) <= MAX_GROUPS_WORTH_SEEING]
+    columns = list(dict.fromkeys(filter(None, [dataset.roles.category, *labels[::-1]])))[:2]
+    columns += ["week"] if dataset.roles.time else []
+    return [
+        *(say("opener.per", column=column.replace("_", " ")) for column in columns),
+        *(say("opener.summary", category=name) for name in list(dataset.categories())[:1]),
+        say("opener.suggestion"),
+    ]
+
+
 def as_question(plan: Plan) -> str:
     where = say("suggest.where", filter=in_words(plan.conditions)) if plan.conditions else ""
     by = " and ".join(map(str, plan.groups))

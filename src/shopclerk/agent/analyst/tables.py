@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from shopclerk.agent.analyst.queries import FUNCTIONS
 from shopclerk.models.conversation import Step
 from shopclerk.models.dataset import percent
 
@@ -17,9 +19,14 @@ class Table:
     rows: Sequence[Sequence[Any]]
     is_truncated: bool = False
 
-    def holds_numbers(self, column: int) -> bool:
-        cells = [row[column] for row in self.rows if row[column] is not None]
-        return bool(cells) and all(type(cell) in (int, float) for cell in cells)
+    @cached_property
+    def figures(self) -> list[int]:
+        """The places of the columns that hold numbers."""
+        kinds = (
+            {type(cell) for cell in column} - {type(None)}
+            for column in zip(*self.rows, strict=True)
+        )
+        return [place for place, its in enumerate(kinds) if its and its <= {int, float}]
 
     @property
     def holds_prose(self) -> bool:
@@ -28,10 +35,11 @@ class Table:
 
     def bars(self) -> list[tuple[str, float]]:
         """A label and a figure for each row, if a chart of them would help."""
-        figures = [n for n in range(1, len(self.columns)) if self.holds_numbers(n)]
+        figures = [place for place in self.figures if place]
         if not figures or self.holds_prose or not 1 < len(self.rows) <= MAX_BARS:
             return []
-        counted = self.columns[-1] == "count" and " " not in self.columns[-2]
+        # A column named like "average rating" is the figure, and the count stands beside it.
+        counted = self.columns[-1] == "count" and self.columns[-2].split(" ")[0] not in FUNCTIONS
         first = figures[-1] if counted else figures[0]
         bars = [(" / ".join(map(shown, row[:first])), row[first] or 0) for row in self.rows]
         return bars if all(figure >= 0 for _, figure in bars) else []
@@ -75,8 +83,7 @@ def _tables(tool: str, result: Mapping[str, Any]) -> Iterator[Table]:
             yield _records(list(columns))
         case "query_tickets":
             table = Table(result["columns"], result["rows"], result["truncated"])
-            places = range(len(table.columns))
-            if len(table.rows) > 1 or not all(map(table.holds_numbers, places)):
+            if len(table.rows) > 1 or len(table.figures) < len(table.columns):
                 yield table
 
 

@@ -119,6 +119,11 @@ class Vocabulary:
     def kinds(self, word: Word) -> frozenset[str]:
         return self.cues.get((word.text,), frozenset())
 
+    def kinds_by_stem(self, word: Word) -> list[frozenset[str]]:
+        """Of each cue that the word is another form of."""
+        own = {stem for stem in word.stems if stem.startswith(self.language)}
+        return [kinds for cue, kinds in self.cues.items() if len(cue) == 1 and own & stems(cue[0])]
+
     def found_in(self, words: Sequence[Word]) -> set[str]:
         return {kind for _, _, kinds in self.phrases(words) for kind in kinds}
 

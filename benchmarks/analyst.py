@@ -1,0 +1,157 @@
+"""Measures the analyst with no model: its answers, what it declines, and what its search finds.
+
+python benchmarks/analyst.py [DATA_FOLDER] [--only answers|scope|search] [--home FOLDER]
+"""
+
+import argparse
+import asyncio
+import csv
+import random
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from loguru import logger
+
+from shopclerk.agent.analyst.analyst import Finding
+from shopclerk.agent.analyst.routing import Route
+from shopclerk.agent.analyst.tables import tables_of
+from shopclerk.analytics.building import Options
+from shopclerk.analytics.snapshot import Snapshot
+from shopclerk.models.caller import Caller
+from shopclerk.settings import Settings
+from shopclerk.wiring import Clerk, assemble
+
+HERE = Path(__file__).parent
+NOW = datetime(2026, 6, 17, 12, tzinfo=UTC)
+ROWS = 3000
+USER = Caller.analyst("benchmark")
+WARNING = re.compile("matched no column|There is no column")
+PUBLIC = {"bitext": "bitext/bitext.parquet", "tickets": "tickets/tickets.csv"}
+
+
+def read(name: str) -> dict[str, Any]:
+    return tomllib.loads((HERE / "analyst_data" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def write_export(file: Path, export: Mapping[str, Any]) -> None:
+    dice = random.Random(1)
+
+    def cell(kind: Any, row: int) -> str:
+        if kind == "id":
+            return str(1000 + row)
+        if kind == "time":
+            return f"{NOW - timedelta(minutes=dice.randrange(300_000)):{export['time_format']}}"
+        if kind == "amount":
+            amount = f"{dice.uniform(1, 120):.2f}"
+            return amount.replace(".", ",") if export["separator"] == ";" else amount
+        if isinstance(kind, dict):
+            return ",".join(dice.sample(kind["tags"], dice.randrange(3)))
+        return str(dice.choice(kind))
+
+    with file.open("w", encoding=export["encoding"], newline="") as stream:
+        writer = csv.writer(stream, delimiter=export["separator"])
+        writer.writerow(export["columns"])
+        writer.writerows([cell(k, row) for k in export["columns"].values()] for row in range(ROWS))
+
+
+def verdict(case: Mapping[str, Any], finding: Finding, snapshot: Snapshot) -> str:
+    """A miss is `flagged` when the answer owns up to it or declines, and else `wrong`."""
+
+    def truth(query: str) -> list[tuple[Any, ...]]:
+        return snapshot.fetch(f"WITH t AS (FROM tickets) {query}")
+
+    warns = bool(WARNING.search(finding.text))
+    lines = [line for line in finding.text.splitlines() if not line.startswith("I took")]
+    if "route" in case:
+        is_right = finding.route == case["route"]
+    elif "warns" in case or warns:
+        is_right = warns and "warns" in case
+    elif "where" in case:
+        [(count,)] = truth(f"SELECT count(*) FROM t WHERE {case['where']}")
+        is_right = lines[0].startswith(f"{count:,} of ")
+    elif "value" in case:
+        is_right = bool(re.search(rf"(?<![\d,.]){truth(case['value'])[0][0]:,}(?![\d,])", lines[0]))
+    else:
+        wanted, tables = truth(case["rows"]), tables_of(finding.steps)
+        found = {tuple(row[: len(wanted[0])]) for table in tables for row in table.rows}
+        is_right = found == set(wanted)
+    owns_up = warns or finding.route not in (Route.STRUCTURED, Route.OPEN_ENDED)
+    return "right" if is_right else "flagged" if owns_up else "wrong"
+
+
+async def ask(clerk: Clerk, dataset: str, question: str, session: str | None = None) -> Finding:
+    conversation = clerk.services.conversations.start(USER, session)
+    return await clerk.analyst.respond(USER, conversation.id, question, dataset=dataset)
+
+
+async def answers(clerk: Clerk, _data: Path) -> None:
+    for name, export in read("exports").items():
+        write_export(file := clerk.home / f"{name}.csv", export)
+        clerk.services.datasets.add(USER, str(file), name, Options())
+    for batch in ("first", "second", "third"):
+        verdicts: Counter[str] = Counter()
+        for name, cases in read(batch).items():
+            for case in cases:
+                if "ask" in case:
+                    session = str(random.random())
+                question = case.get("ask") or case["then"]
+                finding = await ask(clerk, name, question, session)
+                result = verdict(case, finding, clerk.services.datasets.open(USER, name))
+                verdicts[result] += 1
+                if result != "right":
+                    print(f"  {result}: {question}\n    {' '.join(finding.text.split())[:300]}")
+        print(f"{batch} batch of {verdicts.total()}: {dict(verdicts)}")
+
+
+def off_topic(data: Path) -> list[str]:
+    with (data / "clinc150" / "off_topic.csv").open(encoding="utf-8") as stream:
+        return [row["text"] for row in csv.DictReader(stream)]
+
+
+def add_public(clerk: Clerk, data: Path) -> None:
+    for name in PUBLIC.keys() - set(clerk.services.datasets.names(USER)):
+        clerk.services.datasets.add(USER, str(data / PUBLIC[name]), name, Options())
+
+
+async def scope(clerk: Clerk, data: Path) -> None:
+    add_public(clerk, data)
+    requests = off_topic(data)[::4]
+    routes = Counter([(await ask(clerk, "tickets", request)).route for request in requests])
+    about_data = routes[Route.STRUCTURED] + routes[Route.OPEN_ENDED]
+    print(f"{len(requests)} off-topic requests: {about_data} would reach the model, ", end="")
+    print(f"{routes[Route.OUT_OF_SCOPE]} are declined")
+
+
+async def search(clerk: Clerk, data: Path) -> None:
+    add_public(clerk, data)
+    for name, topics in read("topics").items():
+        snapshot = clerk.services.datasets.open(USER, name)
+        clerk.services.analysis.index(USER, snapshot, lambda _share: None)
+        for kind, queries in (("on topic", topics), ("off topic", off_topic(data)[::8])):
+            found = (clerk.services.analysis.search(USER, snapshot, query, 1) for query in queries)
+            print(f"{name}, {kind}: {sum(bool(f.hits) for f in found)} of {len(queries)} find any")
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (answers, scope, search)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", nargs="?", type=Path, default=HERE.parent.parent / "shared/data")
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument("--home", type=Path, help="Keeps the search indexes between runs.")
+    options = parser.parse_args()
+    logger.remove()
+    with TemporaryDirectory() as scratch:
+        clerk = assemble(Settings(home=options.home or Path(scratch)), clock=lambda: NOW)
+        for name in [options.only] if options.only else parts:
+            asyncio.run(parts[name](clerk, options.data))
+        asyncio.run(clerk.close())
+
+
+if __name__ == "__main__":
+    main()
