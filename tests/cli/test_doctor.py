@@ -125,6 +125,12 @@ def test_short_identity_secret_fails_and_is_not_shown(shopclerk, configure):
     assert (status, "can be guessed" in out, "hunter2" in out) == (1, True, False)
 
 
+def test_currency_with_no_approval_limit_is_pointed_out(shopclerk, open_shop):
+    open_shop(order("shipped"), rules='approval_above = { CHF = "50" }')
+
+    assert "approval_above leaves out USD" in shopclerk("doctor")[1]
+
+
 def test_public_address_that_serves_something_else_is_pointed_out(shopclerk, backend, configure):
     configure(public_url=backend.settings["webhook_url"])
 

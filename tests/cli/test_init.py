@@ -97,7 +97,7 @@ def test_bad_answer_ends_a_pipe_and_is_asked_again_at_a_terminal(
     with pytest.raises(SystemExit):
         main(["init"])
 
-    assert "That will not do" in capsys.readouterr().out
+    assert "Please try again" in capsys.readouterr().out
     assert written(home).shop.email == "help@shop.example"
 
 

@@ -79,6 +79,10 @@ def _orders(clerk: "Clerk") -> Iterator[Finding]:
     if latest := clerk.services.orders.latest(Caller.staff("doctor"), 1, None):
         placed = f", placed on {day:%Y-%m-%d}" if (day := latest[0].placed_at) else ""
         yield Finding("ok", "Orders", f"The latest is {latest[0].id}{placed}.")
+        limits, currency = clerk.services.config.rules.approval_above, latest[0].currency
+        if limits and currency not in limits:
+            text = f"approval_above leaves out {currency}, so staff must approve each refund in it."
+            yield Finding("note", "Orders", text)
     else:
         yield Finding("note", "Orders", "No orders. Use: shopclerk import FILE")
 

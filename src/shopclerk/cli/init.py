@@ -100,7 +100,8 @@ def init(
     with open_clerk(demo=False) as clerk:
         print("\nYour site signs its customers' tokens with this identity secret. Keep it private:")
         print(f"\n    {clerk.services.access.identity_secret}\n")
-        print(f"This adds the chat to your site:\n\n    {script_tag(clerk.settings)}\n")
+        where = "your site" if clerk.settings.public_url else "a listed site on this machine"
+        print(f"This adds the chat to {where}:\n\n    {script_tag(clerk.settings)}\n")
         print("Still to do. `shopclerk doctor` checks it all, and `shopclerk serve` starts:\n")
         show(finding for finding in what_is_set(clerk) if finding.verdict != "ok")
 
@@ -127,7 +128,7 @@ def _interview() -> Answers:
                 # A pipe's next line is meant for the next question.
                 if not sys.stdin.isatty():
                     raise BadInput(f"{question.key}: {error}") from None
-                print(f"  That will not do: {error}")
+                print(f"  {question.key}: {error}. Please try again.")
     return answers
 
 

@@ -21,6 +21,15 @@ def test_every_rule_of_the_demo_has_a_passage_and_agrees_with_it(demo):
     assert disagreements(services) == {}
 
 
+def test_rule_that_no_document_speaks_of_gets_no_passage(open_shop):
+    services = open_shop().services
+    services.knowledge.add("returns.md", "You can return any item within 30 days of delivery.")
+
+    comparisons = compare_rules(services.config, services.knowledge)
+
+    assert [each.rule for each in comparisons if each.passage] == ["return_window_days"]
+
+
 @pytest.mark.parametrize(
     ("rules", "policy", "expected"),
     [

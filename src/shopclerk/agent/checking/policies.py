@@ -13,6 +13,7 @@ from shopclerk.models.rules import Rules
 from shopclerk.services.knowledge import Knowledge
 from shopclerk.settings import DATA, ShopConfig
 
+PASSAGES_A_QUESTION = 6
 PASSAGES_A_RULE = 3
 SENTENCE = re.compile(r"[^.!?;。！？]+")
 
@@ -30,7 +31,8 @@ def compare_rules(config: ShopConfig, knowledge: Knowledge) -> Iterator[Comparis
         found = [
             passage
             for question in topic["questions"]
-            for passage in knowledge.search(question, PASSAGES_A_RULE, config.shop.languages[0])
+            for passage in knowledge.search(question, PASSAGES_A_QUESTION, config.shop.languages[0])
+            if _is_about(topic, normalised(f"{passage.title} {passage.text}"))
         ]
         best_first = {p.text: p for p in sorted(found, key=lambda passage: -passage.score)}
         yield _compare(rule, topic, config.rules, list(best_first.values())[:PASSAGES_A_RULE])
@@ -38,12 +40,11 @@ def compare_rules(config: ShopConfig, knowledge: Knowledge) -> Iterator[Comparis
 
 def _compare(rule: str, topic: dict[str, Any], rules: Rules, passages: list[Passage]) -> Comparison:
     """The best passage that gives a figure decides."""
-    kind = "duration" if rule == "return_window_days" else "amount"
-    for passage in passages if "about" in topic else ():
+    for passage in passages if "figure" in topic else ():
         stated = {
             words: facts
             for words, figure in _figures_about(topic, passage.text)
-            if (facts := [fact for fact in figure.backed_by if fact.kind == kind])
+            if (facts := [fact for fact in figure.backed_by if fact.kind == topic["figure"]])
         }
         if stated:
             agrees = any(_agrees(rule, rules, fact) for facts in stated.values() for fact in facts)
@@ -51,13 +52,16 @@ def _compare(rule: str, topic: dict[str, Any], rules: Rules, passages: list[Pass
     return Comparison(rule, passages[0] if passages else None)
 
 
+def _is_about(topic: dict[str, Any], text: str) -> bool:
+    return all(re.search(pattern, text) for pattern in topic["about"])
+
+
 def _figures_about(topic: dict[str, Any], text: str) -> Iterator[tuple[str, Figure]]:
     for line in map(normalised, text.splitlines()):
         figures = ANY_LANGUAGE.figures(line)
         for span in SENTENCE.finditer(masked(line, figures)):
             sentence = line[span.start() : span.end()]
-            is_about = all(re.search(pattern, sentence) for pattern in topic["about"])
-            if is_about and not re.search(topic.get("unless", "(?!)"), sentence):
+            if _is_about(topic, sentence) and not re.search(topic.get("unless", "(?!)"), sentence):
                 within = (each for each in figures if span.start() <= each.start < span.end())
                 yield from ((line[each.start : each.end], each) for each in within)
 
