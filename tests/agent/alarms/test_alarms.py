@@ -1,7 +1,12 @@
+import tomllib
+
 import pytest
 
+from shopclerk.agent.alarms.phrasebook import phrasebooks
+from shopclerk.agent.noticing.patterns import Phrases
 from shopclerk.models.hand_off import Cause
 from shopclerk.models.ticket import TicketTopic
+from shopclerk.settings import DATA, LANGUAGES
 
 RAISED = [
     (Cause.SAFETY, "en", "the charger started smoking last night"),
@@ -54,6 +59,7 @@ def test_each_cause_is_read_in_each_language(alarms, cause, language, text):
         ("en", "the mug arrived broken and I want to complain"),
         ("en", "where is my damn order"),
         ("en", "can this cream cause an allergic reaction?"),
+        ("fr", "quel est mon droit légal de rétractation ?"),
         ("de", "Verkaufen Sie Rauchmelder?"),
         ("de", "Ich bin nicht sauer, ich frage nur"),
         ("fr", "vous avez de l'huile d'avocat ?"),
@@ -81,3 +87,60 @@ def test_questions_denials_names_and_calm_complaints_raise_nothing(alarms, langu
 )
 def test_a_complaint_gets_the_topic_of_its_story(alarms, text, topic):
     assert alarms.ticket_topic(text) is topic
+
+
+def test_the_gravest_cause_wins(alarms):
+    text = "I am furious, get me a manager. The heater caught fire and my lawyer knows."
+    assert alarms.cause(text, "en") is Cause.SAFETY
+
+
+def test_a_denial_calls_off_only_its_own_cause(alarms):
+    assert alarms.cause("I'm not angry, but I will be taking legal action", "en") is Cause.LEGAL
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("MY LAWYER WILL CALL", Cause.LEGAL),
+        ("im calling my laywer", Cause.LEGAL),
+        ("the kettle explodded", Cause.SAFETY),
+        ("轉人工", Cause.ASKED),
+    ],
+)
+def test_capitals_slips_and_traditional_characters_are_read(alarms, text, cause):
+    assert alarms.cause(text, "en") is cause
+
+
+def test_a_message_is_read_in_its_own_language_whatever_the_conversations(alarms):
+    assert alarms.cause("Ich habe einen Stromschlag bekommen", "en") is Cause.SAFETY
+
+
+def test_a_language_with_no_file_is_read_as_english(alarms):
+    assert alarms.cause("chargeback", "es") is Cause.CHARGEBACK
+
+
+def test_a_wording_that_no_pattern_has_is_read_by_its_meaning(alarms):
+    text = "I have never been treated so poorly by anyone"
+    assert not any(found.cue for _, found in phrasebooks()["en"].evidence(text))
+    assert alarms.cause(text, "en") is Cause.ANGER
+
+
+def test_an_alarm_at_the_end_of_the_longest_message_is_found(alarms):
+    story = "We ordered the lamp in May and it came on a Tuesday. " * 148
+    assert alarms.cause(story, "en") is None
+    assert alarms.cause(story + "Now it has caught fire.", "en") is Cause.SAFETY
+
+
+@pytest.mark.parametrize("flood", ["a" * 8000, "not angry " * 800, "好" * 8000, "1" * 8000, " \n"])
+def test_a_flood_raises_nothing(alarms, flood):
+    assert alarms.cause(flood, "en") is None
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_pattern_compiles_and_every_example_has_a_known_label(language):
+    table = tomllib.loads((DATA / "alarms" / f"{language}.toml").read_text("utf-8"))
+    lists = [patterns for cause in Cause for patterns in table.get(cause, {}).values()]
+    for pattern in (part for patterns in lists for each in patterns for part in each.split(" & ")):
+        assert not Phrases([pattern], table["words"]).found_in(""), pattern
+    assert set(table["examples"]) == {"none", *(cause for cause in Cause if cause in table)}
+    assert set(table["complaints"]) == set(TicketTopic)

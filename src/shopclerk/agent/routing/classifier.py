@@ -1,8 +1,9 @@
 """Scores a message for each topic, and for how upset it sounds."""
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 
 import numpy as np
@@ -63,16 +64,10 @@ class Reader:
 
     def __init__(self, examples: Sequence[Example], embedder: Embedder, cache: ArrayCache) -> None:
         texts = [example.text for example in examples]
-        targets = _targets(examples)
-
-        def train() -> Arrays:
-            logger.info("Training the router ({}). This happens once.", embedder.name)
-            vectors = _embed(examples, embedder, cache)
-            return Regression.fit(texts, vectors, targets).to_arrays()
-
-        code = [inspect.getsource(module) for module in (cholesky, ngrams, regression)]
-        key = (embedder.name, texts, targets.tobytes(), code)
-        self._regression = Regression.from_arrays(cache.get(key, train))
+        vectors = partial(embed_examples, examples, embedder, cache)
+        self._regression = trained(
+            "the router", texts, _targets(examples), embedder, vectors, cache
+        )
         self._embedder = embedder
 
     def outputs(self, text: str) -> Vectors:
@@ -100,6 +95,25 @@ class Classifier:
         return Reading.of(self._spelling.get(language, self._spelling["en"]).outputs(text))
 
 
+def trained(
+    purpose: str,
+    texts: list[str],
+    targets: Vectors,
+    embedder: Embedder,
+    vectors: Callable[[], Vectors],
+    cache: ArrayCache,
+) -> Regression:
+    """From the cache if it is there, and then `vectors` is never called."""
+
+    def train() -> Arrays:
+        logger.info("Training {} ({}). This happens once.", purpose, embedder.name)
+        return Regression.fit(texts, vectors(), targets).to_arrays()
+
+    code = [inspect.getsource(module) for module in (cholesky, ngrams, regression)]
+    key = (embedder.name, texts, targets.tobytes(), code)
+    return Regression.from_arrays(cache.get(key, train))
+
+
 def _targets(examples: Sequence[Example]) -> Vectors:
     """Where the shop lists a message that Shopclerk lists too, the shop's topic holds for both."""
     own = {example.text: example for example in examples if not example.packaged}
@@ -108,7 +122,7 @@ def _targets(examples: Sequence[Example]) -> Vectors:
     return np.array(rows, dtype=np.float32) - PRIOR
 
 
-def _embed(examples: Sequence[Example], embedder: Embedder, cache: ArrayCache) -> Vectors:
+def embed_examples(examples: Sequence[Example], embedder: Embedder, cache: ArrayCache) -> Vectors:
     """Cached by source, so that an edit to the shop's file embeds only the shop's examples."""
 
     def embed(texts: list[str]) -> Vectors:
