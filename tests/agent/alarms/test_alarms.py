@@ -60,6 +60,8 @@ def test_each_cause_is_read_in_each_language(alarms, cause, language, text):
         ("en", "where is my damn order"),
         ("en", "can this cream cause an allergic reaction?"),
         ("fr", "quel est mon droit légal de rétractation ?"),
+        ("en", "Tell me a joke"),
+        ("fr", "raconte-moi une blague"),
         ("de", "Verkaufen Sie Rauchmelder?"),
         ("de", "Ich bin nicht sauer, ich frage nur"),
         ("fr", "vous avez de l'huile d'avocat ?"),
