@@ -1,6 +1,6 @@
 """Measures the search: on WixQA beside the plain recipe, and on the demo shop's policies.
 
-python benchmarks/retrieval.py [DATA_FOLDER] [--model NAME] [--only wixqa|policies] [--size N]
+python benchmarks/retrieval.py [DATA_FOLDER] [--model NAME] [--only PART] [--size N]
 """
 
 import argparse
@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import partial
 from importlib.resources import files
+from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
@@ -28,7 +29,7 @@ from shopclerk.rag.embedding import Embedder, Embedders
 from shopclerk.rag.encoding import STORED, Encoder
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.rag.providers import choose_embedders
-from shopclerk.rag.splitting import split
+from shopclerk.rag.splitting import compose, split
 from shopclerk.services.knowledge import Knowledge
 from shopclerk.store import knowledge as store
 from shopclerk.store.database import Database
@@ -157,6 +158,40 @@ def measure_policies(off_topic_file: Path, embedders: Embedders) -> None:
         report("Clearly answered", [knowledge.answers(query) for query in off_topic])
 
 
+def measure_gaps(embedders: Embedders) -> None:
+    """Groups the unanswerable questions, and then answers each for its first two wordings."""
+    questions = read_questions()
+    labelled = [
+        (row, text) for row, texts in enumerate(questions["unanswerable"]) for text in texts
+    ]
+    answerable = [text for _, *texts in questions["answerable"] for text in texts]
+    folder = files("shopclerk") / "data" / "policies"
+    documents = {file.name: file.read_text("utf-8") for file in folder.iterdir()}
+
+    def sources(queries: Iterable[str]) -> list[str]:
+        return [found[0].source if (found := knowledge.search(q, 1)) else "" for q in queries]
+
+    with knowledge_of(documents, embedders) as knowledge:
+        groups = knowledge.group([text for _, text in labelled])
+        together = {pair for group in groups for pair in combinations(group, 2)}
+        pairs = combinations(range(len(labelled)), 2)
+        alike = {(one, other) for one, other in pairs if labelled[one][0] == labelled[other][0]}
+        print(f"\n{len(labelled)} wordings make {len(groups)} groups")
+        print(f"Pairs in a group that mean the same: {len(together & alike) / len(together):.2f}")
+        print(f"Pairs that mean the same in a group: {len(together & alike) / len(alike):.2f}")
+
+        for row, texts in enumerate(questions["unanswerable"]):
+            answer = f"Yes. You will find the details on page {row + 1} of our guide."
+            knowledge.add(f"answers/{row}", compose(texts[0], answer, texts[:2]))
+        for label, columns in (("ticked", (0, 1)), ("unseen", (2, 3))):
+            asked = [each for place, each in enumerate(labelled) if place % 4 in columns]
+            found = sources(text for _, text in asked)
+            right = [f"answers/{row}" == its for (row, _), its in zip(asked, found, strict=True)]
+            print(f"Of the {label} wordings, the answer is first for: {fmean(right):.2f}")
+        taken = fmean(source.startswith("answers/") for source in sources(answerable))
+        print(f"Of the policies' own questions, an answer is first for: {taken:.2f}")
+
+
 def measure_speed(size: int, embedders: Embedders) -> None:
     """Made-up English passages: random vectors, and 70 words each at natural frequencies."""
     random = np.random.default_rng(0)
@@ -188,7 +223,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, default=ROOT.parent / "shared" / "data")
     parser.add_argument("--model", help="a sentence-transformers model, in place of the default")
-    parser.add_argument("--only", choices=["wixqa", "policies"])
+    parser.add_argument("--only", choices=["wixqa", "policies", "gaps"])
     parser.add_argument("--size", type=int, help="instead, time searches among this many passages")
     arguments = parser.parse_args()
     local = Embedders.local(platformdirs.user_cache_path("shopclerk"))
@@ -196,9 +231,11 @@ def main() -> None:
     if arguments.size:
         measure_speed(arguments.size, embedders)
         return
-    if arguments.only != "wixqa":
+    if arguments.only in (None, "gaps"):
+        measure_gaps(embedders)
+    if arguments.only in (None, "policies"):
         measure_policies(arguments.data / "clinc150" / "off_topic.csv", embedders)
-    if arguments.only != "policies":
+    if arguments.only in (None, "wixqa"):
         if not (arguments.data / "wixqa").is_dir():
             parser.exit(1, f"WixQA cannot be measured: there is no {arguments.data / 'wixqa'}.\n")
         measure_wixqa(arguments.data / "wixqa", embedders, local.english)

@@ -1,10 +1,21 @@
+import asyncio
+from datetime import UTC, timedelta
+
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Mode, Step
 from shopclerk.models.intent import Intent
+from shopclerk.models.tally import Measure, Series
+from shopclerk.services.jobs import JobRunner
+from shopclerk.services.meter import Meter
+from shopclerk.store import jobs
 from tests.support.scripted_model import Fail, Say
+from tests.support.serving import eventually
 from tests.support.shops import bearer, token_for
+
+STAFF = Caller.staff("test")
 
 
 def scrape(shop):
@@ -59,3 +70,83 @@ def test_tokens_are_counted_by_model_and_purpose(start_with_model, model, stream
     assert tokens == [100, 10, 64]
     assert total("model_calls_total", result="overloaded", **spent) == 1
     assert total("errors_total") == 0
+
+
+def test_chat_and_mcp_calls_are_counted_and_a_refusal_is_no_error(demo):
+    demo.chat().say("Where is order 45231?")
+    demo.chat().say("Cancel order 45231")
+    look_up = {"name": "query_order_status", "arguments": {"order_id": "none-such"}}
+    request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": look_up}
+    demo.http.post("/mcp", json=request, headers={"Accept": "application/json, text/event-stream"})
+    assert demo.http.get("/no-such-page").status_code == 404
+
+    total = scrape(demo)
+
+    assert total("turns_total") == total("turn_seconds_count") == 2
+    assert total("turns_total", intent="cancel_order", mode="builtin", outcome="refused") == 1
+    assert total("tool_calls_total", tool="query_order_status", via="chat", result="ok") >= 1
+    assert total("tool_calls_total", tool="query_order_status", via="mcp", result="refused") == 1
+    assert total("errors_total") == 0
+
+
+def test_failing_model_is_an_error_and_a_fallback(start_with_model, model):
+    shop = start_with_model()
+    model.will(Fail(402))
+
+    shop.chat().say("Where is order 45231?")
+
+    total = scrape(shop)
+    assert total("errors_total") == total("errors_total", source="model") == 1
+    assert total("model_calls_total", result="balance") == 1
+    assert total("turns_total", outcome="fallback") == 1
+
+
+def test_jobs_model_calls_are_booked_under_the_job(start_with_model, model):
+    shop = start_with_model(small_model="deepseek-v4-pro", shortcuts=True)
+    model.will("Noted.")
+
+    shop.chat().say("I prefer DHL")
+
+    spent = {"model": "deepseek-v4-pro", "purpose": "distil", "kind": "out"}
+    assert eventually(lambda: scrape(shop)("model_tokens_total", **spent)) == 10
+
+
+def test_counts_outlast_a_database_that_fails_and_its_5xx_is_an_error(start):
+    shop = start(demo=False)
+    key, meter = bearer(shop.key("staff")), shop.clerk.services.meter
+
+    def rename(table, to):
+        with shop.clerk.database.write() as connection:
+            connection.exec_driver_sql(f"ALTER TABLE {table} RENAME TO {to}")
+
+    rename("tallies", "elsewhere")
+    meter.turn(Intent.QUESTION, Mode.BUILTIN, "answered", 0.1, [])
+    assert shop.http.get("/metrics", headers=key).status_code == 503
+    rename("elsewhere", "tallies")
+
+    total = scrape(shop)
+    assert (total("turns_total"), total("errors_total", source="http")) == (1, 1)
+
+
+def test_backlog_is_the_due_jobs_and_a_failed_one_is_an_error(open_shop, clock, database_url):
+    clerk = open_shop(database_url=database_url).clerk
+    now = clock()
+    runner = JobRunner(clerk.database, lambda: now, clerk.services.meter)
+
+    async def fail(job):
+        raise OSError("It broke.")
+
+    async def run_and_stop():
+        async with clerk.services.meter.running():
+            await runner.run_due()
+
+    runner.register("fragile", fail)
+    before = clerk.services.meter.read(STAFF).jobs.size
+    with clerk.database.write() as connection:
+        for kind, minutes in (("fragile", -90), ("orphan", -60), ("later", 60)):
+            jobs.add(connection, kind, "", now + timedelta(minutes=minutes))
+    asyncio.run(run_and_stop())
+
+    reading = Meter(clerk.database, UTC, lambda: now).read(STAFF)
+    assert reading.totals == {Series(Measure.ERRORS, ("job",)): 1}
+    assert (reading.jobs.size, reading.jobs.longest_wait) == (before + 1, timedelta(minutes=60))
