@@ -126,7 +126,7 @@ class Meter:
         now = self._clock()
         with self._database.read() as connection:
             return Reading(
-                totals=tallies.totals(connection),
+                totals=tallies.totals(connection, list(Measure)),
                 jobs=jobs.backlog(connection, now),
                 hand_offs=tallies.waiting_hand_offs(connection, now),
             )

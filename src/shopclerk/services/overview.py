@@ -4,14 +4,14 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, time, timedelta, tzinfo
+from datetime import date, datetime, time, timedelta, tzinfo
 from itertools import accumulate
 from statistics import median
 
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput
 from shopclerk.models.overview import AgentSpeed, Day, Ending, Overview, Spending, StaffSpeed
-from shopclerk.models.tally import Measure, Tallies
+from shopclerk.models.tally import Measure, Series
 from shopclerk.models.value import Clock
 from shopclerk.services.meter import Meter
 from shopclerk.store import overview as store
@@ -20,6 +20,7 @@ from shopclerk.store.database import Database
 
 MAX_DAYS = 366
 GONE_AFTER = timedelta(minutes=30)
+MEASURES = (Measure.MODEL_TOKENS, Measure.TURNS_WITHIN, Measure.TURN_MICROSECONDS)
 MOST_REPLIES = 0.95
 MOST_FIRST_REPLIES = 0.9
 
@@ -44,20 +45,17 @@ class Overviews:
             counts = list(store.conversations_between(connection, midnights, now - GONE_AFTER))
             up, down = (store.thumbs(connection, each, midnights[0]) for each in ("up", "down"))
             calls = store.calls_for_staff(connection, midnights[0])
+            daily_tokens = tallies.by_day(connection, Measure.MODEL_TOKENS, dates[0])
             tokens, within, microseconds = (
-                tallies.by_day(connection, measure, dates[0])
-                for measure in (
-                    Measure.MODEL_TOKENS,
-                    Measure.TURNS_WITHIN,
-                    Measure.TURN_MICROSECONDS,
-                )
+                _by_labels(tallies.totals(connection, [measure], dates[0])) for measure in MEASURES
             )
 
         intents: Counter[str | None] = Counter()
         for count in (count for of_a_day in counts for count in of_a_day):
             intents[count.intent] += count.conversations
-        daily: Counter[tuple[object, str]] = Counter()
-        for (day, (_, (*_, kind))), amount in tokens.items():
+        daily: Counter[tuple[date, str]] = Counter()
+        for (day, series), amount in daily_tokens.items():
+            _model, _purpose, kind = series.labels
             daily[day, kind] += amount
         return Overview(
             days=[
@@ -72,9 +70,9 @@ class Overviews:
             intents=dict(intents.most_common()),
             thumbs_up=up,
             thumbs_down=down,
-            agent=list(_agent_speeds(_summed(within), _summed(microseconds))),
+            agent=list(_agent_speeds(within, microseconds)),
             staff=_staff_speed(calls),
-            spending=_spending(_summed(tokens)),
+            spending=_spending(tokens),
         )
 
 
@@ -90,11 +88,8 @@ def _endings(counts: Iterable[store.Count]) -> dict[Ending, int]:
     return endings
 
 
-def _summed(by_day: Tallies) -> Counter[tuple[str, ...]]:
-    totals: Counter[tuple[str, ...]] = Counter()
-    for (_, series), amount in by_day.items():
-        totals[series.labels] += amount
-    return totals
+def _by_labels(totals: dict[Series, int]) -> Counter[tuple[str, ...]]:
+    return Counter({series.labels: amount for series, amount in totals.items()})
 
 
 def _agent_speeds(

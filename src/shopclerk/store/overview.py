@@ -38,7 +38,7 @@ def conversations_between(
         .group_by(*kind)
     )
     for start, end in pairwise(midnights):
-        yield [Count(*row) for row in connection.execute(query, {"start": start, "end": end})]
+        yield list(map(Count._make, connection.execute(query, {"start": start, "end": end}).all()))
 
 
 def thumbs(connection: Connection, rating: str, since: datetime) -> int:
@@ -57,6 +57,6 @@ def calls_for_staff(connection: Connection, since: datetime) -> list[CallForStaf
     parse = datetime.fromisoformat
     calls = (
         CallForStaff(parse(called), answered and parse(answered), is_open)
-        for called, answered, is_open in connection.execute(query)
+        for called, answered, is_open in connection.execute(query).all()
     )
     return [call for call in calls if call.called_at >= since]

@@ -1,6 +1,7 @@
 """The meter's counts, a row for each day, measure and set of labels."""
 
 import json
+from collections.abc import Collection
 from datetime import date, datetime
 
 from sqlalchemy import Connection, func, select
@@ -20,9 +21,13 @@ def add(connection: Connection, counts: Tallies) -> None:
     add_up(connection, tallies.c.amount, rows)
 
 
-def totals(connection: Connection) -> dict[Series, int]:
+def totals(
+    connection: Connection, measures: Collection[Measure], since: date = date.min
+) -> dict[Series, int]:
     series = (tallies.c.name, tallies.c.labels)
-    query = select(*series, func.sum(tallies.c.amount)).where(tallies.c.name.in_(list(Measure)))
+    query = select(*series, func.sum(tallies.c.amount)).where(
+        tallies.c.name.in_(measures), tallies.c.day >= since
+    )
     return {
         Series(Measure(name), tuple(json.loads(labels))): int(amount)
         for name, labels, amount in connection.execute(query.group_by(*series).order_by(*series))
