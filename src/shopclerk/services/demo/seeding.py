@@ -77,7 +77,7 @@ def _seed(connection: Connection, now: datetime) -> None:
         conversation = Conversation(
             id=talk["id"], owner=owner, title=talk["said"], started_at=when, updated_at=when
         )
-        conversations.add(connection, conversation)
+        conversations.add(connection, conversation.but(intent=Intent.PROFILE))
         said = conversations.add_message(connection, conversation.id, "user", talk["said"], when)
         workings = Workings(intent=Intent.PROFILE)
         conversations.add_message(
