@@ -33,6 +33,16 @@ def test_encoding_is_found_although_a_long_start_is_plain_ascii(tmp_path):
     assert last == ["2", "Thé glacé"]
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("王芳", "gb18030"), ("紫砂茶壶", "utf-8"), ("Größe", "cp1252")]
+)
+def test_one_name_among_figures_is_enough_to_tell_the_encoding(tmp_path, name, encoding):
+    file = tmp_path / "orders.csv"
+    file.write_bytes(f"Order;Name;;;;;Total\n1001;{name};;;;;5.00".encode(encoding))
+
+    assert list(read_sheets(file)[0].rows())[1][1] == name
+
+
 def test_workbook_keeps_its_cells_places_and_fills_merged_ones(tmp_path):
     book = Workbook()
     sheet = book.active

@@ -1,15 +1,17 @@
 """Text and rows from files as people save them: any encoding and separator, or a workbook."""
 
 import csv
+import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
-from itertools import islice, pairwise
+from itertools import islice, pairwise, product
 from pathlib import Path
 from typing import BinaryIO
 
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from shopclerk.models.errors import BadInput
@@ -20,6 +22,7 @@ Row = list[Cell]
 
 # Given every encoding to choose from, the library takes a short French text for Polish.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "big5"]
+COMMON_CHINESE = re.compile(r"[\u4e00-\u9fff]{2}")
 SEPARATORS = ",;\t|"
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 SAMPLE_BYTES = 1024 * 1024
@@ -40,17 +43,17 @@ def read_sheets(
 ) -> list[Sheet]:
     """A workbook's visible sheets, or a text file as one sheet. Raises BadInput with the cause.
 
-    The separator is the one that gives the first rows the best `rate`.
+    The encoding and separator are those that give the first rows the best `rate`.
     """
     try:
         with file.open("rb") as stream:
             if stream.peek().startswith(WORKBOOK_MARKS):
                 return workbook_sheets(stream)
-            encoding = encoding or _best_reading(_telling_sample(stream)).encoding
+            encodings = [encoding] if encoding else _encodings_of(_telling_sample(stream))
     except OSError as error:
         raise BadInput(f"{error.strerror}.") from error
 
-    def rows(separator: str, strict: bool) -> Iterator[Row]:
+    def rows(encoding: str, separator: str, strict: bool) -> Iterator[Row]:
         try:
             with file.open(encoding=encoding, newline="") as lines:
                 if lines.read(1) != "\ufeff":
@@ -59,15 +62,15 @@ def read_sheets(
         except UnicodeError as error:
             raise BadInput(f"Not all of the file is in {encoding}. Save it as UTF-8.") from error
 
-    def rating(separator: str) -> int:
-        sample = islice(filter(any, rows(separator, strict=False)), SAMPLE_ROWS)
+    def rating(form: tuple[str, str]) -> int:
+        sample = islice(filter(any, rows(*form, strict=False)), SAMPLE_ROWS)
         return (rate or _regularity)(list(sample))
 
-    return [Sheet("", partial(rows, max(SEPARATORS, key=rating), strict=True))]
+    return [Sheet("", partial(rows, *max(product(encodings, SEPARATORS), key=rating), strict=True))]
 
 
 def decode(content: bytes) -> str:
-    return str(_best_reading(content))
+    return content.decode(_encodings_of(content)[0]).removeprefix("\ufeff")
 
 
 def delimited_rows(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[Row]:
@@ -111,11 +114,18 @@ def text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else f"{cell:.15G}"
 
 
-def _best_reading(content: bytes) -> CharsetMatch:
-    reading = from_bytes(content, cp_isolation=ENCODINGS).best()
-    if reading is None:
+def _encodings_of(content: bytes) -> list[str]:
+    """The likeliest first. The library judges by prose, and misjudges a few names among figures."""
+    with suppress(UnicodeError):
+        if "\0" not in content.decode():
+            return ["utf_8"]
+    with suppress(UnicodeError):
+        if COMMON_CHINESE.search(content.decode("gb2312")):
+            return ["gb18030"]
+    readings = from_bytes(content, cp_isolation=ENCODINGS)
+    if not readings:
         raise BadInput("The file is not text in any known encoding. Save it as UTF-8.")
-    return reading
+    return [reading.encoding for reading in readings]
 
 
 def _telling_sample(stream: BinaryIO) -> bytes:
