@@ -27,7 +27,8 @@ SIGNS_WITH_A_POINT = ("$", "£", "¥", "元", "₹")
 MAX_LENGTH = 40
 MAX_AMOUNT = 10**12
 
-_AMOUNT = re.compile(r"([^\d.,]*|[a-z]+\.\s*)([\d.,](?:[\d.,'’ ]*\d)?)(?:[.,][-–]*)?(\D*)", re.I)
+_AMOUNT = re.compile(r"([a-z]+\.\s*|[^\d.,]*)([\d.,](?:[\d.,'’ ]*\d)?)(?:[.,][-–]*)?(\D*)", re.I)
+_SIMPLE = re.compile(r"(\d{1,9})([.,])(\d\d) ?([€£]?)", re.ASCII)
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:([.,'’ ])(?:\d{2,3}\1)*\d{3})")
 
 
@@ -42,6 +43,9 @@ class Written(NamedTuple):
 
 @lru_cache(maxsize=16_384)
 def read_amount(text: str) -> Written | None:
+    if simple := _SIMPLE.fullmatch(text):
+        number = Decimal(f"{simple[1]}.{simple[3]}")
+        return Written(number, number, "point" if simple[2] == "." else "comma", simple[4])
     match = len(text) <= MAX_LENGTH and _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text))
     if not match:
         return None
@@ -63,13 +67,14 @@ def read_amount(text: str) -> Written | None:
     return Written(point, comma, mark, sign)
 
 
+@lru_cache(maxsize=16_384)
 def amount(text: str, mark: DecimalMark | None) -> Decimal:
     """Raises ValueError with the cause."""
     written = read_amount(text)
     if written is None:
         raise ValueError("is not an amount")
     if written.with_point == written.with_comma:
-        return written.with_point
+        return storable(written.with_point)
     if mark is None and written.sign.endswith(SIGNS_WITH_A_POINT):
         mark = "point"
     if mark is None:

@@ -33,6 +33,7 @@ class Reckoning(NamedTuple):
     """What comes off the goods beyond the lines' own discounts."""
     added_tax: Decimal
     """Zero where the prices include it."""
+    total: Decimal
 
 
 @dataclass(slots=True)
@@ -52,25 +53,24 @@ class Bill:
     def goods(self) -> Decimal:
         return total(line.listed - line.discount for line in self.lines)
 
-    def comes_to(self, reckoning: Reckoning) -> Decimal:
-        extras = self.shipping + self.fees + reckoning.added_tax
-        return max(self.goods - reckoning.shared_discount + extras, ZERO)
-
     def reckonings(self) -> list[Reckoning]:
         """The likeliest first. A discount may already be in the lines, and a tax in the prices."""
-        beyond_lines = max(self.discount - total(line.discount for line in self.lines), ZERO)
-        discounts = dict.fromkeys([beyond_lines, self.discount, ZERO])
+        goods, own = self.goods, total([line.discount for line in self.lines])
+        discounts = dict.fromkeys([max(self.discount - own, ZERO), self.discount, ZERO])
         taxes = dict.fromkeys([self.tax, ZERO, self.tax + self.shipping_tax + self.fee_tax])
-        return [Reckoning(*each) for each in product(discounts, taxes)]
+        return [
+            Reckoning(off, tax, max(goods - off + tax + self.shipping + self.fees, ZERO))
+            for off, tax in product(discounts, taxes)
+        ]
 
     def reckoning(self) -> Reckoning | None:
         """The one that gives the total, but for each line's rounding."""
-        reckonings = self.reckonings()
-        if self.total is None:
+        reckonings, stated = self.reckonings(), self.total
+        if stated is None or stated == reckonings[0].total:
             return reckonings[0]
-        gaps = [abs(self.comes_to(each) - self.total) for each in reckonings]
+        nearest = min(reckonings, key=lambda each: abs(each.total - stated))
         slack = CENT * sum(line.quantity for line in self.lines)
-        return reckonings[gaps.index(min(gaps))] if min(gaps) <= slack else None
+        return nearest if abs(nearest.total - stated) <= slack else None
 
     def settled(self) -> "Settled":
         """If the figures do not add up, the goods get the lower of their prices and the total."""
@@ -80,7 +80,7 @@ class Bill:
         shipping_tax = self.shipping_tax if is_added else ZERO
         other_tax = shipping_tax + (self.fee_tax if is_added and self.fees > 0 else ZERO)
         extras = self.shipping + max(self.fees, ZERO) + other_tax
-        reckoned = rounded(self.comes_to(reckoning), self.currency)
+        reckoned = rounded(reckoning.total, self.currency)
         charged = reckoned if self.total is None else self.total
         for_goods = max((charged if found else min(charged, reckoned)) - extras, ZERO)
         fields: dict[str, Any] = {
@@ -109,19 +109,25 @@ class Bill:
 
     def _items(self, shares: list[Decimal]) -> list[dict[str, Any]]:
         # Variations often share their product's SKU, which then cannot tell them apart.
-        names_by_sku = Counter(sku for sku, _ in {(line.sku, line.name) for line in self.lines})
-        return [
-            {
-                "id": line.id,
-                "variant_id": line.sku if names_by_sku[line.sku] == 1 else None,
+        skus = [sku for sku, _ in {(line.sku, line.name) for line in self.lines}]
+        shared = (
+            {sku for sku, count in Counter(skus).items() if count > 1}
+            if len(set(skus)) < len(skus)
+            else ()
+        )
+        items = []
+        for line, share in zip(self.lines, shares, strict=True):
+            item = {
+                "variant_id": None if line.sku in shared else line.sku,
                 "name": line.name[:MAX_NAME_LENGTH],
                 "quantity": line.quantity,
                 "price": self._unit_price(line),
                 "line_paid": share,
-                "refunded_units": line.refunded_units,
             }
-            for line, share in zip(self.lines, shares, strict=True)
-        ]
+            if line.id or line.refunded_units:
+                item |= {"id": line.id, "refunded_units": line.refunded_units}
+            items.append(item)
+        return items
 
     def _unit_price(self, line: BillLine) -> Decimal:
         exact = line.listed / line.quantity

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from shopclerk.formats import amounts, times
 from shopclerk.formats.layout import LINE_AMOUNTS, ORDER_AMOUNTS, TIMES, Layout
@@ -13,7 +13,7 @@ from shopclerk.formats.stages import Context
 from shopclerk.formats.vocabulary import key, vocabulary
 from shopclerk.models.imports import DateOrder, DecimalMark, Finding
 from shopclerk.models.money import ZERO
-from shopclerk.spreadsheets import Cell, text
+from shopclerk.spreadsheets import Cell, Row, text
 
 KINDS = {
     **dict.fromkeys([*LINE_AMOUNTS, *ORDER_AMOUNTS], "amount"),
@@ -22,6 +22,8 @@ KINDS = {
     **dict.fromkeys(["status", "fulfilment_status"], "status"),
 }
 MAX_SHOWN_LENGTH = 60
+MAX_BLANK_LENGTH = 10
+WRAPPERS = "='`"
 DAMAGED = "was damaged by a spreadsheet, which cut off its last digits"
 
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d?|\d[.,]\d+[eE]\d\d")
@@ -52,6 +54,23 @@ class Table:
         numbers = {int(name.partition("#")[2]) for name in self.layout.columns if "#" in name}
         return [f"#{number}" for number in sorted(numbers)]
 
+    def cells_of(self, row: Row) -> dict[str, str]:
+        cells = {
+            name: cell
+            if isinstance(cell, str) and cell[0] not in WRAPPERS
+            else plain(cell, self.kinds[name])
+            for name, column in self.layout.columns.items()
+            if (cell := row[column]) != ""
+        }
+        return (
+            {name: cell for name, cell in cells.items() if cell} if "" in cells.values() else cells
+        )
+
+    @cached_property
+    def telling(self) -> list[tuple[str, str]]:
+        """The fields whose cells show the sheet's habits, with their kinds."""
+        return [each for each in self.kinds.items() if each[1] in ("amount", "time", "status")]
+
     @cached_property
     def kinds(self) -> dict[str, str]:
         return {name: KINDS.get(name.partition("#")[0], "text") for name in self.layout.columns}
@@ -63,14 +82,17 @@ class SheetRow:
 
     table: Table
     number: int
-    cells: dict[str, Cell]
+    cells: dict[str, str]
+    """Those that are not empty, by field."""
 
     def text(self, name: str) -> str:
-        return plain(self.cells[name]) if name in self.cells else ""
+        return self.cells.get(name, "")
 
     def value(self, name: str) -> str | None:
-        written = self.text(name)
-        return None if is_blank(written) else written
+        written = self.cells.get(name)
+        if written is None or len(written) > MAX_BLANK_LENGTH or written.isdigit():
+            return written
+        return None if key(written) in vocabulary().blank else written
 
     def email(self, name: str) -> str | None:
         if (written := self.value(name)) is None:
@@ -80,13 +102,10 @@ class SheetRow:
         return address
 
     def amount(self, name: str) -> Decimal | None:
-        cell = self.cells.get(name)
-        if cell is None:
+        if name not in self.cells:
             return None
         try:
-            if isinstance(cell, float):
-                return amounts.storable(Decimal(text(cell)))
-            return amounts.storable(amounts.amount(plain(cell), self.table.decimal))
+            return amounts.amount(self.cells[name], self.table.decimal)
         except ValueError as error:
             if self.value(name) is None:
                 return None
@@ -117,22 +136,23 @@ class SheetRow:
         return BadCell(self.finding(name, message))
 
 
-def plain(cell: Cell) -> str:
+def plain(cell: Cell, kind: str) -> str:
     """Without what exports put around a value so that a spreadsheet leaves it as text."""
-    written = text(cell)
-    if written.startswith('="') and written.endswith('"'):
-        return written[2:-1].strip()
-    return written[1:].strip() if written.startswith(("'", "`")) else written
-
-
-def is_blank(written: str) -> bool:
-    return not written or (len(written) < 12 and key(written) in vocabulary().blank)
+    if isinstance(cell, float):
+        if kind != "amount":
+            return text(cell)
+        # Never with three decimal places, which could be taken for thousands.
+        return f"{cell:.4f}".removesuffix("00")
+    if cell.startswith('="') and cell.endswith('"'):
+        return cell[2:-1].strip()
+    return cell[1:].strip() if cell.startswith(("'", "`")) else cell
 
 
 def is_damaged(written: str) -> bool:
     return bool(_SCIENTIFIC.fullmatch(written))
 
 
+@lru_cache(maxsize=64)
 def email_in(written: str) -> str | None:
     match = len(written) < 500 and _EMAIL.fullmatch(unicodedata.normalize("NFKC", written).strip())
     return match[1].lower() if match else None

@@ -149,6 +149,7 @@ def _fitting(meanings: Sequence[Meaning], cells: Sequence[str]) -> Meaning | Non
     for meaning in meanings:
         if 2 * sum(_fits(meaning.field, cell) for cell in cells) > len(cells):
             return meaning
+    meanings = [meaning for meaning in meanings if meaning.field != "email"] or meanings
     is_amount = meanings[0].field in ORDER_AMOUNTS and meanings[0].field != "total"
     is_words = bool(cells) and not any(re.search(r"\d", cell) for cell in cells)
     return None if is_amount and is_words else meanings[0]

@@ -5,10 +5,10 @@ and numbers. The second makes an order of each.
 """
 
 import codecs
-import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,13 @@ from typing import Any
 from pydantic_core import from_json, to_json
 
 from shopclerk.formats.amounts import read_amount
-from shopclerk.formats.cells import BadCell, SheetRow, Table, plain
+from shopclerk.formats.cells import BadCell, SheetRow, Table
 from shopclerk.formats.intake import Intake, as_record
 from shopclerk.formats.layout import find_layout, rate_header
 from shopclerk.formats.limits import limits_of, traits_of
-from shopclerk.formats.sheet_sales import SaleReader
+from shopclerk.formats.sheet_rows import OrderRows
+from shopclerk.formats.sheet_sales import read_sale
+from shopclerk.formats.sheet_stages import stage_in
 from shopclerk.formats.spool import Spool
 from shopclerk.formats.stages import Context
 from shopclerk.formats.times import order_shown_by
@@ -28,7 +30,7 @@ from shopclerk.formats.vocabulary import key, vocabulary
 from shopclerk.models.errors import BadInput
 from shopclerk.models.imports import Finding, ImportOptions, OnProgress, Sale
 from shopclerk.models.shop import folded
-from shopclerk.spreadsheets import Cell, Row, Sheet, read_sheets, text
+from shopclerk.spreadsheets import Row, Sheet, read_sheets, text
 
 HEADER_SEARCH_ROWS = 200
 PROGRESS_EVERY = 2000
@@ -70,6 +72,7 @@ class OrderSheets:
         intake = self._intake
         intake.platform = self._tables[0].layout.platform
         intake.is_shop_file = False
+        intake.errors.listed.sort(key=lambda error: (error.sheet, error.row or 0, error.column))
         intake.notes += limits_of(self._tally, self._usual_currency, self._context)
 
     def _find_tables(self, file: Path) -> list[tuple[Table, Sheet]]:
@@ -102,20 +105,20 @@ class OrderSheets:
     def _runs(self, table: Table, sheet: Sheet) -> Iterator[tuple[str, list[object]]]:
         """Each stretch of rows that have the same order number, with that number."""
         layout = table.layout
-        columns, width = list(layout.columns.items()), len(layout.header)
-        number, run, first = "", list[object](), dict[str, Cell]()
+        width = len(layout.header)
+        number, run, first = "", list[object](), dict[str, str]()
         for at, row in islice(enumerate(sheet.rows(), 1), layout.row, None):
             if at % PROGRESS_EVERY == 0:
                 self._on_progress("Reading rows", at, None)
             row += [""] * (width - len(row))
-            cells = {name: row[column] for name, column in columns if row[column] != ""}
+            cells = table.cells_of(row)
             if not cells or row == layout.header or _is_remark(row, cells):
                 continue
             if len(row) > width and any(row[width:]):
                 advice = "It has more cells than the header. Put quotes around text with commas."
                 self._intake.errors.add(Finding(message=advice, sheet=table.name, row=at))
                 continue
-            written = plain(cells.get("order_number") or cells.get("platform_id", ""))
+            written = cells.get("order_number") or cells.get("platform_id")
             if written:
                 cells["order_number"] = written
             elif not run or _starts_an_order(cells, first):
@@ -128,23 +131,28 @@ class OrderSheets:
                 if run:
                     yield number, run
                 number, run, first = folded(written), [], cells
-            self._observe(table, cells, first)
+            self._observe(table, row, cells, first)
             run.append((at, cells))
         if run:
             yield number, run
 
-    def _observe(self, table: Table, cells: dict[str, Cell], first: dict[str, Cell]) -> None:
-        for name, cell in cells.items():
-            kind = table.kinds.get(name)
-            if kind == "amount" and isinstance(cell, str):
-                written = read_amount(cell)
-                self._habits.add(written and written.mark)
-            elif kind == "time":
-                self._habits.add(order_shown_by(text(cell)))
-            elif kind == "status" and table.context.stage(text(cell)) == "delivered":
-                table.reports_delivery = True
-            if kind == "amount" and first.get(name, cell) != cell and text(cell).strip("0.,"):
-                table.by_line.add(name)
+    def _observe(
+        self, table: Table, row: Row, cells: dict[str, str], first: dict[str, str]
+    ) -> None:
+        """A workbook's numbers prove nothing about how its text is written."""
+        columns = table.layout.columns
+        for name, kind in table.telling:
+            cell = cells.get(name)
+            if cell is None or (cells is not first and cell == first.get(name)):
+                continue
+            if kind == "time":
+                self._habits.add(order_shown_by(cell))
+            elif kind == "status":
+                table.reports_delivery |= table.context.stage(cell) == "delivered"
+            elif written := read_amount(cell):
+                self._habits.add(isinstance(row[columns[name]], str) and written.mark)
+                if cells is not first and name in first and written.with_point:
+                    table.by_line.add(name)
 
     def _settle_habits(self) -> None:
         """A flag counts first, then the file's unmistakable values, then its language."""
@@ -164,7 +172,7 @@ class OrderSheets:
     def _add(self, rows: list[SheetRow]) -> None:
         intake = self._intake
         try:
-            sale = SaleReader(rows, intake.warnings.add).read(self._usual_currency)
+            sale = read_sale(OrderRows(rows, intake.warnings.add), self._usual_currency)
         except BadCell as bad:
             for finding in _all_bad_cells(rows, bad.finding):
                 self._report(finding)
@@ -213,10 +221,10 @@ def _encoding(options: ImportOptions) -> str | None:
         raise BadInput(f"--encoding: {options.encoding!r} is not an encoding.") from None
 
 
-def _is_remark(row: Row, cells: dict[str, Cell]) -> bool:
+def _is_remark(row: Row, cells: dict[str, str]) -> bool:
     """A row of sums, or a line of text between or under the orders."""
-    number = text(cells.get("order_number", ""))
-    if len(cells) > 2 and cells.keys() & STARTS_AN_ORDER and re.search(r"\d", number):
+    number = cells.get("order_number", "")
+    if len(cells) > 2 and number[-1:].isdigit() and len(set(cells.values())) > 1:
         return False
     filled = {cell for cell in row if cell != ""}
     words = {cell for cell in filled if isinstance(cell, str) and read_amount(cell) is None}
@@ -226,7 +234,7 @@ def _is_remark(row: Row, cells: dict[str, Cell]) -> bool:
     return (is_labelled and number in ("", *words)) or not (number or words or "sku" in cells)
 
 
-def _starts_an_order(cells: dict[str, Cell], first: dict[str, Cell]) -> bool:
+def _starts_an_order(cells: dict[str, str], first: dict[str, str]) -> bool:
     """A row with no number carries on the order above, unless it plainly is another's."""
     return any(name in cells and cells[name] != first.get(name) for name in STARTS_AN_ORDER)
 
@@ -235,7 +243,12 @@ def _all_bad_cells(rows: list[SheetRow], first: Finding) -> list[Finding]:
     """An order stops at its first error, but one run should show its other cells' too."""
     found = [first]
     for row in rows:
-        readers = {"amount": row.amount, "time": row.time, "email": row.email}
+        readers = {
+            "amount": row.amount,
+            "time": row.time,
+            "email": row.email,
+            "status": partial(stage_in, row),
+        }
         for name in row.cells:
             try:
                 if (read := readers.get(row.table.kinds.get(name, ""))) and "%" not in row.text(
@@ -244,4 +257,4 @@ def _all_bad_cells(rows: list[SheetRow], first: Finding) -> list[Finding]:
                     read(name)
             except BadCell as bad:
                 found.append(bad.finding)
-    return sorted(dict.fromkeys(found), key=lambda finding: finding.row or 0)
+    return list(dict.fromkeys(found))

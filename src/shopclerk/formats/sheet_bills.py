@@ -2,16 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from decimal import Decimal
+from functools import cache
 from html import unescape
 
-from shopclerk.formats.bills import CENT, Bill, BillLine
+from shopclerk.formats.bills import CENT, MAX_NAME_LENGTH, Bill, BillLine
 from shopclerk.formats.cells import SheetRow, is_damaged
+from shopclerk.formats.layout import LINE_AMOUNTS
 from shopclerk.formats.vocabulary import key, vocabulary
 from shopclerk.models.money import ZERO, rounded, total
 
 MAX_QUANTITY = 100_000
+CHARGES = {"discount", "tax", "shipping", "shipping_tax", "fees", "fee_tax", "total"}
 PACKED_FIELDS = {
     **{"name": "item", "sku": "sku", "quantity": "quantity", "total": "line_total"},
     **{"sub_total": "line_subtotal", "subtotal": "line_subtotal"},
@@ -19,22 +22,17 @@ PACKED_FIELDS = {
 }
 
 _PACKED = re.compile(r'^(?:id|name):.*\|quantity:|^\[\{.*"quantity"', re.S)
+_PERCENT = re.compile(r"-?(\d\d?(?:[.,]\d+)?) ?%")
 _QUANTITY = re.compile(r"[x×]?\s*(\d{1,6})(?:[.,]0{1,2})?\s*[^\W\d]{0,6}\.?")
 _COUNTED = re.compile(r"(\d{1,3}) ?[x×] (\D.*)|(.*\D) ?(?: x|[×*]) ?(\d{1,3})", re.I)
 _LISTED = re.compile(r"\d ?[x×] .*[,;\n] ?\d+ ?[x×] |[x×*] ?\d+ ?[,;，；\n]", re.I | re.S)
 
 
-def read_bill(rows: Sequence[SheetRow], currency: str) -> Bill:
-    bill = Bill(
-        currency,
-        discount=abs(order_amount(rows, "discount") or ZERO),
-        tax=order_amount(rows, "tax") or ZERO,
-        shipping=order_amount(rows, "shipping") or ZERO,
-        shipping_tax=order_amount(rows, "shipping_tax") or ZERO,
-        fees=order_amount(rows, "fees") or ZERO,
-        fee_tax=order_amount(rows, "fee_tax") or ZERO,
-        total=order_amount(rows, "total"),
-    )
+def read_bill(rows: Sequence[SheetRow], given: Set[str], currency: str) -> Bill:
+    """`given` are the fields that any of the rows has."""
+    charges = {name: order_amount(rows, name) for name in given & CHARGES}
+    bill = Bill(currency, [], **{name: n for name, n in charges.items() if n is not None})
+    bill.discount = abs(bill.discount)
     entries = [entry for row in rows for entry in _entries(row)]
     # An order that stands on several sheets has the same items on each.
     entries = [(row, slot) for row, slot in entries if row.table is entries[0][0].table]
@@ -57,8 +55,8 @@ def read_bill(rows: Sequence[SheetRow], currency: str) -> Bill:
     _allow_for_shopify(bill, rows[0])
     if totals_are_lines and bill.reckoning() is None:
         _take_totals_for_lines(bill, [row for row, _ in entries])
-    elif bill.total is not None and bill.shipping and bill.reckoning() is None:
-        _allow_for_total_without_shipping(bill)
+    elif bill.shipping and not (bill.discount or bill.tax) and bill.total == bill.goods:
+        bill.total = None  # In a sheet of items, "Total" is often just price times quantity.
     for name in ("total", "shipping", "tax"):
         if (getattr(bill, name) or ZERO) < 0:
             raise rows[0].error(name, "is negative. Put a refund in a column of its own")
@@ -69,13 +67,15 @@ def read_bill(rows: Sequence[SheetRow], currency: str) -> Bill:
 
 def order_amount(rows: Sequence[SheetRow], name: str) -> Decimal | None:
     """Sheets repeat an order's amount on each of its rows, or give each row's share."""
-    given = [row for row in rows if name in row.cells and not row.text(name).endswith("%")]
-    if not given:
+    table, found = None, []
+    for row in rows:
+        if name in row.cells and "%" not in row.cells[name] and row.table is (table or row.table):
+            table, amount = row.table, row.amount(name)
+            found += [] if amount is None else [amount]
+    if not (table and found):
         return None
-    table = given[0].table
-    found = [a for row in given if row.table is table and (a := row.amount(name)) is not None]
     is_shared = len(set(found)) > 1 or (name in table.by_line and name != "shipping")
-    return total(found) if is_shared and found else next(iter(found), None)
+    return total(found) if is_shared else found[0]
 
 
 def _entries(row: SheetRow) -> Iterator[tuple[SheetRow, str]]:
@@ -107,18 +107,26 @@ def _totals_are_lines(entries: Sequence[tuple[SheetRow, str]]) -> bool:
     if not entries or any(slot or "total" not in row.cells for row, slot in entries):
         return False
     return "total" in entries[0][0].table.by_line or (
-        len(entries) > 1
-        and all(row.amount("total") == _line(row, "", False)[0].listed for row, _ in entries)
+        len(entries) > 1 and all(row.amount("total") == _listed(row) for row, _ in entries)
     )
+
+
+@cache
+def _line_amounts(slot: str) -> list[str]:
+    return [name + slot for name in LINE_AMOUNTS]
+
+
+def _listed(row: SheetRow) -> Decimal | None:
+    price = row.amount("price")
+    return price and price * _name_and_quantity(row, "")[1]
 
 
 def _line(row: SheetRow, slot: str, total_is_its_own: bool) -> tuple[BillLine, bool]:
     """The line, and whether the sheet says what it cost."""
     sku = row.value(f"sku{slot}")
     name, quantity = _name_and_quantity(row, slot)
-    price, listed = row.amount(f"price{slot}"), row.amount(f"line_subtotal{slot}")
-    net, tax = row.amount(f"line_total{slot}"), row.amount(f"line_tax{slot}")
-    discount = abs(row.amount(f"line_discount{slot}") or ZERO)
+    price, listed, net, discount, tax = map(row.amount, _line_amounts(slot))
+    discount = abs(discount or ZERO)
     if listed is None and price is not None:
         listed = price * quantity
     if listed is None and net is None and total_is_its_own:
@@ -126,7 +134,7 @@ def _line(row: SheetRow, slot: str, total_is_its_own: bool) -> tuple[BillLine, b
     if net is not None:
         listed = net + discount if listed is None else listed
         discount = max(listed - net, ZERO)
-    if listed and (percent := re.fullmatch(r"-?(\d\d?(?:[.,]\d+)?) ?%", row.text("discount"))):
+    if listed and "discount" in row.cells and (percent := _PERCENT.fullmatch(row.text("discount"))):
         discount = round(listed * Decimal(percent[1].replace(",", ".")) / 100, 2)
     stage = row.table.context.stage(row.text("status"))
     line = BillLine(
@@ -144,7 +152,7 @@ def _line(row: SheetRow, slot: str, total_is_its_own: bool) -> tuple[BillLine, b
 
 def _name_and_quantity(row: SheetRow, slot: str) -> tuple[str, int]:
     name, written = row.text(f"item{slot}"), row.value(f"quantity{slot}")
-    if len(name) < 2000 and _LISTED.search(name):
+    if _LISTED.search(name[:MAX_NAME_LENGTH]):
         return name, 1
     if variant := row.value(f"variant{slot}"):
         name = name if variant in name else f"{name} - {variant}"
@@ -180,15 +188,9 @@ def _take_totals_for_lines(bill: Bill, rows: Sequence[SheetRow]) -> None:
             bill.total = None
 
 
-def _allow_for_total_without_shipping(bill: Bill) -> None:
-    """In a sheet of items, "Total" is often just the price times the quantity."""
-    if bill.total == bill.goods and not (bill.discount or bill.tax):
-        bill.total = None
-
-
 def _allow_for_shopify(bill: Bill, row: SheetRow) -> None:
     """Its discount and its tax each cover the shipping too, and it does not say by how much."""
-    if not bill.shipping or row.table.layout.platform != "Shopify":
+    if row.table.layout.platform != "Shopify" or not bill.shipping:
         return
     off_goods = total(line.listed for line in bill.lines) - (row.amount("subtotal") or ZERO)
     if bill.discount - off_goods == bill.shipping:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
-from functools import cache
+from functools import cache, lru_cache
 
 from babel.dates import get_day_names, get_month_names
 
@@ -24,6 +24,8 @@ _CLOCK = re.compile(
     r"\s*(?:(?P<after>[ap])\.?m\b\.?|uhr)?\s*(?P<zone>[a-z]{1,4}\b)?"
     r"\s*(?P<offset>[+-]\d\d?(?::?\d\d)?$)?"
 )
+_DAY_AND_MONTH = re.compile(r"(?<![\d/.-])(\d\d?)[/.-](\d\d?)[/.-]\d\d")
+_COMMON = re.compile(r"(\d\d?[/.-]\d\d?[/.-]\d{4})(?: (\d\d:\d\d(?::\d\d)?))?")
 _PARTS = re.compile(r"\d+|[^\W\d_]+")
 _FILLERS = {
     "st",
@@ -45,13 +47,14 @@ _FILLERS = {
 }
 
 
+@lru_cache(maxsize=16)
 def moment(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
     """In `zone` unless it names its own. Raises ValueError with the cause."""
     readings = _readings(text)
     if not readings:
         raise ValueError("is not a date")
-    if order in readings:
-        found = readings[order]
+    if None in readings or order in readings:
+        found = readings.get(None) or readings[order]
     else:
         found, *others = {readings[each] for each in _likely(readings)}
         if others:
@@ -61,10 +64,10 @@ def moment(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
 
 def order_shown_by(text: str) -> DateOrder | None:
     """The order of day and month, if this date can be read in only one."""
-    if text[:4].isdigit():
+    numbers = None if text[:4].isdigit() else _DAY_AND_MONTH.search(text)
+    if numbers is None or (int(numbers[1]) > 12) == (int(numbers[2]) > 12):
         return None
-    likely = _likely(_readings(text))
-    return likely[0] if len(likely) == 1 else None
+    return "dmy" if int(numbers[1]) > 12 else "mdy"
 
 
 def is_date(text: str) -> bool:
@@ -82,6 +85,8 @@ def _readings(text: str) -> dict[DateOrder | None, datetime]:
         if _ISO.fullmatch(text):
             found = datetime.fromisoformat(text.replace(" +", "+").replace(" -", "-"))
             return {None: found} if found.year in YEARS else {}
+        if common := _COMMON.fullmatch(text):
+            return _at(common[1], time.fromisoformat(common[2] or "00:00"))
         text = unicodedata.normalize("NFKC", text[:MAX_LENGTH]).lower()
         if re.fullmatch(r"\d{5}([.,]\d+)?", text):
             seconds = round(float(text.replace(",", ".")) * 86_400)
@@ -91,11 +96,16 @@ def _readings(text: str) -> dict[DateOrder | None, datetime]:
             return {None: datetime.fromtimestamp(int(text[:10]), UTC)}
         text = re.sub(r"^(\d{4})(\d\d)(\d\d)[t ]?(\d\d)(\d\d)(\d\d)", r"\1-\2-\3 \4:\5:\6", text)
         text = re.sub(r"^(\d{4})(\d\d)(\d\d)\b", r"\1-\2-\3", text)
+        text = re.sub(r"(?<=\d\d)(,? \d\d?)\.(\d\d)(?= uhr$|$)", r"\1:\2", text)
         clock = time()
         if match := _CLOCK.search(text):
             clock, text = _clock(match), f"{text[: match.start()]} {text[match.end() :]}"
-        return {order: datetime.combine(day, clock) for order, day in _days(text).items()}
+        return _at(text, clock)
     return {}
+
+
+def _at(day_text: str, clock: time) -> dict[DateOrder | None, datetime]:
+    return {order: datetime.combine(day, clock) for order, day in _days(day_text).items()}
 
 
 def _clock(match: re.Match[str]) -> time:
@@ -111,6 +121,7 @@ def _clock(match: re.Match[str]) -> time:
     return time(hour, int(match["minute"] or 0), int(match["second"] or 0), tzinfo=zone)
 
 
+@lru_cache(maxsize=4096)
 def _days(text: str) -> dict[DateOrder | None, date]:
     months, weekdays = _calendar_words()
     parts = _PARTS.findall(re.sub(r"(星期|周).", "", text))

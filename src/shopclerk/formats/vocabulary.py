@@ -1,6 +1,5 @@
 """What sheets call their columns and statuses, from the files in `data/sheets`."""
 
-import re
 import tomllib
 import unicodedata
 from collections import defaultdict
@@ -14,11 +13,11 @@ _SPELT_OUT = str.maketrans({"#": "no", "°": "o", "%": "percent"})
 _WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def key(name: str) -> str:
     """A name without its case, accents, spaces and punctuation."""
     letters = unicodedata.normalize("NFKD", name.casefold().translate(_SPELT_OUT))
-    return re.sub(r"[\W_]", "", letters)
+    return "".join(filter(str.isalnum, letters))
 
 
 @dataclass(frozen=True)

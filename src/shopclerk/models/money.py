@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal
+from functools import cache
 from itertools import accumulate, pairwise
 from typing import Annotated, NamedTuple
 
@@ -20,7 +21,12 @@ def total(amounts: Iterable[Decimal]) -> Decimal:
 
 def rounded(amount: Decimal, currency: str) -> Decimal:
     """To the currency's smallest unit: cents for USD, whole yen for JPY."""
-    return amount.quantize(Decimal(1).scaleb(-get_currency_precision(currency)), ROUND_HALF_UP)
+    return amount.quantize(_smallest_unit(currency), ROUND_HALF_UP)
+
+
+@cache
+def _smallest_unit(currency: str) -> Decimal:
+    return Decimal(1).scaleb(-get_currency_precision(currency))
 
 
 def share_out(amount: Decimal, weights: Sequence[Decimal], currency: str) -> list[Decimal]:

@@ -6,7 +6,9 @@ from datetime import date
 from decimal import Decimal
 from difflib import get_close_matches
 from enum import StrEnum
+from functools import lru_cache, partial
 from hashlib import sha256
+from operator import eq, not_
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -61,7 +63,12 @@ def as_customer_id(value: Any) -> Any:
 
 def _unless_set(default: Any, description: str) -> Any:
     """A field that few records need, and that the others are written without."""
-    return Field(default, exclude_if=lambda value: value == default, description=description)
+    return Field(default, exclude_if=partial(eq, default), description=description)
+
+
+@lru_cache(maxsize=1024)
+def _spelt_like(name: str, fields: frozenset[str]) -> list[str]:
+    return get_close_matches(name.lower(), fields, n=1, cutoff=0.9)
 
 
 def folded(number: str) -> str:
@@ -91,7 +98,7 @@ AsOf = Annotated[
         description="When the shop last sent this. Given only if that is long ago.",
     ),
 ]
-AddressPart = Annotated[OptionalLine, Field(exclude_if=lambda part: not part)]
+AddressPart = Annotated[OptionalLine, Field(exclude_if=not_)]
 
 
 class Record(Value):
@@ -100,9 +107,9 @@ class Record(Value):
     @model_validator(mode="before")
     @classmethod
     def _no_near_misses(cls, record: Any) -> Any:
-        for name in record.keys() - cls.model_fields.keys() if isinstance(record, dict) else ():
-            absent = cls.model_fields.keys() - record.keys()
-            for meant in get_close_matches(str(name).lower(), absent, n=1, cutoff=0.9):
+        fields = cls.__pydantic_fields__.keys()
+        for name in record.keys() - fields if isinstance(record, dict) else ():
+            for meant in _spelt_like(str(name), frozenset(fields - record.keys())):
                 raise ValueError(f"{name} is not a field; did you mean {meant}?")
         return record
 

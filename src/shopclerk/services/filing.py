@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from sqlalchemy import Connection
 
 from shopclerk.models.action import Action
 from shopclerk.models.imports import MAX_LISTED, Finding, Findings, Imported, Sale
-from shopclerk.models.shop import Customer, Order, OrderStatus, Product, sum_of
+from shopclerk.models.shop import Customer, Order, OrderStatus, Product, folded, sum_of
 from shopclerk.services.alerts import Alerts
 from shopclerk.services.ledger import HAS_LEFT, Standing
 from shopclerk.services.merging import Directory, Source, merged, with_buyer, with_fields_of
@@ -16,6 +17,9 @@ from shopclerk.store import actions, shop
 from shopclerk.store.database import lock
 
 SHIPPED_AFTER_CANCELLATION = "order.shipped_after_cancellation"
+
+Record = dict[str, Any]
+"""A Sale that has been checked, in its JSON form."""
 
 
 class Filing:
@@ -78,7 +82,7 @@ class Filing:
                 before.setdefault(order.id, old)
                 after[order.id] = order
                 buyers += [sale.buyer] if sale.buyer else []
-        changed = {id_: order for id_, order in after.items() if order != before[id_]}
+        changed = {id_: order for id_, order in after.items() if order is not before[id_]}
         self.customers(connection, buyers)
         if self._writes:
             shop.save_orders(connection, list(changed.values()), self._source.heard_at)
@@ -89,6 +93,27 @@ class Filing:
             _tell_ledger(connection, action, changed[str(action.order_id)])
         for id_, old in updated.items():
             self._watch_for_shipment(connection, old, Standing.of(changed[id_], history))
+
+    def are_all_new(self, connection: Connection, records: Sequence[Record]) -> bool:
+        """Whether these sales need neither merging nor describing, as in most of a first import."""
+        if len(self._changes) < MAX_LISTED or any(each.get("is_fragment") for each in records):
+            return False
+        own = [{each["order"]["id"], each["order"].get("platform_id")} - {None} for each in records]
+        numbers = set().union(*own)
+        are_distinct = len(set(map(folded, numbers))) == sum(map(len, own))
+        return are_distinct and not shop.has_order_numbered(connection, numbers)
+
+    def new_sales(self, connection: Connection, records: Sequence[Record]) -> None:
+        self._take_turn(connection)
+        if not self.are_all_new(connection, records):
+            self.sales(connection, [Sale.model_validate(each) for each in records])
+            return
+        self._counts["new"] += len(records)
+        buyers = [Customer.model_validate(each["buyer"]) for each in records if each.get("buyer")]
+        self.customers(connection, buyers)
+        if self._writes:
+            dumped = [each["order"] for each in records]
+            shop.save_dumped_orders(connection, dumped, self._source.heard_at)
 
     def _take_turn(self, connection: Connection) -> None:
         """A file and a webhook must not both merge into the same stored record."""
@@ -106,8 +131,9 @@ class Filing:
         order = merged(old, sale, self._source) if old else new
         if order is None:
             self._counts["outdated"] += 1
-        elif order == old:
+        elif order is old or order == old:
             self._counts["unchanged"] += 1
+            return old
         else:
             self._counts["changed" if old else "new"] += 1
             if len(self._changes) < MAX_LISTED:

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+from pydantic_core import from_json
 from sqlalchemy import Connection
 
 from shopclerk.formats.intake import Intake
@@ -92,20 +93,21 @@ class Imports:
         )
         filing = Filing(source, self._alerts, dry_run=dry_run)
 
-        def sales() -> Iterator[Sale]:
-            doing = "Comparing orders" if dry_run else "Writing orders"
-            for done, record in enumerate(intake.sales):
-                if done % BATCH_SIZE == 0:
-                    on_progress(doing, done, intake.sales.count)
-                yield Sale.model_validate_json(record)
-            on_progress(doing, intake.sales.count, intake.sales.count)
-
         customers = map(Customer.model_validate_json, intake.customers)
         self._in_batches(filing.customers, customers, dry_run)
         self._in_batches(
             filing.products, map(Product.model_validate_json, intake.products), dry_run
         )
-        self._in_batches(filing.sales, sales(), dry_run)
+        doing, done = "Comparing orders" if dry_run else "Writing orders", 0
+        for batch in _batches(map(from_json, intake.sales)):
+            with self._database.read() as connection:
+                are_new = filing.are_all_new(connection, batch)
+            if are_new:
+                self._in_batches(filing.new_sales, batch, dry_run)
+            else:
+                self._in_batches(filing.sales, map(Sale.model_validate, batch), dry_run)
+            done += len(batch)
+            on_progress(doing, done, intake.sales.count)
         report = filing.report()
         return report.but(warnings=(*intake.warnings.lines(), *report.warnings))
 
@@ -128,7 +130,12 @@ class Imports:
         self, file: Callable[[Connection, Sequence[T]], None], records: Iterable[T], dry_run: bool
     ) -> None:
         """Each is a short transaction, and the next is made ready outside it, so chat goes on."""
-        records = iter(records)
-        while batch := list(islice(records, BATCH_SIZE)):
+        for batch in _batches(records):
             with self._database.read() if dry_run else self._database.write() as connection:
                 file(connection, batch)
+
+
+def _batches(records: Iterable[T]) -> Iterator[list[T]]:
+    records = iter(records)
+    while batch := list(islice(records, BATCH_SIZE)):
+        yield batch

@@ -42,11 +42,17 @@ def valued(order: Order) -> list[Lot]:
         weights = listed
         goods = order.subtotal - order.discount + order.tax - order.tax_on_shipping
     if charged := _charged(order):
-        goods = min(goods, charged - order.shipping_charge)
+        goods = min(goods, charged - order.shipping_charge + _never_charged(order))
     shares = share_out(max(goods, ZERO), weights, order.currency)
     lots = (_pooled(*each) for each in zip(lines.values(), listed, shares, strict=True))
     held = units(order.items)
     return [lot.part(held[lot.variant_id], order.currency) for lot in lots if held[lot.variant_id]]
+
+
+def _never_charged(order: Order) -> Decimal:
+    """What the units cost that were taken off before the payment, and so had no money back."""
+    off = total((i.line_paid or ZERO) * i.refunded_units / i.quantity for i in order.items)
+    return max(off - sum_of(order.payments, "refund"), ZERO)
 
 
 def _pooled(same: Sequence[Item], listed: Decimal, paid: Decimal) -> Lot:

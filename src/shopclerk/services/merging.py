@@ -100,6 +100,8 @@ def merged(old: Order, sale: Sale, source: Source) -> Order | None:
         if new.updated_at < old.updated_at:
             return None
         is_later = new.updated_at > old.updated_at
+    if all(getattr(old, name) == getattr(new, name) for name in new.model_fields_set):
+        return old
     identity = {"id": old.id}
     if folded(new.id) not in (folded(old.id), old.platform_id, new.platform_id):
         identity["shown_number"] = new.id

@@ -20,6 +20,10 @@ class UtcTime(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+class Dumped(dict[str, Any]):
+    """A value that is in its JSON form already."""
+
+
 class Stored(TypeDecorator[T], Generic[T]):
     """A typed value, kept as JSON."""
 
@@ -32,7 +36,9 @@ class Stored(TypeDecorator[T], Generic[T]):
         self._adapter = TypeAdapter(kind)
 
     def process_bind_param(self, value: T | None, dialect: Dialect) -> Any:
-        return None if value is None else self._adapter.dump_python(value, mode="json")
+        if value is None or isinstance(value, Dumped):
+            return value
+        return self._adapter.dump_python(value, mode="json")
 
     def process_result_value(self, value: Any, dialect: Dialect) -> T | None:
         return None if value is None else self._adapter.validate_python(value)

@@ -1,14 +1,16 @@
 """The shop's own customers, products and orders."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from statistics import multimode
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, func, or_, select, true, update
 
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.shop import Customer, Order, Product, folded
 from shopclerk.store import marks, names
+from shopclerk.store.columns import Dumped
 from shopclerk.store.database import insert_if_new, upsert
 from shopclerk.store.tables import (
     customers,
@@ -99,12 +101,19 @@ def orders_by_id(connection: Connection, order_ids: Iterable[str]) -> dict[str, 
 
 def orders_numbered(connection: Connection, numbers: Collection[str]) -> list[Order]:
     """Those that have one of these as their id, their shown number or their platform's id."""
-    has_number = or_(
+    return list(connection.scalars(select(orders.c.shop_order).where(_numbered(numbers))))
+
+
+def has_order_numbered(connection: Connection, numbers: Collection[str]) -> bool:
+    return connection.scalar(select(orders.c.id).where(_numbered(numbers)).limit(1)) is not None
+
+
+def _numbered(numbers: Collection[str]) -> ColumnElement[bool]:
+    return or_(
         orders.c.id.in_(numbers),
         orders.c.folded_id.in_(set(map(folded, numbers))),
         orders.c.platform_id.in_(numbers),
     )
-    return list(connection.scalars(select(orders.c.shop_order).where(has_number)))
 
 
 def heard_at(connection: Connection, order_ids: Iterable[str]) -> dict[str, datetime]:
@@ -199,32 +208,43 @@ def save_products(connection: Connection, batch: Sequence[Product]) -> None:
 def save_orders(
     connection: Connection, batch: Sequence[Order], heard_at: datetime | None = None
 ) -> None:
+    save_dumped_orders(connection, [each.model_dump(mode="json") for each in batch], heard_at)
+
+
+def save_dumped_orders(
+    connection: Connection, batch: Sequence[Mapping[str, Any]], heard_at: datetime | None
+) -> None:
+    """Each is an Order in its JSON form, which spares a large import building them twice."""
     rows = [
         {
-            "id": each.id,
-            "folded_id": folded(each.shown_number or each.id),
-            "platform_id": each.platform_id,
-            "customer_id": each.customer_id,
-            "email": each.email,
-            "placed_at": each.placed_at,
-            "currency": each.currency,
-            "shop_order": each,
+            "id": each["id"],
+            "folded_id": folded(each.get("shown_number") or each["id"]),
+            "platform_id": each.get("platform_id"),
+            "customer_id": each.get("customer_id"),
+            "email": each.get("email"),
+            "placed_at": each.get("placed_at") and datetime.fromisoformat(each["placed_at"]),
+            "currency": each["currency"],
+            "shop_order": Dumped(each),
         }
         | ({"heard_at": heard_at} if heard_at else {})
         for each in batch
     ]
     upsert(connection, orders, rows)
-    index_parcels(connection, batch)
-    buyers = {each.id: None if each.customer_id else each.customer_name for each in batch}
+    _index_parcels(connection, batch)
+    buyers = {o["id"]: None if o.get("customer_id") else o.get("customer_name") for o in batch}
     names.index(connection, "order", buyers)
 
 
 def index_parcels(connection: Connection, batch: Sequence[Order]) -> None:
     """An entry may outlive its shipment, so whoever follows one looks at the order again."""
+    _index_parcels(connection, [each.model_dump(include={"id", "shipments"}) for each in batch])
+
+
+def _index_parcels(connection: Connection, batch: Sequence[Mapping[str, Any]]) -> None:
     links = {
-        (folded(shipment.tracking_number), each.id)
+        (folded(number), each["id"])
         for each in batch
-        for shipment in each.shipments
-        if shipment.tracking_number
+        for shipment in each.get("shipments", ())
+        if (number := shipment.get("tracking_number"))
     }
     upsert(connection, parcels, [{"folded_number": n, "order_id": id_} for n, id_ in links])
