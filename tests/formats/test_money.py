@@ -1,0 +1,157 @@
+"""What each item cost, and what was paid, whichever figures a file gives."""
+
+import pytest
+
+from shopclerk.services.lots import valued
+from tests.support.platforms import LAMP, SHIRTS, shopify_export
+
+
+def worth(order):
+    """Of each line, of the shipping, and what is paid in all."""
+    amounts = [*(lot.paid for lot in valued(order)), order.shipping_charge, order.net_paid]
+    return " ".join(f"{amount:.2f}" for amount in amounts)
+
+
+def figures(subtotal, discount, shipping, tax, total, **others):
+    names = ("Subtotal", "Discount Amount", "Shipping", "Taxes", "Total")
+    return dict(zip(names, (subtotal, discount, shipping, tax, total), strict=True)) | others
+
+
+@pytest.mark.parametrize(
+    ("changes", "lines", "expected"),
+    [
+        (figures(90, 10, 5, 9, 104), (SHIRTS, LAMP), "39.60 59.40 5.00 104.00"),
+        (figures(90, 10, 5, 15, 95), (SHIRTS, LAMP), "36.00 54.00 5.00 95.00"),
+        (figures(90, 10, 0, 0, 90), (SHIRTS, (*LAMP[:4], 10, "true")), "40.00 50.00 0.00 90.00"),
+        (figures(100, 5, 5, 0, 100), (SHIRTS, LAMP), "40.00 60.00 0.00 100.00"),
+        (figures(100, 0, 0, 6, 106), ((*SHIRTS[:5], "false"), LAMP), "40.00 66.00 0.00 106.00"),
+        (
+            figures(100, 0, 10, 11, 121, **{"Tax 1 Name": "GST 10%"}),
+            (SHIRTS, LAMP),
+            "44.00 66.00 11.00 121.00",
+        ),
+    ],
+    ids=["tax added", "tax included", "one line off", "free shipping", "untaxed", "taxed shipping"],
+)
+def test_shopifys_lines_get_their_share(read, changes, lines, expected):
+    assert worth(read(shopify_export(changes, lines))["1001"]) == expected
+    assert not read.intake.warnings.count
+
+
+@pytest.mark.parametrize(
+    ("changes", "status", "paid"),
+    [
+        ({"Outstanding Balance": "100.00"}, "confirmed", 100),
+        ({"Financial Status": "pending"}, "pending", 0),
+        ({"Financial Status": "authorized", "Fulfillment Status": "fulfilled"}, "shipped", 0),
+        ({"Financial Status": "partially_paid", "Outstanding Balance": "70"}, "confirmed", 30),
+        ({"Financial Status": "partially_refunded", "Refunded Amount": "20"}, "confirmed", 80),
+        ({"Financial Status": "refunded", "Refunded Amount": "100"}, "refunded", 0),
+        ({"Financial Status": "voided", "Cancelled at": "2026-03-03 10:00"}, "cancelled", 0),
+        ({"Cancelled at": "2026-03-03 10:00:00 -0500"}, "cancelled", 100),
+        ({"Fulfillment Status": "partial"}, "shipped", 100),
+    ],
+)
+def test_shopifys_two_statuses_give_ours_and_the_payments(read, changes, status, paid):
+    order = read(shopify_export(changes))["1001"]
+
+    assert (order.status, order.net_paid) == (status, paid)
+    assert (order.platform_id, order.address.postal_code) == ("5500000000001", "01234")
+
+
+def test_woocommerces_packed_items_keep_their_own_tax_and_discount(read):
+    order = read("""order_id,order_number,status,shipping_total,shipping_tax_total,fee_total,\
+fee_tax_total,tax_total,discount_total,order_total,order_currency,line_item_1,line_item_2
+        730,W-9,completed,10.00,1.90,2.00,0.38,12.78,10.00,114.78,EUR,\
+name:Tea &amp; cake|sku:T|quantity:2|total:55.00|sub_total:60.00|tax:3.85|meta:Size:L,\
+name:Pot: blue|product_id:4|sku:|quantity:1|total:35.00|sub_total:40.00|tax:6.65
+    """)["W-9"]
+
+    assert worth(order) == "58.85 41.65 11.90 114.78"
+    assert [(item.name, item.price) for item in order.items] == [
+        ("Tea & cake", 30),
+        ("Pot: blue", 40),
+    ]
+    assert (order.platform_id, order.discount, order.status) == ("730", 10, "delivered")
+
+
+def test_woocommerces_row_for_each_item_has_prices_after_the_discount(read):
+    order = read("""Order Number,Order Status,Email (Billing),Cart Discount Amount,\
+Order Shipping Amount,Order Refund Amount,Order Total Amount,Item #,Item Name,Quantity,Item Cost
+        9,Processing,cy@example.com,10,5,-18,95,1,Shirt,2,18
+        9,Processing,cy@example.com,10,5,-18,95,2,Lamp,1,54
+    """)["9"]
+
+    assert worth(order) == "36.00 54.00 5.00 77.00"
+    assert (read.sales[0].buyer, order.email) == (None, "cy@example.com")
+
+
+@pytest.mark.parametrize(
+    ("status", "method", "paid"),
+    [
+        *[("processing", "stripe", 9), ("processing", "cod", 0), ("completed", "cod", 9)],
+        *[("on-hold", "bacs", 0), ("pending", "", 0), ("failed", "", 0), ("refunded", "", 0)],
+    ],
+)
+def test_status_tells_whether_it_is_paid_where_nothing_else_does(read, status, method, paid):
+    order = read(f"Order,Status,Payment method,Total\n1,{status},{method},9.00")["1"]
+
+    assert (order.net_paid, order.grand_total) == (paid, 9)
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "expected"),
+    [
+        ("Price,Total", ["2,20,40", "1,60,60"], "40.00 60.00 0.00 100.00"),
+        ("Price,Total", ["2,20,40", "1,40,40"], "40.00 40.00 0.00 80.00"),
+        ("Price,Total", ["2,20,100", "1,60,100"], "40.00 60.00 0.00 100.00"),
+        ("Price,Total", ["2,20,30", "1,60,60"], "30.00 60.00 0.00 90.00"),
+        ("Amount", ["2,40", "1,60"], "40.00 60.00 0.00 100.00"),
+        ("Price,Shipping,Total", ["2,20,5,40", "1,60,5,60"], "40.00 60.00 5.00 105.00"),
+        ("Price,Shipping,Total", ["2,20,free,100", "1,60,,"], "40.00 60.00 0.00 100.00"),
+        ("Price,Discount", ["2,20,10%", "1,60,"], "36.00 60.00 0.00 96.00"),
+        ("Price", ["2,20", "1,60", "1,-10"], "36.00 54.00 0.00 90.00"),
+        ("Shipping,Order total", ["2,5,105", "1,5,105"], "100.00 5.00 105.00"),
+        ("Price,Total,Amount paid", ["2,20,100,100", "1,60,,"], "40.00 60.00 0.00 100.00"),
+    ],
+)
+def test_sheets_totals_are_read_as_the_lines_or_the_orders(read, header, rows, expected):
+    lines = (f"1,paid,Item {name},{row}" for name, row in zip("ABC", rows, strict=False))
+
+    assert worth(read("\n".join([f"Order,Status,Item,Qty,{header}", *lines]))["1"]) == expected
+    assert not read.intake.warnings.count
+
+
+@pytest.mark.parametrize(("total", "expected"), [(8, "8.00 0.00 8.00"), (13, "10.00 0.00 13.00")])
+def test_total_that_does_not_add_up_is_reported_and_caps_the_goods(read, total, expected):
+    assert worth(read(f"Order,Status,Item,Price,Total\n1,paid,Mug,10,{total}")["1"]) == expected
+    assert "row 2, column E (Total)" in read.intake.warnings.lines()[0]
+
+
+def test_each_order_keeps_its_currency_and_its_smallest_unit(read):
+    orders = read("""Order;Status;Item;Price;Total;Currency
+        1;paid;A;500;1000;JPY
+        1;paid;B;500;1000;JPY
+        1;paid;C;500;1000;JPY
+        2;paid;A;9,50 €;9,50 €;
+        3;paid;A;9.50;9.50;
+    """)
+
+    assert [str(lot.paid) for lot in valued(orders["1"])] == ["333", "334", "333"]
+    assert [order.currency for order in orders.values()] == ["JPY", "EUR", "USD"]
+    assert "1 order(s) in no stated currency: USD is assumed" in read.intake.notes[0]
+
+
+def test_partial_refund_of_unknown_amount_leaves_the_payment_unknown(read):
+    assert read("Order,Status,Total\n1,Partially refunded,9.00")["1"].payments == ()
+    assert "staff decide" in read.intake.warnings.lines()[0]
+
+
+def test_real_exports_add_up(read, public_data):
+    shopify = read((public_data / "exports" / "shopify_orders.csv").read_text(encoding="utf-8"))
+    assert (len(shopify), read.intake.warnings.count) == (51, 0)
+    woo = read((public_data / "exports" / "woocommerce_orders.csv").read_text(encoding="utf-8"))
+    assert (len(woo), read.intake.warnings.count) == (3, 0)
+
+    for order in (*shopify.values(), woo["1003"]):
+        assert sum(lot.paid for lot in valued(order)) + order.shipping_charge == order.net_paid > 0

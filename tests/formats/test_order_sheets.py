@@ -1,0 +1,201 @@
+"""Sheets as people save them give the same orders as a clean one, or a message with the cause."""
+
+from datetime import UTC, datetime
+
+import pytest
+from openpyxl import Workbook
+
+from shopclerk.formats.vocabulary import key, vocabulary
+from shopclerk.models.errors import BadInput
+from shopclerk.settings import LANGUAGES
+
+HEADER = ["Order No.", "Date", "E-mail", "Status", "Product", "Qty", "Unit price", "Total (EUR)"]
+ROWS = [
+    ["00123", "2026-03-04", "zoe@example.com", "Shipped", "龙井绿茶", "2", "500.00", "1049.50"],
+    ["00123", "2026-03-04", "zoe@example.com", "Shipped", "紫砂茶壶", "1", "49.50", "1049.50"],
+    ["00124", "2026-03-05", "zoe@example.com", "Paid", "紫砂茶壶", "1", "49.50", "49.50"],
+]
+
+
+def as_text(rows, separator=","):
+    return "\n".join(map(separator.join, rows))
+
+
+def gist(order):
+    items = [(item.quantity, str(item.price)) for item in order.items]
+    return order.status, order.placed_at.date().isoformat(), items, f"{order.net_paid:.2f}"
+
+
+@pytest.fixture
+def clean(read):
+    orders = read(as_text([HEADER, *ROWS]))
+    assert gist(orders["00123"]) == (
+        "shipped",
+        "2026-03-04",
+        [(2, "500.00"), (1, "49.50")],
+        "1049.50",
+    )
+    assert (orders["00124"].currency, orders["00124"].status) == ("EUR", "confirmed")
+    return orders
+
+
+@pytest.mark.parametrize("separator", [",", ";", "|"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
+def test_encoding_and_separator_make_no_difference(read, clean, encoding, separator):
+    assert read(as_text([HEADER, *ROWS], separator), encoding) == clean
+
+
+def test_title_empty_rows_repeated_header_and_sums_are_passed_over(read, clean):
+    sums, remark = ["Total", "", "", "", "", "4", "", "1099.00"], ["Exported by Sam, in March"]
+    rows = [["Orders, by date"], [], HEADER, ROWS[0], [""] * 8, HEADER, *ROWS[1:], sums, remark]
+
+    assert read(as_text(rows, ";")) == clean
+
+
+def test_an_orders_rows_may_stand_apart_or_leave_out_what_they_share(read, clean):
+    assert read(as_text([HEADER, ROWS[0], ROWS[2], ROWS[1]])) == clean
+    assert read(as_text([HEADER, ROWS[0], ["", "", "", "", *ROWS[1][4:7]], ROWS[2]])) == clean
+
+
+def test_workbook_with_merged_cells_and_orders_on_later_sheets_reads_like_the_clean_file(
+    read, clean
+):
+    book = Workbook()
+    book.active.append(["ID", "Name", "Quantity"])
+    book.active.append([1, "In stock", 9])
+    for name, rows in (("March", ROWS[:2]), ("Later", ROWS[2:])):
+        sheet = book.create_sheet(name)
+        sheet.append(["Our orders"])
+        sheet.merge_cells("A1:H1")
+        sheet.append(HEADER)
+        for row in rows:
+            sheet.append([row[0], datetime.fromisoformat(row[1]), *row[2:5], *map(float, row[5:])])
+    for column in "ABCDH":
+        book["March"].merge_cells(f"{column}3:{column}4")
+
+    assert read(book) == clean
+    assert list(read(book, sheet="later")) == ["00124"]
+
+
+def test_orders_on_one_sheet_get_their_items_from_another(read, clean):
+    book = Workbook()
+    items = book.create_sheet("Items")
+    for row in (HEADER, ROWS[0], ROWS[2]):
+        book.active.append([*row[:4], row[7]])
+    for row in (HEADER, *ROWS):
+        items.append([row[0], *row[4:7]])
+
+    assert read(book) == clean
+
+
+@pytest.mark.parametrize(
+    ("text", "currency"),
+    [
+        (
+            """Bestell-Nr.;Bestelldatum;Kunde;Status;Artikel;Menge;Einzelpreis;Gesamtbetrag
+            7;04.03.2026;Jörg Müller;Versendet;Stühle;2;1.049,50;2.099""",
+            "EUR",
+        ),
+        (
+            """N° de commande;Date;Client;État;Désignation;Qté;Prix unitaire;Total TTC
+            7;04/03/2026;Zoé Lefèvre;Expédiée;Chaise;2;1 049,50 €;2 099,00 €""",
+            "EUR",
+        ),
+        (
+            """订单编号,订单创建时间,收货人姓名,订单状态,宝贝标题,宝贝总数量,买家实际支付金额（元）
+            ="7",2026/3/4 9:05,王芳,卖家已发货，等待买家确认,椅子,2,2099.00""",
+            "CNY",
+        ),
+        (
+            """order_id,placed,customer,state,Item 1,Qty 1,Price 1,Item 2,Qty 2,Price 2
+            #7,4 March 2026,Al Lee,dispatched,Chair,2,"£1,049.50",,,""",
+            "GBP",
+        ),
+    ],
+    ids=["de", "fr", "zh", "en"],
+)
+def test_usual_names_are_known_in_each_language(read, text, currency):
+    order = read(text)["7"]
+
+    assert gist(order) == ("shipped", "2026-03-04", [(2, "1049.50")], "2099.00")
+    assert order.currency == currency
+    assert order.customer_name in text.splitlines()[1].replace(";", ",").split(",")[2:3]
+
+
+def test_no_name_has_two_statuses_and_every_language_has_its_names():
+    meanings = {}
+    for words in vocabulary().languages.values():
+        for meaning, names in words["statuses"].items():
+            for name in names:
+                assert meanings.setdefault(key(name), meaning) == meaning, name
+    assert sorted(vocabulary().languages) == list(LANGUAGES)
+
+
+def test_ids_and_names_stay_text_and_a_damaged_tracking_number_is_reported(read):
+    orders = read("""Order,Customer,Customer ID,Status,Tracking number
+        00123,NA,0,shipped,1.23457E+11
+        123456789012345678,Null,007,shipped,'0034
+    """)
+
+    first, second = orders["00123"], orders["123456789012345678"]
+    assert (first.customer_name, first.customer_id, first.shipments) == ("NA", None, ())
+    assert (second.customer_id, second.shipments[0].tracking_number) == ("007", "0034")
+    [warning] = read.intake.warnings.lines()
+    assert warning.startswith("row 2, column E (Tracking number): '1.23457E+11' was damaged by a")
+
+
+def test_order_number_that_a_workbook_has_rounded_is_an_error(read):
+    book = Workbook()
+    for row in (["Order", "Status"], [1001, "paid"], [123456789012345678, "paid"]):
+        book.active.append(row)
+
+    with pytest.raises(BadInput, match=r"1 error.*\n.*sheet Sheet, row 3, column A .* damaged"):
+        read(book)
+
+
+def test_one_unmistakable_value_settles_the_others_and_else_a_flag_does(read):
+    text = "Order,Date,Item,Price\n1,03/04/2026,Bed,1.200\n2,05/04/2026,Bed,1.300"
+
+    with pytest.raises(BadInput, match=r"2 error.*\n.*row 2.*--dates.*\n.*row 2.*--decimal"):
+        read(text)
+    settled = read(f'{text}\n3,25/04/2026,Mug,"9,50"')["1"]
+    assert (settled.placed_at, settled.subtotal) == (datetime(2026, 4, 3, tzinfo=UTC), 1200)
+    flagged = read(text, dates="mdy", decimal="comma")["1"]
+    assert (flagged.placed_at.month, flagged.subtotal) == (3, 1200)
+
+
+def test_flags_map_unknown_columns_and_statuses(read):
+    text = "Our thing,Where it is,Total\nA-1,With Bob,5.00"
+    columns = {"our thing": "order_number", "status": "Where it is"}
+
+    with pytest.raises(BadInput, match="--column"):
+        read(text)
+    with pytest.raises(BadInput, match="--status 'With Bob=STATUS'"):
+        read(text, columns=columns)
+    assert read(text, columns=columns, statuses={"with bob": "shipped"})["A-1"].status == "shipped"
+    with pytest.raises(BadInput, match="'colour' is not a field"):
+        read(text, columns={"Our thing": "colour"})
+
+
+def test_vague_heading_is_told_by_its_cells(read):
+    order = read("Order,Status,Paid,Shipping,State,Address,Total\n1,new,yes,DHL,OR,1 Rd,5.00")["1"]
+
+    assert (order.net_paid, order.shipping, order.address.region) == (5, 0, "OR")
+
+
+def test_errors_are_listed_by_row_and_column(read):
+    with pytest.raises(BadInput) as raised:
+        read("""Order,Date,Email,Status,Item,Qty,Price
+            1,2026-02-30,ann.example.com,paid,Mug,1,lots
+            2,2026-03-01,bob@example.com,paid,Mug,two,5.00
+
+            ,2026-03-02,cy@example.com,paid,Mug,1,5.00
+            3,2026-03-01,bob@example.com,paid,Mug,1,5.00
+            3,2026-03-01,dee@example.com,paid,Cup,1,5.00
+            4,2026-03-01,bob@example.com,paid,Mug, large,1,5.00
+        """)
+
+    assert [(each.row, each.column[:1]) for each in raised.value.errors.listed] == [
+        *[(2, "B"), (2, "C"), (2, "G")],
+        *[(3, "F"), (5, "A"), (7, "C"), (8, "")],
+    ]

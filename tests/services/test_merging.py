@@ -1,0 +1,296 @@
+"""Files and webhooks about the same orders, in any sequence, beside what was decided here."""
+
+from datetime import timedelta
+from inspect import cleandoc
+
+import pytest
+
+from shopclerk.models.caller import Caller
+from shopclerk.models.errors import BadInput, NotFound
+from shopclerk.models.rules import Refused
+from shopclerk.models.value import utc_now
+from tests.support.platforms import (
+    SETTINGS,
+    fulfilment,
+    shopify_export,
+    shopify_order,
+    shopify_refund,
+    signed,
+    woocommerce_order,
+)
+from tests.support.small_shop import STAFF
+
+CY = Caller.customer("77", "cy@example.com")
+LATER, STILL_LATER = "2026-03-05T10:00:00Z", "2026-03-06T10:00:00Z"
+
+
+def fulfilled(days_ago, **changes):
+    when = (utc_now() - timedelta(days=days_ago)).isoformat()
+    return shopify_export({"Fulfillment Status": "fulfilled", "Fulfilled at": when} | changes)
+
+
+def refunded_in_file(amount):
+    return fulfilled(9, **{"Financial Status": "partially_refunded", "Refunded Amount": amount})
+
+
+@pytest.fixture
+def opened(open_shop, tmp_path):
+    def opened(**settings):
+        shop = open_shop(**SETTINGS, **settings)
+
+        def file(text, **options):
+            (tmp_path / "orders.csv").write_text(cleandoc(text), encoding="utf-8")
+            return shop.load(tmp_path / "orders.csv", **options)
+
+        def hook(payload, platform="shopify", **details):
+            return shop.services.platforms.receive(platform, *signed(platform, payload, **details))
+
+        shop.file, shop.hook = file, hook
+        shop.ask = lambda tool, **arguments: shop.use(tool, CY, order_id="1001", **arguments)
+        return shop
+
+    return opened
+
+
+@pytest.fixture
+def shop(opened):
+    return opened()
+
+
+def test_importing_again_updates_and_a_dry_run_only_tells(opened, database_url):
+    shop = opened(database_url=database_url)
+    assert shop.file(shopify_export(), dry_run=True).new_orders == 1
+    assert shop.file(shopify_export()).new_orders == 1
+    assert shop.file(shopify_export()).changes == ()
+    assert "No tracking numbers" in shop.notes
+
+    told = shop.file(refunded_in_file("20.00"), dry_run=True)
+    assert told.changes == ("1001: confirmed → shipped, refunded 0 → 20.00, shipped at",)
+    assert shop.order("1001").status == "confirmed"
+    assert shop.file(refunded_in_file("20.00")) == told
+    assert [order.paid for order in shop.use("list_orders", CY).orders] == [80]
+
+
+def test_orders_of_every_batch_are_stored_alike(opened, database_url):
+    shop = opened(database_url=database_url)
+    rows = [f"{n},c{n},2026-03-14,shipped,Z{n},Mug,5.00" for n in range(1100)]
+    text = "\n".join(["Order,Customer ID,Date,Status,Tracking,Item,Total", *rows])
+
+    assert (shop.file(text).new_orders, shop.file(text).changed_orders) == (1100, 0)
+
+    last = Caller.customer("c1099")
+    assert shop.use("query_logistics", last, tracking_number="z1099").order_id == "1099"
+    assert shop.services.customers.get(last).id == "c1099"
+    assert shop.order("1099").items == shop.order("0").items
+
+
+def test_file_with_an_error_changes_nothing(shop):
+    with pytest.raises(BadInput, match="row 602, column B"):
+        shop.file("\n".join(["Order,Total", *(f"{n},5.00" for n in range(600)), "600,much"]))
+
+    assert shop.services.orders.latest(STAFF, 1, None) == []
+
+
+def test_older_export_undoes_neither_our_cancellation_nor_the_shops_refund(shop):
+    shop.file(shopify_export())
+    shop.confirm(shop.ask("cancel_order"), CY)
+    shop.file(shopify_export())
+    assert (shop.order("1001").status, shop.order("1001").refunded) == ("cancelled", 100)
+
+    called_off = {"Cancelled at": LATER, "Financial Status": "refunded", "Refunded Amount": "100"}
+    shop.file(shopify_export(called_off))
+    assert shop.file(shopify_export()).outdated_orders == 1
+    order = shop.order("1001")
+    assert (order.status, order.refunded, len(order.payments)) == ("cancelled", 100, 2)
+
+
+def test_overwrite_takes_a_correction_that_looks_older(shop):
+    shop.file(refunded_in_file("80"))
+
+    shop.file(refunded_in_file("8"))
+    assert shop.order("1001").refunded == 80
+    shop.file(refunded_in_file("8"), overwrite=True)
+    assert shop.order("1001").refunded == 8
+
+
+@pytest.mark.parametrize(
+    "sequence", ["file order one", "one order file", "order file one", "file one"]
+)
+def test_refund_counts_once_however_often_it_is_reported(shop, sequence):
+    refund = shopify_refund(9, "20.00")
+    reports = {
+        "file": lambda: shop.file(refunded_in_file("20.00")),
+        "order": lambda: shop.hook(shopify_order(refunds=[refund], updated_at=LATER)),
+        "one": lambda: shop.hook(refund, topic="refunds/create"),
+    }
+    shop.file(shopify_export())
+
+    for name in sequence.split():
+        reports[name]()
+        assert shop.order("1001").paid == 80
+
+
+def test_our_refund_counts_once_by_file_and_again_by_webhook(shop):
+    shop.file(refunded_in_file("5.00"))
+    shop.decide("receive", shop.confirm(shop.ask("request_refund", variant_ids=["LA-W"]), CY))
+
+    shop.file(refunded_in_file("65.00"))
+    assert shop.order("1001").paid == 35
+    refunds = [shopify_refund(8, "5.00"), shopify_refund(9, "60.00", 2)]
+    shop.hook(shopify_order(refunds=refunds, fulfillments=[fulfilment()], updated_at=LATER))
+    assert shop.order("1001").paid == 35
+    assert [(lot.name, lot.paid) for lot in shop.services.orders.held(CY, "1001")] == [
+        ("Shirt - S", 40)
+    ]
+
+
+def test_earlier_refunds_that_a_webhook_lists_singly_are_not_taken_for_ours(shop):
+    shop.file(refunded_in_file("30.00"))
+    shop.decide("receive", shop.confirm(shop.ask("request_refund", variant_ids=["SH-S"]), CY))
+
+    shop.hook(shopify_order(refunds=[shopify_refund(8, "10.00"), shopify_refund(9, "20.00")]))
+
+    assert shop.order("1001").paid == 50
+
+
+def test_refund_that_the_shop_marked_done_is_found_in_a_larger_sum(opened):
+    shop = opened(applied_by="shop")
+    shop.file(fulfilled(9))
+    started = shop.confirm(shop.ask("request_refund", variant_ids=["SH-S"]), CY)
+    shop.decide("mark_done", shop.decide("receive", started))
+
+    shop.file(refunded_in_file("55.00"))
+
+    assert shop.order("1001").paid == 45
+
+
+def test_unit_that_the_shop_refunded_cannot_be_returned_again_after_a_later_file(shop):
+    shop.hook(shopify_order(refunds=[shopify_refund(9, "20.00", 1)]))
+    shop.file(refunded_in_file("20.00"))
+
+    assert shop.ask("request_refund").refund == 80
+    with pytest.raises(Refused):
+        shop.ask("request_refund", variant_ids=["SH-S", "SH-S"])
+
+
+@pytest.mark.parametrize("by", ["file", "webhook"])
+def test_shipment_after_a_cancellation_alerts_staff_once(shop, by):
+    shop.file(shopify_export())
+    shop.confirm(shop.ask("cancel_order"), CY)
+    assert "has shipped although" in shop.file(fulfilled(0), dry_run=True).warnings[0]
+    assert shop.services.alerts.open(STAFF) == []
+
+    for _ in range(2):
+        shop.file(fulfilled(0)) if by == "file" else shop.hook(
+            fulfilment(), topic="fulfillments/create"
+        )
+
+    [alert] = shop.services.alerts.open(STAFF)
+    assert (alert.kind, alert.about) == ("order.shipped_after_cancellation", "1001")
+
+
+def test_return_window_counts_from_fulfilment_plus_the_transit_time(opened, clock):
+    shop = opened(rules="transit_days = 4\nreturn_window_days = 10")
+    shop.file(fulfilled(1))
+    assert shop.ask("request_refund").needs_approval
+
+    clock.advance(days=13)
+    assert not shop.ask("request_refund").needs_approval
+    clock.advance(days=1)
+    assert shop.ask("check_refund_eligibility").rule == "return_window_days"
+
+
+def test_export_does_not_take_back_what_a_later_webhook_said(shop):
+    arrived = fulfilment(shipment_status="delivered", updated_at=LATER)
+    moved = {"address1": "2 New Road"}
+    shop.hook(shopify_order(fulfillments=[arrived], shipping_address=moved, updated_at=LATER))
+
+    shop.file(refunded_in_file("20.00"))
+
+    order = shop.order("1001")
+    assert (order.status, order.address.line1, order.paid) == ("delivered", "2 New Road", 80)
+    assert (order.customer_id, order.shipments[0].tracking_number) == ("77", "1Z999")
+
+
+def test_sheet_of_tracking_numbers_adds_to_stored_orders_only(shop):
+    shop.file(shopify_export())
+
+    report = shop.file("Order,Tracking number,Carrier\n#1001,ZX1,DHL\n#1002,ZX2,DHL")
+
+    order = shop.order("1001")
+    assert (order.status, order.paid, order.shipments[0].carrier) == ("shipped", 100, "DHL")
+    assert "Order 1002 is left out" in report.warnings[0]
+
+
+def test_order_is_matched_by_its_platform_id_whatever_number_is_shown(shop):
+    shop.file("order_id,status,email,total\n730,processing,cy@example.com,100.00")
+
+    shop.hook(woocommerce_order(number="WC-12", status="cancelled"), "woocommerce")
+
+    [order] = shop.use("list_orders", CY).orders
+    assert shop.order("wc-12") == shop.order("730") == order
+    assert order.status == "cancelled"
+
+
+def test_other_order_with_the_same_number_is_left_out(shop):
+    shop.file(shopify_export())
+
+    report = shop.file(shopify_export({"Id": "999", "Email": "dee@example.com"}))
+
+    assert (report.orders, shop.order("1001").email) == (0, "cy@example.com")
+    assert "another one has that number" in report.warnings[0]
+
+
+def test_customer_whom_a_webhook_names_gets_the_orders_that_a_file_has_by_address(
+    opened, database_url
+):
+    shop = opened(database_url=database_url)
+    shop.file(shopify_export())
+    assert shop.services.customers.get(CY).name == "Cy Young"
+
+    shop.hook(shopify_order(id=2, name="#1002"))
+
+    by_key = shop.services.customers.speak_for(STAFF, "CY@example.com")
+    for caller in (Caller.customer("77"), Caller.customer("unknown", "cy@example.com"), by_key):
+        assert len(shop.use("list_orders", caller).orders) == 2
+    assert shop.use("list_orders", Caller.customer("bob", "bob@example.com")).orders == ()
+
+
+def test_typed_billing_address_and_customer_0_open_nobody_elses_orders(shop):
+    shop.hook(woocommerce_order(), "woocommerce")
+    shop.hook(woocommerce_order(id=731, number="731", customer_id=5), "woocommerce")
+
+    for caller in (Caller.customer("5"), Caller.customer("0")):
+        with pytest.raises(NotFound):
+            shop.use("query_order_status", caller, order_id="730")
+
+
+def test_results_say_when_old_data_is_from_until_the_shop_sends_news(shop, clock):
+    shop.file("Order,Email,Status,Tracking\n1001,cy@example.com,shipped,ZX1")
+    assert shop.order("1001").as_of is None
+
+    clock.advance(hours=25)
+    as_of = shop.use("query_logistics", CY, tracking_number="ZX1").as_of
+    assert shop.order("1001").as_of == as_of
+    assert clock() - as_of > timedelta(hours=25)
+
+    shop.hook(woocommerce_order(), "woocommerce")
+    assert shop.order("1001").as_of is None
+
+
+def test_late_and_repeated_webhooks_change_nothing(opened, database_url):
+    shop = opened(database_url=database_url)
+    sent = shopify_order(fulfillments=[fulfilment()], updated_at=LATER)
+
+    assert shop.hook(sent, delivery="a") == "saved"
+    assert (
+        shop.hook(sent | {"updated_at": STILL_LATER, "cancelled_at": LATER}, delivery="a")
+        == "duplicate"
+    )
+    assert shop.hook(shopify_order(), delivery="b") == "outdated"
+    assert shop.hook(shopify_order(updated_at=LATER), delivery="c") == "outdated"
+    assert shop.order("1001").status == "shipped"
+
+    undone = shopify_order(fulfillments=[fulfilment(status="cancelled")], updated_at=STILL_LATER)
+    shop.hook(undone)
+    assert shop.ask("cancel_order").refund == 100
