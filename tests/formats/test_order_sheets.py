@@ -177,6 +177,30 @@ def test_flags_map_unknown_columns_and_statuses(read):
         read(text, columns={"Our thing": "colour"})
 
 
+def test_unusual_heading_is_known_by_a_word_in_it_if_its_cells_fit(read):
+    order = read("""Order,Total,Their main e-mail,Mailing list,Tracking link,Courier tracking no
+        1001.0,5,al@example.com,yes,https://example.com/1,Z1
+    """)["1001"]
+
+    assert (order.email, order.shipments[0].tracking_number) == ("al@example.com", "Z1")
+    referred = read("Order,Referrer's email,Email\n1,bo@example.com,al@example.com")["1"]
+    assert referred.email == "al@example.com"
+
+
+def test_row_that_was_pasted_twice_counts_once_unless_the_total_has_both(read):
+    orders = read("""Order,Status,Item,Size,Price,Total
+        1,paid,Mug,S,5.00,5.00
+        1,paid,Mug,S,5.00,5.00
+        2,paid,Mug,S,5.00,10.00
+        2,paid,Mug,S,5.00,10.00
+        3,paid,Mug,S,5.00,5.00
+        3,paid,Mug,M,5.00,5.00
+    """)
+
+    assert [order.net_paid for order in orders.values()] == [5, 10, 10]
+    assert [each.row for each in read.intake.warnings.listed] == [3]
+
+
 def test_vague_heading_is_told_by_its_cells(read):
     order = read("Order,Status,Paid,Shipping,State,Address,Total\n1,new,yes,DHL,OR,1 Rd,5.00")["1"]
 

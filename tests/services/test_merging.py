@@ -212,6 +212,17 @@ def test_export_does_not_take_back_what_a_later_webhook_said(shop):
     assert (order.customer_id, order.shipments[0].tracking_number) == ("77", "1Z999")
 
 
+@pytest.mark.parametrize(("units", "status"), [(1, "shipped"), (3, "delivered")])
+def test_one_parcels_arrival_is_the_orders_only_if_it_holds_everything(shop, units, status):
+    shop.file(shopify_export())
+    parcel = fulfilment(shipment_status="delivered", line_items=[{"quantity": units}])
+
+    shop.hook(parcel, topic="fulfillments/update")
+
+    order = shop.order("1001")
+    assert (order.status, len(order.items), order.paid) == (status, 2, 100)
+
+
 def test_sheet_of_tracking_numbers_adds_to_stored_orders_only(shop):
     shop.file(shopify_export())
 

@@ -21,11 +21,14 @@ KINDS = {
     **dict.fromkeys(["email", "billing_email"], "email"),
     **dict.fromkeys(["status", "fulfilment_status"], "status"),
 }
+IDS = {"order_number", "platform_id", "customer_id", "tracking_number", "postal_code"}
 MAX_SHOWN_LENGTH = 60
 MAX_BLANK_LENGTH = 10
 WRAPPERS = "='`"
 DAMAGED = "was damaged by a spreadsheet, which cut off its last digits"
 
+_AS_A_NUMBER = re.compile(r"\d+\.00?|[1-9]\d{0,2}(?:[,\xa0\u202f]\d{3})+")
+_CONTROLS = re.compile(r"[\x00-\x08\x0e-\x1f\u200b\ufeff]")
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d\d?|\d[.,]\d+[eE]\d\d")
 _EMAIL = re.compile(r"(?:mailto:|[^<>@]*<)?([^@\s<>,;\x00]+@[^@\s<>,;\x00]+?)>?(?:[,;] ?\S+@.*)?")
 
@@ -62,6 +65,12 @@ class Table:
             for name, column in self.layout.columns.items()
             if (cell := row[column]) != ""
         }
+        together = "".join(cells.values())
+        if not (together.isprintable() and unicodedata.is_normalized("NFC", together)):
+            cells = {name: _printable(cell) for name, cell in cells.items()}
+        for name in cells.keys() & IDS:
+            if not cells[name].isalnum() and _AS_A_NUMBER.fullmatch(cells[name]):
+                cells[name] = "".join(filter(str.isdigit, cells[name].partition(".")[0]))
         return (
             {name: cell for name, cell in cells.items() if cell} if "" in cells.values() else cells
         )
@@ -84,6 +93,8 @@ class SheetRow:
     number: int
     cells: dict[str, str]
     """Those that are not empty, by field."""
+    fingerprint: int = 0
+    """Of the whole row, with the columns that are not read."""
 
     def text(self, name: str) -> str:
         return self.cells.get(name, "")
@@ -146,6 +157,10 @@ def plain(cell: Cell, kind: str) -> str:
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1].strip()
     return cell[1:].strip() if cell.startswith(("'", "`")) else cell
+
+
+def _printable(cell: str) -> str:
+    return unicodedata.normalize("NFC", _CONTROLS.sub("", cell)).strip()
 
 
 def is_damaged(written: str) -> bool:

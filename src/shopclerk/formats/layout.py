@@ -8,7 +8,8 @@ from functools import lru_cache
 
 from shopclerk.formats.amounts import currency_of, read_amount
 from shopclerk.formats.times import is_date
-from shopclerk.formats.vocabulary import Meaning, key, vocabulary
+from shopclerk.formats.vocabulary import HINT_RANK, Meaning, key, vocabulary
+from shopclerk.models.errors import BadInput
 from shopclerk.spreadsheets import Row, text
 
 ORDER_NUMBERS = ("order_number", "platform_id", "reference")
@@ -53,13 +54,27 @@ class Layout:
         return f"{letters} ({' '.join(text(self.header[self.columns[name]]).split())})"
 
 
+def chosen_columns(typed: Mapping[str, str]) -> dict[str, str]:
+    """The fields that the user gave, by the `key` of each heading."""
+    fields = {key(name): name for name in vocabulary().fields} | {"ignore": ""}
+    fields |= {"id": "order_number", "orderid": "order_number"}
+    chosen = {}
+    for heading, meant in typed.items():
+        if key(meant) not in fields and key(heading) in fields:
+            heading, meant = meant, heading
+        if key(meant) not in fields:
+            choices = ", ".join(vocabulary().fields)
+            raise BadInput(f"--column: {meant!r} is not a field. Use ignore, or one of {choices}.")
+        chosen[key(heading)] = fields[key(meant)]
+    return chosen
+
+
 def rate_header(rows: Sequence[Row], chosen: Mapping[str, str]) -> int:
     """How many different columns the best of these rows names."""
     return max((_known_names(row, chosen) for row in rows), default=0)
 
 
 def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Layout | None:
-    """`chosen` has the fields that the user gave, by the `key` of a column's name."""
     if not rows:
         return None
     number = max(range(len(rows)), key=lambda number: _known_names(rows[number], chosen))
@@ -75,14 +90,15 @@ def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Layout | None
     for column, name in enumerate(names):
         if key(name) in chosen:
             ranked.append((-1 - list(chosen).index(key(name)), column, chosen[key(name)]))
-        elif meanings := _meanings(name):
+        elif meanings := _meanings(name) or _hinted(name):
             cells = [text(row[column]) for row in below if column < len(row) and row[column] != ""]
             meaning = _fitting(meanings, [c for c in cells if key(c) not in vocabulary().blank])
             if meaning:
                 ranked.append((meaning.rank, column, meaning.field))
                 languages[meanings[0].language] += 1
-    for _, column, name in sorted(ranked):
-        if name:
+    for rank, column, name in sorted(ranked):
+        # A further address, such as a referrer's, must not take the order from its buyer.
+        if name and not (rank == HINT_RANK and name == "billing_email" and layout.has("email")):
             layout.columns.setdefault(name, column)
     foreign = [(count, language) for language, count in languages.items() if language != "en"]
     if foreign and max(foreign)[0] * 3 >= languages.total():
@@ -127,6 +143,10 @@ def _meanings(name: str) -> list[Meaning]:
     return [Meaning(each.field, each.rank + LOOSE_MATCH, each.language) for each in loose]
 
 
+def _hinted(name: str) -> list[Meaning]:
+    return [meaning for pattern, meaning in vocabulary().hints if pattern.search(key(name))]
+
+
 def _parts(name: str) -> Iterator[str]:
     """The name without a remark or a currency, or its half in one of two languages."""
     if "%" not in name:
@@ -149,6 +169,8 @@ def _fitting(meanings: Sequence[Meaning], cells: Sequence[str]) -> Meaning | Non
     for meaning in meanings:
         if 2 * sum(_fits(meaning.field, cell) for cell in cells) > len(cells):
             return meaning
+    if meanings[0].rank == HINT_RANK:
+        return None
     meanings = [meaning for meaning in meanings if meaning.field != "email"] or meanings
     is_amount = meanings[0].field in ORDER_AMOUNTS and meanings[0].field != "total"
     is_words = bool(cells) and not any(re.search(r"\d", cell) for cell in cells)
@@ -172,6 +194,10 @@ def _fits(name: str, cell: str) -> bool:
             )
         case "email":
             return "@" in cell
+        case "tracking_number":
+            return "://" not in cell and any(map(str.isdigit, cell))
+        case "quantity":
+            return cell[0].isdigit()
         case "item" | "payment_method":
             return read_amount(cell) is None
     return True

@@ -8,7 +8,6 @@ import codecs
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -18,11 +17,10 @@ from pydantic_core import from_json, to_json
 from shopclerk.formats.amounts import read_amount
 from shopclerk.formats.cells import BadCell, SheetRow, Table
 from shopclerk.formats.intake import Intake, as_record
-from shopclerk.formats.layout import find_layout, rate_header
+from shopclerk.formats.layout import chosen_columns, find_layout, rate_header
 from shopclerk.formats.limits import limits_of, traits_of
-from shopclerk.formats.sheet_rows import OrderRows
-from shopclerk.formats.sheet_sales import read_sale
-from shopclerk.formats.sheet_stages import stage_in
+from shopclerk.formats.sheet_rows import OrderRows, without_repeats
+from shopclerk.formats.sheet_sales import all_errors, read_sale
 from shopclerk.formats.spool import Spool
 from shopclerk.formats.stages import Context
 from shopclerk.formats.times import order_shown_by
@@ -49,7 +47,7 @@ class OrderSheets:
         self._options = options
         self._context = context.with_statuses(options.statuses)
         self._on_progress = on_progress
-        self._chosen = _chosen_columns(options)
+        self._chosen = chosen_columns(options.columns)
         self._tables: list[Table] = []
         self._places: dict[str, tuple[int, ...]] = {}
         self._habits: set[Any] = set()
@@ -119,6 +117,7 @@ class OrderSheets:
                 self._intake.errors.add(Finding(message=advice, sheet=table.name, row=at))
                 continue
             written = cells.get("order_number") or cells.get("platform_id")
+            written = written if written and written.strip("#-– ") else None
             if written:
                 cells["order_number"] = written
             elif not run or _starts_an_order(cells, first):
@@ -132,7 +131,7 @@ class OrderSheets:
                     yield number, run
                 number, run, first = folded(written), [], cells
             self._observe(table, row, cells, first)
-            run.append((at, cells))
+            run.append((at, cells, hash(tuple(row))))
         if run:
             yield number, run
 
@@ -172,9 +171,12 @@ class OrderSheets:
     def _add(self, rows: list[SheetRow]) -> None:
         intake = self._intake
         try:
-            sale = read_sale(OrderRows(rows, intake.warnings.add), self._usual_currency)
+            sale = read_sale(
+                OrderRows(without_repeats(rows, intake.warnings.add), intake.warnings.add),
+                self._usual_currency,
+            )
         except BadCell as bad:
-            for finding in _all_bad_cells(rows, bad.finding):
+            for finding in all_errors(rows, bad.finding):
                 self._report(finding)
             return
         if sale is None:
@@ -200,20 +202,6 @@ class OrderSheets:
             self._tally.update(traits_of(sale))
 
 
-def _chosen_columns(options: ImportOptions) -> dict[str, str]:
-    fields = {key(name): name for name in vocabulary().fields} | {"ignore": ""}
-    fields |= {"id": "order_number", "orderid": "order_number"}
-    chosen = {}
-    for heading, meant in options.columns.items():
-        if key(meant) not in fields and key(heading) in fields:
-            heading, meant = meant, heading
-        if key(meant) not in fields:
-            choices = ", ".join(vocabulary().fields)
-            raise BadInput(f"--column: {meant!r} is not a field. Use ignore, or one of {choices}.")
-        chosen[key(heading)] = fields[key(meant)]
-    return chosen
-
-
 def _encoding(options: ImportOptions) -> str | None:
     try:
         return options.encoding and codecs.lookup(options.encoding).name
@@ -222,39 +210,25 @@ def _encoding(options: ImportOptions) -> str | None:
 
 
 def _is_remark(row: Row, cells: dict[str, str]) -> bool:
-    """A row of sums, or a line of text between or under the orders."""
+    """A row of sums or of units, or a line of text between or under the orders."""
     number = cells.get("order_number", "")
-    if len(cells) > 2 and number[-1:].isdigit() and len(set(cells.values())) > 1:
+    is_described = "item" in cells or "status" in cells
+    if is_described and number[-1:].isdigit() and len(set(cells.values())) > 1:
         return False
     filled = {cell for cell in row if cell != ""}
-    words = {cell for cell in filled if isinstance(cell, str) and read_amount(cell) is None}
     if len(filled) == 1:
         return "item" not in cells or bool(number)
-    is_labelled = len(words) == 1 and key(min(words)) in vocabulary().sums
-    return (is_labelled and number in ("", *words)) or not (number or words or "sku" in cells)
+    words = {cell for cell in filled if isinstance(cell, str) and read_amount(cell) is None}
+    if len(words) == 1 and key(min(words)) in vocabulary().sums:
+        return True
+    is_units = (
+        words == filled and not any(map(str.isdigit, "".join(words))) and "@" not in "".join(words)
+    )
+    return not key(number) and (
+        (is_units and not key(cells.get("item", ""))) or not (words or "sku" in cells)
+    )
 
 
 def _starts_an_order(cells: dict[str, str], first: dict[str, str]) -> bool:
     """A row with no number carries on the order above, unless it plainly is another's."""
     return any(name in cells and cells[name] != first.get(name) for name in STARTS_AN_ORDER)
-
-
-def _all_bad_cells(rows: list[SheetRow], first: Finding) -> list[Finding]:
-    """An order stops at its first error, but one run should show its other cells' too."""
-    found = [first]
-    for row in rows:
-        readers = {
-            "amount": row.amount,
-            "time": row.time,
-            "email": row.email,
-            "status": partial(stage_in, row),
-        }
-        for name in row.cells:
-            try:
-                if (read := readers.get(row.table.kinds.get(name, ""))) and "%" not in row.text(
-                    name
-                ):
-                    read(name)
-            except BadCell as bad:
-                found.append(bad.finding)
-    return list(dict.fromkeys(found))

@@ -24,8 +24,10 @@ PACKED_FIELDS = {
 _PACKED = re.compile(r'^(?:id|name):.*\|quantity:|^\[\{.*"quantity"', re.S)
 _PERCENT = re.compile(r"-?(\d\d?(?:[.,]\d+)?) ?%")
 _QUANTITY = re.compile(r"[x×]?\s*(\d{1,6})(?:[.,]0{1,2})?\s*[^\W\d]{0,6}\.?")
-_COUNTED = re.compile(r"(\d{1,3}) ?[x×] (\D.*)|(.*\D) ?(?: x|[×*]) ?(\d{1,3})", re.I)
-_LISTED = re.compile(r"\d ?[x×] .*[,;\n] ?\d+ ?[x×] |[x×*] ?\d+ ?[,;，；\n]", re.I | re.S)
+_COUNTED = re.compile(r"(\d{1,3}) ?[x×] (\D.*)|(.*[^\d\s]) ?(?: x|[×*]) ?(\d{1,3})", re.I)
+_LISTED = re.compile(
+    r"^\d+ ?[x×] .*[,;\n] ?\d+ ?[x×] |[ ×*]x? ?\d+ ?[,;，；\n].*[x×*] ?\d+$", re.I | re.S
+)
 
 
 def read_bill(rows: Sequence[SheetRow], given: Set[str], currency: str) -> Bill:
@@ -152,13 +154,14 @@ def _line(row: SheetRow, slot: str, total_is_its_own: bool) -> tuple[BillLine, b
 
 def _name_and_quantity(row: SheetRow, slot: str) -> tuple[str, int]:
     name, written = row.text(f"item{slot}"), row.value(f"quantity{slot}")
-    if _LISTED.search(name[:MAX_NAME_LENGTH]):
+    if "price" not in row.cells and _LISTED.search(name[:MAX_NAME_LENGTH]):
         return name, 1
     if variant := row.value(f"variant{slot}"):
         name = name if variant in name else f"{name} - {variant}"
+    counted = (written is None or name[:1].isdigit()) and _COUNTED.fullmatch(name[:MAX_NAME_LENGTH])
+    if counted and written in (None, counted[1] or counted[4]):
+        return (counted[2] or counted[3]).strip(), int(counted[1] or counted[4])
     if written is None:
-        if counted := _COUNTED.fullmatch(name):
-            return (counted[2] or counted[3]).strip(), int(counted[1] or counted[4])
         return name, 1
     match = _QUANTITY.fullmatch(written)
     if match is None or int(match[1]) > MAX_QUANTITY:

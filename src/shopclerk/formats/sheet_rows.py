@@ -5,7 +5,28 @@ from datetime import datetime
 
 from shopclerk.formats.cells import SheetRow
 from shopclerk.formats.layout import TIMES
+from shopclerk.formats.sheet_bills import read_bill
 from shopclerk.models.imports import Finding
+
+
+def without_repeats(
+    rows: Sequence[SheetRow], warn: Callable[[Finding], None]
+) -> Sequence[SheetRow]:
+    """A row that is there twice was pasted twice, unless the order's total counts both."""
+    distinct = {(row.table.name, row.fingerprint): row for row in reversed(rows)}
+    if len(distinct) == len(rows):
+        return rows
+    bill = read_bill(rows, {name for row in rows for name in row.cells}, "XXX")
+    stated = rows[0].amount("total")
+    if stated and stated == bill.total and len(bill.lines) > 1 and bill.reckoning():
+        return rows
+    kept = []
+    for row in rows:
+        if distinct[row.table.name, row.fingerprint] is row:
+            kept.append(row)
+        else:
+            warn(row.finding("order_number", "repeats an earlier row exactly, and counts once"))
+    return kept
 
 
 class OrderRows:

@@ -1,6 +1,7 @@
 """One order, from its rows in a sheet."""
 
 import re
+from collections.abc import Callable, Sequence
 from datetime import datetime, time
 from typing import Any
 
@@ -8,15 +9,21 @@ from pydantic import ValidationError
 
 from shopclerk.formats.amounts import currency_of, read_amount
 from shopclerk.formats.bills import MAX_NAME_LENGTH
-from shopclerk.formats.cells import DAMAGED, SheetRow, is_damaged
+from shopclerk.formats.cells import DAMAGED, BadCell, SheetRow, is_damaged
 from shopclerk.formats.sheet_bills import read_bill
 from shopclerk.formats.sheet_rows import OrderRows
-from shopclerk.formats.sheet_stages import settle, stated_stage
+from shopclerk.formats.sheet_stages import settle, stage_in, stated_stage
 from shopclerk.models.errors import describe_problems
-from shopclerk.models.imports import Sale
+from shopclerk.models.imports import Finding, Sale
 from shopclerk.models.shop import as_customer_id
 
 ADDRESS = ("line1", "line2", "city", "region", "postal_code", "country")
+READERS: dict[str, Callable[[SheetRow, str], object]] = {
+    "amount": SheetRow.amount,
+    "time": SheetRow.time,
+    "email": SheetRow.email,
+    "status": stage_in,
+}
 SAYS_WHAT_WAS_SOLD = {"total", "paid", "email", "billing_email", "customer_id"}
 
 
@@ -63,6 +70,19 @@ def read_sale(order: OrderRows, usual_currency: str) -> Sale | None:
     except ValidationError as error:
         cause = describe_problems(error.errors(), lambda at: at.partition(".")[2])[0]
         raise order.rows[0].error("order_number", f"cannot be stored: {cause}") from None
+
+
+def all_errors(rows: Sequence[SheetRow], first: Finding) -> list[Finding]:
+    """An order stops at its first error, but one run should show its other cells' too."""
+    found = [first]
+    for row in rows:
+        for name, cell in row.cells.items():
+            try:
+                if (read := READERS.get(row.table.kinds[name])) and "%" not in cell:
+                    read(row, name)
+            except BadCell as bad:
+                found.append(bad.finding)
+    return list(dict.fromkeys(found))
 
 
 def _times(order: OrderRows, stage: str) -> dict[str, datetime | None]:

@@ -83,6 +83,7 @@ class _Fulfilment(Payload):
     tracking_company: Text | None = None
     tracking_number: str | None = None
     tracking_numbers: tuple[str, ...] = ()
+    line_items: tuple[_Line, ...] = ()
 
     @property
     def is_off(self) -> bool:
@@ -157,8 +158,8 @@ class _Order(Payload):
 
 def delivery_id(headers: Mapping[str, str], body: bytes) -> str | None:
     """A retry keeps its ids. One event can be sent under several topics."""
-    id_ = headers.get("x-shopify-event-id") or headers.get("x-shopify-webhook-id")
-    return id_ and f"{headers.get('x-shopify-topic')}:{id_}"
+    ids = [headers.get(f"x-shopify-{name}", "") for name in ("webhook-id", "event-id")]
+    return ":".join([headers.get("x-shopify-topic", ""), *ids]) if any(ids) else None
 
 
 def read(headers: Mapping[str, str], body: bytes, context: stages.Context) -> Sale | None:
@@ -170,9 +171,10 @@ def read(headers: Mapping[str, str], body: bytes, context: stages.Context) -> Sa
         fulfilment = _Fulfilment.model_validate_json(body)
         if fulfilment.is_off:
             return None
-        # Other parcels may still be on their way, which only the order's own webhook shows.
-        progress = _progress([fulfilment], is_whole=False)
-        return _fragment(fulfilment.order_id, progress, guessed=("currency",))
+        lines = (line for line in fulfilment.line_items if line.quantity > 0)
+        items = [{"name": each.name, "quantity": each.quantity, "price": 0} for each in lines]
+        fields = _progress([fulfilment], is_whole=True) | {"items": items}
+        return _fragment(fulfilment.order_id, fields, guessed=("currency", "items"))
     if subject == "refunds":
         refund = _Refund.model_validate_json(body)
         rows = stages.refund_rows([(refund.id, total(each.amount for each in refund.payouts))])
@@ -256,7 +258,9 @@ def _bill(order: _Order) -> Bill:
         ],
         discount=max(order.total_discounts - off_shipping, ZERO),
         tax=order.total_tax,
-        shipping=(shipping or order.total_shipping_price_set.shop_money.amount) - off_shipping,
+        shipping=max(
+            (shipping or order.total_shipping_price_set.shop_money.amount) - off_shipping, ZERO
+        ),
         shipping_tax=total(each.tax for each in order.shipping_lines),
         total=order.total_price,
     )

@@ -1,5 +1,6 @@
 """What sheets call their columns and statuses, from the files in `data/sheets`."""
 
+import re
 import tomllib
 import unicodedata
 from collections import defaultdict
@@ -8,6 +9,8 @@ from functools import cache, lru_cache
 from typing import Any
 
 from shopclerk.settings import DATA
+
+HINT_RANK = 1000
 
 _SPELT_OUT = str.maketrans({"#": "no", "°": "o", "%": "percent"})
 _WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
@@ -41,6 +44,11 @@ class Vocabulary:
                     for spelling in _spellings(name):
                         self.columns[spelling].append(Meaning(field, rank, language))
         self.fields = list(dict.fromkeys(f for w in self.languages.values() for f in w["columns"]))
+        self.hints = [
+            (re.compile(pattern), Meaning(field, HINT_RANK, language))
+            for language, words in self.languages.items()
+            for field, pattern in words["hints"].items()
+        ]
         self.statuses = self._meanings("statuses")
         self.payment_statuses = self._meanings("payment_statuses")
         self.yes, self.no = self._words("yes"), self._words("no")

@@ -24,6 +24,7 @@ from shopclerk.models.shop import (
     sum_of,
 )
 from shopclerk.services.ledger import CLOSED, FULFILMENT, HAS_LEFT, ON_ITS_WAY_BACK
+from shopclerk.services.lots import units
 
 HOW_FAR = {status: place for place, status in enumerate(FULFILMENT)}
 HOW_FAR |= dict.fromkeys(ON_ITS_WAY_BACK, HOW_FAR[OrderStatus.DELIVERED])
@@ -95,6 +96,8 @@ def with_buyer(old: Customer | None, buyer: Customer) -> Customer:
 
 def merged(old: Order, sale: Sale, source: Source) -> Order | None:
     """`None` if the record is older than the stored order and adds nothing to it."""
+    if sale.is_fragment and _is_one_of_several_parcels(sale.order, old):
+        sale = sale.but(order=sale.order.but(status=OrderStatus.SHIPPED, delivered_at=None))
     new, is_later = sale.order, source.overwrite
     if old.updated_at and new.updated_at and not source.overwrite:
         if new.updated_at < old.updated_at:
@@ -133,6 +136,11 @@ def merged(old: Order, sale: Sale, source: Source) -> Order | None:
         if order.net_paid <= 0 < len(payments) and order.status not in CLOSED:
             order = order.but(status=OrderStatus.REFUNDED)
     return None if is_behind and order == old else order
+
+
+def _is_one_of_several_parcels(parcel: Order, order: Order) -> bool:
+    """Its arrival is then not the order's."""
+    return 0 < units(parcel.items).total() < units(order.items).total()
 
 
 def _status(old: Order, sale: Sale, is_later: bool) -> OrderStatus | None:
@@ -206,9 +214,9 @@ def _known_as_before(old: Sequence[Item], new: Sequence[Item]) -> tuple[Item, ..
     for item in new:
         is_renamed = item.variant_id not in unchanged and len(variants[item.name]) == 1
         variant_id = min(variants[item.name]) if is_renamed else item.variant_id
-        units = min(max(item.refunded_units, refunded[variant_id]), item.quantity)
-        refunded[variant_id] -= units
-        items.append(item.but(variant_id=variant_id, refunded_units=units))
+        gone = min(max(item.refunded_units, refunded[variant_id]), item.quantity)
+        refunded[variant_id] -= gone
+        items.append(item.but(variant_id=variant_id, refunded_units=gone))
     return tuple(items)
 
 

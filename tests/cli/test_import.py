@@ -1,0 +1,27 @@
+SHEET = "Ours;Date;Status;Item;Total;Colour\nA1;03/04/2026;With Bob;Mug;1.200;red"
+FLAGS = (
+    *("--column", "Ours=order_number", "--status", "With Bob=shipped"),
+    *("--dates", "dmy", "--decimal", "comma", "--currency", "chf"),
+)
+
+
+def test_each_doubt_names_its_flag_and_the_flags_settle_them(shopclerk, tmp_path):
+    file = tmp_path / "orders.csv"
+    file.write_text(SHEET)
+
+    status, _, error = shopclerk("import", file, *FLAGS[:2])
+    assert status == 1
+    assert all(flag in error for flag in ("--status", "--dates", "--decimal"))
+
+    _, told, _ = shopclerk("import", file, *FLAGS, "--dry-run")
+    assert "A1: new, shipped, 1200.00 CHF paid" in told
+    _, done, _ = shopclerk("import", file, *FLAGS)
+    assert "1 new, 0 changed" in done
+    assert "Not read (see --column): Colour" in done
+    assert "No tracking numbers" in done
+
+
+def test_flag_in_the_wrong_form_is_refused_by_its_name(shopclerk):
+    for flag, value in (("--column", "Ours"), ("--currency", "euros")):
+        status, _, error = shopclerk("import", "orders.csv", flag, value)
+        assert (status, error.startswith(f"shopclerk: {flag}: ")) == (1, True)
