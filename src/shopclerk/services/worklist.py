@@ -7,7 +7,7 @@ from shopclerk.models.action import Action
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import NotFound
 from shopclerk.models.outbox import Delivery, DeliveryStatus
-from shopclerk.models.shop import Customer
+from shopclerk.models.shop import Customer, folded
 from shopclerk.models.worklist import Queue
 from shopclerk.services.actions.docket import Docket, Dockets
 from shopclerk.store import actions, outbox, shop
@@ -25,11 +25,15 @@ class Worklist:
         with self._database.read() as connection:
             return actions.queue_sizes(connection, self._dockets.clock())
 
-    def queue(self, caller: Caller, queue: Queue, limit: int, offset: int) -> list[Action]:
-        """Oldest first."""
+    def queue(
+        self, caller: Caller, queue: Queue, search: str, limit: int, offset: int
+    ) -> list[Action]:
+        """Oldest first. The search is for part of an order's number or a return's reference."""
         caller.require(Role.STAFF)
         with self._dockets.open(caller, write=False) as docket:
-            found = actions.in_queue(docket.connection, queue, docket.now, limit, offset)
+            found = actions.in_queue(
+                docket.connection, queue, folded(search), docket.now, limit, offset
+            )
             return [_as_it_stands(docket, action) for action in found]
 
     def action(self, caller: Caller, action_id: str) -> Action:

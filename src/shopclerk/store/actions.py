@@ -4,7 +4,17 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, func, insert, or_, select, update
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    Connection,
+    func,
+    insert,
+    or_,
+    select,
+    type_coerce,
+    update,
+)
 
 from shopclerk.models.action import IN_LEDGER, Action, RecordEntry, Stage
 from shopclerk.models.worklist import Queue, queue_of
@@ -55,9 +65,13 @@ def at_stages(
 
 
 def in_queue(
-    connection: Connection, queue: Queue, now: datetime, limit: int, offset: int
+    connection: Connection, queue: Queue, search: str, now: datetime, limit: int, offset: int
 ) -> list[Action]:
     query = select(actions.c.action).where(actions.c.queue == queue, _still_waits(now))
+    if search:
+        reference = type_coerce(actions.c.action, JSON)["reference"].as_string()
+        numbers = (reference, actions.c.order_id)
+        query = query.where(or_(*(each.icontains(search, autoescape=True) for each in numbers)))
     return list(connection.scalars(query.order_by(actions.c.number).limit(limit).offset(offset)))
 
 

@@ -36,6 +36,18 @@ def test_large_return_goes_through_approval_goods_and_payout(staffed, database_u
     )
 
 
+def test_return_is_found_by_the_reference_in_its_parcel(staffed, database_url):
+    shop, desk = staffed(
+        order("delivered"), order("delivered", id="ORDER-B"), database_url=database_url
+    )
+    shop.do("request_refund")
+    reference = shop.do("request_refund", order_id="ORDER-B").reference
+
+    for search in (reference.lower(), "#order-b"):
+        found = desk.get("/staff/todo/receive", q=search)
+        assert text_of(found, "tbody td:nth-child(2)") == "ORDER-B"
+
+
 def test_rejection_needs_a_note_which_the_customer_gets(staffed):
     shop, desk = staffed(order("pending", [item("desk-oak", 2)]))
     shop.do("cancel_order")

@@ -9,6 +9,7 @@ from fastapi.responses import Response
 from shopclerk.app.desk.visit import ROOT, SESSION_COOKIE, AnyVisit, TheVisit, Visit
 from shopclerk.app.errors import STATUSES
 from shopclerk.models.errors import NotSignedIn, TooManyRequests
+from shopclerk.services.staff import DEMO_NAME
 
 DESK_PAGE = re.compile(rf"{ROOT}(/[\w%-][\w%.~-]*)+(\?[\w%.~+=&-]*)?", re.ASCII)
 
@@ -68,10 +69,11 @@ def sign_out(visit: TheVisit) -> Response:
 def _form(
     visit: Visit, next_page: str, name: str = "", problem: str = "", status: int = 200
 ) -> Response:
+    names = {account.name for account in visit.services.staff.every()}
     return visit.render(
         "sign-in.html",
         status,
-        has_accounts=bool(visit.services.staff.every()),
+        has_accounts=bool(names - {DEMO_NAME} if visit.clerk.demo else names),
         next_page=_safe(next_page),
         name=name,
         problem=problem,

@@ -107,12 +107,13 @@ def record(visit: TheVisit, q: Search = "", page: PageNumber = 1) -> Response:
 
 
 @router.get("/{queue}")
-def queue_page(visit: TheVisit, queue: Queue, page: PageNumber = 1) -> Response:
+def queue_page(visit: TheVisit, queue: Queue, q: Search = "", page: PageNumber = 1) -> Response:
     worklist = visit.services.worklist
-    actions = paged(partial(worklist.queue, visit.caller, queue), page)
+    actions = paged(partial(worklist.queue, visit.caller, queue, q), page)
     return visit.render(
         "todo/queue.html",
         tab=queue,
+        query=q,
         counts=_counts(visit),
         actions=actions,
         customers=worklist.customers_of(visit.caller, actions.rows),

@@ -11,8 +11,3 @@ keepCurrent();
 
 const themeToggle = document.getElementById("theme");
 if (themeToggle) offerTheme(themeToggle);
-
-for (const current of document.querySelectorAll(".tabs [aria-current]")) {
-  const strip = current.parentElement;
-  strip.scrollLeft = current.offsetLeft - (strip.clientWidth - current.offsetWidth) / 2;
-}
