@@ -6,7 +6,7 @@ a new version of a data set needs vectors only for what is new.
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from hashlib import sha256
@@ -20,7 +20,8 @@ from shopclerk.analytics import sql
 from shopclerk.analytics.snapshot import Snapshot, among
 from shopclerk.models.dataset import TABLE
 from shopclerk.models.errors import ShopclerkError
-from shopclerk.rag.embedding import Embedder
+from shopclerk.rag.embedding import Embedder, Vectors
+from shopclerk.settings import DATA
 
 BATCH = 64
 SCANNED_AT_ONCE = 20_000
@@ -82,19 +83,28 @@ class MeaningIndex:
             self._builder.start()
 
     def nearest(self, query: str, limit: int) -> list[tuple[int, float]]:
-        """Rows with their cosines. The file is scanned in pieces, and never held in memory."""
+        """Rows with their scores: 1 for the same meaning, and 0 for no nearer than by chance."""
         hashes, rows = self._texts
         stored, vector = self._stored(), self._embedder.embed([query])[0]
         if not (len(hashes) and len(stored)):
             return []
-        pieces = (
-            stored[at : at + SCANNED_AT_ONCE] for at in range(0, len(stored), SCANNED_AT_ONCE)
-        )
-        cosines = np.concatenate([piece["vector"].astype(np.float32) @ vector for piece in pieces])
+        cosines = np.concatenate([piece @ vector for piece in _pieces(stored)])
+        scores = (cosines - self._chance) / (1 - self._chance)
         places = np.searchsorted(hashes, stored["hash"]).clip(max=len(hashes) - 1)
         current = np.flatnonzero(hashes[places] == stored["hash"])
-        best = current[np.argsort(-cosines[current], kind="stable")[:limit]]
-        return [(int(rows[places[each]]), float(cosines[each])) for each in best]
+        best = current[np.argsort(-scores[current], kind="stable")[:limit]]
+        return [(int(rows[places[each]]), float(scores[each])) for each in best]
+
+    @cached_property
+    def _chance(self) -> float:
+        """How near the best match of an unrelated query comes.
+
+        That depends on the model, and rises the more and the shorter the messages are.
+        """
+        unrelated = (DATA / "analyst" / "unrelated.txt").read_text(encoding="utf-8").splitlines()
+        probes = self._embedder.embed(unrelated).T
+        best = np.max([(piece @ probes).max(axis=0) for piece in _pieces(self._stored())], axis=0)
+        return float(np.median(best))
 
     def _append(self, on_progress: Callable[[float], None]) -> None:
         missing = self.missing()
@@ -127,3 +137,9 @@ class MeaningIndex:
             if count := size // self._entry.itemsize:
                 return np.memmap(self._file, self._entry, "r", shape=count)
         return np.empty(0, [("hash", "<u8")])
+
+
+def _pieces(stored: NDArray[np.void]) -> Iterator[Vectors]:
+    """So that the file is never held in memory."""
+    for first in range(0, len(stored), SCANNED_AT_ONCE):
+        yield stored[first : first + SCANNED_AT_ONCE]["vector"].astype(np.float32)

@@ -22,7 +22,7 @@ def one_of(column: str, values: Iterable[str]) -> str:
 def customer_words(roles: Roles) -> str:
     """The subject and the message, as one text."""
     columns = [name(column) for column in (roles.subject, roles.message) if column]
-    return f"concat_ws('. ', {', '.join(columns)})" if columns else "''"
+    return f"concat_ws('. ', {', '.join(columns)})" if len(columns) > 1 else "".join(columns)
 
 
 def contains(text: str, keyword: str) -> str:

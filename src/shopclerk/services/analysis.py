@@ -2,7 +2,6 @@
 
 import threading
 from dataclasses import dataclass
-from functools import cached_property
 
 from shopclerk.analytics.audit import AuditLog
 from shopclerk.analytics.meaning import MeaningIndex
@@ -13,7 +12,6 @@ from shopclerk.models.caller import Caller, Role
 from shopclerk.models.dataset import LIVE, Record, Rows
 from shopclerk.models.errors import BadInput
 from shopclerk.models.value import Clock
-from shopclerk.rag.calibration import Scale
 from shopclerk.rag.embedding import Embedder
 from shopclerk.services.live import Live
 
@@ -67,7 +65,7 @@ class Analysis:
             if failure:
                 raise failure
             return Found([], indexed=1 - missing / index.size)
-        scores = {row: self._scale.relevance(cosine) for row, cosine in index.nearest(query, limit)}
+        scores = dict(index.nearest(query, limit))
         rows = [row for row, score in scores.items() if score >= self._threshold]
         return Found(list(zip(snapshot.records(rows), map(scores.__getitem__, rows), strict=True)))
 
@@ -94,7 +92,3 @@ class Analysis:
             if name not in self._indexes or self._indexes[name].snapshot is not snapshot:
                 self._indexes[name] = MeaningIndex(snapshot, self._embedder)
             return self._indexes[name]
-
-    @cached_property
-    def _scale(self) -> Scale:
-        return Scale.measure(self._embedder)
