@@ -52,6 +52,12 @@ class Reading:
         """Of earlier answers, as in "what is the total of the last two?"."""
         return {"sum", "earlier"} <= self.cues and not (self.conditions or "measure" in self.parts)
 
+    @property
+    def is_personal(self) -> bool:
+        """About the user, which "how many forget their password?" is not."""
+        is_tally = self.action in (Action.COUNT, Action.BREAKDOWN, Action.MEASURE)
+        return bool(self.cues & {"forget", "interest", "personal"}) and not is_tally
+
     def plan(self, action: Action) -> Plan:
         return Plan(action=action, **self.parts)
 

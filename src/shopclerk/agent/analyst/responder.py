@@ -8,7 +8,7 @@ from babel.lists import format_list
 from shopclerk.agent.analyst import remembering
 from shopclerk.agent.analyst.answering import Answerer
 from shopclerk.agent.analyst.following import follows_on, refine, resolve
-from shopclerk.agent.analyst.inquiry import Inquiry, Question
+from shopclerk.agent.analyst.inquiry import Question
 from shopclerk.agent.analyst.parsing import Reading, read
 from shopclerk.agent.analyst.plan import Action, Plan, in_words
 from shopclerk.agent.analyst.routing import Route
@@ -42,7 +42,8 @@ def suggestion_verdict(said: str, reading: Reading) -> str | None:
         return "no"
     if is_bare:
         return "another" if "more" in reading.cues else None
-    return "refine" if follows_on(reading) or "but" in reading.cues else None
+    is_refinement = (follows_on(reading) or "but" in reading.cues) and not reading.is_personal
+    return "refine" if is_refinement else None
 
 
 @dataclass
@@ -52,6 +53,8 @@ class Responder:
 
     def answer(self) -> Said:
         question = self.question
+        if question.route is not Route.SUGGESTION:
+            self._keep(suggestion=None)
         if question.only_switches:
             dataset = question.dataset
             return Said(say("talk.switched", dataset=dataset.name, rows=dataset.rows))
@@ -72,13 +75,12 @@ class Responder:
         if plan and not question.reading.unknown:
             self._remember(plan, None)
 
-    def _keep(self, **changes: object) -> Inquiry:
+    def _keep(self, **changes: object) -> None:
         self.question.inquiry = self.question.inquiry.but(**changes)
-        return self.question.inquiry
 
     def _look_up(self) -> Said:
         question, reading = self.question, self.question.reading
-        inquiry = self._keep(suggestion=None)
+        inquiry = question.inquiry
         if reading.asks_for_a_sum and len(inquiry.counts) > 1:
             counts = inquiry.counts[-3 if "three" in reading.cues else -2 :]
             parts = format_list([f"{n:,} where {where}" for where, n in counts], locale="en")

@@ -50,7 +50,7 @@ class AnalystRouter:
         self._regression: Regression | None = None
 
     def route(self, text: str, reading: Reading, *, follows: bool) -> Route:
-        if reading.cues & {"forget", "interest", "personal"}:
+        if reading.is_personal:
             return Route.ABOUT_USER
         is_evident = _is_about_the_data(reading, follows)
         route = Route.STRUCTURED if is_evident else self._likeliest(text, reading)

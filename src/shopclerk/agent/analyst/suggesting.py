@@ -23,11 +23,14 @@ def suggest(dataset: Dataset, subjects: Sequence[Subject], asked: Collection[str
 def openers(dataset: Dataset) -> list[str]:
     """A few questions that suit the data set, worded as a person would."""
     labels = [c.name for c in dataset.columns if 1 < len(c.counts) <= MAX_GROUPS_WORTH_SEEING]
-    columns = list(dict.fromkeys(filter(None, [dataset.roles.category, *labels[::-1]])))[:2]
+    columns = list(
+        dict.fromkeys(filter(None, [dataset.roles.category, dataset.roles.intent, *labels]))
+    )[:2]
     columns += ["week"] if dataset.roles.time else []
+    subjects = [name for name in dataset.categories() if name.lower() != "other"]
     return [
         *(say("opener.per", column=column.replace("_", " ")) for column in columns),
-        *(say("opener.summary", category=name) for name in list(dataset.categories())[:1]),
+        *(say("opener.summary", category=name) for name in subjects[:1]),
         say("opener.suggestion"),
     ]
 
