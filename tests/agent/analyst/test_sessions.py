@@ -1,0 +1,101 @@
+import pytest
+
+from shopclerk.models.caller import Caller, Role
+from shopclerk.models.errors import Forbidden, NotFound
+from tests.support.questioning import DANA, table_of, write_csv
+
+
+def test_a_session_goes_on_after_a_restart(open_helpdesk):
+    open_helpdesk().ask("How many high priority refund requests are there?")
+    restarted = open_helpdesk()
+
+    finding = restarted.ask("what about cancellations?")
+
+    assert finding.text.startswith("4 of 20")
+    assert "Priority = high and intent = cancel_order" in finding.text
+    assert restarted.ask("And the total of the last two?").text.startswith("Together, 9:")
+
+
+def test_more_examples_are_other_examples(helpdesk):
+    first = table_of(helpdesk.ask("Show me 3 examples of shipping questions"))
+    second = table_of(helpdesk.ask("Show me 3 more"))
+
+    assert len({row[0] for row in first + second}) == 6
+    assert helpdesk.ask("more").text.startswith("There are no more.")
+
+
+def test_a_topic_with_no_label_is_found_by_meaning(helpdesk):
+    finding = helpdesk.ask("Find tickets about software crashing")
+
+    assert finding.route == "open-ended"
+    assert "app crashes" in str(table_of(finding)[0])
+
+
+def test_a_search_makes_do_with_keywords_until_the_index_is_built(helpdesk, tmp_path):
+    rows = [["text"], ["The software crashed"], *([f"Lost parcel {n}"] for n in range(110))]
+    helpdesk.add(write_csv(tmp_path / "long.csv", rows))
+
+    finding = helpdesk.ask("Find tickets about software crashing")
+
+    assert finding.text.startswith("Still indexing help")
+    assert table_of(finding) == [["The software crashed"]]
+    helpdesk.index()
+
+
+def test_a_suggestion_is_refined_and_runs_only_after_a_yes(helpdesk):
+    helpdesk.ask("How many refunds are there?")
+
+    offered = helpdesk.ask("What should I query next?")
+    refined = helpdesk.ask("I'd rather see 2 examples")
+    narrowed = helpdesk.ask("Yes, but only low priority")
+    ran = helpdesk.ask("yes please")
+
+    assert "category = REFUND by intent" in offered.text
+    assert "Show 2 examples where category = REFUND" in refined.text
+    assert offered.steps == refined.steps == narrowed.steps == ()
+    assert "category = REFUND and Priority = low" in ran.text
+    assert len(table_of(ran)) == 2
+
+
+@pytest.mark.parametrize("instead", ["no", "How many tickets are there?", "Tell me a joke"])
+def test_a_yes_runs_nothing_once_the_talk_has_moved_on(helpdesk, instead):
+    finding = helpdesk.ask("What should I query next?", instead, "yes")
+
+    assert (finding.steps, "no suggestion" in finding.text) == ((), True)
+
+
+def test_interests_outlast_the_session_steer_suggestions_and_can_be_forgotten(helpdesk):
+    helpdesk.ask("My name is Dana. How many lost parcels are there?", "I'm interested in the app")
+
+    recalled = helpdesk.ask("What do you remember about me?", session="next").text
+    suggested = helpdesk.ask("What should I query next?", session="next").text
+    left = helpdesk.ask("Forget the app", "What do you know about me?", session="next").text
+
+    assert "Name: Dana" in recalled
+    assert "Interests: app, lost_parcel" in recalled
+    assert "category = APP" in suggested
+    assert "Interests: lost_parcel" in left
+    other = helpdesk.ask("What do you remember about me?", caller=Caller.analyst("sam"))
+    assert "nothing about you" in other.text
+
+
+def test_no_customer_or_shop_reaches_an_analysts_session_or_profile(helpdesk):
+    services = helpdesk.clerk.services
+    helpdesk.ask("My name is Dana")
+    talk = services.conversations.start(DANA, "talk")
+    key = Caller(role=Role.SHOP, name="shop:backend")
+
+    for caller in (Caller.customer(DANA.owner), services.customers.speak_for(key, DANA.owner)):
+        assert services.profiles.get(caller).facts == ()
+        services.profiles.erase(caller)
+        with pytest.raises(NotFound):
+            services.conversations.get(caller, talk.id)
+        with pytest.raises(Forbidden):
+            helpdesk.ask("How many tickets are there?", caller=caller)
+    assert [fact.value for fact in services.profiles.stated(DANA).facts] == ["Dana"]
+
+
+def test_a_data_set_that_a_question_names_holds_for_the_session(helpdesk):
+    assert "Data set: live" in helpdesk.ask("How many records are in the live data set?").text
+    assert helpdesk.ask("How many records are there?").text.startswith("There are 0 records")
+    assert "help, which has 20 records" in helpdesk.ask("use help").text

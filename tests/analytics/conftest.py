@@ -1,0 +1,15 @@
+import pytest
+
+from tests.support.questioning import Questioning
+
+
+@pytest.fixture
+def shop(open_shop):
+    """With no data set yet."""
+    return Questioning(open_shop().clerk)
+
+
+@pytest.fixture
+def helpdesk(shop):
+    shop.add()
+    return shop
