@@ -28,6 +28,7 @@ from tests.support.questioning import table_of
         ("How many tickets took more than 4 hours?", "3 of 20", "hours > 4"),
         ("How many tickets between February and March 2025?", "9 of 20", "created < 2025-04-01"),
         ("What share of refunds is low priority?", "3 of 8", "among those where category"),
+        ("What share of refunds was low priority in March?", "1 of 2", "created in month March"),
         ("Wie viele Anfragen haben hohe Priorität?", "9 of 20", "Priority = high"),
         ("Combien de remboursements ?", "8 of 20", "category = REFUND"),
         ("有多少退款申请？", "5 of 20", "intent = get_refund"),

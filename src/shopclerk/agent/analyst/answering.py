@@ -71,7 +71,8 @@ class Answerer:
         if not rows:
             return say("answer.none")
         by = " and ".join("tag" if str(g) == ALL_TAGS else str(g) for g in plan.groups)
-        ranked = sorted(rows, key=lambda row: row[-1], reverse=plan.order != "least")
+        labelled = [row for row in rows if None not in row] or rows
+        ranked = sorted(labelled, key=lambda row: row[-1], reverse=plan.order != "least")
         leaders = [f"{_label(row[:-1])} ({row[-1]:,})" for row in ranked[:NAMED_IN_A_SENTENCE]]
         ranking = say(
             "answer.least" if plan.order == "least" else "answer.most", these=_all(leaders)

@@ -18,6 +18,7 @@ MAX_GUESSES = 4
 MAX_LIMIT = 500
 # Each changes what is counted, so one that nothing made use of has to be reported.
 WEIGHTY = {"not", "without", "above", "below", "at_least", "at_most", "average", "median", "empty"}
+TALLYING = (Action.COUNT, Action.BREAKDOWN, Action.MEASURE)
 RANKINGS = {"highest": "most", "lowest": "least"}
 ORDERS = ("least", "most", "newest", "oldest")
 
@@ -55,7 +56,7 @@ class Reading:
     @property
     def is_personal(self) -> bool:
         """About the user, which "how many forget their password?" is not."""
-        is_tally = self.action in (Action.COUNT, Action.BREAKDOWN, Action.MEASURE)
+        is_tally = self.action in TALLYING
         return bool(self.cues & {"forget", "interest", "personal"}) and not is_tally
 
     def plan(self, action: Action) -> Plan:
@@ -102,7 +103,7 @@ class _Parser:
             unknown_column=next(iter(after_by), None),
             needs_dates=any(s.period or s.cues & set(get_args(Grain)) for _, s in unknown),
             names_data=sum(map(_names_data, self._all))
-            + sum(map(naming.is_usual_column, after_by)),
+            + sum(naming.is_usual_column(span.said) for _, span in unknown if action in TALLYING),
             remarks=(*self._remarks, *filters.guesses),
             rivals=tuple(dict.fromkeys(filters.rivals)),
             language=self._spotter.vocabulary.language,
@@ -221,11 +222,21 @@ class _Parser:
             if is_whole and "limit" not in parts and (order or not self._wants("count", "share")):
                 parts["limit"] = min(int(str(span.number)), MAX_LIMIT)
                 filters.used.add(place)
-        # In "what share of Incidents is urgent", the verb parts the whole from the part.
-        verbs = [place for place, span in enumerate(self._spans) if span.cues & {"is", "have"}]
-        for verb in verbs if self._wants("share") else ():
-            if 0 < (whole := sum(place < verb for place, _ in conditions)) < len(conditions):
-                parts.setdefault("out_of", whole)
+        if self._wants("share"):
+            self._take_whole(conditions)
+
+    def _take_whole(self, conditions: list[tuple[int, Condition]]) -> None:
+        """In "what share of Incidents was urgent in May", the verb parts the whole from the part.
+
+        A period holds for both.
+        """
+        time = self._dataset.roles.time
+        for verb in (n for n, span in enumerate(self._spans) if span.cues & {"is", "have"}):
+            whole = [c for n, c in conditions if n < verb or (c.column and c.column == time)]
+            part = [condition for _, condition in conditions if condition not in whole]
+            if whole and part:
+                self._parts |= {"conditions": (*whole, *part), "out_of": len(whole)}
+                return
 
     def _action(self, filters: Filters) -> Action | None:
         parts, wants = self._parts, self._wants

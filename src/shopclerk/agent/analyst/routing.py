@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from shopclerk.agent.analyst.parsing import Reading
+from shopclerk.agent.analyst.parsing import TALLYING, Reading
 from shopclerk.agent.analyst.plan import Action
 from shopclerk.agent.analyst.vocabulary import table
 from shopclerk.agent.routing.cache import ArrayCache, Arrays
@@ -20,7 +20,6 @@ from shopclerk.rag.language import LanguageDetector
 BORROWED_EXAMPLES = 200
 FOR_A_CUE = 0.2
 """Added to a kind's score, which is about 1 for a message like its examples."""
-TALLYING = (Action.COUNT, Action.BREAKDOWN, Action.MEASURE)
 
 
 class Route(StrEnum):

@@ -5,6 +5,7 @@ import csv
 import json
 import re
 from dataclasses import dataclass
+from functools import partial
 from io import StringIO
 from typing import Annotated
 
@@ -18,7 +19,7 @@ from shopclerk.app.desk.visit import Entry, TheVisit, Visit
 from shopclerk.app.markup import to_html
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Conversation, Message, MessageText, Mode, Step
-from shopclerk.models.dataset import LIVE
+from shopclerk.models.dataset import LIVE, Dataset
 from shopclerk.models.errors import NotFound
 from shopclerk.models.profile import FactKey
 from shopclerk.models.shop import Id, Line
@@ -30,6 +31,7 @@ entry = Entry("Analyst", PATH, icon="spark", position=70)
 SESSIONS_LISTED = 20
 MESSAGES_SHOWN = 60
 RESULT_LENGTH = 1500
+MAX_ROWS_WORTH_WAITING_FOR = 500
 # Where a spreadsheet may begin a cell, by whichever separator it is set to.
 FORMULA_START = re.compile(r"(?:^|(?<=[;\t]))(?=\s*[=+\-@＝＋－＠])|^(?=[\t\r\n])")
 
@@ -99,7 +101,9 @@ async def ask(
 ) -> Response:
     caller, conversations = _analyst(visit), visit.services.conversations
     session = session or (await asyncio.to_thread(conversations.start, caller)).id
-    await visit.clerk.analyst.respond(caller, session, question, dataset=dataset)
+    await visit.clerk.analyst.respond(
+        caller, session, question, dataset=dataset, wait_for_index=partial(_index_if_small, visit)
+    )
     return visit.redirect(f"{PATH}?session={session}#latest")
 
 
@@ -138,6 +142,12 @@ def download(
 
 def _analyst(visit: Visit) -> Caller:
     return Caller.analyst(visit.caller.short_name)
+
+
+def _index_if_small(visit: Visit, dataset: Dataset) -> None:
+    if dataset.rows <= MAX_ROWS_WORTH_WAITING_FOR:
+        snapshot = visit.services.datasets.open(visit.caller, dataset.name)
+        visit.services.analysis.index(visit.caller, snapshot, lambda _share: None)
 
 
 def _session(visit: Visit, session: str) -> Conversation:
