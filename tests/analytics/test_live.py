@@ -53,7 +53,7 @@ def test_a_fresh_copy_is_kept_until_it_is_a_minute_old(shop, clock):
 def test_an_erasure_in_another_process_leaves_the_text_in_no_file(shop, open_shop):
     chat(shop, f"Do you sell {WORD} tables?")
     assert shop.rows(f"SELECT count(*) FROM tickets WHERE message LIKE '%{WORD}%'") == [[1]]
-    assert WORD in str(shop.ask("Find conversations about wooden furniture").steps)
+    assert WORD in str(shop.ask("Find conversations about selling tables").steps)
     assert "audit.jsonl" in files_holding(shop, WORD)
 
     open_shop().services.privacy.erase(ANN)

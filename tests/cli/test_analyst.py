@@ -34,7 +34,7 @@ def test_the_terminal_waits_for_the_index_and_prints_no_control_characters(shopc
 
     _, out, errors = shopclerk("analyst", typed="Find tickets about software crashing\n")
 
-    assert "text: The [2Japp crashed" in out
+    assert "message: The [2Japp crashed" in out
     assert "Indexing long: 100%" in errors
 
 

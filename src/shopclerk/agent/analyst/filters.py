@@ -53,6 +53,8 @@ class Filters:
         """In order. Two values that no row can have at once mean either."""
         merged: list[tuple[int, Condition]] = []
         for place, new in sorted(self.found, key=lambda each: each[0]):
+            if self._is_only_a_word_for_rows(place, new):
+                continue
             twin = next((n for n, (_, old) in enumerate(merged) if _adds_to(old, new)), None)
             if twin is not None:
                 at, old = merged[twin]
@@ -261,6 +263,13 @@ class Filters:
             self._add(place, Condition(column=column.name, test="is empty"))
         elif self._has(place - 1, "have") and not self._has(place - 2, "which"):
             self._add(place, Condition(column=column.name, test="is empty", negated=True))
+
+    def _is_only_a_word_for_rows(self, place: int, condition: Condition) -> bool:
+        """As in "delivery questions", when the intent `question` lies outside delivery."""
+        span, spotter = self.spans[place], self.spotter
+        is_vague = "vague" in spotter.vocabulary.kinds(spotter.words[span.start])
+        follows_on = place > 0 and bool(self.spans[place - 1].values)
+        return is_vague and follows_on and any(self._excludes(c, condition) for _, c in self.found)
 
     def _excludes(self, one: Condition, other: Condition) -> bool:
         """A category and an intent of another category, as in "refunds and complaints"."""

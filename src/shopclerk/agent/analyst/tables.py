@@ -74,8 +74,9 @@ def _tables(tool: str, result: Mapping[str, Any]) -> Iterator[Table]:
                 yield _counts("intent", list(intents), intents, result["count"])
             yield _records(result["samples"])
         case "search_tickets":
-            fields = ("score", "title", "text", "answer", "category")
-            yield _records([{field: hit[field] for field in fields} for hit in result["passages"]])
+            hits = (hit | {"message": hit["text"]} for hit in result["passages"])
+            fields = ("score", "title", "message", "answer", "category")
+            yield _records([{field: hit[field] or None for field in fields} for hit in hits])
         case "get_schema":
             columns = (
                 each | {"examples": ", ".join(each["examples"][:5])} for each in result["columns"]
