@@ -91,7 +91,7 @@ class Settings(BaseSettings):
     openai_model: str | None = Field(default=None, alias="OPENAI_MODEL")
 
     query_timeout: float = Field(default=10, gt=0, le=600)
-    search_threshold: float = Field(default=0.7, ge=0, le=2)
+    search_threshold: float = Field(default=0.3, ge=0, le=1)
 
     embedding_model: str | None = None
     embedding_base_url: Url | None = None
