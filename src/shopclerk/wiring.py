@@ -46,7 +46,8 @@ from shopclerk.services.demo import ask_for_returns, claim
 from shopclerk.services.gaps import Gaps
 from shopclerk.services.guests import Guests
 from shopclerk.services.hand_offs.attending import MAIL_UNSEEN, Attendance
-from shopclerk.services.hand_offs.calling import BRIEF, HandOffs
+from shopclerk.services.hand_offs.calling import HandOffs
+from shopclerk.services.hand_offs.idling import BRIEF
 from shopclerk.services.hand_offs.inbox import Inbox
 from shopclerk.services.imports import Imports
 from shopclerk.services.jobs import JobRunner

@@ -142,6 +142,24 @@ def test_models_text_is_dropped_when_staff_reply_while_it_writes(start_with_mode
     assert [each["role"] for each in chat.messages()] == ["user", "assistant", "staff", "user"]
 
 
+@pytest.mark.parametrize("late", ["What is the order number?", "I'm transferring you now."])
+def test_models_text_is_dropped_even_if_staff_have_handed_back_again(start_with_model, model, late):
+    shop, gate = start_with_model(), threading.Event()
+    chat, staff = shop.chat(), Staff(shop)
+    chat.say(PERSON)
+    model.will(Say(late, gate=gate))
+
+    with ThreadPoolExecutor() as pool:
+        turn = pool.submit(chat.say, "Where is order 45231?")
+        eventually(lambda: model.requests)
+        staff.do("reply", chat, "I have sorted it.")
+        staff.do("release", chat)
+        gate.set()
+
+    assert (turn.result()["reply"], turn.result()["escalated"]) == ("", False)
+    assert chat.messages()[-1]["text"] == "Where is order 45231?"
+
+
 @pytest.mark.parametrize(
     "promise",
     [

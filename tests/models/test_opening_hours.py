@@ -36,6 +36,7 @@ def test_next_opening_minds_breaks_nights_holidays_and_summer_time(week, now, op
         ("9-17", "must look like"),
         ({"weekdays": "9-17"}, "is not a day"),
         ({"mon": "morning"}, "is not a span"),
+        ({"mon": "1-5pm"}, "a day or a night"),
         ({"mon": "9-5"}, "a day or a night"),
         ({"mon": "9:00-5:00"}, "a day or a night"),
     ],

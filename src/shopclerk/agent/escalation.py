@@ -5,7 +5,7 @@ from dataclasses import replace
 from shopclerk.agent.alarms import Alarms
 from shopclerk.agent.builtin.moves import ABOUT_AN_ORDER, SURE, answers_preview
 from shopclerk.agent.builtin.responder import Responder
-from shopclerk.agent.builtin.staff_flows import call_staff
+from shopclerk.agent.builtin.staff_flows import call_staff, own_address
 from shopclerk.agent.turn import SILENCE, Reply, Turn
 from shopclerk.agent.understanding import LOST
 from shopclerk.models.caller import Role
@@ -13,7 +13,7 @@ from shopclerk.models.conversation import Mode
 from shopclerk.models.hand_off import AlreadyHandled, Cause, HandOffStatus
 from shopclerk.models.intent import Intent, Topic
 
-WORDS_AROUND_AN_ADDRESS = 5
+GRAVE = (Cause.SAFETY, Cause.LEGAL, Cause.CHARGEBACK)
 
 
 class Escalation:
@@ -23,20 +23,20 @@ class Escalation:
 
     def at_once(self, turn: Turn) -> Reply | None:
         """The reply, when the message is a matter for staff whatever else it is."""
-        has_left_address = self._take_address(turn)
+        has_left_address = _take_address(turn)
         if turn.hand_off and turn.hand_off.status is HandOffStatus.CLAIMED:
+            if turn.cause in GRAVE and turn.cause.priority.rank > turn.hand_off.cause.priority.rank:
+                self._call(turn, turn.cause)
             return SILENCE
         if turn.cause is Cause.NOT_HELPED:
             return self._call(turn, turn.cause) if turn.was_not_helped else None
         if turn.cause:
             return self._call_and_serve(turn, turn.cause)
-        if has_left_address and _is_only_an_address(turn):
+        task = turn.dialogue.task
+        if has_left_address and not (task and task.question):
             wording, hand_offs = turn.call.wording, turn.call.services.hand_offs
-            told = [
-                wording.say("hand_off.thanks"),
-                hand_offs.how_staff_answer(wording, turn.text.email),
-            ]
-            return Reply(wording.sentences(told), Intent.HUMAN)
+            how = hand_offs.how_staff_answer(wording, turn.text.email)
+            return Reply(wording.sentences([wording.say("hand_off.thanks"), how]), Intent.HUMAN)
         return None
 
     def after(self, turn: Turn, reply: Reply) -> Reply:
@@ -58,11 +58,11 @@ class Escalation:
 
     def keep_promise(self, turn: Turn) -> Reply | None:
         """A model wants staff to take over. After a hand-back, the customer must want it too."""
-        if turn.hand_off is None or turn.hand_off.is_open:
+        try:
             return self._call(turn, Cause.REFERRED)
-        if turn.text.says_yes() or turn.route.topic is Topic.HUMAN:
-            return self._call(turn, Cause.ASKED)
-        return None
+        except AlreadyHandled:
+            agrees = turn.text.says_yes() or turn.route.topic is Topic.HUMAN
+            return self._call(turn, Cause.ASKED) if agrees else None
 
     def _call(self, turn: Turn, cause: Cause) -> Reply:
         return call_staff(turn, cause, self._alarms)
@@ -81,12 +81,17 @@ class Escalation:
         notice = self._call(turn, cause)
         return notice if turn.is_missed_by(reply) else _with_notice(turn, reply, notice)
 
-    @staticmethod
-    def _take_address(turn: Turn) -> bool:
-        call, email = turn.call, turn.text.email
-        if not (email and turn.hand_off and turn.hand_off.is_open):
-            return False
-        return call.services.hand_offs.leave_email(call.caller, turn.conversation.id, email)
+
+def _take_address(turn: Turn) -> bool:
+    """One that is only mentioned in passing never replaces one that was given."""
+    call, text, email = turn.call, turn.text, own_address(turn)
+    if not (email and turn.hand_off and turn.hand_off.is_open):
+        return False
+    rest = text.but(text.folded.replace(email, " "))
+    replaces = len(rest.content_words) <= 1 or text.has("correction")
+    return call.services.hand_offs.leave_email(
+        call.caller, turn.conversation.id, email, replaces=replaces
+    )
 
 
 def _presses_on(turn: Turn, reply: Reply) -> bool:
@@ -115,13 +120,6 @@ def _while_waiting(turn: Turn, reply: Reply) -> Reply:
     return (
         noted if reply.mode is Mode.BUILTIN and (is_a_guess or is_idle) and not is_busy else reply
     )
-
-
-def _is_only_an_address(turn: Turn) -> bool:
-    task = turn.dialogue.task
-    rest = turn.text.but(turn.text.folded.replace(str(turn.text.email), " "))
-    is_short = len(rest.content_words) <= WORDS_AROUND_AN_ADDRESS and not rest.numbers
-    return is_short and not (task and task.question)
 
 
 def _with_notice(turn: Turn, reply: Reply, notice: Reply) -> Reply:

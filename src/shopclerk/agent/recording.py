@@ -37,6 +37,7 @@ def exchange_of(turn: Turn, reply: Reply, *, has_model: bool) -> Exchange:
         previewed=reply.proposal is not None,
         needs_clear_yes=reply.needs_clear_yes,
         misses=turn.dialogue.misses + 1 if has_missed else 0,
+        has_signed_off=_has_signed_off(turn),
         refusal=turn.dialogue.refusal if workings.intent is Intent.SMALL_TALK else workings.refusal,
     )
     has_changed = reply.settled is not None and reply.settled.status in IN_LEDGER
@@ -46,6 +47,7 @@ def exchange_of(turn: Turn, reply: Reply, *, has_model: bool) -> Exchange:
         workings=workings,
         dialogue=dialogue,
         fell_back=reply.fell_back,
+        follows=turn.history[-1].id if turn.history else turn.conversation.summarised_through,
         outcome=Outcome.SOLVED if has_changed else _outcome(turn, workings),
         is_unanswered=_is_unanswered(turn, workings),
         reports_a_change=has_changed,
@@ -79,6 +81,14 @@ def _outcome(turn: Turn, workings: Workings) -> Outcome | None:
     was_helped = not (turn.was_not_helped or is_pending or turn.last_intent in (None, *LOST))
     is_thanks = turn.route.topic is Topic.THANKS and turn.last_intent is not Intent.SMALL_TALK
     return Outcome.SOLVED if is_thanks and was_helped else before.outcome
+
+
+def _has_signed_off(turn: Turn) -> bool:
+    text, follows_staff = turn.text, bool(turn.history) and turn.history[-1].role == "staff"
+    is_farewell = turn.route.topic in (Topic.THANKS, Topic.GOODBYE) and not (
+        text.says_yes() or text.is_question
+    )
+    return is_farewell and (follows_staff or turn.dialogue.has_signed_off)
 
 
 def _is_unanswered(turn: Turn, workings: Workings) -> bool:

@@ -128,6 +128,8 @@ class Dialogue(Value):
     """Replies in a row that did not help."""
     refusal: Rule | None = None
     """The rule by which the last reply refused something on that order."""
+    has_signed_off: bool = False
+    """Since staff last wrote, the customer has said no more than thanks or goodbye."""
     inquiry: dict[str, Any] | None = None
     """The analyst's last question and open suggestion."""
 
@@ -162,6 +164,8 @@ class Exchange(Value):
     reply: str
     workings: Workings
     dialogue: Dialogue
+    follows: int = 0
+    """The id of the last message that the reply was written in knowledge of."""
     fell_back: bool = False
     outcome: Outcome | None = None
     is_unanswered: bool = False

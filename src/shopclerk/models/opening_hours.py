@@ -52,7 +52,7 @@ def _shifts(week: Any) -> Any:
                 _since_midnight(*found.groups()[:3]),
                 _since_midnight(*found.groups()[3:]),
             )
-            if timedelta() < closes < opens < NOON and not found[6]:
+            if bool(found[3]) != bool(found[6]) or timedelta() < closes < opens < NOON:
                 raise ValueError(f"{span} could be a day or a night: write it like 09:00-17:00")
             closes += timedelta(days=closes <= opens)
             shifts += [Shift(weekday, opens, closes) for weekday in _weekdays(days)]

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from shopclerk.models.requests import Prose
 from shopclerk.models.shop import Line
-from shopclerk.models.value import Moment, Value
+from shopclerk.models.value import ERASED, Moment, Value
 
 
 class TicketTopic(StrEnum):
@@ -41,6 +41,10 @@ class TicketEvent(Value):
     author: str
     text: str
 
+    @property
+    def by_staff(self) -> bool:
+        return self.author.startswith("staff:")
+
 
 class Ticket(Value):
     id: str
@@ -62,6 +66,20 @@ class Ticket(Value):
     """Goes up with each change, which orders the webhooks about it."""
     timeline: tuple[TicketEvent, ...]
 
+    @property
+    def last_word_from_staff(self) -> TicketEvent | None:
+        """Other entries are the customer's, or what a model made of their words."""
+        return next((each for each in reversed(self.timeline) if each.by_staff), None)
+
+    def erased(self) -> "Ticket":
+        return self.but(
+            subject=ERASED,
+            email=None,
+            preferred_carrier=None,
+            timeline=tuple(event.but(text=ERASED) for event in self.timeline),
+            status=TicketStatus.RESOLVED,
+        )
+
 
 class Matter(Value):
     """What someone raises with staff."""
@@ -71,6 +89,8 @@ class Matter(Value):
     topic: TicketTopic
     priority: Priority = Priority.NORMAL
     is_complaint: bool = True
+    is_described: bool = True
+    """False when its subject is a stock one, which cannot tell it from another matter."""
     conversation_id: str | None
     language: str | None = None
     email: str | None = None

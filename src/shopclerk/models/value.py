@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 Clock = Callable[[], datetime]
+ERASED = "[erased]"
 
 
 def utc_now() -> datetime:

@@ -25,7 +25,7 @@ from shopclerk.models.hand_off import HandOff, HandOffStatus
 from shopclerk.models.intent import Intent
 from shopclerk.models.value import Clock, new_id
 from shopclerk.services.leases import renewing
-from shopclerk.store import answers, conversations, hand_offs, jobs
+from shopclerk.store import answers, conversations, erasure, hand_offs, jobs
 from shopclerk.store.database import Database
 
 LEASE = timedelta(seconds=10)
@@ -71,10 +71,15 @@ class Conversations:
             return conversations.latest_messages(connection, conversation_id, limit, after)
 
     def delete(self, caller: Caller, conversation_id: str) -> None:
+        """A ticket outlives it, unless staff delete a guest's, who has no account to erase."""
         caller.require_admin()
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
             conversations.remove(connection, conversation_id)
+            about = [conversation_id]
+            if caller.role is Role.STAFF:
+                about += erasure.blank_guests_tickets(connection, conversation_id)
+            erasure.remove_deliveries(connection, about, emails=[])
         if not conversation.owner.startswith(ANALYST):
             self._after_removal()
 
@@ -102,24 +107,25 @@ class Conversations:
         exchange: Exchange,
         attempt: Attempt | None = None,
     ) -> Answer:
-        """If staff hold the conversation by now, the reply is dropped."""
+        """If staff hold the conversation, or have written meanwhile, the reply is dropped."""
         now = self._clock()
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
             hand_off = hand_offs.latest(connection, conversation_id)
-            is_claimed = hand_off is not None and hand_off.status is HandOffStatus.CLAIMED
+            is_overtaken = hand_off is not None and _overtook(connection, hand_off, exchange)
             said = conversations.add_message(
                 connection, conversation_id, "user", exchange.said, now
             )
             reply_id = None
-            if exchange.reply and (exchange.reports_a_change or not is_claimed):
+            if exchange.reply and (exchange.reports_a_change or not is_overtaken):
                 reply_id = conversations.add_message(
                     connection, conversation_id, "assistant", exchange.reply, now, exchange.workings
                 )
             after = _after(conversation, exchange).but(updated_at=now)
-            conversations.save(
-                connection, after.but(dialogue=after.dialogue.at_rest()) if is_claimed else after
-            )
+            if is_overtaken:
+                signed_off = after.dialogue.has_signed_off
+                after = after.but(dialogue=after.dialogue.at_rest().but(has_signed_off=signed_off))
+            conversations.save(connection, after)
             if exchange.is_unanswered:
                 conversations.mark_unanswered(connection, conversation_id, said)
             for kind in exchange.message_jobs:
@@ -224,6 +230,12 @@ def _theirs(
     if conversation is None or not caller.may_read(conversation.owner):
         raise NotFound("conversation", conversation_id)
     return conversation
+
+
+def _overtook(connection: Connection, hand_off: HandOff, exchange: Exchange) -> bool:
+    return hand_off.status is HandOffStatus.CLAIMED or conversations.has_staff_message(
+        connection, hand_off.conversation_id, after=exchange.follows
+    )
 
 
 def _answer(

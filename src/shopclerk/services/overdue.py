@@ -52,12 +52,12 @@ def _waiting(connection: Connection, config: ShopConfig, now: datetime) -> Itera
         yield Waiting(alert_id, "hand_off.overdue", talk, text, hand_off.since, soon)
 
     in_hand = hand_offs.tickets_in_hand(connection)
-    for ticket in tickets.untouched_since(connection, now - later):
+    for ticket in tickets.unresolved_since(connection, now - later):
+        touched = ticket.last_word_from_staff or ticket.timeline[0]
         if ticket.id not in in_hand:
-            text = f"nobody has taken up ticket {ticket.id}"
-            yield Waiting(
-                f"{ticket.id}-overdue", "ticket.overdue", ticket.id, text, ticket.created_at, later
-            )
+            alert_id = f"{ticket.id}-overdue-{touched.time:%Y%m%d%H%M}"
+            text = f"ticket {ticket.id} is unresolved, and staff have let it lie"
+            yield Waiting(alert_id, "ticket.overdue", ticket.id, text, touched.time, later)
 
     for action in actions.at_stages(connection, list(WAITS_FOR), AT_ONCE, 0):
         alert_id = f"{action.id}-{action.stage}-overdue"

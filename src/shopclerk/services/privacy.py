@@ -13,8 +13,8 @@ from shopclerk.models.inbox import Transcript
 from shopclerk.models.outbox import Delivery
 from shopclerk.models.profile import FactKey, Profile
 from shopclerk.models.shop import Address, Customer, Order
-from shopclerk.models.ticket import Ticket, TicketStatus
-from shopclerk.models.value import Clock, Value
+from shopclerk.models.ticket import Ticket
+from shopclerk.models.value import ERASED, Clock, Value
 from shopclerk.services.actions.describing import as_proposal
 from shopclerk.services.ledger import Standing, customer_now
 from shopclerk.services.profiles import Profiles
@@ -23,7 +23,6 @@ from shopclerk.store import actions, conversations, erasure, hand_offs, inbox, s
 from shopclerk.store.database import Database, lock
 
 EVERYTHING = 2**31 - 1
-ERASED = "[erased]"
 
 
 class Export(Value):
@@ -123,6 +122,7 @@ class Privacy:
         customer_id = caller.require_customer()
         with self._database.write() as connection:
             lock(connection, f"customer:{customer_id}")
+            _lock_out_writers(connection, self._holdings(connection, caller))
             held = self._holdings(connection, caller)
             if any(action.stage in UNDER_WAY and action.plan.address for action in held.actions):
                 raise Busy("The shop has yet to carry out a change of address. Erase after that.")
@@ -130,7 +130,7 @@ class Privacy:
             for conversation in held.conversations:
                 conversations.remove(connection, conversation.id)
             for owner, ticket in held.tickets:
-                tickets.save(connection, owner, _without_text(ticket))
+                tickets.save(connection, owner, ticket.erased())
             for action in held.actions:
                 actions.save(connection, _money_only(action))
             shop.save_orders(connection, [_without_person(order) for order in held.orders])
@@ -153,7 +153,9 @@ class Privacy:
         customer_id = caller.require_customer()
         orders = shop.latest_orders(connection, shop.open_to(caller, self._clock()), EVERYTHING)
         their_actions = erasure.actions_of(connection, customer_id, [order.id for order in orders])
-        their_tickets = tickets.of_customer(connection, customer_id)
+        customer = shop.customer(connection, customer_id)
+        verified = [each for each in (caller.email, customer and customer.email) if each]
+        their_tickets = tickets.of_customer(connection, customer_id, verified)
         talks = {each.id: each for each in conversations.of_owner(connection, caller.owner)}
         linked = {action.conversation_id for action in their_actions}
         linked |= {ticket.conversation_id for _, ticket in their_tickets}
@@ -162,19 +164,15 @@ class Privacy:
         for conversation_id in filter(None, linked):
             if talk := conversations.get(connection, conversation_id):
                 talks[talk.id] = talk
-        customer = shop.customer(connection, customer_id)
         return Holdings(customer, orders, their_actions, their_tickets, list(talks.values()))
 
 
-def _without_text(ticket: Ticket) -> Ticket:
-    timeline = tuple(event.but(text=ERASED) for event in ticket.timeline)
-    return ticket.but(
-        subject=ERASED,
-        email=None,
-        preferred_carrier=None,
-        timeline=timeline,
-        status=TicketStatus.RESOLVED,
-    )
+def _lock_out_writers(connection: Connection, held: Holdings) -> None:
+    """In the order in which everyone else takes these locks."""
+    for conversation_id in sorted(each.id for each in held.conversations):
+        conversations.hold(connection, conversation_id)
+    for owner in sorted({owner for owner, _ in held.tickets}):
+        lock(connection, f"tickets:{owner}")
 
 
 def _without_person(order: Order) -> Order:

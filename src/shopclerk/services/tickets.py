@@ -70,9 +70,14 @@ class Tickets:
             return ticket
 
     def file(
-        self, connection: Connection, caller: Caller, matter: Matter, order: Order | None
+        self,
+        connection: Connection,
+        caller: Caller,
+        matter: Matter,
+        order: Order | None,
+        into: str | None = None,
     ) -> Ticket:
-        """Raising a matter again adds to its unresolved ticket, and makes no second one."""
+        """Raising a matter again adds to its unresolved ticket, or to the one named by `into`."""
         customer_id = caller.customer_id or (order.customer_id if order else None)
         owner = _owner(caller.but(customer_id=customer_id) if caller.holds_key else caller)
         lock(connection, f"tickets:{owner}")
@@ -80,13 +85,15 @@ class Tickets:
         known = (order and order.email) or (customer and customer.email) or caller.email
         profile = stated_profile(connection, customer_id) if customer_id else Profile()
         now = self._clock()
+        # Chat that a staff key relays is still the shopper's.
+        author = caller.name if caller.role is Role.STAFF else _owner(caller)
         new = Ticket(
             id=new_reference("T"),
             customer_id=customer_id,
             order_id=order.id if order else None,
             preferred_carrier=profile.get(FactKey.CARRIER),
             created_at=now,
-            timeline=(TicketEvent(time=now, author=caller.name, text=matter.description),),
+            timeline=(TicketEvent(time=now, author=author, text=matter.description),),
             **dict(matter.but(email=known or matter.email)),
         )
         unresolved = (
@@ -94,7 +101,9 @@ class Tickets:
             for each in tickets.latest(connection, owner, RECENT)
             if each.status is not TicketStatus.RESOLVED
         )
-        earlier = next((each for each in unresolved if _is_same_matter(each, new)), None)
+        earlier = next((each for each in unresolved if _is_same_matter(each, new, matter)), None)
+        if into:
+            owner, earlier = _held(connection, into)
         return self._save(connection, owner, _joined(earlier, new) if earlier else new)
 
     def change(
@@ -142,14 +151,15 @@ def _owner(caller: Caller) -> str:
     return f"guest:{caller.guest_id}" if caller.role is Role.GUEST else caller.owner
 
 
-def _is_same_matter(earlier: Ticket, new: Ticket) -> bool:
+def _is_same_matter(earlier: Ticket, new: Ticket, matter: Matter) -> bool:
     if earlier.order_id and new.order_id:
         return earlier.order_id == new.order_id
     if new.conversation_id and earlier.conversation_id == new.conversation_id:
         return True
-    if comparable(earlier.subject) == comparable(new.subject):
-        return True
-    return earlier.order_id == new.order_id and earlier.topic is new.topic
+    is_alike = earlier.order_id == new.order_id and earlier.topic is new.topic
+    return matter.is_described and (
+        is_alike or comparable(earlier.subject) == comparable(new.subject)
+    )
 
 
 def _joined(earlier: Ticket, new: Ticket) -> Ticket:

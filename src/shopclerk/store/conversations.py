@@ -120,6 +120,11 @@ def latest_messages(
     return [Message.model_validate(row) for row in connection.execute(query).mappings()][::-1]
 
 
+def has_staff_message(connection: Connection, conversation_id: str, after: int) -> bool:
+    by_staff = select(messages.c.id).filter_by(conversation_id=conversation_id, role="staff")
+    return connection.scalar(by_staff.where(messages.c.id > after).limit(1)) is not None
+
+
 def rate(
     connection: Connection, conversation_id: str, message_id: int, rating: Rating | None
 ) -> Message | None:

@@ -4,6 +4,7 @@ from sqlalchemy import Connection, delete, or_, select
 
 from shopclerk.models.action import Action
 from shopclerk.models.outbox import Delivery
+from shopclerk.store import tickets
 from shopclerk.store.tables import actions, guest_codes, outbox
 
 
@@ -22,6 +23,14 @@ def deliveries_about(connection: Connection, subjects: list[str]) -> list[Delive
 def remove_deliveries(connection: Connection, subjects: list[str], emails: list[str]) -> None:
     theirs = or_(outbox.c.about.in_(subjects), outbox.c.recipient.in_(emails))
     connection.execute(delete(outbox).where(theirs))
+
+
+def blank_guests_tickets(connection: Connection, conversation_id: str) -> list[str]:
+    """Gives their ids."""
+    found = tickets.of_guest_in(connection, conversation_id)
+    for owner, ticket in found:
+        tickets.save(connection, owner, ticket.erased())
+    return [ticket.id for _, ticket in found]
 
 
 def remove_guest_codes(connection: Connection, emails: list[str]) -> None:

@@ -204,6 +204,7 @@ tickets = Table(
     Column("owner", Text, nullable=False, index=True),
     Column("customer_id", Text, index=True),
     Column("conversation_id", Text, index=True),
+    Column("email", Text, index=True),
     Column("status", Text, nullable=False),
     Column("priority", Text, nullable=False),
     Column("assignee", Text),

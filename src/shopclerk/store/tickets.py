@@ -1,6 +1,6 @@
 """Support tickets."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, func, select
@@ -17,6 +17,7 @@ def save(connection: Connection, owner: str, ticket: Ticket) -> None:
         "owner": owner,
         "customer_id": ticket.customer_id,
         "conversation_id": ticket.conversation_id,
+        "email": ticket.email,
         "status": ticket.status,
         "priority": ticket.priority,
         "assignee": ticket.assignee,
@@ -33,17 +34,29 @@ def _words(ticket: Ticket) -> str:
     return comparable(" ".join([*filter(None, about), *(each.text for each in ticket.timeline)]))
 
 
-def of_customer(connection: Connection, customer_id: str) -> list[tuple[str, Ticket]]:
-    """Each with its owner, who may be the customer as a guest."""
-    query = select(tickets.c.owner, tickets.c.ticket).where(tickets.c.customer_id == customer_id)
+def _with_owners(
+    connection: Connection, condition: ColumnElement[bool]
+) -> list[tuple[str, Ticket]]:
+    query = select(tickets.c.owner, tickets.c.ticket).where(condition)
     return [(row.owner, row.ticket) for row in connection.execute(query)]
+
+
+def of_customer(
+    connection: Connection, customer_id: str, emails: Sequence[str]
+) -> list[tuple[str, Ticket]]:
+    """Each with its owner, who may be the customer as a guest."""
+    as_guest = tickets.c.customer_id.is_(None) & tickets.c.email.in_(emails)
+    return _with_owners(connection, (tickets.c.customer_id == customer_id) | as_guest)
+
+
+def of_guest_in(connection: Connection, conversation_id: str) -> list[tuple[str, Ticket]]:
+    in_it = tickets.c.conversation_id == conversation_id
+    return _with_owners(connection, in_it & tickets.c.customer_id.is_(None))
 
 
 def get(connection: Connection, ticket_id: str) -> tuple[str, Ticket] | None:
     """With its owner."""
-    query = select(tickets.c.owner, tickets.c.ticket).where(tickets.c.id == ticket_id)
-    row = connection.execute(query).first()
-    return None if row is None else (row.owner, row.ticket)
+    return next(iter(_with_owners(connection, tickets.c.id == ticket_id)), None)
 
 
 def by_id(connection: Connection, ticket_ids: Iterable[str]) -> dict[str, Ticket]:
@@ -74,9 +87,10 @@ def count(connection: Connection, wanted: TicketFilter) -> int:
     return connection.scalar(query) or 0
 
 
-def untouched_since(connection: Connection, moment: datetime) -> list[Ticket]:
-    untouched = (tickets.c.status == TicketStatus.OPEN, tickets.c.created_at <= moment)
-    return list(connection.scalars(select(tickets.c.ticket).where(*untouched)))
+def unresolved_since(connection: Connection, moment: datetime) -> list[Ticket]:
+    unresolved = tickets.c.status.in_([TicketStatus.OPEN, TicketStatus.IN_PROGRESS])
+    query = select(tickets.c.ticket).where(unresolved, tickets.c.created_at <= moment)
+    return list(connection.scalars(query))
 
 
 def _conditions(wanted: TicketFilter) -> Iterator[ColumnElement[bool]]:

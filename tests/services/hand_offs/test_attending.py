@@ -173,3 +173,73 @@ def test_only_staff_work_the_inbox_and_notes_stay_with_them(demo):
         assert "private remark" not in chat.get(url).text
     blank = demo.http.post(f"{base}/reply", json={"text": " "}, headers=staff.headers)
     assert blank.status_code == 422
+
+
+def test_address_in_passing_or_the_shops_own_is_not_taken_for_the_guests(staffed):
+    shop = staffed()
+    chat, staff = shop.chat(None), Staff(shop)
+
+    asked = chat.say(f"I have written to team@shop.example three times. {PERSON}")
+    chat.say("Please write to gina@example.org, because I have to leave for work soon")
+    chat.say("The tracking notice came from service@carrier.example")
+
+    assert "which e-mail address" in asked["reply"]
+    assert staff.thread(chat)["ticket"]["email"] == "gina@example.org"
+
+
+def test_guest_whom_staff_approached_can_leave_an_address_too(staffed, letters_to):
+    shop = staffed(staff="mail_after_seconds = 0")
+    chat, staff = shop.chat(None), Staff(shop)
+    chat.say("Hello")
+    staff.do("reply", chat, "Where can I reach you?")
+    chat.say("gina@example.org")
+
+    staff.do("reply", chat, "Here is the answer.")
+    staff.do("resolve", chat)
+
+    assert (
+        "Here is the answer." in eventually(lambda: letters_to("gina@example.org"))[0].get_content()
+    )
+
+
+def test_hand_off_keeps_its_own_ticket_and_resolves_no_other(demo):
+    staff = Staff(demo)
+    chat, elsewhere = demo.chat("U10023"), demo.chat("U10023")
+    chat.say("The kettle from order 45260 has caught fire")
+    ticket_id = staff.thread(chat)["ticket"]["id"]
+    chat.say("Where is order 45289?")
+    chat.say(PERSON)
+    other = chat.say("I want to complain, order 45121 arrived chipped")["used_tools"][-1]["result"]
+    elsewhere.say(PERSON)
+
+    thread = staff.thread(chat)
+    staff.do("resolve", elsewhere)
+    assert (thread["ticket"]["id"], thread["ticket"]["priority"]) == (ticket_id, "urgent")
+    assert thread["briefing"]["order"].startswith("45260")
+    assert staff.thread(chat)["hand_off"]["status"] == "waiting"
+
+    staff.do("resolve", chat)
+    statuses = {
+        each["id"]: each["status"] for each in staff.get("tickets", user_id="U10023")["tickets"]
+    }
+    assert (statuses[ticket_id], statuses[other["id"]]) == ("resolved", "open")
+
+
+def test_danger_raises_the_priority_while_the_agent_is_silent(demo):
+    chat, staff = demo.chat("U10023"), Staff(demo)
+    chat.say(PERSON)
+    staff.do("reply", chat, "Yes?")
+
+    assert chat.say("The charger just caught fire")["reply"] == ""
+    assert staff.thread(chat)["ticket"]["priority"] == "urgent"
+
+
+def test_mere_thanks_do_not_put_an_idle_claim_back_into_the_queue(demo, clock):
+    chat, staff = demo.chat(), Staff(demo)
+    chat.say(PERSON)
+    staff.do("reply", chat, "All sorted.")
+    chat.say("Thank you, bye!")
+
+    clock.advance(minutes=31)
+
+    assert chat.get(f"/api/chat/session/{chat.conversation_id}").json()["hand_off"] is None

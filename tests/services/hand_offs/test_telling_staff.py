@@ -7,7 +7,7 @@ from shopclerk.tools.definition import Call
 from shopclerk.tools.reach_staff import transfer_to_human
 from tests.support.hand_offs import PERSON, Staff
 from tests.support.serving import eventually
-from tests.support.small_shop import STAFF
+from tests.support.small_shop import ANN, STAFF
 
 TEAM = "team@shop.example"
 OFFICE = 'hours = { mon-fri = "09:00-17:00" }'
@@ -124,3 +124,20 @@ def test_transfer_by_a_staff_key_sends_no_mail(staffed, events):
 
     eventually(lambda: events("hand_off.opened"))
     assert {each.channel for each in services.outbox.latest(STAFF, None, 50, 0)} == {"webhook"}
+    assert "Call her" not in services.privacy.export(ANN).model_dump_json()
+
+
+@pytest.mark.parametrize("address", ["ann@example.com", "nobody@example.org"])
+def test_guests_ticket_goes_with_their_account_or_when_staff_delete_the_chat(staffed, address):
+    shop = staffed()
+    chat, staff = shop.chat(None), Staff(shop)
+    chat.say(f"{PERSON} about my zebrawood lamp, I am {address}")
+    eventually(lambda: staff.thread(chat)["hand_off"]["briefing"])
+
+    if address.startswith("ann"):
+        shop.http.delete("/api/customers/me?user_id=ann", headers=staff.headers)
+    else:
+        shop.http.delete(f"/api/chat/session/{chat.conversation_id}", headers=staff.headers)
+
+    assert "zebrawood" not in str([staff.get("tickets"), staff.get("outbox")])
+    assert staff.inbox(view="all") == []

@@ -1,5 +1,6 @@
 """The flows that bring a matter to staff."""
 
+import re
 from contextlib import suppress
 
 from shopclerk.agent.alarms import Alarms
@@ -16,6 +17,7 @@ from shopclerk.services.conversations import title_from
 from shopclerk.tools import look_up, reach_staff
 
 MESSAGES_FOR_STAFF = 3
+NO_REPLY = re.compile(r"not?[-_.]?reply.*@")
 
 
 def ticket_status(slots: Slots) -> Reply:
@@ -54,7 +56,7 @@ def call_staff(turn: Turn, cause: Cause, alarms: Alarms) -> Reply:
         reason=story,
         topic=alarms.ticket_topic(story),
         order_id=orders[0].order_id if orders else None,
-        email=text.email,
+        email=own_address(turn),
         language=text.language,
     )
     transfer = call.services.hand_offs.request(call.caller, turn.conversation.id, plea)
@@ -64,6 +66,13 @@ def call_staff(turn: Turn, cause: Cause, alarms: Alarms) -> Reply:
     if is_own_request or intent in (Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK):
         intent = Intent.HUMAN if is_own_request or cause is Cause.EXCEPTION else Intent.COMPLAINT
     return Reply(transfer.notice, intent)
+
+
+def own_address(turn: Turn) -> str | None:
+    """The message's e-mail address, unless it is plainly the shop's or a machine's."""
+    config, email = turn.call.services.config, turn.text.email
+    is_shops = email in (config.shop.email, config.staff.email)
+    return None if email is None or is_shops or NO_REPLY.search(email) else email
 
 
 def _news_to_staff(turn: Turn) -> list[str]:

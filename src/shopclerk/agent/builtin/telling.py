@@ -120,18 +120,16 @@ class Teller:
         )
 
     def tickets(self, tickets: tuple[Ticket, ...]) -> str:
-        reports = [
-            self._say(
-                "ticket.report",
-                ticket=ticket.id,
-                subject=ticket.subject,
-                status=self._say(f"ticket.{ticket.status}"),
-                date=self._wording.day(ticket.timeline[-1].time),
-                update=ticket.timeline[-1].text,
-            )
-            for ticket in tickets[:MAX_ITEMS_NAMED]
-        ]
-        return paragraphs(*reports) or self._say("ticket.none")
+        return paragraphs(*map(self._ticket, tickets[:MAX_ITEMS_NAMED])) or self._say("ticket.none")
+
+    def _ticket(self, ticket: Ticket) -> str:
+        status, day = self._say(f"ticket.{ticket.status}"), self._wording.day
+        report = self._say("ticket.report", ticket=ticket.id, subject=ticket.subject, status=status)
+        if entry := ticket.last_word_from_staff:
+            news = self._say("ticket.news", date=day(entry.time), update=entry.text)
+        else:
+            news = self._say("ticket.no_news", date=day(ticket.created_at))
+        return self._wording.sentences([report, news])
 
     def ticket_filed(self, ticket: Ticket) -> str:
         filed = self._say(

@@ -1,6 +1,8 @@
 """The staff's side: replying, handing back, resolving, and working on tickets."""
 
+from collections.abc import Iterator
 from datetime import timedelta
+from itertools import chain
 
 from sqlalchemy import Connection
 
@@ -41,13 +43,14 @@ class Attendance:
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
             hand_off = self._claimable(connection, conversation)
-            ticket = ticket_of(connection, conversation_id, hand_off)
-            if ticket and ticket.status is not TicketStatus.RESOLVED:
+            ticket = next(_tickets_of(connection, conversation_id), None)
+            is_unresolved = ticket is not None and ticket.status is not TicketStatus.RESOLVED
+            if ticket and is_unresolved:
                 self._take_up(connection, caller, ticket, text)
             claimed = hand_off.but(
                 status=HandOffStatus.CLAIMED,
                 claimed_by=author,
-                ticket_id=ticket and ticket.id,
+                ticket_id=ticket.id if ticket and is_unresolved else None,
                 answered_at=hand_off.answered_at or now,
                 since=now,
             )
@@ -72,15 +75,16 @@ class Attendance:
             return self._end(connection, conversation, HandOffStatus.RELEASED)
 
     def resolve(self, caller: Caller, conversation_id: str) -> HandOff | None:
-        """Resolves the conversation's ticket too."""
+        """Resolves its ticket too, unless another conversation still waits on that."""
         caller.require(Role.STAFF)
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
+            ticket = next(_tickets_of(connection, conversation_id), None)
             hand_off = self._end(connection, conversation, HandOffStatus.RESOLVED)
-            ticket = ticket_of(connection, conversation_id, hand_off)
-        if ticket:
-            self.update_ticket(caller, ticket.id, TicketChange(status=TicketStatus.RESOLVED))
-        return hand_off
+            if ticket and not any(h.is_open for h in hand_offs.of_tickets(connection, [ticket.id])):
+                resolved = TicketChange(status=TicketStatus.RESOLVED)
+                self._tickets.change(connection, caller, ticket.id, resolved)
+            return hand_off
 
     def update_ticket(self, caller: Caller, ticket_id: str, change: TicketChange) -> Ticket:
         """Resolving it ends the hand-offs that are about it. Nothing is e-mailed."""
@@ -172,16 +176,16 @@ class Attendance:
         self._outbox.mail(connection, mail_id, about, recipient, subject, body)
 
 
-def ticket_of(
-    connection: Connection, conversation_id: str, hand_off: HandOff | None
-) -> Ticket | None:
-    if hand_off and hand_off.is_open and hand_off.ticket_id:
-        return tickets.by_id(connection, [hand_off.ticket_id]).get(hand_off.ticket_id)
-    return tickets.latest_in(connection, [conversation_id]).get(conversation_id)
+def _tickets_of(connection: Connection, conversation_id: str) -> Iterator[Ticket]:
+    """First the one that staff are dealing with. An ended hand-off's may have moved elsewhere."""
+    hand_off = hand_offs.latest(connection, conversation_id)
+    linked = tickets.by_id(connection, [str(hand_off.ticket_id)] if hand_off else []).values()
+    raised = tickets.latest_in(connection, [conversation_id]).values()
+    return chain(linked, raised) if hand_off and hand_off.is_open else chain(raised, linked)
 
 
 def _address_of(connection: Connection, conversation: Conversation) -> str | None:
-    ticket = ticket_of(connection, conversation.id, hand_offs.latest(connection, conversation.id))
     customer_id = Caller.behind(conversation.owner, conversation.id).customer_id
     customer = shop.customer(connection, customer_id)
-    return (ticket and ticket.email) or (customer and customer.email) or None
+    given = (ticket.email for ticket in _tickets_of(connection, conversation.id))
+    return next(filter(None, given), customer.email if customer else None)

@@ -44,7 +44,8 @@ def brief(
     name = who(shopper.customer_id, customer, None)
     details = [each for each in (shopper.customer_id, email) if each and each != name]
     facts = stated_profile(connection, shopper.customer_id).facts if shopper.customer_id else ()
-    order_id = conversation.dialogue.order_id or (ticket and ticket.order_id)
+    called_about = hand_off.order_id if hand_off and hand_off.is_open else None
+    order_id = called_about or conversation.dialogue.order_id or (ticket and ticket.order_id)
     through = max((message.id for message in messages if message.role == "user"), default=0)
     stored = hand_off and hand_off.briefing
     written = stored.wants if stored and stored.by_model and stored.through == through else None

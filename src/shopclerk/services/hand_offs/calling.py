@@ -9,15 +9,13 @@ from shopclerk.models.intent import Intent
 from shopclerk.models.ticket import Matter, Priority, Ticket
 from shopclerk.models.value import Clock, new_id
 from shopclerk.services.conversations import find, held, title_from
-from shopclerk.services.hand_offs.idling import is_idle, settled
+from shopclerk.services.hand_offs.idling import BRIEF, is_idle, settled
 from shopclerk.services.outbox import Outbox
 from shopclerk.services.tickets import Tickets
 from shopclerk.settings import ShopConfig
-from shopclerk.store import conversations, hand_offs, jobs, shop, tickets
+from shopclerk.store import conversations, hand_offs, inbox, jobs, shop, tickets
 from shopclerk.store.database import Database
 from shopclerk.wording import Wording
-
-BRIEF = "brief"
 
 
 class HandOffs:
@@ -44,38 +42,49 @@ class HandOffs:
     def request(
         self, caller: Caller, conversation_id: str, plea: Plea, *, outside_chat: bool = False
     ) -> Transfer:
-        """A second call adds to the first. Outside chat, its reason is kept as a message."""
+        """A second call adds to the first."""
         now = self._clock()
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
             earlier = settled(connection, conversation, self._config, now)
             if earlier and not earlier.is_open and plea.cause is Cause.REFERRED:
                 raise AlreadyHandled
-            ticket = self._file(connection, caller, conversation, plea)
             if outside_chat:
-                conversations.add_message(connection, conversation_id, "user", plea.reason, now)
-                conversation = conversation.but(title=title_from(plea.reason), intent=Intent.HUMAN)
+                conversation, plea = self._take_down(connection, caller, conversation, plea)
+            waiting = earlier if earlier and earlier.is_open else None
+            ticket = self._file(connection, caller, conversation, plea, waiting)
             conversations.save(
                 connection, conversation.but(outcome=Outcome.HANDED_OFF, updated_at=now)
             )
-            waiting = earlier if earlier and earlier.is_open else None
             self._keep(connection, caller, conversation_id, waiting, plea, ticket)
         return Transfer(
             conversation_id=conversation_id,
             ticket_id=ticket.id,
             is_new=waiting is None,
-            notice=self._notice(caller, plea, ticket, is_new=waiting is None),
+            notice=self._notice(
+                caller, plea, ticket, is_new=waiting is None, in_chat=not outside_chat
+            ),
         )
 
-    def leave_email(self, caller: Caller, conversation_id: str, email: str) -> bool:
-        """False when staff are not on their way, or have an address from the shop's records."""
+    def leave_email(
+        self, caller: Caller, conversation_id: str, email: str, *, replaces: bool
+    ) -> bool:
+        """False when staff are not there, or keep the address that they have."""
         with self._database.write() as connection:
-            held(connection, caller, conversation_id)
+            conversation = held(connection, caller, conversation_id)
             hand_off = hand_offs.latest(connection, conversation_id)
-            if not (hand_off and hand_off.is_open and hand_off.ticket_id):
+            if not (hand_off and hand_off.is_open):
                 return False
+            if hand_off.ticket_id is None:
+                language = conversation.dialogue.language
+                plea = Plea(
+                    cause=Cause.REFERRED, reason=conversation.title, email=email, language=language
+                )
+                ticket = self._file(connection, caller, conversation, plea, None)
+                hand_offs.save(connection, hand_off.but(ticket_id=ticket.id))
+                return ticket.email == email
             ticket = tickets.by_id(connection, [hand_off.ticket_id])[hand_off.ticket_id]
-            if ticket.email and (ticket.customer_id or ticket.order_id):
+            if ticket.email and (ticket.customer_id or ticket.order_id or not replaces):
                 return False
             self._tickets.reach_at(connection, ticket.id, email)
             return True
@@ -105,8 +114,25 @@ class HandOffs:
         key = "hand_off.by_mail" if self._outbox.sends_mail else "ticket.reach"
         return wording.say(key, email=email)
 
-    def _file(
+    def _take_down(
         self, connection: Connection, caller: Caller, conversation: Conversation, plea: Plea
+    ) -> tuple[Conversation, Plea]:
+        """Keeps a reason from outside chat: a customer's as their message, staff's as a note."""
+        now = self._clock()
+        if caller.role is Role.STAFF:
+            inbox.add_note(connection, conversation.id, caller.short_name, plea.reason, now)
+            plea = plea.but(reason=Wording(self._config.shop, plea.language).say("cause.referred"))
+        else:
+            conversations.add_message(connection, conversation.id, "user", plea.reason, now)
+        return conversation.but(title=title_from(plea.reason), intent=Intent.HUMAN), plea
+
+    def _file(
+        self,
+        connection: Connection,
+        caller: Caller,
+        conversation: Conversation,
+        plea: Plea,
+        waiting: HandOff | None,
     ) -> Ticket:
         """An order that is not the caller's is left out, and does not stand in the way."""
         now, in_focus = self._clock(), conversation.dialogue.order_id
@@ -117,11 +143,14 @@ class HandOffs:
             topic=plea.topic,
             priority=plea.cause.priority,
             is_complaint=plea.cause.priority.rank >= Priority.HIGH.rank,
+            is_described=False,
             conversation_id=conversation.id,
             language=plea.language,
             email=plea.email,
         )
-        return self._tickets.file(connection, caller, matter, order)
+        return self._tickets.file(
+            connection, caller, matter, order, waiting.ticket_id if waiting else None
+        )
 
     def _keep(
         self,
@@ -148,7 +177,9 @@ class HandOffs:
             jobs.add(connection, BRIEF, f"{hand_off.id}-{plea.cause}", now)
         hand_offs.save(connection, hand_off.but(ticket_id=ticket.id, order_id=ticket.order_id))
 
-    def _notice(self, caller: Caller, plea: Plea, ticket: Ticket, *, is_new: bool) -> str:
+    def _notice(
+        self, caller: Caller, plea: Plea, ticket: Ticket, *, is_new: bool, in_chat: bool
+    ) -> str:
         wording = Wording(self._config.shop, plea.language)
         opens_orders = caller.role is not Role.GUEST or self._outbox.sends_mail
         sentences = [
@@ -156,7 +187,11 @@ class HandOffs:
             (wording.say("hand_off.called", ticket=ticket.id), is_new),
             (wording.say("hand_off.added"), not is_new),
             (self.hours(wording), True),
-            (wording.say("hand_off.meanwhile"), is_new and opens_orders),
-            (self.how_staff_answer(wording, ticket.email), is_new or ticket.email is None),
+            (wording.say("hand_off.meanwhile"), in_chat and is_new and opens_orders),
+            (
+                self.how_staff_answer(wording, ticket.email),
+                in_chat and (is_new or plea.email or not ticket.email),
+            ),
+            (wording.say("ticket.reach", email=ticket.email), not in_chat and ticket.email),
         ]
         return wording.sentences(sentence for sentence, applies in sentences if applies)

@@ -8,9 +8,10 @@ from shopclerk.models.conversation import Conversation, Workings
 from shopclerk.models.hand_off import HandOff, HandOffStatus
 from shopclerk.models.intent import Intent
 from shopclerk.settings import ShopConfig
-from shopclerk.store import conversations, hand_offs
+from shopclerk.store import conversations, hand_offs, jobs
 from shopclerk.wording import Wording
 
+BRIEF = "brief"
 LOOKED_BACK = 20
 
 
@@ -28,8 +29,10 @@ def settled(
         return hand_off
     latest = conversations.latest_messages(connection, conversation.id, LOOKED_BACK)
     people = [message.role for message in latest if message.role != "assistant"]
-    status = HandOffStatus.WAITING if people[-1:] == ["user"] else HandOffStatus.LAPSED
-    return move(connection, conversation, hand_off, status, config, now)
+    if people[-1:] != ["user"] or conversation.dialogue.has_signed_off:
+        return move(connection, conversation, hand_off, HandOffStatus.LAPSED, config, now)
+    jobs.add(connection, BRIEF, f"{hand_off.id}-again-{latest[-1].id}", now)
+    return move(connection, conversation, hand_off, HandOffStatus.WAITING, config, now)
 
 
 def move(

@@ -86,9 +86,9 @@ class Inbox:
                 connection,
                 alert_id,
                 "hand_off.opened",
-                str(hand_off.ticket_id),
+                hand_off.ticket_id or hand_off.conversation_id,
                 f"A customer needs a person ({cause}, {hand_off.cause.priority} priority): "
-                f"ticket {hand_off.ticket_id}",
+                f"{hand_off.ticket_id or hand_off.conversation_id}",
                 details=f"{briefing.summary}\nConversation: {hand_off.conversation_id}",
                 data=hand_off.model_dump(mode="json") | {"summary": briefing.summary},
                 stays=False,

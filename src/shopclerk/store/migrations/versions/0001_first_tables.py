@@ -238,6 +238,7 @@ def upgrade() -> None:
         sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("customer_id", sa.Text(), nullable=True),
         sa.Column("conversation_id", sa.Text(), nullable=True),
+        sa.Column("email", sa.Text(), nullable=True),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("priority", sa.Text(), nullable=False),
         sa.Column("assignee", sa.Text(), nullable=True),
@@ -249,6 +250,7 @@ def upgrade() -> None:
     op.create_index("ix_tickets_conversation_id", "tickets", ["conversation_id"])
     op.create_index("ix_tickets_created_at", "tickets", ["created_at"])
     op.create_index("ix_tickets_customer_id", "tickets", ["customer_id"])
+    op.create_index("ix_tickets_email", "tickets", ["email"])
     op.create_index("ix_tickets_owner", "tickets", ["owner"])
     op.create_index("ix_tickets_status", "tickets", ["status", "created_at"])
     op.create_table(
