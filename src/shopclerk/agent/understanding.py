@@ -42,6 +42,8 @@ class Understanding:
             return text, route.but(topic=Topic.STATE_PREFERENCE)
         if route.topic is Topic.STATE_PREFERENCE and not stated and text.has("forget"):
             return text, route.but(topic=Topic.FORGET_PROFILE)
+        if route.topic is Topic.UNCLEAR and text.has("complains"):
+            return text, route.but(topic=Topic.COMPLAINT)
         if route.topic.intent in (*LOST, Intent.SMALL_TALK) and route.topic is not Topic.NEVER_MIND:
             route = self._by_number(caller, text, route) or route
         if dialogue.task or route.topic in (Topic.NEVER_MIND, Topic.UNCLEAR):

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from loguru import logger
 
@@ -43,7 +43,7 @@ class JobRunner:
         self._lanes += [kind] * at_once
 
     def repeat(self, kind: str, handler: Handler, every: timedelta) -> None:
-        """A job that is due now, and again after each run. All processes share the one row."""
+        """A job that is due now, and again a period after each start. All processes share the one row."""
         self.register(kind, handler)
         self._periods[kind] = every
         with self._database.write() as connection:
@@ -90,6 +90,7 @@ class JobRunner:
 
     async def _run_next(self, kind: str) -> bool:
         job = await asyncio.to_thread(self._take, kind)
+        began = self._clock()
         if job is None:
             return False
         with logger.contextualize(request_id=f"job:{job.kind}:{job.subject}"), spent_on(job.kind):
@@ -103,7 +104,7 @@ class JobRunner:
                 logger.opt(exception=trace).error("Failed, next try in {}: {}", wait, error)
                 await asyncio.to_thread(self._put_off, job, wait)
             else:
-                await asyncio.to_thread(self._finish, job)
+                await asyncio.to_thread(self._finish, job, began)
         return True
 
     def _take(self, kind: str) -> Job | None:
@@ -120,8 +121,8 @@ class JobRunner:
         with self._database.write() as connection:
             jobs.put_off(connection, job, self._clock() + wait)
 
-    def _finish(self, job: Job) -> None:
+    def _finish(self, job: Job, began: datetime) -> None:
         with self._database.write() as connection:
             jobs.remove(connection, job)
             if period := self._periods.get(job.kind):
-                jobs.add(connection, job.kind, job.subject, self._clock() + period)
+                jobs.add(connection, job.kind, job.subject, began + period)
