@@ -119,6 +119,15 @@ def test_ids_stay_text_and_decimal_commas_become_numbers(shop, tmp_path):
     assert shop.rows("FROM tickets") == [["00123", "NA", 1.5], ["456", "null", 12.0]]
 
 
+def test_amounts_are_read_as_people_write_them_or_the_odd_one_is_named(shop, tmp_path):
+    rows = [["paid", "days"], ["$1,234.50", "1"], ["n/a", "2"], ["7", "3"], ["0.5", "about 4"]]
+
+    added = shop.add(write_csv(tmp_path / "amounts.csv", [*rows, ["Total", "10"]]))
+
+    assert shop.rows("SELECT paid FROM tickets") == [[1234.5], [None], [7.0], [0.5]]
+    assert added.notes == ("days is kept as text, because of values such as 'about 4'.",)
+
+
 def test_dates_that_read_both_ways_are_not_guessed(shop, tmp_path):
     file = write_csv(tmp_path / "dates.csv", [["text", "date"], ["Hello", "01/02/2025"]])
 

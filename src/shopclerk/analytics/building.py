@@ -125,6 +125,8 @@ class _Builder:
         if (types := self._options.types) is not None:
             return casting.Cast(types[name], f"{{0}}::{types[name]}") if name in types else None
         casts = casting.fitting(self._connection, "staged", name)
+        if not casts and (odd := casting.odd_one_out(self._connection, "staged", name)):
+            self._notes.append(f"{name} is kept as text, because of values such as {odd[:40]!r}.")
         if len(casts) > 1:
             casts = [cast for cast in casts if cast.order == self._options.date_order]
             if not casts:

@@ -13,6 +13,10 @@ VALUES_SAMPLED = 200
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 # A leading zero, or more digits than a spreadsheet keeps, marks an id.
 WHOLE = r"(0|[1-9]\d{0,14})"
+AROUND_DIGITS = " ?[$€£¥] ?|[\u00a0\u202f]"
+# What spreadsheets and programs write for a number or a time that is missing.
+NO_VALUE = "(?i)n/?a|nan|nat|null|none|#[a-z/0]+[!?]?"
+MOSTLY = 0.75
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,8 @@ class Cast:
 
 def _number(kind: str, pattern: str, digits: str = "{0}") -> Cast:
     test = f"regexp_full_match({{0}}, '-?{pattern}')"
-    return Cast(kind, f"CASE WHEN {test} THEN CAST({digits} AS {kind}) END")
+    cast = f"CASE WHEN {test} THEN CAST({digits} AS {kind}) END"
+    return Cast(kind, cast.replace("{0}", f"regexp_replace({{0}}, '{AROUND_DIGITS}', '', 'g')"))
 
 
 def _time(*days: str, order: DateOrder | None = None) -> Cast:
@@ -47,8 +52,10 @@ CASTS = (
     _number("DOUBLE", rf"{WHOLE}(\.\d+)?([eE][-+]?\d\d?)?"),
     # A comma before exactly three digits could mark thousands, so such a column stays text.
     _number("DOUBLE", rf"{WHOLE}(,(\d\d?|\d{{4,}}))?", "replace({0}, ',', '.')"),
-    _number("DOUBLE", r"[1-9]?\d?\d(,\d{3})*\.\d\d?", "replace({0}, ',', '')"),
-    _number("DOUBLE", r"[1-9]?\d?\d(\.\d{3})*,\d\d?", "replace(replace({0}, '.', ''), ',', '.')"),
+    _number("DOUBLE", r"(0|[1-9]\d?\d?)((,\d{3})*\.\d\d?)?", "replace({0}, ',', '')"),
+    _number(
+        "DOUBLE", r"(0|[1-9]\d?\d?)((\.\d{3})*,\d\d?)?", "replace(replace({0}, '.', ''), ',', '.')"
+    ),
     _time(*PLAIN_DAYS),
     _time("%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y", *PLAIN_DAYS, order="day-first"),
     _time("%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y", *PLAIN_DAYS, order="month-first"),
@@ -57,10 +64,9 @@ CASTS = (
 
 def fitting(connection: DuckDBPyConnection, table: str, column: str) -> list[Cast]:
     """The first cast that fits, or both orders of day and month when nothing tells them apart."""
-    name = sql.name(column)
-    values = f"SELECT {name} AS v FROM {table} WHERE {name} IS NOT NULL"
+    values = _values(table, column)
     sample = connection.execute(f"{values} LIMIT {VALUES_SAMPLED}").fetchall()
-    if not sample or not all(len(v) < 40 and any(map(str.isdigit, v)) for (v,) in sample):
+    if not sample or not all(map(_may_be_typed, sample)):
         return []
 
     def fits(cast: Cast, limit: str) -> bool:
@@ -74,3 +80,27 @@ def fitting(connection: DuckDBPyConnection, table: str, column: str) -> list[Cas
             if cast.order is None:
                 break
     return found
+
+
+def odd_one_out(connection: DuckDBPyConnection, table: str, column: str) -> str | None:
+    """A value that keeps a column of mostly numbers or dates from being typed."""
+    values = _values(table, column)
+    sample = connection.execute(f"{values} LIMIT {VALUES_SAMPLED}").fetchall()
+    if sum(map(_may_be_typed, sample)) <= len(sample) / 2:
+        return None
+    plain = (cast for cast in CASTS if cast.order is None)
+    typed = " OR ".join(f"{cast.of('v')} IS NOT NULL" for cast in plain)
+    share = f"SELECT avg(({typed})::INT) FROM ({values} LIMIT {VALUES_SAMPLED})"
+    if (connection.execute(share).fetchall()[0][0] or 0) < MOSTLY:
+        return None
+    found = connection.execute(f"FROM ({values}) WHERE NOT ({typed}) LIMIT 1").fetchone()
+    return found[0] if found else None
+
+
+def _may_be_typed(row: tuple[str, ...]) -> bool:
+    return len(row[0]) < 40 and any(map(str.isdigit, row[0]))
+
+
+def _values(table: str, column: str) -> str:
+    name = sql.name(column)
+    return f"SELECT {name} AS v FROM {table} WHERE NOT regexp_full_match({name}, '{NO_VALUE}')"

@@ -1,5 +1,6 @@
 """Finds the table in a sheet as people save it, and reads it a row at a time."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -13,6 +14,8 @@ Progress = Callable[[float], None]
 ROWS_SAMPLED = 50
 ROWS_PER_REPORT = 5000
 MAX_COLUMNS = 500
+HAS_WORDS = re.compile(r"\w")
+TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?|合计|总计", re.IGNORECASE)
 
 
 def read_table(file: Path, on_progress: Progress) -> Iterator[Row]:
@@ -42,9 +45,18 @@ def _filled(row: Row) -> int:
     return len(set(row) - {""})
 
 
+def _says_anything(row: Row) -> bool:
+    return any(map(HAS_WORDS.search, row))
+
+
+def _is_total(row: Row) -> bool:
+    """Such a word, and beside it nothing but figures."""
+    return bool(TOTAL.fullmatch(row[0])) and not any(map(str.isalpha, "".join(row[1:])))
+
+
 def _from_header_on(rows: Iterable[Row]) -> Iterator[Row]:
-    """Without titles above the header, empty rows, and repeats of the header."""
-    numbered = ((number, row) for number, row in enumerate(rows, 1) if any(row))
+    """Without titles above the header, empty rows, totals, and repeats of the header."""
+    numbered = ((number, row) for number, row in enumerate(rows, 1) if _says_anything(row))
     sample = list(islice(numbered, ROWS_SAMPLED))
     if not sample:
         return
@@ -61,5 +73,5 @@ def _from_header_on(rows: Iterable[Row]) -> Iterator[Row]:
                 f"Row {number} has more cells than the header. "
                 "Put quotes around text that contains the separator."
             )
-        if row != header:
+        if row != header and not _is_total(row):
             yield row[: len(header)]
