@@ -43,7 +43,7 @@ class JobRunner:
         self._lanes += [kind] * at_once
 
     def repeat(self, kind: str, handler: Handler, every: timedelta) -> None:
-        """A job that is due now, and again a period after each start. All processes share the one row."""
+        """A job that is due now, and a period after each start. All processes share its row."""
         self.register(kind, handler)
         self._periods[kind] = every
         with self._database.write() as connection:
