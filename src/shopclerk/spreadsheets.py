@@ -3,15 +3,15 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
+from io import BytesIO
 from itertools import islice, pairwise, product
 from pathlib import Path
 from typing import BinaryIO
 
-from charset_normalizer import from_bytes
+import chardet
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from shopclerk.models.errors import BadInput
@@ -21,8 +21,19 @@ Cell = str | float
 Row = list[Cell]
 
 # Given every encoding to choose from, the library takes a short French text for Polish.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "big5"]
-COMMON_CHINESE = re.compile(r"[\u4e00-\u9fff]{2}")
+ENCODINGS = [
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",
+    "gb18030",
+    "big5",
+]
+NOT_TEXT = "The file is not text in any known encoding. Save it as UTF-8."
+WORD = re.compile(rb'[^\s,;"]+')
 SEPARATORS = ",;\t|"
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 SAMPLE_BYTES = 1024 * 1024
@@ -49,7 +60,7 @@ def read_sheets(
         with file.open("rb") as stream:
             if stream.peek().startswith(WORKBOOK_MARKS):
                 return workbook_sheets(stream)
-            encodings = [encoding] if encoding else _encodings_of(_telling_sample(stream))
+            encodings = [encoding] if encoding else _encodings_of(stream)
     except OSError as error:
         raise BadInput(f"{error.strerror}.") from error
 
@@ -70,7 +81,10 @@ def read_sheets(
 
 
 def decode(content: bytes) -> str:
-    return content.decode(_encodings_of(content)[0]).removeprefix("\ufeff")
+    try:
+        return content.decode(_encodings_of(BytesIO(content))[0]).removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise BadInput(NOT_TEXT) from error
 
 
 def delimited_rows(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[Row]:
@@ -114,27 +128,26 @@ def text(cell: Cell) -> str:
     return cell if isinstance(cell, str) else f"{cell:.15G}"
 
 
-def _encodings_of(content: bytes) -> list[str]:
-    """The likeliest first. The library judges by prose, and misjudges a few names among figures."""
-    with suppress(UnicodeError):
-        if "\0" not in content.decode():
-            return ["utf_8"]
-    with suppress(UnicodeError):
-        if COMMON_CHINESE.search(content.decode("gb2312")):
-            return ["gb18030"]
-    readings = from_bytes(content, cp_isolation=ENCODINGS)
-    if not readings:
-        raise BadInput("The file is not text in any known encoding. Save it as UTF-8.")
-    return [reading.encoding for reading in readings]
+def _encodings_of(stream: BinaryIO) -> list[str]:
+    """The likeliest first."""
+    guesses = chardet.detect_all(
+        _telling_sample(stream),
+        ignore_threshold=True,
+        include_encodings=ENCODINGS,
+        compat_names=False,
+    )
+    if not (encodings := [guess["encoding"] for guess in guesses if guess["encoding"]]):
+        raise BadInput(NOT_TEXT)
+    return encodings
 
 
 def _telling_sample(stream: BinaryIO) -> bytes:
-    """The first stretch that is not plain ASCII, which all the encodings spell alike."""
+    """The first words that are not plain ASCII. Among many figures, a few names would be lost."""
     while sample := stream.read(SAMPLE_BYTES):
         if b"\0" in sample:
             return sample
         if not (sample := sample + stream.readline()).isascii():
-            return sample
+            return b"".join(word + b"\n" for word in WORD.findall(sample) if not word.isascii())
     return b""
 
 

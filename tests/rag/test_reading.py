@@ -18,7 +18,7 @@ def read(tmp_path):
     def read(name, content):
         file = tmp_path / name
         file.write_bytes(content.encode() if isinstance(content, str) else content)
-        return split(name, read_document(file))
+        return [(each.title, each.text) for each in split(name, read_document(file))]
 
     return read
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import mammoth
 import pypdfium2
 from bs4 import BeautifulSoup
-from charset_normalizer import from_bytes
 from markdownify import MarkdownConverter
 
 from shopclerk.models.errors import BadInput
 from shopclerk.rag import prose, sheets
+from shopclerk.spreadsheets import decode
 
 NOT_CONTENT = "title, script, style, noscript, template, svg, select, nav, [role=navigation]"
 PAGE_FRAME = "header, footer, aside, [role=banner], [role=contentinfo]"
@@ -20,8 +20,6 @@ WORD_STYLES = "\n".join(
     f"p[style-name='{style}'] => h{level}:fresh"
     for level, style in enumerate(["Title", *(f"Heading {n}" for n in range(1, 6))], 1)
 )
-# Given every encoding to choose from, the library takes a short French text for Polish.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "big5"]
 
 
 def read_document(file: Path) -> str:
@@ -40,13 +38,6 @@ def read_content(name: str, content: bytes) -> str:
     if not content:
         raise BadInput("The file is empty.")
     return reader(content)
-
-
-def _decode(content: bytes) -> str:
-    text = from_bytes(content, cp_isolation=ENCODINGS).best()
-    if text is None:
-        raise BadInput("The file is not text in any known encoding. Save it as UTF-8.")
-    return str(text)
 
 
 def _read_html(html: str) -> str:
@@ -93,11 +84,11 @@ def _read_pdf(content: bytes) -> str:
 
 
 READERS: dict[str, Callable[[bytes], str]] = {
-    **dict.fromkeys([".md", ".markdown"], _decode),
-    ".txt": lambda content: prose.to_markdown(_decode(content)),
-    **dict.fromkeys([".html", ".htm"], lambda content: _read_html(_decode(content))),
+    **dict.fromkeys([".md", ".markdown"], decode),
+    ".txt": lambda content: prose.to_markdown(decode(content)),
+    **dict.fromkeys([".html", ".htm"], lambda content: _read_html(decode(content))),
     ".pdf": _read_pdf,
     ".docx": _read_word,
-    **dict.fromkeys([".csv", ".tsv"], lambda content: sheets.read_delimited(_decode(content))),
+    **dict.fromkeys([".csv", ".tsv"], lambda content: sheets.read_delimited(decode(content))),
     **dict.fromkeys([".xlsx", ".xls", ".ods"], sheets.read_workbook),
 }

@@ -1,20 +1,18 @@
 """Reads sheets of questions and answers. Each question becomes the heading of its answer."""
 
-import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from io import BytesIO, StringIO
 
-from python_calamine import CalamineError, CalamineWorkbook
-
+from shopclerk import spreadsheets
 from shopclerk.models.errors import BadInput
 from shopclerk.models.knowledge import TITLE_SEPARATOR
 from shopclerk.rag.prose import escape
+from shopclerk.spreadsheets import SEPARATORS, Row, delimited_rows, workbook_sheets
 
 Rows = Sequence[Sequence[str]]
 
-SEPARATORS = ",;\t|"
 QUESTION = re.compile(r"^q$|\b(questions?|fragen?)\b|问题|問題|提问|^问$")
 ANSWER = re.compile(r"^a$|\b(answers?|responses?|reply|antwort(en)?|r[ée]ponses?)\b|答|回复")
 TOPIC = re.compile(r"\b(category|topic|section|kategorie|thema|cat[ée]gorie)\b|分类|类别")
@@ -47,30 +45,20 @@ def read_delimited(text: str) -> str:
 
 def read_workbook(content: bytes) -> str:
     """Reads every sheet that has questions and answers."""
-    try:
-        with CalamineWorkbook.from_filelike(BytesIO(content)) as book:
-            cells = [book.get_sheet_by_name(name).to_python() for name in book.sheet_names]
-    except CalamineError as error:
-        raise BadInput("The file is damaged, has a password, or is not a workbook.") from error
-    sheets = [[[_text(cell) for cell in row] for row in sheet] for sheet in cells]
+    found = workbook_sheets(BytesIO(content), fill_merged=False)
+    sheets = [_as_text(sheet.rows()) for sheet in found]
     parts = [_to_markdown(rows, layout) for rows in sheets if (layout := _layout(rows))]
     if not parts:
         raise BadInput(NO_COLUMNS)
     return "\n\n".join(parts)
 
 
-def _parse(text: str, separator: str, strict: bool) -> Rows:
-    reader = csv.reader(
-        StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=strict
-    )
-    try:
-        return [[cell.strip() for cell in row] for row in reader]
-    except csv.Error as error:
-        raise BadInput(f"A quotation mark is misplaced by line {reader.line_num}.") from error
+def _parse(content: str, separator: str, strict: bool) -> Rows:
+    return _as_text(delimited_rows(StringIO(content, newline=""), separator, strict=strict))
 
 
-def _text(cell: object) -> str:
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+def _as_text(rows: Iterable[Row]) -> Rows:
+    return [list(map(spreadsheets.text, row)) for row in rows]
 
 
 def _layout(rows: Rows) -> Layout | None:
