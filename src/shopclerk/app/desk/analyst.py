@@ -26,7 +26,7 @@ from shopclerk.models.shop import Id, Line
 
 PATH = "/staff/analyst"
 router = APIRouter(prefix="/analyst")
-entry = Entry("Analyst", PATH, icon="spark", position=70)
+entry = Entry("Analyst", PATH, icon="spark")
 
 SESSIONS_LISTED = 20
 MESSAGES_SHOWN = 60

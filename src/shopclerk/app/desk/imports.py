@@ -16,7 +16,7 @@ from shopclerk.models.errors import BadInput
 from shopclerk.models.imports import BadFile, ImportOptions
 
 router = APIRouter(prefix="/imports")
-entry = Entry("Import", "/staff/imports", icon="upload", position=80)
+entry = Entry("Import", "/staff/imports", icon="upload")
 
 OPTIONS = ("dates", "decimal", "currency", "sheet", "encoding", "overwrite")
 

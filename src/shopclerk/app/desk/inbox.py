@@ -26,7 +26,7 @@ def _waiting(visit: Visit) -> int:
 
 
 router = APIRouter(prefix="/inbox")
-entry = Entry("Inbox", "/staff/inbox", icon="inbox", position=10, count=_waiting)
+entry = Entry("Inbox", "/staff/inbox", icon="inbox", count=_waiting)
 
 
 @router.get("")

@@ -19,7 +19,7 @@ HOME = "/staff/knowledge"
 GAPS_ON_A_PAGE = 10
 
 router = APIRouter(prefix="/knowledge")
-entry = Entry("Knowledge", HOME, icon="book", position=50)
+entry = Entry("Knowledge", HOME, icon="book")
 
 Typed = Annotated[str, Form()]
 Source = Annotated[str, Query(max_length=4096, pattern=r"^[^\x00]+$")]

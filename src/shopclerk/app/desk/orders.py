@@ -10,7 +10,7 @@ from shopclerk.app.desk.visit import Entry, TheVisit
 from shopclerk.models.shop import Id
 
 router = APIRouter(prefix="/orders")
-entry = Entry("Orders", "/staff/orders", icon="parcel", position=40)
+entry = Entry("Orders", "/staff/orders", icon="parcel")
 
 
 @router.get("")

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Response
 from shopclerk.app.desk.visit import Entry, TheVisit
 
 router = APIRouter(prefix="/overview")
-entry = Entry("Overview", "/staff/overview", icon="chart", position=60)
+entry = Entry("Overview", "/staff/overview", icon="chart")
 
 PERIODS = {7: "7 days", 30: "30 days", 90: "90 days", 365: "12 months"}
 

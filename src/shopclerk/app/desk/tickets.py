@@ -35,7 +35,7 @@ def _count(visit: Visit, view: str = "new") -> int:
 
 
 router = APIRouter(prefix="/tickets")
-entry = Entry("Tickets", "/staff/tickets", icon="ticket", position=20, count=_count)
+entry = Entry("Tickets", "/staff/tickets", icon="ticket", count=_count)
 
 
 @router.get("")

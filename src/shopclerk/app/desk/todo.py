@@ -34,7 +34,7 @@ def _total(visit: Visit) -> int:
 
 
 router = APIRouter(prefix="/todo")
-entry = Entry("To do", "/staff/todo", icon="list", position=30, count=_total)
+entry = Entry("To do", "/staff/todo", icon="list", count=_total)
 
 
 @router.get("")

@@ -38,7 +38,6 @@ class Entry:
     label: str
     path: str
     icon: str
-    position: int
     count: Callable[["Visit"], int] | None = None
     """How many things wait there."""
     admin_only: bool = False

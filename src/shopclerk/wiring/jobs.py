@@ -1,0 +1,49 @@
+"""Says what runs each kind of background job."""
+
+import asyncio
+from datetime import timedelta
+from functools import partial
+
+from shopclerk.agent.assisting import Assistant
+from shopclerk.agent.memory import DISTIL, SUMMARISE, distil, summarise
+from shopclerk.llm.provider import Provider
+from shopclerk.services.bundle import Services
+from shopclerk.services.hand_offs.attending import MAIL_UNSEEN
+from shopclerk.services.hand_offs.idling import BRIEF
+from shopclerk.services.jobs import JobRunner
+from shopclerk.services.outbox import DELIVER
+from shopclerk.services.overdue import tell_overdue
+from shopclerk.settings import Settings
+from shopclerk.store.database import Database
+
+
+def build_jobs(
+    database: Database,
+    services: Services,
+    assistant: Assistant,
+    provider: Provider | None,
+    settings: Settings,
+) -> JobRunner:
+    jobs, outbox = JobRunner(database, services.clock, services.meter), services.outbox
+
+    def sweep() -> None:
+        services.hand_offs.end_idle()
+        services.conversations.forget_attempts()
+        if outbox.sends_anything:
+            tell_overdue(database, services.alerts, services.config, services.clock)
+
+    # A process that cannot send, such as one that an MCP client started, leaves that to others.
+    if outbox.sends_anything:
+        jobs.register(DELIVER, lambda job: asyncio.to_thread(outbox.deliver, job), at_once=2)
+    jobs.register(MAIL_UNSEEN, lambda job: asyncio.to_thread(services.attendance.mail_unseen, job))
+    jobs.register(BRIEF, assistant.brief, at_once=2)
+    jobs.register(DISTIL, partial(distil, services.profiles, provider), at_once=2)
+    if provider:
+        jobs.register(SUMMARISE, partial(summarise, services.conversations, provider))
+    jobs.repeat("sweep", lambda _job: asyncio.to_thread(sweep), every=timedelta(minutes=1))
+    if days := settings.retention_days:
+        remove_idle = partial(services.conversations.remove_idle, days)
+        jobs.repeat(
+            "retention", lambda _job: asyncio.to_thread(remove_idle), every=timedelta(hours=1)
+        )
+    return jobs

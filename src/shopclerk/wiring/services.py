@@ -1,0 +1,125 @@
+"""Builds the services, each from what it needs."""
+
+from pathlib import Path
+
+from shopclerk.analytics.audit import AuditLog
+from shopclerk.analytics.sandbox import Sandbox
+from shopclerk.analytics.shelf import Shelf
+from shopclerk.models.value import Clock
+from shopclerk.rag.embedding import Embedders
+from shopclerk.rag.language import LanguageDetector
+from shopclerk.services.access import Access
+from shopclerk.services.actions.decisions import Decisions
+from shopclerk.services.actions.docket import Dockets
+from shopclerk.services.actions.proposals import Proposals
+from shopclerk.services.alerts import Alerts
+from shopclerk.services.analysis import Analysis
+from shopclerk.services.bundle import Services
+from shopclerk.services.conversations import Conversations
+from shopclerk.services.couriers import Mailer, WebhookSender
+from shopclerk.services.customers import Customers
+from shopclerk.services.datasets import Datasets
+from shopclerk.services.gaps import Gaps
+from shopclerk.services.guests import Guests
+from shopclerk.services.hand_offs.attending import Attendance
+from shopclerk.services.hand_offs.calling import HandOffs
+from shopclerk.services.hand_offs.inbox import Inbox
+from shopclerk.services.imports import Imports
+from shopclerk.services.knowledge import Knowledge
+from shopclerk.services.library import Library
+from shopclerk.services.live import Live
+from shopclerk.services.meter import Meter
+from shopclerk.services.order_search import OrderSearch
+from shopclerk.services.orders import Orders
+from shopclerk.services.outbox import Outbox
+from shopclerk.services.overview import Overviews
+from shopclerk.services.platforms import Platforms
+from shopclerk.services.privacy import Privacy
+from shopclerk.services.products import Products
+from shopclerk.services.profiles import Profiles
+from shopclerk.services.staff import StaffAccounts
+from shopclerk.services.tickets import Tickets
+from shopclerk.services.watch import Watch
+from shopclerk.services.worklist import Worklist
+from shopclerk.settings import DATA, Settings, ShopConfig, revealed
+from shopclerk.store.database import Database
+from shopclerk.tools import MCP_TOOLS
+
+
+def build_services(
+    database: Database,
+    settings: Settings,
+    home: Path,
+    config: ShopConfig,
+    embedders: Embedders,
+    detector: LanguageDetector,
+    clock: Clock,
+    *,
+    demo: bool,
+) -> Services:
+    outbox = _outbox(database, settings, config, clock, demo)
+    access = Access(database, revealed(settings.identity_secret), clock)
+    alerts = Alerts(database, outbox, config, settings.public_url, clock)
+    tickets = Tickets(database, outbox, config.shop, clock)
+    profiles = Profiles(database, clock)
+    dockets = Dockets(database, config, outbox, alerts, clock)
+    meter = Meter(database, config.shop.timezone, clock, {tool.name for tool in MCP_TOOLS})
+    shelf = Shelf(home / "datasets")
+    live = Live(database, shelf, config.shop.timezone, clock)
+    sandbox, audit = Sandbox(settings.query_timeout), AuditLog(home / "logs" / "audit.jsonl")
+    analysis = Analysis(
+        live, sandbox, audit, embedders.multilingual, settings.search_threshold, clock
+    )
+    knowledge = Knowledge(
+        database,
+        embedders,
+        detector,
+        home / "faiss_index",
+        clock,
+        DATA / "policies" if demo else None,
+    )
+    return Services(
+        config=config,
+        clock=clock,
+        access=access,
+        alerts=alerts,
+        analysis=analysis,
+        attendance=Attendance(database, tickets, outbox, config, clock),
+        conversations=Conversations(database, clock, live.forget),
+        customers=Customers(database),
+        datasets=Datasets(shelf, live, settings.cache, clock),
+        decisions=Decisions(dockets),
+        gaps=Gaps(database, knowledge, config.shop.languages[0]),
+        guests=Guests(database, access, outbox, config.shop, clock),
+        hand_offs=HandOffs(database, tickets, outbox, config, clock),
+        imports=Imports(database, alerts, config, clock),
+        inbox=Inbox(database, alerts, config, clock),
+        knowledge=knowledge,
+        library=Library(knowledge),
+        meter=meter,
+        order_search=OrderSearch(database),
+        orders=Orders(database, config, clock),
+        outbox=outbox,
+        overviews=Overviews(database, meter, config.shop.timezone, clock),
+        platforms=Platforms(database, alerts, settings, config, clock),
+        products=Products(database),
+        privacy=Privacy(database, profiles, config, clock, analysis.after_erasure),
+        profiles=profiles,
+        proposals=Proposals(dockets, tickets),
+        staff=StaffAccounts(database, access, clock, demo=demo),
+        tickets=tickets,
+        watch=Watch(database),
+        worklist=Worklist(dockets),
+    )
+
+
+def _outbox(
+    database: Database, settings: Settings, config: ShopConfig, clock: Clock, demo: bool
+) -> Outbox:
+    """The demo sends nothing, whatever the settings say."""
+    mailer, sender = None, None
+    if settings.smtp_host and not demo:
+        mailer = Mailer(settings, config.shop)
+    if settings.webhook_url and settings.webhook_secret and not demo:
+        sender = WebhookSender(settings.webhook_url, settings.webhook_secret)
+    return Outbox(database, mailer, sender, clock)
