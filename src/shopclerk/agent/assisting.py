@@ -20,6 +20,7 @@ from shopclerk.llm.usage import spent_on
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Message, MessageText, Utterance
 from shopclerk.models.errors import Busy, NotFound
+from shopclerk.models.hand_off import Cause
 from shopclerk.models.inbox import Thread
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.outbox import Job
@@ -154,5 +155,7 @@ def _from_the_record(turn: Turn, thread: Thread) -> str:
         *map(teller.tell, turn.results),
         *(found.passages[0].text for found in turn.searches if found.passages),
     ]
-    closing = wording.say("draft.more" if any(findings) else "draft.tell_me")
+    wants_a_decision = is_grave or (thread.hand_off and thread.hand_off.cause is Cause.EXCEPTION)
+    is_answered = any(findings) and not wants_a_decision
+    closing = wording.say("draft.more" if is_answered else "draft.tell_me")
     return paragraphs("" if has_written else wording.sentences(opening), *findings, closing)
