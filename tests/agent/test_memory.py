@@ -17,11 +17,11 @@ def facts(chat):
 
 
 def settle(shop):
-    """Waits until no job is left."""
+    """Waits until no job is left but the one that repeats."""
 
     def queued():
         with shop.clerk.database.read() as connection:
-            return connection.exec_driver_sql("SELECT count(*) FROM jobs").scalar()
+            return connection.exec_driver_sql("SELECT count(*) FROM jobs WHERE kind != 'sweep'").scalar()
 
     eventually(lambda: not queued())
 

@@ -158,7 +158,8 @@ def test_staff_approval_arrives_once_even_after_a_lost_connection(demo, chat):
     expect(chat.proposals.locator(".badge")).to_have_text("Waiting for approval")
 
     staff = bearer(demo.key("staff"))
-    [waiting] = demo.http.get("/api/staff/actions", headers=staff).json()["actions"]
+    actions = demo.http.get("/api/staff/actions", headers=staff).json()["actions"]
+    [waiting] = [action for action in actions if action["order_id"] == "45301"]
     demo.http.post(f"/api/staff/actions/{waiting['action_id']}/approve", headers=staff)
 
     expect(chat.reply).to_contain_text("Order 45301 is cancelled")

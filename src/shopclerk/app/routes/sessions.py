@@ -117,9 +117,9 @@ async def session_events(
     conversations = services.conversations
 
     def news(seen: int) -> tuple[Attended, list[ShownMessage]]:
-        attended = _attended(services, caller, conversation_id)
+        # In this order, since each change of a hand-off comes with a message that wakes the stream.
         found = conversations.messages(caller, conversation_id, MESSAGES_AT_ONCE, seen)
-        return attended, _shown(services, caller, found)
+        return _attended(services, caller, conversation_id), _shown(services, caller, found)
 
     latest = await asyncio.to_thread(conversations.messages, caller, conversation_id, 1)
     start = next(

@@ -121,8 +121,10 @@ export class Conversation {
   #hear({ event, data }) {
     if (event === "hand_off") return this.#noteHandOff(data.hand_off);
     const isNew = () => data.id > this.transcript.latestId;
-    // The message waits for a turn that is under way, but the agent's draft gives way at once.
-    if (data.role === "staff" && isNew()) this.#noteHandOff("claimed");
+    // A known message must not hold the feed up behind a turn that is under way.
+    if (!isNew()) return null;
+    // A new one waits for that turn, but the agent's draft gives way at once.
+    if (data.role === "staff") this.#noteHandOff("claimed");
     return this.#inOrder(() => (isNew() ? this.#catchUp() : null));
   }
 
