@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from tests.support.hand_offs import Staff
 from tests.support.scripted_model import Say
 from tests.support.serving import eventually
 from tests.support.shops import bearer
@@ -181,7 +182,10 @@ def test_built_in_replies_follow_the_name_language_and_length(demo):
 
 
 def test_carrier_preference_is_noted_for_staff(demo):
-    ticket = demo.chat().say("I want to talk to a human")["used_tools"][-1]["result"]
+    chat = demo.chat()
+    chat.say("I want to talk to a human")
+
+    ticket = Staff(demo).thread(chat)["ticket"]
 
     assert ticket["preferred_carrier"] == "SF Express"
 
