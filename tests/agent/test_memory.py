@@ -22,7 +22,9 @@ def settle(shop):
 
     def queued():
         with shop.clerk.database.read() as connection:
-            return connection.exec_driver_sql("SELECT count(*) FROM jobs WHERE kind != 'sweep'").scalar()
+            return connection.exec_driver_sql(
+                "SELECT count(*) FROM jobs WHERE kind != 'sweep'"
+            ).scalar()
 
     eventually(lambda: not queued())
 
