@@ -25,7 +25,6 @@ from shopclerk.models.inbox import Thread
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.outbox import Job
 from shopclerk.models.profile import FactKey
-from shopclerk.models.ticket import Priority
 from shopclerk.models.value import Value
 from shopclerk.services.bundle import Services
 from shopclerk.tools.look_up import query_order_status, search_knowledge_base
@@ -145,7 +144,7 @@ def _from_the_record(turn: Turn, thread: Thread) -> str:
     name = turn.profile.get(FactKey.NAME) or (
         thread.who if thread.who != thread.customer_id and thread.customer_id else None
     )
-    is_grave = thread.ticket is not None and thread.ticket.priority.rank >= Priority.HIGH.rank
+    is_grave = thread.ticket is not None and thread.ticket.priority.is_grave
     opening = [
         wording.say("draft.hello_by_name", name=name) if name else wording.say("draft.hello"),
         wording.say("draft.sorry") if is_grave or thread.intent is Intent.COMPLAINT else "",

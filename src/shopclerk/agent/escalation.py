@@ -32,8 +32,7 @@ class Escalation:
             return self._call(turn, turn.cause) if turn.was_not_helped else None
         if turn.cause:
             return self._call_and_serve(turn, turn.cause)
-        task = turn.dialogue.task
-        if has_left_address and not (task and task.question):
+        if has_left_address and not turn.dialogue.question:
             wording, hand_offs = turn.call.wording, turn.call.services.hand_offs
             how = hand_offs.how_staff_answer(wording, turn.text.email)
             return Reply(wording.sentences([wording.say("hand_off.thanks"), how]), Intent.HUMAN)
@@ -116,10 +115,8 @@ def _while_waiting(turn: Turn, reply: Reply) -> Reply:
         return _with_notice(turn, reply, noted)
     is_a_guess = route.confidence < SURE and not (turn.text.numbers or turn.has_filed)
     is_idle = route.topic in (Topic.GREETING, Topic.NEVER_MIND, Topic.OUT_OF_SCOPE)
-    is_busy = turn.open_proposal or (task and task.question)
-    return (
-        noted if reply.mode is Mode.BUILTIN and (is_a_guess or is_idle) and not is_busy else reply
-    )
+    is_for_staff = (is_a_guess or is_idle) and not turn.is_awaiting_an_answer
+    return noted if reply.mode is Mode.BUILTIN and is_for_staff else reply
 
 
 def _with_notice(turn: Turn, reply: Reply, notice: Reply) -> Reply:

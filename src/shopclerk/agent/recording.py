@@ -64,7 +64,7 @@ def account_for(meter: Meter, turn: Turn, reply: Reply, answer: Answer, seconds:
         "unhelped": turn.is_missed_by(reply),
         "proposed": reply.proposal,
         "refused": turn.refusal_in(reply),
-        "asked": reply.task and reply.task.question,
+        "asked": reply.question,
     }
     outcome: TurnOutcome = next((each for each, is_so in holds.items() if is_so), "answered")
     meter.turn(answer.intent, answer.mode, outcome, seconds, turn.steps)
@@ -74,13 +74,13 @@ def account_for(meter: Meter, turn: Turn, reply: Reply, answer: Answer, seconds:
 
 def _outcome(turn: Turn, workings: Workings) -> Outcome | None:
     """Thanks count only after an answer. After a miss or a refusal they are mere politeness."""
-    before, dialogue = turn.conversation, turn.dialogue
     if workings.intent is not Intent.SMALL_TALK:
         return None
-    is_pending = turn.open_proposal or (dialogue.task and dialogue.task.question)
-    was_helped = not (turn.was_not_helped or is_pending or turn.last_intent in (None, *LOST))
+    was_helped = not (
+        turn.was_not_helped or turn.is_awaiting_an_answer or turn.last_intent in (None, *LOST)
+    )
     is_thanks = turn.route.topic is Topic.THANKS and turn.last_intent is not Intent.SMALL_TALK
-    return Outcome.SOLVED if is_thanks and was_helped else before.outcome
+    return Outcome.SOLVED if is_thanks and was_helped else turn.conversation.outcome
 
 
 def _has_signed_off(turn: Turn) -> bool:

@@ -7,7 +7,7 @@ from shopclerk.agent.noticing import notice
 from shopclerk.agent.reading import Text
 from shopclerk.agent.tool_use import ToolUse
 from shopclerk.models.action import Eligibility, Proposal, Stage
-from shopclerk.models.conversation import Conversation, Dialogue, Message, Mode, Task
+from shopclerk.models.conversation import Conversation, Dialogue, Message, Mode, Question, Task
 from shopclerk.models.hand_off import Cause, HandOff, HandOffStatus, Transfer
 from shopclerk.models.intent import Intent, Route
 from shopclerk.models.knowledge import Passage
@@ -35,19 +35,23 @@ class Reply:
     understood: bool = True
     fell_back: bool = False
 
+    @property
+    def question(self) -> Question | None:
+        return self.task.question if self.task else None
+
     def along_with(self, remark: str) -> "Reply":
         """The remark comes last, unless the reply ends in a question or a preview."""
-        is_asking = self.proposal or (self.task and self.task.question)
+        is_asking = self.proposal or self.question
         parts = (remark, self.text) if is_asking else (self.text, remark)
         return replace(self, text="\n\n".join(parts))
 
     @property
     def choices(self) -> tuple[str, ...]:
-        return tuple(self.task.question.options) if self.task and self.task.question else ()
+        return tuple(self.question.options) if self.question else ()
 
     @property
     def form(self) -> Literal["address"] | None:
-        return self.task.question.form if self.task and self.task.question else None
+        return self.question.form if self.question else None
 
 
 SILENCE = Reply("", mode=Mode.HUMAN)
@@ -129,6 +133,11 @@ class Turn(ToolUse):
             return []
         stored = (fact.key for fact in self.profile.facts if fact.message_id == last.id)
         return list(dict.fromkeys([*stored, *(each.key for each in notice(last.text))]))
+
+    @property
+    def is_awaiting_an_answer(self) -> bool:
+        """An earlier reply's preview or question is still open."""
+        return bool(self.open_proposal or self.dialogue.question)
 
     @property
     def has_proposed(self) -> bool:

@@ -142,6 +142,12 @@ class Action(Value):
         return self.request.kind
 
     @property
+    def label(self) -> str:
+        """For staff, with nothing personal in it."""
+        subject = f"order {self.order_id}" if self.order_id else "an account"
+        return f"{self.kind.replace('_', ' ')} on {subject}"
+
+    @property
     def movements(self) -> tuple[Payment, ...]:
         """With ids that the shop can put on its own record of them."""
         numbered = enumerate(self.plan.movements, start=1)

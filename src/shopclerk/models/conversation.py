@@ -133,6 +133,10 @@ class Dialogue(Value):
     inquiry: dict[str, Any] | None = None
     """The analyst's last question and open suggestion."""
 
+    @property
+    def question(self) -> Question | None:
+        return self.task.question if self.task else None
+
     def at_rest(self) -> "Dialogue":
         """With nothing pending, so that a yes to staff cannot confirm an older proposal."""
         return Dialogue(language=self.language, order_id=self.order_id)

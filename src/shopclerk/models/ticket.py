@@ -33,6 +33,10 @@ class Priority(StrEnum):
     def rank(self) -> int:
         return list(Priority).index(self)
 
+    @property
+    def is_grave(self) -> bool:
+        return self.rank >= Priority.HIGH.rank
+
 
 class TicketEvent(Value):
     """The customer can read it."""

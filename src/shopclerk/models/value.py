@@ -1,5 +1,6 @@
 """The base of every value that crosses a layer, with the times and ids that values carry."""
 
+import hashlib
 import secrets
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -22,6 +23,10 @@ def new_id(prefix: str) -> str:
 def new_reference(prefix: str) -> str:
     """Short enough to read out or to write on a parcel, with no letters that look like digits."""
     return f"{prefix}-{''.join(secrets.choice('23456789ABCDEFGHJKMNPQRSTVWXYZ') for _ in range(8))}"
+
+
+def sha256_of(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def comparable(text: str) -> str:

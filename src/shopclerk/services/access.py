@@ -1,6 +1,5 @@
 """Turns credentials into callers: keys, the shop's customer tokens, and guests' cookies."""
 
-import hashlib
 import secrets
 from functools import cached_property
 
@@ -10,7 +9,7 @@ from pydantic import ValidationError
 from shopclerk.models.caller import Caller, Key, Role
 from shopclerk.models.errors import BadInput, NotFound, NotSignedIn
 from shopclerk.models.shop import CustomerId, OptionalEmail
-from shopclerk.models.value import Clock, Value
+from shopclerk.models.value import Clock, Value, sha256_of
 from shopclerk.store import keys, marks
 from shopclerk.store.database import Database
 
@@ -58,8 +57,9 @@ class Access:
         key_id = secrets.token_hex(4)
         key = Key(id=key_id, role=role, name=name or key_id, created_at=self._clock())
         token = f"{KEY_PREFIX}{key_id}_{secrets.token_urlsafe(32)}"
+        # A key is 256 random bits, so a fast hash protects it as well as a slow one would.
         with self._database.write() as connection:
-            keys.add(connection, key, _digest(token))
+            keys.add(connection, key, sha256_of(token))
         return key, token
 
     def list_keys(self) -> list[Key]:
@@ -78,7 +78,7 @@ class Access:
 
     def _from_key(self, token: str) -> Caller:
         with self._database.read() as connection:
-            key = keys.valid(connection, _digest(token))
+            key = keys.valid(connection, sha256_of(token))
         if key is None:
             raise NotSignedIn("The key is unknown or has been revoked.")
         return Caller(role=key.role, name=f"{key.role}:{key.name}")
@@ -103,8 +103,3 @@ class Access:
         if claims.sub is None:
             raise NotSignedIn("The token's sub is blank or 0, which is nobody. Send a guest none.")
         return Caller.customer(claims.sub, claims.email if claims.email_verified else None)
-
-
-def _digest(token: str) -> str:
-    """A key is 256 random bits, so a fast hash protects it as well as a slow one would."""
-    return hashlib.sha256(token.encode()).hexdigest()

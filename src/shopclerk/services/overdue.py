@@ -63,8 +63,5 @@ def _waiting(connection: Connection, config: ShopConfig, now: datetime) -> Itera
         alert_id = f"{action.id}-{action.stage}-overdue"
         if (action.confirmed_at or now) <= now - later:
             since = actions.entries(connection, action.id, None, AT_ONCE, 0)[-1].at
-            subject = f"order {action.order_id}" if action.order_id else "an account"
-            text = (
-                f"{action.kind.replace('_', ' ')} on {subject} waits for {WAITS_FOR[action.stage]}"
-            )
+            text = f"{action.label} waits for {WAITS_FOR[action.stage]}"
             yield Waiting(alert_id, "action.overdue", action.id, text, since, later)

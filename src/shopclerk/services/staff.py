@@ -1,6 +1,5 @@
 """Staff accounts, and the sessions that signing in to the desk opens."""
 
-import hashlib
 import hmac
 import re
 import secrets
@@ -15,7 +14,7 @@ from sqlalchemy import Connection
 
 from shopclerk.models.errors import BadInput, Forbidden, NotFound, NotSignedIn, TooManyRequests
 from shopclerk.models.staff import StaffAccount
-from shopclerk.models.value import Clock, comparable
+from shopclerk.models.value import Clock, comparable, sha256_of
 from shopclerk.services.access import Access
 from shopclerk.store import staff
 from shopclerk.store.database import Database, lock
@@ -97,11 +96,11 @@ class StaffAccounts:
 
     def in_session(self, token: str) -> StaffAccount | None:
         with self._database.read() as connection:
-            return staff.in_session(connection, _digest(token), self._clock())
+            return staff.in_session(connection, sha256_of(token), self._clock())
 
     def sign_out(self, token: str) -> None:
         with self._database.write() as connection:
-            staff.end_session(connection, _digest(token))
+            staff.end_session(connection, sha256_of(token))
 
     def form_token(self, browser: str, account: StaffAccount | None) -> str:
         """Proves that a form came from the desk. It outlives a session, as an open form may."""
@@ -146,12 +145,12 @@ class StaffAccounts:
     @staticmethod
     def _name_digest(name: str) -> str:
         """People type their password into the name's field, so a tried name is not kept."""
-        return _digest(comparable(name))
+        return sha256_of(comparable(name))
 
     def _open_session(self, connection: Connection, name: str) -> str:
         token, now = secrets.token_urlsafe(32), self._clock()
         staff.drop_expired_sessions(connection, now)
-        staff.open_session(connection, _digest(token), name, now + SESSION_LASTS)
+        staff.open_session(connection, sha256_of(token), name, now + SESSION_LASTS)
         return token
 
     def _hash(self, password: str) -> str:
@@ -166,7 +165,3 @@ class StaffAccounts:
                 return self._hasher.verify(password_hash, unicodedata.normalize("NFKC", password))
         except VerifyMismatchError:
             return False
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

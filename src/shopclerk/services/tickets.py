@@ -96,14 +96,15 @@ class Tickets:
             timeline=(TicketEvent(time=now, author=author, text=matter.description),),
             **dict(matter.but(email=known or matter.email)),
         )
+        if into:
+            owner, named = _held(connection, into)
+            return self._save(connection, owner, _joined(named, new))
         unresolved = (
             each
             for each in tickets.latest(connection, owner, RECENT)
             if each.status is not TicketStatus.RESOLVED
         )
         earlier = next((each for each in unresolved if _is_same_matter(each, new, matter)), None)
-        if into:
-            owner, earlier = _held(connection, into)
         return self._save(connection, owner, _joined(earlier, new) if earlier else new)
 
     def change(

@@ -49,9 +49,9 @@ def answers_preview(turn: Turn) -> bool:
 
 
 def gives_up(turn: Turn) -> bool:
-    task = turn.dialogue.task
-    is_busy = turn.open_proposal or (task and task.question)
-    return bool(is_busy) and (turn.route.topic is Topic.NEVER_MIND or turn.text.says_no())
+    return turn.is_awaiting_an_answer and (
+        turn.route.topic is Topic.NEVER_MIND or turn.text.says_no()
+    )
 
 
 def goes_on(turn: Turn, task: Task) -> bool:

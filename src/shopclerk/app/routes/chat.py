@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator
-from hashlib import sha256
 from typing import Annotated
 
 from fastapi import APIRouter, Header, Request, Response
@@ -23,6 +22,7 @@ from shopclerk.models.conversation import (
 )
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.shop import OptionalId
+from shopclerk.models.value import sha256_of
 
 router = APIRouter(prefix="/chat", tags=["chat"])
 
@@ -55,7 +55,7 @@ def _open(
     caller = credentials.limited_caller(body.user_id)
     conversations = credentials.clerk.services.conversations
     asked = body.but(message=mask_cards(body.message)).model_dump_json(exclude={"user_id"})
-    attempt = Attempt(key=key, digest=sha256(asked.encode()).hexdigest()) if key else None
+    attempt = Attempt(key=key, digest=sha256_of(asked)) if key else None
     if body.conversation_id is None:
         # Named after the key, so that a retry waits for the first try in the same conversation.
         return caller, conversations.start(caller, key and f"request {key}").id, attempt

@@ -191,8 +191,7 @@ class Docket:
         is_to_do = action.stage is Stage.REQUESTED and not self.outbox.sends_webhooks
         if action.stage is Stage.AWAITING_APPROVAL or is_to_do:
             need = "To do" if is_to_do else "Approval needed"
-            subject = f"order {action.order_id}" if action.order_id else "an account"
-            text = f"{need}: {action.kind.replace('_', ' ')} on {subject}"
+            text = f"{need}: {action.label}"
             self.alerts.mail(
                 self.connection, event_id, action.id, text, self.report(action).summary
             )

@@ -6,7 +6,7 @@ from shopclerk.models.caller import Caller, Role
 from shopclerk.models.conversation import Conversation, Outcome
 from shopclerk.models.hand_off import AlreadyHandled, Cause, HandOff, HandOffStatus, Plea, Transfer
 from shopclerk.models.intent import Intent
-from shopclerk.models.ticket import Matter, Priority, Ticket
+from shopclerk.models.ticket import Matter, Ticket
 from shopclerk.models.value import Clock, new_id
 from shopclerk.services.conversations import find, held, title_from
 from shopclerk.services.hand_offs.idling import BRIEF, is_idle, settled
@@ -142,7 +142,7 @@ class HandOffs:
             description=plea.reason,
             topic=plea.topic,
             priority=plea.cause.priority,
-            is_complaint=plea.cause.priority.rank >= Priority.HIGH.rank,
+            is_complaint=plea.cause.priority.is_grave,
             is_described=False,
             conversation_id=conversation.id,
             language=plea.language,
