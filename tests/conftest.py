@@ -34,6 +34,7 @@ def no_real_settings(tmp_path_factory):
             if name.startswith(("SHOPCLERK_", "DEEPSEEK_", "OPENAI_")):
                 patch.delenv(name)
         patch.setenv("SHOPCLERK_HOME", str(tmp_path_factory.mktemp("default-home")))
+        patch.setenv("COLUMNS", "100")  # Commands wrap what they print to the terminal's width.
         patch.chdir(tmp_path_factory.mktemp("work"))
         yield
 
