@@ -8,6 +8,7 @@ from pydantic import Field
 
 from shopclerk.app.dependencies import TheClerk
 from shopclerk.models.value import Value
+from shopclerk.store.probing import probe
 
 router = APIRouter(tags=["health"])
 
@@ -27,8 +28,8 @@ class Health(Value):
 
 @router.get("/health")
 def health(clerk: TheClerk) -> Health:
-    """Gives 503 when the database cannot be reached."""
-    clerk.database.ping()
+    """Gives 503 when the database cannot be reached or written to."""
+    probe(clerk.database)
     model = None
     if provider := clerk.provider:
         breaker = provider.breaker
