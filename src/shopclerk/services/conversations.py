@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from hashlib import sha256
 
@@ -20,7 +20,7 @@ from shopclerk.models.conversation import (
     Rating,
     Workings,
 )
-from shopclerk.models.errors import BadInput, Busy, NotFound
+from shopclerk.models.errors import BadInput, Busy, NotFound, Unavailable
 from shopclerk.models.hand_off import HandOff, HandOffStatus
 from shopclerk.models.intent import Intent
 from shopclerk.models.value import Clock, new_id
@@ -86,8 +86,8 @@ class Conversations:
     @asynccontextmanager
     async def floor(
         self, caller: Caller, conversation_id: str, patience: float
-    ) -> AsyncIterator[None]:
-        """Waits until no other turn of the conversation is running, in any process."""
+    ) -> AsyncIterator[str]:
+        """Waits until no other turn of it runs, in any process. Gives the lease's holder."""
         holder = new_id("turn")
         give_up = asyncio.get_running_loop().time() + patience + LEASE.total_seconds()
         while not await asyncio.to_thread(self._lease, caller, conversation_id, holder):
@@ -95,10 +95,12 @@ class Conversations:
                 raise Busy("An earlier message in this conversation is still being answered.")
             await asyncio.sleep(LEASE_POLL_SECONDS)
         try:
-            async with renewing(lambda: self._lease(caller, conversation_id, holder), LEASE):
-                yield
+            async with renewing(lambda: self._renew(conversation_id, holder), LEASE):
+                yield holder
         finally:
-            await asyncio.to_thread(self._release, conversation_id, holder)
+            # The lease lapses by itself, and a turn that is stored must still be answered.
+            with suppress(Unavailable):
+                await asyncio.to_thread(self._release, conversation_id, holder)
 
     def store_turn(
         self,
@@ -106,11 +108,14 @@ class Conversations:
         conversation_id: str,
         exchange: Exchange,
         attempt: Attempt | None = None,
+        holder: str | None = None,
     ) -> Answer:
         """If staff hold the conversation, or have written meanwhile, the reply is dropped."""
         now = self._clock()
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
+            if holder and not conversations.renew(connection, conversation_id, holder, now + LEASE):
+                raise Busy("This message took so long that another was answered. Send it again.")
             hand_off = hand_offs.latest(connection, conversation_id)
             is_overtaken = hand_off is not None and _overtook(connection, hand_off, exchange)
             said = conversations.add_message(
@@ -206,6 +211,10 @@ class Conversations:
         with self._database.write() as connection:
             find(connection, caller, conversation_id)
             return conversations.lease(connection, conversation_id, holder, now, now + LEASE)
+
+    def _renew(self, conversation_id: str, holder: str) -> None:
+        with self._database.write() as connection:
+            conversations.renew(connection, conversation_id, holder, self._clock() + LEASE)
 
     def _release(self, conversation_id: str, holder: str) -> None:
         with self._database.write() as connection:

@@ -72,14 +72,16 @@ def remove(connection: Connection, conversation_id: str) -> None:
 def lease(
     connection: Connection, conversation_id: str, holder: str, now: datetime, until: datetime
 ) -> bool:
-    """Takes a free or lapsed lease, or renews the holder's own."""
-    available = or_(
-        conversations.c.leased_by.is_(None),
-        conversations.c.leased_by == holder,
-        conversations.c.leased_until <= now,
-    )
+    """Takes a free or lapsed lease."""
+    available = or_(conversations.c.leased_by.is_(None), conversations.c.leased_until <= now)
     change = update(conversations).where(conversations.c.id == conversation_id, available)
     return connection.execute(change.values(leased_by=holder, leased_until=until)).rowcount == 1
+
+
+def renew(connection: Connection, conversation_id: str, holder: str, until: datetime) -> bool:
+    """False once another has taken the lease, even if it has given it up again."""
+    change = update(conversations).filter_by(id=conversation_id, leased_by=holder)
+    return connection.execute(change.values(leased_until=until)).rowcount == 1
 
 
 def release(connection: Connection, conversation_id: str, holder: str) -> None:

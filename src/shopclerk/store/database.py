@@ -11,6 +11,7 @@ from loguru import logger
 from sqlalchemy import URL, Column, Connection, Table, create_engine, event, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from shopclerk.models.errors import BadSetting, Unavailable
 
@@ -33,6 +34,11 @@ class Database:
         self._is_sqlite = self._engine.dialect.name == "sqlite"
         if self._is_sqlite:
             event.listen(self._engine, "connect", _prepare_sqlite)
+        elif self._engine.dialect.driver == "psycopg":
+            from shopclerk.store.postgres import Dialler
+
+            event.listen(self._engine, "do_connect", Dialler(BUSY_TIMEOUT_SECONDS).connect)
+        self.has_failed = False
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -60,10 +66,12 @@ class Database:
                 if self._is_sqlite:
                     connection.exec_driver_sql(sqlite_begin)
                 yield connection
-        except OperationalError as error:
-            logger.error("The database failed: {}", error.orig)
+        except (OperationalError, PoolTimeout) as error:
+            self.has_failed = True
+            logger.error("The database failed: {}", getattr(error, "orig", error))
             raise Unavailable(
-                "The database (SHOPCLERK_DATABASE_URL or SHOPCLERK_HOME) is unavailable."
+                "The database (SHOPCLERK_DATABASE_URL or SHOPCLERK_HOME) is unavailable: "
+                "it cannot be reached, or its disk is full."
             ) from error
 
     def migrate(self) -> None:
@@ -87,10 +95,6 @@ class Database:
         if self._is_sqlite:
             with self._engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-
-    def ping(self) -> None:
-        with self.read() as connection:
-            connection.execute(select(1))
 
     def close(self) -> None:
         self._engine.dispose()

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 from collections.abc import AsyncIterator
 from typing import Annotated
 
@@ -54,13 +55,15 @@ def _open(
 ) -> tuple[Caller, str, Attempt | None]:
     caller = credentials.limited_caller(body.user_id)
     conversations = credentials.clerk.services.conversations
-    asked = body.but(message=mask_cards(body.message)).model_dump_json(exclude={"user_id"})
-    attempt = Attempt(key=key, digest=sha256_of(asked)) if key else None
     if body.conversation_id is None:
         # Named after the key, so that a retry waits for the first try in the same conversation.
-        return caller, conversations.start(caller, key and f"request {key}").id, attempt
-    conversations.get(caller.in_chat(body.conversation_id), body.conversation_id)
-    return caller, body.conversation_id, attempt
+        found = conversations.start(caller, key and f"request {key}")
+    else:
+        found = conversations.get(caller.in_chat(body.conversation_id), body.conversation_id)
+    # A retry may name the conversation that its first try started.
+    asked = body.but(message=mask_cards(body.message), conversation_id=found.id, user_id=None)
+    attempt = Attempt(key=key, digest=sha256_of(asked.model_dump_json())) if key else None
+    return caller, found.id, attempt
 
 
 @router.post("")
@@ -122,9 +125,13 @@ async def chat_stream(
 
     # Before the answer, so that a client that is cut off can find the turn again.
     credentials.response.headers["X-Conversation-ID"] = conversation_id
-    return event_stream(events(), credentials.response)
+    return event_stream(events(), credentials.response, grace=math.inf)
 
 
-def event_stream(events: AsyncIterator[ServerSentEvent], prepared: Response) -> EventSourceResponse:
-    """FastAPI copies no cookie onto a response that a route makes itself."""
-    return EventSourceResponse(events, headers=prepared.headers, sep="\n")
+def event_stream(
+    events: AsyncIterator[ServerSentEvent], prepared: Response, grace: float = 0
+) -> EventSourceResponse:
+    """`grace` is for how many seconds it goes on once the server has been told to stop."""
+    # FastAPI copies no cookie onto a response that a route makes itself.
+    headers = prepared.headers
+    return EventSourceResponse(events, headers=headers, sep="\n", shutdown_grace_period=grace)
