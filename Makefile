@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test lint check-wheel
+.PHONY: demo install test test-postgres lint check-wheel
 
 demo: install
 	$(BIN)/python run.py
@@ -10,6 +10,9 @@ install: .venv/.installed
 
 test: .venv/.installed-dev
 	$(BIN)/pytest -n auto --cov --cov-report=term
+
+test-postgres: .venv/.installed-dev
+	$(BIN)/pytest -n auto --postgres
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

@@ -1,11 +1,8 @@
+import gc
 import os
-import secrets
-import shutil
 from contextlib import ExitStack
 
-import httpx
 import platformdirs
-import psycopg
 import pytest
 from aiosmtpd.controller import Controller
 from loguru import logger
@@ -16,14 +13,15 @@ from shopclerk.app import build_app
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.settings import Settings
-from shopclerk.store.database import Database
 from shopclerk.wiring import LocalModels, assemble
-from tests.support.postgres import postgres_server
+from tests.support import reuse
 from tests.support.receivers import WEBHOOK_SECRET, Backend, Mailbox
 from tests.support.scripted_model import KEY, ScriptedModel
-from tests.support.serving import free_port, served
+from tests.support.serving import client_of, free_port, served
 from tests.support.shops import SECRET, Clock, Running
 from tests.support.small_shop import CUSTOMERS, PRODUCTS, SmallShop
+
+pytest_plugins = ["tests.support.passes"]
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -36,6 +34,16 @@ def no_real_settings(tmp_path_factory):
         patch.setenv("SHOPCLERK_HOME", str(tmp_path_factory.mktemp("default-home")))
         patch.setenv("COLUMNS", "100")  # Commands wrap what they print to the terminal's width.
         patch.chdir(tmp_path_factory.mktemp("work"))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_repeated_work():
+    gc.freeze()  # Or each full collection walks every imported module again.
+    with pytest.MonkeyPatch.context() as patch:
+        reuse.reuse_loaded_models(patch)
+        reuse.reuse_vectors(patch)
+        reuse.reuse_tool_schemas(patch)
         yield
 
 
@@ -70,8 +78,8 @@ def models(embedders, detector, router, alarms):
 
 
 @pytest.fixture
-def database(tmp_path):
-    database = Database(tmp_path / "empty.db")
+def database(databases, tmp_path):
+    database = databases.open(tmp_path / "empty.db")
     database.migrate()
     yield database
     database.close()
@@ -92,9 +100,9 @@ def seeded_demo(tmp_path_factory, models):
 
 
 @pytest.fixture
-def start(tmp_path, seeded_demo, models, clock):
+def start(tmp_path, databases, seeded_demo, models, clock):
     """Serves Shopclerk on loopback. Two starts in one test share their home, as after a restart."""
-    shutil.copytree(seeded_demo, tmp_path / "home" / "demo")
+    databases.copy_home(seeded_demo, tmp_path / "home" / "demo")
 
     with ExitStack() as stack:
 
@@ -106,7 +114,8 @@ def start(tmp_path, seeded_demo, models, clock):
             }
             clerk = assemble(Settings(**defaults | settings), demo=demo, clock=clock, models=models)
             url = stack.enter_context(served(build_app(clerk)))
-            return Running(clerk, url, stack.enter_context(httpx.Client(base_url=url, timeout=60)))
+            http = stack.enter_context(client_of(url))
+            return Running(clerk, url, http, databases.environment(clerk.home))
 
         yield start
 
@@ -132,23 +141,6 @@ def start_with_model(model, start):
         return start(**defaults | settings)
 
     return start_with_model
-
-
-@pytest.fixture(scope="session")
-def postgres():
-    with postgres_server() as url:
-        yield url
-
-
-@pytest.fixture(params=["sqlite", "postgresql"])
-def database_url(request):
-    """Runs a test on both databases. SQLite needs no URL."""
-    if request.param == "sqlite":
-        return None
-    server, name = request.getfixturevalue("postgres"), f"test_{secrets.token_hex(6)}"
-    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return f"{server.replace('://', '+psycopg://')}/{name}"
 
 
 @pytest.fixture

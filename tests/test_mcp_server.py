@@ -39,6 +39,7 @@ async def connect(shop, transport="http", token=None, **options):
                 env={
                     "SHOPCLERK_HOME": str(shop.clerk.settings.home),
                     "SHOPCLERK_CACHE": str(shop.clerk.settings.cache),
+                    **shop.environment,
                 },
             )
         async with Client(server, **options) as client:

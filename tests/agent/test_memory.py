@@ -229,7 +229,7 @@ def test_memory_that_is_off_keeps_nothing_and_says_so(demo):
     assert switched_on.json() == {"enabled": True, "facts": []}
 
 
-def test_card_number_is_masked_before_it_is_stored_or_sent(model, start_with_model):
+def test_card_number_is_masked_before_it_is_stored_or_sent(model, start_with_model, databases):
     model.will("Please do not send card numbers.")
     model.will_distil(("payment_method", "card", "I always pay with •••• 1111"))
     shop = start_with_model()
@@ -239,7 +239,7 @@ def test_card_number_is_masked_before_it_is_stored_or_sent(model, start_with_mod
     settle(shop)
 
     assert "•••• 1111" in chat.messages()[0]["text"]
-    stored = b"".join(file.read_bytes() for file in shop.clerk.home.glob("*.db*"))
+    stored = databases.stored_in(shop.clerk.home)
     assert b"4111 " not in stored + json.dumps([model.requests, model.json_requests]).encode()
     assert facts(chat) == {}
 

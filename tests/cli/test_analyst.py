@@ -52,7 +52,7 @@ def test_a_mistake_is_one_line_and_a_failure(shopclerk, arguments, message):
     assert (status, errors.count("\n"), message in errors) == (1, 1, True)
 
 
-def test_a_public_data_set_is_downloaded_once_and_then_added_offline(home, tmp_path):
+def test_a_public_data_set_is_downloaded_once_and_then_added_offline(home, databases, tmp_path):
     content, commit = write_csv(tmp_path / "table.csv").read_bytes(), "0" * 40
     files = {"README.md": 10**6, "small.csv": 10, "full.csv": len(content)}
     about = {"id": "x", "siblings": [{"rfilename": n, "size": s} for n, s in files.items()]}
@@ -71,6 +71,7 @@ def test_a_public_data_set_is_downloaded_once_and_then_added_offline(home, tmp_p
         # The hub's client reads its settings once, when it is imported.
         own = {"HF_ENDPOINT": endpoint, "HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "0"}
         own["SHOPCLERK_CACHE"] = str(tmp_path / "cache")
+        own |= databases.environment(home)
         command = [sys.executable, "-m", "shopclerk", "datasets", "add", name]
         return subprocess.run(command, env=os.environ | own, capture_output=True, text=True)
 

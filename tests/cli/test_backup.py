@@ -49,11 +49,15 @@ def every_row(database):
         }
 
 
-def is_untouched(home):
-    with closing(Database(home / DATABASE)) as database, database.read() as connection:
-        rows = copying.row_counts(connection)
-    left = [path for path in home.rglob("*") if path.is_file() and path.parent.name != "logs"]
-    return not rows and {path.name for path in left} <= {DATABASE, ".start.lock"}
+@pytest.fixture
+def is_untouched(databases):
+    def is_untouched(home):
+        with closing(databases.open(home / DATABASE)) as database, database.read() as connection:
+            rows = copying.row_counts(connection)
+        left = [path for path in home.rglob("*") if path.is_file() and path.parent.name != "logs"]
+        return not rows and {path.name for path in left} <= {DATABASE, ".start.lock"}
+
+    return is_untouched
 
 
 def rewrite(file, change):
@@ -75,6 +79,7 @@ def test_backup_is_private_and_holds_the_shops_files_and_no_others(backed_up, fi
     assert list(file.parent.glob(".backup*")) == []
 
 
+@pytest.mark.sqlite
 def test_restore_brings_back_every_row_and_file(
     backed_up, shopclerk, file, home, new_home, database_url, configure
 ):
@@ -89,6 +94,7 @@ def test_restore_brings_back_every_row_and_file(
         assert (new_home / name).read_bytes() == (home / name).read_bytes()
 
 
+@pytest.mark.sqlite
 @pytest.mark.parametrize("direction", ["from", "into"])
 def test_live_shop_moves_between_databases_and_goes_on_counting(
     open_shop, start, shopclerk, file, new_home, database_url, configure, direction
@@ -166,7 +172,7 @@ def test_restore_refuses_a_home_with_rows_or_with_other_files(backed_up, shopcle
     assert (status, "already has data" in error) == (1, True)
 
 
-def test_damaged_file_restores_nothing(backed_up, shopclerk, file, new_home):
+def test_damaged_file_restores_nothing(backed_up, shopclerk, file, new_home, is_untouched):
     whole = file.read_bytes()
     middle = len(whole) // 2
     flipped = whole[:middle] + bytes([whole[middle] ^ 1]) + whole[middle + 1 :]
@@ -177,7 +183,9 @@ def test_damaged_file_restores_nothing(backed_up, shopclerk, file, new_home):
         assert (status, "is damaged" in error, is_untouched(new_home)) == (1, True, True)
 
 
-def test_file_that_names_a_place_outside_the_home_is_refused(backed_up, shopclerk, file, new_home):
+def test_file_that_names_a_place_outside_the_home_is_refused(
+    backed_up, shopclerk, file, new_home, is_untouched
+):
     rewrite(file, lambda _: {"datasets/../../escaped": "text"})
     rewrite(file, in_manifest(files=["datasets/../../escaped"]))
 
@@ -186,7 +194,7 @@ def test_file_that_names_a_place_outside_the_home_is_refused(backed_up, shopcler
 
 
 def test_backup_of_a_newer_version_or_schema_is_refused(
-    backed_up, shopclerk, file, new_home, tmp_path
+    backed_up, shopclerk, file, new_home, tmp_path, is_untouched
 ):
     later = shutil.copy(file, tmp_path / "later.zip")
     rewrite(later, in_manifest(version="99.0.0"))
@@ -195,13 +203,16 @@ def test_backup_of_a_newer_version_or_schema_is_refused(
     with closing(sqlite3.connect(database, isolation_level=None)) as connection:
         connection.execute("UPDATE alembic_version SET version_num = 'future'")
     rewrite(file, lambda _: {DATABASE: (tmp_path / DATABASE).read_bytes()})
+    (tmp_path / DATABASE).unlink()
 
     for each in (later, file):
         status, _, error = shopclerk("restore", each)
         assert (status, "newer version" in error, is_untouched(new_home)) == (1, True, True)
 
 
-def test_failure_halfway_leaves_neither_rows_nor_files(backed_up, shopclerk, file, new_home):
+def test_failure_halfway_leaves_neither_rows_nor_files(
+    backed_up, shopclerk, file, new_home, is_untouched
+):
     (new_home / "datasets" / "mail" / "dataset.json").mkdir(parents=True)
 
     status, _, error = shopclerk("restore", file)

@@ -13,11 +13,11 @@ from tests.support.serving import eventually, free_port
 from tests.support.small_shop import order
 
 
-def test_key_is_printed_alone_and_only_its_hash_is_stored(shopclerk, home):
+def test_key_is_printed_alone_and_only_its_hash_is_stored(shopclerk, home, databases):
     status, out, _ = shopclerk("keys", "create", "--role", "shop", "--name", "backend")
 
     assert (status, bool(re.fullmatch(r"sck_\S+\n", out))) == (0, True)
-    assert not any(out.strip()[-20:].encode() in file.read_bytes() for file in home.glob("*.db*"))
+    assert out.strip()[-20:].encode() not in databases.stored_in(home)
     key_id = shopclerk("keys", "list")[1].split()[0]
     shopclerk("keys", "revoke", key_id)
     assert "revoked" in shopclerk("keys", "list")[1]
@@ -84,13 +84,16 @@ def test_client_configs_suit_each_client(shopclerk, home):
     assert shopclerk("mcp-config", "codex", "--transport", "sse")[0] == 1
 
 
-def test_server_logs_each_request_under_its_id_and_no_secret(home, model, pytestconfig, tmp_path):
+def test_server_logs_each_request_under_its_id_and_no_secret(
+    home, databases, model, pytestconfig, tmp_path
+):
     model.will(Fail(401, f"The key {KEY} is wrong."))
     port, console = free_port(), tmp_path / "console"
     settings = {
         "DEEPSEEK_API_KEY": KEY,
         "DEEPSEEK_API_BASE": model.url,
         "SHOPCLERK_LOG_LEVEL": "debug",
+        **databases.environment(home / "demo"),
     }
     command = [sys.executable, pytestconfig.rootpath / "run.py", "--port", str(port)]
 

@@ -33,8 +33,8 @@ def test_demo_data_never_enters_the_real_home(demo, open_shop):
 
 
 @pytest.mark.parametrize("first_is_demo", [True, False])
-def test_demo_and_shop_refuse_each_others_database(tmp_path, models, first_is_demo):
-    settings = Settings(home=tmp_path, database_url=f"sqlite:///{tmp_path}/shared.db")
+def test_demo_and_shop_refuse_each_others_database(tmp_path, databases, models, first_is_demo):
+    settings = Settings(home=tmp_path, database_url=databases.url(tmp_path / "shared.db"))
     assemble(settings, demo=first_is_demo, models=models).database.close()
 
     with pytest.raises(BadSetting, match="SHOPCLERK_DATABASE_URL"):

@@ -10,7 +10,6 @@ from shopclerk.models.errors import BadInput, NotFound
 from shopclerk.models.value import utc_now
 from shopclerk.rag.embedding import Embedders
 from shopclerk.services.knowledge import Knowledge
-from shopclerk.store.database import Database
 
 WRAPPING = "# Gifts\n\n## Gift wrapping\n\nWe wrap any item in recycled paper for 3 USD.\n"
 HOURS = "\n## Opening hours\n\nThe showroom is open from 9 to 5 on weekdays.\n"
@@ -59,9 +58,9 @@ def knowledge(start):
 
 
 @pytest.fixture(scope="module")
-def policies(tmp_path_factory, embedders, detector):
+def policies(tmp_path_factory, databases, embedders, detector):
     home = tmp_path_factory.mktemp("policies")
-    database = Database(f"sqlite:///{home / 'shop.db'}")
+    database = databases.open(home / "shop.db")
     database.migrate()
     knowledge = Knowledge(database, embedders, detector, home, utc_now)
     for file in (files("shopclerk") / "data" / "policies").iterdir():

@@ -1,7 +1,6 @@
 import pytest
 
 from shopclerk.models.errors import Busy
-from shopclerk.store.tables import metadata
 from tests.support.serving import eventually
 from tests.support.small_shop import ANN, NEW_HOME, order
 
@@ -9,9 +8,9 @@ PERSONAL = ("ann@example.com", "Old Road", "New Road", "Annie", "my divorce", "a
 
 
 @pytest.fixture
-def ann(open_shop, start, database_url, backend):
-    open_shop(order("pending"), order("delivered", id="A2"), database_url=database_url)
-    shop = start(demo=False, database_url=database_url, **backend.settings)
+def ann(open_shop, start, backend):
+    open_shop(order("pending"), order("delivered", id="A2"))
+    shop = start(demo=False, **backend.settings)
     ann = shop.chat("ann")
     for message in (
         "Please call me Annie",
@@ -37,18 +36,15 @@ def test_export_holds_everything_and_nobody_elses(ann):
     assert "private" not in export.text
 
 
-def test_erasure_leaves_only_the_money_records(ann):
+def test_erasure_leaves_only_the_money_records(ann, databases):
     bob = ann.shop.chat("bob")
     bob.say("Hello")
     payments = ann.shop.order("A1")["payments"]
 
     ann.http.delete("/api/customers/me", headers=ann.headers).raise_for_status()
 
-    with ann.shop.clerk.database.read() as connection:
-        tables = metadata.sorted_tables
-        rows = str([connection.exec_driver_sql(f"SELECT * FROM {t.name}").all() for t in tables])
-    files = b"".join(file.read_bytes() for file in ann.shop.clerk.home.glob("*.db*"))
-    assert [words for words in PERSONAL if words in rows or words.encode() in files] == []
+    stored = databases.stored_in(ann.shop.clerk.home)
+    assert [words for words in PERSONAL if words.encode() in stored] == []
     assert ann.shop.order("A1").items() >= {"status": "cancelled", "payments": payments}.items()
     assert ann.get("/api/profile").json()["facts"] == []
     assert len(bob.messages()) == 2

@@ -7,6 +7,9 @@ from pathlib import Path
 
 from tests.support.serving import free_port, missing
 
+# Real servers seldom sort by bytes, as SQLite does.
+LOCALE = ("--no-locale", "--locale-provider=icu", "--icu-locale=en-US")
+
 
 @contextmanager
 def postgres_server():
@@ -24,8 +27,8 @@ def postgres_server():
         def run(*command):
             subprocess.run(command, check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
 
-        run(initdb, "-D", "data", "-U", "shop", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
-        options = f"-p {port} -h 127.0.0.1 -k '' -F"
+        run(initdb, "-D", "data", "-U", "shop", "-A", "trust", "-E", "UTF8", "-N", *LOCALE)
+        options = f"-p {port} -h 127.0.0.1 -k '' -F -c full_page_writes=off -c timezone=Asia/Tokyo"
         run(pg_ctl, "start", "-D", "data", "-w", "-l", "log", "-o", options)
         try:
             yield f"postgresql://shop@127.0.0.1:{port}"

@@ -1,3 +1,5 @@
+import asyncio
+import itertools
 import os
 import shutil
 import socket
@@ -5,6 +7,7 @@ import threading
 import time
 from contextlib import contextmanager
 
+import httpx
 import pytest
 import uvicorn
 
@@ -36,10 +39,25 @@ def program(*names):
     )
 
 
+def client_of(url, **options):
+    """Loading the certificates would take longer than most requests, and loopback has no TLS."""
+    return httpx.Client(base_url=url, timeout=60, verify=False, **options)
+
+
+class _PromptServer(uvicorn.Server):
+    """Looks more often than uvicorn whether it should stop."""
+
+    async def main_loop(self):
+        for tick in itertools.count():
+            if await self.on_tick(tick):
+                return
+            await asyncio.sleep(0.02)
+
+
 @contextmanager
 def served(app):
     """Runs an ASGI app on a loopback port, and gives its URL."""
-    server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
+    server = _PromptServer(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()

@@ -1,7 +1,7 @@
 """A Shopclerk under test, driven over HTTP as its users would drive it."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 import httpx
@@ -37,6 +37,8 @@ class Running:
     clerk: Clerk
     url: str
     http: httpx.Client
+    environment: dict = field(default_factory=dict)
+    """What another process needs to find the database of this shop's home."""
 
     def key(self, role):
         return self.clerk.services.access.create_key(role, name=f"test-{role}")[1]

@@ -1,9 +1,9 @@
 from contextlib import ExitStack
 
-import httpx
 import pytest
 
 from tests.support.desk import PASSWORD, Desk
+from tests.support.serving import client_of
 
 
 @pytest.fixture
@@ -12,7 +12,7 @@ def stranger(start):
     with ExitStack() as stack:
 
         def stranger(shop):
-            http = httpx.Client(base_url=shop.url, timeout=60, follow_redirects=True)
+            http = client_of(shop.url, follow_redirects=True)
             return Desk(stack.enter_context(http))
 
         yield stranger

@@ -181,11 +181,12 @@ class Books(RuleBasedStateMachine):
 
 
 @pytest.mark.parametrize("opening", OPENINGS)
-def test_no_sequence_of_actions_creates_or_loses_money(open_shop, tmp_path, opening):
+def test_no_sequence_of_actions_creates_or_loses_money(open_shop, databases, tmp_path, opening):
     seen, files = Counter(), itertools.count()
 
     def in_own_database(*orders, **options):
-        return open_shop(*orders, database_url=f"sqlite:///{tmp_path}/{next(files)}.db", **options)
+        url = databases.url(tmp_path / f"{next(files)}.db")
+        return open_shop(*orders, database_url=url, **options)
 
     run_state_machine_as_test(
         seed(20)(lambda: Books(in_own_database, seen, opening)),

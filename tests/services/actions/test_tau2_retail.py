@@ -20,7 +20,7 @@ RULES = {"wrong status": "delivered_first", "gift card too small": "gift_card_ba
 
 
 @pytest.fixture
-def fresh_shops(public_data, tmp_path, monkeypatch, models):
+def fresh_shops(public_data, databases, tmp_path, monkeypatch, models):
     folder, imported = public_data / "tau2-retail", tmp_path / "imported"
     imported.mkdir()
     shutil.copyfile(folder / "shop.toml", imported / "shop.toml")
@@ -30,7 +30,7 @@ def fresh_shops(public_data, tmp_path, monkeypatch, models):
 
     def each_case():
         for line in (folder / "cases.jsonl").read_text(encoding="utf-8").splitlines():
-            home = shutil.copytree(imported, tmp_path / "case")
+            home = databases.copy_home(imported, tmp_path / "case")
             clerk = assemble(Settings(home=home), models=models)
             with closing(clerk.database):
                 yield json.loads(line), SmallShop(clerk)

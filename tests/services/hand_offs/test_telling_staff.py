@@ -102,7 +102,7 @@ def test_approval_is_announced_and_then_overdue_like_a_ticket(staffed, clock, ev
     assert len(eventually(lambda: events("ticket.overdue"))) == 1
 
 
-def test_erasure_takes_the_hand_off_its_notes_and_its_letters(staffed, letters_to):
+def test_erasure_takes_the_hand_off_its_notes_and_its_letters(staffed, letters_to, databases):
     shop = staffed(staff="mail_after_seconds = 0")
     chat, staff = shop.chat("ann"), Staff(shop)
     chat.say(f"{PERSON} about my zebrawood lamp")
@@ -112,8 +112,7 @@ def test_erasure_takes_the_hand_off_its_notes_and_its_letters(staffed, letters_t
 
     shop.http.delete("/api/customers/me", headers=chat.headers).raise_for_status()
 
-    stored = b"".join(file.read_bytes() for file in shop.clerk.home.glob("shopclerk.db*"))
-    assert b"zebrawood" not in stored
+    assert b"zebrawood" not in databases.stored_in(shop.clerk.home)
     assert staff.inbox(view="all") == []
 
 

@@ -1,0 +1,82 @@
+"""The suite's two passes: `pytest` on SQLite, and `pytest --postgres`. This is a pytest plugin."""
+
+import pytest
+
+from shopclerk import wiring
+from tests.support.databases import PostgresDatabases, SqliteFiles
+from tests.support.postgres import postgres_server
+
+# A test has no database unless it has one of these, directly or through another fixture.
+WAYS_TO_A_DATABASE = {"databases", "models", "tmp_path"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Run on PostgreSQL, not on SQLite.")
+
+
+def pytest_configure(config):
+    config.addinivalue_line(
+        "markers",
+        "sqlite: is about SQLite. With --postgres its homes stay on SQLite, and it runs only if it "
+        "also asks for `database_url`.",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("postgres"):
+        config.hook.pytest_deselected(items=[each for each in items if not _runs_twice(each)])
+        items[:] = filter(_runs_twice, items)
+
+
+def _runs_twice(test):
+    ways = {"database_url"} if test.get_closest_marker("sqlite") else WAYS_TO_A_DATABASE
+    return not ways.isdisjoint(test.fixturenames)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with postgres_server() as url:
+        yield url
+
+
+@pytest.fixture(scope="session", autouse=True)
+def chosen_databases(request, tmp_path_factory):
+    if not request.config.getoption("postgres"):
+        yield SqliteFiles()
+        return
+    chosen = PostgresDatabases(request.getfixturevalue("postgres"), tmp_path_factory.getbasetemp())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(wiring, "Database", chosen.open_for_home)
+        yield chosen
+
+
+@pytest.fixture(scope="session")
+def databases(chosen_databases):
+    """Asking for this puts a test in both passes."""
+    return chosen_databases
+
+
+@pytest.fixture
+def database_url(request, databases, tmp_path):
+    """An empty database on PostgreSQL. SQLite needs no URL."""
+    return databases.url(tmp_path / "by-url") if request.config.getoption("postgres") else None
+
+
+@pytest.fixture(scope="session")
+def checked_folders():
+    return set()
+
+
+@pytest.fixture(autouse=True)
+def no_test_stays_on_sqlite(request, chosen_databases, tmp_path_factory, checked_folders):
+    """Looks for SQLite's files afterwards, which also finds those of a test's other processes."""
+    is_about_sqlite = bool(request.node.get_closest_marker("sqlite"))
+    with chosen_databases.for_one_test(homes_on_sqlite=is_about_sqlite):
+        yield
+    folders = set(tmp_path_factory.getbasetemp().iterdir()) - checked_folders
+    checked_folders |= folders
+    found = [file for each in folders if not each.is_symlink() for file in each.rglob("*.db")]
+    if is_about_sqlite:
+        return
+    if request.config.getoption("postgres") or not _runs_twice(request.node):
+        assert not found, "Open it through the `databases` fixture, or mark the test `sqlite`."
