@@ -1,6 +1,7 @@
 """Settings from the environment, and the shop's own from `shop.toml`."""
 
 import tomllib
+from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -23,6 +24,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from shopclerk.models.errors import BadSetting, describe_problems
 from shopclerk.models.imports import OrderSettings
+from shopclerk.models.limits import TOO_DEEP
 from shopclerk.models.money import Currency
 from shopclerk.models.opening_hours import OpeningHours
 from shopclerk.models.rules import Rules
@@ -73,6 +75,8 @@ class Settings(BaseSettings):
     cors_origins: CommaList = ()
     allowed_hosts: CommaList = ()
     rate_limit: str = "60/minute"
+    redis_url: SecretStr | None = None
+    max_streams: int = Field(default=800, ge=1)
     retention_days: int = Field(default=0, ge=0, le=36_500)
     log_level: Annotated[
         Literal["DEBUG", "INFO", "WARNING", "ERROR"], BeforeValidator(str.upper)
@@ -81,6 +85,8 @@ class Settings(BaseSettings):
     shortcuts: bool = True
     turn_timeout: float = Field(default=30, gt=0, le=3600)
     max_model_calls: int = Field(default=5, ge=1, le=50)
+    daily_model_calls: int = Field(default=20_000, ge=0)
+    daily_model_tokens: int = Field(default=50_000_000, ge=0)
     safety_check: bool = True
     small_model: str | None = None
     deepseek_api_key: SecretStr | None = Field(default=None, alias="DEEPSEEK_API_KEY")
@@ -113,11 +119,11 @@ class Settings(BaseSettings):
     @field_validator("rate_limit")
     @classmethod
     def _is_a_rate(cls, rate: str) -> str:
-        try:
-            limits.parse(rate)
-        except ValueError:
-            raise ValueError("must look like 30/minute") from None
-        return rate
+        with suppress(ValueError):
+            only, *others = limits.parse_many(rate)
+            if only.amount and not others:
+                return rate
+        raise ValueError("must look like 30/minute")
 
     @field_validator("webhook_secret")
     @classmethod
@@ -247,3 +253,5 @@ class ShopConfig(Value):
             raise BadSetting(f"{file}: {describe_problems(error.errors())[0]}") from None
         except (tomllib.TOMLDecodeError, OSError, UnicodeError) as error:
             raise BadSetting(f"{file}: {error}") from None
+        except RecursionError:
+            raise BadSetting(f"{file} is {TOO_DEEP}.") from None

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
+from shopclerk.llm.usage import Usage
 from shopclerk.settings import Settings
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -19,6 +20,7 @@ class Endpoint:
     model: str
     small_model: str
     safety_check: bool
+    daily_budget: Usage
 
     @classmethod
     def choose(cls, settings: Settings) -> "Endpoint | None":
@@ -36,7 +38,9 @@ class Endpoint:
                 dialect = "openai"
         else:
             return None
-        return cls(dialect, url, key, model, settings.small_model or model, settings.safety_check)
+        small_model = settings.small_model or model
+        budget = Usage(settings.daily_model_calls, settings.daily_model_tokens)
+        return cls(dialect, url, key, model, small_model, settings.safety_check, budget)
 
     def extra_body(self, *, faces_customer: bool) -> dict[str, Any]:
         """DeepSeek thinks by default, which is slow and makes it ignore the temperature."""

@@ -1,5 +1,6 @@
 """The ways in which a model call fails, and when to stop calling for a while."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from enum import StrEnum
 
@@ -24,6 +25,7 @@ class Fault(StrEnum):
     CUT_OFF = "the answer was cut off or withdrawn"
     EMPTY = "the answer was empty"
     CALL_LIMIT = "the turn used up its model calls"
+    BUDGET = "the day's model budget is spent"
     UNBACKED = "the reply said something that nothing backs"
 
     @classmethod
@@ -62,29 +64,45 @@ class ModelFailed(Unavailable):
 
 
 class Breaker:
-    """After several failures in a row, lets one call through for each pause until one succeeds."""
+    """After several failures in a row, lets one call through for each pause until one succeeds.
 
-    def __init__(self, clock: Clock) -> None:
+    While the budget is spent, it lets none through.
+    """
+
+    def __init__(self, clock: Clock, is_budget_spent: Callable[[], bool]) -> None:
         self._clock = clock
+        self._is_budget_spent = is_budget_spent
         self._failures = 0
         self._paused_until: datetime | None = None
-        self.fault: Fault | None = None
+        self._fault: Fault | None = None
+
+    @property
+    def fault(self) -> Fault | None:
+        return Fault.BUDGET if self._is_budget_spent() else self._fault
 
     @property
     def is_paused(self) -> bool:
+        return self._is_resting or self._is_budget_spent()
+
+    @property
+    def _is_resting(self) -> bool:
         return self._paused_until is not None and self._clock() < self._paused_until
 
+    def check_budget(self) -> None:
+        if self._is_budget_spent():
+            raise ModelFailed(Fault.BUDGET, "SHOPCLERK_DAILY_MODEL_CALLS or _TOKENS")
+
     def admit(self) -> None:
-        if self.fault and self.is_paused:
-            raise ModelFailed(self.fault, "calls are paused")
+        if self._fault and self._is_resting:
+            raise ModelFailed(self._fault, "calls are paused")
         if self._paused_until:
             self._paused_until = self._clock() + PAUSE
 
     def succeeded(self) -> None:
-        self._failures, self._paused_until, self.fault = 0, None, None
+        self._failures, self._paused_until, self._fault = 0, None, None
 
     def failed(self, fault: Fault) -> None:
         if fault.is_the_servers:
-            self._failures, self.fault = self._failures + 1, fault
+            self._failures, self._fault = self._failures + 1, fault
             if self._failures >= FAILURES_BEFORE_PAUSE:
                 self._paused_until = self._clock() + PAUSE

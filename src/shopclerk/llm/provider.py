@@ -34,7 +34,7 @@ class Provider:
         self, endpoint: Endpoint, timeout: float, clock: Clock, meter: UsageMeter | None = None
     ) -> None:
         self.endpoint = endpoint
-        self.breaker = Breaker(clock)
+        self.breaker = Breaker(clock, self._is_budget_spent)
         self._timeout = timeout
         self._meter = meter
 
@@ -59,6 +59,7 @@ class Provider:
 
         Background work does not count towards a pause, which would take the model from customers.
         """
+        self.breaker.check_budget()
         if counts:
             self.breaker.admit()
         try:
@@ -100,9 +101,13 @@ class Provider:
             call.result = failure.fault.name.lower()
             raise
         finally:
-            # A spent budget stops an attempt before it sends anything.
+            # A turn's limit on calls stops an attempt before it sends anything.
             if self._meter and call.result != Fault.CALL_LIMIT.name.lower():
                 self._meter.model_call(call)
+
+    def _is_budget_spent(self) -> bool:
+        meter = self._meter
+        return meter is not None and meter.used_today().reaches(self.endpoint.daily_budget)
 
     def _count_error(self) -> None:
         if self._meter:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from shopclerk.models.tally import ErrorSource
 
@@ -33,7 +33,18 @@ class ModelCall:
     """The part of `tokens_in` that the provider had seen before."""
 
 
+class Usage(NamedTuple):
+    calls: int = 0
+    tokens: int = 0
+    """In and out together."""
+
+    def reaches(self, budget: "Usage") -> bool:
+        return self.calls >= budget.calls or self.tokens >= budget.tokens
+
+
 class UsageMeter(Protocol):
+    def used_today(self) -> Usage: ...
+
     def model_call(self, call: ModelCall) -> None: ...
 
     def error(self, source: ErrorSource) -> None: ...

@@ -10,7 +10,7 @@ from typing import Literal
 
 from loguru import logger
 
-from shopclerk.llm.usage import ModelCall
+from shopclerk.llm.usage import ModelCall, Usage
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.conversation import Mode, Step
 from shopclerk.models.errors import Unavailable
@@ -21,6 +21,7 @@ from shopclerk.models.tally import (
     Measure,
     Reading,
     Series,
+    Tallies,
     TurnOutcome,
 )
 from shopclerk.models.value import Clock
@@ -29,6 +30,7 @@ from shopclerk.store.database import Database
 
 FLUSH_SECONDS = 5
 CRASHED = "internal_error"
+OF_THE_MODEL = (Measure.MODEL_CALLS, Measure.MODEL_TOKENS)
 
 
 class Meter:
@@ -40,6 +42,7 @@ class Meter:
         self._clock = clock
         self._tool_names = tool_names
         self._unstored: Counter[tuple[date, Series]] = Counter()
+        self._stored_of_the_model: Tallies = {}
         self._counting = threading.Lock()
         self._storing = threading.Lock()
 
@@ -80,26 +83,44 @@ class Meter:
         """Something broke. A refusal, a wrong request and a missing record are no errors."""
         self._count(Measure.ERRORS, source)
 
+    def used_today(self) -> Usage:
+        """By this process until now, and by the others until the last flush. It makes no query."""
+        today, calls, tokens = self._today(), 0, 0
+        with self._counting:
+            counts = [*self._stored_of_the_model.items(), *self._unstored.items()]
+        for (day, (measure, labels)), amount in counts:
+            if day == today and measure is Measure.MODEL_CALLS:
+                calls += amount
+            elif day == today and measure is Measure.MODEL_TOKENS and labels[-1] != "cached":
+                tokens += amount
+        return Usage(calls, tokens)
+
+    def _today(self) -> date:
+        return self._clock().astimezone(self._timezone).date()
+
     def _count(self, measure: Measure, *labels: str, by: int = 1) -> None:
-        today = self._clock().astimezone(self._timezone).date()
+        today = self._today()
         with self._counting:
             self._unstored[today, Series(measure, labels)] += by
 
     def flush(self) -> None:
-        """Counts leave memory only once they are stored."""
+        """Stores the counts, which only then leave memory, and learns what others have used."""
         with self._storing:
             with self._counting:
                 counts = self._unstored.copy()
-            if not counts:
-                return
+            stored: Tallies = {}
             try:
-                with self._database.write() as connection:
-                    tallies.add(connection, counts)
+                with self._database.write() if counts else self._database.read() as connection:
+                    if counts:
+                        tallies.add(connection, counts)
+                    for measure in OF_THE_MODEL:
+                        stored |= tallies.by_day(connection, measure, self._today())
             except Exception as error:
                 logger.warning("The meter keeps its counts for the next try: {}", error)
                 return
             with self._counting:
                 self._unstored -= counts
+                self._stored_of_the_model = stored
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -111,6 +132,7 @@ class Meter:
                     await asyncio.wait_for(stop.wait(), FLUSH_SECONDS)
                 await asyncio.to_thread(self.flush)
 
+        await asyncio.to_thread(self.flush)
         flusher = asyncio.create_task(keep_flushing())
         try:
             yield

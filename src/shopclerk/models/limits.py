@@ -1,0 +1,18 @@
+"""The limits on input that no setting changes. docs/limits.md states them."""
+
+MIB = 1024 * 1024
+
+MAX_BODY_BYTES = 2 * MIB
+MAX_PUSH_BYTES = 16 * MIB
+MAX_DOCUMENT_UPLOAD_BYTES = 32 * MIB
+MAX_IMPORT_UPLOAD_BYTES = 256 * MIB
+
+MAX_UNPACKED_DOCUMENT_BYTES = 64 * MIB
+MAX_UNPACKED_TABLE_BYTES = 1024 * MIB
+MAX_PACKING_RATIO = 200
+SMALL_AT_ANY_RATIO = 8 * MIB
+MAX_SHEET_CELLS = 50_000_000
+
+MAX_NESTING = 200
+"""Pydantic's JSON parser stops at about this depth too."""
+TOO_DEEP = f"nested more than {MAX_NESTING} levels deep"
