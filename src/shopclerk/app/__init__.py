@@ -12,7 +12,7 @@ from fastapi_offline import FastAPIOffline
 
 from shopclerk.app import desk, errors, pages, widget
 from shopclerk.app.body_limit import BodyLimit
-from shopclerk.app.dependencies import GUEST_HEADER, RateLimit, wake_jobs
+from shopclerk.app.dependencies import GUEST_HEADER, wake_jobs
 from shopclerk.app.mcp_routes import LOOPBACK, mcp_routes
 from shopclerk.app.request_id import HEADER, RequestId
 from shopclerk.app.routes import (
@@ -28,12 +28,14 @@ from shopclerk.app.routes import (
     staff,
     webhooks,
 )
+from shopclerk.app.throttle import Throttle
 from shopclerk.mcp_server import build_mcp_server
 from shopclerk.wiring import Clerk
 
 
 def build_app(clerk: Clerk) -> FastAPI:
     mcp = build_mcp_server(clerk.services)
+    throttle = Throttle(clerk.settings, clerk.services.clock)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -41,6 +43,7 @@ def build_app(clerk: Clerk) -> FastAPI:
         async with clerk.running(), mcp.session_manager.run():
             yield
             await asyncio.gather(*app.state.turns, return_exceptions=True)
+        throttle.close()
 
     app: FastAPI = FastAPIOffline(
         title="Shopclerk",
@@ -50,7 +53,7 @@ def build_app(clerk: Clerk) -> FastAPI:
         responses={"4XX": {"model": errors.ErrorBody}},
     )
     app.state.clerk = clerk
-    app.state.rate_limit = RateLimit(clerk.settings.rate_limit)
+    app.state.throttle = throttle
     app.state.turns = set()
 
     for routes in (chat, sessions, inbox, actions, account, guest, shop, staff, webhooks):

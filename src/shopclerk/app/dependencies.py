@@ -1,18 +1,17 @@
-"""What routes ask for: the services, the caller, and the caller's rate limit."""
+"""What routes ask for: the services, and the caller, who is then held to their limits."""
 
-import math
-import time
+from collections.abc import AsyncIterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Annotated
 
-import limits
 from fastapi import BackgroundTasks, Cookie, Depends, Header, Query, Request, Response
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
-from limits.storage import MemoryStorage
-from limits.strategies import MovingWindowRateLimiter
+from sse_starlette import EventSourceResponse
 
-from shopclerk.models.caller import Caller, Role
-from shopclerk.models.errors import BadInput, NotSignedIn, TooManyRequests
+from shopclerk.app.throttle import throttle_of
+from shopclerk.models.caller import Caller
+from shopclerk.models.errors import BadInput, NotSignedIn
 from shopclerk.models.shop import Id
 from shopclerk.services.bundle import Services
 from shopclerk.wiring import Clerk
@@ -42,6 +41,11 @@ async def wake_jobs(request: Request, clerk: TheClerk, after_response: Backgroun
         after_response.add_task(clerk.jobs.wake)
 
 
+async def _until_answered() -> AsyncIterator[ExitStack]:
+    with ExitStack() as stack:
+        yield stack
+
+
 @dataclass
 class Credentials:
     """For routes whose body may hold the `user_id`. The others take `TheCaller`."""
@@ -49,6 +53,7 @@ class Credentials:
     request: Request
     response: Response
     clerk: TheClerk
+    until_answered: Annotated[ExitStack, Depends(_until_answered)]
     bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
     user_id: Annotated[Id | None, Query(description="The customer whom a key speaks for.")] = None
     cookie: Annotated[str | None, Cookie(alias=GUEST_COOKIE, include_in_schema=False)] = None
@@ -60,7 +65,21 @@ class Credentials:
         ),
     ] = None
 
-    def caller(self, user_id: str | None = None) -> Caller:
+    def caller(self, user_id: str | None = None, *, is_message: bool = False) -> Caller:
+        """Counts the request, and holds a place if the route streams. Call it once, in a thread."""
+        request, throttle = self.request, throttle_of(self.request)
+        with throttle.counting_refusals(request):
+            caller = self._identify(user_id)
+        throttle.count_bearer(request, caller, is_message=is_message)
+        if request.scope["route"].response_class is EventSourceResponse:
+            self.until_answered.enter_context(throttle.stream(request, caller))
+        return caller
+
+    def limited_caller(self, user_id: str | None = None) -> Caller:
+        """For a request that may call the model or send mail, and so has the lower rate."""
+        return self.caller(user_id, is_message=True)
+
+    def _identify(self, user_id: str | None) -> Caller:
         if user_id and self.user_id and user_id != self.user_id:
             raise BadInput("The body and the query name different user_ids.")
         user_id, services = user_id or self.user_id, self.clerk.services
@@ -73,15 +92,6 @@ class Credentials:
         else:
             caller = self._guest()
         return services.customers.speak_for(caller, user_id)
-
-    def limited_caller(self, user_id: str | None = None) -> Caller:
-        """Guests are counted by address, since dropping a cookie makes a new guest."""
-        caller, client = self.caller(user_id), self.request.client
-        is_guest = caller.role is Role.GUEST
-        self.request.app.state.rate_limit.count(
-            client.host if is_guest and client else caller.owner
-        )
-        return caller
 
     def _guest(self) -> Caller:
         access = self.clerk.services.access
@@ -112,14 +122,3 @@ def _caller(credentials: TheCredentials) -> Caller:
 TheCaller = Annotated[Caller, Depends(_caller)]
 Limit = Annotated[int, Query(ge=1, le=500)]
 Offset = Annotated[int, Query(ge=0, le=2**31 - 1)]
-
-
-class RateLimit:
-    def __init__(self, rate: str) -> None:
-        self._rate = limits.parse(rate)
-        self._limiter = MovingWindowRateLimiter(MemoryStorage())
-
-    def count(self, who: str) -> None:
-        if not self._limiter.hit(self._rate, who):
-            wait = self._limiter.get_window_stats(self._rate, who).reset_time - time.time()
-            raise TooManyRequests(f"The limit is {self._rate}.", max(math.ceil(wait), 1))

@@ -25,9 +25,12 @@ STATUSES: dict[type[errors.ShopclerkError], int] = {
     PlanChanged: 409,
     Refused: 409,
     WrongStage: 409,
+    errors.TooLarge: 413,
     errors.BadInput: 422,
     errors.TooManyRequests: 429,
 }
+RETRY_SECONDS = 5
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": str(RETRY_SECONDS)}}
 
 
 class ErrorBody(Value):
@@ -42,8 +45,14 @@ class ErrorBody(Value):
 
 def error_response(status: int, error: str, message: str, **extras: Any) -> JSONResponse:
     body = ErrorBody(code=status, error=error, message=message, **extras)
-    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else None
-    return JSONResponse(body.model_dump(mode="json"), status, headers)
+    return JSONResponse(body.model_dump(mode="json"), status, HEADERS.get(status))
+
+
+def headers_for(error: errors.ShopclerkError) -> dict[str, str]:
+    """When to try again, if waiting can help."""
+    if isinstance(error, errors.TooManyRequests):
+        return {"Retry-After": str(error.retry_after)}
+    return {} if type(error) in STATUSES else HEADERS[503]
 
 
 def explain(request: Request, error: errors.ShopclerkError) -> JSONResponse:
@@ -51,8 +60,7 @@ def explain(request: Request, error: errors.ShopclerkError) -> JSONResponse:
     rule = error.rule if isinstance(error, Refused) else None
     status = STATUSES.get(type(error), 503)
     response = error_response(status, error.code, wording.explain(error), rule=rule)
-    if isinstance(error, errors.TooManyRequests):
-        response.headers["Retry-After"] = str(error.retry_after)
+    response.headers.update(headers_for(error))
     return response
 
 
@@ -70,8 +78,9 @@ def install(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def unroutable(_request: Request, error: HTTPException) -> JSONResponse:
-        response = error_response(
-            error.status_code, HTTPStatus(error.status_code).name.lower(), error.detail
-        )
+        status = error.status_code
+        # Python's own name for 413 differs between its versions.
+        name = errors.TooLarge.code if status == 413 else HTTPStatus(status).name.lower()
+        response = error_response(status, name, error.detail)
         response.headers.update(error.headers or {})
         return response

@@ -1,6 +1,8 @@
 """MCP's HTTP transports, at their exact URLs and behind the same credentials as REST."""
 
 import asyncio
+import json
+from contextlib import ExitStack
 
 from mcp.server import MCPServer
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
@@ -10,7 +12,9 @@ from starlette.requests import Request
 from starlette.routing import Mount, Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from shopclerk.app.body_limit import JSON_BODY
 from shopclerk.app.errors import error_response, explain
+from shopclerk.app.throttle import throttle_of
 from shopclerk.mcp_server import CALLER
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import NotSignedIn, ShopclerkError
@@ -60,16 +64,27 @@ class Gate:
             return await error_response(refusal.status_code, "forbidden", advice)(
                 scope, receive, send
             )
-        try:
-            caller = await asyncio.to_thread(
-                self._identify, request.headers.get("authorization", "")
-            )
-        except ShopclerkError as error:
-            return await explain(request, error)(scope, receive, send)
-        scope[CALLER] = caller
-        # The SDK binds an SSE session to this, so that nobody else can post into it.
-        scope["user"] = AuthenticatedUser(AccessToken(token="", client_id=caller.name, scopes=[]))
-        return await self._app(scope, receive, _first_response_only(send))
+        with ExitStack() as until_answered:
+            try:
+                caller = await asyncio.to_thread(self._admit, request)
+                if request.method == "GET":
+                    until_answered.enter_context(throttle_of(request).stream(request, caller))
+            except ShopclerkError as error:
+                return await explain(request, error)(scope, receive, send)
+            scope[CALLER] = caller
+            # The SDK binds an SSE session to this, so that nobody else can post into it.
+            token = AccessToken(token="", client_id=caller.name, scopes=[])
+            scope["user"] = AuthenticatedUser(token)
+            return await self._app(scope, receive, _first_response_only(send))
+
+    def _admit(self, request: Request) -> Caller:
+        throttle = throttle_of(request)
+        with throttle.counting_refusals(request):
+            caller = self._identify(request.headers.get("authorization", ""))
+        # A customer's tool call can do all that their message can.
+        is_message = not caller.holds_key and _method_of(request) == "tools/call"
+        throttle.count_bearer(request, caller, is_message=is_message)
+        return caller
 
     def _identify(self, authorization: str) -> Caller:
         scheme, _, token = authorization.partition(" ")
@@ -78,6 +93,13 @@ class Gate:
         if self._clerk.demo:
             return Caller.staff("demo")
         raise NotSignedIn("Send a key or a customer's token as: Authorization: Bearer TOKEN.")
+
+
+def _method_of(request: Request) -> object:
+    try:
+        return json.loads(request.scope[JSON_BODY])["method"]
+    except (KeyError, TypeError, ValueError):
+        return None
 
 
 def _first_response_only(send: Send) -> Send:

@@ -5,6 +5,7 @@ import json
 import smtplib
 import ssl
 from collections.abc import Iterator
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 import typer
@@ -14,6 +15,7 @@ from shopclerk.cli.home import Demo, open_clerk
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.rules import DEFAULT_APPROVAL_LIMIT, Rules
+from shopclerk.settings import revealed
 
 if TYPE_CHECKING:
     from shopclerk.llm.provider import Provider
@@ -44,6 +46,8 @@ def _findings(clerk: "Clerk") -> Iterator[Finding]:
         yield asyncio.run(_model(clerk.provider))
     if clerk.services.outbox.sends_mail:
         yield _mail(clerk)
+    if clerk.settings.redis_url:
+        yield _redis(clerk)
     if clerk.settings.public_url and not clerk.demo:
         yield _address(clerk.settings.public_url.rstrip("/"))
     try:
@@ -66,6 +70,20 @@ def _mail(clerk: "Clerk") -> Finding:
         advice = (text for kind, text in MAIL_ADVICE.items() if isinstance(cause, kind))
         return Finding("FAIL", "Mail", f"{server}: {cause}", (next(advice, OTHER_MAIL_ADVICE),))
     return Finding("ok", "Mail", f"{server} takes mail from {settings.mail_from}. None was sent.")
+
+
+def _redis(clerk: "Clerk") -> Finding:
+    from shopclerk.store.rates import RateCounts
+
+    try:
+        with closing(
+            RateCounts(revealed(clerk.settings.redis_url), clerk.services.clock)
+        ) as counts:
+            counts.probe()
+    except ShopclerkError as error:
+        advice = "Check SHOPCLERK_REDIS_URL. Without Redis, each process counts rates for itself."
+        return Finding("FAIL", "Redis", str(error), (advice,))
+    return Finding("ok", "Redis", "It answered, so all processes share the rates.")
 
 
 def _address(url: str) -> Finding:

@@ -18,6 +18,10 @@ class BadInput(ShopclerkError):
     code = "bad_input"
 
 
+class TooLarge(BadInput):
+    code = "too_large"
+
+
 class Unavailable(ShopclerkError):
     """Something that Shopclerk depends on cannot be reached just now."""
 

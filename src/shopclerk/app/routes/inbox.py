@@ -1,11 +1,19 @@
 """For staff: conversations to take over and hand back, and tickets."""
 
+import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from shopclerk.app.dependencies import Limit, Offset, TheCaller, TheClerk, TheServices
+from shopclerk.app.dependencies import (
+    Limit,
+    Offset,
+    TheCaller,
+    TheClerk,
+    TheCredentials,
+    TheServices,
+)
 from shopclerk.models.conversation import Message, MessageText, Outcome
 from shopclerk.models.hand_off import HandOff, Note
 from shopclerk.models.inbox import InboxFilter, InboxPage, Thread, View
@@ -74,8 +82,9 @@ def add_note(conversation_id: Id, body: Words, caller: TheCaller, services: TheS
 
 
 @router.post("/conversations/{conversation_id}/draft")
-async def draft(conversation_id: Id, caller: TheCaller, clerk: TheClerk) -> Words:
+async def draft(conversation_id: Id, credentials: TheCredentials, clerk: TheClerk) -> Words:
     """Suggests a reply, and sends nothing."""
+    caller = await asyncio.to_thread(credentials.limited_caller)
     return Words.model_construct(text=await clerk.assistant.draft(caller, conversation_id))
 
 

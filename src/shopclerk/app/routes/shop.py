@@ -1,10 +1,12 @@
 """For the shop's backend: pushing its data, and carrying out what customers have confirmed."""
 
 from fastapi import APIRouter
-from pydantic import Field
+from fastapi.exceptions import RequestValidationError
+from pydantic import Field, SkipValidation, ValidationError
 
 from shopclerk.app.dependencies import Limit, Offset, TheCaller, TheServices
 from shopclerk.models.action import Proposal
+from shopclerk.models.caller import Role
 from shopclerk.models.imports import Imported
 from shopclerk.models.requests import Prose
 from shopclerk.models.shop import Id, ShopFile
@@ -27,10 +29,16 @@ class Reason(Value):
 
 @router.put("")
 def push(
-    body: ShopFile, caller: TheCaller, services: TheServices, dry_run: bool = False
+    body: SkipValidation[ShopFile], caller: TheCaller, services: TheServices, dry_run: bool = False
 ) -> Imported:
     """Inserts or updates customers, products and orders by id. A dry run only reports."""
-    return services.imports.save(caller, body, dry_run=dry_run)
+    # Checking a large file takes seconds. FastAPI would do it on the event loop, and for anyone.
+    caller.require(Role.SHOP, Role.STAFF)
+    try:
+        file = ShopFile.model_validate(body)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
+    return services.imports.save(caller, file, dry_run=dry_run)
 
 
 @router.get("/actions")

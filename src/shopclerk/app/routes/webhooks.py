@@ -5,6 +5,7 @@ import asyncio
 from fastapi import APIRouter, Request
 
 from shopclerk.app.dependencies import TheServices
+from shopclerk.app.throttle import throttle_of
 from shopclerk.models.value import Value
 from shopclerk.services.platforms import Outcome, Platform
 
@@ -20,5 +21,9 @@ async def receive(platform: Platform, request: Request, services: TheServices) -
     """Takes the platform's own payload and signature. What is of no use gets 200 all the same,
     since a platform switches off a webhook that keeps failing."""
     body = await request.body()
-    outcome = await asyncio.to_thread(services.platforms.receive, platform, request.headers, body)
-    return Received(outcome=outcome)
+
+    def take() -> Outcome:
+        with throttle_of(request).counting_refusals(request):
+            return services.platforms.receive(platform, request.headers, body)
+
+    return Received(outcome=await asyncio.to_thread(take))
