@@ -57,3 +57,27 @@ def test_job_that_a_crash_left_is_retried_once_its_lease_lapses(queue, clock):
     clock.advance(seconds=31)
     asyncio.run(runner(queue, clock, note).run_due())
     assert sorted(done) == ["a", "b", "c"]
+
+
+def test_runner_outlives_any_failure_of_its_queue(queue, clock, monkeypatch):
+    done, failures = [], [RuntimeError("unforeseen")]
+    take, all_done = jobs.take, asyncio.Event()
+
+    def fail_once(*arguments):
+        if failures:
+            raise failures.pop()
+        return take(*arguments)
+
+    async def note(job):
+        done.append(job.subject)
+        if len(done) == 3:
+            all_done.set()
+
+    async def run():
+        async with runner(queue, clock, note).running():
+            await asyncio.wait_for(all_done.wait(), 60)
+
+    monkeypatch.setattr(jobs, "take", fail_once)
+    asyncio.run(run())
+
+    assert (sorted(done), failures) == (["a", "b", "c"], [])

@@ -1,8 +1,8 @@
 """Runs background jobs, each at least once, whichever process gets to it first."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import datetime, timedelta
 
 from loguru import logger
@@ -35,7 +35,7 @@ class JobRunner:
         self._handlers: dict[str, Handler] = {}
         self._periods: dict[str, timedelta] = {}
         self._lanes: list[str] = []
-        self._alarms: list[asyncio.Event] = []
+        self._alarm = asyncio.Event()
 
     def register(self, kind: str, handler: Handler, *, at_once: int = 1) -> None:
         """A handler that raises is tried again, after a wait that doubles."""
@@ -50,8 +50,7 @@ class JobRunner:
             jobs.add(connection, kind, "", self._clock())
 
     async def wake(self) -> None:
-        for alarm in self._alarms:
-            alarm.set()
+        self._alarm.set()
 
     async def run_due(self) -> None:
         """Runs whatever is due, until nothing is."""
@@ -61,32 +60,37 @@ class JobRunner:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        stop = asyncio.Event()
-        self._alarms = [asyncio.Event() for _ in self._lanes]
-        workers = [
-            asyncio.create_task(self._work(kind, alarm, stop))
-            for kind, alarm in zip(self._lanes, self._alarms, strict=True)
-        ]
+        stop, self._alarm = asyncio.Event(), asyncio.Event()
+        dispatcher = asyncio.create_task(self._dispatch(stop))
         try:
             yield
         finally:
             stop.set()
             await self.wake()
             with suppress(TimeoutError):
-                await asyncio.wait_for(asyncio.gather(*workers), GRACE_SECONDS)
+                await asyncio.wait_for(dispatcher, GRACE_SECONDS)
 
-    async def _work(self, kind: str, alarm: asyncio.Event, stop: asyncio.Event) -> None:
-        while True:
-            alarm.clear()
-            try:
-                if await self._run_next(kind):
-                    continue
-            except Unavailable as error:
-                logger.warning("Jobs are waiting: {}", error)
-            if stop.is_set():
-                return
-            with suppress(TimeoutError):
-                await asyncio.wait_for(alarm.wait(), POLL_SECONDS)
+    async def _dispatch(self, stop: asyncio.Event) -> None:
+        """One query finds the kinds that have work. Their idle lanes then start."""
+        workers: dict[int, asyncio.Task[None]] = {}
+        async with asyncio.TaskGroup() as group:
+            while True:
+                self._alarm.clear()
+                is_last_round = stop.is_set()
+                with _outliving_faults():
+                    due = await asyncio.to_thread(self._due_kinds)
+                    for lane, kind in enumerate(self._lanes):
+                        if kind in due and (lane not in workers or workers[lane].done()):
+                            workers[lane] = group.create_task(self._work(kind))
+                if is_last_round:
+                    return
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._alarm.wait(), POLL_SECONDS)
+
+    async def _work(self, kind: str) -> None:
+        with _outliving_faults():
+            while await self._run_next(kind):
+                pass
 
     async def _run_next(self, kind: str) -> bool:
         job = await asyncio.to_thread(self._take, kind)
@@ -107,6 +111,10 @@ class JobRunner:
                 await asyncio.to_thread(self._finish, job, began)
         return True
 
+    def _due_kinds(self) -> set[str]:
+        with self._database.read() as connection:
+            return jobs.due_kinds(connection, self._clock())
+
     def _take(self, kind: str) -> Job | None:
         while True:
             with self._database.read() as connection:
@@ -126,3 +134,14 @@ class JobRunner:
             jobs.remove(connection, job)
             if period := self._periods.get(job.kind):
                 jobs.add(connection, job.kind, job.subject, began + period)
+
+
+@contextmanager
+def _outliving_faults() -> Iterator[None]:
+    """Whatever goes wrong with the queue, the next round tries again."""
+    try:
+        yield
+    except Unavailable as error:
+        logger.warning("Jobs are waiting: {}", error)
+    except Exception:
+        logger.exception("Jobs are waiting")

@@ -14,6 +14,10 @@ def add(connection: Connection, kind: str, subject: str, now: datetime) -> None:
     insert_if_new(connection, jobs, kind=kind, subject=subject, attempts=0, due_at=now)
 
 
+def due_kinds(connection: Connection, now: datetime) -> set[str]:
+    return set(connection.scalars(select(jobs.c.kind).where(jobs.c.due_at <= now).distinct()))
+
+
 def next_due(connection: Connection, kind: str, now: datetime) -> Job | None:
     query = select(jobs).where(jobs.c.due_at <= now, jobs.c.kind == kind)
     row = connection.execute(query.order_by(jobs.c.due_at).limit(1)).mappings().first()
