@@ -1,5 +1,7 @@
 """`shopclerk serve`"""
 
+import math
+from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,8 +12,9 @@ from shopclerk.models.errors import BadSetting
 
 if TYPE_CHECKING:
     from fastapi import FastAPI
+    from uvicorn import Config
 
-GRACE_SECONDS = 10
+SPARE_SECONDS = 20
 
 
 def serve(
@@ -33,7 +36,7 @@ def serve(
     clerk.warm()
     answerer = clerk.provider.endpoint.model if clerk.provider else "the built-in responder"
     logger.info("Answering with {}. The data is in {}.", answerer, clerk.home)
-    uvicorn.run(
+    config = uvicorn.Config(
         build_app(clerk) if workers == 1 else f"{__name__}:{'demo' if demo else 'shop'}_worker",
         factory=workers > 1,
         host=host,
@@ -41,8 +44,27 @@ def serve(
         workers=workers,
         log_config=None,
         access_log=False,
-        timeout_graceful_shutdown=GRACE_SECONDS,
+        # A turn may wait for the one before it, and then take as long itself.
+        timeout_graceful_shutdown=math.ceil(2 * clerk.settings.turn_timeout) + SPARE_SECONDS,
     )
+    with suppress(KeyboardInterrupt):
+        if workers == 1:
+            uvicorn.Server(config).run()
+        else:
+            _supervise(config)
+
+
+def _supervise(config: "Config") -> None:
+    from uvicorn.supervisors import Multiprocess
+
+    class Supervisor(Multiprocess):
+        def terminate_all(self) -> None:
+            """Left open, the port would take connections that no worker is going to answer."""
+            for listener in self.sockets:
+                listener.close()
+            super().terminate_all()
+
+    Supervisor(config, [config.bind_socket()]).run()
 
 
 def shop_worker(demo: bool = False) -> "FastAPI":
