@@ -1,5 +1,7 @@
 """Support tickets: what customers have raised, and what staff have to look into."""
 
+from datetime import timedelta
+
 from sqlalchemy import Connection
 
 from shopclerk.models.caller import Caller, Role
@@ -25,6 +27,7 @@ from shopclerk.store.database import Database, lock
 from shopclerk.wording import Wording
 
 RECENT = 20
+REPEAT_WITHIN = timedelta(minutes=10)
 
 
 class Tickets:
@@ -98,14 +101,16 @@ class Tickets:
         )
         if into:
             owner, named = _held(connection, into)
-            return self._save(connection, owner, _joined(named, new))
+            return self._join(connection, owner, named, new)
         unresolved = (
             each
             for each in tickets.latest(connection, owner, RECENT)
             if each.status is not TicketStatus.RESOLVED
         )
         earlier = next((each for each in unresolved if _is_same_matter(each, new, matter)), None)
-        return self._save(connection, owner, _joined(earlier, new) if earlier else new)
+        if earlier:
+            return self._join(connection, owner, earlier, new)
+        return self._save(connection, owner, new)
 
     def change(
         self, connection: Connection, caller: Caller, ticket_id: str, change: TicketChange
@@ -125,6 +130,10 @@ class Tickets:
     def reach_at(self, connection: Connection, ticket_id: str, email: str) -> Ticket:
         owner, ticket = _held(connection, ticket_id)
         return self._save(connection, owner, ticket.but(email=email))
+
+    def _join(self, connection: Connection, owner: str, earlier: Ticket, new: Ticket) -> Ticket:
+        joined = _joined(earlier, new)
+        return earlier if joined == earlier else self._save(connection, owner, joined)
 
     def _save(self, connection: Connection, owner: str, ticket: Ticket) -> Ticket:
         ticket = ticket.but(revision=ticket.revision + 1)
@@ -163,8 +172,18 @@ def _is_same_matter(earlier: Ticket, new: Ticket, matter: Matter) -> bool:
     )
 
 
+def _repeats(earlier: Ticket, new: Ticket) -> bool:
+    """As a turn does that was cut off and sent again. Its first try may have told more."""
+    if new.conversation_id is None or new.conversation_id != earlier.conversation_id:
+        return False
+    last, event = earlier.timeline[-1], new.timeline[0]
+    is_soon_after = event.author == last.author and event.time - last.time < REPEAT_WITHIN
+    return is_soon_after and f"\n{last.text}".endswith(f"\n{event.text}")
+
+
 def _joined(earlier: Ticket, new: Ticket) -> Ticket:
     """Staff answer in the conversation in which the matter came up last."""
+    is_repeat = _repeats(earlier, new)
     return earlier.but(
         customer_id=earlier.customer_id or new.customer_id,
         email=earlier.email or new.email,
@@ -173,5 +192,5 @@ def _joined(earlier: Ticket, new: Ticket) -> Ticket:
         topic=new.topic if earlier.topic is TicketTopic.OTHER else earlier.topic,
         priority=max(earlier.priority, new.priority, key=lambda priority: priority.rank),
         is_complaint=earlier.is_complaint or new.is_complaint,
-        timeline=(*earlier.timeline, *new.timeline),
+        timeline=earlier.timeline if is_repeat else (*earlier.timeline, *new.timeline),
     )
