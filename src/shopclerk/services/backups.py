@@ -4,6 +4,7 @@ import filecmp
 import json
 import os
 import re
+import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
@@ -152,6 +153,9 @@ def _unpack(file: Path, folder: Path) -> Manifest:
                 manifest = Manifest.model_validate(fields)
                 if not all(map(KEPT_FILE.fullmatch, manifest.files)):
                     raise BadZipFile
+                size = sum(member.file_size for member in archive.infolist())
+                if size > shutil.disk_usage(folder).free:
+                    raise BadInput(f"{file} does not fit on the disk of SHOPCLERK_HOME, unpacked.")
                 archive.extractall(folder, [DATABASE, *manifest.files])
         except (*DAMAGE, TypeError):
             raise BadInput(f"{file} is damaged, or is not a backup of Shopclerk's.") from None
