@@ -1,7 +1,8 @@
 """Finds the passages worth ranking. It is only a cache of what the database holds."""
 
 import json
-from collections.abc import Iterable, Iterator
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,8 +19,11 @@ from shopclerk.rag.encoding import Question, unpack
 from shopclerk.rag.keywords import Keywords, terms
 
 # Raise this when the file's layout, or the way that terms are made, changes.
-FORMAT = 3
+FORMAT = 4
 FILE_NAME = "index.npz"
+
+Fetch = Callable[[Sequence[int]], Iterable[tuple[int, StoredPassage]]]
+"""Gives the passages of those revisions, each with its revision."""
 
 
 class VectorIndex:
@@ -29,6 +33,15 @@ class VectorIndex:
         self._index: faiss.Index | None = None
         if serialized is not None and serialized.size:
             self._index = faiss.deserialize_index(serialized)
+
+    def without(self, passage_ids: NDArray[np.int64]) -> "VectorIndex":
+        """A copy, since searches may still be running on this one."""
+        copy = VectorIndex()
+        if self._index is not None:
+            copy._index = faiss.clone_index(self._index)
+            if passage_ids.size:
+                copy._index.remove_ids(faiss.IDSelectorBatch(passage_ids))
+        return copy
 
     def add(self, passage_id: int, vector: Vectors) -> None:
         if self._index is None:
@@ -53,40 +66,61 @@ class VectorIndex:
 
 @dataclass(frozen=True)
 class Index:
-    stamp: str
-    """Names the documents and the models that it was built from."""
+    model: str
     ids: NDArray[np.int64]
+    revisions: NDArray[np.int64]
+    """Of each passage's document."""
     multilingual: VectorIndex
     english: VectorIndex
     keywords: Keywords
 
     @classmethod
-    def build(cls, stamp: str, passages: Iterable[StoredPassage]) -> "Index":
-        """The passages must come in order of id."""
-        ids: list[int] = []
-        multilingual, english = VectorIndex(), VectorIndex()
+    def empty(cls, model: str) -> "Index":
+        none = np.empty(0, np.int64)
+        return cls(model, none, none, VectorIndex(), VectorIndex(), Keywords.empty())
+
+    def updated(self, current: Sequence[int], fetch: Fetch) -> "Index":
+        """The index of the `current` revisions. Only those that this one lacks are fetched."""
+        wanted = np.array(current, np.int64)
+        kept = np.isin(self.revisions, wanted)
+        missing = wanted[~np.isin(wanted, self.revisions)]
+        if kept.all() and not missing.size:
+            return self
+        gone = self.ids[~kept]
+        multilingual, english = self.multilingual.without(gone), self.english.without(gone)
+        ids, revisions = array("q"), array("q")
 
         def add_each() -> Iterator[list[str]]:
-            for passage in passages:
+            for revision, passage in fetch(missing.tolist()):
                 ids.append(passage.id)
+                revisions.append(revision)
                 multilingual.add(passage.id, unpack(passage.embedding.vector))
                 if passage.embedding.english_vector:
                     english.add(passage.id, unpack(passage.embedding.english_vector))
                 yield terms(passage.excerpt.with_title, passage.language)
 
-        keywords = Keywords.build(add_each())
-        return cls(stamp, np.array(ids, np.int64), multilingual, english, keywords)
+        keywords = self.keywords.keeping(kept).adding(add_each())
+        return Index(
+            self.model,
+            np.append(self.ids[kept], ids),
+            np.append(self.revisions[kept], revisions),
+            multilingual,
+            english,
+            keywords,
+        )
 
     def candidates(self, question: Question, count: int) -> dict[int, float]:
         """The ids of the best passages by each measure, with how well their keywords match."""
         matches = self.keywords.match(terms(question.text, question.language))
-        matching = np.flatnonzero(matches)
-        ids = [
-            *self.ids[matching[np.argsort(-matches[matching])[:count]]].tolist(),
+        best = np.flatnonzero(matches)
+        if best.size > count:
+            best = best[np.argpartition(-matches[best], count)[:count]]
+        nearest = [
             *self.multilingual.nearest(question.vector, count),
             *self.english.nearest(question.english_vector, count),
         ]
-        return dict(zip(ids, matches[np.searchsorted(self.ids, ids)].tolist(), strict=True))
+        rows = np.append(best, np.flatnonzero(np.isin(self.ids, nearest)))
+        return dict(zip(self.ids[rows].tolist(), matches[rows].tolist(), strict=True))
 
     def save(self, folder: Path) -> None:
         """Python writes the bytes: on Windows, FAISS cannot open a path that is not ASCII."""
@@ -96,37 +130,41 @@ class Index:
                 draft = Path(work, FILE_NAME)
                 np.savez(
                     draft,
-                    stamp=f"{FORMAT} {self.stamp}",
+                    stamp=f"{FORMAT} {self.model}",
                     ids=self.ids,
+                    revisions=self.revisions,
                     multilingual=self.multilingual.serialize(),
                     english=self.english.serialize(),
                     terms=np.frombuffer(json.dumps(list(self.keywords.columns)).encode(), np.uint8),
                     starts=self.keywords.starts,
                     rows=self.keywords.rows,
-                    weights=self.keywords.weights,
+                    counts=self.keywords.counts,
+                    lengths=self.keywords.lengths,
                 )
                 draft.replace(folder / FILE_NAME)
         except OSError as error:
             logger.warning("The search index was not saved, so the next start is slower: {}", error)
 
     @classmethod
-    def load(cls, folder: Path, stamp: str) -> "Index | None":
-        """None if the file is missing, out of date or damaged."""
+    def load(cls, folder: Path, model: str) -> "Index":
+        """As it was last saved. Empty if the file is missing, damaged or another model's."""
         try:
             with (folder / FILE_NAME).open("rb") as file, np.load(file) as saved:
-                if saved["stamp"] != f"{FORMAT} {stamp}":
-                    return None
-                ids, names = saved["ids"], json.loads(saved["terms"].tobytes())
+                if saved["stamp"] != f"{FORMAT} {model}":
+                    return cls.empty(model)
+                names = json.loads(saved["terms"].tobytes())
                 columns = {term: column for column, term in enumerate(names)}
+                matrix = (saved[part] for part in ("starts", "rows", "counts", "lengths"))
                 return cls(
-                    stamp,
-                    ids,
+                    model,
+                    saved["ids"],
+                    saved["revisions"],
                     VectorIndex(saved["multilingual"]),
                     VectorIndex(saved["english"]),
-                    Keywords(columns, saved["starts"], saved["rows"], saved["weights"], len(ids)),
+                    Keywords(columns, *matrix),
                 )
         except FileNotFoundError:
-            return None
+            pass
         except Exception as error:  # zipfile's checksums catch the damage, under many names.
             logger.warning("The search index is damaged, and will be rebuilt: {!r}", error)
-            return None
+        return cls.empty(model)

@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from array import array
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
-import bm25s
 import numpy as np
 from bm25s import stopwords
 from numpy.typing import NDArray
@@ -22,6 +23,9 @@ STOPWORDS = {
     "fr": frozenset(stopwords.STOPWORDS_FRENCH),
     "zh": frozenset(stopwords.STOPWORDS_CHINESE + stopwords.STOPWORDS_EN_PLUS),
 }
+# BM25's usual k1 and b.
+SATURATION = 1.5
+LENGTH_WEIGHT = 0.75
 
 
 def terms(text: str, language: str | None) -> list[str]:
@@ -43,36 +47,71 @@ def _stemmer(language: str | None) -> Stemmer:
 
 @dataclass(frozen=True)
 class Keywords:
-    """A sparse matrix with a column for each term and a row for each passage."""
+    """A sparse matrix of counts, with a column for each term and a row for each passage.
+
+    Weights are worked out for each query, so that passages can come and go without a rebuild.
+    """
 
     columns: dict[str, int]
     starts: NDArray[np.int64]
     rows: NDArray[np.int32]
-    weights: NDArray[np.float32]
-    size: int
+    counts: NDArray[np.uint16]
+    lengths: NDArray[np.int32]
 
     @classmethod
-    def build(cls, passages: Iterable[list[str]]) -> "Keywords":
-        columns = {"": 0}
-        numbered = [
-            array("i", [columns.setdefault(term, len(columns)) for term in passage or [""]])
-            for passage in passages
-        ]
-        bm25 = bm25s.BM25()
-        bm25.index((numbered or [array("i", [0])], columns), show_progress=False)
-        matrix = bm25.scores
-        return cls(columns, matrix["indptr"], matrix["indices"], matrix["data"], len(numbered))
+    def empty(cls) -> "Keywords":
+        none = np.empty(0, np.int32)
+        return cls({}, np.zeros(1, np.int64), none, np.empty(0, np.uint16), none)
+
+    def keeping(self, kept: NDArray[np.bool_]) -> "Keywords":
+        if kept.all():
+            return self
+        stays = kept[self.rows]
+        starts = self.starts - np.searchsorted(np.flatnonzero(~stays), self.starts)
+        rows = (np.cumsum(kept, dtype=np.int32) - 1)[self.rows[stays]]
+        return Keywords(self.columns, starts, rows, self.counts[stays], self.lengths[kept])
+
+    def adding(self, passages: Iterable[list[str]]) -> "Keywords":
+        columns = dict(self.columns)
+        places, rows, counts, lengths = array("i"), array("i"), array("H"), array("i")
+        for row, passage in enumerate(passages, start=len(self.lengths)):
+            counted = Counter(passage)
+            places.extend(columns.setdefault(term, len(columns)) for term in counted)
+            rows.extend([row] * len(counted))
+            counts.extend(counted.values())
+            lengths.append(len(passage) or 1)
+        starts = np.pad(self.starts, (0, len(columns) - len(self.columns)), "edge")
+        order = np.argsort(places, kind="stable")
+        added = np.bincount(np.asarray(places), minlength=len(columns))
+        ends = np.repeat(starts[1:], added)
+        starts[1:] += np.cumsum(added)
+        return Keywords(
+            columns,
+            starts,
+            np.insert(self.rows, ends, np.asarray(rows)[order]),
+            np.insert(self.counts, ends, np.asarray(counts)[order]),
+            np.append(self.lengths, lengths),
+        )
 
     def match(self, query: list[str]) -> NDArray[np.float32]:
         """Each passage's BM25 score as a share of the most that this query could score.
 
         Unlike the raw score, that means the same for any query and any number of passages.
         """
-        scores = np.zeros(self.size, dtype=np.float32)
+        size = len(self.lengths)
+        scores = np.zeros(size, dtype=np.float32)
         most = 0.0
         for term in set(query):
             column = self.columns.get(term)
             start, end = (0, 0) if column is None else self.starts[column : column + 2]
-            scores[self.rows[start:end]] += self.weights[start:end]
-            most += float(np.log((self.size + 1) / (max(end - start, 1) + 0.5)))
+            rarity = float(np.log((size + 1) / (max(end - start, 1) + 0.5)))
+            rows, counts = self.rows[start:end], self.counts[start:end]
+            np.add.at(scores, rows, rarity * (counts / (counts + self._damping.take(rows))))
+            most += rarity
         return scores / most if most > 0 else scores
+
+    @cached_property
+    def _damping(self) -> NDArray[np.float32]:
+        relative = self.lengths / self.lengths.mean()
+        damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * relative)
+        return np.asarray(damping, np.float32)

@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,6 +53,8 @@ class Knowledge:
         self._clock = clock
         self._starter_folder = starter_folder
         self._index: Index | None = None
+        self._indexed_version: str | None = None
+        self._is_saved = True
         self._indexing = threading.Lock()
 
     def add(
@@ -104,6 +107,7 @@ class Knowledge:
     def warm(self) -> None:
         """Does now what the next search would have to wait for."""
         self.ranked("Loads the index and the models, and measures their scales.")
+        self._save_index()
 
     def search(self, query: str, k: int = 3, language: str | None = None) -> list[Passage]:
         """The best passages, or none if the documents have nothing on the subject.
@@ -143,11 +147,32 @@ class Knowledge:
 
         with self._indexing:
             self._add_starters()
-            stamp = self._stamp()
-            if self._index is None or self._index.stamp != stamp:
-                self._index = None  # A large index must not be in memory twice.
-                self._index = Index.load(self._index_folder, stamp) or self._build_index()
-            return self._index
+            is_first = self._index is None
+            index = self._index or Index.load(self._index_folder, self._encoder.name)
+            index = self._index = self._caught_up(index)
+        if is_first:
+            self._save_index()
+        return index
+
+    def _caught_up(self, index: "Index") -> "Index":
+        with self._database.read() as connection:
+            if store.version(connection) == self._indexed_version:
+                return index
+        self._reembed()
+        with self._database.read() as connection:
+            # The version is read first, so the next search notices a change that comes meanwhile.
+            version = store.version(connection)
+            fetch = partial(store.passages_in, connection, model=self._encoder.name)
+            updated = index.updated(store.revisions(connection), fetch)
+        self._indexed_version = version
+        self._is_saved &= updated is index
+        return updated
+
+    def _save_index(self) -> None:
+        """Searches go on meanwhile. A file that lags behind only makes the next start slower."""
+        if self._index and not self._is_saved:
+            self._is_saved = True
+            self._index.save(self._index_folder)
 
     def _add_starters(self) -> None:
         if (folder := self._starter_folder) is None:
@@ -160,21 +185,6 @@ class Knowledge:
             with self._database.write() as connection:
                 marks.put(connection, STARTERS_ADDED, "yes")
         self._starter_folder = None
-
-    def _stamp(self) -> str:
-        with self._database.read() as connection:
-            return f"{store.version(connection)} {self._encoder.name}"
-
-    def _build_index(self) -> "Index":
-        from shopclerk.rag.index import Index
-
-        self._reembed()
-        # The stamp is read first, so a change during the build leaves the index marked as old.
-        stamp = self._stamp()
-        with self._database.read() as connection:
-            index = Index.build(stamp, store.embedded_by(connection, self._encoder.name))
-        index.save(self._index_folder)
-        return index
 
     def _reembed(self) -> None:
         """Replaces the vectors of other models in batches, so that an interruption loses little."""

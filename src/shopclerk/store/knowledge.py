@@ -1,10 +1,11 @@
 """Documents, their passages, and the version that tells every process when they have changed."""
 
 import secrets
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, insert, select, update
 
 from shopclerk.models.knowledge import Document, DocumentText, Embedding, Excerpt, StoredPassage
 from shopclerk.store import marks
@@ -12,6 +13,7 @@ from shopclerk.store.database import lock, upsert
 from shopclerk.store.tables import documents, passages
 
 VERSION = "knowledge_version"
+DOCUMENTS_AT_ONCE = 500
 
 
 def version(connection: Connection) -> str:
@@ -24,15 +26,19 @@ def _begin_change(connection: Connection) -> None:
     marks.put(connection, VERSION, secrets.token_hex(16))
 
 
+def _new_revision() -> int:
+    return secrets.randbits(63)
+
+
+def revisions(connection: Connection) -> list[int]:
+    """One for each document. It changes whenever the document's passages do."""
+    return list(connection.scalars(select(documents.c.revision)))
+
+
 def list_documents(connection: Connection) -> list[Document]:
-    rows = connection.execute(
-        select(documents.c.source, documents.c.updated_at, func.count().label("passages"))
-        .join(passages)
-        .where(passages.c.asked == "")
-        .group_by(documents.c.source, documents.c.updated_at)
-        .order_by(documents.c.source)
-    )
-    return [Document.model_validate(row, from_attributes=True) for row in rows]
+    query = select(documents.c.source, documents.c.updated_at, documents.c.passages)
+    rows = connection.execute(query.order_by(documents.c.source)).mappings()
+    return [Document.model_validate(row) for row in rows]
 
 
 def document(connection: Connection, source: str) -> DocumentText | None:
@@ -49,12 +55,13 @@ def replace_document(
     now: datetime,
 ) -> None:
     _begin_change(connection)
-    upsert(connection, documents, [{"source": source, "text": text, "updated_at": now}])
-    connection.execute(delete(passages).where(passages.c.source == source))
     rows = [
         {"source": source, "language": language, **excerpt._asdict(), **embedding._asdict()}
         for excerpt, language, embedding in contents
     ]
+    state = {"revision": _new_revision(), "passages": sum(not row["asked"] for row in rows)}
+    upsert(connection, documents, [{"source": source, "text": text, "updated_at": now, **state}])
+    connection.execute(delete(passages).where(passages.c.source == source))
     connection.execute(insert(passages), rows)
 
 
@@ -72,34 +79,48 @@ def replace_embeddings(connection: Connection, new: Mapping[StoredPassage, Embed
             .filter_by(id=passage.id, **passage.excerpt._asdict())
             .values(embedding._asdict())
         )
+    for source in {passage.source for passage in new}:
+        revised = update(documents).filter_by(source=source).values(revision=_new_revision())
+        connection.execute(revised)
 
 
 def passages_of(connection: Connection, source: str) -> list[StoredPassage]:
-    return list(_passages(connection, passages.c.source == source))
+    return _passages(connection, passages.c.source == source)
 
 
 def passages_by_id(connection: Connection, ids: Collection[int], model: str) -> list[StoredPassage]:
-    return list(_passages(connection, passages.c.id.in_(ids) & (passages.c.embedded_by == model)))
+    found = _passages(connection, passages.c.id.in_(ids))
+    return [passage for passage in found if passage.embedding.embedded_by == model]
 
 
 def embedded_by_others(connection: Connection, model: str, limit: int) -> list[StoredPassage]:
-    return list(_passages(connection, passages.c.embedded_by != model, limit))
+    # Two ranges can follow the index, which "not equal" cannot.
+    by_others = (passages.c.embedded_by < model) | (passages.c.embedded_by > model)
+    return list(map(_passage, connection.execute(select(passages).where(by_others).limit(limit))))
 
 
-def embedded_by(connection: Connection, model: str) -> Iterator[StoredPassage]:
-    """Streams, so that a large knowledge base is never in memory at once."""
-    return _passages(connection, passages.c.embedded_by == model)
+def passages_in(
+    connection: Connection, revisions: Sequence[int], model: str
+) -> Iterator[tuple[int, StoredPassage]]:
+    """Each with its revision. Streams, so that they are never all in memory at once."""
+    query = select(passages, documents.c.revision).join(documents).execution_options(yield_per=1000)
+    for first in range(0, len(revisions), DOCUMENTS_AT_ONCE):
+        wanted = documents.c.revision.in_(revisions[first : first + DOCUMENTS_AT_ONCE])
+        for row in connection.execute(query.where(wanted)):
+            if row.embedded_by == model:
+                yield row.revision, _passage(row)
 
 
-def _passages(
-    connection: Connection, condition: ColumnElement[bool], limit: int | None = None
-) -> Iterator[StoredPassage]:
-    query = select(passages).where(condition).order_by(passages.c.id).limit(limit)
-    for row in connection.execute(query.execution_options(yield_per=1000)):
-        yield StoredPassage(
-            row.id,
-            row.source,
-            Excerpt(row.title, row.text, row.asked),
-            row.language,
-            Embedding(row.embedded_by, row.vector, row.english_vector),
-        )
+def _passages(connection: Connection, condition: ColumnElement[bool]) -> list[StoredPassage]:
+    query = select(passages).where(condition).order_by(passages.c.id)
+    return list(map(_passage, connection.execute(query)))
+
+
+def _passage(row: Row[Any]) -> StoredPassage:
+    return StoredPassage(
+        row.id,
+        row.source,
+        Excerpt(row.title, row.text, row.asked),
+        row.language,
+        Embedding(row.embedded_by, row.vector, row.english_vector),
+    )
