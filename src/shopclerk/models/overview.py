@@ -16,6 +16,19 @@ class Ending(StrEnum):
     GOING_ON = "going_on"
 
 
+class DayCounts(Value):
+    """Of the conversations, replies and calls for staff that began on one day."""
+
+    endings: dict[Ending, int] = dict.fromkeys(Ending, 0)
+    intents: tuple[tuple[str | None, int], ...] = ()
+    thumbs_up: int = 0
+    thumbs_down: int = 0
+    waits: tuple[float, ...] = ()
+    """The seconds to each first reply from staff."""
+    waiting: int = 0
+    never_answered: int = 0
+
+
 class Day(Value):
     day: date
     endings: dict[Ending, int]

@@ -4,13 +4,24 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from itertools import accumulate
 from statistics import median
 
+from sqlalchemy import Connection
+
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput
-from shopclerk.models.overview import AgentSpeed, Day, Ending, Overview, Spending, StaffSpeed
+from shopclerk.models.hand_off import Cause
+from shopclerk.models.overview import (
+    AgentSpeed,
+    Day,
+    DayCounts,
+    Ending,
+    Overview,
+    Spending,
+    StaffSpeed,
+)
 from shopclerk.models.tally import Measure, Series
 from shopclerk.models.value import Clock
 from shopclerk.services.meter import Meter
@@ -19,6 +30,11 @@ from shopclerk.store import tallies
 from shopclerk.store.database import Database
 
 MAX_DAYS = 366
+ALWAYS_COUNTED = 2
+"""Today and yesterday, which still change. For earlier days, kept counts will do."""
+RECOUNTED_AT_ONCE = 7
+"""At one call a minute, a year is counted again within the hour."""
+NEVER = datetime.min.replace(tzinfo=UTC)
 GONE_AFTER = timedelta(minutes=30)
 MEASURES = (Measure.MODEL_TOKENS, Measure.TURNS_WITHIN, Measure.TURN_MICROSECONDS)
 MOST_REPLIES = 0.95
@@ -38,21 +54,21 @@ class Overviews:
         if not 1 <= days <= MAX_DAYS:
             raise BadInput(f"Choose from 1 to {MAX_DAYS} days.")
         self._meter.flush()
-        now = self._clock().astimezone(self._timezone)
-        dates = [now.date() - timedelta(days=back) for back in range(days - 1, -2, -1)]
-        midnights = [datetime.combine(day, time(), self._timezone) for day in dates]
+        dates = self._last(days)
         with self._database.read() as connection:
-            counts = list(store.conversations_between(connection, midnights, now - GONE_AFTER))
-            up, down = (store.thumbs(connection, each, midnights[0]) for each in ("up", "down"))
-            calls = store.calls_for_staff(connection, midnights[0])
+            by_day = store.kept(connection, dates[0])
+            for day in self._since_the_first(connection, dates):
+                if day not in by_day or day in dates[-ALWAYS_COUNTED:]:
+                    by_day[day] = self._count(connection, day)
             daily_tokens = tallies.by_day(connection, Measure.MODEL_TOKENS, dates[0])
             tokens, within, microseconds = (
                 _by_labels(tallies.totals(connection, [measure], dates[0])) for measure in MEASURES
             )
 
+        counts = [by_day.get(day) or DayCounts() for day in dates]
         intents: Counter[str | None] = Counter()
-        for count in (count for of_a_day in counts for count in of_a_day):
-            intents[count.intent] += count.conversations
+        for of_the_day in counts:
+            intents.update(dict(of_the_day.intents))
         daily: Counter[tuple[date, str]] = Counter()
         for (day, series), amount in daily_tokens.items():
             _model, _purpose, kind = series.labels
@@ -61,18 +77,60 @@ class Overviews:
             days=[
                 Day(
                     day=day,
-                    endings=_endings(of_the_day),
+                    endings=of_the_day.endings,
                     tokens_in=daily[day, "in"],
                     tokens_out=daily[day, "out"],
                 )
-                for day, of_the_day in zip(dates[:-1], counts, strict=True)
+                for day, of_the_day in zip(dates, counts, strict=True)
             ],
             intents=dict(intents.most_common()),
-            thumbs_up=up,
-            thumbs_down=down,
+            thumbs_up=sum(each.thumbs_up for each in counts),
+            thumbs_down=sum(each.thumbs_down for each in counts),
             agent=list(_agent_speeds(within, microseconds)),
-            staff=_staff_speed(calls),
+            staff=_staff_speed(counts),
             spending=_spending(tokens),
+        )
+
+    def recount(self) -> None:
+        """Counts the earlier days that have waited longest for it, and keeps their counts."""
+        dates = self._last(MAX_DAYS)[:-ALWAYS_COUNTED]
+        with self._database.read() as connection:
+            counted = store.counted_at(connection, dates[0])
+            days = self._since_the_first(connection, dates)
+            stalest = sorted(days, key=lambda day: (counted.get(day, NEVER), dates[-1] - day))
+            counts = {day: self._count(connection, day) for day in stalest[:RECOUNTED_AT_ONCE]}
+        if counts:
+            with self._database.write() as connection:
+                store.keep(connection, counts, self._clock())
+
+    def _last(self, days: int) -> list[date]:
+        today = self._clock().astimezone(self._timezone).date()
+        return [today - timedelta(days=back) for back in reversed(range(days))]
+
+    def _since_the_first(self, connection: Connection, dates: Sequence[date]) -> list[date]:
+        first = store.first_start(connection)
+        return [day for day in dates if first and day >= first.astimezone(self._timezone).date()]
+
+    def _count(self, connection: Connection, day: date) -> DayCounts:
+        """SQLite knows no time zones, so a day is asked for by its bounds."""
+        start = datetime.combine(day, time(), self._timezone)
+        end = start + timedelta(days=1)
+        counts = store.conversations_between(connection, start, end, self._clock() - GONE_AFTER)
+        intents: Counter[str | None] = Counter()
+        for count in counts:
+            intents[count.intent] += count.conversations
+        hand_offs = store.hand_offs_between(connection, start, end)
+        calls = [each for each in hand_offs if each.cause is not Cause.STEPPED_IN]
+        waits = [(c.answered_at - c.created_at).total_seconds() for c in calls if c.answered_at]
+        waiting = sum(call.is_open for call in calls if not call.answered_at)
+        return DayCounts(
+            endings=_endings(counts),
+            intents=tuple(intents.items()),
+            thumbs_up=store.thumbs_between(connection, start, end, "up"),
+            thumbs_down=store.thumbs_between(connection, start, end, "down"),
+            waits=tuple(waits),
+            waiting=waiting,
+            never_answered=len(calls) - len(waits) - waiting,
         )
 
 
@@ -108,15 +166,15 @@ def _agent_speeds(
         )
 
 
-def _staff_speed(calls: Sequence[store.CallForStaff]) -> StaffSpeed:
-    waits = sorted(call.answered_at - call.called_at for call in calls if call.answered_at)
-    waiting = sum(call.is_open for call in calls if not call.answered_at)
+def _staff_speed(counts: Sequence[DayCounts]) -> StaffSpeed:
+    waits = sorted(wait for of_the_day in counts for wait in of_the_day.waits)
+    most = math.ceil(len(waits) * MOST_FIRST_REPLIES)
     return StaffSpeed(
         answered=len(waits),
-        waiting=waiting,
-        never_answered=len(calls) - len(waits) - waiting,
-        median=timedelta(seconds=median(map(timedelta.total_seconds, waits))) if waits else None,
-        most_within=waits[math.ceil(len(waits) * MOST_FIRST_REPLIES) - 1] if waits else None,
+        waiting=sum(each.waiting for each in counts),
+        never_answered=sum(each.never_answered for each in counts),
+        median=timedelta(seconds=median(waits)) if waits else None,
+        most_within=timedelta(seconds=waits[most - 1]) if waits else None,
     )
 
 

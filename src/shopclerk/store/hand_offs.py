@@ -10,7 +10,7 @@ from shopclerk.store.tables import hand_offs
 
 
 def save(connection: Connection, hand_off: HandOff) -> None:
-    searched = ("id", "conversation_id", "ticket_id", "status", "claimed_by", "since")
+    searched = ("id", "conversation_id", "ticket_id", "status", "claimed_by", "created_at", "since")
     row = {name: getattr(hand_off, name) for name in searched} | {"hand_off": hand_off}
     change = update(hand_offs).where(hand_offs.c.id == hand_off.id).values(row)
     if not connection.execute(change).rowcount:

@@ -1,17 +1,16 @@
-"""The counts behind the Overview. None of them reads through the messages."""
+"""The counts behind the Overview, a day at a time, and those that are kept of earlier days."""
 
-from collections.abc import Iterator, Sequence
-from datetime import datetime
-from itertools import pairwise
+from collections.abc import Mapping
+from datetime import date, datetime
 from typing import NamedTuple
 
-from sqlalchemy import JSON, Connection, and_, bindparam, func, select, type_coerce
+from sqlalchemy import Connection, func, select
 
-from shopclerk.models.caller import ANALYST
-from shopclerk.models.hand_off import OPEN, Cause
-from shopclerk.store.tables import conversations, hand_offs, messages
-
-_is_a_shoppers = and_(conversations.c.title != "", ~conversations.c.owner.startswith(ANALYST))
+from shopclerk.models.hand_off import HandOff
+from shopclerk.models.overview import DayCounts
+from shopclerk.store.database import upsert
+from shopclerk.store.inbox import SHOPPERS
+from shopclerk.store.tables import conversations, day_counts, hand_offs, messages
 
 
 class Count(NamedTuple):
@@ -21,42 +20,46 @@ class Count(NamedTuple):
     active: int
 
 
-class CallForStaff(NamedTuple):
-    called_at: datetime
-    answered_at: datetime | None
-    is_open: bool
+def first_start(connection: Connection) -> datetime | None:
+    first: datetime | None = connection.scalar(select(func.min(conversations.c.started_at)))
+    return first
 
 
 def conversations_between(
-    connection: Connection, midnights: Sequence[datetime], active_since: datetime
-) -> Iterator[list[Count]]:
-    """A list for each day. SQLite knows no time zones, so each day is asked for by its bounds."""
+    connection: Connection, start: datetime, end: datetime, active_since: datetime
+) -> list[Count]:
     kind, started = (conversations.c.intent, conversations.c.outcome), conversations.c.started_at
     query = (
         select(*kind, func.count(), func.count().filter(conversations.c.updated_at > active_since))
-        .where(started >= bindparam("start"), started < bindparam("end"), _is_a_shoppers)
+        .where(started >= start, started < end, SHOPPERS)
         .group_by(*kind)
     )
-    for start, end in pairwise(midnights):
-        yield list(map(Count._make, connection.execute(query, {"start": start, "end": end}).all()))
+    return list(map(Count._make, connection.execute(query)))
 
 
-def thumbs(connection: Connection, rating: str, since: datetime) -> int:
-    query = select(func.count()).where(messages.c.rating == rating, messages.c.created_at >= since)
+def thumbs_between(connection: Connection, start: datetime, end: datetime, rating: str) -> int:
+    written = messages.c.created_at
+    query = select(func.count()).where(messages.c.rating == rating, written >= start, written < end)
     return connection.execute(query).scalar_one()
 
 
-def calls_for_staff(connection: Connection, since: datetime) -> list[CallForStaff]:
-    """Takes three fields from each hand-off, which is far quicker than reading it whole."""
-    fields = type_coerce(hand_offs.c.hand_off, JSON)
-    query = select(
-        fields["created_at"].as_string(),
-        fields["answered_at"].as_string(),
-        hand_offs.c.status.in_(OPEN),
-    ).where(hand_offs.c.since >= since, fields["cause"].as_string() != Cause.STEPPED_IN.value)
-    parse = datetime.fromisoformat
-    calls = (
-        CallForStaff(parse(called), answered and parse(answered), is_open)
-        for called, answered, is_open in connection.execute(query).all()
+def hand_offs_between(connection: Connection, start: datetime, end: datetime) -> list[HandOff]:
+    called = hand_offs.c.created_at
+    return list(
+        connection.scalars(select(hand_offs.c.hand_off).where(called >= start, called < end))
     )
-    return [call for call in calls if call.called_at >= since]
+
+
+def kept(connection: Connection, since: date) -> dict[date, DayCounts]:
+    query = select(day_counts.c.day, day_counts.c.counts).where(day_counts.c.day >= since)
+    return {row.day: row.counts for row in connection.execute(query)}
+
+
+def counted_at(connection: Connection, since: date) -> dict[date, datetime]:
+    query = select(day_counts.c.day, day_counts.c.counted_at).where(day_counts.c.day >= since)
+    return {row.day: row.counted_at for row in connection.execute(query)}
+
+
+def keep(connection: Connection, counts: Mapping[date, DayCounts], now: datetime) -> None:
+    rows = [{"day": day, "counted_at": now, "counts": each} for day, each in counts.items()]
+    upsert(connection, day_counts, rows)
