@@ -73,6 +73,10 @@ class Datasets:
             raise BadInput(f"There is no data set {name!r}. Use: {', '.join(self.names(caller))}.")
         return snapshot
 
+    def outline(self, caller: Caller, name: str) -> Dataset:
+        caller.require(Role.STAFF)
+        return self.live.outline() if name == LIVE else self.open(caller, name).dataset
+
     def remove(self, caller: Caller, name: str) -> None:
         _require_admin(caller)
         if name.lower() == LIVE:

@@ -14,6 +14,7 @@ from shopclerk.services.library import require_editor
 from shopclerk.store import unanswered
 from shopclerk.store.database import Database
 
+ASKINGS_READ = 2000
 WORDINGS_GROUPED = 500
 MAX_QUESTION_LENGTH = 200
 MAX_ANSWER_LENGTH = 2000
@@ -33,9 +34,9 @@ class Gaps:
             return unanswered.count(connection)
 
     def most_asked(self, caller: Caller, limit: int, offset: int = 0) -> list[Gap]:
-        """Of a long list, only the most used wordings are grouped, and then the latest."""
+        """Of a long list, only the latest are read, and their most used wordings grouped."""
         caller.require(Role.STAFF)
-        wordings = sorted(self._wordings(), key=len, reverse=True)[:WORDINGS_GROUPED]
+        wordings = sorted(self._wordings(ASKINGS_READ), key=len, reverse=True)[:WORDINGS_GROUPED]
         groups = self._knowledge.group([askings[0].text for askings in wordings])
         gaps = [Gap(wordings=[wordings[place] for place in group]) for group in groups]
         gaps.sort(key=lambda gap: (gap.times, gap.last_asked), reverse=True)
@@ -65,10 +66,10 @@ class Gaps:
         require_editor(caller)
         return self._remove(self._chosen(message_ids))
 
-    def _wordings(self) -> list[list[Asking]]:
+    def _wordings(self, limit: int | None = None) -> list[list[Asking]]:
         alike: dict[str, list[Asking]] = defaultdict(list)
         with self._database.read() as connection:
-            for asking in unanswered.latest_first(connection):
+            for asking in unanswered.latest_first(connection, limit):
                 alike[gist(asking.text)].append(asking)
         return list(alike.values())
 

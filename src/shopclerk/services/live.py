@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from shopclerk.analytics.shelf import Shelf
 from shopclerk.analytics.snapshot import Snapshot
 from shopclerk.models.conversation import Mode, Workings
-from shopclerk.models.dataset import LIVE, Origin, Roles
+from shopclerk.models.dataset import LIVE, Dataset, Origin, Roles
 from shopclerk.models.intent import Intent
 from shopclerk.models.ticket import Ticket, TicketTopic
 from shopclerk.models.value import Clock, new_id
@@ -73,6 +73,11 @@ class Live:
         # Held from the reading on, so that `forget` comes either before it or after the files.
         with self._shelf.held(LIVE):
             return self._if_fresh() or self._copy()
+
+    def outline(self) -> Dataset:
+        """A large copy says well enough what there is to ask about, however old it is."""
+        last = self._shelf.get(LIVE)
+        return (last if last and last.dataset.rows > QUICK_TO_COPY else self.snapshot()).dataset
 
     def forget(self) -> None:
         """After a removal: drops the copy, its index, and the answers that quoted from it.

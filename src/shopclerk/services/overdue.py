@@ -31,13 +31,11 @@ class Waiting(NamedTuple):
 def tell_overdue(database: Database, staff: Alerts, config: ShopConfig, clock: Clock) -> None:
     now = clock()
     with database.read() as connection:
-        overdue = [
-            each
-            for each in _waiting(connection, config, now)
-            if not alerts.known(connection, [each.alert_id])
-            and config.due(each.since, each.allowed) <= now
-        ]
-    for each in overdue:
+        waiting = list(_waiting(connection, config, now))
+        told = alerts.known(connection, [each.alert_id for each in waiting])
+    for each in waiting:
+        if each.alert_id in told or config.due(each.since, each.allowed) > now:
+            continue
         with database.write() as connection:
             text = f"Overdue: {each.text}"
             staff.tell(connection, each.alert_id, each.kind, each.about, text, stays=False)
@@ -59,9 +57,10 @@ def _waiting(connection: Connection, config: ShopConfig, now: datetime) -> Itera
             text = f"ticket {ticket.id} is unresolved, and staff have let it lie"
             yield Waiting(alert_id, "ticket.overdue", ticket.id, text, touched.time, later)
 
-    for action in actions.at_stages(connection, list(WAITS_FOR), AT_ONCE, 0):
+    under_way = actions.at_stages(connection, list(WAITS_FOR), AT_ONCE, 0)
+    old = [action for action in under_way if (action.confirmed_at or now) <= now - later]
+    since = actions.last_steps(connection, [action.id for action in old])
+    for action in old:
         alert_id = f"{action.id}-{action.stage}-overdue"
-        if (action.confirmed_at or now) <= now - later:
-            since = actions.entries(connection, action.id, None, AT_ONCE, 0)[-1].at
-            text = f"{action.label} waits for {WAITS_FOR[action.stage]}"
-            yield Waiting(alert_id, "action.overdue", action.id, text, since, later)
+        text = f"{action.label} waits for {WAITS_FOR[action.stage]}"
+        yield Waiting(alert_id, "action.overdue", action.id, text, since[action.id], later)

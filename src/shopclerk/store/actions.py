@@ -8,7 +8,6 @@ from sqlalchemy import (
     JSON,
     ColumnElement,
     Connection,
-    func,
     insert,
     or_,
     select,
@@ -18,6 +17,7 @@ from sqlalchemy import (
 
 from shopclerk.models.action import IN_LEDGER, Action, RecordEntry, Stage
 from shopclerk.models.worklist import Queue, queue_of
+from shopclerk.store.counting import count_some
 from shopclerk.store.database import lock
 from shopclerk.store.tables import actions, record
 
@@ -76,9 +76,8 @@ def in_queue(
 
 
 def queue_sizes(connection: Connection, now: datetime) -> Counter[Queue]:
-    query = select(actions.c.queue, func.count()).where(actions.c.queue.in_(list(Queue)))
-    rows = connection.execute(query.where(_still_waits(now)).group_by(actions.c.queue))
-    return Counter({Queue(queue): size for queue, size in rows})
+    waits = _still_waits(now)
+    return Counter({q: count_some(connection, actions, actions.c.queue == q, waits) for q in Queue})
 
 
 def _still_waits(now: datetime) -> ColumnElement[bool]:
@@ -113,6 +112,12 @@ def append(connection: Connection, entry: RecordEntry) -> None:
     connection.execute(
         insert(record).values(action_id=entry.action_id, order_id=entry.order_id, entry=entry)
     )
+
+
+def last_steps(connection: Connection, action_ids: Iterable[str]) -> dict[str, datetime]:
+    """When each came to its present stage."""
+    query = select(record.c.entry).where(record.c.action_id.in_(action_ids))
+    return {each.action_id: each.at for each in connection.scalars(query.order_by(record.c.number))}
 
 
 def entries(

@@ -1,6 +1,6 @@
 """What staff have been told of."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime
 
 from sqlalchemy import Connection, insert, select, update
@@ -9,9 +9,15 @@ from shopclerk.models.hand_off import Alert
 from shopclerk.store.database import lock
 from shopclerk.store.tables import alerts
 
+ASKED_AT_ONCE = 5000
 
-def known(connection: Connection, alert_ids: Iterable[str]) -> set[str]:
-    return set(connection.scalars(select(alerts.c.id).where(alerts.c.id.in_(alert_ids))))
+
+def known(connection: Connection, alert_ids: Sequence[str]) -> set[str]:
+    found: set[str] = set()
+    for first in range(0, len(alert_ids), ASKED_AT_ONCE):
+        batch = alert_ids[first : first + ASKED_AT_ONCE]
+        found.update(connection.scalars(select(alerts.c.id).where(alerts.c.id.in_(batch))))
+    return found
 
 
 def add(connection: Connection, alert: Alert) -> bool:

@@ -9,10 +9,8 @@ from sqlalchemy import (
     Connection,
     SQLColumnExpression,
     case,
-    exists,
     func,
     insert,
-    literal,
     or_,
     select,
     type_coerce,
@@ -24,9 +22,13 @@ from shopclerk.models.hand_off import OPEN, HandOffStatus, Note
 from shopclerk.models.inbox import InboxFilter, View
 from shopclerk.models.ticket import Priority
 from shopclerk.models.value import comparable
+from shopclerk.store import names, shop, words
+from shopclerk.store.conversations import last_message_ids
+from shopclerk.store.counting import count_some
 from shopclerk.store.tables import conversations, customers, hand_offs, messages, notes, tickets
 
 MAX_SEARCH_WORDS = 8
+CUSTOMER = "customer:"
 SHOPPERS = (conversations.c.title != "") & ~conversations.c.owner.startswith(ANALYST)
 
 
@@ -34,14 +36,17 @@ def find(
     connection: Connection, wanted: InboxFilter, me: str, limit: int, offset: int
 ) -> list[Conversation]:
     """Open ones by how badly they need someone, and all others the latest first."""
-    query = select(conversations).where(
-        SHOPPERS, *map(_mentions, wanted.search.split()[:MAX_SEARCH_WORDS])
-    )
+    sought = wanted.search.split()[:MAX_SEARCH_WORDS]
+    query = select(conversations).where(SHOPPERS, *map(_mentions, sought))
     if wanted.intent:
         query = query.where(conversations.c.intent == wanted.intent)
     if wanted.outcome:
         query = query.where(conversations.c.outcome == wanted.outcome)
     if wanted.view is View.ALL:
+        if (ids := words.fewest(_likely(connection, word) for word in sought)) is not None:
+            latest = select(conversations.c.id).order_by(conversations.c.updated_at.desc())
+            ids.update(connection.scalars(latest.limit(words.LATEST)))
+            query = query.where(conversations.c.id.in_(ids))
         query = query.order_by(conversations.c.updated_at.desc(), conversations.c.id)
     else:
         urgency = case(
@@ -64,9 +69,8 @@ def find(
 
 
 def count(connection: Connection, view: View, me: str) -> int:
-    query = select(func.count()).select_from(hand_offs)
-    with_ticket = query.outerjoin(tickets, tickets.c.id == hand_offs.c.ticket_id)
-    return connection.scalar(with_ticket.where(_in_view(view, me))) or 0
+    with_tickets = hand_offs.outerjoin(tickets, tickets.c.id == hand_offs.c.ticket_id)
+    return count_some(connection, with_tickets, _in_view(view, me))
 
 
 def _in_view(view: View, me: str) -> ColumnElement[bool]:
@@ -78,35 +82,52 @@ def _in_view(view: View, me: str) -> ColumnElement[bool]:
     return is_open
 
 
+def _likely(connection: Connection, word: str) -> words.Found:
+    """The conversations that the indexes have under a word, a name, an address or an id."""
+    named = names.find(connection, "customer", word, words.COMMON)
+    if len(named) == words.COMMON:
+        return None
+    owners = [CUSTOMER + id_ for id_ in (word, *shop.customer_ids_for(connection, word), *named)]
+    theirs = select(conversations.c.id).where(conversations.c.owner.in_(owners))
+    ids = {word}
+    for found in (
+        words.unless_common(connection, theirs),
+        *words.conversations_with(connection, word),
+    ):
+        if found is None:
+            return None
+        ids |= found
+    return ids
+
+
 def _mentions(word: str) -> ColumnElement[bool]:
     def holds(column: SQLColumnExpression[str]) -> ColumnElement[bool]:
         # SQLite ignores the case of ASCII letters only.
-        spellings = {word, word.lower(), word.capitalize(), word.upper()}
-        return or_(*(column.icontains(each, autoescape=True) for each in spellings))
+        cases = () if word.isascii() else (word.lower(), word.capitalize(), word.upper())
+        return or_(*(column.icontains(each, autoescape=True) for each in {word, *cases}))
 
+    def has(key: SQLColumnExpression[str], *conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+        # PostgreSQL may answer an EXISTS by reading the whole table once.
+        first = select(key).where(*conditions).limit(1).correlate(conversations)
+        return first.scalar_subquery().is_not(None)
+
+    id_, owner = conversations.c.id, conversations.c.owner
     name = type_coerce(customers.c.customer, JSON)["name"].as_string()
-    people = select(literal("customer:") + customers.c.id).where(
-        holds(name) | holds(customers.c.email)
+    is_owner = owner.startswith(CUSTOMER) & (
+        customers.c.id == func.substr(owner, len(CUSTOMER) + 1)
     )
-    their_tickets = tickets.alias()
-    raised = select(their_tickets.c.conversation_id).where(
-        their_tickets.c.words.contains(comparable(word), autoescape=True)
-    )
+    in_ticket = tickets.c.words.contains(comparable(word), autoescape=True)
     return or_(
-        conversations.c.id == word,
-        conversations.c.owner == f"customer:{word}",
-        conversations.c.owner.in_(people),
-        conversations.c.id.in_(raised),
-        exists().where(messages.c.conversation_id == conversations.c.id, holds(messages.c.text)),
+        id_ == word,
+        owner == CUSTOMER + word,
+        has(customers.c.id, is_owner, holds(name) | holds(customers.c.email)),
+        has(tickets.c.id, tickets.c.conversation_id == id_, in_ticket),
+        has(messages.c.role, messages.c.conversation_id == id_, holds(messages.c.text)),
     )
 
 
 def last_messages(connection: Connection, conversation_ids: Iterable[str]) -> dict[str, Message]:
-    last = (
-        select(func.max(messages.c.id))
-        .where(messages.c.conversation_id.in_(conversation_ids))
-        .group_by(messages.c.conversation_id)
-    )
+    last = last_message_ids(connection, conversation_ids).values()
     rows = connection.execute(select(messages).where(messages.c.id.in_(last))).mappings()
     return {row["conversation_id"]: Message.model_validate(row) for row in rows}
 

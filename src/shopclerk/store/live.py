@@ -14,7 +14,8 @@ from shopclerk.models.ticket import Ticket
 from shopclerk.store.tables import conversations, hand_offs, messages, tickets
 
 READ_AT_ONCE = 500
-OF_ANALYSTS = conversations.c.owner.startswith(ANALYST)
+# The range is for the index, and holds under any collation.
+OF_ANALYSTS = conversations.c.owner.between("a", "b") & conversations.c.owner.startswith(ANALYST)
 SPOKEN = [column for column in messages.c if column.name != "workings"]
 
 
@@ -72,8 +73,9 @@ def fingerprint(connection: Connection) -> str:
 def analysts_replies_on_live(connection: Connection) -> list[tuple[int, str, Workings]]:
     """Each with its id and its conversation's."""
     query = select(messages.c.id, messages.c.conversation_id, messages.c.workings)
+    theirs = select(conversations.c.id).where(OF_ANALYSTS)
     mentions_live = cast(messages.c.workings, Text).contains(f'"{LIVE}"')
-    found = connection.execute(query.join(conversations).where(OF_ANALYSTS, mentions_live))
+    found = connection.execute(query.where(messages.c.conversation_id.in_(theirs), mentions_live))
     return [(row.id, row.conversation_id, row.workings) for row in found]
 
 

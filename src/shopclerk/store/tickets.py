@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, func, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from shopclerk.models.ticket import Ticket, TicketFilter, TicketStatus
 from shopclerk.models.value import comparable
+from shopclerk.store import words
+from shopclerk.store.counting import count_some
 from shopclerk.store.database import upsert
 from shopclerk.store.tables import tickets
 
@@ -26,6 +28,7 @@ def save(connection: Connection, owner: str, ticket: Ticket) -> None:
         "ticket": ticket,
     }
     upsert(connection, tickets, [row])
+    words.index_ticket(connection, ticket.id, _words(ticket))
 
 
 def _words(ticket: Ticket) -> str:
@@ -77,14 +80,13 @@ def latest(connection: Connection, owner: str, limit: int) -> list[Ticket]:
 
 
 def find(connection: Connection, wanted: TicketFilter, limit: int, offset: int) -> list[Ticket]:
-    query = select(tickets.c.ticket).where(*_conditions(wanted))
-    newest_first = query.order_by(tickets.c.created_at.desc(), tickets.c.id)
+    query = select(tickets.c.ticket).where(*_conditions(connection, wanted))
+    newest_first = query.order_by(tickets.c.created_at.desc(), tickets.c.id.desc())
     return list(connection.scalars(newest_first.limit(limit).offset(offset)))
 
 
 def count(connection: Connection, wanted: TicketFilter) -> int:
-    query = select(func.count()).select_from(tickets).where(*_conditions(wanted))
-    return connection.scalar(query) or 0
+    return count_some(connection, tickets, *_conditions(connection, wanted))
 
 
 def unresolved_since(connection: Connection, moment: datetime) -> list[Ticket]:
@@ -93,14 +95,17 @@ def unresolved_since(connection: Connection, moment: datetime) -> list[Ticket]:
     return list(connection.scalars(query))
 
 
-def _conditions(wanted: TicketFilter) -> Iterator[ColumnElement[bool]]:
-    if wanted.statuses:
-        yield tickets.c.status.in_(wanted.statuses)
+def _conditions(connection: Connection, wanted: TicketFilter) -> Iterator[ColumnElement[bool]]:
+    sought = [word.removeprefix("#") for word in comparable(wanted.search).split()]
+    yield from (tickets.c.words.contains(word, autoescape=True) for word in sought)
+    # The indexes begin with the status.
+    yield tickets.c.status.in_(wanted.statuses or list(TicketStatus))
     if wanted.priority:
         yield tickets.c.priority == wanted.priority
     if wanted.assignee:
         yield tickets.c.assignee == wanted.assignee
     if wanted.customer_id:
         yield tickets.c.customer_id == wanted.customer_id
-    for word in comparable(wanted.search).split():
-        yield tickets.c.words.contains(word.removeprefix("#"), autoescape=True)
+    elif (ids := words.tickets_with(connection, wanted.search)) is not None:
+        latest = select(tickets.c.id).order_by(tickets.c.created_at.desc()).limit(words.LATEST)
+        yield tickets.c.id.in_({*ids, *connection.scalars(latest)})

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, bindparam, delete, func, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from shopclerk.models.knowledge import Asking
+from shopclerk.store.counting import count_some
 from shopclerk.store.tables import messages, unanswered
 
 
 def count(connection: Connection) -> int:
-    return connection.execute(select(func.count()).select_from(unanswered)).scalar_one()
+    return count_some(connection, unanswered)
 
 
-def latest_first(connection: Connection) -> list[Asking]:
+def latest_first(connection: Connection, limit: int | None) -> list[Asking]:
+    latest = select(unanswered.c.message_id).order_by(unanswered.c.message_id.desc()).limit(limit)
     query = select(
         messages.c.id, messages.c.conversation_id, messages.c.text, messages.c.created_at
-    ).where(messages.c.id.in_(select(unanswered.c.message_id)))
+    ).where(messages.c.id.in_(latest))
     return [Asking(*row) for row in connection.execute(query.order_by(messages.c.id.desc()))]
 
 

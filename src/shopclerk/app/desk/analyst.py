@@ -77,7 +77,7 @@ def page(
     if conversation and not dataset:
         last_used = Inquiry.model_validate(conversation.dialogue.inquiry or {}).dataset
         dataset = last_used if last_used in names else None
-    chosen = services.datasets.open(caller, dataset or LIVE).dataset
+    chosen = services.datasets.outline(caller, dataset or LIVE)
     return visit.render(
         "analyst.html",
         session=conversation,

@@ -1,6 +1,7 @@
 """Conversations as staff find and read them, and the news of a hand-off that they are sent."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from sqlalchemy import Connection
 
@@ -14,11 +15,14 @@ from shopclerk.services.alerts import Alerts
 from shopclerk.services.conversations import find, held
 from shopclerk.services.hand_offs.briefing import brief, who
 from shopclerk.settings import ShopConfig
-from shopclerk.store import conversations, hand_offs, inbox, shop, tickets
-from shopclerk.store.database import Database
+from shopclerk.store import conversations, hand_offs, inbox, shop, tickets, words
+from shopclerk.store.database import Database, lock
 from shopclerk.wording import Wording
 
 MESSAGES_SHOWN = 200
+INDEXED_AT_ONCE = 200
+INDEXED_AFTER = timedelta(seconds=30)
+"""By then, every message with a lower id has been committed."""
 
 
 class Inbox:
@@ -43,6 +47,15 @@ class Inbox:
         with self._database.read() as connection:
             views = (View.OPEN, View.WAITING, View.MINE)
             return {view: inbox.count(connection, view, caller.short_name) for view in views}
+
+    def index_messages(self) -> None:
+        """Lets a search find the new messages later on. No turn waits for this."""
+        until = self._clock() - INDEXED_AFTER
+        after: int | None = 0
+        while after is not None:
+            with self._database.write() as connection:
+                lock(connection, "message_words")
+                after = words.index_messages(connection, after, until, INDEXED_AT_ONCE)
 
     def thread(self, caller: Caller, conversation_id: str, limit: int = MESSAGES_SHOWN) -> Thread:
         """With the latest messages, oldest first."""
