@@ -17,6 +17,7 @@ from sqlalchemy import (
 from shopclerk.models.action import Action, RecordEntry
 from shopclerk.models.conversation import Answer, Dialogue, Workings
 from shopclerk.models.hand_off import HandOff
+from shopclerk.models.overview import DayCounts
 from shopclerk.models.shop import Customer, Order, Product
 from shopclerk.models.ticket import Ticket
 from shopclerk.store.columns import Stored, UtcTime
@@ -34,8 +35,10 @@ documents = Table(
     "documents",
     metadata,
     Column("source", Text, primary_key=True),
-    Column("text", Text, nullable=False),
+    Column("revision", BigInteger, nullable=False, index=True),
+    Column("passages", Integer, nullable=False),
     Column("updated_at", UtcTime, nullable=False),
+    Column("text", Text, nullable=False),
 )
 
 passages = Table(
@@ -49,7 +52,7 @@ passages = Table(
     Column("text", Text, nullable=False),
     Column("asked", Text, nullable=False),
     Column("language", Text),
-    Column("embedded_by", Text, nullable=False),
+    Column("embedded_by", Text, nullable=False, index=True),
     Column("vector", LargeBinary, nullable=False),
     Column("english_vector", LargeBinary),
 )
@@ -171,7 +174,7 @@ actions = Table(
     Column("queue", Text),
     Column("queued_until", UtcTime),
     Column("action", Stored(Action), nullable=False),
-    Index("ix_actions_queue", "queue", "queued_until"),
+    Index("ix_actions_queue", "queue", "number", "queued_until"),
 )
 
 # Triggers refuse every UPDATE and DELETE.
@@ -211,7 +214,17 @@ tickets = Table(
     Column("words", Text, nullable=False),
     Column("created_at", UtcTime, nullable=False, index=True),
     Column("ticket", Stored(Ticket), nullable=False),
-    Index("ix_tickets_status", "status", "created_at"),
+    Index("ix_tickets_status", "status", "created_at", "id"),
+    Index("ix_tickets_priority", "status", "priority", "created_at", "id"),
+    Index("ix_tickets_assignee", "status", "assignee", "created_at", "id"),
+)
+
+ticket_words = Table(
+    "ticket_words",
+    metadata,
+    Column("word", Text, primary_key=True),
+    Column("ticket_id", ForeignKey(tickets.c.id), primary_key=True, index=True),
+    sqlite_with_rowid=False,
 )
 
 conversations = Table(
@@ -226,27 +239,20 @@ conversations = Table(
     Column("intent", Text),
     Column("outcome", Text),
     Column("seen_through", Integer, nullable=False),
-    Column("started_at", UtcTime, nullable=False),
+    Column("started_at", UtcTime, nullable=False, index=True),
     Column("updated_at", UtcTime, nullable=False, index=True),
     Column("leased_by", Text),
     Column("leased_until", UtcTime),
     Index("ix_conversations_owner", "owner", "updated_at"),
-    # It holds all that the Overview reads.
-    Index(
-        "ix_conversations_started",
-        "started_at",
-        "intent",
-        "outcome",
-        "updated_at",
-        "owner",
-        "title",
-    ),
+    Index("ix_conversations_intent", "intent", "updated_at"),
+    Index("ix_conversations_outcome", "outcome", "updated_at"),
+    Index("ix_conversations_intent_outcome", "intent", "outcome", "updated_at"),
 )
 
 
-def _part_of_a_conversation() -> Column[str]:
+def _part_of_a_conversation(index: bool = True) -> Column[str]:
     key = ForeignKey(conversations.c.id, ondelete="CASCADE")
-    return Column("conversation_id", key, nullable=False, index=True)
+    return Column("conversation_id", key, nullable=False, index=index)
 
 
 # Ids order a customer's statements, so SQLite must never hand one out twice.
@@ -254,15 +260,26 @@ messages = Table(
     "messages",
     metadata,
     Column("id", Integer, primary_key=True),
-    _part_of_a_conversation(),
+    _part_of_a_conversation(index=False),
     Column("role", Text, nullable=False),
     Column("text", Text, nullable=False),
     Column("author", Text),
     Column("rating", Text),
     Column("workings", Stored(Workings)),
     Column("created_at", UtcTime, nullable=False),
+    Index("ix_messages_conversation", "conversation_id", "id"),
     Index("ix_messages_rating", "rating", "created_at"),
     sqlite_autoincrement=True,
+)
+
+message_words = Table(
+    "message_words",
+    metadata,
+    Column("word", Text, primary_key=True),
+    Column(
+        "message_id", ForeignKey(messages.c.id, ondelete="CASCADE"), primary_key=True, index=True
+    ),
+    sqlite_with_rowid=False,
 )
 
 answers = Table(
@@ -285,6 +302,7 @@ hand_offs = Table(
     Column("status", Text, nullable=False),
     Column("ticket_id", Text, index=True),
     Column("claimed_by", Text),
+    Column("created_at", UtcTime, nullable=False, index=True),
     Column("since", UtcTime, nullable=False),
     Column("hand_off", Stored(HandOff), nullable=False),
     Index("ix_hand_offs_status", "status", "since"),
@@ -316,7 +334,8 @@ alerts = Table(
     Column("about", Text, nullable=False),
     Column("text", Text, nullable=False),
     Column("created_at", UtcTime, nullable=False),
-    Column("dismissed_at", UtcTime, index=True),
+    Column("dismissed_at", UtcTime),
+    Index("ix_alerts_undismissed", "dismissed_at", "created_at"),
 )
 
 facts = Table(
@@ -324,7 +343,7 @@ facts = Table(
     metadata,
     Column("owner", Text, primary_key=True),
     Column("key", Text, primary_key=True),
-    Column("message_id", Integer, primary_key=True),
+    Column("message_id", Integer, primary_key=True, index=True),
     Column("digest", Text, primary_key=True),
     Column("value", Text),
     Column("quote", Text, nullable=False),
@@ -356,6 +375,14 @@ tallies = Table(
     Column("amount", BigInteger, nullable=False),
 )
 
+day_counts = Table(
+    "day_counts",
+    metadata,
+    Column("day", Date, primary_key=True),
+    Column("counted_at", UtcTime, nullable=False),
+    Column("counts", Stored(DayCounts), nullable=False),
+)
+
 outbox = Table(
     "outbox",
     metadata,
@@ -366,8 +393,9 @@ outbox = Table(
     Column("subject", Text, nullable=False),
     Column("body", Text, nullable=False),
     Column("secret", Boolean, nullable=False),
-    Column("status", Text, nullable=False, index=True),
+    Column("status", Text, nullable=False),
     Column("error", Text, nullable=False),
     Column("dismissed_at", UtcTime),
     Column("created_at", UtcTime, nullable=False, index=True),
+    Index("ix_outbox_status", "status", "dismissed_at", "created_at"),
 )

@@ -17,6 +17,15 @@ from shopclerk.settings import Settings
 from shopclerk.store.database import Database
 
 
+def sweep(database: Database, services: Services) -> None:
+    services.hand_offs.end_idle()
+    services.conversations.forget_attempts()
+    if services.outbox.sends_anything:
+        tell_overdue(database, services.alerts, services.config, services.clock)
+    services.inbox.index_messages()
+    services.overviews.recount()
+
+
 def build_jobs(
     database: Database,
     services: Services,
@@ -26,12 +35,6 @@ def build_jobs(
 ) -> JobRunner:
     jobs, outbox = JobRunner(database, services.clock, services.meter), services.outbox
 
-    def sweep() -> None:
-        services.hand_offs.end_idle()
-        services.conversations.forget_attempts()
-        if outbox.sends_anything:
-            tell_overdue(database, services.alerts, services.config, services.clock)
-
     # A process that cannot send, such as one that an MCP client started, leaves that to others.
     if outbox.sends_anything:
         jobs.register(DELIVER, lambda job: asyncio.to_thread(outbox.deliver, job), at_once=2)
@@ -40,7 +43,11 @@ def build_jobs(
     jobs.register(DISTIL, partial(distil, services.profiles, provider), at_once=2)
     if provider:
         jobs.register(SUMMARISE, partial(summarise, services.conversations, provider))
-    jobs.repeat("sweep", lambda _job: asyncio.to_thread(sweep), every=timedelta(minutes=1))
+    jobs.repeat(
+        "sweep",
+        lambda _job: asyncio.to_thread(sweep, database, services),
+        every=timedelta(minutes=1),
+    )
     if days := settings.retention_days:
         remove_idle = partial(services.conversations.remove_idle, days)
         jobs.repeat(

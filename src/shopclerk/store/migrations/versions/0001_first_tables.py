@@ -23,7 +23,7 @@ def upgrade() -> None:
     )
     op.create_index("ix_actions_customer_id", "actions", ["customer_id"])
     op.create_index("ix_actions_order_id", "actions", ["order_id"])
-    op.create_index("ix_actions_queue", "actions", ["queue", "queued_until"])
+    op.create_index("ix_actions_queue", "actions", ["queue", "number", "queued_until"])
     op.create_index("ix_actions_stage", "actions", ["stage"])
     op.create_table(
         "alerts",
@@ -35,7 +35,7 @@ def upgrade() -> None:
         sa.Column("dismissed_at", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("ix_alerts_dismissed_at", "alerts", ["dismissed_at"])
+    op.create_index("ix_alerts_undismissed", "alerts", ["dismissed_at", "created_at"])
     op.create_table(
         "conversations",
         sa.Column("id", sa.Text(), nullable=False),
@@ -53,12 +53,13 @@ def upgrade() -> None:
         sa.Column("leased_until", sa.DateTime(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
-    op.create_index("ix_conversations_owner", "conversations", ["owner", "updated_at"])
+    op.create_index("ix_conversations_intent", "conversations", ["intent", "updated_at"])
     op.create_index(
-        "ix_conversations_started",
-        "conversations",
-        ["started_at", "intent", "outcome", "updated_at", "owner", "title"],
+        "ix_conversations_intent_outcome", "conversations", ["intent", "outcome", "updated_at"]
     )
+    op.create_index("ix_conversations_outcome", "conversations", ["outcome", "updated_at"])
+    op.create_index("ix_conversations_owner", "conversations", ["owner", "updated_at"])
+    op.create_index("ix_conversations_started_at", "conversations", ["started_at"])
     op.create_index("ix_conversations_updated_at", "conversations", ["updated_at"])
     op.create_table(
         "customers",
@@ -69,12 +70,22 @@ def upgrade() -> None:
     )
     op.create_index("ix_customers_email", "customers", ["email"])
     op.create_table(
+        "day_counts",
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("counted_at", sa.DateTime(), nullable=False),
+        sa.Column("counts", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("day"),
+    )
+    op.create_table(
         "documents",
         sa.Column("source", sa.Text(), nullable=False),
-        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("passages", sa.Integer(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("source"),
     )
+    op.create_index("ix_documents_revision", "documents", ["revision"])
     op.create_table(
         "facts",
         sa.Column("owner", sa.Text(), nullable=False),
@@ -86,6 +97,7 @@ def upgrade() -> None:
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("owner", "key", "message_id", "digest"),
     )
+    op.create_index("ix_facts_message_id", "facts", ["message_id"])
     op.create_table(
         "guest_codes",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -178,7 +190,7 @@ def upgrade() -> None:
     )
     op.create_index("ix_outbox_about", "outbox", ["about"])
     op.create_index("ix_outbox_created_at", "outbox", ["created_at"])
-    op.create_index("ix_outbox_status", "outbox", ["status"])
+    op.create_index("ix_outbox_status", "outbox", ["status", "dismissed_at", "created_at"])
     op.create_table(
         "products",
         sa.Column("id", sa.Text(), nullable=False),
@@ -247,12 +259,14 @@ def upgrade() -> None:
         sa.Column("ticket", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_tickets_assignee", "tickets", ["status", "assignee", "created_at", "id"])
     op.create_index("ix_tickets_conversation_id", "tickets", ["conversation_id"])
     op.create_index("ix_tickets_created_at", "tickets", ["created_at"])
     op.create_index("ix_tickets_customer_id", "tickets", ["customer_id"])
     op.create_index("ix_tickets_email", "tickets", ["email"])
     op.create_index("ix_tickets_owner", "tickets", ["owner"])
-    op.create_index("ix_tickets_status", "tickets", ["status", "created_at"])
+    op.create_index("ix_tickets_priority", "tickets", ["status", "priority", "created_at", "id"])
+    op.create_index("ix_tickets_status", "tickets", ["status", "created_at", "id"])
     op.create_table(
         "answers",
         sa.Column("owner", sa.Text(), nullable=False),
@@ -274,6 +288,7 @@ def upgrade() -> None:
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("ticket_id", sa.Text(), nullable=True),
         sa.Column("claimed_by", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("since", sa.DateTime(), nullable=False),
         sa.Column("hand_off", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["conversation_id"], ["conversations.id"], ondelete="CASCADE"),
@@ -281,6 +296,7 @@ def upgrade() -> None:
         sa.UniqueConstraint("id"),
     )
     op.create_index("ix_hand_offs_conversation_id", "hand_offs", ["conversation_id"])
+    op.create_index("ix_hand_offs_created_at", "hand_offs", ["created_at"])
     op.create_index("ix_hand_offs_status", "hand_offs", ["status", "since"])
     op.create_index("ix_hand_offs_ticket_id", "hand_offs", ["ticket_id"])
     op.create_table(
@@ -297,7 +313,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_messages_conversation_id", "messages", ["conversation_id"])
+    op.create_index("ix_messages_conversation", "messages", ["conversation_id", "id"])
     op.create_index("ix_messages_rating", "messages", ["rating", "created_at"])
     op.create_table(
         "notes",
@@ -332,6 +348,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["source"], ["documents.source"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),
     )
+    op.create_index("ix_passages_embedded_by", "passages", ["embedded_by"])
     op.create_index("ix_passages_source", "passages", ["source"])
     op.create_table(
         "staff_sessions",
@@ -342,6 +359,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest"),
     )
     op.create_table(
+        "ticket_words",
+        sa.Column("word", sa.Text(), nullable=False),
+        sa.Column("ticket_id", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["ticket_id"], ["tickets.id"]),
+        sa.PrimaryKeyConstraint("word", "ticket_id"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_ticket_words_ticket_id", "ticket_words", ["ticket_id"])
+    op.create_table(
         "variants",
         sa.Column("id", sa.Text(), nullable=False),
         sa.Column("product_id", sa.Text(), nullable=False),
@@ -349,6 +375,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("ix_variants_product_id", "variants", ["product_id"])
+    op.create_table(
+        "message_words",
+        sa.Column("word", sa.Text(), nullable=False),
+        sa.Column("message_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["message_id"], ["messages.id"], ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("word", "message_id"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_message_words_message_id", "message_words", ["message_id"])
     op.create_table(
         "unanswered",
         sa.Column("message_id", sa.Integer(), nullable=False),
