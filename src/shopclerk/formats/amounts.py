@@ -25,7 +25,8 @@ SHARED_SIGNS = {
 """Each means the shop's own currency if that is listed, and otherwise the first."""
 SIGNS_WITH_A_POINT = ("$", "£", "¥", "元", "₹")
 MAX_LENGTH = 40
-MAX_AMOUNT = 10**12
+MAX_AMOUNT = Decimal(10**12)
+FINEST = Decimal("0.0001")
 
 _AMOUNT = re.compile(r"([a-z]+\.\s*|[^\d.,]*)([\d.,](?:[\d.,'’ ]*\d)?)(?:[.,][-–]*)?(\D*)", re.I)
 _SIMPLE = re.compile(r"(\d{1,9})([.,])(\d\d) ?([€£]?)", re.ASCII)
@@ -44,8 +45,9 @@ class Written(NamedTuple):
 @lru_cache(maxsize=16_384)
 def read_amount(text: str) -> Written | None:
     if simple := _SIMPLE.fullmatch(text):
-        number = Decimal(f"{simple[1]}.{simple[3]}")
-        return Written(number, number, "point" if simple[2] == "." else "comma", simple[4])
+        whole, between, cents, sign = simple.groups()
+        number = Decimal(f"{whole}.{cents}")
+        return Written(number, number, "point" if between == "." else "comma", sign)
     match = len(text) <= MAX_LENGTH and _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text))
     if not match:
         return None
@@ -87,7 +89,7 @@ def storable(number: Decimal) -> Decimal:
     """Shops and spreadsheets work to more decimal places than the four that are kept."""
     if not abs(number) < MAX_AMOUNT:
         raise ValueError("is too large")
-    return round(number, 4) if number % Decimal("0.0001") else number
+    return round(number, 4) if number % FINEST else number
 
 
 @lru_cache(maxsize=256)

@@ -1,9 +1,8 @@
 """Works out what each line of an order cost, from whichever figures the shop gives."""
 
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import product
 from typing import Any, NamedTuple
 
 from shopclerk.models.money import ZERO, rounded, share_out, total
@@ -12,8 +11,7 @@ MAX_NAME_LENGTH = 300
 CENT = Decimal("0.01")
 
 
-@dataclass(slots=True)
-class BillLine:
+class BillLine(NamedTuple):
     name: str
     quantity: int
     listed: Decimal
@@ -51,31 +49,31 @@ class Bill:
 
     @property
     def goods(self) -> Decimal:
-        return total(line.listed - line.discount for line in self.lines)
+        return total([line.listed - line.discount for line in self.lines])
 
-    def reckonings(self) -> list[Reckoning]:
+    def _reckonings(self) -> Iterator[Reckoning]:
         """The likeliest first. A discount may already be in the lines, and a tax in the prices."""
-        goods, own = self.goods, total([line.discount for line in self.lines])
-        discounts = dict.fromkeys([max(self.discount - own, ZERO), self.discount, ZERO])
-        taxes = dict.fromkeys([self.tax, ZERO, self.tax + self.shipping_tax + self.fee_tax])
-        return [
-            Reckoning(off, tax, max(goods - off + tax + self.shipping + self.fees, ZERO))
-            for off, tax in product(discounts, taxes)
-        ]
+        own = total([line.discount for line in self.lines])
+        rest = self.goods + self.shipping + self.fees
+        for off in (max(self.discount - own, ZERO), self.discount, ZERO):
+            for tax in (self.tax, ZERO, self.tax + self.shipping_tax + self.fee_tax):
+                yield Reckoning(off, tax, max(rest - off + tax, ZERO))
 
     def reckoning(self) -> Reckoning | None:
         """The one that gives the total, but for each line's rounding."""
-        reckonings, stated = self.reckonings(), self.total
-        if stated is None or stated == reckonings[0].total:
-            return reckonings[0]
-        nearest = min(reckonings, key=lambda each: abs(each.total - stated))
+        stated = self.total
+        for each in self._reckonings():
+            if stated is None or stated == each.total:
+                return each
+        assert stated is not None
+        nearest = min(self._reckonings(), key=lambda each: abs(each.total - stated))
         slack = CENT * sum(line.quantity for line in self.lines)
         return nearest if abs(nearest.total - stated) <= slack else None
 
     def settled(self) -> "Settled":
         """If the figures do not add up, the goods get the lower of their prices and the total."""
         found = self.reckoning()
-        reckoning = found or self.reckonings()[0]
+        reckoning = found or next(self._reckonings())
         is_added = bool(reckoning.added_tax)
         shipping_tax = self.shipping_tax if is_added else ZERO
         other_tax = shipping_tax + (self.fee_tax if is_added and self.fees > 0 else ZERO)
@@ -84,7 +82,7 @@ class Bill:
         charged = reckoned if self.total is None else self.total
         for_goods = max((charged if found else min(charged, reckoned)) - extras, ZERO)
         fields: dict[str, Any] = {
-            "discount": total(line.discount for line in self.lines) + reckoning.shared_discount,
+            "discount": total([line.discount for line in self.lines]) + reckoning.shared_discount,
             "tax": max(self.tax, reckoning.added_tax),
             "shipping": self.shipping,
             "tax_on_shipping": shipping_tax,
@@ -109,12 +107,8 @@ class Bill:
 
     def _items(self, shares: list[Decimal]) -> list[dict[str, Any]]:
         # Variations often share their product's SKU, which then cannot tell them apart.
-        skus = [sku for sku, _ in {(line.sku, line.name) for line in self.lines}]
-        shared = (
-            {sku for sku, count in Counter(skus).items() if count > 1}
-            if len(set(skus)) < len(skus)
-            else ()
-        )
+        names = {line.sku: line.name for line in self.lines}
+        shared = {line.sku for line in self.lines if line.name != names[line.sku]}
         items = []
         for line, share in zip(self.lines, shares, strict=True):
             item = {

@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import compress
+from typing import Any
 
 from shopclerk.formats import amounts, times
 from shopclerk.formats.layout import LINE_AMOUNTS, ORDER_AMOUNTS, TIMES, Layout
@@ -38,7 +41,7 @@ class BadCell(Exception):
         self.finding = finding
 
 
-@dataclass
+@dataclass(eq=False)
 class Table:
     """A sheet of orders, with the habits that its rows have shown."""
 
@@ -47,6 +50,8 @@ class Table:
     context: Context
     dates: DateOrder | None = None
     decimal: DecimalMark | None = None
+    shown: set[str | None] = field(default_factory=set)
+    """The orders of day and month, and the decimal marks, that some cell proves."""
     by_line: set[str] = field(default_factory=set)
     """The amounts that differ between an order's rows, and so are not the whole order's."""
     reports_delivery: bool = False
@@ -55,34 +60,20 @@ class Table:
     def slots(self) -> list[str]:
         """The ends of the fields' names, where items stand side by side."""
         numbers = {int(name.partition("#")[2]) for name in self.layout.columns if "#" in name}
-        return [f"#{number}" for number in sorted(numbers)]
+        return [f"#{number}" for number in sorted(numbers)] or [""]
 
-    def cells_of(self, row: Row) -> dict[str, str]:
-        cells = {
-            name: cell
-            if isinstance(cell, str) and cell[0] not in WRAPPERS
-            else plain(cell, self.kinds[name])
-            for name, column in self.layout.columns.items()
-            if (cell := row[column]) != ""
-        }
-        together = "".join(cells.values())
-        if not (together.isprintable() and unicodedata.is_normalized("NFC", together)):
-            cells = {name: _printable(cell) for name, cell in cells.items()}
-        for name in cells.keys() & IDS:
-            if not cells[name].isalnum() and _AS_A_NUMBER.fullmatch(cells[name]):
-                cells[name] = "".join(filter(str.isdigit, cells[name].partition(".")[0]))
-        return (
-            {name: cell for name, cell in cells.items() if cell} if "" in cells.values() else cells
-        )
-
-    @cached_property
-    def telling(self) -> list[tuple[str, str]]:
-        """The fields whose cells show the sheet's habits, with their kinds."""
-        return [each for each in self.kinds.items() if each[1] in ("amount", "time", "status")]
+    def cells_of(self, rows: Sequence[Row]) -> list[dict[str, str]]:
+        """Each row's cells that are not empty, by field."""
+        names = self.layout.columns
+        columns = (_as_text([row[at] for row in rows], name) for name, at in names.items())
+        return [
+            dict(compress(zip(names, cells, strict=True), cells))
+            for cells in zip(*columns, strict=True)
+        ]
 
     @cached_property
     def kinds(self) -> dict[str, str]:
-        return {name: KINDS.get(name.partition("#")[0], "text") for name in self.layout.columns}
+        return {name: _kind_of(name) for name in self.layout.columns}
 
 
 @dataclass(slots=True)
@@ -147,20 +138,43 @@ class SheetRow:
         return BadCell(self.finding(name, message))
 
 
-def plain(cell: Cell, kind: str) -> str:
+def _as_text(column: list[Any], name: str) -> list[str]:
+    """Most columns need no tidying, and the others repeat themselves."""
+    distinct = set(column)
+    if _are_tidy(distinct, name):
+        return column
+    tidied = {cell: _tidied(cell, name) for cell in distinct}
+    return [tidied[cell] for cell in column]
+
+
+def _are_tidy(cells: set[Any], name: str) -> bool:
+    if float in set(map(type, cells)):
+        return False
+    together = "".join(cells)
+    return (
+        together.isprintable()
+        and unicodedata.is_normalized("NFC", together)
+        and not any(mark in together for mark in (WRAPPERS + ".," if name in IDS else WRAPPERS))
+    )
+
+
+def _tidied(cell: Cell, name: str) -> str:
     """Without what exports put around a value so that a spreadsheet leaves it as text."""
     if isinstance(cell, float):
-        if kind != "amount":
-            return text(cell)
-        # Never with three decimal places, which could be taken for thousands.
-        return f"{cell:.4f}".removesuffix("00")
+        # An amount never gets three decimal places, which could be taken for thousands.
+        return f"{cell:.4f}".removesuffix("00") if _kind_of(name) == "amount" else text(cell)
     if cell.startswith('="') and cell.endswith('"'):
-        return cell[2:-1].strip()
-    return cell[1:].strip() if cell.startswith(("'", "`")) else cell
+        cell = cell[2:-1]
+    elif cell.startswith(("'", "`")):
+        cell = cell[1:]
+    cell = unicodedata.normalize("NFC", _CONTROLS.sub("", cell)).strip()
+    if name in IDS and _AS_A_NUMBER.fullmatch(cell):
+        return "".join(filter(str.isdigit, cell.partition(".")[0]))
+    return cell
 
 
-def _printable(cell: str) -> str:
-    return unicodedata.normalize("NFC", _CONTROLS.sub("", cell)).strip()
+def _kind_of(name: str) -> str:
+    return KINDS.get(name.partition("#")[0], "text")
 
 
 def is_damaged(written: str) -> bool:

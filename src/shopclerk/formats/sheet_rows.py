@@ -35,13 +35,11 @@ class OrderRows:
     def __init__(self, rows: Sequence[SheetRow], warn: Callable[[Finding], None]) -> None:
         self.rows = rows
         self.context = rows[0].table.context
-        self.first: dict[str, SheetRow] = {}
-        """For each field, the first row that has it."""
         self.cells: dict[str, str] = {}
+        """For each field, the first row's that has it."""
         for row in reversed(rows):
-            self.first.update(dict.fromkeys(row.cells, row))
             self.cells.update(row.cells)
-        self.times = {name: self.first[name].time(name) for name in TIMES if name in self.cells}
+        self.times = {name: self.first(name).time(name) for name in TIMES if name in self.cells}
         self._warn = warn
 
     def past(self, name: str) -> datetime | None:
@@ -49,12 +47,20 @@ class OrderRows:
         moment = self.times.get(name)
         return moment if moment and moment <= self.context.now else None
 
+    def first(self, name: str) -> SheetRow:
+        """The first row that has the field."""
+        for row in self.rows:
+            if name in row.cells:
+                return row
+        return self.rows[0]
+
     def differing(self, name: str) -> list[SheetRow]:
         """The first row that has the field, and those that have something else in it."""
-        if (first := self.first.get(name)) is None:
-            return []
-        text = first.cells[name]
-        return [first, *[row for row in self.rows if row.cells.get(name, text) != text]]
+        found: list[SheetRow] = []
+        for row in self.rows:
+            if name in row.cells and not (found and row.cells[name] == self.cells[name]):
+                found.append(row)
+        return found
 
     def agreed(
         self, name: str, read: Callable[[SheetRow, str], str | None] = SheetRow.value
@@ -64,10 +70,10 @@ class OrderRows:
         for row in self.differing(name) if name in self.cells else ():
             value = read(row, name)
             if found and value and value != found:
-                number = self.first[name].number
+                number = self.first(name).number
                 raise row.error(name, f"differs from row {number}, which has the same order number")
             found = found or value
         return found
 
     def warn(self, name: str, message: str, row: SheetRow | None = None) -> None:
-        self._warn((row or self.first[name]).finding(name, message))
+        self._warn((row or self.first(name)).finding(name, message))

@@ -24,11 +24,14 @@ READERS: dict[str, Callable[[SheetRow, str], object]] = {
     "email": SheetRow.email,
     "status": stage_in,
 }
+SHOW_A_CURRENCY = ("total", "price", "price#1", "paid")
 SAYS_WHAT_WAS_SOLD = {"total", "paid", "email", "billing_email", "customer_id"}
 
+_BETWEEN_NUMBERS = re.compile(r"[,;|\n，；、]")
 
-def read_sale(order: OrderRows, usual_currency: str) -> Sale | None:
-    """`None` for a draft, which no customer has placed. Raises BadCell."""
+
+def read_sale(order: OrderRows, usual_currency: str, is_chosen: bool) -> dict[str, Any] | None:
+    """A Sale's fields, or `None` for a draft, which no customer has placed. Raises BadCell."""
     if (said := stated_stage(order)) == "draft":
         return None
     currency, cells = _currency(order), order.cells
@@ -52,7 +55,7 @@ def read_sale(order: OrderRows, usual_currency: str) -> Sale | None:
         is_watched = any(row.table.reports_delivery for row in order.rows)
         fields["reports_delivery"] = is_watched and stage not in ("completed", "delivered")
     is_stated = {
-        "currency": currency,
+        "currency": currency or is_chosen,
         "status": said or stage != "pending",
         "payments": bill.total is not None or "paid" in cells,
         "refunds": any("refunded" in row.table.layout.columns for row in order.rows),
@@ -65,11 +68,15 @@ def read_sale(order: OrderRows, usual_currency: str) -> Sale | None:
     if customer_id := known["customer_id"]:
         details = {"name": known["customer_name"], "email": email, "address": known["address"]}
         sale["buyer"] = {"id": customer_id, **details}
+    return sale
+
+
+def checked_sale(fields: dict[str, Any], first: SheetRow) -> Sale:
     try:
-        return Sale.model_validate(sale)
+        return Sale.model_validate(fields)
     except ValidationError as error:
         cause = describe_problems(error.errors(), lambda at: at.partition(".")[2])[0]
-        raise order.rows[0].error("order_number", f"cannot be stored: {cause}") from None
+        raise first.error("order_number", f"cannot be stored: {cause}") from None
 
 
 def all_errors(rows: Sequence[SheetRow], first: Finding) -> list[Finding]:
@@ -98,7 +105,7 @@ def _times(order: OrderRows, stage: str) -> dict[str, datetime | None]:
 
 def _intact(order: OrderRows, name: str, id_: str | None) -> str | None:
     if id_ and is_damaged(id_):
-        raise order.first[name].error(name, f"{DAMAGED}. Export the file again")
+        raise order.first(name).error(name, f"{DAMAGED}. Export the file again")
     return id_
 
 
@@ -119,8 +126,8 @@ def _name(cells: dict[str, str]) -> str:
 
 
 def _address(order: OrderRows, prefix: str) -> dict[str, str] | None:
-    row = order.first.get(f"{prefix}line1")
-    if row is None or (street := row.value(f"{prefix}line1")) is None:
+    row = order.first(f"{prefix}line1")
+    if (street := row.value(f"{prefix}line1")) is None:
         return None
     address = {part: row.cells[prefix + part] for part in ADDRESS if prefix + part in row.cells}
     district = "" if row.text("district") in street else row.text("district")
@@ -131,10 +138,9 @@ def _address(order: OrderRows, prefix: str) -> dict[str, str] | None:
 def _currency(order: OrderRows) -> str | None:
     if code := order.agreed("currency", _currency_in):
         return code
-    sign = order.rows[0].table.layout.currency_sign
-    for name in ("paid", "price#1", "price", "total"):
-        if name in order.cells and (amount := read_amount(order.cells[name])):
-            sign = amount.sign or sign
+    priced = [order.cells[name] for name in SHOW_A_CURRENCY if name in order.cells]
+    signs = (amount.sign for amount in map(read_amount, priced) if amount and amount.sign)
+    sign = next(signs, order.rows[0].table.layout.currency_sign)
     return currency_of(sign, order.context.currency) if sign else None
 
 
@@ -171,5 +177,5 @@ def _parcels(written: str) -> list[tuple[str, str | None]]:
         )
         named = dict(enumerate(carriers))
         return [(number, named.get(at) or None) for at, number in enumerate(numbers) if number]
-    parts = [written] if is_damaged(written) else re.split(r"[,;|\n，；、]", written)
+    parts = [written] if is_damaged(written) else _BETWEEN_NUMBERS.split(written)
     return [(part.strip().removeprefix("No:"), None) for part in parts if part.strip()]

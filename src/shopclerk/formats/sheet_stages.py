@@ -33,6 +33,8 @@ def stage_in(row: SheetRow, name: str) -> str | None:
 def stated_stage(order: OrderRows) -> str | None:
     found: list[str | None] = []
     for name in ("status", "fulfilment_status"):
+        if name not in order.cells:
+            continue
         given = {stage_in(row, name): row for row in order.differing(name)}
         if len(given) > 1:
             if len({row.text("item") or row.text("sku") for row in given.values()}) < len(given):
@@ -46,8 +48,8 @@ def stated_stage(order: OrderRows) -> str | None:
 
 def settle(order: OrderRows, bill: Bill, said: str | None) -> tuple[str, dict[str, Any]]:
     """The stage that the order is at, all things considered, and its items and amounts."""
-    for line in bill.lines if said in CALLED_OFF else ():
-        line.refunded_units = 0
+    if said in CALLED_OFF:
+        bill.lines = [line._replace(refunded_units=0) for line in bill.lines]
     settled, state, cells = bill.settled(), _payment_state(order), order.cells
     if not settled.adds_up:
         advice = "is not what the items, discount, tax and shipping come to"
@@ -82,13 +84,14 @@ def _amount(order: OrderRows, name: str) -> Decimal | None:
 def _payment_state(order: OrderRows) -> str | None:
     known, words = order.context.payment_statuses, vocabulary()
     written = order.cells.get("payment_status", "")
-    if state := known.get(key(written)):
-        return state
-    if key(written) in words.yes or key(written) in words.no:
-        return "paid" if key(written) in words.yes else "unpaid"
-    if key(written) not in words.blank:
+    word = key(written)
+    if word in known:
+        return known[word]
+    if word in words.yes or word in words.no:
+        return "paid" if word in words.yes else "unpaid"
+    if word not in words.blank:
         advice = f"Map it with --status '{written}=paid', or with unpaid"
-        raise order.first["payment_status"].error(
+        raise order.first("payment_status").error(
             "payment_status", f"is not a known status. {advice}"
         )
     in_status = known.get(key(order.cells.get("status", "")))

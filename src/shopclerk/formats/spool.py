@@ -1,7 +1,11 @@
 """Keeps records on disk between an import's passes, so that no file has to fit in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from tempfile import TemporaryFile
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 class Spool:
@@ -29,3 +33,9 @@ class Spool:
 
     def close(self) -> None:
         self._file.close()
+
+
+def batches(records: Iterable[T], size: int) -> Iterator[list[T]]:
+    records = iter(records)
+    while batch := list(islice(records, size)):
+        yield batch

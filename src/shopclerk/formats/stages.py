@@ -19,6 +19,8 @@ STAGES = (
 """What a shop's status can mean. Of several for one order, the last of these holds."""
 PAID_BY_THEN = STAGES[2:-2]
 
+_PLACES = {stage: place for place, stage in enumerate((None, *STAGES))}
+
 
 @dataclass(frozen=True)
 class Context:
@@ -65,7 +67,7 @@ class Context:
 
 
 def furthest(*stages: str | None) -> str:
-    return max(filter(None, stages), key=STAGES.index, default="pending")
+    return max(stages, key=_PLACES.__getitem__, default=None) or "pending"
 
 
 def is_paid_by(stage: str, method: str) -> bool:
@@ -81,7 +83,7 @@ def with_refunds(stage: str, paid: Decimal, refunded: Decimal) -> str:
 
 def payments(paid: Decimal, refunds: Sequence[tuple[str | None, Decimal]]) -> list[dict[str, Any]]:
     """They name no method, since files and webhooks spell the same one differently."""
-    paid = max(paid, total(amount for _, amount in refunds), ZERO)
+    paid = max(paid, total([amount for _, amount in refunds]), ZERO)
     return [{"kind": "payment", "amount": paid}, *refund_rows(refunds)] if paid else []
 
 

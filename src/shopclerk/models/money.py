@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
-from itertools import accumulate, pairwise
 from typing import Annotated, NamedTuple
 
 from babel.numbers import get_currency_precision
@@ -33,9 +32,14 @@ def share_out(amount: Decimal, weights: Sequence[Decimal], currency: str) -> lis
     """Splits an amount in proportion to the weights. The shares add up to it exactly."""
     if not any(weights):
         weights = [Decimal(1)] * len(weights)
-    whole = total(weights)
-    marks = [rounded(amount * reached / whole, currency) for reached in accumulate(weights)]
-    return [after - before for before, after in pairwise([ZERO, *marks])]
+    whole, unit = total(weights), _smallest_unit(currency)
+    shares, reached, given = [], ZERO, ZERO
+    for weight in weights:
+        reached += weight
+        mark = (amount * reached / whole).quantize(unit, ROUND_HALF_UP)
+        shares.append(mark - given)
+        given = mark
+    return shares
 
 
 class Amount(NamedTuple):

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from difflib import get_close_matches
 from enum import StrEnum
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from hashlib import sha256
 from operator import eq, not_
 from typing import Annotated, Any, Literal, Self
@@ -55,7 +55,7 @@ def _day_or_time(value: Any, parse: Callable[[Any], Any]) -> Any:
 
 def as_customer_id(value: Any) -> Any:
     """Platforms number a guest 0, and Shopify also writes an id as an address that ends in it."""
-    if not isinstance(value, str | int):
+    if not isinstance(value, (str, int)):
         return value
     id_ = str(value).strip().removeprefix("gid://shopify/Customer/")
     return id_ if id_.strip("0") else None
@@ -64,6 +64,11 @@ def as_customer_id(value: Any) -> Any:
 def _unless_set(default: Any, description: str) -> Any:
     """A field that few records need, and that the others are written without."""
     return Field(default, exclude_if=partial(eq, default), description=description)
+
+
+@cache
+def _fields_of(model: type[Value]) -> frozenset[str]:
+    return frozenset(model.model_fields)
 
 
 @lru_cache(maxsize=1024)
@@ -107,10 +112,11 @@ class Record(Value):
     @model_validator(mode="before")
     @classmethod
     def _no_near_misses(cls, record: Any) -> Any:
-        fields = cls.__pydantic_fields__.keys()
-        for name in record.keys() - fields if isinstance(record, dict) else ():
-            for meant in _spelt_like(str(name), frozenset(fields - record.keys())):
-                raise ValueError(f"{name} is not a field; did you mean {meant}?")
+        fields = _fields_of(cls)
+        if isinstance(record, dict) and not fields.issuperset(record):
+            for name in record.keys() - fields:
+                for meant in _spelt_like(str(name), fields.difference(record)):
+                    raise ValueError(f"{name} is not a field; did you mean {meant}?")
         return record
 
 
