@@ -1,9 +1,10 @@
 """What an import is told, what it reads, and what it reports."""
 
 from collections.abc import Callable, Iterable
-from typing import Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import ConfigDict, Field, ValidationError
+from pydantic_core import from_json, to_json
 
 from shopclerk.models.errors import BadInput, describe_problems
 from shopclerk.models.money import Currency
@@ -75,6 +76,29 @@ class Sale(Value):
     """
     is_fragment: bool = False
     """It adds to an order, and is too little to make one from."""
+
+
+class DumpedOrder(NamedTuple):
+    """A valid order in its JSON form, which spares a large import building it twice."""
+
+    fields: dict[str, Any]
+    text: str
+
+    @classmethod
+    def of(cls, fields: dict[str, Any]) -> Self:
+        return cls(fields, to_json(fields).decode())
+
+
+class DumpedSale:
+    """A valid Sale, as it waits between checking and writing."""
+
+    def __init__(self, record: bytes) -> None:
+        sale = from_json(record)
+        self.record = record
+        self.order = DumpedOrder.of(sale["order"])
+        self.buyer: dict[str, Any] | None = sale.get("buyer")
+        self.is_fragment: bool = sale.get("is_fragment", False)
+        self.numbers: set[str] = {sale["order"]["id"], sale["order"].get("platform_id")} - {None}
 
 
 class Finding(Value):

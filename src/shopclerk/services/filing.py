@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import Any
 
+from pydantic_core import to_json
 from sqlalchemy import Connection
 
 from shopclerk.models.action import Action
-from shopclerk.models.imports import MAX_LISTED, Finding, Findings, Imported, Sale
+from shopclerk.models.imports import MAX_LISTED, DumpedSale, Finding, Findings, Imported, Sale
 from shopclerk.models.shop import Customer, Order, OrderStatus, Product, folded, sum_of
 from shopclerk.services.alerts import Alerts
 from shopclerk.services.ledger import HAS_LEFT, Standing
@@ -18,9 +20,6 @@ from shopclerk.store.database import lock
 
 SHIPPED_AFTER_CANCELLATION = "order.shipped_after_cancellation"
 
-Record = dict[str, Any]
-"""A Sale that has been checked, in its JSON form."""
-
 
 class Filing:
     """One file's or one request's. A dry run reads and counts alike, and writes nothing."""
@@ -30,6 +29,8 @@ class Filing:
         self._alerts = alerts
         self._writes = not dry_run
         self._customer_ids: set[str] = set()
+        self._last_seen: dict[str, int] = {}
+        """A hash of what each buyer's latest order said about them."""
         self._counts: Counter[str] = Counter()
         self._changes: list[str] = []
         self._warnings = Findings()
@@ -70,20 +71,68 @@ class Filing:
 
     def sales(self, connection: Connection, batch: Sequence[Sale]) -> None:
         self._take_turn(connection)
+        taken = compress(batch, self._merge(connection, batch))
+        self.customers(connection, [sale.buyer for sale in taken if sale.buyer])
+
+    def dumped_sales(self, connection: Connection, batch: Sequence[DumpedSale]) -> None:
+        """Most of a file is either new or just as it is stored, and neither needs merging."""
+        self._take_turn(connection)
+        new, unchanged, others = self._sort(connection, batch)
+        self._counts.update(new=len(new), unchanged=len(unchanged))
+        taken = self._merge(connection, [Sale.model_validate_json(each.record) for each in others])
+        left_out = set(others) - set(compress(others, taken))
+        buyers = [each.buyer for each in batch if each.buyer and each not in left_out]
+        self.customers(connection, [Customer(**each) for each in buyers if self._is_news(each)])
+        if self._writes:
+            heard_at = self._source.heard_at
+            shop.add_orders(connection, [each.order for each in new], heard_at)
+            ids = [each.order.fields["id"] for each in unchanged]
+            shop.note_unchanged(connection, ids, heard_at)
+
+    def _sort(
+        self, connection: Connection, batch: Sequence[DumpedSale]
+    ) -> tuple[list[DumpedSale], list[DumpedSale], list[DumpedSale]]:
+        """Into the new, the unchanged, and those that must be merged or described."""
+        numbers = [number for sale in batch for number in sale.numbers]
+        if len(set(map(folded, numbers))) < len(numbers):
+            return [], [], list(batch)
+        stored = shop.dumped_orders_numbered(connection, numbers)
+        in_use = {number for its_numbers, _ in stored for number in its_numbers}
+        texts = {text for _, text in stored}
+        to_describe = MAX_LISTED - len(self._changes)
+        new, unchanged, others = list[DumpedSale](), list[DumpedSale](), list[DumpedSale]()
+        for sale in batch:
+            if sale.order.text in texts:
+                unchanged.append(sale)
+            elif sale.is_fragment or not in_use.isdisjoint(map(folded, sale.numbers)):
+                others.append(sale)
+            else:
+                (others if to_describe > 0 else new).append(sale)
+                to_describe -= 1
+        return new, unchanged, others
+
+    def _is_news(self, buyer: dict[str, Any]) -> bool:
+        before, now = self._last_seen.get(buyer["id"]), hash(to_json(buyer))
+        self._last_seen[buyer["id"]] = now
+        return now != before
+
+    def _merge(self, connection: Connection, batch: Sequence[Sale]) -> list[bool]:
+        """Whether each was taken."""
+        if not batch:
+            return []
         numbers = {n for sale in batch for n in (sale.order.id, sale.order.platform_id) if n}
         directory = Directory(shop.orders_numbered(connection, numbers))
         before: dict[str, Order | None] = {}
         after: dict[str, Order] = {}
-        buyers = []
+        taken = []
         for sale in batch:
             old = directory.find(sale.order, self._source)
             if order := self._outcome(old, sale):
                 directory.put(order)
                 before.setdefault(order.id, old)
                 after[order.id] = order
-                buyers += [sale.buyer] if sale.buyer else []
+            taken.append(order is not None)
         changed = {id_: order for id_, order in after.items() if order is not before[id_]}
-        self.customers(connection, buyers)
         if self._writes:
             shop.save_orders(connection, list(changed.values()), self._source.heard_at)
             shop.note_unchanged(connection, after.keys() - changed.keys(), self._source.heard_at)
@@ -93,27 +142,7 @@ class Filing:
             _tell_ledger(connection, action, changed[str(action.order_id)])
         for id_, old in updated.items():
             self._watch_for_shipment(connection, old, Standing.of(changed[id_], history))
-
-    def are_all_new(self, connection: Connection, records: Sequence[Record]) -> bool:
-        """Whether these sales need neither merging nor describing, as in most of a first import."""
-        if len(self._changes) < MAX_LISTED or any(each.get("is_fragment") for each in records):
-            return False
-        own = [{each["order"]["id"], each["order"].get("platform_id")} - {None} for each in records]
-        numbers = set().union(*own)
-        are_distinct = len(set(map(folded, numbers))) == sum(map(len, own))
-        return are_distinct and not shop.has_order_numbered(connection, numbers)
-
-    def new_sales(self, connection: Connection, records: Sequence[Record]) -> None:
-        self._take_turn(connection)
-        if not self.are_all_new(connection, records):
-            self.sales(connection, [Sale.model_validate(each) for each in records])
-            return
-        self._counts["new"] += len(records)
-        buyers = [Customer.model_validate(each["buyer"]) for each in records if each.get("buyer")]
-        self.customers(connection, buyers)
-        if self._writes:
-            dumped = [each["order"] for each in records]
-            shop.save_dumped_orders(connection, dumped, self._source.heard_at)
+        return taken
 
     def _take_turn(self, connection: Connection) -> None:
         """A file and a webhook must not both merge into the same stored record."""

@@ -1,22 +1,22 @@
 """Takes in the shop's own customers, products and orders. No decision is undone by it."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic_core import from_json
 from sqlalchemy import Connection
 
 from shopclerk.formats.intake import Intake
 from shopclerk.formats.order_sheets import OrderSheets
 from shopclerk.formats.shop_file import is_shop_file, read_shop_file
+from shopclerk.formats.spool import batches
 from shopclerk.formats.stages import Context
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput
-from shopclerk.models.imports import BadFile, Imported, ImportOptions, OnProgress, Sale
+from shopclerk.models.imports import BadFile, DumpedSale, Imported, ImportOptions, OnProgress, Sale
 from shopclerk.models.shop import Customer, Product, ShopFile
 from shopclerk.models.value import Clock
 from shopclerk.services.alerts import Alerts
@@ -98,16 +98,13 @@ class Imports:
         self._in_batches(
             filing.products, map(Product.model_validate_json, intake.products), dry_run
         )
-        doing, done = "Comparing orders" if dry_run else "Writing orders", 0
-        for batch in _batches(map(from_json, intake.sales)):
-            with self._database.read() as connection:
-                are_new = filing.are_all_new(connection, batch)
-            if are_new:
-                self._in_batches(filing.new_sales, batch, dry_run)
-            else:
-                self._in_batches(filing.sales, map(Sale.model_validate, batch), dry_run)
-            done += len(batch)
-            on_progress(doing, done, intake.sales.count)
+        doing = "Comparing orders" if dry_run else "Writing orders"
+        self._in_batches(
+            filing.dumped_sales,
+            map(DumpedSale, intake.sales),
+            dry_run,
+            lambda done: on_progress(doing, done, intake.sales.count),
+        )
         report = filing.report()
         return report.but(warnings=(*intake.warnings.lines(), *report.warnings))
 
@@ -127,15 +124,28 @@ class Imports:
         OrderSheets(intake, options, context, on_progress).read(file)
 
     def _in_batches(
-        self, file: Callable[[Connection, Sequence[T]], None], records: Iterable[T], dry_run: bool
+        self,
+        file: Callable[[Connection, Sequence[T]], None],
+        records: Iterable[T],
+        dry_run: bool,
+        on_done: Callable[[int], None] = lambda done: None,
     ) -> None:
         """Each is a short transaction, and the next is made ready outside it, so chat goes on."""
-        for batch in _batches(records):
+        done, free_until = 0, 0.0
+        for batch in batches(records, BATCH_SIZE):
+            time.sleep(max(free_until - time.monotonic(), 0))
             with self._database.read() if dry_run else self._database.write() as connection:
+                began = time.monotonic()
                 file(connection, batch)
+            if not dry_run:
+                free_until = time.monotonic() + _pause_after(time.monotonic() - began)
+            done += len(batch)
+            on_done(done)
 
 
-def _batches(records: Iterable[T]) -> Iterator[list[T]]:
-    records = iter(records)
-    while batch := list(islice(records, BATCH_SIZE)):
-        yield batch
+def _pause_after(seconds: float) -> float:
+    """SQLite's writers do not queue: each tries again and again, and must find the lock free.
+
+    One tries every 25 ms at most for an eighth of a second, and in the end every 100 ms.
+    """
+    return 0.03 if seconds < 0.125 else 0.06 if seconds < 0.225 else 0.11

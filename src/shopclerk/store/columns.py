@@ -1,10 +1,11 @@
 """Column types that hand back the same values on every database."""
 
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
-from sqlalchemy import JSON, DateTime, Dialect, TypeDecorator
+from sqlalchemy import JSON, BindParameter, DateTime, Dialect, TypeDecorator, bindparam
 
 T = TypeVar("T")
 
@@ -20,8 +21,8 @@ class UtcTime(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
-class Dumped(dict[str, Any]):
-    """A value that is in its JSON form already."""
+class Dumped(str):
+    """A value that is JSON text already."""
 
 
 class Stored(TypeDecorator[T], Generic[T]):
@@ -35,10 +36,18 @@ class Stored(TypeDecorator[T], Generic[T]):
         self.kind = kind
         self._adapter = TypeAdapter(kind)
 
+    def bind_processor(self, dialect: Dialect) -> Callable[[Any], Any]:
+        dump = super().bind_processor(dialect)
+        assert dump
+        return lambda value: str(value) if isinstance(value, Dumped) else dump(value)
+
     def process_bind_param(self, value: T | None, dialect: Dialect) -> Any:
-        if value is None or isinstance(value, Dumped):
-            return value
-        return self._adapter.dump_python(value, mode="json")
+        return None if value is None else self._adapter.dump_python(value, mode="json")
 
     def process_result_value(self, value: Any, dialect: Dialect) -> T | None:
         return None if value is None else self._adapter.validate_python(value)
+
+
+def many(texts: Iterable[str]) -> BindParameter[Any]:
+    """For `in_`, which would look at each of a long list's values to see whether it is SQL."""
+    return bindparam(None, list(texts), expanding=True)

@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, FromClause, and_, delete, exists, insert, select
 
+from shopclerk.store.columns import many
 from shopclerk.store.tables import name_words
 
 IDEOGRAPHS = re.compile(r"[\u3400-\u9fff]{2,8}")
+LETTERS = re.compile(r"\w+")
 LAST_CHARACTER = "\U0010ffff"
 MAX_TERMS = 6
 
@@ -18,12 +21,18 @@ Kind = Literal["customer", "order"]
 
 def index(connection: Connection, kind: Kind, names: Mapping[str, str | None]) -> None:
     """Replaces the name under which each record, by its id, is found."""
-    theirs = name_words.c.record_id.in_(list(names))
+    theirs = name_words.c.record_id.in_(many(names))
     connection.execute(delete(name_words).where(name_words.c.kind == kind, theirs))
+    add(connection, kind, names)
+
+
+def add(connection: Connection, kind: Kind, names: Mapping[str, str | None]) -> None:
+    """For records that have no name in the index."""
     rows = [
         {"kind": kind, "word": word, "record_id": id_}
         for id_, name in names.items()
-        for word in set(map(_plain, _words(name or ""))) - {""}
+        if name
+        for word in set(map(_plain, _words(name))) - {""}
     ]
     if rows:
         connection.execute(insert(name_words), rows)
@@ -44,15 +53,13 @@ def find(connection: Connection, kind: Kind, text: str, limit: int) -> list[str]
     return list(dict.fromkeys(connection.scalars(query.limit(limit * 2))))[:limit]
 
 
-def _words(name: str) -> Iterator[str]:
+def _words(name: str) -> set[str]:
     """Chinese has no space before the given name, so every ending of such a name is a word."""
-    yield from name.split()
-    yield from re.split(r"[\s-]+", name)
-    yield from re.split(r"\W+", name)
-    for run in IDEOGRAPHS.findall(name):
-        yield from (run[start:] for start in range(1, len(run)))
+    endings = [run[start:] for run in IDEOGRAPHS.findall(name) for start in range(1, len(run))]
+    return {*name.split(), *name.replace("-", " ").split(), *LETTERS.findall(name), *endings}
 
 
+@lru_cache(maxsize=4096)
 def _plain(word: str) -> str:
     """Without letter case, accents and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word).casefold()))

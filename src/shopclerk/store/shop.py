@@ -5,12 +5,26 @@ from datetime import datetime, timedelta
 from statistics import multimode
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, and_, delete, func, or_, select, true, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Text,
+    and_,
+    cast,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    true,
+    update,
+)
 
 from shopclerk.models.caller import Caller, Role
+from shopclerk.models.imports import DumpedOrder
 from shopclerk.models.shop import Customer, Order, Product, folded
 from shopclerk.store import marks, names
-from shopclerk.store.columns import Dumped
+from shopclerk.store.columns import Dumped, many
 from shopclerk.store.database import insert_if_new, upsert
 from shopclerk.store.tables import (
     customers,
@@ -104,15 +118,25 @@ def orders_numbered(connection: Connection, numbers: Collection[str]) -> list[Or
     return list(connection.scalars(select(orders.c.shop_order).where(_numbered(numbers))))
 
 
-def has_order_numbered(connection: Connection, numbers: Collection[str]) -> bool:
-    return connection.scalar(select(orders.c.id).where(_numbered(numbers)).limit(1)) is not None
+def dumped_orders_numbered(
+    connection: Connection, numbers: Collection[str]
+) -> list[tuple[set[str], str]]:
+    """The same orders unparsed: each one's folded numbers, and its JSON."""
+    query = select(
+        orders.c.id, orders.c.folded_id, orders.c.platform_id, cast(orders.c.shop_order, Text)
+    )
+    return [
+        ({folded(id_), shown, folded(platform_id or id_)}, dumped)
+        for id_, shown, platform_id, dumped in connection.execute(query.where(_numbered(numbers)))
+    ]
 
 
 def _numbered(numbers: Collection[str]) -> ColumnElement[bool]:
+    given = many(numbers)
     return or_(
-        orders.c.id.in_(numbers),
-        orders.c.folded_id.in_(set(map(folded, numbers))),
-        orders.c.platform_id.in_(numbers),
+        orders.c.id.in_(given),
+        orders.c.folded_id.in_(many(map(folded, numbers))),
+        orders.c.platform_id.in_(given),
     )
 
 
@@ -130,7 +154,7 @@ def note_push(connection: Connection, now: datetime) -> None:
 
 
 def note_unchanged(connection: Connection, order_ids: Collection[str], at: datetime) -> None:
-    stale = update(orders).where(orders.c.id.in_(order_ids), orders.c.heard_at < at)
+    stale = update(orders).where(orders.c.id.in_(many(order_ids)), orders.c.heard_at < at)
     connection.execute(stale.values(heard_at=at))
 
 
@@ -149,7 +173,7 @@ def usual_currency(connection: Connection) -> str | None:
 
 
 def customers_by_id(connection: Connection, customer_ids: Iterable[str]) -> dict[str, Customer]:
-    query = select(customers.c.customer).where(customers.c.id.in_(customer_ids))
+    query = select(customers.c.customer).where(customers.c.id.in_(many(customer_ids)))
     return {each.id: each for each in connection.scalars(query)}
 
 
@@ -208,31 +232,36 @@ def save_products(connection: Connection, batch: Sequence[Product]) -> None:
 def save_orders(
     connection: Connection, batch: Sequence[Order], heard_at: datetime | None = None
 ) -> None:
-    save_dumped_orders(connection, [each.model_dump(mode="json") for each in batch], heard_at)
+    dumped = [DumpedOrder.of(each.model_dump(mode="json")) for each in batch]
+    upsert(connection, orders, [_order_row(each, heard_at) for each in dumped])
+    _index_parcels(connection, [each.fields for each in dumped])
+    names.index(connection, "order", _guests_names(dumped))
 
 
-def save_dumped_orders(
-    connection: Connection, batch: Sequence[Mapping[str, Any]], heard_at: datetime | None
-) -> None:
-    """Each is an Order in its JSON form, which spares a large import building them twice."""
-    rows = [
-        {
-            "id": each["id"],
-            "folded_id": folded(each.get("shown_number") or each["id"]),
-            "platform_id": each.get("platform_id"),
-            "customer_id": each.get("customer_id"),
-            "email": each.get("email"),
-            "placed_at": each.get("placed_at") and datetime.fromisoformat(each["placed_at"]),
-            "currency": each["currency"],
-            "shop_order": Dumped(each),
-        }
-        | ({"heard_at": heard_at} if heard_at else {})
-        for each in batch
-    ]
-    upsert(connection, orders, rows)
-    _index_parcels(connection, batch)
-    buyers = {o["id"]: None if o.get("customer_id") else o.get("customer_name") for o in batch}
-    names.index(connection, "order", buyers)
+def add_orders(connection: Connection, batch: Sequence[DumpedOrder], heard_at: datetime) -> None:
+    """For those that are known to be new, which a database takes faster."""
+    if batch:
+        connection.execute(insert(orders), [_order_row(each, heard_at) for each in batch])
+        _index_parcels(connection, [each.fields for each in batch])
+        names.add(connection, "order", _guests_names(batch))
+
+
+def _order_row(order: DumpedOrder, heard_at: datetime | None) -> dict[str, Any]:
+    fields = order.fields
+    return {
+        "id": fields["id"],
+        "folded_id": folded(fields.get("shown_number") or fields["id"]),
+        "platform_id": fields.get("platform_id"),
+        "customer_id": fields.get("customer_id"),
+        "email": fields.get("email"),
+        "placed_at": fields.get("placed_at") and datetime.fromisoformat(fields["placed_at"]),
+        "currency": fields["currency"],
+        "shop_order": Dumped(order.text),
+    } | ({"heard_at": heard_at} if heard_at else {})
+
+
+def _guests_names(batch: Sequence[DumpedOrder]) -> dict[str, str | None]:
+    return {o["id"]: None if o.get("customer_id") else o.get("customer_name") for o, _ in batch}
 
 
 def index_parcels(connection: Connection, batch: Sequence[Order]) -> None:
