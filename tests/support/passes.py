@@ -20,17 +20,22 @@ def pytest_configure(config):
         "sqlite: is about SQLite. With --postgres its homes stay on SQLite, and it runs only if it "
         "also asks for `database_url`.",
     )
+    config.addinivalue_line("markers", "postgres: runs only with --postgres.")
 
 
 def pytest_collection_modifyitems(config, items):
-    if config.getoption("postgres"):
-        config.hook.pytest_deselected(items=[each for each in items if not _runs_twice(each)])
-        items[:] = filter(_runs_twice, items)
+    belongs = _runs_on_postgres if config.getoption("postgres") else _runs_on_sqlite
+    config.hook.pytest_deselected(items=[each for each in items if not belongs(each)])
+    items[:] = filter(belongs, items)
 
 
-def _runs_twice(test):
+def _runs_on_sqlite(test):
+    return not test.get_closest_marker("postgres")
+
+
+def _runs_on_postgres(test):
     ways = {"database_url"} if test.get_closest_marker("sqlite") else WAYS_TO_A_DATABASE
-    return not ways.isdisjoint(test.fixturenames)
+    return not _runs_on_sqlite(test) or not ways.isdisjoint(test.fixturenames)
 
 
 @pytest.fixture(scope="session")
@@ -58,8 +63,10 @@ def databases(chosen_databases):
 
 @pytest.fixture
 def database_url(request, databases, tmp_path):
-    """An empty database on PostgreSQL. SQLite needs no URL."""
-    return databases.url(tmp_path / "by-url") if request.config.getoption("postgres") else None
+    """A database with no tables yet on PostgreSQL. SQLite needs no URL."""
+    if request.config.getoption("postgres"):
+        return databases.url(tmp_path / "by-url", like="template1")
+    return None
 
 
 @pytest.fixture(scope="session")
@@ -78,5 +85,5 @@ def no_test_stays_on_sqlite(request, chosen_databases, tmp_path_factory, checked
     found = [file for each in folders if not each.is_symlink() for file in each.rglob("*.db")]
     if is_about_sqlite:
         return
-    if request.config.getoption("postgres") or not _runs_twice(request.node):
+    if request.config.getoption("postgres") or not _runs_on_postgres(request.node):
         assert not found, "Open it through the `databases` fixture, or mark the test `sqlite`."

@@ -121,7 +121,8 @@ class Privacy:
         caller.require_admin()
         customer_id = caller.require_customer()
         with self._database.write() as connection:
-            lock(connection, f"customer:{customer_id}")
+            # It rewrites orders and actions, so it keeps out imports and decisions alike.
+            lock(connection, "imports")
             _lock_out_writers(connection, self._holdings(connection, caller))
             held = self._holdings(connection, caller)
             if any(action.stage in UNDER_WAY and action.plan.address for action in held.actions):
