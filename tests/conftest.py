@@ -113,9 +113,10 @@ def start(tmp_path, databases, seeded_demo, models, clock):
                 "rate_limit": "999/second",
             }
             clerk = assemble(Settings(**defaults | settings), demo=demo, clock=clock, models=models)
-            url = stack.enter_context(served(build_app(clerk)))
-            http = stack.enter_context(client_of(url))
-            return Running(clerk, url, http, databases.environment(clerk.home))
+            own = stack.enter_context(ExitStack())
+            url = own.enter_context(served(build_app(clerk)))
+            http = own.enter_context(client_of(url))
+            return Running(clerk, url, http, own.close, databases.environment(clerk.home))
 
         yield start
 

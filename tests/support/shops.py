@@ -1,6 +1,7 @@
 """A Shopclerk under test, driven over HTTP as its users would drive it."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
 
@@ -37,6 +38,7 @@ class Running:
     clerk: Clerk
     url: str
     http: httpx.Client
+    stop: Callable[[], None] | None = None
     environment: dict = field(default_factory=dict)
     """What another process needs to find the database of this shop's home."""
 
