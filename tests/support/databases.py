@@ -6,13 +6,15 @@ its own, so a second start in the same home finds the same rows.
 
 import secrets
 import shutil
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import psycopg
 
 from shopclerk.store.database import Database
 from shopclerk.store.tables import metadata
 from shopclerk.wiring import DATABASE_FILE
+
+MIGRATED = "migrated"
 
 
 class SqliteFiles:
@@ -47,11 +49,15 @@ class PostgresDatabases:
         self._originals = {}
         self._opened = []
         self._homes_on_sqlite = False
+        with closing(Database(self.url(MIGRATED, like="template1"))) as database:
+            database.migrate()
 
-    def url(self, file):
+    def url(self, file, like=None):
+        """A new database has its tables already, since copying is quicker than migrating."""
         if file not in self._names:
-            name, template = f"test_{secrets.token_hex(6)}", self._originals.get(file, "template1")
-            self._run(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
+            name = f"test_{secrets.token_hex(6)}"
+            like = like or self._originals.get(file) or self._names[MIGRATED]
+            self._run(f"CREATE DATABASE {name} TEMPLATE {like} STRATEGY file_copy")
             self._names[file] = name
         return f"{self._server.replace('://', '+psycopg://')}/{self._names[file]}"
 

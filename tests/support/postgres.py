@@ -9,6 +9,7 @@ from tests.support.serving import free_port, missing
 
 # Real servers seldom sort by bytes, as SQLite does.
 LOCALE = ("--no-locale", "--locale-provider=icu", "--icu-locale=en-US")
+SETTINGS = "-c autovacuum=off -c full_page_writes=off -c timezone=Asia/Tokyo"
 
 
 @contextmanager
@@ -28,7 +29,7 @@ def postgres_server():
             subprocess.run(command, check=True, user=user, cwd=folder, stdout=subprocess.DEVNULL)
 
         run(initdb, "-D", "data", "-U", "shop", "-A", "trust", "-E", "UTF8", "-N", *LOCALE)
-        options = f"-p {port} -h 127.0.0.1 -k '' -F -c full_page_writes=off -c timezone=Asia/Tokyo"
+        options = f"-p {port} -h 127.0.0.1 -k '' -F {SETTINGS}"
         run(pg_ctl, "start", "-D", "data", "-w", "-l", "log", "-o", options)
         try:
             yield f"postgresql://shop@127.0.0.1:{port}"
