@@ -8,7 +8,7 @@ services:
   shopclerk:
     build: .
     restart: unless-stopped
-    stop_grace_period: 20s
+    stop_grace_period: 90s
     ports:
       - 127.0.0.1:8000:8000
     env_file:
