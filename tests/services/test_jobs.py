@@ -4,7 +4,7 @@ from datetime import UTC
 
 import pytest
 
-from shopclerk.services.jobs import JobRunner
+from shopclerk.services.jobs import LEASE, JobRunner
 from shopclerk.services.meter import Meter
 from shopclerk.store import jobs
 from shopclerk.store.database import Database
@@ -81,3 +81,12 @@ def test_runner_outlives_any_failure_of_its_queue(queue, clock, monkeypatch):
     asyncio.run(run())
 
     assert (sorted(done), failures) == (["a", "b", "c"], [])
+
+
+def test_job_that_was_put_off_since_it_was_read_is_not_taken(queue, clock):
+    later = clock() + LEASE
+    with queue.write() as connection:
+        read = jobs.next_due(connection, "note", clock())
+        jobs.put_off(connection, read, later)
+
+        assert jobs.take(connection, read, clock(), later) is None

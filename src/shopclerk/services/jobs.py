@@ -22,6 +22,8 @@ LEASE = timedelta(seconds=30)
 FIRST_RETRY = timedelta(seconds=2)
 LONGEST_RETRY = timedelta(hours=12)
 POLL_SECONDS = 1
+# Between rounds, so that a busy server's many wakes cost few queries.
+REST_SECONDS = 0.1
 GRACE_SECONDS = 5
 
 
@@ -85,6 +87,8 @@ class JobRunner:
                 if is_last_round:
                     return
                 with suppress(TimeoutError):
+                    await asyncio.wait_for(stop.wait(), REST_SECONDS)
+                with suppress(TimeoutError):
                     await asyncio.wait_for(self._alarm.wait(), POLL_SECONDS)
 
     async def _work(self, kind: str) -> None:
@@ -122,7 +126,8 @@ class JobRunner:
             if due is None:
                 return None
             with self._database.write() as connection:
-                if taken := jobs.take(connection, due, self._clock() + LEASE):
+                now = self._clock()
+                if taken := jobs.take(connection, due, now, now + LEASE):
                     return taken
 
     def _put_off(self, job: Job, wait: timedelta) -> None:

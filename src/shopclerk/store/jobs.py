@@ -37,9 +37,11 @@ def _this_attempt(job: Job) -> ColumnElement[bool]:
     )
 
 
-def take(connection: Connection, job: Job, until: datetime) -> Job | None:
+def take(connection: Connection, job: Job, now: datetime, until: datetime) -> Job | None:
+    """Since it was read, its holder may have renewed it, or finished it and queued its next run."""
     taken = job.but(attempts=job.attempts + 1)
-    change = update(jobs).where(_this_attempt(job)).values(attempts=taken.attempts, due_at=until)
+    still_due = update(jobs).where(_this_attempt(job), jobs.c.due_at <= now)
+    change = still_due.values(attempts=taken.attempts, due_at=until)
     return taken if connection.execute(change).rowcount else None
 
 
