@@ -42,6 +42,35 @@ def test_message_that_cannot_reach_the_shop_is_kept_and_can_be_sent_again(chat):
     expect(chat.notice).to_be_empty()
 
 
+@pytest.mark.parametrize("lost", ["all of it", "its end", "its end, and a reload"])
+def test_message_whose_answer_was_lost_makes_no_second_turn_when_it_is_sent_again(chat, lost):
+    def lose(route):
+        answer = route.fetch()
+        if lost == "all of it":
+            route.abort()
+        else:
+            route.fulfill(headers={"X-Conversation-ID": answer.headers["x-conversation-id"]})
+
+    chat.allow_failed_requests("ERR_FAILED")
+    sent = chat.requests_to("/stream")
+    chat.page.route("**/stream*", lose, times=1)
+    chat.send("Hello")
+    expect(chat.notice).to_contain_text("could not be reached")
+    if "reload" in lost:
+        chat.reload()
+
+    with chat.page.expect_response("**/stream*"):
+        chat.box.press("Enter")
+
+    chat.wait_for_replies(1)
+    expect(chat.said).to_have_text(["Hello"])
+    expect(chat.conversations.filter(has_text="Hello")).to_have_count(1)
+    chat.say("Hello")
+    expect(chat.said).to_have_text(["Hello", "Hello"])
+    first, retry, later = (request.headers["idempotency-key"] for request in sent)
+    assert first == retry != later
+
+
 def test_overlong_message_is_kept_with_the_limit_named(chat):
     chat.allow_failed_requests("422")
 

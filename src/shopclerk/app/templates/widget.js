@@ -10,6 +10,8 @@
   const SHOP = {{ shop | tojson }};
   const STYLES = {{ styles | tojson }};
 
+  // What the visitor has typed stays in its tab.
+  const UNSENT = ["draft", "attempt"];
   const STORAGE_KEY = "shopclerk.widget";
   const KEPT_FOR_MS = 30 * 24 * 3600 * 1000;
   const EXPIRY_NOTICE_EVERY_MS = 30 * 1000;
@@ -130,7 +132,7 @@
     identify(token) {
       if (token === this.#token) return;
       this.#token = token;
-      if (!token) this.#tab.keep("draft", null);
+      if (!token) for (const key of UNSENT) this.#tab.keep(key, null);
       this.#tell({ type: "token", token });
     }
 
@@ -143,7 +145,8 @@
         const { port1, port2 } = new MessageChannel();
         this.#port = port1;
         this.#port.onmessage = ({ data }) => this.#hear(data, takesFocus);
-        const kept = { ...this.#site.values, draft: this.#tab.values.draft };
+        const { draft, attempt } = this.#tab.values;
+        const kept = { ...this.#site.values, draft, attempt };
         const start = { kept, token: this.#token, isOpen: this.#panel.open };
         frame.contentWindow.postMessage(start, address.origin, [port2]);
       };
@@ -159,7 +162,7 @@
           if (takesFocus) this.#focusChat();
           break;
         case "keep":
-          (message.key === "draft" ? this.#tab : this.#site).keep(message.key, message.value);
+          (UNSENT.includes(message.key) ? this.#tab : this.#site).keep(message.key, message.value);
           break;
         case "unread":
           this.#unread = message.count;

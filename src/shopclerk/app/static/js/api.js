@@ -29,8 +29,8 @@ export class Api {
   }
 
   /** Gives the stored answer, after telling the listeners how it came about. */
-  async say(body, { onStart, onStep, onDelta }) {
-    const response = await this.#request("POST", "chat/stream", { body });
+  async say(body, key, { onStart, onStep, onDelta }) {
+    const response = await this.#request("POST", "chat/stream", { body, key });
     onStart(response.headers.get("X-Conversation-ID"));
     let answer;
     for await (const { event, data } of reaching(eventsOf(response))) {
@@ -93,7 +93,7 @@ export class Api {
     return response.json().catch(unreachable);
   }
 
-  async #request(method, path, { body, query, signal } = {}) {
+  async #request(method, path, { body, key, query, signal } = {}) {
     const url = new URL(path, ROOT);
     url.search = new URLSearchParams(query);
     if (this.#userId) url.searchParams.set("user_id", this.#userId);
@@ -101,6 +101,7 @@ export class Api {
     const headers = new Headers();
     if (this.token) headers.set("Authorization", `Bearer ${this.token}`);
     if (body) headers.set("Content-Type", "application/json");
+    if (key) headers.set("Idempotency-Key", key);
 
     const request = { method, headers, signal, body: JSON.stringify(body), cache: "no-store" };
     const response = await this.#fetch(url, request).catch(unreachable);

@@ -3,6 +3,7 @@
  * all end in reading them again, which also brings each proposal as it now stands.
  */
 
+import { Attempt } from "./attempt.js";
 import { LiveFeed } from "./live-feed.js";
 import { Transcript } from "./transcript.js";
 import { language } from "./words.js";
@@ -61,16 +62,20 @@ export class Conversation {
   send(message, extras = {}) {
     return this.#exclusively(async () => {
       const turn = this.transcript.begin(message);
-      const body = { message, language, conversation_id: this.id, ...extras };
+      const body = () => ({ message, language, conversation_id: this.id, ...extras });
+      const attempt = new Attempt(body());
       try {
-        const answer = await this.#api.say(body, {
+        const answer = await this.#api.say(body(), attempt.key, {
           onStart: (id) => this.#start(id),
           onStep: turn.showStep,
           onDelta: turn.write,
         });
         this.#start(answer.conversation_id);
-        this.#listeners.onReply?.(turn.finish(answer)?.spoken ?? "");
+        // The first try may have been stored after all, and be on the page already.
+        if (attempt.isRetry) turn.withdraw();
+        else this.#listeners.onReply?.(turn.finish(answer)?.spoken ?? "");
       } catch (error) {
+        attempt.fail(body());
         turn.withdraw();
         this.#lose(error, message);
         return false;
