@@ -1,7 +1,10 @@
 import json
 import shutil
 import sqlite3
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from itertools import takewhile
 from zipfile import ZipFile
 
 import pytest
@@ -12,8 +15,9 @@ from shopclerk.services.backups import DATABASE, MANIFEST
 from shopclerk.store import copying
 from shopclerk.store.database import Database
 from shopclerk.store.tables import jobs, metadata
+from tests.support.serving import eventually
 from tests.support.shops import bearer, token_for
-from tests.support.small_shop import order
+from tests.support.small_shop import SmallShop, order
 
 FILES = {"intents.toml": "", "datasets/mail/dataset.json": "{}", "datasets/mail/1.duckdb": "rows"}
 
@@ -125,6 +129,45 @@ def test_live_shop_moves_between_databases_and_goes_on_counting(
     chat.say("Cancel order A2")
     chat.say("yes")
     assert [moved.order(each)["status"] for each in ("A1", "A2")] == ["cancelled"] * 2
+
+
+@pytest.mark.sqlite
+def test_backup_of_a_busy_server_restores_to_one_moment(
+    open_shop, start, shopclerk, file, new_home, database_url, configure
+):
+    orders = [f"A{number}" for number in range(1000, 1600)]
+    open_shop(*(order("pending", id=each) for each in orders))
+    live, answered, stop = start(demo=False), [], threading.Event()
+    live.chat("bob").say("Hello")
+
+    def cancel(order_ids):
+        for order_id in takewhile(lambda _: not stop.is_set(), order_ids):
+            chat = live.chat("ann")
+            chat.say(f"Cancel order {order_id}")
+            answered.append((order_id, chat.say("yes")))
+
+    with ThreadPoolExecutor() as pool:
+        shoppers = [pool.submit(cancel, orders[first:-1:3]) for first in range(3)]
+        try:
+            eventually(lambda: len(answered) > 3, seconds=120)
+            before = answered.copy()
+            assert shopclerk("backup", file)[0] == 0
+        finally:
+            stop.set()
+    assert [each.result() for each in shoppers] == [None] * 3
+    configure(home=new_home, database_url=database_url)
+    assert shopclerk("restore", file)[0] == 0
+
+    moved = start(demo=False, home=new_home, database_url=database_url)
+    chat, restored = moved.chat("ann"), SmallShop(moved.clerk)
+    for order_id, answer in before:
+        chat.conversation_id = answer["conversation_id"]
+        assert (chat.messages()[-1]["text"], restored.net(order_id)) == (answer["reply"], {})
+    applied = {entry.order_id for entry in restored.record() if entry.event == "applied"}
+    assert applied == {each for each, _ in answered if restored.order(each).status == "cancelled"}
+    chat.say(f"Cancel order {orders[-1]}")
+    assert chat.say("yes")["message_id"] > max(answer["message_id"] for _, answer in before)
+    assert restored.net(orders[-1]) == {}
 
 
 def test_what_is_written_during_a_backup_is_left_out_whole(

@@ -50,7 +50,11 @@ class Backups:
             _require_replaceable(file)
             with TemporaryDirectory(prefix=".backup-", dir=file.parent) as folder:
                 copy, packed = Path(folder, DATABASE), Path(folder, "backup.zip")
-                rows = self._copy_database(copy)
+                try:
+                    rows = self._copy_database(copy)
+                except Unavailable:
+                    cause = "its disk is full, or the database cannot be reached"
+                    raise Unavailable(f"{file} was not written: {cause}.") from None
                 packed.touch(mode=0o600)
                 manifest = self._pack(packed, copy, rows)
                 with packed.open("rb+") as written:
