@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
 from statistics import multimode
 from typing import Any
 
@@ -36,6 +37,7 @@ from shopclerk.store.tables import (
     variants,
 )
 
+ACCOUNT = customers.alias()
 CURRENCY_SAMPLE = 200
 LAST_PUSH = "last_push"
 RECEIPTS_LAST = timedelta(days=7)
@@ -54,13 +56,13 @@ def open_to(caller: Caller, now: datetime) -> ColumnElement[bool]:
     return orders.c.id.in_(proved)
 
 
+@lru_cache(maxsize=1024)
 def of_customer(customer_id: str, verified_email: str | None) -> ColumnElement[bool]:
     """Theirs by id, and what was ordered to their address by nobody in particular.
 
     Someone whose id no record has yet gets what the address would prove for a guest.
     """
-    account = customers.alias()
-    own_email = select(account.c.email).where(account.c.id == customer_id)
+    own_email = select(ACCOUNT.c.email).where(ACCOUNT.c.id == customer_id)
     # Spelt so that no planner takes the index of customer ids, under which most may be null.
     has_no_customer = func.coalesce(orders.c.customer_id, "") == ""
     theirs = [
