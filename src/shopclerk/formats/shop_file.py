@@ -15,6 +15,7 @@ from shopclerk.formats.intake import Intake, as_record
 from shopclerk.models.errors import BadInput, describe_problems
 from shopclerk.models.imports import Finding, OnProgress, Sale
 from shopclerk.models.shop import Customer, Order, Product, ShopFile
+from shopclerk.packing import check_nesting
 
 PROGRESS_EVERY = 2000
 BEFORE_JSON = codecs.BOM_UTF8 + codecs.BOM_UTF32 + b" \t\r\n"
@@ -28,6 +29,7 @@ def is_shop_file(file: Path) -> bool:
 
 
 def read_shop_file(file: Path, intake: Intake, on_progress: OnProgress) -> None:
+    check_nesting(file)
     seen: dict[str, set[str]] = {}
     kinds: dict[str, type[Entry]] = {"customers": Customer, "products": Product, "orders": Order}
     try:
