@@ -6,11 +6,12 @@ and numbers. The second makes an order of each.
 
 import codecs
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic_core import from_json, to_json
 
@@ -18,9 +19,9 @@ from shopclerk.formats.cells import BadCell, SheetRow, Table
 from shopclerk.formats.intake import Intake, as_record
 from shopclerk.formats.layout import chosen_columns, find_layout, rate_header
 from shopclerk.formats.limits import limits_of, traits_of
-from shopclerk.formats.sheet_rows import OrderRows, without_repeats
+from shopclerk.formats.sheet_rows import OrderRows
 from shopclerk.formats.sheet_runs import runs_in
-from shopclerk.formats.sheet_sales import all_errors, checked_sale, read_sale
+from shopclerk.formats.sheet_sales import all_errors, billed, checked, described
 from shopclerk.formats.spool import Spool, batches
 from shopclerk.formats.stages import Context
 from shopclerk.formats.vocabulary import key, vocabulary
@@ -34,6 +35,10 @@ NO_HEADER = (
     "No row names a column of order numbers beside other columns of an order. "
     "Name it with --column 'HEADING=order_number'."
 )
+
+Rows = Sequence[SheetRow]
+T = TypeVar("T")
+U = TypeVar("U")
 
 
 class OrderSheets:
@@ -61,7 +66,8 @@ class OrderSheets:
         intake = self._intake
         intake.platform = self._tables[0].layout.platform
         intake.is_shop_file = False
-        intake.errors.listed.sort(key=lambda error: (error.sheet, error.row or 0, error.column))
+        for findings in (intake.errors, intake.warnings):
+            findings.listed.sort(key=lambda each: (each.sheet, each.row or 0, each.column))
         intake.notes += limits_of(self._tally, self._usual_currency, self._context)
 
     def _find_tables(self, file: Path) -> list[tuple[Table, Iterator[Row]]]:
@@ -103,7 +109,7 @@ class OrderSheets:
             place = spool.add(to_json([len(self._tables) - 1, run]))
             self._places[number] = (*self._places.get(number, ()), place)
 
-    def _rows_at(self, places: Iterable[int], spool: Spool) -> list[SheetRow]:
+    def _rows_at(self, places: Iterable[int], spool: Spool) -> Rows:
         runs = map(from_json, map(spool.at, places))
         return [SheetRow(self._tables[at], *row) for at, rows in runs for row in rows]
 
@@ -123,30 +129,32 @@ class OrderSheets:
         usual: str = vocabulary().languages[self._tables[0].layout.language]["currency"]
         return self._context.currency or usual
 
-    def _add(self, orders: Iterable[list[SheetRow]]) -> None:
+    def _add(self, batch: Sequence[Rows]) -> None:
         """One step for many orders, and then the next: the processor's caches make that faster."""
-        warn, currency = self._intake.warnings.add, self._usual_currency
-        read = []
-        for rows in orders:
-            try:
-                order = OrderRows(without_repeats(rows, warn), warn)
-                if fields := read_sale(order, currency, self._options.currency is not None):
-                    read.append((rows, fields))
-                else:
-                    self._tally["drafts"] += 1
-            except BadCell as bad:
-                self._report(rows, bad)
-        sales = []
-        for rows, fields in read:
-            try:
-                sales.append(checked_sale(fields, rows[0]))
-            except BadCell as bad:
-                self._report(rows, bad)
-        for record in list(map(as_record, sales)):
-            self._intake.sales.add(record)
+        warn = self._intake.warnings.add
+        bill = partial(billed, currency=self._options.currency, usual_currency=self._usual_currency)
+        orders = self._step(partial(OrderRows, warn=warn), zip(batch, batch, strict=True))
+        bills = self._step(bill, orders)
+        placed = [(rows, each) for rows, each in bills if each]
+        sales = [sale for _, sale in self._step(checked, self._step(described, placed))]
+        for sale in sales:
+            self._intake.sales.add(as_record(sale))
+        self._tally["drafts"] += len(bills) - len(placed)
         self._count(sales)
 
-    def _report(self, rows: Sequence[SheetRow], bad: BadCell) -> None:
+    def _step(
+        self, step: Callable[[T], U], orders: Iterable[tuple[Rows, T]]
+    ) -> list[tuple[Rows, U]]:
+        """An order with an error goes no further."""
+        done = []
+        for rows, so_far in orders:
+            try:
+                done.append((rows, step(so_far)))
+            except BadCell as bad:
+                self._report(rows, bad)
+        return done
+
+    def _report(self, rows: Rows, bad: BadCell) -> None:
         """What one flag settles is asked for once, so that it does not hide the other errors."""
         for finding in all_errors(rows, bad.finding):
             _, flag, setting = finding.message.partition(" --")

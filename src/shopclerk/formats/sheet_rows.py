@@ -9,7 +9,7 @@ from shopclerk.formats.sheet_bills import read_bill
 from shopclerk.models.imports import Finding
 
 
-def without_repeats(
+def _without_repeats(
     rows: Sequence[SheetRow], warn: Callable[[Finding], None]
 ) -> Sequence[SheetRow]:
     """A row that is there twice was pasted twice, unless the order's total counts both."""
@@ -33,11 +33,11 @@ class OrderRows:
     """A getter raises BadCell."""
 
     def __init__(self, rows: Sequence[SheetRow], warn: Callable[[Finding], None]) -> None:
-        self.rows = rows
+        self.rows = _without_repeats(rows, warn)
         self.context = rows[0].table.context
         self.cells: dict[str, str] = {}
         """For each field, the first row's that has it."""
-        for row in reversed(rows):
+        for row in reversed(self.rows):
             self.cells.update(row.cells)
         self.times = {name: self.first(name).time(name) for name in TIMES if name in self.cells}
         self._warn = warn

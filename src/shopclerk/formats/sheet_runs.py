@@ -13,7 +13,7 @@ from shopclerk.models.imports import Finding
 from shopclerk.models.shop import folded
 from shopclerk.spreadsheets import Row
 
-ROWS_AT_ONCE = 500
+ROWS_AT_ONCE = 250
 STARTS_AN_ORDER = ("email", "billing_email", "customer_id", "customer_name", "placed_at", "status")
 TOO_WIDE = "It has more cells than the header. Put quotes around text with commas."
 

@@ -1,14 +1,14 @@
-"""One order, from its rows in a sheet."""
+"""One order, from its rows in a sheet, in three steps. Each may raise BadCell."""
 
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime, time
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from shopclerk.formats.amounts import currency_of, read_amount
-from shopclerk.formats.bills import MAX_NAME_LENGTH
+from shopclerk.formats.bills import MAX_NAME_LENGTH, Bill
 from shopclerk.formats.cells import DAMAGED, BadCell, SheetRow, is_damaged
 from shopclerk.formats.sheet_bills import read_bill
 from shopclerk.formats.sheet_rows import OrderRows
@@ -30,12 +30,31 @@ SAYS_WHAT_WAS_SOLD = {"total", "paid", "email", "billing_email", "customer_id"}
 _BETWEEN_NUMBERS = re.compile(r"[,;|\n，；、]")
 
 
-def read_sale(order: OrderRows, usual_currency: str, is_chosen: bool) -> dict[str, Any] | None:
-    """A Sale's fields, or `None` for a draft, which no customer has placed. Raises BadCell."""
+class Billed(NamedTuple):
+    order: OrderRows
+    said: str | None
+    """The stage that its statuses name."""
+    bill: Bill
+    has_currency: bool
+
+
+class Unchecked(NamedTuple):
+    order: OrderRows
+    sale: dict[str, Any]
+
+
+def billed(order: OrderRows, currency: str | None, usual_currency: str) -> Billed | None:
+    """The first step. `None` for a draft, which no customer has placed."""
     if (said := stated_stage(order)) == "draft":
         return None
-    currency, cells = _currency(order), order.cells
-    bill = read_bill(order.rows, cells.keys(), currency or usual_currency)
+    currency = _currency(order) or currency
+    bill = read_bill(order.rows, order.cells.keys(), currency or usual_currency)
+    return Billed(order, said, bill, currency is not None)
+
+
+def described(so_far: Billed) -> Unchecked:
+    order, said, bill, has_currency = so_far
+    cells = order.cells
     stage, fields = settle(order, bill, said)
     times, email = _times(order, stage), order.agreed("email", SheetRow.email)
     known = {
@@ -55,7 +74,7 @@ def read_sale(order: OrderRows, usual_currency: str, is_chosen: bool) -> dict[st
         is_watched = any(row.table.reports_delivery for row in order.rows)
         fields["reports_delivery"] = is_watched and stage not in ("completed", "delivered")
     is_stated = {
-        "currency": currency or is_chosen,
+        "currency": has_currency,
         "status": said or stage != "pending",
         "payments": bill.total is not None or "paid" in cells,
         "refunds": any("refunded" in row.table.layout.columns for row in order.rows),
@@ -68,15 +87,15 @@ def read_sale(order: OrderRows, usual_currency: str, is_chosen: bool) -> dict[st
     if customer_id := known["customer_id"]:
         details = {"name": known["customer_name"], "email": email, "address": known["address"]}
         sale["buyer"] = {"id": customer_id, **details}
-    return sale
+    return Unchecked(order, sale)
 
 
-def checked_sale(fields: dict[str, Any], first: SheetRow) -> Sale:
+def checked(so_far: Unchecked) -> Sale:
     try:
-        return Sale.model_validate(fields)
+        return Sale.model_validate(so_far.sale)
     except ValidationError as error:
         cause = describe_problems(error.errors(), lambda at: at.partition(".")[2])[0]
-        raise first.error("order_number", f"cannot be stored: {cause}") from None
+        raise so_far.order.rows[0].error("order_number", f"cannot be stored: {cause}") from None
 
 
 def all_errors(rows: Sequence[SheetRow], first: Finding) -> list[Finding]:

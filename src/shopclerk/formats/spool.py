@@ -12,7 +12,7 @@ class Spool:
     """Each record is one line of JSON."""
 
     def __init__(self) -> None:
-        self._file = TemporaryFile()  # noqa: SIM115
+        self._file = TemporaryFile(buffering=32 * 1024)  # noqa: SIM115
         self._size = 0
         self.count = 0
 
