@@ -16,21 +16,26 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from functools import cached_property
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
 
 FIRST_NAMES = ("Ann", "Jörg", "Zoé", "Omar", "Mei", "Luis", "Priya", "Tom")
 LAST_NAMES = ("Lee", "Müller", "Lefèvre", "Haddad", "Wang", "Ortega", "Nair", "Baker")
 SHIPPING = Decimal("4.90")
-UNREAD_COLUMNS = 54
+UNREAD = {f"Unread {n}": "some text" for n in range(54)}
 """With these, the export is as wide as Shopify's own."""
+CELLS, TEXTS = "xl/worksheets/sheet1.xml", "xl/sharedStrings.xml"
+XMLNS = 'xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"'
 
 
 @dataclass(frozen=True)
@@ -50,11 +55,11 @@ class Sale:
     def email(self) -> str:
         return f"buyer{self.buyer}@example.com"
 
-    @property
+    @cached_property
     def subtotal(self) -> Decimal:
         return sum((quantity * price for _, quantity, price in self.lines), Decimal())
 
-    @property
+    @cached_property
     def tax(self) -> Decimal:
         return round(self.subtotal * Decimal("0.08"), 2)
 
@@ -96,33 +101,41 @@ def shopify_rows(sale: Sale) -> Iterator[dict[str, object]]:
         "Shipping Zip": "'07301",
         "Shipping Country": "US",
         "Id": 5_500_000_000_000 + sale.number,
-        **{f"Unread {n}": "some text" for n in range(UNREAD_COLUMNS)},
+        **UNREAD,
     }
     for product, quantity, price in sale.lines:
-        line = {"name": f"Product {product}", "sku": f"P-{product}", "quantity": quantity}
-        line |= {"price": price, "discount": "0.00"}
-        yield shared | order | {f"Lineitem {name}": value for name, value in line.items()}
+        line = {
+            "Lineitem name": f"Product {product}",
+            "Lineitem sku": f"P-{product}",
+            "Lineitem quantity": quantity,
+            "Lineitem price": price,
+            "Lineitem discount": "0.00",
+        }
+        yield {**shared, **order, **line}
         order = {}
 
 
 def sheet_rows(sale: Sale) -> Iterator[dict[str, object]]:
+    order = {
+        "Bestellnummer": f"{sale.number:08}",
+        "Datum": f"{sale.placed:%d.%m.%Y %H:%M}",
+        "Kundennummer": f"K{sale.buyer}",
+        "Kunde": sale.name,
+        "E-Mail": sale.email,
+        "Lieferadresse": f"Alte Straße {sale.buyer}",
+        "Status": "Versendet" if sale.has_shipped else "Bezahlt",
+        "Versandkosten": in_euros(SHIPPING),
+        "MwSt.": in_euros(sale.tax),
+        "Gesamtbetrag": in_euros(sale.total),
+        "Sendungsnummer": f"00340{sale.number:015}" if sale.has_shipped else "",
+    }
     for product, quantity, price in sale.lines:
-        yield {
-            "Bestellnummer": f"{sale.number:08}",
-            "Datum": f"{sale.placed:%d.%m.%Y %H:%M}",
-            "Kundennummer": f"K{sale.buyer}",
-            "Kunde": sale.name,
-            "E-Mail": sale.email,
-            "Lieferadresse": f"Alte Straße {sale.buyer}",
-            "Status": "Versendet" if sale.has_shipped else "Bezahlt",
-            "Artikel": f"Produkt {product}",
-            "Menge": quantity,
-            "Einzelpreis": f"{price} €".replace(".", ","),
-            "Versandkosten": "4,90 €",
-            "MwSt.": f"{sale.tax} €".replace(".", ","),
-            "Gesamtbetrag": f"{sale.total} €".replace(".", ","),
-            "Sendungsnummer": f"00340{sale.number:015}" if sale.has_shipped else "",
-        }
+        line = {"Artikel": f"Produkt {product}", "Menge": quantity, "Einzelpreis": in_euros(price)}
+        yield order | line
+
+
+def in_euros(amount: Decimal) -> str:
+    return f"{amount} €".replace(".", ",")
 
 
 def as_record(sale: Sale) -> dict[str, object]:
@@ -145,26 +158,45 @@ def as_record(sale: Sale) -> dict[str, object]:
 
 
 def write(file: Path, kind: str, count: int) -> None:
-    rows = (r for s in sales(count) for r in (shopify_rows if kind == "shopify" else sheet_rows)(s))
-    first = next(rows)
-    if kind == "workbook":
-        book = Workbook(write_only=True)
-        sheet = book.create_sheet()
-        sheet.append(list(first))
-        for row in chain([first], rows):
-            sheet.append(list(row.values()))
-        book.save(file)
-        return
-    with file.open("w", encoding="utf-8", newline="") as stream:
-        if kind == "json":
+    if kind == "json":
+        with file.open("w", encoding="utf-8") as stream:
             stream.write('{"orders": [')
             for at, sale in enumerate(sales(count)):
                 stream.write(("," if at else "") + json.dumps(as_record(sale), default=str))
             stream.write("]}")
-        else:
-            writer = csv.DictWriter(stream, list(first), delimiter=";" if kind == "sheet" else ",")
-            writer.writeheader()
-            writer.writerows(chain([first], rows))
+        return
+    named = chain.from_iterable(
+        map(shopify_rows if kind == "shopify" else sheet_rows, sales(count))
+    )
+    header = list(first := next(named))
+    rows = chain([header], (map(row.get, header) for row in chain([first], named)))
+    if kind == "workbook":
+        write_workbook(file, rows)
+        return
+    with file.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream, delimiter=";" if kind == "sheet" else ",").writerows(rows)
+
+
+def write_workbook(file: Path, rows: Iterable[Iterable[object]]) -> None:
+    """The library gives only the empty book, since it takes minutes over the cells."""
+    Workbook().save(blank := BytesIO())
+    texts: dict[object, int] = {}
+    with ZipFile(blank) as empty, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as book:
+        for name in set(empty.namelist()) - {CELLS, TEXTS}:
+            book.writestr(name, empty.read(name))
+        with book.open(CELLS, "w") as sheet:
+            sheet.write(f"<worksheet {XMLNS}><sheetData>".encode())
+            for row in rows:
+                cells = (
+                    f"<c><v>{cell}</v></c>"
+                    if isinstance(cell, int)
+                    else f'<c t="s"><v>{texts.setdefault(cell, len(texts))}</v></c>'
+                    for cell in row
+                )
+                sheet.write(f"<row>{''.join(cells)}</row>".encode())
+            sheet.write(b"</sheetData></worksheet>")
+        shared = "".join(f"<si><t>{text}</t></si>" for text in texts)
+        book.writestr(TEXTS, f"<sst {XMLNS}>{shared}</sst>")
 
 
 def wait_to_write(database: Path) -> float:
