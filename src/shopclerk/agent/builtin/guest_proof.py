@@ -47,4 +47,7 @@ def _verify(slots: Slots, code: str) -> str:
     try:
         return call.services.guests.verify(call.caller, code, call.language)
     except CodeRejected as rejected:
+        # A first try of this very turn may have spent the code, and then been cut off.
+        if proved := call.services.orders.recognise(call.caller, [slots.values["guest_order"]]):
+            return proved[0].order_id
         raise Ask("guest_code", str(rejected)) from None
