@@ -6,12 +6,13 @@ import tomllib
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
-from importlib.resources import files
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from shopclerk.settings import DATA
 
 UNDETERMINED = "und"
 """The pseudo-language of names, addresses and noises, which any language may quote."""
@@ -57,14 +58,7 @@ class LanguageDetector:
 
     @classmethod
     def load(cls) -> "LanguageDetector":
-        folder = files("shopclerk") / "data" / "intents"
-        return cls(
-            {
-                file.name.removesuffix(".toml"): _texts(tomllib.loads(file.read_text("utf-8")))
-                for file in sorted(folder.iterdir(), key=lambda file: file.name)
-                if file.name.endswith(".toml")
-            }
-        )
+        return cls({language: _texts(table) for language, table in example_tables().items()})
 
     def detect(self, text: str) -> str | None:
         """`None` when the text does not show it: "ok", a number, an address, a product's name."""
@@ -105,6 +99,13 @@ class LanguageDetector:
         # Overlapping parts of one word are far from independent evidence.
         scores = np.log(rates).sum(axis=0) / math.sqrt(len(rates))
         return np.asarray(np.exp(scores - scores.max()))
+
+
+@cache
+def example_tables() -> dict[str, dict[str, Any]]:
+    """The files in `data/intents`, by language."""
+    files = sorted((DATA / "intents").glob("*.toml"))
+    return {file.stem: tomllib.loads(file.read_text("utf-8")) for file in files}
 
 
 def _words(text: str) -> list[str]:

@@ -81,8 +81,7 @@ class Resemblance:
         return [each for each in likeliest if hinted or suspicion[each] >= MIN_SUSPICION]
 
     def _suspicion(self, sentence: str) -> float:
-        spelling = self._causes.ngrams.similarities(normalize(sentence))
-        return float((spelling @ self._causes.weights).max())
+        return float(self._causes.spelling.of(normalize(sentence)).max())
 
 
 def is_learnt(example: Example) -> bool:

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from importlib.resources import files
+from functools import cache
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 from shopclerk.agent.routing.wording import normalize
 from shopclerk.models.errors import BadSetting
 from shopclerk.models.intent import Topic
-from shopclerk.rag.language import SLOT, UNDETERMINED, LanguageDetector
+from shopclerk.rag.language import SLOT, UNDETERMINED, LanguageDetector, example_tables
 
 MAX_SHOP_EXAMPLES = 2000
 """Training takes memory by the square of the number of examples."""
@@ -40,24 +40,25 @@ def load_examples(shop_file: Path | None, detector: LanguageDetector) -> list[Ex
 
 def load_joiners() -> dict[str, list[str]]:
     """By language, the words that may join two requests."""
-    return {language: table.get("joiners", []) for language, table in _packaged_tables()}
+    return {language: table.get("joiners", []) for language, table in _packaged_tables().items()}
 
 
-def _packaged_tables() -> Iterator[tuple[str, dict[str, Any]]]:
-    folder = files("shopclerk") / "data" / "intents"
-    for file in sorted(folder.iterdir(), key=lambda file: file.name):
-        language, _, extension = file.name.rpartition(".")
-        if extension == "toml" and language != UNDETERMINED:
-            yield language, tomllib.loads(file.read_text("utf-8"))
+def _packaged_tables() -> dict[str, dict[str, Any]]:
+    return {key: table for key, table in example_tables().items() if key != UNDETERMINED}
 
 
-def _packaged_examples() -> Iterator[Example]:
-    for language, table in _packaged_tables():
-        table.pop("joiners", None)
-        slots = {name: cycle(words) for name, words in table.pop("slots", {}).items()}
-        for phrasing, topic, upset in _entries(table):
-            for text in _fill(phrasing, slots):
-                yield Example(normalize(text), topic, language, upset, packaged=True)
+@cache
+def _packaged_examples() -> tuple[Example, ...]:
+    examples: list[Example] = []
+    for language, table in _packaged_tables().items():
+        slots = {name: cycle(words) for name, words in table.get("slots", {}).items()}
+        by_topic = {name: each for name, each in table.items() if name not in ("joiners", "slots")}
+        examples += (
+            Example(normalize(text), topic, language, upset, packaged=True)
+            for phrasing, topic, upset in _entries(by_topic)
+            for text in _fill(phrasing, slots)
+        )
+    return tuple(examples)
 
 
 def _fill(phrasing: str, slots: Mapping[str, Iterator[str]]) -> list[str]:

@@ -21,6 +21,25 @@ ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 @dataclass(frozen=True)
+class NgramScores:
+    """What each n-gram adds to each score. Scoring by it takes no pass over the examples."""
+
+    grams: NDArray[np.uint32]
+    """Sorted hashes."""
+    spread: NDArray[np.intp]
+    """How many examples have each."""
+    table: Vectors
+    size: int
+
+    def of(self, text: str) -> Vectors:
+        grams, shares = _hashes(text)
+        places = np.searchsorted(self.grams, grams) % len(self.grams)
+        is_known = self.grams[places] == grams
+        weights = _unit_weights(shares, self.spread[places] * is_known, self.size)
+        return np.asarray((weights * is_known) @ self.table[places])
+
+
+@dataclass(frozen=True)
 class NgramIndex:
     """The examples' TF-IDF vectors, stored by n-gram."""
 
@@ -46,11 +65,21 @@ class NgramIndex:
         grams, shares = _hashes(text)
         starts = np.searchsorted(self.grams, grams, "left")
         spread = np.searchsorted(self.grams, grams, "right") - starts
-        weights = shares * _rarity(spread, self.size)
-        weights /= np.linalg.norm(weights)
+        weights = _unit_weights(shares, spread, self.size)
         hits = np.arange(spread.sum()) + np.repeat(starts - (spread.cumsum() - spread), spread)
         products = self.values[hits] * np.repeat(weights, spread)
         return np.bincount(self.rows[hits], products, self.size).astype(np.float32)
+
+    def scores(self, weights: Vectors) -> NgramScores:
+        """Whose `of(text)` is `similarities(text) @ weights`."""
+        grams, starts, spread = np.unique(self.grams, return_index=True, return_counts=True)
+        columns = [np.add.reduceat(self.values * column[self.rows], starts) for column in weights.T]
+        return NgramScores(grams, spread, np.stack(columns, axis=1), self.size)
+
+
+def _unit_weights(shares: Vectors, spread: NDArray[np.intp], total: int) -> Vectors:
+    weights = shares * _rarity(spread, total)
+    return np.asarray(weights / np.linalg.norm(weights))
 
 
 def _rarity(spread: NDArray[np.intp], total: int) -> Vectors:

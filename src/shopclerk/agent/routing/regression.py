@@ -11,7 +11,7 @@ import numpy as np
 
 from shopclerk.agent.routing import cholesky
 from shopclerk.agent.routing.cache import Arrays
-from shopclerk.agent.routing.ngrams import NgramIndex
+from shopclerk.agent.routing.ngrams import NgramIndex, NgramScores
 from shopclerk.rag.embedding import Vectors
 
 SHARPNESS = 2.5
@@ -23,8 +23,8 @@ RIDGE = 0.15
 @dataclass(frozen=True)
 class Regression:
     vectors: Vectors
-    ngrams: NgramIndex
     weights: Vectors
+    spelling: NgramScores
 
     @classmethod
     def fit(cls, texts: Sequence[str], vectors: Vectors, targets: Vectors) -> "Regression":
@@ -34,23 +34,27 @@ class Regression:
         def band(rows: slice) -> Vectors:
             kernel = vectors[rows] @ vectors[: rows.stop].T
             for row, text in enumerate(texts[rows]):
-                kernel[row] = _likeness(kernel[row], ngrams.similarities(text)[: rows.stop])
+                spelling = ngrams.similarities(text)[: rows.stop]
+                kernel[row] = _likeness(kernel[row]) + SPELLING_WEIGHT * spelling
                 kernel[row, rows.start + row] += RIDGE
             return kernel
 
-        return cls(vectors, ngrams, cholesky.solve(band, targets))
+        weights = cholesky.solve(band, targets)
+        return cls(vectors, weights, ngrams.scores(weights))
 
     def predict(self, text: str, vector: Vectors) -> Vectors:
-        return _likeness(self.vectors @ vector, self.ngrams.similarities(text)) @ self.weights
+        by_meaning = _likeness(self.vectors @ vector) @ self.weights
+        return by_meaning + SPELLING_WEIGHT * self.spelling.of(text)
 
     def to_arrays(self) -> Arrays:
-        return {"vectors": self.vectors, "weights": self.weights, **asdict(self.ngrams)}
+        return {"vectors": self.vectors, "weights": self.weights, **asdict(self.spelling)}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Regression":
-        ngrams = NgramIndex(arrays["grams"], arrays["rows"], arrays["values"], int(arrays["size"]))
-        return cls(arrays["vectors"], ngrams, arrays["weights"])
+        size = int(arrays["size"])
+        spelling = NgramScores(arrays["grams"], arrays["spread"], arrays["table"], size)
+        return cls(arrays["vectors"], arrays["weights"], spelling)
 
 
-def _likeness(meaning: Vectors, spelling: Vectors) -> Vectors:
-    return np.asarray(np.exp(SHARPNESS * (meaning - 1)) + SPELLING_WEIGHT * spelling)
+def _likeness(cosines: Vectors) -> Vectors:
+    return np.asarray(np.exp(SHARPNESS * (cosines - 1)))
