@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from shopclerk.agent.reading import HAN, WORD, Text, any_of, unaccented
+from shopclerk.agent.reading import HAS_HAN, WORD, Text, any_of, unaccented
 from shopclerk.rag.embedding import Embedder, Vectors
 from shopclerk.settings import LANGUAGES
 from shopclerk.wording import catalogue
@@ -82,14 +82,14 @@ class Namer:
 
 def _spans(word: str) -> list[str]:
     """A run of Chinese holds several words, most of them two characters long."""
-    if not re.match(f"[{HAN}]", word):
+    if not HAS_HAN.match(word):
         return [word] if len(word) > 2 else []
     return list(dict.fromkeys([word, *(word[at : at + 2] for at in range(len(word) - 1))]))
 
 
 def _shared_words(text: Text, name: str) -> frozenset[str]:
     parts = _parts(name)
-    chinese = {s for part in parts if re.match(f"[{HAN}]", part) for s in _spans(part)}
+    chinese = {s for part in parts if HAS_HAN.match(part) for s in _spans(part)}
     things = {thing for part in parts for thing in _things(part)}
     return frozenset(
         {span for span in chinese if any(span in word for word in text.content_words)}
@@ -117,7 +117,7 @@ def _glossary() -> dict[str, str]:
 @lru_cache(maxsize=65_536)
 def _things(word: str) -> frozenset[str]:
     """A Chinese run may hold a name anywhere; a compound such as "Regenjacke" ends in it."""
-    if re.match(f"[{HAN}]", word):
+    if HAS_HAN.match(word):
         return frozenset(thing for name, thing in _glossary().items() if name in word)
     forms = (word, word.removesuffix("s"), word.removesuffix("n"), word.removesuffix("en"))
     return frozenset(

@@ -14,7 +14,9 @@ from shopclerk.settings import LANGUAGES
 from shopclerk.wording import catalogue
 
 HAN = r"\u3400-\u9fff"
-WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+(?:['.][^\W_{HAN}]+)*")
+HAS_HAN = re.compile(f"[{HAN}]")
+LETTER = rf"[^\W_{HAN}]"
+WORD = re.compile(rf"[{HAN}]+|{LETTER}+(?:['.]{LETTER}+)*")
 NUMBER = re.compile(
     r"(?<![A-Za-z0-9])#?(?=[A-Za-z_/-]{0,20}[0-9])[A-Za-z0-9]+(?:[_/-][A-Za-z0-9]+)*"
 )
@@ -39,15 +41,15 @@ def unaccented(text: str) -> str:
 
 def any_of(phrases: Iterable[str]) -> str:
     """A pattern for whole phrases. Chinese has no spaces, so there a phrase matches anywhere."""
-    letter = rf"[^\W_{HAN}]"
-    patterns = [
-        re.escape(phrase)
-        if re.search(f"[{HAN}]", phrase) or not phrase[0].isalnum()
-        else rf"(?<!{letter}){re.escape(phrase)}"
-        + ("" if phrase[-1] == "'" else rf"(?!'?{letter})")
-        for phrase in sorted(set(filter(None, phrases)), key=len, reverse=True)
-    ]
-    return f"(?:{'|'.join(patterns) or '(?!)'})"
+    longest_first = sorted(set(filter(None, phrases)), key=len, reverse=True)
+    anywhere = [each for each in longest_first if HAS_HAN.search(each) or not each[0].isalnum()]
+    whole = [each for each in longest_first if each not in anywhere]
+    # The edges stand once, since a class with all of Chinese in it is slow to compile.
+    return rf"(?:{_either(anywhere)}|(?<!{LETTER}){_either(whole)}(?:(?<=')|(?!'?{LETTER})))"
+
+
+def _either(phrases: Iterable[str]) -> str:
+    return f"(?:{'|'.join(map(re.escape, phrases)) or '(?!)'})"
 
 
 @cache
@@ -64,7 +66,7 @@ def _squashed(text: str) -> str:
 def _nothing_but(*kinds: str) -> re.Pattern[str]:
     words = (catalogue(language)["words"] for language in LANGUAGES)
     listed = {_squashed(phrase) for table in words for kind in kinds for phrase in table[kind]}
-    return re.compile(f"(?:{'|'.join(map(re.escape, listed))})*")
+    return re.compile(f"{_either(listed)}*")
 
 
 @dataclass(frozen=True)
@@ -109,7 +111,7 @@ class Text:
     @property
     def is_question(self) -> bool:
         opener = self.pattern("question").search(self.folded)
-        in_place = opener and (opener.start() == 0 or re.match(f"[{HAN}]", opener[0]))
+        in_place = opener and (opener.start() == 0 or HAS_HAN.match(opener[0]))
         return "?" in self.folded or bool(in_place)
 
     @cached_property

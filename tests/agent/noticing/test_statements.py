@@ -61,7 +61,7 @@ def test_a_lasting_fact_gets_its_canonical_value(message: str, key: str, value: 
     ],
 )
 def test_what_is_not_the_customers_own_standing_wish_is_no_fact(message: str) -> None:
-    assert notice(message) == []
+    assert not notice(message)
 
 
 def test_the_quote_is_the_clause_as_it_was_typed() -> None:
@@ -84,7 +84,7 @@ def test_one_message_may_hold_several_facts() -> None:
 
 
 def test_a_withdrawal_names_what_is_given_up() -> None:
-    assert notice("no more DHL please") == [
+    assert list(notice("no more DHL please")) == [
         Statement(key=FactKey.CARRIER, value=None, quote="no more DHL please", withdraws="DHL")
     ]
 

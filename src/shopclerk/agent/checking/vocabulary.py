@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from shopclerk.agent.reading import HAN, unaccented
+from shopclerk.agent.reading import unaccented
 from shopclerk.settings import DATA
 
-# In Chinese a word may touch a number or another word, so Han characters are not letters here.
-LETTER = rf"[^\W\d_{HAN}]"
+# Of normalised text. In Chinese a word may touch another, so its characters do not count.
+LETTER = "[a-zæœø]"
 PUNCTUATION = str.maketrans({"，": ", ", "；": "; ", "‑": "-", "‐": "-", "*": "", "`": ""})
 NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 

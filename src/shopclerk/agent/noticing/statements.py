@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 
 from shopclerk.agent.noticing.clauses import Clause, own_clauses
@@ -34,14 +34,15 @@ class Remark:
     stance: Stance
 
 
-def notice(message: str) -> list[Statement]:
+@lru_cache(maxsize=64)  # A turn asks several times.
+def notice(message: str) -> tuple[Statement, ...]:
     """At most one statement for each key, with the clause that it was read from."""
     folded = fold(message)
     remarks = [remark for grammar in grammars() for remark in _remarks(message, folded, grammar)]
     remarks.sort(key=lambda remark: remark.position)
     keys = dict.fromkeys(remark.key for remark in remarks)
     statements = (_conclude([remark for remark in remarks if remark.key is key]) for key in keys)
-    return [statement for statement in statements if statement]
+    return tuple(filter(None, statements))
 
 
 def may_hold_facts(message: str) -> bool:
