@@ -15,6 +15,7 @@ from shopclerk.cli import (
     evaluate,
     imports,
     init,
+    interpreter,
     keys,
     knowledge,
     mcp,
@@ -48,6 +49,7 @@ commands.command("eval")(evaluate.evaluate)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    interpreter.tune()
     # Text in any language must not crash a terminal or a pipe that has a narrower encoding.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper) and stream.errors == "strict":

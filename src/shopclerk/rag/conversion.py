@@ -47,9 +47,10 @@ def convert_bert(config_file: Path, weights_file: Path, target: Path) -> None:
 
     model = specs.TransformerEncoderModelSpec(encoder)
     model.config.layer_norm_epsilon = config["layer_norm_eps"]
-    # The encoder is fed token ids, so only the vocabulary's size matters.
     model.register_vocabulary([str(token) for token in range(config["vocab_size"])])
     model.config.unk_token = "0"
     model.validate()
     model.optimize(quantization="int8")
     model.save(str(target))
+    # The encoder is fed token ids, and would keep a whole vocabulary in memory for nothing.
+    (target / "vocabulary.json").write_text(json.dumps([model.config.unk_token]))
