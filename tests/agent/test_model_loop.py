@@ -3,10 +3,14 @@ import threading
 
 import pytest
 
-from tests.support.scripted_model import KEY, Say, call
+from tests.support.scripted_model import KEY, Fail, Say, call
 from tests.support.shops import tools_used
 
 SHIPPED = "Order 45231 has shipped with FedEx, under ZX991245US."
+STORY = (
+    "I placed order 45231 last week as a present for my aunt, and I would really like to know "
+    "where the parcel is now and who carries it"
+)
 
 
 def tool_results(request):
@@ -89,6 +93,37 @@ def test_policy_question_is_retrieved_first_and_costs_one_call(model, start_with
     assert "you pay the postage yourself" in request["messages"][-1]["content"]
     assert [message["role"] for message in request["messages"]] == ["system", "user"]
     assert answer["sources"][0]["source"] == "returns.md"
+
+
+def test_named_order_is_looked_up_first_and_costs_one_call(model, start_with_model):
+    model.will(SHIPPED)
+
+    answer = start_with_model(shortcuts=True).chat().say(STORY)
+
+    [request] = model.requests
+    assert "ZX991245US" in request["messages"][-1]["content"]
+    assert (answer["reply"], tools_used(answer)) == (SHIPPED, ["query_order_status"])
+
+
+def test_order_of_another_customer_is_not_looked_up_first(model, start_with_model):
+    model.will("Let me see.")
+
+    answer = start_with_model(shortcuts=True).chat("U10010").say(STORY)
+
+    assert "ZX991245US" not in json.dumps(model.requests)
+    assert tools_used(answer) == []
+
+
+def test_model_that_fails_after_a_look_ahead_leaves_the_answer_of_no_model(
+    model, start_with_model, demo
+):
+    model.will(Fail(402))
+
+    answer = start_with_model(shortcuts=True).chat().say(STORY)
+
+    alone = demo.chat().say(STORY)
+    assert answer["message"] == "fallback"
+    assert (answer["reply"], answer["used_tools"]) == (alone["reply"], alone["used_tools"])
 
 
 def test_plain_request_costs_no_call(model, start_with_model):

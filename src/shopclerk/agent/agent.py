@@ -15,7 +15,7 @@ from shopclerk.agent.escalation import Escalation
 from shopclerk.agent.loading import load_turn
 from shopclerk.agent.recording import account_for, exchange_of
 from shopclerk.agent.tool_use import Listener
-from shopclerk.agent.turn import CLAIMS_A_HAND_OFF, Reply, Turn
+from shopclerk.agent.turn import PromisedStaff, Reply, Turn
 from shopclerk.agent.understanding import Understanding
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
@@ -47,7 +47,6 @@ class Agent:
 
     def warm(self) -> None:
         self._understanding.warm()
-        _ = self._model_loop
 
     async def respond(
         self,
@@ -59,7 +58,8 @@ class Agent:
     ) -> Answer:
         began, caller = time.perf_counter(), caller.in_chat(conversation_id)
         services, conversations = self._services, self._services.conversations
-        async with conversations.floor(caller, conversation_id, self._settings.turn_timeout):
+        patience = self._settings.turn_timeout
+        async with conversations.floor(caller, conversation_id, patience) as floor:
             if attempt and (first := await to_thread(conversations.answered, caller, attempt)):
                 return first
             turn = await to_thread(self._load, caller, conversation_id, utterance, listener)
@@ -67,9 +67,7 @@ class Agent:
             if reply is None:
                 reply = await to_thread(self._escalation.after, turn, await self._answer(turn))
             exchange = exchange_of(turn, _dated(turn, reply), has_model=self._provider is not None)
-            answer = await to_thread(
-                conversations.store_turn, caller, conversation_id, exchange, attempt
-            )
+            answer = await to_thread(conversations.store_turn, caller, floor, exchange, attempt)
         if listener and answer.mode is Mode.BUILTIN:
             listener(answer.reply)
         account_for(services.meter, turn, reply, answer, time.perf_counter() - began)
@@ -77,16 +75,14 @@ class Agent:
 
     async def _answer(self, turn: Turn) -> Reply:
         responder = self._responder
-        loop = await to_thread(lambda: self._model_loop)
         is_shortcut = self._settings.shortcuts and finds_plain(turn)
-        if loop is None or is_shortcut or must_answer(turn):
+        if self.model_loop is None or is_shortcut or must_answer(turn):
             return await to_thread(responder.answer, turn)
         try:
-            reply = await loop.answer(turn)
+            reply = await self.model_loop.answer(turn)
         except ModelFailed as failure:
-            if CLAIMS_A_HAND_OFF in str(failure) and (
-                kept := await to_thread(self._escalation.keep_promise, turn)
-            ):
+            is_promise = isinstance(failure, PromisedStaff)
+            if is_promise and (kept := await to_thread(self._escalation.keep_promise, turn)):
                 return replace(kept, mode=Mode.MODEL)
             logger.warning("The built-in responder takes over: {}", failure)
             return replace(await to_thread(responder.stand_in, turn), fell_back=True)
@@ -94,13 +90,13 @@ class Agent:
         return reply or replace(await to_thread(responder.stand_in, turn), mode=Mode.MODEL)
 
     @cached_property
-    def _model_loop(self) -> "ModelLoop | None":
+    def model_loop(self) -> "ModelLoop | None":
         """LangChain takes seconds to import, which a shop with no model need not wait for."""
         if self._provider is None:
             return None
         from shopclerk.agent.model_loop import ModelLoop
 
-        return ModelLoop(self._provider, self._services.config.shop, self._settings.max_model_calls)
+        return ModelLoop(self._provider, self._services.config.shop, self._settings)
 
 
 def _dated(turn: Turn, reply: Reply) -> Reply:

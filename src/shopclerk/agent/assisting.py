@@ -17,7 +17,7 @@ from shopclerk.agent.understanding import Understanding
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.llm.usage import spent_on
-from shopclerk.models.caller import Caller
+from shopclerk.models.caller import SHOPCLERK, Caller
 from shopclerk.models.conversation import Message, MessageText, Utterance
 from shopclerk.models.errors import Busy, NotFound
 from shopclerk.models.hand_off import Cause
@@ -29,7 +29,6 @@ from shopclerk.models.value import Value
 from shopclerk.services.bundle import Services
 from shopclerk.tools.look_up import query_order_status, search_knowledge_base
 
-SHOPCLERK = Caller.staff("shopclerk")
 MESSAGES_READ = 20
 
 

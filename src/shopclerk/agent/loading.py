@@ -11,8 +11,10 @@ from shopclerk.models.caller import Caller
 from shopclerk.models.cards import mask_cards
 from shopclerk.models.conversation import Dialogue, Utterance
 from shopclerk.models.errors import NotFound
+from shopclerk.models.hand_off import HandOffStatus
 from shopclerk.models.profile import Profile
 from shopclerk.services.bundle import Services
+from shopclerk.services.conversations import Recalled
 from shopclerk.tools.definition import Call
 
 
@@ -24,10 +26,8 @@ def load_turn(
     utterance: Utterance,
     listener: Listener | None = None,
 ) -> Turn:
-    # First, because ending an idle claim changes the conversation.
-    hand_off = services.hand_offs.latest(caller, conversation_id)
-    conversation = services.conversations.get(caller, conversation_id)
-    dialogue, after = conversation.dialogue, conversation.summarised_through
+    conversation, history, hand_off = _recall(services, caller, conversation_id)
+    dialogue = conversation.dialogue
     utterance = _without_cards(services, caller, utterance)
     profile = services.profiles.stated(caller) if caller.customer_id else Profile(enabled=False)
     text, route = understanding.read(caller, utterance, dialogue, profile)
@@ -45,9 +45,18 @@ def load_turn(
         hand_off=hand_off,
         last_proposal=proposal,
         profile=profile,
-        history=services.conversations.messages(caller, conversation.id, HISTORY_MESSAGES, after),
+        history=history,
         listener=listener,
     )
+
+
+def _recall(services: Services, caller: Caller, conversation_id: str) -> Recalled:
+    recalled = services.conversations.recall(caller, conversation_id, HISTORY_MESSAGES)
+    if not (recalled.hand_off and recalled.hand_off.status is HandOffStatus.CLAIMED):
+        return recalled
+    # This ends a claim that staff have let lie, which changes the conversation.
+    services.hand_offs.latest(caller, conversation_id)
+    return services.conversations.recall(caller, conversation_id, HISTORY_MESSAGES)
 
 
 def _without_cards(services: Services, caller: Caller, utterance: Utterance) -> Utterance:

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
 from loguru import logger
@@ -11,7 +12,9 @@ from pydantic import ValidationError
 from shopclerk.agent.noticing import answer_length_of, language_of, notice
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
+from shopclerk.models.caller import SHOPCLERK
 from shopclerk.models.conversation import Message
+from shopclerk.models.errors import NotFound
 from shopclerk.models.outbox import Job
 from shopclerk.models.profile import FactKey, Statement
 from shopclerk.models.value import Value
@@ -95,10 +98,13 @@ def latest_turns(history: Sequence[Message], share: float = 1) -> Sequence[Messa
 
 
 async def summarise(conversations: Conversations, provider: Provider, job: Job) -> None:
-    found = await asyncio.to_thread(conversations.unsummarised, job.subject, HISTORY_MESSAGES * 2)
-    if found is None or not is_over_budget(found[1]):
+    recall = partial(conversations.recall, SHOPCLERK, job.subject, HISTORY_MESSAGES * 2)
+    try:
+        conversation, history, _ = await asyncio.to_thread(recall)
+    except NotFound:
         return
-    conversation, history = found
+    if not is_over_budget(history):
+        return
     older = history[: len(history) - len(latest_turns(history, share=0.3))]
     lines = [f"{message.role}: {message.text[:SUMMARY_LENGTH]}" for message in older]
     text = "\n".join([f"Summary so far: {conversation.summary or 'none'}", *lines])

@@ -5,17 +5,19 @@ from typing import Any
 from shopclerk.agent.checking import ReplyCheck
 from shopclerk.agent.prompting import opening_messages, system_prompt
 from shopclerk.agent.tool_loop import Run, ToolLoop
-from shopclerk.agent.turn import Reply, Turn
+from shopclerk.agent.turn import PromisedStaff, Reply, Turn
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.conversation import Mode
 from shopclerk.models.errors import ShopclerkError
-from shopclerk.models.intent import Topic
+from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.rules import Refused, Rule
-from shopclerk.settings import Shop
+from shopclerk.settings import Settings, Shop
 from shopclerk.tools import AGENT_TOOLS, PROPOSING
 from shopclerk.tools.definition import AnyTool
-from shopclerk.tools.look_up import Passages, search_knowledge_base
+from shopclerk.tools.look_up import query_order_status, search_knowledge_base
+
+ONLY_ASKS_ABOUT_AN_ORDER = (Intent.ORDER_STATUS, Intent.REFUND_STATUS)
 
 
 class CustomerRun(Run):
@@ -23,16 +25,23 @@ class CustomerRun(Run):
 
     check: ReplyCheck
 
-    def __init__(self, turn: Turn, max_calls: int) -> None:
-        super().__init__(turn, max_calls, streams=turn.listener is not None)
+    def __init__(self, turn: Turn, settings: Settings) -> None:
+        super().__init__(turn, settings.max_model_calls, streams=turn.listener is not None)
         self._turn = turn
+        self._looks_ahead = settings.shortcuts
         self._released = 0
 
     def opening(self) -> list[tuple[str, str]]:
-        turn, found = self._turn, Passages(passages=())
+        """What the model would surely ask for is looked up first, which saves it a call."""
+        turn = self._turn
         if turn.route.topic is Topic.POLICY:
-            found = turn.use(search_knowledge_base, {"query": turn.text.raw})
-        return opening_messages(turn, found.passages)
+            turn.use(search_knowledge_base, {"query": turn.text.raw})
+        elif self._looks_ahead and turn.route.topic.intent in ONLY_ASKS_ABOUT_AN_ORDER:
+            named = turn.call.services.orders.recognise(turn.call.caller, turn.text.numbers)
+            for order_id in dict.fromkeys(reference.order_id for reference in named):
+                turn.use(query_order_status, {"order_id": order_id})
+        turn.looked_ahead = len(turn.steps)
+        return opening_messages(turn)
 
     @property
     def is_over(self) -> bool:
@@ -61,19 +70,19 @@ class CustomerRun(Run):
 
 
 class ModelLoop:
-    def __init__(self, provider: Provider, shop: Shop, max_calls: int) -> None:
+    def __init__(self, provider: Provider, shop: Shop, settings: Settings) -> None:
         self._loop = ToolLoop(provider, AGENT_TOOLS, system_prompt(shop))
-        self._max_calls = max_calls
+        self._settings = settings
 
     async def answer(self, turn: Turn) -> Reply | None:
         """`None` after a proposal or a hand-off, which are for code to put into words."""
-        run = CustomerRun(turn, self._max_calls)
+        run = CustomerRun(turn, self._settings)
         text = await self._loop.converse(run)
         if run.is_over:
             return None
         if problem := run.check.problem(text):
+            if run.check.promises_staff(text):
+                raise PromisedStaff
             raise ModelFailed(Fault.UNBACKED, problem)
         run.release(text)
-        found = (result for result in turn.results if isinstance(result, Passages))
-        sources = dict.fromkeys(passage for result in found for passage in result.passages)
-        return Reply(text.strip(), mode=Mode.MODEL, sources=tuple(sources))
+        return Reply(text.strip(), mode=Mode.MODEL, sources=turn.passages)

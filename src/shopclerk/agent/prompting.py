@@ -12,10 +12,10 @@ from shopclerk.agent.memory import latest_turns
 from shopclerk.agent.turn import Turn
 from shopclerk.models.caller import Role
 from shopclerk.models.conversation import Message
-from shopclerk.models.knowledge import Passage
 from shopclerk.models.profile import MAX_VALUE_LENGTH
 from shopclerk.settings import DATA, Shop
 from shopclerk.tools.definition import AnyTool
+from shopclerk.tools.look_up import query_order_status
 from shopclerk.wording import Wording
 
 # Our own validation enforces these, and says so when one is broken.
@@ -27,7 +27,7 @@ def system_prompt(shop: Shop) -> str:
     return template.format(persona=shop.persona, shop=Wording(shop, "en").shop_name)
 
 
-def opening_messages(turn: Turn, passages: Sequence[Passage]) -> list[tuple[str, str]]:
+def opening_messages(turn: Turn) -> list[tuple[str, str]]:
     wording = turn.call.wording
     context = {
         "today": wording.day(turn.call.services.clock()).isoformat(),
@@ -37,7 +37,8 @@ def opening_messages(turn: Turn, passages: Sequence[Passage]) -> list[tuple[str,
         "profile": _profile(turn),
         "earlier_in_this_conversation": turn.conversation.summary,
         "staff": _staff(turn),
-        "passages": [passage.model_dump(include={"title", "text"}) for passage in passages],
+        "passages": [passage.model_dump(include={"title", "text"}) for passage in turn.passages],
+        "orders": [step.result for step in turn.steps if step.name == query_order_status.name],
     }
     # With its angle brackets escaped, no text inside the block can close it.
     block = as_json(context).replace("<", "\\u003c")

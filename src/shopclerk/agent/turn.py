@@ -6,6 +6,7 @@ from typing import Literal
 from shopclerk.agent.noticing import notice
 from shopclerk.agent.reading import Text
 from shopclerk.agent.tool_use import ToolUse
+from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.models.action import Eligibility, Proposal, Stage
 from shopclerk.models.conversation import Conversation, Dialogue, Message, Mode, Question, Task
 from shopclerk.models.hand_off import Cause, HandOff, HandOffStatus, Transfer
@@ -55,8 +56,13 @@ class Reply:
 
 
 SILENCE = Reply("", mode=Mode.HUMAN)
-CLAIMS_A_HAND_OFF = "the claim handed_over"
-"""The one finding of the reply check that is made true, and not merely dropped."""
+
+
+class PromisedStaff(ModelFailed):
+    """The one finding of the reply check that is made true, and not merely dropped."""
+
+    def __init__(self) -> None:
+        super().__init__(Fault.UNBACKED, "a promise of staff")
 
 
 @dataclass(kw_only=True)
@@ -77,6 +83,8 @@ class Turn(ToolUse):
     """The messages that the summary does not cover."""
     is_secret: bool = False
     """The message is a one-time code, so it is not stored."""
+    looked_ahead: int = 0
+    """How many of the steps were taken for the model, before it was called."""
 
     @property
     def awaits_staff(self) -> bool:
@@ -93,6 +101,10 @@ class Turn(ToolUse):
     @property
     def searches(self) -> list[Passages]:
         return [result for result in self.results if isinstance(result, Passages)]
+
+    @property
+    def passages(self) -> tuple[Passage, ...]:
+        return tuple(dict.fromkeys(each for found in self.searches for each in found.passages))
 
     @property
     def last_intent(self) -> Intent | None:

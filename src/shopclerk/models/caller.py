@@ -112,6 +112,10 @@ class Caller(Value):
         raise NotSignedIn("Sign in first.")
 
 
+SHOPCLERK = Caller.staff("shopclerk")
+"""The caller of a background job."""
+
+
 class Key(Value):
     id: str
     role: Role

@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from datetime import timedelta
 from hashlib import sha256
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -35,6 +37,22 @@ TITLE_LENGTH = 80
 REMOVED_AT_ONCE = 200
 
 
+class Recalled(NamedTuple):
+    conversation: Conversation
+    history: list[Message]
+    """The latest of the messages that the summary does not cover."""
+    hand_off: HandOff | None
+
+
+@dataclass
+class Floor:
+    """One turn's right to answer in a conversation. Storing the turn gives it up."""
+
+    conversation_id: str
+    holder: str
+    is_held: bool = True
+
+
 class Conversations:
     def __init__(
         self, database: Database, clock: Clock, after_removal: Callable[[], None] = lambda: None
@@ -51,9 +69,9 @@ class Conversations:
         new = Conversation(
             id=named or new_id("conv"), owner=caller.owner, started_at=now, updated_at=now
         )
-        with self._database.write() as connection:
+        with self._database.write(durable=False) as connection:
             conversations.add(connection, new)
-            return find(connection, caller, new.id)
+            return find(connection, caller, named) if named else new
 
     def get(self, caller: Caller, conversation_id: str) -> Conversation:
         with self._database.read() as connection:
@@ -69,6 +87,13 @@ class Conversations:
         with self._database.read() as connection:
             find(connection, caller, conversation_id)
             return conversations.latest_messages(connection, conversation_id, limit, after)
+
+    def recall(self, caller: Caller, conversation_id: str, limit: int) -> Recalled:
+        with self._database.read() as connection:
+            conversation = find(connection, caller, conversation_id)
+            after = conversation.summarised_through
+            history = conversations.latest_messages(connection, conversation_id, limit, after)
+            return Recalled(conversation, history, hand_offs.latest(connection, conversation_id))
 
     def delete(self, caller: Caller, conversation_id: str) -> None:
         """A ticket outlives it, unless staff delete a guest's, who has no account to erase."""
@@ -86,35 +111,29 @@ class Conversations:
     @asynccontextmanager
     async def floor(
         self, caller: Caller, conversation_id: str, patience: float
-    ) -> AsyncIterator[str]:
-        """Waits until no other turn of it runs, in any process. Gives the lease's holder."""
-        holder = new_id("turn")
+    ) -> AsyncIterator[Floor]:
+        """Waits until no other turn of the conversation is running, in any process."""
+        floor = Floor(conversation_id, new_id("turn"))
         give_up = asyncio.get_running_loop().time() + patience + LEASE.total_seconds()
-        while not await asyncio.to_thread(self._lease, caller, conversation_id, holder):
+        while not await asyncio.to_thread(self._lease, caller, floor):
             if asyncio.get_running_loop().time() > give_up:
                 raise Busy("An earlier message in this conversation is still being answered.")
             await asyncio.sleep(LEASE_POLL_SECONDS)
         try:
-            async with renewing(lambda: self._renew(conversation_id, holder), LEASE):
-                yield holder
+            async with renewing(lambda: self._renew(floor), LEASE):
+                yield floor
         finally:
-            # The lease lapses by itself, and a turn that is stored must still be answered.
-            with suppress(Unavailable):
-                await asyncio.to_thread(self._release, conversation_id, holder)
+            if floor.is_held:
+                await asyncio.to_thread(self._release, floor)
 
     def store_turn(
-        self,
-        caller: Caller,
-        conversation_id: str,
-        exchange: Exchange,
-        attempt: Attempt | None = None,
-        holder: str | None = None,
+        self, caller: Caller, floor: Floor, exchange: Exchange, attempt: Attempt | None = None
     ) -> Answer:
         """If staff hold the conversation, or have written meanwhile, the reply is dropped."""
-        now = self._clock()
+        now, conversation_id = self._clock(), floor.conversation_id
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
-            if holder and not conversations.renew(connection, conversation_id, holder, now + LEASE):
+            if not conversations.release(connection, conversation_id, floor.holder):
                 raise Busy("This message took so long that another was answered. Send it again.")
             hand_off = hand_offs.latest(connection, conversation_id)
             is_overtaken = hand_off is not None and _overtook(connection, hand_off, exchange)
@@ -140,6 +159,7 @@ class Conversations:
             answer = _answer(conversation_id, exchange, reply_id, hand_off)
             if attempt:
                 answers.add(connection, caller.owner, attempt, answer, now)
+        floor.is_held = False
         return answer
 
     def answered(self, caller: Caller, attempt: Attempt) -> Answer | None:
@@ -181,18 +201,6 @@ class Conversations:
                 seen = max(last, conversation.seen_through)
                 conversations.save(connection, conversation.but(seen_through=seen))
 
-    def unsummarised(
-        self, conversation_id: str, limit: int
-    ) -> tuple[Conversation, list[Message]] | None:
-        with self._database.read() as connection:
-            conversation = conversations.get(connection, conversation_id)
-            if conversation is None:
-                return None
-            after = conversation.summarised_through
-            return conversation, conversations.latest_messages(
-                connection, conversation_id, limit, after
-            )
-
     def keep_summary(self, before: Conversation, summary: str, through: int) -> None:
         with self._database.write() as connection:
             conversations.save_summary(connection, before, summary, through)
@@ -206,19 +214,21 @@ class Conversations:
             if removed:
                 self._after_removal()
 
-    def _lease(self, caller: Caller, conversation_id: str, holder: str) -> bool:
-        now = self._clock()
-        with self._database.write() as connection:
+    def _lease(self, caller: Caller, floor: Floor) -> bool:
+        now, conversation_id = self._clock(), floor.conversation_id
+        with self._database.write(durable=False) as connection:
             find(connection, caller, conversation_id)
-            return conversations.lease(connection, conversation_id, holder, now, now + LEASE)
+            return conversations.lease(connection, conversation_id, floor.holder, now, now + LEASE)
 
-    def _renew(self, conversation_id: str, holder: str) -> None:
-        with self._database.write() as connection:
-            conversations.renew(connection, conversation_id, holder, self._clock() + LEASE)
+    def _renew(self, floor: Floor) -> None:
+        until = self._clock() + LEASE
+        with self._database.write(durable=False) as connection:
+            conversations.renew(connection, floor.conversation_id, floor.holder, until)
 
-    def _release(self, conversation_id: str, holder: str) -> None:
-        with self._database.write() as connection:
-            conversations.release(connection, conversation_id, holder)
+    def _release(self, floor: Floor) -> None:
+        """If this fails, the lease lapses by itself."""
+        with suppress(Unavailable), self._database.write(durable=False) as connection:
+            conversations.release(connection, floor.conversation_id, floor.holder)
 
 
 def find(connection: Connection, caller: Caller, conversation_id: str) -> Conversation:

@@ -3,12 +3,29 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from sqlalchemy import Connection, delete, func, insert, or_, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select, update
 
 from shopclerk.models.conversation import Conversation, Message, Rating, Speaker, Workings
 from shopclerk.models.hand_off import OPEN
 from shopclerk.store.database import insert_if_new, lock
 from shopclerk.store.tables import conversations, facts, hand_offs, messages, unanswered
+
+# Every turn runs these, and building a statement takes longer than running it.
+THE_ONE = conversations.c.id == bindparam("conversation")
+GET = select(conversations).where(THE_ONE)
+CHANGE = update(conversations).where(THE_ONE)
+CHANGE_IF_HELD = CHANGE.where(conversations.c.leased_by == bindparam("holder"))
+CHANGE_IF_FREE = CHANGE.where(
+    or_(conversations.c.leased_by.is_(None), conversations.c.leased_until <= bindparam("now"))
+)
+ADD_MESSAGE = insert(messages).returning(messages.c.id)
+LATEST_MESSAGES = (
+    select(messages)
+    .where(messages.c.conversation_id == bindparam("conversation"))
+    .where(messages.c.id > bindparam("after"))
+    .order_by(messages.c.id.desc())
+    .limit(bindparam("limit"))
+)
 
 
 def add(connection: Connection, conversation: Conversation) -> None:
@@ -16,8 +33,7 @@ def add(connection: Connection, conversation: Conversation) -> None:
 
 
 def get(connection: Connection, conversation_id: str) -> Conversation | None:
-    query = select(conversations).where(conversations.c.id == conversation_id)
-    row = connection.execute(query).mappings().first()
+    row = connection.execute(GET, {"conversation": conversation_id}).mappings().first()
     return None if row is None else Conversation.model_validate(row)
 
 
@@ -46,7 +62,7 @@ def save(connection: Connection, conversation: Conversation) -> None:
     """Of one that is held. The summary is left to its job."""
     changing = ("title", "dialogue", "intent", "outcome", "seen_through", "updated_at")
     values = {name: getattr(conversation, name) for name in changing}
-    connection.execute(update(conversations).filter_by(id=conversation.id).values(values))
+    connection.execute(CHANGE, {"conversation": conversation.id, **values})
 
 
 def save_summary(connection: Connection, before: Conversation, summary: str, through: int) -> None:
@@ -73,20 +89,19 @@ def lease(
     connection: Connection, conversation_id: str, holder: str, now: datetime, until: datetime
 ) -> bool:
     """Takes a free or lapsed lease."""
-    available = or_(conversations.c.leased_by.is_(None), conversations.c.leased_until <= now)
-    change = update(conversations).where(conversations.c.id == conversation_id, available)
-    return connection.execute(change.values(leased_by=holder, leased_until=until)).rowcount == 1
+    values = {"conversation": conversation_id, "leased_by": holder, "leased_until": until}
+    return connection.execute(CHANGE_IF_FREE, {"now": now, **values}).rowcount == 1
 
 
-def renew(connection: Connection, conversation_id: str, holder: str, until: datetime) -> bool:
-    """False once another has taken the lease, even if it has given it up again."""
-    change = update(conversations).filter_by(id=conversation_id, leased_by=holder)
-    return connection.execute(change.values(leased_until=until)).rowcount == 1
+def renew(connection: Connection, conversation_id: str, holder: str, until: datetime) -> None:
+    values = {"conversation": conversation_id, "holder": holder, "leased_until": until}
+    connection.execute(CHANGE_IF_HELD, values)
 
 
-def release(connection: Connection, conversation_id: str, holder: str) -> None:
-    held = (conversations.c.id == conversation_id, conversations.c.leased_by == holder)
-    connection.execute(update(conversations).where(*held).values(leased_by=None))
+def release(connection: Connection, conversation_id: str, holder: str) -> bool:
+    """False if another has taken the lease meanwhile, even one that has given it up again."""
+    values = {"conversation": conversation_id, "holder": holder, "leased_by": None}
+    return connection.execute(CHANGE_IF_HELD, values).rowcount == 1
 
 
 def add_message(
@@ -98,28 +113,24 @@ def add_message(
     workings: Workings | None = None,
     author: str | None = None,
 ) -> int:
-    statement = insert(messages).values(
-        conversation_id=conversation_id,
-        role=role,
-        text=text,
-        author=author,
-        created_at=now,
-        workings=workings,
-    )
-    return int(connection.execute(statement.returning(messages.c.id)).scalar_one())
+    row = {
+        "conversation_id": conversation_id,
+        "role": role,
+        "text": text,
+        "author": author,
+        "created_at": now,
+        "workings": workings,
+    }
+    return int(connection.execute(ADD_MESSAGE, row).scalar_one())
 
 
 def latest_messages(
     connection: Connection, conversation_id: str, limit: int, after: int = 0
 ) -> list[Message]:
     """Oldest first."""
-    query = (
-        select(messages)
-        .where(messages.c.conversation_id == conversation_id, messages.c.id > after)
-        .order_by(messages.c.id.desc())
-        .limit(limit)
-    )
-    return [Message.model_validate(row) for row in connection.execute(query).mappings()][::-1]
+    wanted = {"conversation": conversation_id, "after": after, "limit": limit}
+    rows = connection.execute(LATEST_MESSAGES, wanted).mappings()
+    return [Message.model_validate(row) for row in rows][::-1]
 
 
 def has_staff_message(connection: Connection, conversation_id: str, after: int) -> bool:

@@ -1,6 +1,7 @@
 """Connections and transactions, the same on SQLite and PostgreSQL."""
 
 import sqlite3
+import threading
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -23,7 +24,7 @@ class Database:
         is_file = isinstance(url_or_file, Path)
         url = URL.create("sqlite", database=str(url_or_file)) if is_file else str(url_or_file)
         try:
-            self._engine = create_engine(url, hide_parameters=True, pool_pre_ping=True)
+            self._engine = create_engine(url, hide_parameters=True, pool_pre_ping=not is_file)
         except (ArgumentError, ValueError) as error:
             raise BadSetting("SHOPCLERK_DATABASE_URL is not a SQLAlchemy URL.") from error
         except ImportError as error:
@@ -39,10 +40,13 @@ class Database:
 
             event.listen(self._engine, "do_connect", Dialler(BUSY_TIMEOUT_SECONDS).connect)
         self.has_failed = False
+        self._writing = threading.Lock()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        with self._transaction("BEGIN") as connection:
+        with self._transaction() as connection:
+            if self._is_sqlite:
+                _directly(connection, "BEGIN")
             yield connection
 
     @contextmanager
@@ -54,19 +58,36 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """Commits on leaving, or rolls back on an exception. Keep it short."""
-        with self._transaction("BEGIN IMMEDIATE") as connection:
+    def write(self, *, durable: bool = True) -> Iterator[Connection]:
+        """Commits on leaving, or rolls back on an exception. Keep it short.
+
+        What is not `durable` does not wait for the disk, so a power cut can lose it, until the next
+        commit that is.
+        """
+        with self._only_writer(), self._transaction() as connection:
+            if self._is_sqlite:
+                synchronous = "FULL" if durable else "NORMAL"
+                _directly(connection, f"PRAGMA synchronous = {synchronous}; BEGIN IMMEDIATE")
+            elif not durable:
+                connection.exec_driver_sql("SET LOCAL synchronous_commit = off")
             yield connection
 
     @contextmanager
-    def _transaction(self, sqlite_begin: str) -> Iterator[Connection]:
+    def _only_writer(self) -> Iterator[None]:
+        """SQLite has one at a time. Its own way to wait is to sleep, for up to 100 ms too long."""
+        is_held = self._is_sqlite and self._writing.acquire(timeout=BUSY_TIMEOUT_SECONDS)
+        try:
+            yield
+        finally:
+            if is_held:
+                self._writing.release()
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Connection]:
         try:
             with self._engine.begin() as connection:
-                if self._is_sqlite:
-                    connection.exec_driver_sql(sqlite_begin)
                 yield connection
-        except (OperationalError, PoolTimeout) as error:
+        except (OperationalError, sqlite3.OperationalError, PoolTimeout) as error:
             self.has_failed = True
             logger.error("The database failed: {}", getattr(error, "orig", error))
             raise Unavailable(
@@ -106,6 +127,12 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA secure_delete = ON")
+
+
+def _directly(connection: Connection, script: str) -> None:
+    """Straight to SQLite's driver, which takes a tenth of the time."""
+    driver: Any = connection.connection.driver_connection
+    driver.executescript(script)
 
 
 def lock(connection: Connection, name: str, *, shared: bool = False) -> None:

@@ -8,12 +8,19 @@ in which order their jobs finish. An entry with no value and no digest clears it
 
 from hashlib import sha256
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from shopclerk.models.profile import FactKey
 from shopclerk.models.value import Moment, Value, comparable
 from shopclerk.store.database import insert_if_new, upsert
 from shopclerk.store.tables import facts, memory_switches
+
+LOG = (
+    select(facts)
+    .where(facts.c.owner == bindparam("owner"))
+    .order_by(facts.c.message_id, facts.c.value.is_(None), facts.c.key)
+)
+IS_ON = select(memory_switches.c.is_on).where(memory_switches.c.owner == bindparam("owner"))
 
 
 class Entry(Value):
@@ -32,10 +39,7 @@ def digest_of(value: str | None) -> str:
 
 def log(connection: Connection, owner: str) -> list[Entry]:
     """Oldest first. An erasure comes after what the same message stated."""
-    query = select(facts).where(facts.c.owner == owner)
-    rows = connection.execute(
-        query.order_by(facts.c.message_id, facts.c.value.is_(None), facts.c.key)
-    )
+    rows = connection.execute(LOG, {"owner": owner})
     return [Entry.model_validate(row) for row in rows.mappings()]
 
 
@@ -52,8 +56,7 @@ def drop(connection: Connection, owner: str, entry: Entry) -> None:
 
 
 def is_switched_on(connection: Connection, owner: str) -> bool:
-    query = select(memory_switches.c.is_on).filter_by(owner=owner)
-    return connection.scalar(query) is not False
+    return connection.scalar(IS_ON, {"owner": owner}) is not False
 
 
 def switch(connection: Connection, owner: str, is_on: bool) -> None:

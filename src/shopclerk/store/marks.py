@@ -2,14 +2,16 @@
 
 import secrets
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from shopclerk.store.database import insert_if_new, upsert
 from shopclerk.store.tables import marks
 
+GET = select(marks.c.value).where(marks.c.name == bindparam("name"))
+
 
 def get(connection: Connection, name: str) -> str | None:
-    value: str | None = connection.scalar(select(marks.c.value).where(marks.c.name == name))
+    value: str | None = connection.scalar(GET, {"name": name})
     return value
 
 

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,8 +68,12 @@ class Clerk:
 
     def warm(self) -> None:
         """Loads the models and the index, so that no customer waits for them."""
-        self.services.knowledge.warm()
-        self.agent.warm()
+        # Loading models leaves the interpreter free, so LangChain is imported meanwhile.
+        with ThreadPoolExecutor() as meanwhile:
+            model_loop = meanwhile.submit(lambda: self.agent.model_loop)
+            self.services.knowledge.warm()
+            self.agent.warm()
+            model_loop.result()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

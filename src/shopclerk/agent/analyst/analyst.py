@@ -28,6 +28,7 @@ from shopclerk.models.errors import Forbidden, NotFound
 from shopclerk.models.intent import Intent
 from shopclerk.services import profiles
 from shopclerk.services.bundle import Services
+from shopclerk.services.conversations import Floor
 from shopclerk.tools.definition import Call
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ class Analyst:
         if not caller.is_analyst:
             raise Forbidden("The analyst is for staff.")
         services = self._services
-        async with services.conversations.floor(caller, conversation_id, self._timeout):
+        async with services.conversations.floor(caller, conversation_id, self._timeout) as floor:
             removal = await asyncio.to_thread(services.datasets.live.last_removal)
             load = partial(self._load, caller, conversation_id, said, dataset, listener)
             question = await asyncio.to_thread(load)
@@ -87,7 +88,7 @@ class Analyst:
                 listener(question.route)
             wait = wait_for_index and partial(wait_for_index, question.dataset)
             answer, mode = await self._answer(Responder(question, wait))
-            return await asyncio.to_thread(self._store, question, answer, mode, removal)
+            return await asyncio.to_thread(self._store, floor, question, answer, mode, removal)
 
     def _load(
         self,
@@ -98,7 +99,8 @@ class Analyst:
         listener: Listener | None,
     ) -> Question:
         services = self._services
-        conversation = services.conversations.get(caller, conversation_id)
+        recalled = services.conversations.recall(caller, conversation_id, HISTORY_MESSAGES)
+        conversation = recalled.conversation
         if conversation.owner != caller.owner:
             raise NotFound("session", conversation_id)
         inquiry = Inquiry.model_validate(conversation.dialogue.inquiry or {})
@@ -117,7 +119,6 @@ class Analyst:
             route = Route.ABOUT_USER if statements else Route.SMALL_TALK
         else:
             route = self._route(rest, reading, inquiry)
-        after = conversation.summarised_through
         return Question(
             call=call,
             listener=listener,
@@ -128,9 +129,7 @@ class Analyst:
             today=today,
             inquiry=inquiry.but(chosen=name and lexicon.dataset.name),
             conversation=conversation,
-            history=services.conversations.messages(
-                caller, conversation_id, HISTORY_MESSAGES, after
-            ),
+            history=recalled.history,
             profile=services.profiles.stated(caller),
             statements=statements,
             only_switches=is_blank and named is not None,
@@ -161,7 +160,9 @@ class Analyst:
         responder.note_plan()
         return Said(text or say("talk.stopped", limit=MAX_STEPS)), Mode.MODEL
 
-    def _store(self, question: Question, said: Said, mode: Mode, removal: str) -> Finding:
+    def _store(
+        self, floor: Floor, question: Question, said: Said, mode: Mode, removal: str
+    ) -> Finding:
         services, caller, steps = self._services, question.call.caller, tuple(question.steps)
         read_from = [step.result["dataset"] for step in steps if not step.failed]
         names = ", ".join(dict.fromkeys(read_from or [question.dataset.name]))
@@ -182,8 +183,8 @@ class Analyst:
             message_jobs=(),
             conversation_jobs=(SUMMARISE,) if is_long else (),
         )
-        conversation_id = question.conversation.id
-        services.conversations.store_turn(caller, conversation_id, exchange)
+        conversation_id = floor.conversation_id
+        services.conversations.store_turn(caller, floor, exchange)
         if question.statements:
             asked, _ = services.conversations.messages(caller, conversation_id, 2)
             services.profiles.learn(profiles.Said(caller, asked), question.statements)

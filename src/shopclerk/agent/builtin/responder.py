@@ -52,6 +52,9 @@ class Responder:
 
     def stand_in(self, turn: Turn) -> Reply:
         """Takes over from a model, keeping what its tool calls have already found or done."""
+        if len(turn.steps) == turn.looked_ahead:
+            turn.steps, turn.results = [], []
+            return self.answer(turn)
         teller, proposal = Teller(turn), turn.new_proposal
         has_written = any(
             isinstance(result, Proposal | Ticket | Transfer) for result in turn.results

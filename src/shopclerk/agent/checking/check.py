@@ -10,7 +10,7 @@ from shopclerk.agent.checking.figures import READERS, Figure, masked
 from shopclerk.agent.checking.sources import gather
 from shopclerk.agent.checking.subjects import Mention, Names
 from shopclerk.agent.checking.vocabulary import normalised
-from shopclerk.agent.turn import CLAIMS_A_HAND_OFF, Turn
+from shopclerk.agent.turn import Turn
 
 # No cut inside "25. Dezember" or "Dec. 25". More text never moves a cut that has been made.
 SENTENCE_END = re.compile(r"(?<!\b\d)(?<!\b\d\d)[.!?] +(?=[^\d\s])|[。！？\n]")
@@ -57,13 +57,12 @@ class ReplyCheck:
         rest = reply[len(self.backed_start(reply)) :]
         if len(reply) > MAX_REPLY_LENGTH:
             return self._problem or TOO_LONG
-        problem = self._problem or self._problem_in(rest)
-        return CLAIMS_A_HAND_OFF if problem and self._promises_staff(rest) else problem
+        return self._problem or self._problem_in(rest)
 
-    @staticmethod
-    def _promises_staff(text: str) -> bool:
-        """That promise is kept, whatever else is wrong with the reply."""
-        found = claims(normalised(text[:MAX_SENTENCE_LENGTH]))
+    def promises_staff(self, reply: str) -> bool:
+        """In the part of the reply that has not passed."""
+        rest = reply[len(self.backed_start(reply)) :]
+        found = claims(normalised(rest[:MAX_SENTENCE_LENGTH]))
         return any(claim.kind == "handed_over" for claim in found)
 
     def _problem_in(self, sentence: str) -> str | None:
