@@ -11,6 +11,9 @@ from tests.support.serving import free_port, missing
 
 # PostgreSQL refuses to run as root.
 USER = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
+# Real servers seldom sort by bytes, as SQLite does, and not all keep UTC.
+LOCALE = ("--no-locale", "--locale-provider=icu", "--icu-locale=en-US")
+TIME_ZONE = "Asia/Tokyo"
 
 
 class Cluster:
@@ -22,10 +25,10 @@ class Cluster:
         self.url = f"postgresql+psycopg://shop@127.0.0.1:{self.port}/postgres"
         if USER:
             shutil.chown(folder, USER)
-        self._run("initdb", "-U", "shop", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
+        self._run("initdb", "-U", "shop", "-A", "trust", "-E", "UTF8", "-N", *LOCALE)
 
     def start(self):
-        options = f"-p {self.port} -h 127.0.0.1 -k '' -F"
+        options = f"-p {self.port} -h 127.0.0.1 -k '' -F -c timezone={TIME_ZONE}"
         self._run("pg_ctl", "start", "-w", "-l", "log", "-o", options)
         self.is_running = True
 

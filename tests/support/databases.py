@@ -42,8 +42,8 @@ class SqliteFiles:
 
 
 class PostgresDatabases:
-    def __init__(self, server, tests_folder):
-        self._server = server
+    def __init__(self, server_url, tests_folder):
+        self._server = server_url.rpartition("/")[0]
         self._tests_folder = tests_folder
         self._names = {}
         self._originals = {}
@@ -59,7 +59,7 @@ class PostgresDatabases:
             like = like or self._originals.get(file) or self._names[MIGRATED]
             self._run(f"CREATE DATABASE {name} TEMPLATE {like} STRATEGY file_copy")
             self._names[file] = name
-        return f"{self._server.replace('://', '+psycopg://')}/{self._names[file]}"
+        return f"{self._server}/{self._names[file]}"
 
     def open(self, file):
         return self._keep(Database(self.url(file)))
@@ -109,5 +109,6 @@ class PostgresDatabases:
             self._run(f"DROP DATABASE {name} WITH (FORCE)")
 
     def _run(self, statement):
-        with psycopg.connect(f"{self._server}/postgres", autocommit=True) as connection:
+        url = f"{self._server.replace('+psycopg', '')}/postgres"
+        with psycopg.connect(url, autocommit=True) as connection:
             connection.execute(statement)

@@ -3,8 +3,8 @@
 import pytest
 
 from shopclerk import wiring
+from tests.support.cluster import running_cluster
 from tests.support.databases import PostgresDatabases, SqliteFiles
-from tests.support.postgres import postgres_server
 
 # A test has no database unless it has one of these, directly or through another fixture.
 WAYS_TO_A_DATABASE = {"databases", "models", "tmp_path"}
@@ -38,19 +38,13 @@ def _runs_on_postgres(test):
     return not _runs_on_sqlite(test) or not ways.isdisjoint(test.fixturenames)
 
 
-@pytest.fixture(scope="session")
-def postgres():
-    with postgres_server() as url:
-        yield url
-
-
 @pytest.fixture(scope="session", autouse=True)
 def chosen_databases(request, tmp_path_factory):
     if not request.config.getoption("postgres"):
         yield SqliteFiles()
         return
-    chosen = PostgresDatabases(request.getfixturevalue("postgres"), tmp_path_factory.getbasetemp())
-    with pytest.MonkeyPatch.context() as patch:
+    with running_cluster() as cluster, pytest.MonkeyPatch.context() as patch:
+        chosen = PostgresDatabases(cluster.url, tmp_path_factory.getbasetemp())
         patch.setattr(wiring, "Database", chosen.open_for_home)
         yield chosen
 
