@@ -6,7 +6,7 @@ WORKDIR /source
 COPY requirements.txt .
 RUN pip install --requirement requirements.txt
 COPY . .
-RUN pip install --constraint requirements.txt '.[postgres]'
+RUN pip install --constraint requirements.txt '.[postgres,redis]'
 
 
 FROM python:3.11-slim
