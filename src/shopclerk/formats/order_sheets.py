@@ -52,6 +52,7 @@ class OrderSheets:
         self._chosen = chosen_columns(options.columns)
         self._tables: list[Table] = []
         self._places: dict[str, tuple[int, ...]] = {}
+        self._failed: list[tuple[Rows, BadCell]] = []
         self._asked: set[str] = set()
         self._tally: Counter[str] = Counter()
 
@@ -141,6 +142,7 @@ class OrderSheets:
             self._intake.sales.add(as_record(sale))
         self._tally["drafts"] += len(bills) - len(placed)
         self._count(sales)
+        self._report_failed()
 
     def _step(
         self, step: Callable[[T], U], orders: Iterable[tuple[Rows, T]]
@@ -151,16 +153,18 @@ class OrderSheets:
             try:
                 done.append((rows, step(so_far)))
             except BadCell as bad:
-                self._report(rows, bad)
+                self._failed.append((rows, bad))
         return done
 
-    def _report(self, rows: Rows, bad: BadCell) -> None:
+    def _report_failed(self) -> None:
         """What one flag settles is asked for once, so that it does not hide the other errors."""
-        for finding in all_errors(rows, bad.finding):
-            _, flag, setting = finding.message.partition(" --")
-            if not flag or setting not in self._asked:
-                self._asked.add(setting)
-                self._intake.errors.add(finding)
+        for rows, bad in sorted(self._failed, key=lambda each: each[0][0].number):
+            for finding in all_errors(rows, bad.finding):
+                _, flag, setting = finding.message.partition(" --")
+                if not flag or setting not in self._asked:
+                    self._asked.add(setting)
+                    self._intake.errors.add(finding)
+        self._failed.clear()
 
     def _count(self, sales: Sequence[Sale]) -> None:
         orders, intake = [sale.order for sale in sales], self._intake
