@@ -17,7 +17,7 @@ from shopclerk.formats.amounts import amount, currency_of
             "Fr. 1'049.50",
             "US$ 1049.50",
         ),
-        "$1,049.50 USD",
+        *("$1,049.50 USD", "1 049€50"),
     ],
 )
 @pytest.mark.parametrize("mark", [None, "point", "comma"])

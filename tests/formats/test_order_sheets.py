@@ -207,6 +207,36 @@ def test_vague_heading_is_told_by_its_cells(read):
     assert (order.net_paid, order.shipping, order.address.region) == (5, 0, "OR")
 
 
+def test_ticks_and_crosses_say_yes_and_no(read):
+    orders = read("Order,Total,Paid?,Sent?\n1,5.00,✓,✔️\n2,5.00,✓,✗\n3,5.00,❌,")
+
+    assert [(order.status, order.net_paid) for order in orders.values()] == [
+        ("shipped", 5),
+        ("confirmed", 5),
+        ("pending", 0),
+    ]
+
+
+def test_web_page_that_poses_as_a_workbook_is_refused_as_one(read):
+    with pytest.raises(BadInput, match=r"web page.*save it as XLSX"):
+        read("<html><table><tr><td>Order</td><td>Total</td></tr></table></html>")
+
+
+def test_last_row_of_a_long_sheet_settles_the_first_and_may_belong_to_it(read):
+    rows = [f"{n},03/04/2026,Mug,5.00" for n in range(1, 700)]
+
+    orders = read("\n".join(["Order,Date,Item,Price", *rows, "1,25/04/2026,Cup,4.00"]))
+
+    assert (len(orders), orders["1"].placed_at.month, orders["1"].subtotal) == (699, 4, 9)
+
+
+def test_bad_item_that_recurs_is_reported_on_each_of_its_rows(read):
+    with pytest.raises(BadInput) as raised:
+        read("Order,Item,Qty,Price\n1,Mug,two,5.00\n2,Mug,1,5.00\n3,Mug,two,5.00")
+
+    assert [each.row for each in raised.value.errors.listed] == [2, 4]
+
+
 def test_errors_are_listed_by_row_and_column(read):
     with pytest.raises(BadInput) as raised:
         read("""Order,Date,Email,Status,Item,Qty,Price

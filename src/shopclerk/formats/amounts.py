@@ -1,4 +1,4 @@
-"""Amounts of money as people write them: `1.049,50`, `$1,200.00`, `1 049,50 €`, `88元`."""
+"""Amounts of money as people write them: `1.049,50`, `$1,200.00`, `1 049,50 €`, `12€50`, `88元`."""
 
 import re
 import unicodedata
@@ -30,6 +30,7 @@ FINEST = Decimal("0.0001")
 
 _AMOUNT = re.compile(r"([a-z]+\.\s*|[^\d.,]*)([\d.,](?:[\d.,'’ ]*\d)?)(?:[.,][-–]*)?(\D*)", re.I)
 _SIMPLE = re.compile(r"(\d{1,9})([.,])(\d\d) ?([€£]?)", re.ASCII)
+_SIGN_AS_MARK = re.compile(r"(?<=\d) ?(€) ?(\d\d)$")
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:([.,'’ ])(?:\d{2,3}\1)*\d{3})")
 
 
@@ -48,7 +49,9 @@ def read_amount(text: str) -> Written | None:
         whole, between, cents, sign = simple.groups()
         number = Decimal(f"{whole}.{cents}")
         return Written(number, number, "point" if between == "." else "comma", sign)
-    match = len(text) <= MAX_LENGTH and _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text))
+    if len(text) > MAX_LENGTH:
+        return None
+    match = _AMOUNT.fullmatch(_SIGN_AS_MARK.sub(r",\2\1", unicodedata.normalize("NFKC", text)))
     if not match:
         return None
     before, digits, after = match.groups()

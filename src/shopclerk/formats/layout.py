@@ -187,11 +187,9 @@ def _fits(name: str, cell: str) -> bool:
         case "status":
             return key(cell) in words.statuses
         case "fulfilment_status":
-            return any(key(cell) in known for known in (words.statuses, words.yes, words.no))
+            return key(cell) in words.statuses or words.answer(cell) is not None
         case "payment_status":
-            return any(
-                key(cell) in known for known in (words.payment_statuses, words.yes, words.no)
-            )
+            return key(cell) in words.payment_statuses or words.answer(cell) is not None
         case "email":
             return "@" in cell
         case "tracking_number":

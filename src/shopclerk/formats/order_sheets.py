@@ -22,6 +22,7 @@ from shopclerk.formats.limits import limits_of, traits_of
 from shopclerk.formats.sheet_rows import OrderRows
 from shopclerk.formats.sheet_runs import runs_in
 from shopclerk.formats.sheet_sales import all_errors, billed, checked, described
+from shopclerk.formats.shop_file import first_character
 from shopclerk.formats.spool import Spool, batches
 from shopclerk.formats.stages import Context
 from shopclerk.formats.vocabulary import key, vocabulary
@@ -35,6 +36,7 @@ NO_HEADER = (
     "No row names a column of order numbers beside other columns of an order. "
     "Name it with --column 'HEADING=order_number'."
 )
+MARKUP = "It is a web page or XML, whatever its name. Open it in a spreadsheet and save it as XLSX."
 
 Rows = Sequence[SheetRow]
 T = TypeVar("T")
@@ -84,7 +86,7 @@ class OrderSheets:
         found = [each for each in map(self._table_in, sheets) if each]
         found = [each for each in found if each[0].layout.is_certain] or found
         if not found:
-            raise BadInput(NO_HEADER)
+            raise BadInput(MARKUP if first_character(file) == b"<" else NO_HEADER)
         for name in {sheet.name for sheet in sheets} - {table.name for table, _ in found}:
             self._intake.notes.append(f"The sheet {name!r} names no order numbers and is left out.")
         for table, _ in found:

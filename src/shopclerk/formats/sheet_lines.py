@@ -10,7 +10,7 @@ from html import unescape
 from shopclerk.formats.bills import MAX_NAME_LENGTH, BillLine
 from shopclerk.formats.cells import BadCell, SheetRow, Table, is_damaged
 from shopclerk.formats.layout import LINE_AMOUNTS, LINE_FIELDS
-from shopclerk.formats.vocabulary import key, vocabulary
+from shopclerk.formats.vocabulary import vocabulary
 from shopclerk.models.money import ZERO
 
 MAX_QUANTITY = 100_000
@@ -65,7 +65,7 @@ def _fields_of_line(slot: str, total_is_its_own: bool) -> tuple[str, ...]:
     return (*(name + slot for name in LINE_FIELDS), *of_order)
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=16_384)
 def _known_line(
     table: Table, slot: str, names: tuple[str, ...], *texts: str | None
 ) -> tuple[BillLine, bool]:
@@ -115,7 +115,7 @@ def _line(row: SheetRow, slot: str) -> tuple[BillLine, bool]:
         listed=listed or ZERO,
         discount=discount,
         tax=tax,
-        is_taxable=key(row.text(f"taxable{slot}")) not in vocabulary().no,
+        is_taxable=vocabulary().answer(row.text(f"taxable{slot}")) is not False,
         sku=None if sku is None or is_damaged(sku) else sku,
         refunded_units=quantity if stage in ("refunded", "cancelled") else 0,
     )

@@ -20,9 +20,8 @@ def stage_in(row: SheetRow, name: str) -> str | None:
     written, context = row.text(name), row.table.context
     if stage := context.stage(written):
         return stage
-    words = vocabulary()
-    if name == "fulfilment_status" and key(written) in words.yes | words.no:
-        return "shipped" if key(written) in words.yes else "pending"
+    if name == "fulfilment_status" and (has_left := vocabulary().answer(written)) is not None:
+        return "shipped" if has_left else "pending"
     if state := context.payment_statuses.get(key(written)):
         return STAGE_OF_PAYMENT.get(state, "pending")
     if row.value(name) is None:
@@ -87,8 +86,8 @@ def _payment_state(order: OrderRows) -> str | None:
     word = key(written)
     if word in known:
         return known[word]
-    if word in words.yes or word in words.no:
-        return "paid" if word in words.yes else "unpaid"
+    if (is_paid := words.answer(written)) is not None:
+        return "paid" if is_paid else "unpaid"
     if word not in words.blank:
         advice = f"Map it with --status '{written}=paid', or with unpaid"
         raise order.first("payment_status").error(

@@ -18,14 +18,17 @@ from shopclerk.models.shop import Customer, Order, Product, ShopFile
 from shopclerk.packing import check_nesting
 
 PROGRESS_EVERY = 2000
-BEFORE_JSON = codecs.BOM_UTF8 + codecs.BOM_UTF32 + b" \t\r\n"
+BEFORE_TEXT = codecs.BOM_UTF8 + codecs.BOM_UTF32 + b" \t\r\n"
 Entry = Customer | Product | Order
 
 
 def is_shop_file(file: Path) -> bool:
+    return file.suffix.lower() == ".json" or first_character(file) == b"{"
+
+
+def first_character(file: Path) -> bytes:
     with file.open("rb") as stream:
-        start = stream.read(256).lstrip(BEFORE_JSON)
-    return file.suffix.lower() == ".json" or start.startswith(b"{")
+        return stream.read(256).lstrip(BEFORE_TEXT)[:1]
 
 
 def read_shop_file(file: Path, intake: Intake, on_progress: OnProgress) -> None:

@@ -19,32 +19,18 @@ MAX_LENGTH = 80
 
 _ISO = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)? ?(?:Z|[+-][\d:]+)?)?")
 _CLOCK = re.compile(
-    r"(?:(?P<before>上午|下午|晚上)\s*)?(?<!\d)(?P<hour>\d\d?)"
-    r"(?:[:h时点](?P<minute>\d\d?)分?(?::?(?P<second>\d\d?)(?:\.\d+)?秒?)?|(?=\s*[ap]\.?m\b))"
-    r"\s*(?:(?P<after>[ap])\.?m\b\.?|uhr)?\s*(?P<zone>[a-z]{1,4}\b)?"
-    r"\s*(?P<offset>[+-]\d\d?(?::?\d\d)?$)?"
+    r"(?:(?P<before>凌晨|早上|上午|中午|下午|傍晚|晚上)\s*)?(?<!\d)(?P<hour>\d\d?)"
+    r"(?:(?:[:h时点]| h )(?P<minute>\d\d?)分?(?::?(?P<second>\d\d?)(?:\.\d+)?秒?)?"
+    r"|(?=\s*(?:[ap]\.?m|uhr)\b)| ?h\b|[时点])"
+    r"\s*(?:(?P<after>[ap])\.?m\b\.?|uhr)?\s*\(?(?P<zone>[a-z]{1,4}\b)?"
+    r"\s*(?:(?P<offset>[+-]\d\d?(?::?\d\d)?)(?=\)?$| \d{4}$))?"
 )
+_ZONE_NAME = re.compile(r"(?<=[+-]\d{4}) \(.*")
+"""JavaScript spells the zone out after its offset."""
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.-])(\d\d?)[/.-](\d\d?)[/.-]\d\d")
 _COMMON = re.compile(r"(\d\d?[/.-]\d\d?[/.-]\d{4})(?: (\d\d:\d\d(?::\d\d)?))?")
 _PARTS = re.compile(r"\d+|[^\W\d_]+")
-_FILLERS = {
-    "st",
-    "nd",
-    "rd",
-    "th",
-    "of",
-    "at",
-    "t",
-    "er",
-    "le",
-    "a",
-    "um",
-    "den",
-    "年",
-    "月",
-    "日",
-    "号",
-}
+_FILLERS = {"st", "nd", "rd", "th", "of", "at", "t", "er", "le", "a", "um", "den", *"年月日号"}
 
 
 @lru_cache(maxsize=16)
@@ -88,6 +74,7 @@ def _readings(text: str) -> dict[DateOrder | None, datetime]:
         if common := _COMMON.fullmatch(text):
             return _at(common[1], time.fromisoformat(common[2] or "00:00"))
         text = unicodedata.normalize("NFKC", text[:MAX_LENGTH]).lower()
+        text = _ZONE_NAME.sub("", text)
         if re.fullmatch(r"\d{5}([.,]\d+)?", text):
             seconds = round(float(text.replace(",", ".")) * 86_400)
             found = datetime.combine(SPREADSHEET_EPOCH, time()) + timedelta(seconds=seconds)
@@ -111,7 +98,8 @@ def _at(day_text: str, clock: time) -> dict[DateOrder | None, datetime]:
 def _clock(match: re.Match[str]) -> time:
     hour = int(match["hour"])
     if half := match["before"] or match["after"]:
-        hour = hour % 12 + (0 if half in ("a", "上午") else 12)
+        is_morning = half in ("a", "凌晨", "早上", "上午") or (half, hour) == ("中午", 11)
+        hour = hour % 12 + (0 if is_morning else 12)
     zone = None
     if offset := match["offset"]:
         hours, minutes = divmod(int(offset[1:].replace(":", "")), 100 if len(offset) > 3 else 1)

@@ -11,6 +11,8 @@ from typing import Any
 from shopclerk.settings import DATA
 
 HINT_RANK = 1000
+TICKS = "✓✔☑✅√"
+CROSSES = "✗✘✕✖❌☐×"
 
 _SPELT_OUT = str.maketrans({"#": "no", "°": "o", "%": "percent"})
 _WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
@@ -51,11 +53,16 @@ class Vocabulary:
         ]
         self.statuses = self._meanings("statuses")
         self.payment_statuses = self._meanings("payment_statuses")
-        self.yes, self.no = self._words("yes"), self._words("no")
+        self._answers = dict.fromkeys([*self._words("yes"), *TICKS], True)
+        self._answers |= dict.fromkeys([*self._words("no"), *CROSSES], False)
         self.blank = self._words("blank") | {""}
         self.sums = self._words("sums")
         self.free = self._words("free")
         self.cash_on_delivery = self._words("cash_on_delivery")
+
+    def answer(self, written: str) -> bool | None:
+        """Whether it says yes or no, in a word or with a mark."""
+        return self._answers.get(key(written) or written[:1])
 
     def _words(self, kind: str) -> set[str]:
         return {key(word) for words in self.languages.values() for word in words[kind]}
