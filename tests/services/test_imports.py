@@ -40,7 +40,8 @@ def test_file_reads_alike_as_people_save_and_type_it(read, encoding):
     ("content", "cause"),
     [
         ("{", "not a shop file"),
-        ("[" * 100_000, "not a shop file"),
+        ("[]", "not a shop file"),
+        ('{"orders":' + "[" * 100_000, "nested more than 200 levels deep"),
         ({"order": []}, "order: there is no such key"),
         ({"orders": [order("pending", discounts="5")]}, "did you mean discount"),
         ({"orders": [order("pending", placed_at="9999-12-31")]}, "the year must be"),

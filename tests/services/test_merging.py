@@ -84,6 +84,24 @@ def test_orders_of_every_batch_are_stored_alike(opened, database_url):
     assert shop.order("1099").items == shop.order("0").items
 
 
+def test_one_file_may_have_unchanged_changed_and_new_orders(shop):
+    def sheet(numbers, shipped=()):
+        rows = (
+            f"{n},c1,al@example.com,{'shipped' if n in shipped else 'paid'},5.00" for n in numbers
+        )
+        return "\n".join(["Order,Customer ID,Email,Status,Total", *rows])
+
+    shop.file(sheet(range(100)))
+    report = shop.file(sheet(range(200), shipped=[3, 80]))
+
+    assert (report.orders, report.new_orders, report.changed_orders) == (200, 100, 2)
+    assert [shop.order(n).status for n in ("79", "80", "199")] == [
+        "confirmed",
+        "shipped",
+        "confirmed",
+    ]
+
+
 def test_file_with_an_error_changes_nothing(shop):
     with pytest.raises(BadInput, match="row 602, column B"):
         shop.file("\n".join(["Order,Total", *(f"{n},5.00" for n in range(600)), "600,much"]))

@@ -1,6 +1,5 @@
 """`shopclerk import`"""
 
-import gc
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 
 LOGGED_EVERY = 10_000
 CHANGES_SHOWN = 20
-RARELY = 100_000
 
 
 def import_files(
@@ -65,10 +63,6 @@ def import_files(
     )
     caller = Caller.staff("command-line")
     with open_clerk(demo=False) as clerk, ExitStack() as checked:
-        # Records come and go by the million, and none of them is part of a cycle.
-        thresholds = gc.get_threshold()
-        checked.callback(gc.set_threshold, *thresholds)
-        gc.set_threshold(RARELY, *thresholds[1:])
         imports = clerk.services.imports
         with _progress() as show:
             intakes = [

@@ -145,7 +145,7 @@ class Filing:
         return taken
 
     def _take_turn(self, connection: Connection) -> None:
-        """A file and a webhook must not both merge into the same stored record."""
+        """No other import, and no decision, may touch a record between its reading and writing."""
         if self._writes:
             lock(connection, "imports")
 
@@ -214,6 +214,5 @@ def _differences(old: Order | None, new: Order) -> Iterator[str]:
 
 
 def _tell_ledger(connection: Connection, action: Action, record: Order | Customer) -> None:
-    if action.counts and after_import(action, record) != action:
-        actions.lock_subject(connection, action.customer_id, action.order_id)
-        actions.save(connection, after_import(actions.get(connection, action.id) or action, record))
+    if action.counts and (now := after_import(action, record)) != action:
+        actions.save(connection, now)
