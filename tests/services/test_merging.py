@@ -86,10 +86,8 @@ def test_orders_of_every_batch_are_stored_alike(opened, database_url):
 
 def test_one_file_may_have_unchanged_changed_and_new_orders(shop):
     def sheet(numbers, shipped=()):
-        rows = (
-            f"{n},c1,al@example.com,{'shipped' if n in shipped else 'paid'},5.00" for n in numbers
-        )
-        return "\n".join(["Order,Customer ID,Email,Status,Total", *rows])
+        rows = (f"{n},c1,{'shipped' if n in shipped else 'paid'},5.00" for n in numbers)
+        return "\n".join(["Order,Customer ID,Status,Total", *rows])
 
     shop.file(sheet(range(100)))
     report = shop.file(sheet(range(200), shipped=[3, 80]))
