@@ -1,16 +1,70 @@
 """Refuses input that is small as it comes, but would be huge or endlessly deep once it is read."""
 
-from collections.abc import Iterable
+import io
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
+from typing import BinaryIO
+from zipfile import ZipFile, is_zipfile
 
 from shopclerk.models import limits
-from shopclerk.models.errors import BadInput
+from shopclerk.models.errors import BadInput, TooLarge
 
 CHUNK_BYTES = limits.MIB
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 STEPS = dict.fromkeys(b"[{", 1) | dict.fromkeys(b"]}", -1)
+PDF_STREAM = re.compile(rb"(?<!end)stream\r?\n")
+PDF_PICTURE = re.compile(rb"/Subtype\s*/Image")
+PDF_DICTIONARY_BYTES = 2000
+PDF_STEP_BYTES = 4096
+
+
+def check_unpacked_size(packed: int, unpacked: int, most: int | None = None) -> None:
+    if most and unpacked > most:
+        raise TooLarge(f"The file unpacks to more than {most // limits.MIB} MiB. Split it.")
+    if unpacked > max(packed * limits.MAX_PACKING_RATIO, limits.SMALL_AT_ANY_RATIO):
+        raise TooLarge(f"The file unpacks to more than {limits.MAX_PACKING_RATIO} times its size.")
+
+
+def check_zip(stream: BinaryIO, most: int) -> None:
+    """For workbooks and Word files. What is no zip archive is left to its reader."""
+    if is_zipfile(stream):
+        try:
+            with ZipFile(stream) as archive:
+                unpacked = sum(member.file_size for member in archive.infolist())
+                check_unpacked_size(stream.seek(0, io.SEEK_END), unpacked, most)
+                # The sizes are the archive's own word. A member that is longer fails its checksum.
+                is_damaged = archive.testzip() is not None
+        except TooLarge:
+            raise
+        except Exception:  # Each kind of compression has errors of its own.
+            is_damaged = True
+        if is_damaged:
+            raise BadInput("The file is damaged, or has a password.")
+    stream.seek(0)
+
+
+def check_pdf(content: bytes, most: int) -> None:
+    """Counts the deflated streams, but for pictures, which are never unpacked here."""
+    for unpacked in accumulate(_inflated_sizes(content)):
+        check_unpacked_size(len(content), unpacked, most)
+
+
+def _inflated_sizes(pdf: bytes) -> Iterator[int]:
+    at = 0
+    while found := PDF_STREAM.search(pdf, at):
+        before = pdf[max(at, found.start() - PDF_DICTIONARY_BYTES) : found.start()]
+        at, inflater = found.end(), zlib.decompressobj()
+        if PDF_PICTURE.search(before.rpartition(b" obj")[2]):
+            continue
+        with suppress(zlib.error):
+            while not inflater.eof and (step := pdf[at : at + PDF_STEP_BYTES]):
+                yield len(inflater.decompress(step))
+                at += len(step) - len(inflater.unused_data)
 
 
 def check_nesting(json_file: Path) -> None:

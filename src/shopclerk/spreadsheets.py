@@ -14,7 +14,9 @@ from typing import BinaryIO
 import chardet
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from shopclerk.models.errors import BadInput
+from shopclerk.models.errors import BadInput, TooLarge
+from shopclerk.models.limits import MAX_SHEET_CELLS, MAX_UNPACKED_TABLE_BYTES
+from shopclerk.packing import check_zip
 
 Cell = str | float
 """Only a workbook's numbers are floats. Its dates are ISO text."""
@@ -99,17 +101,17 @@ def delimited_rows(lines: Iterable[str], separator: str, *, strict: bool) -> Ite
 
 def workbook_sheets(stream: BinaryIO, *, fill_merged: bool = True) -> list[Sheet]:
     """With `fill_merged`, each of the cells that were merged has their value."""
-    damaged = BadInput("The file is damaged, has a password, or is not a workbook.")
+    check_zip(stream, MAX_UNPACKED_TABLE_BYTES)
     try:
         book = CalamineWorkbook.from_filelike(stream)
     except CalamineError as error:
-        raise damaged from error
+        raise _refusal(error) from error
 
     def rows(name: str) -> Iterator[Row]:
         try:
             sheet = book.get_sheet_by_name(name)
         except CalamineError as error:
-            raise damaged from error
+            raise _refusal(error) from error
         if sheet.start is None:
             return iter(())
         margin: Row = [""] * sheet.start[1]
@@ -126,6 +128,14 @@ def workbook_sheets(stream: BinaryIO, *, fill_merged: bool = True) -> list[Sheet
 def text(cell: Cell) -> str:
     """A spreadsheet keeps 15 digits of a number, so a longer one comes out as `1.2E+17`."""
     return cell if isinstance(cell, str) else f"{cell:.15G}"
+
+
+def _refusal(error: CalamineError) -> BadInput:
+    if "limit exceeded" in str(error).lower():
+        return TooLarge(
+            f"A sheet spans more than {MAX_SHEET_CELLS:,} cells. Clear any that are far out."
+        )
+    return BadInput("The file is damaged, has a password, or is not a workbook.")
 
 
 def _encodings_of(stream: BinaryIO) -> list[str]:

@@ -13,6 +13,7 @@ from shopclerk.analytics import sql
 from shopclerk.analytics.sheets import Progress, Row, read_table
 from shopclerk.models.dataset import TAG_SEPARATOR
 from shopclerk.models.errors import BadInput
+from shopclerk.packing import check_nesting, check_unpacked_size
 
 Source = Callable[[DuckDBPyConnection, Path], None]
 """Makes the view, with a folder for its scratch files."""
@@ -61,6 +62,12 @@ def from_rows(rows: Iterable[Row]) -> Source:
 
 def _view_typed(connection: DuckDBPyConnection, file: Path, reader: str) -> None:
     try:
+        if file.suffix.lower() == ".parquet":
+            sizes = f"SELECT total_uncompressed_size FROM parquet_metadata({_path(file)})"
+            unpacked = sum(size for (size,) in connection.sql(sizes).fetchall())
+            check_unpacked_size(file.stat().st_size, unpacked)
+        else:
+            check_nesting(file)
         table = connection.sql(f"FROM {reader.format(_path(file))}")
     except duckdb.Error as error:
         cause = str(error).splitlines()[0].replace(str(file.absolute()), file.name)

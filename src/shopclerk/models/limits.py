@@ -11,7 +11,8 @@ MAX_UNPACKED_DOCUMENT_BYTES = 64 * MIB
 MAX_UNPACKED_TABLE_BYTES = 1024 * MIB
 MAX_PACKING_RATIO = 200
 SMALL_AT_ANY_RATIO = 8 * MIB
-MAX_SHEET_CELLS = 50_000_000
+MAX_SHEET_CELLS = 100_000_000
+"""Calamine's own limit, on the rectangle around a sheet's filled cells."""
 
 MAX_NESTING = 200
 """Pydantic's JSON parser stops at about this depth too."""

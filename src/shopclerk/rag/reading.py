@@ -6,10 +6,12 @@ from pathlib import Path
 
 import mammoth
 import pypdfium2
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
 from shopclerk.models.errors import BadInput
+from shopclerk.models.limits import MAX_NESTING, MAX_UNPACKED_DOCUMENT_BYTES, TOO_DEEP
+from shopclerk.packing import check_pdf, check_zip
 from shopclerk.rag import prose, sheets
 from shopclerk.spreadsheets import decode
 
@@ -42,6 +44,7 @@ def read_content(name: str, content: bytes) -> str:
 
 def _read_html(html: str) -> str:
     page = BeautifulSoup(html, "html.parser")
+    _check_depth(page)
     title = page.title.get_text(strip=True) if page.title else ""
     for element in page.select(NOT_CONTENT):
         element.extract()
@@ -61,17 +64,29 @@ def _read_html(html: str) -> str:
     return f"# {prose.escape(title)}\n\n{markdown}" if title and not content.h1 else markdown
 
 
+def _check_depth(page: BeautifulSoup) -> None:
+    level: list[Tag] = [page]
+    for _ in range(MAX_NESTING + 1):
+        level = [child for parent in level for child in parent.children if isinstance(child, Tag)]
+    if level:
+        raise BadInput(f"The file is {TOO_DEEP}. Look for tags that are never closed.")
+
+
 def _read_word(content: bytes) -> str:
+    check_zip(BytesIO(content), MAX_UNPACKED_DOCUMENT_BYTES)
     try:
         converted = mammoth.convert_to_html(
             BytesIO(content), style_map=WORD_STYLES, convert_image=lambda _: []
         )
+    except RecursionError:
+        raise BadInput(f"The file is {TOO_DEEP}.") from None
     except Exception as error:
         raise BadInput("The file is damaged, has a password, or is not a Word file.") from error
     return _read_html(converted.value)
 
 
 def _read_pdf(content: bytes) -> str:
+    check_pdf(content, MAX_UNPACKED_DOCUMENT_BYTES)
     try:
         with pypdfium2.PdfDocument(content) as pdf:
             pages = [page.get_textpage().get_text_bounded() for page in pdf]
