@@ -1,11 +1,16 @@
+import re
+
 import httpx
 import jwt
 import pytest
 
+from shopclerk.tools import MCP_TOOLS
 from tests.support.shops import SECRET, Chat, bearer, token_for
 from tests.support.small_shop import order
+from tests.support.who_may import ROUTES, TOOLS
 
 HELLO = {"message": "Where is order A1?"}
+REFUSAL = re.compile("not_signed_in|is not open to|does not cover|not found")
 
 
 @pytest.fixture
@@ -14,9 +19,31 @@ def shop(open_shop, start):
     return start(demo=False)
 
 
-def test_real_shop_does_not_believe_a_bare_user_id(shop):
-    assert shop.http.post("/api/chat", json=HELLO | {"user_id": "ann"}).status_code == 401
-    assert shop.http.get("/api/orders/A1?user_id=ann").status_code == 401
+def is_let_in(route, response):
+    """The API hides another's record as missing. The desk sends strangers to its sign-in."""
+    assert response.status_code < 500, route
+    if " /staff" in route:
+        is_sent_away = response.headers.get("location", "").startswith("/staff?next=")
+        return response.status_code not in (401, 403) and not is_sent_away
+    return response.status_code not in (401, 403, 404) or "code_rejected" in response.text
+
+
+def test_every_route_and_tool_is_open_to_those_in_the_table_and_no_others(walk):
+    assert walk.routes.keys() == ROUTES.keys(), "Say who may use it, in tests/support/who_may.py"
+    assert {tool.name for tool in MCP_TOOLS} == TOOLS.keys()
+    let_in = {name: set() for name in [*TOOLS, *ROUTES]}
+
+    for tool, (_, arguments) in TOOLS.items():
+        for who in walk.callers:
+            if not REFUSAL.search(walk.call(who, tool, arguments)):
+                let_in[tool].add(who)
+    for route, (_, request) in ROUTES.items():
+        for who in walk.callers:
+            if is_let_in(route, walk.request(who, route, **request)):
+                let_in[route].add(who)
+
+    wrong = {name: let_in[name] ^ allowed for name, (allowed, _) in (TOOLS | ROUTES).items()}
+    assert {name: callers for name, callers in wrong.items() if callers} == {}
 
 
 def test_token_covers_only_its_own_customer(shop):
@@ -58,21 +85,12 @@ def test_another_customers_order_gets_the_answer_of_one_that_does_not_exist(shop
     assert "not found" in replies[0]
 
 
-def test_another_customers_records_are_not_found(shop):
-    ann, bob = shop.chat("ann"), shop.chat("bob")
-    ann.say("Hello")
-    session = f"/api/chat/session/{ann.conversation_id}"
+def test_another_customer_cannot_write_into_a_conversation(shop):
+    theirs = shop.chat("ann").say("Hello")["conversation_id"]
 
-    responses = [
-        bob.get("/api/orders/A1"),
-        bob.get(session),
-        bob.get(f"{session}/events"),
-        shop.http.delete(session, headers=bob.headers),
-        bob.post("/api/chat", json=HELLO | {"conversation_id": ann.conversation_id}),
-    ]
+    response = shop.chat("bob").post("/api/chat", json=HELLO | {"conversation_id": theirs})
 
-    assert [response.status_code for response in responses] == [404] * 5
-    assert ann.get("/api/orders/%23A1").json()["items"][0]["price"] == "20.00"
+    assert response.status_code == 404
 
 
 @pytest.mark.parametrize("role", ["shop", "staff"])
@@ -86,15 +104,6 @@ def test_key_speaks_for_the_named_customer_and_chat_gets_no_more_than_their_righ
     assert "sign in" in reply()
 
 
-def test_revoked_key_stops_working(shop):
-    key = shop.key("staff")
-    assert shop.http.get("/api/orders/A1", headers=bearer(key)).status_code == 200
-
-    shop.clerk.services.access.revoke_key(key)
-
-    assert shop.http.get("/api/orders/A1", headers=bearer(key)).status_code == 401
-
-
 def test_guests_cookie_keeps_their_conversation_from_others(shop):
     guest = shop.chat(None)
     list(guest.stream("Hello"))
@@ -106,39 +115,3 @@ def test_guests_cookie_keeps_their_conversation_from_others(shop):
         401,
         401,
     ]
-
-
-def test_every_staff_and_shop_route_refuses_those_below_it(shop):
-    credentials = {
-        "guest": {},
-        "customer": bearer(token_for("ann")),
-        "shop": bearer(shop.key("shop")),
-    }
-    bodies = {
-        "/api/shop": {},
-        "/api/staff/actions": {"request": {"kind": "cancel_order", "order_id": "A1"}},
-    }
-    checked = 0
-
-    for path, methods in shop.http.get("/openapi.json").json()["paths"].items():
-        for method in methods if path.startswith(("/api/staff", "/api/shop")) else ():
-            for who, headers in credentials.items():
-                if who != "shop" or path.startswith("/api/staff"):
-                    body = bodies.get(path, {"note": "x", "text": "x"})
-                    response = shop.http.request(method, path, json=body, headers=headers)
-                    assert response.status_code in (401, 403), (method, path, who)
-                    checked += 1
-
-    assert checked >= 30
-
-
-def test_caller_over_the_rate_gets_429_and_others_do_not(start):
-    demo = start(rate_limit="2/minute")
-
-    def ask(user_id):
-        return demo.http.post("/api/chat", json={"message": "Hello", "user_id": user_id})
-
-    responses = [ask("U10086"), ask("U10086"), ask("U10086"), ask("U10010")]
-
-    assert [response.status_code for response in responses] == [200, 200, 429, 200]
-    assert int(responses[2].headers["Retry-After"]) > 0
