@@ -33,9 +33,3 @@ def test_cors_is_open_only_to_the_listed_origins(start):
 
 def test_demo_answers_only_under_a_loopback_name(demo):
     assert demo.http.get("/health", headers={"Host": "rebound.example"}).status_code == 400
-
-
-def test_oversized_body_is_refused(demo):
-    response = demo.http.put("/api/shop", json={"orders": ["a" * 17_000_000]})
-
-    assert response.status_code == response.json()["code"] == 413

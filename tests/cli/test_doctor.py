@@ -6,6 +6,7 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from tests.support.receivers import Mailbox
+from tests.support.redis import RedisServer
 from tests.support.scripted_model import KEY, Fail
 from tests.support.serving import free_port, program
 from tests.support.small_shop import order
@@ -149,3 +150,16 @@ def test_rule_is_shown_beside_the_passage_that_contradicts_it(shopclerk, open_sh
         "note Rule return_window_days = 30, but the document says 14 days. "
         "returns.md, Returns: “Return any item within 14 days.”"
     ) in shown
+
+
+def test_doctor_tries_redis_and_never_shows_its_password(shopclerk, configure):
+    with RedisServer() as redis:
+        configure(redis_url=redis.url)
+        assert "ok    Redis" in shopclerk("doctor")[1]
+
+    configure(redis_url=redis.url.replace("//", "//:open-sesame@"))
+    status, said, logged = shopclerk("doctor")
+
+    assert status == 1
+    assert "FAIL  Redis" in said
+    assert "open-sesame" not in said + logged

@@ -1,0 +1,62 @@
+"""The table in docs/limits.md says what the code does."""
+
+import re
+
+from shopclerk.analytics import sheets, worker
+from shopclerk.app import throttle
+from shopclerk.models import limits
+from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
+from shopclerk.models.limits import MIB
+from shopclerk.services import guests, library, staff
+from shopclerk.settings import Settings
+
+
+def test_each_row_has_the_figures_that_are_enforced(pytestconfig):
+    default = Settings()
+    enforced = {
+        "A request's body": [limits.MAX_BODY_BYTES / MIB],
+        "The body of `PUT /api/shop`": [limits.MAX_PUSH_BYTES / MIB],
+        "A message": [MAX_MESSAGE_LENGTH],
+        "Nesting in JSON bodies, shop files, data sets and HTML": [limits.MAX_NESTING],
+        "An order export or sheet": [limits.MAX_IMPORT_UPLOAD_BYTES / MIB],
+        "Documents, at one time": [limits.MAX_DOCUMENT_UPLOAD_BYTES / MIB],
+        "A document's text": [library.MAX_TEXT_BYTES / 1000],
+        "A workbook, unpacked": [limits.MAX_UNPACKED_TABLE_BYTES / MIB],
+        "A Word file or a PDF, unpacked": [limits.MAX_UNPACKED_DOCUMENT_BYTES / MIB],
+        "Any of those, or Parquet, unpacked": [
+            limits.MAX_PACKING_RATIO,
+            limits.SMALL_AT_ANY_RATIO / MIB,
+        ],
+        "The rectangle around a sheet's filled cells": [limits.MAX_SHEET_CELLS],
+        "A data set in a sheet": [sheets.MAX_COLUMNS],
+        "Messages from one caller": [int(default.rate_limit.removesuffix("/minute"))],
+        "Other requests from one caller": [
+            throttle.REQUESTS_TO_A_MESSAGE,
+            throttle.FEWEST_REQUESTS_A_MINUTE,
+        ],
+        "A key's requests in all, and its messages that name no customer": [
+            throttle.CALLERS_TO_A_KEY
+        ],
+        f"Wrong passwords in {staff.TRIES_COUNT_FOR_MINUTES} minutes": [
+            staff.MAX_TRIES_FOR_PAIR,
+            staff.MAX_TRIES_FOR_NAME,
+            staff.MAX_TRIES_FOR_ADDRESS,
+        ],
+        "A guest's codes": [guests.MAX_CODES_A_DAY],
+        "Tries at one code": [guests.MAX_TRIES],
+        "In one process": [default.max_streams],
+        "Of one caller in it": [1, throttle.CALLERS_TO_FILL_STREAMS],
+        "Calls in one turn": [default.max_model_calls],
+        "Calls in a day": [default.daily_model_calls],
+        "Tokens in a day, in and out": [default.daily_model_tokens],
+        "A query's time": [default.query_timeout],
+        "Its result": [worker.MAX_ROWS, worker.MAX_BYTES / 1000, worker.MAX_CELL_LENGTH],
+    }
+    page = (pytestconfig.rootpath / "docs" / "limits.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (.+) \| (.+) \| .+ \|$", page.partition("\n## ")[0], re.MULTILINE)
+
+    stated = {
+        subject: [int(figure) for figure in re.findall(r"\d+", limit.replace(",", ""))]
+        for subject, limit in rows[1:]
+    }
+    assert stated == enforced
