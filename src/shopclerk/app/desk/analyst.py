@@ -9,13 +9,13 @@ from functools import partial
 from io import StringIO
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Query
+from fastapi import APIRouter, Depends, Form, Query
 from fastapi.responses import Response
 
 from shopclerk.agent.analyst.inquiry import Inquiry
 from shopclerk.agent.analyst.suggesting import openers
 from shopclerk.agent.analyst.tables import Table, shown, tables_of
-from shopclerk.app.desk.visit import Entry, TheVisit, Visit
+from shopclerk.app.desk.visit import Entry, TheVisit, Visit, asks_the_model
 from shopclerk.app.markup import to_html
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Conversation, Message, MessageText, Mode, Step
@@ -92,7 +92,7 @@ def page(
     )
 
 
-@router.post("/ask")
+@router.post("/ask", dependencies=[Depends(asks_the_model)])
 async def ask(
     visit: TheVisit,
     question: Annotated[MessageText, Form()],

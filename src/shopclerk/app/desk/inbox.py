@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Query
+from fastapi import APIRouter, Depends, Form, Query
 from fastapi.responses import Response
 
 from shopclerk.app.desk.customers import Dossier
 from shopclerk.app.desk.paging import PAGE_SIZE, Paged, PageNumber, Search
-from shopclerk.app.desk.visit import Entry, TheVisit, Visit
+from shopclerk.app.desk.visit import Entry, TheVisit, Visit, asks_the_model
 from shopclerk.app.markup import to_html
 from shopclerk.models.action import Stage
 from shopclerk.models.conversation import Message, MessageText, Outcome
@@ -84,7 +84,7 @@ def write(
     return _back_to(visit, conversation_id)
 
 
-@router.post("/{conversation_id}/draft")
+@router.post("/{conversation_id}/draft", dependencies=[Depends(asks_the_model)])
 async def draft(visit: TheVisit, conversation_id: Id) -> dict[str, str]:
     return {"text": await visit.clerk.assistant.draft(visit.caller, conversation_id)}
 

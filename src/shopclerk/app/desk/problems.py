@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from shopclerk.app.desk.visit import ROOT, SCRIPT_HEADER, TOKEN_FIELD, Visit
-from shopclerk.app.errors import STATUSES
+from shopclerk.app.errors import STATUSES, headers_for
 from shopclerk.models.errors import NotSignedIn, ShopclerkError, describe_problems
 from shopclerk.models.rules import Refused
 from shopclerk.settings import Shop
@@ -39,7 +39,9 @@ def install(desk: FastAPI) -> None:
             visit = await asyncio.to_thread(Visit, request)
             back = visit.link(page=request.query_params.get("page"))
             return visit.redirect(f"{ROOT}?{urlencode({'next': back})}")
-        return await _tell(request, STATUSES.get(type(error), 503), explain(error))
+        response = await _tell(request, STATUSES.get(type(error), 503), explain(error))
+        response.headers.update(headers_for(error))
+        return response
 
     @desk.exception_handler(RequestValidationError)
     @desk.exception_handler(ValidationError)
@@ -81,6 +83,8 @@ async def _tell(request: Request, status: int, problem: str) -> Response:
 
 async def _typed(request: Request) -> dict[str, str]:
     """What a form held that was sent without the script, which would have left it in place."""
+    if request.headers.get("Content-Type", "").startswith("multipart/"):
+        return {}  # A stranger's upload is not worth spooling to disk.
     try:
         form = await request.form()
     except (HTTPException, RuntimeError):  # The body is too large, damaged, or gone.

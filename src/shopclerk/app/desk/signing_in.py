@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Form, Query
 from fastapi.responses import Response
 
 from shopclerk.app.desk.visit import ROOT, SESSION_COOKIE, AnyVisit, TheVisit, Visit
-from shopclerk.app.errors import STATUSES
+from shopclerk.app.errors import STATUSES, headers_for
 from shopclerk.models.errors import NotSignedIn, TooManyRequests
 from shopclerk.services.staff import DEMO_NAME
 
@@ -44,7 +44,9 @@ def sign_in(
     try:
         session = visit.services.staff.sign_in(name, password, client.host if client else "")
     except (NotSignedIn, TooManyRequests) as error:
-        return _form(visit, next_page, name, str(error), STATUSES[type(error)])
+        response = _form(visit, next_page, name, str(error), STATUSES[type(error)])
+        response.headers.update(headers_for(error))
+        return response
     return _enter(visit, session, next_page)
 
 

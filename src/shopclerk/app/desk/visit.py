@@ -13,6 +13,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
 from shopclerk.app.desk.showing import Show
 from shopclerk.app.pages import HEADERS, THEME_COOKIE, templates
+from shopclerk.app.throttle import throttle_of
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import Forbidden, NotSignedIn
 from shopclerk.models.shop import Customer
@@ -137,7 +138,13 @@ def _is_foreign(request: Request) -> bool:
     return site in ("same-site", "cross-site") and mode != "navigate"
 
 
-AnyVisit = Annotated[Visit, Depends()]
+def _counted(request: Request) -> Visit:
+    visit = Visit(request)
+    throttle_of(request).count(request, visit.account.caller if visit.account else None)
+    return visit
+
+
+AnyVisit = Annotated[Visit, Depends(_counted)]
 
 
 async def signed_in(visit: AnyVisit) -> AsyncIterator[Visit]:
@@ -151,3 +158,7 @@ async def signed_in(visit: AnyVisit) -> AsyncIterator[Visit]:
 
 
 TheVisit = Annotated[Visit, Depends(signed_in)]
+
+
+def asks_the_model(visit: TheVisit) -> None:
+    throttle_of(visit.request).count(visit.request, visit.caller, is_message=True)
