@@ -1,37 +1,32 @@
 """Measures the search: on WixQA beside the plain recipe, and on the demo shop's policies.
 
-python benchmarks/retrieval.py [DATA_FOLDER] [--model NAME] [--only PART] [--size N]
+python benchmarks/retrieval.py [DATA_FOLDER] [--model NAME] [--only PART]
 """
 
 import argparse
 import csv
 import json
-import resource
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from functools import partial
 from importlib.resources import files
 from itertools import combinations
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
-from timeit import timeit
 from typing import Any
 
 import numpy as np
 import platformdirs
 from langchain_text_splitters import RecursiveCharacterTextSplitter
 
-from shopclerk.models.knowledge import Embedding, Excerpt, Passage
+from shopclerk.models.knowledge import Passage
 from shopclerk.models.value import utc_now
 from shopclerk.rag.embedding import Embedder, Embedders
-from shopclerk.rag.encoding import STORED, Encoder
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.rag.providers import choose_embedders
 from shopclerk.rag.splitting import compose, split
 from shopclerk.services.knowledge import Knowledge
-from shopclerk.store import knowledge as store
 from shopclerk.store.database import Database
 
 ROOT = Path(__file__).parent.parent
@@ -42,15 +37,10 @@ PASSAGES = 30
 
 
 @contextmanager
-def empty_knowledge(embedders: Embedders) -> Iterator[tuple[Knowledge, Database]]:
+def knowledge_of(documents: Mapping[str, str], embedders: Embedders) -> Iterator[Knowledge]:
     with TemporaryDirectory() as home, closing(Database(f"sqlite:///{home}/shop.db")) as database:
         database.migrate()
-        yield Knowledge(database, embedders, LanguageDetector.load(), Path(home), utc_now), database
-
-
-@contextmanager
-def knowledge_of(documents: Mapping[str, str], embedders: Embedders) -> Iterator[Knowledge]:
-    with empty_knowledge(embedders) as (knowledge, _):
+        knowledge = Knowledge(database, embedders, LanguageDetector.load(), Path(home), utc_now)
         for source, text in documents.items():
             knowledge.add(source, text)
         yield knowledge
@@ -192,45 +182,14 @@ def measure_gaps(embedders: Embedders) -> None:
         print(f"Of the policies' own questions, an answer is first for: {taken:.2f}")
 
 
-def measure_speed(size: int, embedders: Embedders) -> None:
-    """Made-up English passages: random vectors, and 70 words each at natural frequencies."""
-    random = np.random.default_rng(0)
-    queries = [row[1] for row in read_questions()["answerable"]]
-    words = np.array([*distinct(" ".join(queries).split()), *(f"w{n}" for n in range(50_000))])
-    encoder = Encoder(embedders)
-    width = len(encoder.question("sample", None).vector)
-
-    def passage() -> tuple[Excerpt, str, Embedding]:
-        text = " ".join(words[(len(words) ** random.random(70)).astype(int)])
-        vectors = (random.normal(size=(2, width)) / width**0.5).astype(STORED)
-        return Excerpt("Title", text), "en", Embedding(encoder.name, *map(bytes, vectors))
-
-    with empty_knowledge(embedders) as (knowledge, database):
-        for first in range(0, size, 1000):
-            with database.write() as connection:
-                contents = [passage() for _ in range(min(1000, size - first))]
-                store.replace_document(connection, f"{first}.md", "", contents, utc_now())
-        building = timeit(knowledge.warm, number=1)
-        times = [timeit(partial(knowledge.search, query), number=1) * 1000 for query in queries]
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"{size} passages: indexed in {building:.1f} s, at most {peak:.0f} MB resident")
-    print(
-        "A search: median {:.0f} ms, 95% within {:.0f} ms".format(*np.percentile(times, [50, 95]))
-    )
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, default=ROOT.parent / "shared" / "data")
     parser.add_argument("--model", help="a sentence-transformers model, in place of the default")
     parser.add_argument("--only", choices=["wixqa", "policies", "gaps"])
-    parser.add_argument("--size", type=int, help="instead, time searches among this many passages")
     arguments = parser.parse_args()
     local = Embedders.local(platformdirs.user_cache_path("shopclerk"))
     embedders = choose_embedders(local, arguments.model, None, None)
-    if arguments.size:
-        measure_speed(arguments.size, embedders)
-        return
     if arguments.only in (None, "gaps"):
         measure_gaps(embedders)
     if arguments.only in (None, "policies"):

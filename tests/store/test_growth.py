@@ -1,0 +1,75 @@
+"""SQLite counts the steps of each statement, which tells a scan without any clock."""
+
+import re
+from collections import Counter
+from contextlib import contextmanager
+
+import pytest
+from sqlalchemy import Engine, event
+
+from benchmarks.growth import pattern
+from benchmarks.growth.filling import Copy, add_copies
+from benchmarks.growth.visits import Visitor
+from shopclerk.services import gaps, order_search
+from shopclerk.store import counting, words
+
+COPIES = 30
+STEPS_AT_ONCE = 10
+CAPS = [
+    (counting, "MOST"),
+    (words, "LATEST"),
+    (words, "COMMON"),
+    (gaps, "ASKINGS_READ"),
+    (order_search, "MAX_CUSTOMERS"),
+]
+
+
+@contextmanager
+def counting_steps():
+    """Gives the most steps that each statement took."""
+    most = Counter()
+
+    def watch(_connection, cursor, statement, *_):
+        name, steps = re.sub(r"\(\?(, \?)*\)|\s+", " ", statement), 0
+
+        def count():
+            nonlocal steps
+            steps += STEPS_AT_ONCE
+            most[name] = max(most[name], steps)
+
+        cursor.connection.set_progress_handler(count, STEPS_AT_ONCE)
+
+    event.listen(Engine, "before_cursor_execute", watch)
+    try:
+        yield most
+    finally:
+        event.remove(Engine, "before_cursor_execute", watch)
+
+
+@pytest.mark.sqlite
+def test_no_turn_or_page_reads_more_when_the_history_triples(start, models, tmp_path, monkeypatch):
+    for module, cap in CAPS:
+        monkeypatch.setattr(module, cap, COPIES - 2)
+    monkeypatch.setattr("shopclerk.services.live.QUICK_TO_COPY", 0)
+    waiting, settled = pattern.live_through(tmp_path / "pattern", models)
+    shop = start(demo=False)
+    pattern.open_shop(shop.clerk)
+    add_copies(shop.clerk.database, [Copy(n, 1 + n, waiting) for n in range(COPIES)])
+    visitor = Visitor(shop)
+    visits = visitor.turns() | visitor.chores()
+    for pages in visitor.pages().values():
+        visits |= pages
+
+    def steps():
+        with counting_steps() as most:
+            for visit in visits.values():
+                visit()()
+        return most
+
+    before = steps()
+    add_copies(shop.clerk.database, [Copy(n, 1 + n, settled) for n in range(COPIES, 3 * COPIES)])
+    after = steps()
+
+    assert len(after) > 50
+    grown = [sql for sql, steps in after.items() if steps > 1.5 * before[sql] + 100]
+    assert not grown, "\n".join(f"{before[sql]} steps became {after[sql]}: {sql}" for sql in grown)
