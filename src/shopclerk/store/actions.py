@@ -51,10 +51,10 @@ def open_proposals(
     connection: Connection, order_id: str | None, customer_id: str | None
 ) -> list[Action]:
     """Those on the order or, with no order, those on the customer's account."""
-    subject = [actions.c.order_id == order_id]
-    if order_id is None:
-        subject.append(actions.c.customer_id == customer_id)
-    return _where(connection, actions.c.stage == Stage.PROPOSED, *subject)
+    subject = actions.c.order_id == order_id if order_id else actions.c.customer_id == customer_id
+    # Asked for by stage, SQLite would go through every proposal that was ever left unanswered.
+    found = _where(connection, subject)
+    return [each for each in found if each.stage is Stage.PROPOSED and each.order_id == order_id]
 
 
 def at_stages(
