@@ -96,16 +96,19 @@ def unresolved_since(connection: Connection, moment: datetime) -> list[Ticket]:
 
 
 def _conditions(connection: Connection, wanted: TicketFilter) -> Iterator[ColumnElement[bool]]:
-    sought = [word.removeprefix("#") for word in comparable(wanted.search).split()]
-    yield from (tickets.c.words.contains(word, autoescape=True) for word in sought)
-    # The indexes begin with the status.
-    yield tickets.c.status.in_(wanted.statuses or list(TicketStatus))
+    ids = words.tickets_with(connection, wanted.search)
+    if ids is not None:
+        latest = select(tickets.c.id).order_by(tickets.c.created_at.desc()).limit(words.LATEST)
+        yield tickets.c.id.in_({*ids, *connection.scalars(latest)})
+    if wanted.customer_id:
+        yield tickets.c.customer_id == wanted.customer_id
+    # The lists' indexes begin with the status, which is disguised when a better one applies.
+    has_better_index = ids is not None or wanted.customer_id
+    status = tickets.c.status + "" if has_better_index else tickets.c.status
+    yield status.in_(wanted.statuses or list(TicketStatus))
     if wanted.priority:
         yield tickets.c.priority == wanted.priority
     if wanted.assignee:
         yield tickets.c.assignee == wanted.assignee
-    if wanted.customer_id:
-        yield tickets.c.customer_id == wanted.customer_id
-    elif (ids := words.tickets_with(connection, wanted.search)) is not None:
-        latest = select(tickets.c.id).order_by(tickets.c.created_at.desc()).limit(words.LATEST)
-        yield tickets.c.id.in_({*ids, *connection.scalars(latest)})
+    for word in comparable(wanted.search).split():
+        yield tickets.c.words.contains(word.removeprefix("#"), autoescape=True)

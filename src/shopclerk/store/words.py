@@ -18,6 +18,7 @@ LATEST = 500
 """So many conversations or tickets are searched in full, whatever the index says."""
 COMMON = 1000
 """A word that is used so often is found sooner by reading from the latest backwards."""
+WORDS_TRIED = 6
 MAX_WORD_LENGTH = 40
 UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 # In a script without spaces, each pair of characters is a word.
@@ -85,7 +86,8 @@ def fewest(alternatives: Iterable[Found]) -> Found:
 def _with_rarest_word(
     connection: Connection, ids: Select[Any], column: Column[str], text: str
 ) -> Found:
-    return fewest(unless_common(connection, ids.where(column == word)) for word in _words(text))
+    longest = sorted(_words(text), key=len, reverse=True)[:WORDS_TRIED]
+    return fewest(unless_common(connection, ids.where(column == word)) for word in longest)
 
 
 def _words(text: str) -> set[str]:
