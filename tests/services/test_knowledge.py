@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -183,6 +184,22 @@ def test_searches_stay_right_while_documents_are_added(knowledge):
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(add_and_search, range(12))) == {"gifts.md"}
     assert len(knowledge.documents()) == 13
+
+
+def test_index_that_followed_the_changes_ranks_as_a_new_one_does(start, knowledge, folder):
+    knowledge.add("gifts.md", WRAPPING)
+    knowledge.add("hours.md", HOURS)
+    knowledge.add("cards.md", "# Gift cards\n\nA gift card never expires.")
+    knowledge.warm()
+    knowledge.remove("hours.md")
+    knowledge.add("gifts.md", WRAPPING.replace("3 USD", "4 USD") + HOURS)
+
+    running, restarted = knowledge.ranked("gift paper"), start().ranked("gift paper")
+    shutil.rmtree(folder)
+    new = start().ranked("gift paper")
+
+    assert len(new) == 3
+    assert running == restarted == new
 
 
 def test_restart_uses_the_saved_index(start, knowledge, folder):

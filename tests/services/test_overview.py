@@ -60,6 +60,24 @@ def test_days_and_thumbs_follow_the_shops_clock(clerk):
     assert (figures.thumbs_up, figures.thumbs_down) == (4, 0)
 
 
+def test_change_to_an_earlier_day_shows_once_its_turn_to_be_counted_comes(clerk, clock):
+    overviews, ten_days_ago = clerk.services.overviews, NOW - timedelta(days=10)
+
+    def counted_after_a_sweep():
+        clock.advance(minutes=1)
+        overviews.recount()
+        return overviews.of_last(STAFF, 30).conversations
+
+    talk(clerk, ten_days_ago)
+    assert [counted_after_a_sweep(), counted_after_a_sweep()] == [1, 1]
+
+    talk(clerk, ten_days_ago)
+    talk(clerk)
+    assert overviews.of_last(STAFF, 30).conversations == 2
+    counted_after_a_sweep()
+    assert counted_after_a_sweep() == 3
+
+
 def test_first_reply_is_timed_from_the_call_for_staff(clerk):
     def called(start, answered, status="resolved", cause="asked"):
         hand_off = HandOff(

@@ -13,7 +13,9 @@ from benchmarks.growth.visits import Visitor
 from shopclerk.services import gaps, order_search
 from shopclerk.store import counting, words
 
-COPIES = 30
+COPIES = 60
+"""Enough to fill a page of each list, and to reach the lowered caps."""
+CAP = 40
 STEPS_AT_ONCE = 10
 CAPS = [
     (counting, "MOST"),
@@ -49,12 +51,13 @@ def counting_steps():
 @pytest.mark.sqlite
 def test_no_turn_or_page_reads_more_when_the_history_triples(start, models, tmp_path, monkeypatch):
     for module, cap in CAPS:
-        monkeypatch.setattr(module, cap, COPIES - 2)
+        monkeypatch.setattr(module, cap, CAP)
     monkeypatch.setattr("shopclerk.services.live.QUICK_TO_COPY", 0)
     waiting, settled = pattern.live_through(tmp_path / "pattern", models)
     shop = start(demo=False)
     pattern.open_shop(shop.clerk)
-    add_copies(shop.clerk.database, [Copy(n, 1 + n, waiting) for n in range(COPIES)])
+    copies = [Copy(n, 1 + n, settled if n % 2 else waiting) for n in range(COPIES)]
+    add_copies(shop.clerk.database, copies)
     visitor = Visitor(shop)
     visits = visitor.turns() | visitor.chores()
     for pages in visitor.pages().values():
@@ -67,6 +70,9 @@ def test_no_turn_or_page_reads_more_when_the_history_triples(start, models, tmp_
         return most
 
     before = steps()
+    # A customer's own orders are all read, which docs/growth.md says.
+    for order in settled["orders"]:
+        order["customer_id"] = order["customer_id"].replace(pattern.WHOLESALER, pattern.NUMBER)
     add_copies(shop.clerk.database, [Copy(n, 1 + n, settled) for n in range(COPIES, 3 * COPIES)])
     after = steps()
 

@@ -1,4 +1,6 @@
+from shopclerk.store import words
 from tests.support.hand_offs import PERSON, Staff
+from tests.support.small_shop import STAFF
 
 
 def test_inbox_puts_the_gravest_first_and_filters_searches_and_pages(staffed, database_url):
@@ -30,6 +32,30 @@ def test_inbox_puts_the_gravest_first_and_filters_searches_and_pages(staffed, da
     }
     for search, found in searches.items():
         assert staff.inbox(view="all", search=search) == found, search
+
+
+def test_old_conversation_is_found_by_whole_words_until_it_is_deleted(staffed, clock, monkeypatch):
+    monkeypatch.setattr(words, "LATEST", 1)
+    monkeypatch.setattr(words, "COMMON", 3)
+    shop = staffed()
+    staff, old = Staff(shop), shop.chat("ann")
+    old.say("Hello, my Zeppelin-shaped lamp is für Jörg. 退货运费")
+    ticket_id = old.say(PERSON)["used_tools"][0]["result"]["ticket_id"]
+    for who in ("bob", "cyd", "dee"):
+        shop.chat(who).say("Hello")
+    clock.advance(minutes=1)
+    shop.clerk.services.inbox.index_messages()
+
+    for search in ("ZEPPELIN", "hello jörg", "运费", "ann@example.com", "ann", ticket_id):
+        assert staff.inbox(view="all", search=search) == [old.conversation_id], search
+    assert staff.inbox(view="all", search="hello")[-1] == old.conversation_id
+    assert staff.inbox(view="all", search="zeppelin bob") == []
+    assert staff.inbox(view="all", search="zeppel") == []
+    assert staff.inbox(search="zeppel") == [old.conversation_id]
+
+    shop.clerk.services.privacy.erase(STAFF.but(customer_id="ann"))
+    with shop.clerk.database.read() as connection:
+        assert words.conversations_with(connection, "zeppelin") == [set(), set()]
 
 
 def test_outcome_is_solved_only_on_the_customers_word(demo):
