@@ -57,7 +57,13 @@ class Worklist:
         """Newest first."""
         caller.require(Role.STAFF)
         with self._database.read() as connection:
-            return outbox.undismissed(connection, UNDELIVERED, limit, offset)
+            # The index is in order for one status at a time.
+            found = [
+                delivery
+                for status in UNDELIVERED
+                for delivery in outbox.undismissed(connection, [status], offset + limit, 0)
+            ]
+        return sorted(found, key=lambda each: each.created_at, reverse=True)[offset:][:limit]
 
     def count_undelivered(self, caller: Caller) -> int:
         """A shop with no mail server can do nothing about unsent e-mails, so they do not count."""
