@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, and_, func, select, update
+from sqlalchemy import ColumnElement, Connection, and_, select, update
 
 from shopclerk.models.outbox import Delivery, DeliveryStatus
+from shopclerk.store.counting import count_some
 from shopclerk.store.database import upsert
 from shopclerk.store.tables import outbox
 
@@ -38,7 +39,7 @@ def undismissed(
 
 
 def count_undismissed(connection: Connection, statuses: Sequence[DeliveryStatus]) -> int:
-    return connection.execute(select(func.count()).where(_is_undismissed(statuses))).scalar_one()
+    return count_some(connection, outbox, _is_undismissed(statuses))
 
 
 def dismiss(connection: Connection, delivery_id: str, now: datetime) -> bool:
