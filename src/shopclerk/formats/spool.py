@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from tempfile import TemporaryFile
-from typing import TypeVar
+from typing import IO, TypeVar
 
 T = TypeVar("T")
 
@@ -12,7 +12,7 @@ class Spool:
     """Each record is one line of JSON."""
 
     def __init__(self) -> None:
-        self._file = TemporaryFile(buffering=32 * 1024)  # noqa: SIM115
+        self._file: IO[bytes] = TemporaryFile(buffering=32 * 1024)  # noqa: SIM115
         self._size = 0
         self.count = 0
 

@@ -1,0 +1,79 @@
+"""Finds the tables of orders in a file, and settles how their dates and numbers are read."""
+
+import codecs
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from shopclerk.formats.cells import Table
+from shopclerk.formats.intake import Intake
+from shopclerk.formats.layout import chosen_columns, find_layout, rate_header
+from shopclerk.formats.shop_file import first_character
+from shopclerk.formats.stages import Context
+from shopclerk.formats.vocabulary import key, vocabulary
+from shopclerk.models.errors import BadInput
+from shopclerk.models.imports import Finding, ImportOptions
+from shopclerk.spreadsheets import Row, Sheet, read_sheets, text
+
+HEADER_SEARCH_ROWS = 200
+NO_HEADER = (
+    "No row names a column of order numbers beside other columns of an order. "
+    "Name it with --column 'HEADING=order_number'."
+)
+MARKUP = "It is a web page or XML, whatever its name. Open it in a spreadsheet and save it as XLSX."
+
+Found = tuple[Table, Iterator[Row]]
+"""A table, and the rows under its header."""
+
+
+def find_tables(
+    file: Path, options: ImportOptions, context: Context, intake: Intake
+) -> list[Found]:
+    """The intake learns which sheets and columns are read."""
+    wanted, chosen = options.sheet, chosen_columns(options.columns)
+    sheets = read_sheets(file, lambda rows: rate_header(rows, chosen), _encoding(options))
+    if wanted and sheets[0].name:
+        names = ", ".join(sheet.name for sheet in sheets)
+        if not (sheets := [sheet for sheet in sheets if key(sheet.name) == key(wanted)]):
+            raise BadInput(f"There is no sheet {wanted!r}, only {names}.")
+    found = [each for sheet in sheets if (each := _table_in(sheet, chosen, context))]
+    found = [each for each in found if each[0].layout.is_certain] or found
+    if not found:
+        raise BadInput(MARKUP if first_character(file) == b"<" else NO_HEADER)
+    for name in {sheet.name for sheet in sheets} - {table.name for table, _ in found}:
+        intake.notes.append(f"The sheet {name!r} names no order numbers and is left out.")
+    for table, _ in found:
+        fields = {at: name.partition("#")[0] for name, at in table.layout.columns.items()}
+        headings = enumerate(map(text, table.layout.header))
+        intake.columns |= {name: fields.get(at, "") for at, name in headings if name}
+    for name in chosen.keys() - set(map(key, intake.columns)):
+        intake.warnings.add(Finding(message=f"--column names {name!r}, which is absent."))
+    return found
+
+
+def settle_habits(tables: Sequence[Table], options: ImportOptions) -> None:
+    """A flag counts first, then the file's unmistakable values, then its language."""
+    shown: set[Any] = {habit for table in tables for habit in table.shown}
+    for table in tables:
+        usual = vocabulary().languages[table.layout.language]
+        dates = shown & {"dmy", "mdy"} or {usual.get("dates")}
+        marks = shown & {"point", "comma"} or {usual.get("decimal")}
+        table.dates = options.dates or (dates.pop() if len(dates) == 1 else None)
+        table.decimal = options.decimal or (marks.pop() if len(marks) == 1 else None)
+        table.reports_delivery |= table.layout.has("delivered_at")
+
+
+def _table_in(sheet: Sheet, chosen: Mapping[str, str], context: Context) -> Found | None:
+    rows = sheet.rows()
+    top = list(islice(rows, HEADER_SEARCH_ROWS))
+    if (layout := find_layout(top, chosen)) is None:
+        return None
+    return Table(sheet.name, layout, context), chain(top[layout.row :], rows)
+
+
+def _encoding(options: ImportOptions) -> str | None:
+    try:
+        return options.encoding and codecs.lookup(options.encoding).name
+    except LookupError:
+        raise BadInput(f"--encoding: {options.encoding!r} is not an encoding.") from None
