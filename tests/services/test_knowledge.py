@@ -202,6 +202,26 @@ def test_index_that_followed_the_changes_ranks_as_a_new_one_does(start, knowledg
     assert running == restarted == new
 
 
+def test_few_changes_to_a_large_index_are_found_without_writing_it_again(
+    start, knowledge, folder, monkeypatch
+):
+    monkeypatch.setattr("shopclerk.rag.patching.MAX_SHARE", 2)
+    knowledge.add("hours.md", HOURS)
+    knowledge.add("gifts.md", WRAPPING)
+    knowledge.warm()
+    saved = (folder / "index.npz").read_bytes()
+
+    knowledge.add("gifts.md", WRAPPING.replace("recycled paper", "tissue"))
+    knowledge.remove("hours.md")
+    knowledge.warm()
+
+    for process in (knowledge, start()):
+        [found] = process.ranked("When are you open?")
+        assert process.search("wrapping in tissue")[0].text == found.text
+        assert "tissue" in found.text
+    assert (folder / "index.npz").read_bytes() == saved
+
+
 def test_restart_uses_the_saved_index(start, knowledge, folder):
     knowledge.add("gifts.md", WRAPPING)
     found = knowledge.search("gift wrapping")

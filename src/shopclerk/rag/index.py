@@ -49,7 +49,7 @@ class VectorIndex:
             self._index.train(np.array([[-1.0], [1.0]], np.float32).repeat(len(vector), axis=1))
         self._index.add_with_ids(vector[None], np.array([passage_id]))
 
-    def nearest(self, vector: Vectors | None, count: int) -> list[int]:
+    def nearest(self, vector: Vectors | None, count: int, left_out: NDArray[np.int64]) -> list[int]:
         if self._index is None or vector is None:
             return []
         if len(vector) != self._index.d:
@@ -57,8 +57,9 @@ class VectorIndex:
                 "The embedding model is not the one that embedded the documents. Serve it under a "
                 "new name and set SHOPCLERK_EMBEDDING_MODEL to that, to embed them again."
             )
-        _, ids = self._index.search(vector[None], count)
-        return [found for found in ids[0].tolist() if found >= 0]
+        _, ids = self._index.search(vector[None], count + left_out.size)
+        found: list[int] = ids[(ids >= 0) & ~np.isin(ids, left_out)][:count].tolist()
+        return found
 
     def serialize(self) -> NDArray[np.uint8]:
         return np.empty(0, np.uint8) if self._index is None else faiss.serialize_index(self._index)
@@ -109,15 +110,23 @@ class Index:
             keywords,
         )
 
-    def candidates(self, question: Question, count: int) -> dict[int, float]:
+    def candidates(
+        self,
+        question: Question,
+        count: int,
+        gone: NDArray[np.bool_] | None = None,
+        statistics: Keywords | None = None,
+    ) -> dict[int, float]:
         """The ids of the best passages by each measure, with how well their keywords match."""
-        matches = self.keywords.match(terms(question.text, question.language))
+        left_out = np.flatnonzero([] if gone is None else gone)
+        matches = self.keywords.match(terms(question.text, question.language), statistics)
+        matches[left_out] = 0
         best = np.flatnonzero(matches)
         if best.size > count:
             best = best[np.argpartition(-matches[best], count)[:count]]
         nearest = [
-            *self.multilingual.nearest(question.vector, count),
-            *self.english.nearest(question.english_vector, count),
+            *self.multilingual.nearest(question.vector, count, self.ids[left_out]),
+            *self.english.nearest(question.english_vector, count, self.ids[left_out]),
         ]
         rows = np.append(best, np.flatnonzero(np.isin(self.ids, nearest)))
         return dict(zip(self.ids[rows].tolist(), matches[rows].tolist(), strict=True))

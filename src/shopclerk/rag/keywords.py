@@ -1,5 +1,6 @@
 """BM25 over stemmed words, and over characters and their pairs in scripts that have no spaces."""
 
+import math
 import re
 import unicodedata
 from array import array
@@ -93,25 +94,30 @@ class Keywords:
             np.append(self.lengths, lengths),
         )
 
-    def match(self, query: list[str]) -> NDArray[np.float32]:
+    def match(self, query: list[str], statistics: "Keywords | None" = None) -> NDArray[np.float32]:
         """Each passage's BM25 score as a share of the most that this query could score.
 
         Unlike the raw score, that means the same for any query and any number of passages.
+        `statistics` are the passages that say what is rare and what is long, if not these.
         """
-        size = len(self.lengths)
-        scores = np.zeros(size, dtype=np.float32)
+        usual = statistics or self
+        scores = np.zeros(len(self.lengths), dtype=np.float32)
         most = 0.0
         for term in set(query):
-            column = self.columns.get(term)
-            start, end = (0, 0) if column is None else self.starts[column : column + 2]
-            rarity = float(np.log((size + 1) / (max(end - start, 1) + 0.5)))
-            rows, counts = self.rows[start:end], self.counts[start:end]
-            np.add.at(scores, rows, rarity * (counts / (counts + self._damping.take(rows))))
+            holders = max(len(usual._column(term)[0]), 1)
+            rarity = math.log((len(usual.lengths) + 1) / (holders + 0.5))
+            rows, counts = self._column(term)
+            length = self.lengths.take(rows) / usual._mean_length
+            damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length)
+            scores[rows] += rarity * counts / (counts + damping)
             most += rarity
         return scores / most if most > 0 else scores
 
+    def _column(self, term: str) -> tuple[NDArray[np.int32], NDArray[np.uint16]]:
+        column = self.columns.get(term)
+        start, end = (0, 0) if column is None else self.starts[column : column + 2]
+        return self.rows[start:end], self.counts[start:end]
+
     @cached_property
-    def _damping(self) -> NDArray[np.float32]:
-        relative = self.lengths / self.lengths.mean()
-        damping = SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * relative)
-        return np.asarray(damping, np.float32)
+    def _mean_length(self) -> float:
+        return float(self.lengths.mean())

@@ -23,7 +23,7 @@ from shopclerk.store.database import Database
 
 # The index and the splitter are imported on first use: their libraries take a second to load.
 if TYPE_CHECKING:
-    from shopclerk.rag.index import Index
+    from shopclerk.rag.patching import PatchedIndex
 
 CANDIDATES = 30
 BATCH = 128
@@ -52,7 +52,7 @@ class Knowledge:
         self._index_folder = index_folder
         self._clock = clock
         self._starter_folder = starter_folder
-        self._index: Index | None = None
+        self._index: PatchedIndex | None = None
         self._indexed_version: str | None = None
         self._is_saved = True
         self._indexing = threading.Lock()
@@ -127,7 +127,7 @@ class Knowledge:
         """Every candidate, best first, however irrelevant."""
         query = UNPRINTABLE.sub("", query)
         index = self._current_index()
-        if not index.ids.size or not any(character.isalnum() for character in query):
+        if index.is_empty or not any(character.isalnum() for character in query):
             return []
         question = self._encoder.question(query, self.language_of(query, language))
         matches = index.candidates(question, depth)
@@ -142,19 +142,22 @@ class Knowledge:
     def language_of(self, text: str, likely: str | None = None) -> str | None:
         return self._detector.detect(text) or likely or ("en" if text.isascii() else None)
 
-    def _current_index(self) -> "Index":
+    def _current_index(self) -> "PatchedIndex":
         from shopclerk.rag.index import Index
+        from shopclerk.rag.patching import PatchedIndex
 
         with self._indexing:
             self._add_starters()
             is_first = self._index is None
-            index = self._index or Index.load(self._index_folder, self._encoder.name)
+            index = self._index or PatchedIndex.of(
+                Index.load(self._index_folder, self._encoder.name)
+            )
             index = self._index = self._caught_up(index)
         if is_first:
             self._save_index()
         return index
 
-    def _caught_up(self, index: "Index") -> "Index":
+    def _caught_up(self, index: "PatchedIndex") -> "PatchedIndex":
         with self._database.read() as connection:
             if store.version(connection) == self._indexed_version:
                 return index
@@ -165,14 +168,14 @@ class Knowledge:
             fetch = partial(store.passages_in, connection, model=self._encoder.name)
             updated = index.updated(store.revisions(connection), fetch)
         self._indexed_version = version
-        self._is_saved &= updated is index
+        self._is_saved &= updated.base is index.base
         return updated
 
     def _save_index(self) -> None:
         """Searches go on meanwhile. A file that lags behind only makes the next start slower."""
         if self._index and not self._is_saved:
             self._is_saved = True
-            self._index.save(self._index_folder)
+            self._index.base.save(self._index_folder)
 
     def _add_starters(self) -> None:
         if (folder := self._starter_folder) is None:

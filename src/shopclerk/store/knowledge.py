@@ -30,9 +30,9 @@ def _new_revision() -> int:
     return secrets.randbits(63)
 
 
-def revisions(connection: Connection) -> list[int]:
-    """One for each document. It changes whenever the document's passages do."""
-    return list(connection.scalars(select(documents.c.revision)))
+def revisions(connection: Connection) -> dict[int, int]:
+    """Each document's, with its number of passages. It changes whenever they do."""
+    return dict(connection.execute(select(documents.c.revision, documents.c.passages)).all())
 
 
 def list_documents(connection: Connection) -> list[Document]:
