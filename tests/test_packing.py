@@ -106,6 +106,5 @@ def test_files_that_nest_too_deeply_are_refused(tmp_path, open_shop):
 def test_depth_is_counted_outside_strings_wherever_the_chunks_part(text, chunk_size, excess):
     depth = limits.MAX_NESTING + excess
     source = (f"[{json.dumps(text)}," * depth + "0" + "]" * depth).encode()
-    chunks = [source[at : at + chunk_size] for at in range(0, len(source), chunk_size)]
 
-    assert nests_too_deeply(chunks) == bool(excess)
+    assert nests_too_deeply(BytesIO(source), chunk_size) == bool(excess)

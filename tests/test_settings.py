@@ -14,6 +14,8 @@ from shopclerk.settings import Settings, ShopConfig
         ("SHOPCLERK_MAX_MODEL_CALLS", "0", None),
         ("SHOPCLERK_SHORTCUTS", "maybe", None),
         ("SHOPCLERK_RATE_LIMIT", "lots", None),
+        ("SHOPCLERK_RATE_LIMIT", "0/minute", None),
+        ("SHOPCLERK_REDIS_URL", "localhost:6379", None),
         ("SHOPCLERK_LOG_LEVEL", "chatty", None),
         ("SHOPCLERK_WEBHOOK_SECRET", "whsec_a", None),
         ("DEEPSEEK_API_BASE", "api.deepseek.com", None),

@@ -3,9 +3,8 @@
 import io
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO
@@ -14,7 +13,6 @@ from zipfile import ZipFile, is_zipfile
 from shopclerk.models import limits
 from shopclerk.models.errors import BadInput, TooLarge
 
-CHUNK_BYTES = limits.MIB
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 STEPS = dict.fromkeys(b"[{", 1) | dict.fromkeys(b"]}", -1)
 PDF_STREAM = re.compile(rb"(?<!end)stream\r?\n")
@@ -69,14 +67,14 @@ def _inflated_sizes(pdf: bytes) -> Iterator[int]:
 
 def check_nesting(json_file: Path) -> None:
     with json_file.open("rb") as stream:
-        if nests_too_deeply(iter(partial(stream.read, CHUNK_BYTES), b"")):
+        if nests_too_deeply(stream):
             raise BadInput(f"The file is {limits.TOO_DEEP}.")
 
 
-def nests_too_deeply(json_chunks: Iterable[bytes]) -> bool:
+def nests_too_deeply(json: BinaryIO, chunk_bytes: int = limits.MIB) -> bool:
     """Counts the brackets outside strings, since depth is what would bring a parser down."""
     depth, in_string, escape = 0, 0, b""
-    for chunk in json_chunks:
+    while chunk := json.read(chunk_bytes):
         # Without its zero bytes, UTF-16 has the same brackets and quotes as UTF-8.
         text = (escape + chunk.replace(b"\0", b"")).replace(b"\\\\", b"").replace(b'\\"', b"")
         escape = b"\\" if text.endswith(b"\\") else b""

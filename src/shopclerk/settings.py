@@ -3,6 +3,7 @@
 import tomllib
 from contextlib import suppress
 from datetime import datetime, timedelta
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
@@ -124,6 +125,18 @@ class Settings(BaseSettings):
             if only.amount and not others:
                 return rate
         raise ValueError("must look like 30/minute")
+
+    @field_validator("redis_url")
+    @classmethod
+    def _is_a_redis_url(cls, url: SecretStr | None) -> SecretStr | None:
+        try:
+            if url:
+                import_module("redis").ConnectionPool.from_url(url.get_secret_value())
+        except ImportError:
+            raise ValueError("needs the extra named redis") from None
+        except ValueError:
+            raise ValueError("must look like redis://host:6379/0") from None
+        return url
 
     @field_validator("webhook_secret")
     @classmethod

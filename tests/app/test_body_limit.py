@@ -1,6 +1,7 @@
 import json
 
 from shopclerk.models import limits
+from tests.support.desk import Desk, text_of
 from tests.support.shops import bearer
 
 JSON = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
@@ -21,6 +22,17 @@ def test_body_past_its_limit_is_refused_whether_or_not_its_length_is_declared(de
         for content, headers in ((body, JSON), (iter([body]), JSON), (body, {})):
             status, error = send(demo, route, content, headers)
             assert (status, error["error"]) == (413, "too_large"), route
+
+
+def test_upload_past_its_limit_gets_a_page_that_names_the_limit(demo):
+    desk = Desk(demo.http)
+    desk.post("/staff/demo")
+    files = {"files": ("terms.md", b"a" * limits.MAX_DOCUMENT_UPLOAD_BYTES)}
+
+    refused = desk.post("/staff/knowledge/upload", files)
+
+    assert refused.status_code == 413
+    assert "At most 32 MiB" in text_of(refused)
 
 
 def test_json_that_is_too_deep_or_cannot_be_stored_is_refused_on_every_way_in(demo):

@@ -4,7 +4,9 @@ from contextlib import ExitStack
 import pytest
 
 from shopclerk.app import throttle
+from shopclerk.services.staff import MAX_TRIES_FOR_PAIR
 from shopclerk.store.rates import REDIS_PAUSE
+from tests.support.desk import Desk
 from tests.support.redis import RedisServer
 from tests.support.serving import eventually
 from tests.support.shops import bearer, token_for
@@ -83,6 +85,19 @@ def test_every_route_but_the_fixed_pages_is_under_a_rate(walk, monkeypatch):
     ]
 
     assert unlimited == []
+
+
+def test_desks_guesses_at_a_password_and_its_model_calls_are_limited(start):
+    shop = start(rate_limit="1/hour")
+    desk = Desk(shop.http)
+
+    guesses = [desk.sign_in("Mia") for _ in range(MAX_TRIES_FOR_PAIR + 1)]
+    desk.post("/staff/demo")
+    draft = desk.post(f"/staff/inbox/{say(shop, CUSTOMER).json()['conversation_id']}/draft")
+    question = desk.post("/staff/analyst/ask", question="How many tickets are there?")
+
+    assert statuses(*guesses[-2:], draft, question) == [401, 429, 200, 429]
+    assert all(int(refused.headers["Retry-After"]) > 0 for refused in (guesses[-1], question))
 
 
 def test_requests_have_a_rate_of_their_own(start, monkeypatch):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from io import BytesIO
 
 from pydantic_core import from_json
 from starlette.datastructures import Headers
@@ -87,7 +88,7 @@ def _replaying(body: bytes, receive: Receive) -> Receive:
 
 def _check_json(body: bytes) -> None:
     """Python's parser takes NaN and half a surrogate pair, which cannot be stored or sent back."""
-    if nests_too_deeply([body]):
+    if nests_too_deeply(BytesIO(body)):
         raise BadInput(f"The body is {limits.TOO_DEEP}.")
     try:
         from_json(body.decode(json.detect_encoding(body)), allow_inf_nan=False)

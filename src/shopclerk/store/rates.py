@@ -5,12 +5,12 @@ import time
 from datetime import datetime, timedelta
 
 from limits import RateLimitItem
-from limits.errors import ConfigurationError, StorageError
+from limits.errors import StorageError
 from limits.storage import MemoryStorage, RedisStorage
 from limits.strategies import FixedWindowRateLimiter
 from loguru import logger
 
-from shopclerk.models.errors import BadSetting, Unavailable
+from shopclerk.models.errors import Unavailable
 from shopclerk.models.value import Clock
 
 REDIS_TIMEOUT_SECONDS = 0.5
@@ -38,7 +38,8 @@ class RateCounts:
             wait = _count(FixedWindowRateLimiter(self._redis), rate, key)
         except StorageError as error:
             if not self._down_until:
-                logger.warning("Rates count per process until Redis is back: {}", _cause(error))
+                cause = error.storage_error
+                logger.warning("Rates count per process until Redis is back: {}", cause)
             self._down_until = self._clock() + REDIS_PAUSE
             return _count(self._own, rate, key)
         if down_until:
@@ -52,7 +53,7 @@ class RateCounts:
             if self._redis:
                 self._redis.incr("probe", expiry=1)
         except StorageError as error:
-            raise Unavailable(_cause(error)) from error
+            raise Unavailable(str(error.storage_error)) from error
 
     def close(self) -> None:
         if self._redis:
@@ -67,19 +68,10 @@ def _count(limiter: FixedWindowRateLimiter, rate: RateLimitItem, key: tuple[str,
 
 def _open_redis(url: str) -> RedisStorage:
     """Connects only when it is first used."""
-    try:
-        return RedisStorage(
-            url,
-            key_prefix="shopclerk",
-            wrap_exceptions=True,
-            socket_timeout=REDIS_TIMEOUT_SECONDS,
-            socket_connect_timeout=REDIS_TIMEOUT_SECONDS,
-        )
-    except ConfigurationError:
-        raise BadSetting("SHOPCLERK_REDIS_URL needs the extra named redis.") from None
-    except ValueError:
-        raise BadSetting("SHOPCLERK_REDIS_URL must look like redis://host:6379/0.") from None
-
-
-def _cause(error: StorageError) -> str:
-    return str(error.storage_error)
+    return RedisStorage(
+        url,
+        key_prefix="shopclerk",
+        wrap_exceptions=True,
+        socket_timeout=REDIS_TIMEOUT_SECONDS,
+        socket_connect_timeout=REDIS_TIMEOUT_SECONDS,
+    )
