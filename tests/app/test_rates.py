@@ -29,7 +29,7 @@ def statuses(*responses):
     return [response.status_code for response in responses]
 
 
-def test_caller_over_the_rate_is_told_how_long_to_wait_and_can_still_read(start):
+def test_caller_over_the_rate_is_told_how_long_to_wait_and_can_still_read(start, clock):
     shop = start(rate_limit="2/hour")
 
     *allowed, refused = (say(shop, CUSTOMER) for _ in range(3))
@@ -38,6 +38,10 @@ def test_caller_over_the_rate_is_told_how_long_to_wait_and_can_still_read(start)
     assert refused.json()["error"] == "too_many_requests"
     assert 0 < int(refused.headers["Retry-After"]) <= 3600
     assert shop.http.get("/api/chat/sessions", headers=CUSTOMER).status_code == 200
+    clock.advance(minutes=30)
+    assert say(shop, CUSTOMER).status_code == 429
+    clock.advance(minutes=30)
+    assert say(shop, CUSTOMER).status_code == 200
 
 
 def test_guests_count_by_address_and_an_ipv6_network_is_one_address(start):
