@@ -28,6 +28,7 @@ def test_each_row_has_the_figures_that_are_enforced(pytestconfig):
             limits.SMALL_AT_ANY_RATIO / MIB,
         ],
         "The rectangle around a sheet's filled cells": [limits.MAX_SHEET_CELLS],
+        "A backup to restore, unpacked": [],
         "A data set in a sheet": [sheets.MAX_COLUMNS],
         "Messages from one caller": [int(default.rate_limit.removesuffix("/minute"))],
         "Other requests from one caller": [
