@@ -1,4 +1,4 @@
-"""A hundred orders and a hundred messages, lived through for real, that are then copied."""
+"""A hundred orders and about as many messages, lived through for real, that are then copied."""
 
 import json
 import re

@@ -15,7 +15,8 @@ from bm25s import stopwords
 from numpy.typing import NDArray
 from Stemmer import Stemmer
 
-UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+from shopclerk.rag.language import UNSPACED
+
 RUNS = re.compile(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+)")
 ACCENTS = re.compile(r"[\u0300-\u036f]")
 STOPWORDS = {

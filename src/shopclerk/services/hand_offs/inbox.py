@@ -20,7 +20,7 @@ from shopclerk.store.database import Database, lock
 from shopclerk.wording import Wording
 
 MESSAGES_SHOWN = 200
-INDEXED_AT_ONCE = 200
+INDEXED_AT_ONCE = 50
 INDEXED_AFTER = timedelta(seconds=30)
 """By then, every message with a lower id has been committed."""
 
