@@ -20,17 +20,19 @@ def is_closed(port):
         return client.connect_ex(("127.0.0.1", port)) != 0
 
 
-@pytest.mark.sqlite
 @pytest.mark.parametrize("workers", [1, 2])
-def test_sigterm_finishes_the_turns_in_flight_and_ends_idle_streams(open_shop, model, workers):
-    shop, gate = open_shop(), threading.Event()
+def test_sigterm_finishes_the_turns_in_flight_and_ends_idle_streams(
+    open_shop, model, workers, database_url
+):
+    shop, gate = open_shop(database_url=database_url), threading.Event()
     conversations = shop.services.conversations
     model.will(*[Say(REPLY, gate=gate)] * 3)
     settings = {"deepseek_api_key": KEY, "deepseek_api_base": model.url, "shortcuts": "false"}
+    settings |= {"database_url": database_url, "turn_timeout": 600}
 
     with (
         ThreadPoolExecutor() as pool,
-        ServerProcess(shop.clerk.home, workers, turn_timeout=600, **settings) as server,
+        ServerProcess(shop.clerk.home, workers, **settings) as server,
         client_of(server.url) as http,
     ):
         plain, streamed, abandoned, idle = chats = [
