@@ -3,6 +3,8 @@ from datetime import UTC, timedelta
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from sqlalchemy import Engine, event
+from sqlalchemy.exc import OperationalError
 
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Mode, Step
@@ -115,14 +117,16 @@ def test_counts_outlast_a_database_that_fails_and_its_5xx_is_an_error(start):
     shop = start(demo=False)
     key, meter = bearer(shop.key("staff")), shop.clerk.services.meter
 
-    def rename(table, to):
-        with shop.clerk.database.write() as connection:
-            connection.exec_driver_sql(f"ALTER TABLE {table} RENAME TO {to}")
+    def fail(_connection, _cursor, statement, *_):
+        if "tallies" in statement:
+            raise OperationalError(statement, None, OSError("The disk failed."))
 
-    rename("tallies", "elsewhere")
-    meter.turn(Intent.QUESTION, Mode.BUILTIN, "answered", 0.1, [])
-    assert shop.http.get("/metrics", headers=key).status_code == 503
-    rename("elsewhere", "tallies")
+    event.listen(Engine, "before_cursor_execute", fail)
+    try:
+        meter.turn(Intent.QUESTION, Mode.BUILTIN, "answered", 0.1, [])
+        assert shop.http.get("/metrics", headers=key).status_code == 503
+    finally:
+        event.remove(Engine, "before_cursor_execute", fail)
 
     total = scrape(shop)
     assert (total("turns_total"), total("errors_total", source="http")) == (1, 1)
