@@ -57,20 +57,19 @@ class Agent:
         attempt: Attempt | None = None,
     ) -> Answer:
         began, caller = time.perf_counter(), caller.in_chat(conversation_id)
-        services, conversations = self._services, self._services.conversations
-        patience = self._settings.turn_timeout
-        async with conversations.floor(caller, conversation_id, patience) as floor:
-            if attempt and (first := await to_thread(conversations.answered, caller, attempt)):
+        turns, patience = self._services.turns, self._settings.turn_timeout
+        async with turns.floor(caller, conversation_id, patience) as floor:
+            if attempt and (first := await to_thread(turns.answered, caller, attempt)):
                 return first
             turn = await to_thread(self._load, caller, conversation_id, utterance, listener)
             reply = await to_thread(self._escalation.at_once, turn)
             if reply is None:
                 reply = await to_thread(self._escalation.after, turn, await self._answer(turn))
             exchange = exchange_of(turn, _dated(turn, reply), has_model=self._provider is not None)
-            answer = await to_thread(conversations.store_turn, caller, floor, exchange, attempt)
+            answer = await to_thread(turns.store, caller, floor, exchange, attempt)
         if listener and answer.mode is Mode.BUILTIN:
             listener(answer.reply)
-        account_for(services.meter, turn, reply, answer, time.perf_counter() - began)
+        account_for(self._services.meter, turn, reply, answer, time.perf_counter() - began)
         return answer
 
     async def _answer(self, turn: Turn) -> Reply:

@@ -63,7 +63,7 @@ class Assistant:
         with suppress(NotFound):
             # The turn that called staff may not be stored yet.
             with suppress(Busy):
-                async with self._services.conversations.floor(SHOPCLERK, talk, self._patience):
+                async with self._services.turns.floor(SHOPCLERK, talk, self._patience):
                     pass
             thread = await asyncio.to_thread(inbox.thread, SHOPCLERK, talk, MESSAGES_READ)
             briefing = thread.briefing

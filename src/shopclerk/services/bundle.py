@@ -30,6 +30,7 @@ from shopclerk.services.products import Products
 from shopclerk.services.profiles import Profiles
 from shopclerk.services.staff import StaffAccounts
 from shopclerk.services.tickets import Tickets
+from shopclerk.services.turns import Turns
 from shopclerk.services.watch import Watch
 from shopclerk.services.worklist import Worklist
 from shopclerk.settings import ShopConfig
@@ -66,5 +67,6 @@ class Services:
     proposals: Proposals
     staff: StaffAccounts
     tickets: Tickets
+    turns: Turns
     watch: Watch
     worklist: Worklist

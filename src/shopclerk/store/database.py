@@ -61,15 +61,13 @@ class Database:
     def write(self, *, durable: bool = True) -> Iterator[Connection]:
         """Commits on leaving, or rolls back on an exception. Keep it short.
 
-        What is not `durable` does not wait for the disk, so a power cut can lose it, until the next
-        commit that is.
+        On SQLite, what is not `durable` does not wait for the disk. A power cut can lose it until
+        the next commit that is.
         """
         with self._only_writer(), self._transaction() as connection:
             if self._is_sqlite:
                 synchronous = "FULL" if durable else "NORMAL"
                 _directly(connection, f"PRAGMA synchronous = {synchronous}; BEGIN IMMEDIATE")
-            elif not durable:
-                connection.exec_driver_sql("SET LOCAL synchronous_commit = off")
             yield connection
 
     @contextmanager

@@ -1,23 +1,31 @@
 """The analyst's tools. Each reads one data set, and names it in its result."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
 from shopclerk.analytics.snapshot import Snapshot
+from shopclerk.models.analysis import (
+    Categories,
+    ColumnFacts,
+    Count,
+    Hit,
+    Hits,
+    Intents,
+    QueryResult,
+    Records,
+    Schema,
+    Summary,
+)
 from shopclerk.models.dataset import (
     ALL_TAGS,
     TABLE,
     TAG_SEPARATOR,
     Dataset,
     Kind,
-    Record,
-    Roles,
-    Rows,
     Selection,
     percent,
 )
-from shopclerk.models.value import Value
 from shopclerk.tools.definition import Call, tool
 from shopclerk.tools.staff import STAFF
 
@@ -40,78 +48,6 @@ Keyword = Annotated[str | None, _name("Only messages that contain this text, in 
 WithCounts = Annotated[bool, Field(description="Also give the number of records in each.")]
 
 analyst_tool = tool(roles=STAFF, about_a_customer=False)
-
-
-class FromDataset(Value):
-    dataset: str
-
-
-class Categories(FromDataset):
-    categories: tuple[str, ...] = Field(description="The commonest first.")
-    counts: dict[str, int] | None
-    total: int = Field(description="Of all the records.")
-
-
-class Intents(FromDataset):
-    category: str | None
-    intents: tuple[str, ...] = Field(description="The commonest first.")
-    counts: dict[str, int] | None
-    total: int = Field(description="Of the records in that category, or else of all.")
-
-
-class Count(FromDataset):
-    count: int
-    total: int
-    pct: float = Field(description="The count as a percentage of the total.")
-    filter: Selection
-
-
-class Records(Count):
-    records: tuple[Record, ...]
-
-
-class Summary(Count):
-    intents: dict[str, int]
-    samples: tuple[Record, ...]
-
-
-class ColumnFacts(Value):
-    name: str
-    type: str
-    nulls: int
-    examples: tuple[str, ...]
-    distinct: int | None = Field(description="For a column of labels or tags.")
-
-
-class Schema(FromDataset):
-    table: str = TABLE
-    rows: int
-    columns: tuple[ColumnFacts, ...]
-    roles: Roles = Field(description="The columns that the other tools read.")
-    notes: tuple[str, ...]
-    source: str
-    licence: str | None
-    datasets: tuple[str, ...] = Field(description="All that there are, the default first.")
-
-
-class QueryResult(Rows, FromDataset):
-    pass
-
-
-class Hit(Value):
-    source: str
-    title: str
-    text: str
-    score: float
-    answer: str | None
-    category: str | None
-    intent: str | None
-
-
-class Hits(FromDataset):
-    passages: tuple[Hit, ...]
-    status: Literal["ready", "indexing"]
-    note: str | None = None
 
 
 @analyst_tool

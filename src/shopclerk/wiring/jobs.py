@@ -19,7 +19,7 @@ from shopclerk.store.database import Database
 
 def sweep(database: Database, services: Services) -> None:
     services.hand_offs.end_idle()
-    services.conversations.forget_attempts()
+    services.turns.forget_attempts()
     if services.outbox.sends_anything:
         tell_overdue(database, services.alerts, services.config, services.clock)
     services.inbox.index_messages()

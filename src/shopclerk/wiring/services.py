@@ -39,6 +39,7 @@ from shopclerk.services.products import Products
 from shopclerk.services.profiles import Profiles
 from shopclerk.services.staff import StaffAccounts
 from shopclerk.services.tickets import Tickets
+from shopclerk.services.turns import Turns
 from shopclerk.services.watch import Watch
 from shopclerk.services.worklist import Worklist
 from shopclerk.settings import DATA, Settings, ShopConfig, revealed
@@ -108,6 +109,7 @@ def build_services(
         proposals=Proposals(dockets, tickets),
         staff=StaffAccounts(database, access, clock, demo=demo),
         tickets=tickets,
+        turns=Turns(database, clock),
         watch=Watch(database),
         worklist=Worklist(dockets),
     )

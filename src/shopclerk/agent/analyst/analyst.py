@@ -28,7 +28,7 @@ from shopclerk.models.errors import Forbidden, NotFound
 from shopclerk.models.intent import Intent
 from shopclerk.services import profiles
 from shopclerk.services.bundle import Services
-from shopclerk.services.conversations import Floor
+from shopclerk.services.turns import Floor
 from shopclerk.tools.definition import Call
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class Analyst:
         if not caller.is_analyst:
             raise Forbidden("The analyst is for staff.")
         services = self._services
-        async with services.conversations.floor(caller, conversation_id, self._timeout) as floor:
+        async with services.turns.floor(caller, conversation_id, self._timeout) as floor:
             removal = await asyncio.to_thread(services.datasets.live.last_removal)
             load = partial(self._load, caller, conversation_id, said, dataset, listener)
             question = await asyncio.to_thread(load)
@@ -184,7 +184,7 @@ class Analyst:
             conversation_jobs=(SUMMARISE,) if is_long else (),
         )
         conversation_id = floor.conversation_id
-        services.conversations.store_turn(caller, floor, exchange)
+        services.turns.store(caller, floor, exchange)
         if question.statements:
             asked, _ = services.conversations.messages(caller, conversation_id, 2)
             services.profiles.learn(profiles.Said(caller, asked), question.statements)

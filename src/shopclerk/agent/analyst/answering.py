@@ -14,6 +14,7 @@ from shopclerk.agent.analyst.plan import Action, Condition, Group, Plan
 from shopclerk.agent.analyst.vocabulary import say
 from shopclerk.agent.tool_use import ToolUse
 from shopclerk.analytics.naming import words
+from shopclerk.models.analysis import Count, Hits, QueryResult, Schema
 from shopclerk.models.dataset import ALL_TAGS, Dataset, percent
 from shopclerk.models.value import Value
 from shopclerk.tools import analyst as tools
@@ -50,12 +51,12 @@ class Answerer:
         return self.work.use(tool, given | {"dataset": self.dataset.name})
 
     def _rows(self, sql: str) -> Sequence[Sequence[Any]]:
-        found: tools.QueryResult = self._use(tools.query_tickets, sql=sql)
+        found: QueryResult = self._use(tools.query_tickets, sql=sql)
         return found.rows
 
     def _counted(self, plan: Plan) -> tuple[int, int]:
         if not plan.out_of and (selection := plan.selection(self.dataset)):
-            found: tools.Count = self._use(tools.count_records, **dict(selection))
+            found: Count = self._use(tools.count_records, **dict(selection))
             return found.count, found.total
         [(count, total)] = self._rows(queries.count(plan, self.dataset))
         return count, total
@@ -150,7 +151,7 @@ class Answerer:
         if self.wait_for_index:
             self.wait_for_index()
         wanted = (plan.limit or DEFAULT_EXAMPLES) + plan.offset
-        found: tools.Hits = self._use(tools.search_tickets, query=plan.topic, k=wanted)
+        found: Hits = self._use(tools.search_tickets, query=plan.topic, k=wanted)
         if found.status == "indexing":
             return f"{found.note} {self._examples(by_keywords(plan))}"
         if not found.passages:
@@ -158,7 +159,7 @@ class Answerer:
         return say("answer.found", count=len(found.passages), topic=plan.topic)
 
     def _schema(self, _plan: Plan) -> str:
-        schema: tools.Schema = self._use(tools.get_schema)
+        schema: Schema = self._use(tools.get_schema)
         return say("answer.schema", rows=schema.rows, columns=len(schema.columns))
 
 

@@ -1,0 +1,86 @@
+"""What the analyst's tools give back."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from shopclerk.models.dataset import (
+    TABLE,
+    Record,
+    Roles,
+    Rows,
+    Selection,
+)
+from shopclerk.models.value import Value
+
+
+class FromDataset(Value):
+    dataset: str
+
+
+class Categories(FromDataset):
+    categories: tuple[str, ...] = Field(description="The commonest first.")
+    counts: dict[str, int] | None
+    total: int = Field(description="Of all the records.")
+
+
+class Intents(FromDataset):
+    category: str | None
+    intents: tuple[str, ...] = Field(description="The commonest first.")
+    counts: dict[str, int] | None
+    total: int = Field(description="Of the records in that category, or else of all.")
+
+
+class Count(FromDataset):
+    count: int
+    total: int
+    pct: float = Field(description="The count as a percentage of the total.")
+    filter: Selection
+
+
+class Records(Count):
+    records: tuple[Record, ...]
+
+
+class Summary(Count):
+    intents: dict[str, int]
+    samples: tuple[Record, ...]
+
+
+class ColumnFacts(Value):
+    name: str
+    type: str
+    nulls: int
+    examples: tuple[str, ...]
+    distinct: int | None = Field(description="For a column of labels or tags.")
+
+
+class Schema(FromDataset):
+    table: str = TABLE
+    rows: int
+    columns: tuple[ColumnFacts, ...]
+    roles: Roles = Field(description="The columns that the other tools read.")
+    notes: tuple[str, ...]
+    source: str
+    licence: str | None
+    datasets: tuple[str, ...] = Field(description="All that there are, the default first.")
+
+
+class QueryResult(Rows, FromDataset):
+    pass
+
+
+class Hit(Value):
+    source: str
+    title: str
+    text: str
+    score: float
+    answer: str | None
+    category: str | None
+    intent: str | None
+
+
+class Hits(FromDataset):
+    passages: tuple[Hit, ...]
+    status: Literal["ready", "indexing"]
+    note: str | None = None
