@@ -23,13 +23,18 @@ ONLY_ASKS_ABOUT_AN_ORDER = (Intent.ORDER_STATUS, Intent.REFUND_STATUS)
 class CustomerRun(Run):
     """Releases each streamed sentence once it is checked."""
 
-    check: ReplyCheck
-
     def __init__(self, turn: Turn, settings: Settings) -> None:
         super().__init__(turn, settings.max_model_calls, streams=turn.listener is not None)
         self._turn = turn
         self._looks_ahead = settings.shortcuts
         self._released = 0
+        self._check: ReplyCheck | None = None
+
+    @property
+    def check(self) -> ReplyCheck:
+        """Made when it is needed, since a call that only asks for tools needs none."""
+        self._check = self._check or ReplyCheck.of(self._turn)
+        return self._check
 
     def opening(self) -> list[tuple[str, str]]:
         """What the model would surely ask for is looked up first, which saves it a call."""
@@ -58,7 +63,7 @@ class CustomerRun(Run):
 
     def begin_call(self) -> None:
         super().begin_call()
-        self._released, self.check = 0, ReplyCheck.of(self._turn)
+        self._released, self._check = 0, None
 
     def hear(self, text: str) -> None:
         self.release(self.check.backed_start(text))
