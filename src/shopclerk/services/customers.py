@@ -6,7 +6,7 @@ from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput, Forbidden, NotFound, NotSignedIn
 from shopclerk.models.shop import Customer, as_customer_id
 from shopclerk.services.ledger import customer_now
-from shopclerk.store import actions, shop
+from shopclerk.store import actions, owned, shop
 from shopclerk.store.database import Database
 
 
@@ -54,8 +54,8 @@ class Customers:
 
     def _from_orders(self, connection: Connection, caller: Caller) -> Customer | None:
         """Many exports name no customers, and say who bought only on each order."""
-        scope = shop.of_customer(caller.require_customer(), caller.email)
-        for order in shop.latest_orders(connection, scope, 1):
+        scope = owned.of_customer(caller.require_customer(), caller.email)
+        for order in owned.latest_orders(connection, scope, 1):
             if order.customer_name:
                 return Customer(
                     id=caller.require_customer(),

@@ -10,7 +10,7 @@ from shopclerk.models.value import Clock, new_id
 from shopclerk.services.access import Access
 from shopclerk.services.outbox import Outbox
 from shopclerk.settings import Shop
-from shopclerk.store import guests, shop
+from shopclerk.store import guests, owned
 from shopclerk.store.database import Database, lock
 from shopclerk.wording import Wording
 
@@ -49,7 +49,7 @@ class Guests:
             guests.drop_older_than(connection, now - DAY)
             if guests.count_for(connection, str(guest.guest_id), email) >= MAX_CODES_A_DAY:
                 raise TooManyRequests(wording.say("guest.too_many"), int(DAY.total_seconds()))
-            order = shop.order(connection, shop.with_email(email), order_id)
+            order = owned.order(connection, owned.with_email(email), order_id)
             matched = order.id if order else None
             guests.add(connection, str(guest.guest_id), email, matched, digest, now)
             if order:

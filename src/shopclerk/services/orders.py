@@ -15,7 +15,7 @@ from shopclerk.models.value import Clock
 from shopclerk.services.actions.describing import outcome
 from shopclerk.services.ledger import Standing
 from shopclerk.settings import ShopConfig
-from shopclerk.store import actions, shop
+from shopclerk.store import actions, owned, shop
 from shopclerk.store.database import Database
 from shopclerk.wording import Wording
 
@@ -47,7 +47,7 @@ class Orders:
 
     def latest(self, caller: Caller, limit: int, language: str | None) -> list[OrderReport]:
         with self._database.read() as connection:
-            found = shop.latest_orders(connection, shop.open_to(caller, self._clock()), limit)
+            found = owned.latest_orders(connection, owned.open_to(caller, self._clock()), limit)
             return self._reports(connection, found, language)
 
     def held(self, caller: Caller, order_id: str) -> tuple[Lot, ...]:
@@ -57,8 +57,8 @@ class Orders:
 
     def parcel(self, caller: Caller, tracking_number: str) -> Parcel:
         with self._database.read() as connection:
-            scope = shop.open_to(caller, self._clock())
-            found = shop.order_of_parcel(connection, scope, tracking_number)
+            scope = owned.open_to(caller, self._clock())
+            found = owned.order_of_parcel(connection, scope, tracking_number)
             if found:
                 order = Standing.of(found, actions.on_orders(connection, [found.id])).order
                 for shipment in order.shipments:
@@ -75,11 +75,11 @@ class Orders:
         """Which of the numbers in a message are the caller's orders or parcels."""
         references = []
         with self._database.read() as connection:
-            scope = shop.open_to(caller, self._clock())
+            scope = owned.open_to(caller, self._clock())
             for number in numbers:
-                if order := shop.order(connection, scope, number):
+                if order := owned.order(connection, scope, number):
                     references.append(Reference(order.id, None))
-                elif order := shop.order_of_parcel(connection, scope, number):
+                elif order := owned.order_of_parcel(connection, scope, number):
                     references.append(Reference(order.id, number))
         return list(dict.fromkeys(references))
 
@@ -124,7 +124,7 @@ class Orders:
 
 
 def _find(connection: Connection, caller: Caller, order_id: str, now: datetime) -> Order:
-    shop_order = shop.order(connection, shop.open_to(caller, now), order_id)
+    shop_order = owned.order(connection, owned.open_to(caller, now), order_id)
     if shop_order is None:
         raise NotFound("order", order_id)
     return shop_order

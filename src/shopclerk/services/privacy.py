@@ -19,7 +19,7 @@ from shopclerk.services.actions.describing import as_proposal
 from shopclerk.services.ledger import Standing, customer_now
 from shopclerk.services.profiles import Profiles
 from shopclerk.settings import ShopConfig
-from shopclerk.store import actions, conversations, erasure, hand_offs, inbox, shop, tickets
+from shopclerk.store import actions, conversations, erasure, hand_offs, inbox, owned, shop, tickets
 from shopclerk.store.database import Database, lock
 
 EVERYTHING = 2**31 - 1
@@ -152,7 +152,7 @@ class Privacy:
     def _holdings(self, connection: Connection, caller: Caller) -> Holdings:
         """What they did as a guest counts too, where it led to an action or a ticket of theirs."""
         customer_id = caller.require_customer()
-        orders = shop.latest_orders(connection, shop.open_to(caller, self._clock()), EVERYTHING)
+        orders = owned.latest_orders(connection, owned.open_to(caller, self._clock()), EVERYTHING)
         their_actions = erasure.actions_of(connection, customer_id, [order.id for order in orders])
         customer = shop.customer(connection, customer_id)
         verified = [each for each in (caller.email, customer and customer.email) if each]

@@ -13,7 +13,7 @@ from shopclerk.models.profile import Fact, FactKey, Profile, Statement
 from shopclerk.models.shop import Order, OrderStatus
 from shopclerk.models.value import Clock
 from shopclerk.services.ledger import Standing
-from shopclerk.store import actions, conversations, facts, shop, tickets
+from shopclerk.store import actions, conversations, facts, owned, tickets
 from shopclerk.store.database import Database, lock
 from shopclerk.store.facts import Entry, digest_of
 
@@ -110,8 +110,8 @@ class Profiles:
     def _often_bought(
         self, connection: Connection, caller: Caller, log: Sequence[Entry]
     ) -> list[Fact]:
-        found = shop.latest_orders(
-            connection, shop.open_to(caller, self._clock()), ORDERS_CONSIDERED
+        found = owned.latest_orders(
+            connection, owned.open_to(caller, self._clock()), ORDERS_CONSIDERED
         )
         ledger = actions.on_orders(connection, (order.id for order in found))
         bought: dict[str, list[Order]] = defaultdict(list)

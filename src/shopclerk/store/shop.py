@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
-from functools import lru_cache
 from statistics import multimode
 from typing import Any
 
@@ -10,18 +9,14 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Text,
-    and_,
     cast,
     delete,
-    func,
     insert,
     or_,
     select,
-    true,
     update,
 )
 
-from shopclerk.models.caller import Caller, Role
 from shopclerk.models.imports import DumpedOrder
 from shopclerk.models.shop import Customer, Order, Product, folded
 from shopclerk.store import marks, names
@@ -29,7 +24,6 @@ from shopclerk.store.columns import Dumped, many
 from shopclerk.store.database import insert_if_new, upsert
 from shopclerk.store.tables import (
     customers,
-    guest_codes,
     orders,
     parcels,
     products,
@@ -37,77 +31,9 @@ from shopclerk.store.tables import (
     variants,
 )
 
-ACCOUNT = customers.alias()
 CURRENCY_SAMPLE = 200
 LAST_PUSH = "last_push"
 RECEIPTS_LAST = timedelta(days=7)
-
-
-def open_to(caller: Caller, now: datetime) -> ColumnElement[bool]:
-    """The one definition of whose an order is. Every query for orders goes through it."""
-    if caller.covers_everyone:
-        has_owner = or_(orders.c.customer_id.is_not(None), orders.c.email.is_not(None))
-        return true() if caller.role is Role.STAFF else has_owner
-    if caller.customer_id:
-        return of_customer(caller.customer_id, caller.email)
-    proved = select(guest_codes.c.order_id).where(
-        guest_codes.c.guest_id == caller.guest_id, guest_codes.c.proved_until > now
-    )
-    return orders.c.id.in_(proved)
-
-
-@lru_cache(maxsize=1024)
-def of_customer(customer_id: str, verified_email: str | None) -> ColumnElement[bool]:
-    """Theirs by id, and what was ordered to their address by nobody in particular.
-
-    Someone whose id no record has yet gets what the address would prove for a guest.
-    """
-    own_email = select(ACCOUNT.c.email).where(ACCOUNT.c.id == customer_id)
-    # Spelt so that no planner takes the index of customer ids, under which most may be null.
-    has_no_customer = func.coalesce(orders.c.customer_id, "") == ""
-    theirs = [
-        orders.c.customer_id == customer_id,
-        and_(orders.c.email == own_email.scalar_subquery(), has_no_customer),
-    ]
-    if verified_email:
-        is_stranger = ~own_email.exists()
-        namesakes = select(customers.c.id).where(customers.c.email == verified_email, is_stranger)
-        theirs.append(and_(orders.c.email == verified_email, or_(has_no_customer, is_stranger)))
-        theirs.append(orders.c.customer_id.in_(namesakes))
-    return or_(*theirs)
-
-
-def with_email(email: str) -> ColumnElement[bool]:
-    """Orders that carry the address, or whose customer does."""
-    theirs = select(customers.c.id).where(customers.c.email == email)
-    return or_(orders.c.email == email, orders.c.customer_id.in_(theirs))
-
-
-def order(connection: Connection, scope: ColumnElement[bool], order_id: str) -> Order | None:
-    """Letter case is ignored, unless it is all that tells two orders apart."""
-    found: Order | None = connection.scalar(
-        select(orders.c.shop_order)
-        .where(scope, or_(orders.c.folded_id == folded(order_id), orders.c.id == order_id))
-        .order_by((orders.c.id == order_id).desc())
-    )
-    return found
-
-
-def order_of_parcel(
-    connection: Connection, scope: ColumnElement[bool], number: str
-) -> Order | None:
-    found: Order | None = connection.scalar(
-        select(orders.c.shop_order)
-        .join(parcels)
-        .where(scope, parcels.c.folded_number == folded(number))
-    )
-    return found
-
-
-def latest_orders(connection: Connection, scope: ColumnElement[bool], limit: int) -> list[Order]:
-    newest_first = (orders.c.placed_at.desc().nulls_last(), orders.c.id.desc())
-    query = select(orders.c.shop_order).where(scope).order_by(*newest_first).limit(limit)
-    return list(connection.scalars(query))
 
 
 def orders_by_id(connection: Connection, order_ids: Iterable[str]) -> dict[str, Order]:

@@ -28,7 +28,7 @@ from shopclerk.services.ledger import Standing, customer_now
 from shopclerk.services.orders import find_standing
 from shopclerk.services.outbox import Outbox
 from shopclerk.settings import ShopConfig
-from shopclerk.store import actions, conversations, shop
+from shopclerk.store import actions, conversations, owned, shop
 from shopclerk.store.database import Database, lock
 from shopclerk.wording import Wording
 
@@ -247,8 +247,8 @@ class Docket:
             return False
         if action.order_id is None:
             return caller.covers_everyone or caller.customer_id == action.customer_id
-        scope = shop.open_to(caller, self.now)
-        return shop.order(self.connection, scope, action.order_id) is not None
+        scope = owned.open_to(caller, self.now)
+        return owned.order(self.connection, scope, action.order_id) is not None
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from shopclerk.services.hand_offs.idling import BRIEF, is_idle, settled
 from shopclerk.services.outbox import Outbox
 from shopclerk.services.tickets import Tickets
 from shopclerk.settings import ShopConfig
-from shopclerk.store import conversations, hand_offs, inbox, jobs, shop, tickets
+from shopclerk.store import conversations, hand_offs, inbox, jobs, owned, tickets
 from shopclerk.store.database import Database
 from shopclerk.wording import Wording
 
@@ -136,7 +136,7 @@ class HandOffs:
     ) -> Ticket:
         """An order that is not the caller's is left out, and does not stand in the way."""
         now, in_focus = self._clock(), conversation.dialogue.order_id
-        order = shop.order(connection, shop.open_to(caller, now), plea.order_id or in_focus or "")
+        order = owned.order(connection, owned.open_to(caller, now), plea.order_id or in_focus or "")
         matter = Matter(
             subject=Wording(self._config.shop, plea.language).say(f"cause.{plea.cause}"),
             description=plea.reason,
