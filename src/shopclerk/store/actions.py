@@ -8,6 +8,7 @@ from sqlalchemy import (
     JSON,
     ColumnElement,
     Connection,
+    bindparam,
     insert,
     or_,
     select,
@@ -21,10 +22,12 @@ from shopclerk.store.counting import count_some
 from shopclerk.store.database import lock
 from shopclerk.store.tables import actions, record
 
-
-def _where(connection: Connection, *conditions: ColumnElement[bool]) -> list[Action]:
-    query = select(actions.c.action).where(*conditions).order_by(actions.c.number)
-    return list(connection.scalars(query))
+IN_ORDER = select(actions.c.action).order_by(actions.c.number)
+GET = IN_ORDER.where(actions.c.id == bindparam("id"))
+ON_ORDERS = IN_ORDER.where(actions.c.order_id.in_(bindparam("orders")))
+LEDGER_OF_CUSTOMERS = IN_ORDER.where(
+    actions.c.customer_id.in_(bindparam("customers")), actions.c.stage.in_(IN_LEDGER)
+)
 
 
 def lock_subject(connection: Connection, customer_id: str | None, order_id: str | None) -> None:
@@ -35,16 +38,15 @@ def lock_subject(connection: Connection, customer_id: str | None, order_id: str 
 
 
 def get(connection: Connection, action_id: str) -> Action | None:
-    return next(iter(_where(connection, actions.c.id == action_id)), None)
+    return connection.scalar(GET, {"id": action_id})
 
 
 def on_orders(connection: Connection, order_ids: Iterable[str]) -> list[Action]:
-    return _where(connection, actions.c.order_id.in_(order_ids))
+    return list(connection.scalars(ON_ORDERS, {"orders": list(order_ids)}))
 
 
 def ledger_of_customers(connection: Connection, *customer_ids: str) -> list[Action]:
-    theirs = actions.c.customer_id.in_(customer_ids)
-    return _where(connection, theirs, actions.c.stage.in_(IN_LEDGER))
+    return list(connection.scalars(LEDGER_OF_CUSTOMERS, {"customers": customer_ids}))
 
 
 def open_proposals(
@@ -53,7 +55,7 @@ def open_proposals(
     """Those on the order or, with no order, those on the customer's account."""
     subject = actions.c.order_id == order_id if order_id else actions.c.customer_id == customer_id
     # Asked for by stage, SQLite would go through every proposal that was ever left unanswered.
-    found = _where(connection, subject)
+    found = connection.scalars(IN_ORDER.where(subject))
     return [each for each in found if each.stage is Stage.PROPOSED and each.order_id == order_id]
 
 

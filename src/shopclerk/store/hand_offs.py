@@ -3,10 +3,17 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, insert, select, update
 
 from shopclerk.models.hand_off import OPEN, HandOff, HandOffStatus
 from shopclerk.store.tables import hand_offs
+
+LATEST = (
+    select(hand_offs.c.hand_off)
+    .where(hand_offs.c.conversation_id == bindparam("conversation"))
+    .order_by(hand_offs.c.number.desc())
+    .limit(1)
+)
 
 
 def save(connection: Connection, hand_off: HandOff) -> None:
@@ -27,7 +34,7 @@ def get(connection: Connection, hand_off_id: str) -> HandOff | None:
 
 
 def latest(connection: Connection, conversation_id: str) -> HandOff | None:
-    return latest_of(connection, [conversation_id]).get(conversation_id)
+    return connection.scalar(LATEST, {"conversation": conversation_id})
 
 
 def latest_of(connection: Connection, conversation_ids: Iterable[str]) -> dict[str, HandOff]:
