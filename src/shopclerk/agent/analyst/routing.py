@@ -2,6 +2,7 @@
 
 import threading
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,8 @@ import numpy as np
 from shopclerk.agent.analyst.parsing import TALLYING, Reading
 from shopclerk.agent.analyst.plan import Action
 from shopclerk.agent.analyst.vocabulary import table
-from shopclerk.agent.routing.cache import ArrayCache, Arrays
+from shopclerk.agent.routing.cache import ArrayCache
+from shopclerk.agent.routing.classifier import trained
 from shopclerk.agent.routing.examples import load_examples
 from shopclerk.agent.routing.regression import Regression
 from shopclerk.agent.routing.wording import as_sentence, normalize
@@ -70,13 +72,11 @@ class AnalystRouter:
             if self._regression is None:
                 examples = self._examples()
                 texts = [text for text, _ in examples]
-
-                def fit() -> Arrays:
-                    targets = np.eye(len(KINDS), dtype=np.float32)[[kind for _, kind in examples]]
-                    return Regression.fit(texts, self._embed(texts), targets).to_arrays()
-
-                key = ("analyst", self.embedder.name, examples)
-                self._regression = Regression.from_arrays(self._cache.get(key, fit))
+                targets = np.eye(len(KINDS), dtype=np.float32)[[kind for _, kind in examples]]
+                vectors = partial(self._embed, texts)
+                self._regression = trained(
+                    "the analyst", texts, targets, self.embedder, vectors, self._cache
+                )
             return self._regression
 
     def _examples(self) -> list[tuple[str, int]]:
