@@ -38,7 +38,7 @@ def lock_subject(connection: Connection, customer_id: str | None, order_id: str 
 
 
 def get(connection: Connection, action_id: str) -> Action | None:
-    return connection.scalar(GET, {"id": action_id})
+    return connection.scalars(GET, {"id": action_id}).first()
 
 
 def on_orders(connection: Connection, order_ids: Iterable[str]) -> list[Action]:

@@ -34,7 +34,7 @@ def get(connection: Connection, hand_off_id: str) -> HandOff | None:
 
 
 def latest(connection: Connection, conversation_id: str) -> HandOff | None:
-    return connection.scalar(LATEST, {"conversation": conversation_id})
+    return connection.scalars(LATEST, {"conversation": conversation_id}).first()
 
 
 def latest_of(connection: Connection, conversation_ids: Iterable[str]) -> dict[str, HandOff]:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from zlib import crc32
 
@@ -86,6 +87,7 @@ def _rarity(spread: NDArray[np.intp], total: int) -> Vectors:
     return np.asarray((np.log((total + 1) / (spread + 1)) + 1) ** RARITY_POWER, dtype=np.float32)
 
 
+@lru_cache(maxsize=32)  # Several regressions read each message.
 def _hashes(text: str) -> tuple[NDArray[np.uint32], Vectors]:
     """Each n-gram's hash, and its weight."""
     weights = {crc32(gram.encode()): weight for gram, weight in _ngrams(text)}
