@@ -6,12 +6,14 @@ import re
 import time
 from collections.abc import Iterable
 
-from mix import Message
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
+from benchmarks.comparison.mix import Message
+
+QUIET_SECONDS = 1.5
 FIRST_PASSAGE = re.compile(r'"text": ?("(?:[^"\\]|\\.)*")')
 NOTES = {"facts": [], "summary": "They asked about an order.", "wants": "To talk to someone."}
 """One object that fits every request for JSON."""
@@ -20,21 +22,22 @@ NOTES = {"facts": [], "summary": "They asked about an order.", "wants": "To talk
 class Model:
     def __init__(self, messages: Iterable[Message]) -> None:
         self.seconds_a_call = 0.0
-        self.requests: list[dict] = []
+        self._requests: list[dict] = []
         self.app = Starlette(routes=[Route("/chat/completions", self._complete, methods=["POST"])])
         self._script = {message.text: message for message in messages}
         self._last_call = 0.0
 
-    async def quiet(self, seconds: float = 3) -> None:
-        """Waits until the background calls have stopped."""
-        while True:
-            await asyncio.sleep(seconds)
-            if time.monotonic() - self._last_call >= seconds:
-                return
+    async def calls_so_far(self) -> list[dict]:
+        """Since this was last asked. It waits until the background calls have stopped."""
+        await asyncio.sleep(QUIET_SECONDS)
+        while time.monotonic() - self._last_call < QUIET_SECONDS:  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
+        requests, self._requests = self._requests, []
+        return requests
 
     async def _complete(self, request: Request) -> JSONResponse:
         body = await request.json()
-        self.requests.append(body)
+        self._requests.append(body)
         self._last_call = time.monotonic()
         await asyncio.sleep(self.seconds_a_call)
         said = {"content": json.dumps(NOTES)} if "response_format" in body else self._say(body)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -13,9 +12,9 @@ from pathlib import Path
 import platformdirs
 
 from shopclerk.settings import DATA
+from tests.support.shops import SECRET
 
 HERE = Path(__file__).parent
-SECRET = "a secret that signs the made-up customers' tokens"
 NOT_INHERITED = ("SHOPCLERK_", "DEEPSEEK_", "OPENAI_", "OMP_", "OPENBLAS_", "PYTHONDONTWRITE")
 SHOP_TOML = '[shop]\nname = "Test Shop"\ncurrency = "USD"\n[rules]\napplied_by = "shopclerk"\n'
 
@@ -53,11 +52,6 @@ class Server:
         return SystemExit(
             f"{self.name} failed:\n{(self.folder / 'server.log').read_text()[-3000:]}"
         )
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def baseline(folder: Path, shop: dict, model_url: str, python: Path | None) -> Server:

@@ -47,7 +47,7 @@ def load_sentencepiece(file: Path, limit: int) -> Tokenize:
     return tokenize
 
 
-def load_wordpiece(file: Path, limit: int) -> Tokenize:
+def load_tokenizer_json(file: Path, limit: int) -> Tokenize:
     """Works before and after tokenizers 1.0, which the sentence-transformers extra cannot use."""
     from tokenizers import Tokenizer
 
@@ -77,7 +77,7 @@ MULTILINGUAL = Checkpoint(
     max_tokens=128,
 )
 ENGLISH = Checkpoint(
-    "sentence-transformers/all-MiniLM-L6-v2", "tokenizer.json", load_wordpiece, max_tokens=256
+    "sentence-transformers/all-MiniLM-L6-v2", "tokenizer.json", load_tokenizer_json, max_tokens=256
 )
 
 
