@@ -3,7 +3,7 @@
 import pytest
 from sqlalchemy import text
 
-from benchmarks.faults import fault_run
+from benchmarks.faults.run import fault_run
 
 FIRST = "WHERE id = (SELECT min(id) FROM messages)"
 SAID = "conversation_id, role, text, created_at"

@@ -8,7 +8,7 @@ from decimal import Decimal
 import httpx
 from sqlalchemy import func, select
 
-from benchmarks.faults_load import Shopper, Visit
+from benchmarks.faults.load import Shopper, Visit
 from shopclerk.store import tables
 from shopclerk.store.database import Database
 from tests.support.receivers import Backend

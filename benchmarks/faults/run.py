@@ -1,11 +1,5 @@
-"""Kills two servers under load, restarts their database, and checks that nothing was lost.
+"""Starts the servers, their database and the shoppers, and causes the faults."""
 
-python -m benchmarks.faults [--kills 50] [--shoppers 16] [--seed 1] [--sqlite]
-
-It starts all that it needs, in a temporary folder, and exits with 1 if a promise is broken.
-"""
-
-import argparse
 import sys
 import time
 from collections.abc import Iterator
@@ -17,8 +11,8 @@ from tempfile import TemporaryDirectory
 
 import httpx
 
-from benchmarks.faults_checks import Audit, unfinished_jobs
-from benchmarks.faults_load import PATIENCE_SECONDS, Breach, Shopper, Traffic
+from benchmarks.faults.checks import Audit, unfinished_jobs
+from benchmarks.faults.load import PATIENCE_SECONDS, Shopper, Traffic
 from shopclerk.models.caller import Role
 from shopclerk.models.value import utc_now
 from shopclerk.services.access import Access
@@ -100,40 +94,3 @@ def cause_faults(
         traffic.is_open.clear()
         print(f"Kill {kill + 1} of {kills}", file=sys.stderr)
         victim.start()
-
-
-def report(audit: Audit, traffic: Traffic) -> None:
-    visits, calls = audit.visits, audit.backend.calls
-    figures = {
-        "Turns answered": sum(len(visit.turns) for visit in visits),
-        "Actions confirmed": sum(visit.is_confirmed for visit in visits),
-        "Complaints": sum(visit.complaint is not None for visit in visits),
-        "Requests cut off by a kill": traffic.counts["cut off"],
-        "Requests answered with 503": traffic.counts["unavailable"],
-        "Webhooks": len(dict(calls)),
-        "Webhooks repeated under their id": len(calls) - len(dict(calls)),
-    }
-    for name, figure in figures.items():
-        print(f"{name:34}{figure:>7,}")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--kills", type=int, default=50)
-    parser.add_argument("--shoppers", type=int, default=16)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--sqlite", action="store_true", help="in place of PostgreSQL")
-    asked = parser.parse_args()
-    try:
-        with fault_run(asked.kills, asked.shoppers, asked.seed, sqlite=asked.sqlite) as run:
-            audit, traffic = run
-            report(audit, traffic)
-            breaches = audit.breaches()
-    except Breach as breach:
-        breaches = [str(breach)]
-    print(*breaches, f"{'Breaches':34}{len(breaches):>7,}", sep="\n")
-    sys.exit(1 if breaches else 0)
-
-
-if __name__ == "__main__":
-    main()
