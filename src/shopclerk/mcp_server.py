@@ -25,7 +25,7 @@ from shopclerk.llm.usage import spent_on
 from shopclerk.models.action import LAPSED, Proposal, Stage
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import ShopclerkError
-from shopclerk.models.shop import Id
+from shopclerk.models.fields import Id
 from shopclerk.models.value import Value
 from shopclerk.services.bundle import Services
 from shopclerk.services.meter import CRASHED, Meter

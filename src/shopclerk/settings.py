@@ -24,12 +24,12 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from shopclerk.models.errors import BadSetting, describe_problems
+from shopclerk.models.fields import Email, Line
 from shopclerk.models.imports import OrderSettings
 from shopclerk.models.limits import TOO_DEEP
 from shopclerk.models.money import Currency
 from shopclerk.models.opening_hours import OpeningHours
 from shopclerk.models.rules import Rules
-from shopclerk.models.shop import Email, Line
 from shopclerk.models.value import Value
 from shopclerk.models.website import Colour, Widget
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from shopclerk.rag.language import EMAIL
 from shopclerk.settings import LANGUAGES
 from shopclerk.wording import catalogue
 
@@ -20,7 +21,7 @@ WORD = re.compile(rf"[{HAN}]+|{LETTER}+(?:['.]{LETTER}+)*")
 NUMBER = re.compile(
     r"(?<![A-Za-z0-9])#?(?=[A-Za-z_/-]{0,20}[0-9])[A-Za-z0-9]+(?:[_/-][A-Za-z0-9]+)*"
 )
-EMAIL = re.compile(r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+")
+
 DATE_OR_AMOUNT = re.compile(
     r"\b\d{4}-\d\d-\d\d\b|\b\d\d?[./]\d\d?[./]\d{2,4}\b|[$€£¥]\s?\d[\d.,]*|\b\d[\d.,]*\s?[$€£元块]"
     r"|\b\d+[.,]\d\d\b"

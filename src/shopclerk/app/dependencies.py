@@ -12,7 +12,7 @@ from sse_starlette import EventSourceResponse
 from shopclerk.app.throttle import throttle_of
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import BadInput, NotSignedIn
-from shopclerk.models.shop import Id
+from shopclerk.models.fields import Id
 from shopclerk.services.bundle import Services
 from shopclerk.wiring import Clerk
 

@@ -9,8 +9,8 @@ from shopclerk.formats.layout import ORDER_AMOUNTS
 from shopclerk.formats.spool import batches
 from shopclerk.formats.times import order_shown_by
 from shopclerk.formats.vocabulary import key, vocabulary
+from shopclerk.models.fields import folded
 from shopclerk.models.imports import Finding
-from shopclerk.models.shop import folded
 from shopclerk.spreadsheets import Row
 
 ROWS_AT_ONCE = 250

@@ -14,8 +14,8 @@ from shopclerk.formats.sheet_bills import read_bill
 from shopclerk.formats.sheet_rows import OrderRows
 from shopclerk.formats.sheet_stages import settle, stage_in, stated_stage
 from shopclerk.models.errors import describe_problems
+from shopclerk.models.fields import as_customer_id
 from shopclerk.models.imports import Finding, Sale
-from shopclerk.models.shop import as_customer_id
 
 ADDRESS = ("line1", "line2", "city", "region", "postal_code", "country")
 READERS: dict[str, Callable[[SheetRow, str], object]] = {

@@ -8,10 +8,11 @@ from typing import Literal, Self
 from pydantic import Field
 
 from shopclerk.models.errors import ShopclerkError
+from shopclerk.models.fields import AsOf
 from shopclerk.models.money import ZERO, Money, rounded
 from shopclerk.models.requests import Override, Request
 from shopclerk.models.rules import Rule
-from shopclerk.models.shop import Address, AsOf, Item, Order, OrderStatus, Payment, Variant, sum_of
+from shopclerk.models.shop import Address, Item, Order, OrderStatus, Payment, Variant, sum_of
 from shopclerk.models.value import Moment, Value
 
 

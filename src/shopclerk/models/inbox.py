@@ -5,9 +5,9 @@ from enum import StrEnum
 from pydantic import Field
 
 from shopclerk.models.conversation import Conversation, Message, Outcome
+from shopclerk.models.fields import Line
 from shopclerk.models.hand_off import Briefing, HandOff, Note
 from shopclerk.models.intent import Intent
-from shopclerk.models.shop import Line
 from shopclerk.models.ticket import Ticket
 from shopclerk.models.value import Moment, Value
 

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, StringConstraints, field_validator
 
 from shopclerk.models.cards import mask_cards
+from shopclerk.models.fields import Id, Line, OrderId
 from shopclerk.models.rules import Rule
-from shopclerk.models.shop import Address, Id, Line, OrderId, OrderStatus
+from shopclerk.models.shop import Address, OrderStatus
 from shopclerk.models.value import Value
 
 MAX_UNITS = 1000

@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, ConfigDict, Field
 
 from shopclerk.models.conversation import Answer, MessageText
+from shopclerk.models.fields import Id, OrderId
 from shopclerk.models.intent import Intent
 from shopclerk.models.money import Money
 from shopclerk.models.rules import CustomerAction
-from shopclerk.models.shop import Id, Order, OrderId, OrderStatus
+from shopclerk.models.shop import Order, OrderStatus
 from shopclerk.models.value import Value, comparable
 
 OneOrMore = Annotated[

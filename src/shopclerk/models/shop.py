@@ -1,64 +1,40 @@
 """Customers, products and orders, in the shapes of the shop file."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from datetime import date
+from collections.abc import Iterable
 from decimal import Decimal
 from difflib import get_close_matches
 from enum import StrEnum
 from functools import cache, lru_cache, partial
 from hashlib import sha256
-from operator import eq, not_
+from operator import eq
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    AfterValidator,
     BeforeValidator,
     ConfigDict,
     Field,
     NonNegativeInt,
-    StringConstraints,
-    ValidationError,
-    WrapValidator,
     model_validator,
 )
 
+from shopclerk.models.fields import (
+    AddressPart,
+    Arrival,
+    AsOf,
+    CustomerId,
+    Id,
+    Line,
+    OptionalEmail,
+    OptionalId,
+    OptionalLine,
+    OptionalMoment,
+    OrderId,
+    as_keyword,
+    blank_is_none,
+)
 from shopclerk.models.money import ZERO, Currency, Money, total
 from shopclerk.models.value import Moment, Value
-
-_ONE_LINE = r"^[^\x00-\x1f]*$"
-
-
-def _blank_is_none(value: Any) -> Any:
-    return None if isinstance(value, str) and not value.strip() else value
-
-
-def _on_one_line(value: Any) -> Any:
-    return " ".join(value.split()) if isinstance(value, str) else value
-
-
-def _without_hash(value: Any) -> Any:
-    return value.strip().removeprefix("#") if isinstance(value, str) else value
-
-
-def _as_keyword(value: Any) -> Any:
-    """`Out for delivery` and `out-for-delivery` both mean `out_for_delivery`."""
-    return "_".join(value.lower().replace("-", " ").split()) if isinstance(value, str) else value
-
-
-def _day_or_time(value: Any, parse: Callable[[Any], Any]) -> Any:
-    try:
-        return parse(_blank_is_none(value))
-    except ValidationError:
-        raise ValueError("write it like 2027-01-31, or like 2027-01-31T14:00:00Z") from None
-
-
-def as_customer_id(value: Any) -> Any:
-    """Platforms number a guest 0, and Shopify also writes an id as an address that ends in it."""
-    if not isinstance(value, (str, int)):
-        return value
-    id_ = str(value).strip().removeprefix("gid://shopify/Customer/")
-    return id_ if id_.strip("0") else None
 
 
 def _unless_set(default: Any, description: str) -> Any:
@@ -74,36 +50,6 @@ def _fields_of(model: type[Value]) -> frozenset[str]:
 @lru_cache(maxsize=1024)
 def _spelt_like(name: str, fields: frozenset[str]) -> list[str]:
     return get_close_matches(name.lower(), fields, n=1, cutoff=0.9)
-
-
-def folded(number: str) -> str:
-    """The form in which order and tracking numbers are compared."""
-    return number.strip().removeprefix("#").casefold()
-
-
-Line = Annotated[
-    str, StringConstraints(max_length=300, pattern=_ONE_LINE), BeforeValidator(_on_one_line)
-]
-Id = Annotated[str, StringConstraints(min_length=1, max_length=128, pattern=_ONE_LINE)]
-OrderId = Annotated[Id, BeforeValidator(_without_hash)]
-Email = Annotated[
-    str,
-    StringConstraints(max_length=254, pattern=r"^[^@\s\x00<>,;]+@[^@\s\x00<>,;]+$"),
-    AfterValidator(str.lower),
-]
-OptionalId = Annotated[Id | None, BeforeValidator(_blank_is_none)]
-CustomerId = Annotated[Id | None, BeforeValidator(as_customer_id)]
-OptionalEmail = Annotated[Email | None, BeforeValidator(_blank_is_none)]
-OptionalMoment = Annotated[Moment | None, BeforeValidator(_blank_is_none)]
-OptionalLine = Annotated[Line, BeforeValidator(lambda value: "" if value is None else value)]
-AsOf = Annotated[
-    Moment | None,
-    Field(
-        exclude_if=lambda moment: moment is None,
-        description="When the shop last sent this. Given only if that is long ago.",
-    ),
-]
-AddressPart = Annotated[OptionalLine, Field(exclude_if=not_)]
 
 
 class Record(Value):
@@ -145,7 +91,7 @@ class Address(Value):
 
 class PaymentMethod(Value):
     id: Id
-    kind: Annotated[Id, BeforeValidator(_as_keyword)] = Field(examples=["credit_card", "gift_card"])
+    kind: Annotated[Id, BeforeValidator(as_keyword)] = Field(examples=["credit_card", "gift_card"])
     balance: Money | None = Field(default=None, description="What is left on a gift card.")
 
     @property
@@ -202,7 +148,7 @@ class OrderStatus(StrEnum):
 
     @classmethod
     def _missing_(cls, value: object) -> "OrderStatus | None":
-        keyword = _as_keyword(value)
+        keyword = as_keyword(value)
         keyword = "cancelled" if keyword == "canceled" else keyword
         return next((status for status in cls if status == keyword), None)
 
@@ -220,7 +166,7 @@ class Item(Record):
     @classmethod
     def _name_the_variant(cls, item: Any) -> Any:
         """An item outside the catalogue gets a variant id that is the same on every import."""
-        if isinstance(item, dict) and not _blank_is_none(item.get("variant_id")):
+        if isinstance(item, dict) and not blank_is_none(item.get("variant_id")):
             price = str(item.get("price")).strip()
             price = price.rstrip("0").rstrip(".") if "." in price else price
             digest = sha256(f"{item.get('name')}@{price}".encode(errors="replace")).hexdigest()
@@ -230,7 +176,7 @@ class Item(Record):
 
 class Payment(Record):
     id: OptionalId = None
-    kind: Annotated[Literal["payment", "refund"], BeforeValidator(_as_keyword)]
+    kind: Annotated[Literal["payment", "refund"], BeforeValidator(as_keyword)]
     amount: Money
     method_id: OptionalId = None
 
@@ -252,7 +198,7 @@ class Checkpoint(Value):
 class Shipment(Value):
     tracking_number: OptionalId = None
     carrier: Line | None = None
-    estimated_delivery: Annotated[date | Moment | None, WrapValidator(_day_or_time)] = None
+    estimated_delivery: Arrival = None
     checkpoints: tuple[Checkpoint, ...] = ()
 
 

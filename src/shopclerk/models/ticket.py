@@ -2,8 +2,8 @@
 
 from enum import StrEnum
 
+from shopclerk.models.fields import Line
 from shopclerk.models.requests import Prose
-from shopclerk.models.shop import Line
 from shopclerk.models.value import ERASED, Moment, Value
 
 

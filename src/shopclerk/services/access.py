@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from shopclerk.models.caller import Caller, Key, Role
 from shopclerk.models.errors import BadInput, NotFound, NotSignedIn
-from shopclerk.models.shop import CustomerId, OptionalEmail
+from shopclerk.models.fields import CustomerId, OptionalEmail
 from shopclerk.models.value import Clock, Value, sha256_of
 from shopclerk.store import keys, marks
 from shopclerk.store.database import Database

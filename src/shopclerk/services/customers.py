@@ -4,7 +4,8 @@ from sqlalchemy import Connection
 
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput, Forbidden, NotFound, NotSignedIn
-from shopclerk.models.shop import Customer, as_customer_id
+from shopclerk.models.fields import as_customer_id
+from shopclerk.models.shop import Customer
 from shopclerk.services.ledger import customer_now
 from shopclerk.store import actions, owned, shop
 from shopclerk.store.database import Database

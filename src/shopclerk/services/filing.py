@@ -9,8 +9,9 @@ from pydantic_core import to_json
 from sqlalchemy import Connection
 
 from shopclerk.models.action import Action
+from shopclerk.models.fields import folded
 from shopclerk.models.imports import MAX_LISTED, DumpedSale, Finding, Findings, Imported, Sale
-from shopclerk.models.shop import Customer, Order, OrderStatus, Product, folded, sum_of
+from shopclerk.models.shop import Customer, Order, OrderStatus, Product, sum_of
 from shopclerk.services.alerts import Alerts
 from shopclerk.services.ledger import HAS_LEFT, Standing
 from shopclerk.services.merging import Directory, Source, merged, with_buyer, with_fields_of

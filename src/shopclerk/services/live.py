@@ -31,6 +31,7 @@ LAST_REMOVAL = "live_last_removal"
 WITHDRAWN = "This answer quoted customers, and went when some of their data was removed. Ask again."
 TEXT_LENGTH = 2000
 EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]+@[\w-]+(?:\.[\w-]+)+")
+"""In any script, since masking too much is the safer mistake."""
 
 COLUMNS = (
     "id", "kind", "created_at", "language", "category", "intent", "outcome", "rating",

@@ -11,18 +11,10 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, TypeVar
 
+from shopclerk.models.fields import folded
 from shopclerk.models.imports import SUMMED, Sale
 from shopclerk.models.money import total
-from shopclerk.models.shop import (
-    Customer,
-    Item,
-    Order,
-    OrderStatus,
-    Payment,
-    Shipment,
-    folded,
-    sum_of,
-)
+from shopclerk.models.shop import Customer, Item, Order, OrderStatus, Payment, Shipment, sum_of
 from shopclerk.services.ledger import CLOSED, FULFILMENT, HAS_LEFT, ON_ITS_WAY_BACK
 from shopclerk.services.lots import units
 

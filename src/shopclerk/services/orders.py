@@ -9,8 +9,9 @@ from sqlalchemy import Connection
 from shopclerk.models.action import Action, Lot, OrderReport, Progress
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import NotFound
+from shopclerk.models.fields import folded
 from shopclerk.models.requests import STAFF_REQUESTS
-from shopclerk.models.shop import Order, Parcel, folded
+from shopclerk.models.shop import Order, Parcel
 from shopclerk.models.value import Clock
 from shopclerk.services.actions.describing import outcome
 from shopclerk.services.ledger import Standing

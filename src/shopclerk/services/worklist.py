@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from shopclerk.models.action import Action
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import NotFound
+from shopclerk.models.fields import folded
 from shopclerk.models.outbox import Delivery, DeliveryStatus
-from shopclerk.models.shop import Customer, folded
+from shopclerk.models.shop import Customer
 from shopclerk.models.worklist import Queue
 from shopclerk.services.actions.docket import Docket, Dockets
 from shopclerk.store import actions, outbox, shop

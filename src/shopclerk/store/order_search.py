@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, func, select, union
 
-from shopclerk.models.shop import Order, folded
+from shopclerk.models.fields import folded
+from shopclerk.models.shop import Order
 from shopclerk.store.tables import orders, parcels
 
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, Select, and_, bindparam, func, or_, select, true
 
 from shopclerk.models.caller import Caller, Role
-from shopclerk.models.shop import Order, folded
+from shopclerk.models.fields import folded
+from shopclerk.models.shop import Order
 from shopclerk.store.tables import customers, guest_codes, orders, parcels
 
 Condition = ColumnElement[bool]

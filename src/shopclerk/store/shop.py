@@ -17,8 +17,9 @@ from sqlalchemy import (
     update,
 )
 
+from shopclerk.models.fields import folded
 from shopclerk.models.imports import DumpedOrder
-from shopclerk.models.shop import Customer, Order, Product, folded
+from shopclerk.models.shop import Customer, Order, Product
 from shopclerk.store import marks, names
 from shopclerk.store.columns import Dumped, many
 from shopclerk.store.database import insert_if_new, upsert

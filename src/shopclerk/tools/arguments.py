@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from shopclerk.models.fields import Id, OrderId
 from shopclerk.models.requests import MAX_UNITS, Prose, Swap
-from shopclerk.models.shop import Id, OrderId
 
 OrderNumber = Annotated[OrderId, Field(description="The order's number, exactly as given.")]
 Reason = Annotated[Prose, Field(description="Why, in the customer's words, if they said.")]

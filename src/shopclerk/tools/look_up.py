@@ -7,8 +7,9 @@ from pydantic import Field
 from shopclerk.models.action import Eligibility, OrderReport
 from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
 from shopclerk.models.errors import BadInput
+from shopclerk.models.fields import Id, Line
 from shopclerk.models.knowledge import Passage
-from shopclerk.models.shop import Customer, Id, Line, Parcel, Product
+from shopclerk.models.shop import Customer, Parcel, Product
 from shopclerk.models.ticket import Ticket
 from shopclerk.models.value import Value
 from shopclerk.tools.arguments import OrderNumber

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from shopclerk.models.action import Proposal
 from shopclerk.models.caller import Role
+from shopclerk.models.fields import Id
 from shopclerk.models.requests import (
     MAX_UNITS,
     CancelOrder,
@@ -16,7 +17,7 @@ from shopclerk.models.requests import (
     RequestRefund,
     SwapItems,
 )
-from shopclerk.models.shop import Address, Id
+from shopclerk.models.shop import Address
 from shopclerk.tools.arguments import Method, OrderNumber, Reason, Swaps
 from shopclerk.tools.definition import SIGNED_IN, Call, tool
 

@@ -5,9 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from shopclerk.models.cards import mask_cards
+from shopclerk.models.fields import Email, Line, OrderId
 from shopclerk.models.hand_off import Cause, Plea, Transfer
 from shopclerk.models.requests import Prose
-from shopclerk.models.shop import Email, Line, OrderId
 from shopclerk.models.ticket import Matter, Ticket, TicketTopic
 from shopclerk.tools.definition import Call, tool
 

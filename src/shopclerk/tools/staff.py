@@ -6,9 +6,10 @@ from pydantic import Field
 
 from shopclerk.models.action import Proposal
 from shopclerk.models.caller import Role
+from shopclerk.models.fields import Id, Line, OrderId
 from shopclerk.models.hand_off import Briefing
 from shopclerk.models.requests import Prose, SendNotification, UpdateOrderStatus
-from shopclerk.models.shop import Id, Line, OrderId, OrderStatus
+from shopclerk.models.shop import OrderStatus
 from shopclerk.models.ticket import (
     Priority,
     Ticket,

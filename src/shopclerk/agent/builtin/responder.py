@@ -15,10 +15,11 @@ from shopclerk.agent.understanding import Understanding
 from shopclerk.models.action import Eligibility, OrderReport, Proposal, Stage
 from shopclerk.models.conversation import Question, Task
 from shopclerk.models.errors import NotFound
+from shopclerk.models.fields import folded
 from shopclerk.models.hand_off import Cause, Transfer
 from shopclerk.models.intent import Intent, Route, Topic, intent_of
 from shopclerk.models.rules import Refused, Rule
-from shopclerk.models.shop import Customer, Product, folded
+from shopclerk.models.shop import Customer, Product
 from shopclerk.models.ticket import Ticket
 from shopclerk.tools.look_up import OrderList
 

@@ -9,16 +9,18 @@ from typing import Any, NamedTuple
 from babel.dates import get_day_names, get_month_names
 
 from shopclerk.agent.checking.vocabulary import blanked, either, normalised, one_of, table, whole
+from shopclerk.rag.language import EMAIL
 from shopclerk.settings import LANGUAGES
 
 MINUTES_A_DAY = 24 * 60
+
 MULTIPLIERS = (10, 100, 1000, 10_000)
 AMOUNT_MASK, FIGURE_MASK = "¤", "#"
 
 DOMAIN = r"(?:[a-z\d-]{1,63}\.){1,5}(?:com|net|org|io|co|shop|store|info|app|cn|de|fr|uk|eu)\b"
 LINK = (
     r"(?:https?://|www\.|(?<=\()//)[^\s<>()\[\]\"'|。]+"
-    r"|(?<![a-z\d._%+-])[a-z\d._%+-]{1,64}@[a-z\d-]+(?:\.[a-z\d-]+)+"
+    rf"|{EMAIL.pattern}"
     rf"|(?<![a-z\d.-]){DOMAIN}(?:/[a-z\d/._~%?=&#-]*)?"
 )
 NUMBER_START = r"(?<!\d)(?<!\d[.,])"

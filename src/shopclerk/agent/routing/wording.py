@@ -3,13 +3,13 @@
 import re
 import unicodedata
 
+from shopclerk.rag.language import EMAIL, URL
+
 NUMBER = "123"
 """Stands for every id, amount and date. The embedding models read it better than a made-up tag."""
 
 MAX_CHARACTERS = 2000
 
-LINK = re.compile(r"https?://[!-~]+")
-EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+", re.ASCII)
 TOKEN = re.compile(r"(?:#(?: (?=\d))?)?[a-z0-9]+(?:(?:[-_/]|(?<=\d)[.,:](?=\d))[a-z0-9]+)*")
 SHORT_NAME = re.compile(r"[a-z]{1,3}-?\d|\d{1,3}[a-z]{1,2}")
 """Words with a digit in them, such as "ps5", "2fa" and "256gb"."""
@@ -24,7 +24,7 @@ UNSPOKEN = {"Cc", "Cf", "Cs", "Co", "Me", "Sc", "Sk", "So"}
 def normalize(text: str) -> str:
     text = unicodedata.normalize("NFKC", text[:MAX_CHARACTERS]).translate(SMALL_CAPITALS).lower()
     text = "".join(filter(_is_spoken, text))
-    text = EMAIL.sub("name@mail.com", LINK.sub("link", text))
+    text = EMAIL.sub("name@mail.com", URL.sub("link", text))
     text = NUMBERS.sub(NUMBER, TOKEN.sub(_mask, text))
     return " ".join(STRETCHED.sub(r"\1", text).split())
 

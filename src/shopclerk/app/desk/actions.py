@@ -11,10 +11,11 @@ from shopclerk.app.desk.request_forms import WAIVABLE, TheForm, override_in, req
 from shopclerk.app.desk.visit import TheVisit, Visit
 from shopclerk.models.action import Action, Lot, Proposal
 from shopclerk.models.errors import BadInput, Busy, NotFound
+from shopclerk.models.fields import Id
 from shopclerk.models.money import ZERO, Money
 from shopclerk.models.requests import Prose
 from shopclerk.models.rules import Refused, Rule
-from shopclerk.models.shop import Id, Variant
+from shopclerk.models.shop import Variant
 from shopclerk.models.worklist import queue_of
 from shopclerk.services.ledger import FULFILMENT
 from shopclerk.services.lots import units

@@ -21,8 +21,8 @@ from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Conversation, Message, MessageText, Mode, Step
 from shopclerk.models.dataset import LIVE, Dataset
 from shopclerk.models.errors import NotFound
+from shopclerk.models.fields import Id, Line
 from shopclerk.models.profile import FactKey
-from shopclerk.models.shop import Id, Line
 
 PATH = "/staff/analyst"
 router = APIRouter(prefix="/analyst")

@@ -11,8 +11,9 @@ from shopclerk.app.desk.visit import TheVisit, Visit
 from shopclerk.models.action import OrderReport
 from shopclerk.models.conversation import Conversation
 from shopclerk.models.errors import NotFound
+from shopclerk.models.fields import Id
 from shopclerk.models.profile import Profile
-from shopclerk.models.shop import Customer, Id
+from shopclerk.models.shop import Customer
 from shopclerk.models.ticket import Ticket
 
 SHOWN_ORDERS = 10

@@ -12,9 +12,10 @@ from shopclerk.app.desk.visit import Entry, TheVisit, Visit, asks_the_model
 from shopclerk.app.markup import to_html
 from shopclerk.models.action import Stage
 from shopclerk.models.conversation import Message, MessageText, Outcome
+from shopclerk.models.fields import Id
 from shopclerk.models.inbox import InboxFilter, Thread, View
 from shopclerk.models.intent import Intent
-from shopclerk.models.shop import Id, Order
+from shopclerk.models.shop import Order
 
 MESSAGES_AT_FIRST = 100
 MAX_MESSAGES = 5000

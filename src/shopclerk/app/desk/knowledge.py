@@ -11,7 +11,7 @@ from shopclerk.app.desk.paging import PageNumber, paged
 from shopclerk.app.desk.visit import Entry, TheVisit
 from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
 from shopclerk.models.errors import BadInput
-from shopclerk.models.shop import Line
+from shopclerk.models.fields import Line
 from shopclerk.services import gaps
 from shopclerk.services.library import MAX_TEXT_BYTES
 

@@ -7,7 +7,7 @@ from fastapi.responses import Response
 
 from shopclerk.app.desk.paging import PageNumber, Search, paged
 from shopclerk.app.desk.visit import Entry, TheVisit
-from shopclerk.models.shop import Id
+from shopclerk.models.fields import Id
 
 router = APIRouter(prefix="/orders")
 entry = Entry("Orders", "/staff/orders", icon="parcel")

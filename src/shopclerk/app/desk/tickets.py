@@ -10,7 +10,7 @@ from shopclerk.app.desk.paging import PageNumber, Search, paged
 from shopclerk.app.desk.request_forms import TheForm
 from shopclerk.app.desk.visit import Entry, TheVisit, Visit
 from shopclerk.models.conversation import MessageText
-from shopclerk.models.shop import Id
+from shopclerk.models.fields import Id
 from shopclerk.models.ticket import (
     Priority,
     Ticket,

@@ -10,8 +10,8 @@ from shopclerk.app.desk.paging import PageNumber, Search, paged
 from shopclerk.app.desk.visit import Entry, TheVisit, Visit
 from shopclerk.models.action import RecordEntry
 from shopclerk.models.errors import BadInput, NotFound
+from shopclerk.models.fields import Id
 from shopclerk.models.outbox import Delivery
-from shopclerk.models.shop import Id
 from shopclerk.models.worklist import Queue
 
 MAX_RETRIES_AT_ONCE = 200

@@ -3,8 +3,9 @@
 from fastapi import APIRouter
 
 from shopclerk.app.dependencies import TheCaller, TheServices
+from shopclerk.models.fields import Id, Line
 from shopclerk.models.profile import FactKey, Profile
-from shopclerk.models.shop import Customer, Id, Line, Order
+from shopclerk.models.shop import Customer, Order
 from shopclerk.models.value import Value
 from shopclerk.services.privacy import Erased, Export
 

@@ -22,7 +22,7 @@ from shopclerk.models.conversation import (
     Utterance,
 )
 from shopclerk.models.errors import ShopclerkError
-from shopclerk.models.shop import OptionalId
+from shopclerk.models.fields import OptionalId
 from shopclerk.models.value import sha256_of
 
 router = APIRouter(prefix="/chat", tags=["chat"])

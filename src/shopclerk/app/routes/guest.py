@@ -4,7 +4,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from shopclerk.app.dependencies import TheCredentials, TheServices
-from shopclerk.models.shop import Email, Id, OrderId
+from shopclerk.models.fields import Email, Id, OrderId
 from shopclerk.models.value import Value
 
 router = APIRouter(prefix="/guest", tags=["guests"])

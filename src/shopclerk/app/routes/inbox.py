@@ -15,10 +15,10 @@ from shopclerk.app.dependencies import (
     TheServices,
 )
 from shopclerk.models.conversation import Message, MessageText, Outcome
+from shopclerk.models.fields import Id, Line
 from shopclerk.models.hand_off import HandOff, Note
 from shopclerk.models.inbox import InboxFilter, InboxPage, Thread, View
 from shopclerk.models.intent import Intent
-from shopclerk.models.shop import Id, Line
 from shopclerk.models.ticket import Priority, Ticket, TicketChange, TicketFilter, TicketStatus
 from shopclerk.models.value import Value
 from shopclerk.tools.look_up import TicketList

@@ -15,9 +15,9 @@ from shopclerk.app.routes.chat import event_stream
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Message, Rating
 from shopclerk.models.errors import NotFound
+from shopclerk.models.fields import Id
 from shopclerk.models.hand_off import HandOffStatus
 from shopclerk.models.intent import Intent
-from shopclerk.models.shop import Id
 from shopclerk.models.value import Moment, Value
 from shopclerk.services.bundle import Services
 

@@ -7,9 +7,10 @@ from pydantic import Field, SkipValidation, ValidationError
 from shopclerk.app.dependencies import Limit, Offset, TheCaller, TheServices
 from shopclerk.models.action import Proposal
 from shopclerk.models.caller import Role
+from shopclerk.models.fields import Id
 from shopclerk.models.imports import Imported
 from shopclerk.models.requests import Prose
-from shopclerk.models.shop import Id, ShopFile
+from shopclerk.models.shop import ShopFile
 from shopclerk.models.value import Value
 
 router = APIRouter(prefix="/shop", tags=["shop"])

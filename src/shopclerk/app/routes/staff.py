@@ -9,10 +9,10 @@ from shopclerk.app.dependencies import Limit, Offset, TheCaller, TheServices
 from shopclerk.app.routes.shop import Actions, Reason, Remark
 from shopclerk.models.action import UNDER_WAY, Proposal, RecordEntry, Stage
 from shopclerk.models.caller import Role
+from shopclerk.models.fields import Id
 from shopclerk.models.money import ZERO, Money
 from shopclerk.models.outbox import Delivery, DeliveryStatus
 from shopclerk.models.requests import MAX_UNITS, Override, Request
-from shopclerk.models.shop import Id
 from shopclerk.models.value import Value
 
 router = APIRouter(prefix="/staff", tags=["staff"])
