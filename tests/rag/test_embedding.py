@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from huggingface_hub import hf_hub_download
 
-from shopclerk.rag.embedding import MULTILINGUAL, load_sentencepiece, load_wordpiece
+from shopclerk.rag.embedding import MULTILINGUAL, load_sentencepiece, load_tokenizer_json
 
 FIRST_USE = """
 import pathlib, sys
@@ -22,7 +22,7 @@ def test_sentencepiece_ids_agree_with_the_full_tokenizer():
         return loader(Path(hf_hub_download(MULTILINGUAL.repository, name)), 128)
 
     small = load(load_sentencepiece, MULTILINGUAL.tokenizer_file)
-    full = load(load_wordpiece, "tokenizer.json")
+    full = load(load_tokenizer_json, "tokenizer.json")
     policies = (files("shopclerk") / "data" / "policies").iterdir()
     texts = [line for file in policies for line in file.read_text("utf-8").splitlines()]
     texts += ["Größe ändern?", "Où est l'envoi n° 12 ?", "ｏｒｄｅｒ 📦 𓀀", "long " * 300]
