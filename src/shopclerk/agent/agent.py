@@ -62,9 +62,7 @@ class Agent:
             if attempt and (first := await to_thread(turns.answered, caller, attempt)):
                 return first
             turn = await to_thread(self._load, caller, conversation_id, utterance, listener)
-            reply = await to_thread(self._escalation.at_once, turn)
-            if reply is None:
-                reply = await to_thread(self._escalation.after, turn, await self._answer(turn))
+            reply = await to_thread(self._by_code, turn) or await self._by_model(turn)
             exchange = exchange_of(turn, _dated(turn, reply), has_model=self._provider is not None)
             answer = await to_thread(turns.store, caller, floor, exchange, attempt)
         if listener and answer.mode is Mode.BUILTIN:
@@ -72,21 +70,33 @@ class Agent:
         account_for(self._services.meter, turn, reply, answer, time.perf_counter() - began)
         return answer
 
-    async def _answer(self, turn: Turn) -> Reply:
-        responder = self._responder
+    def _by_code(self, turn: Turn) -> Reply | None:
+        """`None` when the message is one for the model."""
+        if reply := self._escalation.at_once(turn):
+            return reply
         is_shortcut = self._settings.shortcuts and finds_plain(turn)
         if self.model_loop is None or is_shortcut or must_answer(turn):
-            return await to_thread(responder.answer, turn)
+            return self._escalation.after(turn, self._responder.answer(turn))
+        return None
+
+    async def _by_model(self, turn: Turn) -> Reply:
+        assert self.model_loop
         try:
-            reply = await self.model_loop.answer(turn)
+            said = await self.model_loop.answer(turn)
         except ModelFailed as failure:
-            is_promise = isinstance(failure, PromisedStaff)
-            if is_promise and (kept := await to_thread(self._escalation.keep_promise, turn)):
-                return replace(kept, mode=Mode.MODEL)
-            logger.warning("The built-in responder takes over: {}", failure)
-            return replace(await to_thread(responder.stand_in, turn), fell_back=True)
-        # After a proposal or a hand-off, code writes the whole reply: it is what people rely on.
-        return reply or replace(await to_thread(responder.stand_in, turn), mode=Mode.MODEL)
+            reply = await to_thread(self._instead, turn, failure)
+        else:
+            # After a proposal or a hand-off, code writes the whole reply: people rely on it.
+            reply = said or replace(
+                await to_thread(self._responder.stand_in, turn), mode=Mode.MODEL
+            )
+        return await to_thread(self._escalation.after, turn, reply)
+
+    def _instead(self, turn: Turn, failure: ModelFailed) -> Reply:
+        if isinstance(failure, PromisedStaff) and (kept := self._escalation.keep_promise(turn)):
+            return replace(kept, mode=Mode.MODEL)
+        logger.warning("The built-in responder takes over: {}", failure)
+        return replace(self._responder.stand_in(turn), fell_back=True)
 
     @cached_property
     def model_loop(self) -> "ModelLoop | None":
