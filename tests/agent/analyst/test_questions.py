@@ -27,6 +27,8 @@ from tests.support.questioning import table_of
         ("How many tickets are about crashing?", "2 of 20", "message contains “crash”"),
         ("How many tickets took more than 4 hours?", "3 of 20", "hours > 4"),
         ("How many tickets between February and March 2025?", "9 of 20", "created < 2025-04-01"),
+        ("How many tickets between November and February 2025?", "10 of 20", ">= 2024-11-01"),
+        ("How many tickets between December 2024 and January?", "5 of 20", "< 2025-02-01"),
         ("What share of refunds is low priority?", "3 of 8", "among those where category"),
         ("What share of refunds was low priority in March?", "1 of 2", "created in month March"),
         ("Wie viele Anfragen haben hohe Priorität?", "9 of 20", "Priority = high"),
@@ -93,6 +95,24 @@ def test_a_period_is_read_from_today(words, since, until):
 
     *_, period = max(found, key=lambda each: each[1] - each[0])
     assert (str(period.since), str(period.until)) == (since, until)
+
+
+@pytest.mark.parametrize(
+    ("today", "since"), [("2026-01-30", "2025-11-30"), ("2026-05-30", "2026-03-31")]
+)
+def test_the_last_months_are_no_longer_at_the_end_of_a_month(today, since):
+    words = cut("the last 2 months")
+
+    [(*_, period)] = periods(words, vocabulary_of(words), date.fromisoformat(today))
+
+    assert str(period.since) == since
+
+
+@pytest.mark.parametrize("words", ["before 9999-12-31", "on order 123456789012 March 2025"])
+def test_a_day_outside_the_calendar_is_named_as_left_out(shared, words):
+    text = shared.ask(f"How many refunds {words}?", session=words).text
+
+    assert "matched no column or value" in text
 
 
 @pytest.fixture(scope="module")

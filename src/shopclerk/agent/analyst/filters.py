@@ -8,7 +8,6 @@ from datetime import date
 from Stemmer import Stemmer
 
 from shopclerk.agent.analyst.lexicon import Match
-from shopclerk.agent.analyst.periods import Period
 from shopclerk.agent.analyst.plan import Condition, Test
 from shopclerk.agent.analyst.spans import Span, Spotter
 from shopclerk.agent.analyst.vocabulary import say, table
@@ -133,11 +132,11 @@ class Filters:
         last = self.spans[place + 2].period if place + 2 < len(self.spans) else None
         if last and self._has(place + 1, "and", "until"):
             self.used |= {place + 1, place + 2}
-            period = Period(self._dated(period, last).since, self._dated(last).until)
+            period = period.through(last, self.spotter.today)
         elif period.of_any_year and not self._has(place - 1, "since", "after", "before", "until"):
             name = calendar.month_name[period.since.month]
             return self._add(place, Condition(column=column, test="in month", values=(name,)))
-        period = self._dated(period)
+        period = period.begun_by(self.spotter.today)
         limits: dict[str, list[tuple[Test, date]]] = {
             "since": [(">=", period.since)],
             "after": [(">=", period.until)],
@@ -149,15 +148,6 @@ class Filters:
         for test, day in limits[cue] if cue else limits["since"] + limits["until"]:
             self.found.append((place, Condition(column=column, test=test, values=(str(day),))))
         return None
-
-    def _dated(self, period: Period, like: Period | None = None) -> Period:
-        """A month with no year is in the year of the other, or else the latest that has begun."""
-        if not period.of_any_year:
-            return period
-        year = self.spotter.today.year - (period.since.month > self.spotter.today.month)
-        years = (like.since.year if like and not like.of_any_year else year) - period.since.year
-        since, until = (day.replace(year=day.year + years) for day in (period.since, period.until))
-        return Period(since, until)
 
     def _value(self, place: int) -> None:
         span = self.spans[place]

@@ -1,6 +1,7 @@
 """Reads the stretches of time in a question, such as "last week" or "March 2025"."""
 
 import re
+from calendar import monthrange
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,6 +26,19 @@ class Period:
     """The first day that is no longer in it."""
     of_any_year: bool = False
 
+    def begun_by(self, day: date) -> "Period":
+        """A month with no year is the latest one that has begun by that day."""
+        if not self.of_any_year:
+            return self
+        return _calendar("month", day, back=(day.month - self.since.month) % 12)
+
+    def through(self, last: "Period", today: date) -> "Period":
+        """A month with no year is the one nearest to the other end, as in November to February."""
+        if last.of_any_year and not self.of_any_year:
+            last = last.begun_by(_shifted(self.since, 11))
+        last = last.begun_by(today)
+        return Period(self.begun_by(last.until - timedelta(1)).since, last.until)
+
 
 def periods(
     words: Sequence[Word], vocabulary: Vocabulary, today: date
@@ -45,7 +59,7 @@ def periods(
                 elif count and unit_start == end + 1:
                     yield start, unit_end, _up_to(today, unit, count)
     for place in range(len(words)):
-        with suppress(ValueError):
+        with suppress(ValueError, OverflowError):
             yield from _dates(words, place, vocabulary)
 
 
@@ -107,4 +121,4 @@ def _up_to(today: date, unit: str, count: int) -> Period:
 
 def _shifted(day: date, months: int) -> date:
     year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
-    return date(year, month + 1, min(day.day, 28))
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
