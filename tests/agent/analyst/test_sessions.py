@@ -79,6 +79,33 @@ def test_interests_outlast_the_session_steer_suggestions_and_can_be_forgotten(he
     assert "nothing about you" in other.text
 
 
+@pytest.mark.parametrize(
+    ("message", "left"),
+    [
+        ("Forget my interest in drones", ["Dana", "app"]),
+        ("Forget everything about drones", ["Dana", "app"]),
+        ("Find all customers who forget their password", ["Dana", "app"]),
+        ("Show me app tickets from people who forget their password", ["Dana", "app"]),
+        ("Forget my interests", ["Dana"]),
+        ("Forget my name", ["app"]),
+        ("Forget what you know about me", []),
+        ("Forget everything", []),
+        ("Delete what you know", []),
+        ("Clear my profile", []),
+        ("Vergiss alles", []),
+        ("Oublie tout", []),
+        ("忘掉关于我的一切", []),
+    ],
+)
+def test_only_what_is_asked_for_is_forgotten(shared, message, left):
+    user = Caller.analyst(message)
+
+    shared.ask("My name is Dana. I'm interested in the app.", message, caller=user)
+
+    facts = shared.clerk.services.profiles.stated(user).facts
+    assert sorted({"Dana", "app"} & {fact.value for fact in facts}) == left
+
+
 def test_no_customer_or_shop_reaches_an_analysts_session_or_profile(helpdesk):
     services = helpdesk.clerk.services
     helpdesk.ask("My name is Dana")

@@ -54,10 +54,15 @@ class Reading:
         return {"sum", "earlier"} <= self.cues and not (self.conditions or "measure" in self.parts)
 
     @property
+    def asks_to_forget(self) -> bool:
+        """Which "find customers who forget their password" does not."""
+        return "forget" in self.cues and (self.action is None or "personal" in self.cues)
+
+    @property
     def is_personal(self) -> bool:
-        """About the user, which "how many forget their password?" is not."""
+        """About the user, which "how many are interested in refunds?" is not."""
         is_tally = self.action in TALLYING
-        return bool(self.cues & {"forget", "interest", "personal"}) and not is_tally
+        return (self.asks_to_forget or bool(self.cues & {"interest", "personal"})) and not is_tally
 
     def plan(self, action: Action) -> Plan:
         return Plan(action=action, **self.parts)

@@ -17,7 +17,7 @@ from shopclerk.agent.analyst.vocabulary import say
 from shopclerk.agent.reading import Text
 from shopclerk.models.dataset import Kind
 from shopclerk.models.errors import ShopclerkError
-from shopclerk.models.profile import FactKey
+from shopclerk.models.profile import Fact, FactKey
 from shopclerk.tools.analyst import count_records
 from shopclerk.wording import Wording
 
@@ -191,23 +191,30 @@ class Responder:
 
     def _about_user(self) -> Said:
         question, call = self.question, self.question.call
-        wording, facts = (
-            Wording(call.services.config.shop.but(languages=("en",))),
-            question.profile.facts,
-        )
-        if "forget" in question.reading.cues:
-            named = [f for f in facts if _is_named(f.key, f.value, question)]
-            is_everything = not (question.reading.names_data or named)
-            for fact in facts if is_everything else named:
+        wording = Wording(call.services.config.shop.but(languages=("en",)))
+        if question.reading.asks_to_forget:
+            facts = _to_forget(question)
+            for fact in facts:
                 call.services.profiles.erase(call.caller, [fact.key], fact.value)
             question.statements.clear()
-            gone = remembering.listed(facts if is_everything else named, wording)
+            gone = remembering.listed(facts, wording)
             return Said(say("profile.forgotten", facts="; ".join(gone) or say("profile.nothing")))
         if question.statements:
             noted = remembering.listed(question.statements, wording)
             return Said(say("profile.noted", facts=". ".join(noted)))
-        lines = [f"- {line}" for line in remembering.listed(facts, wording)]
+        lines = [f"- {line}" for line in remembering.listed(question.profile.facts, wording)]
         return Said("\n".join([say("profile.known"), *lines]) if lines else say("profile.empty"))
+
+
+def _to_forget(question: Question) -> list[Fact]:
+    """Everything only when the message names nothing, whether that is remembered or not."""
+    reading, facts = question.reading, question.profile.facts
+    if named := [fact for fact in facts if _is_named(fact.key, fact.value, question)]:
+        return named
+    if reading.names_data or (reading.unknown and "personal" not in reading.cues):
+        return []
+    keys = [key for key in FactKey if key in question.said.casefold()] or list(FactKey)
+    return [fact for fact in facts if fact.key in keys]
 
 
 def _is_named(key: FactKey, value: str, question: Question) -> bool:
