@@ -27,6 +27,9 @@ DATE_OR_AMOUNT = re.compile(
     r"|\b\d+[.,]\d\d\b"
 )
 MAX_NUMBERS = 8
+# The tools refuse anything longer, which would fail the whole turn.
+MAX_NUMBER_LENGTH = 128
+MAX_EMAIL_LENGTH = 254
 MAX_CONTENT_WORDS = 60
 MAX_PLAIN_ANSWER = 60
 
@@ -118,7 +121,7 @@ class Text:
     @cached_property
     def email(self) -> str | None:
         found = EMAIL.search(plain(self.raw))
-        return found[0].lower() if found else None
+        return found[0].lower() if found and len(found[0]) <= MAX_EMAIL_LENGTH else None
 
     @cached_property
     def numbers(self) -> list[str]:
@@ -134,6 +137,8 @@ class Text:
         return number.startswith("#") or any(mark.end() == len(before) for mark in marks)
 
     def _could_be_reference(self, number: str) -> bool:
+        if len(number) > MAX_NUMBER_LENGTH:
+            return False
         after = self.folded.partition(number.casefold())[2].lstrip()
         if self.pattern("duration").match(after) or re.fullmatch(r"\d+-[A-Za-z]{3,}", number):
             return False

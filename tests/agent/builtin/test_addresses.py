@@ -55,6 +55,8 @@ def test_address_is_read_as_people_write_it(message, parts):
         "45298, the lamp",
         "Hi, I moved 2 weeks ago, can you fix it",
         "I have 2 orders, both wrong",
+        "5 Oak\x08 Road, Boston 02101",
+        f"5 Oak Road,{'1,' * 120}Boston 02101",
     ],
 )
 def test_half_an_address_or_other_talk_is_not_one(message):

@@ -115,6 +115,25 @@ def test_complaint_opens_one_ticket_on_its_order(demo):
     assert (first["order_id"], second["id"], len(second["timeline"])) == ("45107", first["id"], 2)
 
 
+def test_guests_complaint_is_not_answered_at_the_shops_own_address(demo):
+    chat = demo.chat(None)
+
+    asked = chat.say("I want to complain: the mug that help@juniper-pine.example sent is cracked")
+    ticket = chat.say("kim@example.org")["used_tools"][-1]["result"]
+
+    assert (asked["used_tools"], ticket["email"]) == ([], "kim@example.org")
+
+
+def test_long_link_is_not_taken_for_an_order_number(demo):
+    link = f"https://carrier.example/track?token={'a1b2' * 40}"
+
+    assert demo.chat().say(f"Where is my order? The page {link} shows nothing")["choices"]
+
+
+def test_overlong_e_mail_address_does_not_stop_a_call_for_staff(demo):
+    assert demo.chat().say(f"I want to talk to a human. {'a' * 250}@example.org")["escalated"]
+
+
 def test_two_requests_in_one_line_are_both_served_and_the_change_comes_last(demo):
     answer = demo.chat().say("Please cancel order 45298 and where is order 45231?")
 

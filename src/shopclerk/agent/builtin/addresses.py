@@ -4,9 +4,11 @@ A recipient's name or telephone number has no field of its own, and is kept in t
 """
 
 import re
+from contextlib import suppress
 from functools import cache
 
 from babel import Locale
+from pydantic import ValidationError
 
 from shopclerk.agent.reading import HAN, Text, any_of, plain, unaccented
 from shopclerk.models.shop import Address
@@ -55,10 +57,12 @@ def find_address(text: Text) -> tuple[Address | None, Text]:
             break
         telephones = [found[0] for found in TELEPHONE.finditer(message, start)]
         tail = TELEPHONE.sub(" ", message[start:]).strip(" :,")
-        if found := _chinese(tail) or _western(tail):
-            address, rest = found
-            line2 = ", ".join(filter(None, [address.line2, *telephones]))
-            return address.but(line2=line2), text.but(f"{message[:start]} {rest}")
+        # A line may be too long for an address, or hold a control character.
+        with suppress(ValidationError):
+            if found := _chinese(tail) or _western(tail):
+                address, rest = found
+                line2 = ", ".join(filter(None, [address.line2, *telephones]))
+                return address.but(line2=line2), text.but(f"{message[:start]} {rest}")
     return None, text
 
 

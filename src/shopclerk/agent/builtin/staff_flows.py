@@ -7,6 +7,7 @@ from shopclerk.agent.alarms import Alarms
 from shopclerk.agent.builtin.change_flows import is_with_customer
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.builtin.which_order import OrderSearch
+from shopclerk.agent.reading import Text
 from shopclerk.agent.turn import Reply, Turn
 from shopclerk.models.caller import Role
 from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
@@ -68,9 +69,9 @@ def call_staff(turn: Turn, cause: Cause, alarms: Alarms) -> Reply:
     return Reply(transfer.notice, intent)
 
 
-def own_address(turn: Turn) -> str | None:
-    """The message's e-mail address, unless it is plainly the shop's or a machine's."""
-    config, email = turn.call.services.config, turn.text.email
+def own_address(turn: Turn, text: Text | None = None) -> str | None:
+    """The e-mail address in the message, unless it is plainly the shop's or a machine's."""
+    config, email = turn.call.services.config, (text or turn.text).email
     is_shops = email in (config.shop.email, config.staff.email)
     return None if email is None or is_shops or NO_REPLY.search(email) else email
 
@@ -111,7 +112,7 @@ def _guests_email(slots: Slots) -> str:
         t for t in call.services.tickets.of(call.caller) if t.status is not TicketStatus.RESOLVED
     )
     given_before = next((ticket.email for ticket in unresolved if ticket.email), None)
-    email = slots.fill("email", lambda text: text.email) or given_before
+    email = slots.fill("email", lambda text: own_address(slots.turn, text)) or given_before
     if email is None:
         raise Ask("email", slots.say("ask.email"))
     return email
