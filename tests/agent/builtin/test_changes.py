@@ -193,6 +193,33 @@ def test_variant_is_gathered_and_keeps_what_is_not_mentioned(demo, user, message
     assert (request["kind"], request["swaps"][0]["to_variant_id"]) == (kind, variant)
 
 
+@pytest.mark.parametrize(
+    ("has", "fit", "gets"),
+    [("M", "too big", "S"), ("XL", "too small", "2XL"), ("2XL", "too big", "XL")],
+)
+def test_next_size_knows_where_2xl_stands(open_shop, start, has, fit, gets):
+    sizes = ("S", "M", "XL", "2XL", "3XL")
+    variants = [{"id": f"coat-{s}", "options": {"size": s}, "price": "9.00"} for s in sizes]
+    open_shop().push(
+        order("delivered", [item(f"coat-{has}", price="9.00")]),
+        products=[{"id": "coat", "name": "Coat", "variants": variants}],
+    )
+
+    chat = start(demo=False).chat("ann")
+    request = request_after(chat, f"It's {fit}, I'd like to exchange the coat")
+
+    assert request["swaps"][0]["to_variant_id"] == f"coat-{gets}"
+
+
+def test_item_that_left_the_order_meanwhile_is_asked_for_again(open_shop, start):
+    shop = open_shop(order("delivered", [item("shirt-s", 2), item("lamp-white"), item("desk-oak")]))
+    chat = start(demo=False).chat("ann")
+    chat.say("I want to return the shirts")
+    shop.do("request_refund", variant_ids=["shirt-s", "shirt-s"])
+
+    assert chat.say("1")["choices"] == ["Everything", "Lamp", "Desk"]
+
+
 def test_address_form_is_taken_as_it_is(demo):
     chat = demo.chat()
     chat.say("I need to change the delivery address")

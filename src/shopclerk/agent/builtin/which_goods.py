@@ -18,18 +18,28 @@ def which_units(slots: Slots, lots: Sequence[Lot], *, may_be_all: bool) -> list[
     """A variant id for each unit. None at all stands for everything that can be returned."""
     held = units(lots)
     chosen = slots.fill("items", lambda text: _named(slots, text, lots, may_be_all))
-    if chosen is None and len(held) > 1:
-        everything = {slots.say("choice.everything"): EVERYTHING} if may_be_all else {}
-        raise Ask("items", slots.say("ask.items"), everything | _labels(slots, lots))
     if chosen == EVERYTHING:
         return []
-    variant_ids = [chosen] if isinstance(chosen, str) else chosen or list(held)
+    # What an earlier turn settled may have been returned or swapped since.
+    variant_ids = [id_ for id_ in _listed(chosen) if id_ in held]
+    if not variant_ids and (chosen or len(held) > 1):
+        slots.values.pop("items", None)
+        everything = {slots.say("choice.everything"): EVERYTHING} if may_be_all else {}
+        raise Ask("items", slots.say("ask.items"), everything | _labels(slots, lots))
+    variant_ids = variant_ids or list(held)
     names = {lot.variant_id: lot.name for lot in lots}
     return [
         variant_id
         for variant_id in variant_ids
         for _ in range(_how_many(slots, variant_id, names[variant_id], held, len(variant_ids)))
     ]
+
+
+def _listed(items: list[str] | str | None) -> list[str]:
+    """The variant ids in the slot, where a picked choice stands alone."""
+    if not items or items == EVERYTHING:
+        return []
+    return [items] if isinstance(items, str) else items
 
 
 def _named(
@@ -44,11 +54,9 @@ def _named(
     chosen = [lot.variant_id for lot in lots if re.search(any_of([lot.variant_id]), text.raw)]
     for group in [] if chosen else slots.namer.mentions(wanted, names):
         chosen += _one_thing(slots, wanted, [lot for lot in lots if lot.name in group])
-    earlier = slots.values.get("items")
-    earlier = [earlier] if isinstance(earlier, str) and earlier != EVERYTHING else earlier
-    earlier = earlier if isinstance(earlier, list) else None
+    earlier = _listed(slots.values.get("items"))
     if chosen:
-        added = earlier if earlier and wanted.adds and text is slots.text else []
+        added = earlier if wanted.adds and text is slots.text else []
         return list(dict.fromkeys([*added, *chosen]))
     if kept:
         pool = (

@@ -9,7 +9,8 @@ from shopclerk.agent.reading import Text, any_of
 from shopclerk.models.money import Amount
 from shopclerk.models.shop import Product, Variant
 
-LETTER_SIZES = ("xxs", "xs", "s", "small", "m", "medium", "l", "large", "xl", "xxl", "xxxl")
+PLAIN_SIZES = {"s": -1, "small": -1, "m": 0, "medium": 0, "l": 1, "large": 1}
+EXTRA_SIZE = re.compile(r"(?:(?P<times>\d)x|(?P<extras>x+))-?(?P<plain>s|small|l|large)")
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,10 @@ class VariantSearch:
 
 
 def _rank(size: str) -> float | None:
-    if size.casefold() in LETTER_SIZES:
-        return LETTER_SIZES.index(size.casefold())
+    size = size.casefold()
+    if extra := EXTRA_SIZE.fullmatch(size):
+        return PLAIN_SIZES[extra["plain"]] * (1 + int(extra["times"] or len(extra["extras"])))
+    if size in PLAIN_SIZES:
+        return PLAIN_SIZES[size]
     number = re.match(r"\d+(?:\.\d+)?", size)
     return float(number[0]) if number else None
