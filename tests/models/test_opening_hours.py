@@ -19,6 +19,9 @@ WEEK = {"Mon-Fri": "9:00-12:30, 13:30-17:00", "saturday": "10am-2pm", "sun": "cl
         (WEEK, "2027-03-27 14:00", "2027-03-29 09:00"),
         ({"sat-mon": "22:00-06:00"}, "2027-03-23 05:00", "2027-03-23 05:00"),
         ({"mon, wed": ["0-24"]}, "2027-03-23 05:00", "2027-03-24 00:00"),
+        ({"mon-sat": "9-17", "wed": "closed"}, "2027-03-24 10:00", "2027-03-25 09:00"),
+        ({"wed": "closed", "mon-sat": "9-17"}, "2027-03-24 10:00", "2027-03-25 09:00"),
+        ({"mon-sun": "closed", "thu": "9-17"}, "2027-03-24 10:00", "2027-03-25 09:00"),
     ],
 )
 def test_next_opening_minds_breaks_nights_holidays_and_summer_time(week, now, opens):
@@ -35,6 +38,7 @@ def test_next_opening_minds_breaks_nights_holidays_and_summer_time(week, now, op
     [
         ("9-17", "must look like"),
         ({"weekdays": "9-17"}, "is not a day"),
+        ({"mon-sun": "9-17", "weekend": "closed"}, "is not a day"),
         ({"mon": "morning"}, "is not a span"),
         ({"mon": "1-5pm"}, "a day or a night"),
         ({"mon": "9-5"}, "a day or a night"),

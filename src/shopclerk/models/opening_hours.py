@@ -41,10 +41,14 @@ def _since_midnight(hour: str, minute: str | None, half: str | None) -> timedelt
 def _shifts(week: Any) -> Any:
     if not isinstance(week, dict):
         raise ValueError('must look like { mon-fri = "09:00-17:00" }')
+    closed = [days for days, spans in week.items() if str(spans).strip().lower() == "closed"]
+    days_off = {weekday for days in closed for weekday in _weekdays(days)}
     shifts = []
     for days, spans in week.items():
-        if str(spans).strip().lower() == "closed":
+        if days in closed:
             continue
+        # A day off is an exception to a run of open days, and an open day to a run of days off.
+        weekdays = set(_weekdays(days)) - days_off or set(_weekdays(days))
         for span in spans if isinstance(spans, list) else str(spans).split(","):
             if not (found := SPAN.fullmatch(str(span))):
                 raise ValueError(f"{span} is not a span such as 09:00-17:00")
@@ -55,7 +59,7 @@ def _shifts(week: Any) -> Any:
             if bool(found[3]) != bool(found[6]) or timedelta() < closes < opens < NOON:
                 raise ValueError(f"{span} could be a day or a night: write it like 09:00-17:00")
             closes += timedelta(days=closes <= opens)
-            shifts += [Shift(weekday, opens, closes) for weekday in _weekdays(days)]
+            shifts += [Shift(weekday, opens, closes) for weekday in weekdays]
     return sorted(shifts)
 
 
