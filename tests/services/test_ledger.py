@@ -157,6 +157,23 @@ def test_payment_that_the_shop_rewrote_counts_once(open_shop):
     assert shop.net() == {"paypal": "10.00"}
 
 
+@pytest.mark.parametrize(
+    "theirs",
+    [[paid(300)], [paid(300, "paypal")], [paid(300), paid(300, "paypal"), refunded(300)]],
+    ids=["not shown", "rewritten", "as rows"],
+)
+def test_change_of_payment_method_hides_no_refund_from_the_limit(open_shop, theirs):
+    desks = [item("desk-oak", 2)]
+    shop = open_shop(order("pending", desks))
+    shop.do("change_order_payment", payment_method_id="paypal")
+    shop.push(order("delivered", desks, payments=theirs))
+
+    shop.decide("receive", shop.do("request_refund", variant_ids=["desk-oak"]))
+
+    assert shop.order().refunded == 150
+    assert shop.do("request_refund").status == "awaiting_approval"
+
+
 def test_value_that_the_shop_changes_and_changes_back_is_the_shops(open_shop):
     shop = open_shop(order("pending", payments=[paid(100, "gift")]))
     shop.do("change_order_address", address=NEW_HOME)

@@ -4,7 +4,7 @@ The two are stored apart, so no import can undo a decision. The shop's record ma
 decision too, and then it must count once. Each action's baseline tells which is the case.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -91,10 +91,15 @@ class Standing:
     def refundable(self) -> Decimal:
         return max(total(payment.net for payment in self.committed), ZERO)
 
-    def refunded(self, payments: Iterable[Payment]) -> Decimal:
+    def refunded(self, payments: Sequence[Payment]) -> Decimal:
         """Moving a payment to another method gives nothing back, so it does not count."""
-        moved = (a for a in self.actions if a.kind == "change_order_payment" and a.applied_at)
-        return max(sum_of(payments, "refund") - total(a.plan.refund for a in moved), ZERO)
+        refunds = sum_of(payments, "refund")
+        moves = [a for a in self.actions if a.kind == "change_order_payment" and a.applied_at]
+        if moves:
+            # A shop that rewrites the payment shows no second charge, and so no refund either.
+            recharged = sum_of(payments, "payment") - sum_of(moves[0].baseline.payments, "payment")
+            refunds -= min(total(a.plan.refund for a in moves), max(recharged, ZERO))
+        return max(refunds, ZERO)
 
     def outstanding(self, action: Action) -> tuple[Payment, ...]:
         """The action's movements that the shop's record lacks, as far as there is room for them."""
