@@ -62,7 +62,7 @@ class Standing:
 
     @cached_property
     def lots(self) -> tuple[Lot, ...]:
-        """What the customer has, or will get, and is not sending back."""
+        """The order's goods, less those that are being sent back."""
         lots = valued(self.shop_order)
         for action, line in self._goods_moved:
             lots = without(lots, line)
@@ -73,6 +73,11 @@ class Standing:
     @property
     def under_way(self) -> list[Action]:
         return [action for action in self.actions if action.stage is not Stage.DONE]
+
+    @property
+    def owes_replacement(self) -> bool:
+        """Which is not among the lots until its exchange is done."""
+        return any(action.kind == "exchange_items" for action in self.under_way)
 
     @property
     def has_left(self) -> bool:

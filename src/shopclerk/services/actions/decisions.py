@@ -195,7 +195,8 @@ def _require_still_true(action: Action, standing: Standing) -> None:
 def _with_shipping_if_last(action: Action, standing: Standing) -> Action:
     """Outbound shipping goes with the parcel that completes the order, whichever that is."""
     plan, others = action.plan, [a for a in standing.actions if a.id != action.id]
-    is_whole = not standing.lots and all(a.goods_are_back for a in others if a.sends_goods_back)
+    keeps_goods = standing.lots or standing.owes_replacement
+    is_whole = not keeps_goods and all(a.goods_are_back for a in others if a.sends_goods_back)
     shipping = standing.order.shipping_charge if is_whole else ZERO
     if shipping == plan.shipping or not plan.movements:
         return action

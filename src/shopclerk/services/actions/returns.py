@@ -26,7 +26,8 @@ def plan_return(case: OrderCase, request: RequestRefund) -> Plan:
     lines = [line for id_, count in wanted.items() for line in take(lots, id_, count, currency)]
     _require_returnable_items(case, lines)
 
-    shipping = _shipping(case, leaves_nothing=wanted == units(lots))
+    leaves_nothing = wanted == units(lots) and not case.standing.owes_replacement
+    shipping = _shipping(case, leaves_nothing)
     fee = case.rules.return_fee.get(currency, ZERO)
     if fee and case.waives(Rule.RETURN_FEE):
         fee = ZERO
