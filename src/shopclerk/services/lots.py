@@ -67,13 +67,20 @@ def _pooled(same: Sequence[Item], listed: Decimal, paid: Decimal) -> Lot:
 def units(goods: Iterable[Item | Lot]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for each in goods:
-        refunded = each.refunded_units if isinstance(each, Item) else 0
-        counts[each.variant_id] += max(each.quantity - refunded, 0)
+        counts[each.variant_id] += _held(each)
     return counts
 
 
+def _held(entry: Item | Lot) -> int:
+    refunded = entry.refunded_units if isinstance(entry, Item) else 0
+    return max(entry.quantity - refunded, 0)
+
+
 def take(lots: Sequence[Lot], variant_id: str, quantity: int, currency: str) -> list[PlanLine]:
-    """Up to that many units of the variant, a line for each lot that they come from."""
+    """Up to that many units of the variant, a line for each lot that they come from.
+
+    A swap's replacement is a lot of its own, so one variant can have several.
+    """
     lines = []
     for lot in lots:
         if lot.variant_id == variant_id and quantity:
@@ -105,7 +112,8 @@ def replaced(line: PlanLine, variant: Variant) -> Lot:
 def swapped(items: Sequence[Item], line: PlanLine) -> tuple[Item, ...]:
     if line.replacement is None:
         return tuple(items)
-    new = {"id": None, "variant_id": line.replacement.id, "price": line.replacement.price}
+    variant = line.replacement
+    new = {"id": None, "variant_id": variant.id, "price": variant.price, "refunded_units": 0}
     result = []
     for item, quantity in zip(items, _removals(items, line), strict=True):
         if quantity:
@@ -120,6 +128,6 @@ def _removals(goods: Sequence[Item | Lot], line: Lot) -> list[int]:
     wanted = line.quantity
     for place in sorted(range(len(goods)), key=lambda place: goods[place].price != line.price):
         if goods[place].variant_id == line.variant_id:
-            removals[place] = min(wanted, goods[place].quantity)
+            removals[place] = min(wanted, _held(goods[place]))
             wanted -= removals[place]
     return removals

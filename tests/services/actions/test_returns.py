@@ -261,3 +261,41 @@ def test_two_for_one_makes_each_unit_worth_half_and_a_gift_can_go_back_for_nothi
 
     assert shop.use("request_refund", variant_ids=["shirt-s"]).refund == 10
     assert "No refund" in shop.use("request_refund", variant_ids=["lamp-white"]).summary
+
+
+@pytest.mark.parametrize("refund_when", ["received", "confirmed"])
+def test_order_has_not_come_back_whole_while_a_replacement_is_due(open_shop, refund_when):
+    rules = f'refund_when = "{refund_when}"'
+    shop = open_shop(order("delivered", shipping="5.00"), rules=rules, applied_by="shop")
+    exchange = shop.do("exchange_items", swaps=[swap("lamp-white", "lamp-black")])
+    shop.decide("receive", exchange)
+
+    shirts = shop.do("request_refund")
+    assert shirts.refund == 40
+
+    if refund_when == "confirmed":
+        shop.decide("mark_done", shirts)
+    assert shop.decide("receive", shirts).refund == 40
+
+
+def test_units_of_one_variant_that_cost_differently_each_refund_their_own_price(open_shop):
+    shop = open_shop(order("delivered", [item("shirt-s", price="12.00"), item("shirt-m")]))
+    shop.decide("receive", shop.do("exchange_items", swaps=[swap("shirt-s", "shirt-m")]))
+
+    assert [line.paid for line in shop.use("request_refund").items] == [20, 12]
+
+
+@pytest.mark.parametrize(
+    "shirts",
+    [
+        [item("shirt-s", 2) | {"refunded_units": 1}],
+        [item("shirt-s") | {"refunded_units": 1}, item("shirt-s")],
+    ],
+)
+def test_replacement_does_not_show_as_the_unit_that_the_shop_refunded(open_shop, shirts):
+    shop = open_shop(order("delivered", shirts, payments=[paid(40), refunded(20)]))
+
+    shop.decide("receive", shop.do("exchange_items", swaps=[swap("shirt-s", "shirt-m")]))
+
+    shown = [(each.variant_id, each.quantity, each.refunded_units) for each in shop.order().items]
+    assert shown == [("shirt-s", 1, 1), ("shirt-m", 1, 0)]
