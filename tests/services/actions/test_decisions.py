@@ -233,3 +233,14 @@ def test_order_with_no_payment_on_record_goes_to_staff_when_money_may_be_owed(op
 
     assert shop.do("cancel_order").status == "awaiting_approval"
     assert shop.do("request_refund", order_id="A2").status == "awaiting_approval"
+
+
+def test_approving_a_return_of_everything_adds_nothing_that_was_not_confirmed(open_shop):
+    shop = open_shop(order("delivered", [item("lamp-white"), item("desk-oak")]))
+    lamp = shop.do("request_refund", variant_ids=["lamp-white"])
+    rest = shop.do("request_refund")
+    shop.decide("reject", lamp, "It was used")
+
+    approved = shop.decide("approve", rest)
+
+    assert ([line.variant_id for line in approved.items], approved.refund) == (["desk-oak"], 150)

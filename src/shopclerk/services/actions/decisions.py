@@ -8,11 +8,11 @@ from shopclerk.models.action import Action, PlanChanged, Proposal, RecordEntry, 
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput
 from shopclerk.models.money import ZERO, rounded, total
-from shopclerk.models.requests import Override
+from shopclerk.models.requests import Override, Request, RequestRefund
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import OrderStatus
 from shopclerk.services.actions import planning, settling
-from shopclerk.services.actions.case import NoCatalogueData, OrderCase
+from shopclerk.services.actions.case import Case, NoCatalogueData, OrderCase
 from shopclerk.services.actions.docket import Docket, Dockets
 from shopclerk.services.ledger import Standing
 from shopclerk.services.lots import take, units
@@ -66,7 +66,7 @@ class Decisions:
             allowed = override or action.override
             case = docket.case(action.order_id, action.customer_id, allowed, confirmed=action)
             try:
-                plan = planning.plan(case, action.request)
+                plan = planning.plan(case, _as_confirmed(action, case))
             except NoCatalogueData:
                 raise PlanChanged("The item has left the catalogue. Reject the request.") from None
             is_unchanged = plan.movements == action.plan.movements
@@ -179,6 +179,17 @@ def _waits_at(action: Action, stage: Stage) -> bool:
     if stage not in path or action.stage not in path[path.index(stage) :]:
         raise WrongStage(action, stage)
     return action.stage is stage
+
+
+def _as_confirmed(action: Action, case: Case) -> Request:
+    """A return of everything may shrink while it waits, but never takes in further units."""
+    request = action.request
+    if not isinstance(request, RequestRefund) or request.variant_ids:
+        return request
+    assert isinstance(case, OrderCase)
+    confirmed = units(action.plan.lines)
+    still_held = confirmed & units(case.standing.lots)
+    return request.but(variant_ids=tuple((still_held or confirmed).elements()))
 
 
 def _require_still_true(action: Action, standing: Standing) -> None:
