@@ -104,6 +104,10 @@ class Caller(Value):
         if not self.is_admin:
             raise Forbidden("Only an admin may do this.")
 
+    def require_staff_admin(self) -> None:
+        self.require(Role.STAFF)
+        self.require_admin()
+
     def require_customer(self) -> str:
         if self.customer_id:
             return self.customer_id

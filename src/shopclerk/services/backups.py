@@ -15,7 +15,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from sqlalchemy.exc import DBAPIError
 
-from shopclerk.models.caller import Caller, Role
+from shopclerk.models.caller import Caller
 from shopclerk.models.errors import BadInput, BadSetting, Unavailable
 from shopclerk.models.value import Clock, Moment, Value
 from shopclerk.store import copying
@@ -44,8 +44,7 @@ class Backups:
 
     def write(self, caller: Caller, file: Path) -> Manifest:
         """An earlier backup of that name stays until the new one is whole."""
-        caller.require(Role.STAFF)
-        caller.require_admin()
+        caller.require_staff_admin()
         try:
             _require_replaceable(file)
             with TemporaryDirectory(prefix=".backup-", dir=file.parent) as folder:
@@ -65,8 +64,7 @@ class Backups:
         return manifest
 
     def restore(self, caller: Caller, file: Path) -> Manifest:
-        caller.require(Role.STAFF)
-        caller.require_admin()
+        caller.require_staff_admin()
         try:
             with TemporaryDirectory(prefix=".restore-", dir=self._home) as folder:
                 manifest = _unpack(file, Path(folder))

@@ -38,7 +38,7 @@ class Datasets:
         from shopclerk.analytics.building import build
         from shopclerk.analytics.sources import from_file
 
-        _require_admin(caller)
+        caller.require_staff_admin()
         file = Path(file_or_name).expanduser()
         public = None if file.is_file() else PUBLIC.get(file_or_name.lower())
         name = _checked(name or "-".join(NAME.findall(file.stem))[:64])
@@ -78,17 +78,12 @@ class Datasets:
         return self.live.outline() if name == LIVE else self.open(caller, name).dataset
 
     def remove(self, caller: Caller, name: str) -> None:
-        _require_admin(caller)
+        caller.require_staff_admin()
         if name.lower() == LIVE:
             raise BadInput(f"{LIVE} is the shop's own conversations and tickets. It always stays.")
         name = self.open(caller, name).dataset.name
         with self.shelf.held(name):
             self.shelf.remove(name)
-
-
-def _require_admin(caller: Caller) -> None:
-    caller.require(Role.STAFF)
-    caller.require_admin()
 
 
 def _checked(name: str) -> str:

@@ -10,7 +10,6 @@ from shopclerk.models.errors import BadInput
 from shopclerk.models.knowledge import Asking, Gap, gist
 from shopclerk.rag.ranking import CLEAR
 from shopclerk.services.knowledge import Knowledge
-from shopclerk.services.library import require_editor
 from shopclerk.store import unanswered
 from shopclerk.store.database import Database
 
@@ -48,7 +47,7 @@ class Gaps:
         """Writes a document that those messages' wordings find, and gives its name."""
         from shopclerk.rag.splitting import compose
 
-        require_editor(caller)
+        caller.require_staff_admin()
         answer = "\n".join(answer.strip().splitlines())
         if not gist(question) or len(question) > MAX_QUESTION_LENGTH:
             raise BadInput(f"Give the question, in at most {MAX_QUESTION_LENGTH} characters.")
@@ -63,7 +62,7 @@ class Gaps:
 
     def dismiss(self, caller: Caller, message_ids: Collection[int]) -> int:
         """Takes those messages' wordings off the list, until they are asked again."""
-        require_editor(caller)
+        caller.require_staff_admin()
         return self._remove(self._chosen(message_ids))
 
     def _wordings(self, limit: int | None = None) -> list[list[Asking]]:

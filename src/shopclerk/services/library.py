@@ -17,11 +17,6 @@ OFFERED = 3
 PASSED_OVER = 3
 
 
-def require_editor(caller: Caller) -> None:
-    caller.require(Role.STAFF)
-    caller.require_admin()
-
-
 class Library:
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
@@ -49,7 +44,7 @@ class Library:
 
     def write(self, caller: Caller, name: str, text: str) -> str:
         """Adds a new document, and gives its name."""
-        require_editor(caller)
+        caller.require_staff_admin()
         source = _checked(name if name.strip().lower().endswith(".md") else f"{name.strip()}.md")
         if self._knowledge.document(source):
             raise BadInput(f"There is a document named {source}. Edit it, or take another name.")
@@ -58,7 +53,7 @@ class Library:
 
     def edit(self, caller: Caller, source: str, text: str, as_of: datetime) -> Revision:
         """`as_of` is when the text that was edited had last been changed."""
-        require_editor(caller)
+        caller.require_staff_admin()
         if self.read(caller, source).updated_at != as_of:
             raise BadInput("Someone has changed this document. Copy your text, and reload.")
         return self._store(source, text)
@@ -67,12 +62,12 @@ class Library:
         """Replaces a document of that name, as the command does."""
         from shopclerk.rag.reading import read_content
 
-        require_editor(caller)
+        caller.require_staff_admin()
         source = _checked(PureWindowsPath(file_name).name)
         return self._store(source, read_content(source, content))
 
     def remove(self, caller: Caller, source: str) -> None:
-        require_editor(caller)
+        caller.require_staff_admin()
         self._knowledge.remove(source)
         self._knowledge.warm()
 
