@@ -17,7 +17,6 @@ from shopclerk.services.ledger import HAS_LEFT, Standing
 from shopclerk.services.merging import Directory, Source, merged, with_buyer, with_fields_of
 from shopclerk.services.reconciliation import after_import
 from shopclerk.store import actions, shop
-from shopclerk.store.database import lock
 
 SHIPPED_AFTER_CANCELLATION = "order.shipped_after_cancellation"
 
@@ -148,7 +147,7 @@ class Filing:
     def _take_turn(self, connection: Connection) -> None:
         """No other import, and no decision, may touch a record between its reading and writing."""
         if self._writes:
-            lock(connection, "imports")
+            shop.lock_records(connection)
 
     def _outcome(self, old: Order | None, sale: Sale) -> Order | None:
         new = sale.order

@@ -16,7 +16,7 @@ from shopclerk.services.filing import Filing
 from shopclerk.services.merging import Source
 from shopclerk.settings import Settings, ShopConfig, revealed
 from shopclerk.store import shop
-from shopclerk.store.database import Database, lock
+from shopclerk.store.database import Database
 
 Platform = Literal["shopify", "woocommerce"]
 Outcome = Literal["saved", "unchanged", "duplicate", "outdated", "ignored"]
@@ -60,7 +60,7 @@ class Platforms:
 
         filing = Filing(Source(now), self._alerts)
         with self._database.write() as connection:
-            lock(connection, "imports")
+            shop.lock_records(connection)
             delivery_id = reader.delivery_id(headers, body)
             if delivery_id and not shop.is_new_delivery(connection, delivery_id, now):
                 return "duplicate"

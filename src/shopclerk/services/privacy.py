@@ -20,7 +20,7 @@ from shopclerk.services.ledger import Standing, customer_now
 from shopclerk.services.profiles import Profiles
 from shopclerk.settings import ShopConfig
 from shopclerk.store import actions, conversations, erasure, hand_offs, inbox, owned, shop, tickets
-from shopclerk.store.database import Database, lock
+from shopclerk.store.database import Database
 
 EVERYTHING = 2**31 - 1
 
@@ -122,7 +122,7 @@ class Privacy:
         customer_id = caller.require_customer()
         with self._database.write() as connection:
             # It rewrites orders and actions, so it keeps out imports and decisions alike.
-            lock(connection, "imports")
+            shop.lock_records(connection)
             _lock_out_writers(connection, self._holdings(connection, caller))
             held = self._holdings(connection, caller)
             if any(action.stage in UNDER_WAY and action.plan.address for action in held.actions):
@@ -173,7 +173,7 @@ def _lock_out_writers(connection: Connection, held: Holdings) -> None:
     for conversation_id in sorted(each.id for each in held.conversations):
         conversations.hold(connection, conversation_id)
     for owner in sorted({owner for owner, _ in held.tickets}):
-        lock(connection, f"tickets:{owner}")
+        tickets.lock_owner(connection, owner)
 
 
 def _without_person(order: Order) -> Order:

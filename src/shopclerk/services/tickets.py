@@ -23,7 +23,7 @@ from shopclerk.services.outbox import Outbox
 from shopclerk.services.profiles import stated_profile
 from shopclerk.settings import Shop
 from shopclerk.store import shop, tickets
-from shopclerk.store.database import Database, lock
+from shopclerk.store.database import Database
 from shopclerk.wording import Wording
 
 RECENT = 20
@@ -83,7 +83,7 @@ class Tickets:
         """Raising a matter again adds to its unresolved ticket, or to the one named by `into`."""
         customer_id = caller.customer_id or (order.customer_id if order else None)
         owner = _owner(caller.but(customer_id=customer_id) if caller.holds_key else caller)
-        lock(connection, f"tickets:{owner}")
+        tickets.lock_owner(connection, owner)
         customer = shop.customer(connection, customer_id)
         known = (order and order.email) or (customer and customer.email) or caller.email
         profile = stated_profile(connection, customer_id) if customer_id else Profile()
@@ -152,7 +152,7 @@ def _find(connection: Connection, ticket_id: str) -> tuple[str, Ticket]:
 
 
 def _held(connection: Connection, ticket_id: str) -> tuple[str, Ticket]:
-    lock(connection, f"tickets:{_find(connection, ticket_id)[0]}")
+    tickets.lock_owner(connection, _find(connection, ticket_id)[0])
     return _find(connection, ticket_id)
 
 

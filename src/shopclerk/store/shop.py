@@ -22,7 +22,7 @@ from shopclerk.models.imports import DumpedOrder
 from shopclerk.models.shop import Customer, Order, Product
 from shopclerk.store import marks, names
 from shopclerk.store.columns import Dumped, many
-from shopclerk.store.database import insert_if_new, upsert
+from shopclerk.store.database import insert_if_new, lock, upsert
 from shopclerk.store.tables import (
     customers,
     orders,
@@ -37,9 +37,15 @@ LAST_PUSH = "last_push"
 RECEIPTS_LAST = timedelta(days=7)
 
 
-def orders_by_id(connection: Connection, order_ids: Iterable[str]) -> dict[str, Order]:
-    query = select(orders.c.shop_order).where(orders.c.id.in_(order_ids))
-    return {each.id: each for each in connection.scalars(query)}
+def lock_records(connection: Connection, *, shared: bool = False) -> None:
+    """Whoever writes the shop's records takes this alone. Decisions, which read them, share it."""
+    lock(connection, "imports", shared=shared)
+
+
+def order(connection: Connection, order_id: str) -> Order | None:
+    query = select(orders.c.shop_order).where(orders.c.id == order_id)
+    found: Order | None = connection.scalar(query)
+    return found
 
 
 def orders_numbered(connection: Connection, numbers: Collection[str]) -> list[Order]:

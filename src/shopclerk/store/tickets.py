@@ -9,11 +9,16 @@ from shopclerk.models.ticket import Ticket, TicketFilter, TicketStatus
 from shopclerk.models.value import comparable
 from shopclerk.store import words
 from shopclerk.store.counting import count_some
-from shopclerk.store.database import upsert
+from shopclerk.store.database import lock, upsert
 from shopclerk.store.tables import tickets
 
 
+def lock_owner(connection: Connection, owner: str) -> None:
+    lock(connection, f"tickets:{owner}")
+
+
 def save(connection: Connection, owner: str, ticket: Ticket) -> None:
+    text = _words(ticket)
     row = {
         "id": ticket.id,
         "owner": owner,
@@ -23,12 +28,12 @@ def save(connection: Connection, owner: str, ticket: Ticket) -> None:
         "status": ticket.status,
         "priority": ticket.priority,
         "assignee": ticket.assignee,
-        "words": _words(ticket),
+        "words": text,
         "created_at": ticket.created_at,
         "ticket": ticket,
     }
     upsert(connection, tickets, [row])
-    words.index_ticket(connection, ticket.id, _words(ticket))
+    words.index_ticket(connection, ticket.id, text)
 
 
 def _words(ticket: Ticket) -> str:

@@ -29,7 +29,7 @@ from shopclerk.services.orders import find_standing
 from shopclerk.services.outbox import Outbox
 from shopclerk.settings import ShopConfig
 from shopclerk.store import actions, conversations, owned, shop
-from shopclerk.store.database import Database, lock
+from shopclerk.store.database import Database
 from shopclerk.wording import Wording
 
 PASSED = {
@@ -264,5 +264,5 @@ class Dockets:
         with self.database.write() if write else self.database.read() as connection:
             if write:
                 # The shop's records must not change between a decision's checks and its commit.
-                lock(connection, "imports", shared=True)
+                shop.lock_records(connection, shared=True)
             yield Docket(connection, caller, self.clock(), self.config, self.outbox, self.alerts)

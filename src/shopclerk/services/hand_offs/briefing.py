@@ -117,7 +117,7 @@ def _attempt(connection: Connection, step: Step) -> str | None:
 
 
 def _order(connection: Connection, order_id: str, wording: Wording) -> str | None:
-    shop_order = shop.orders_by_id(connection, [order_id]).get(order_id)
+    shop_order = shop.order(connection, order_id)
     if shop_order is None:
         return None
     order = Standing.of(shop_order, actions.on_orders(connection, [order_id])).order
