@@ -10,7 +10,7 @@ from pydantic import Field
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.fields import AsOf
 from shopclerk.models.money import ZERO, Money, rounded
-from shopclerk.models.requests import Override, Request
+from shopclerk.models.requests import RETURNS, Override, Request
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import Address, Item, Order, OrderStatus, Payment, Variant, sum_of
 from shopclerk.models.value import Moment, Value
@@ -164,13 +164,17 @@ class Action(Value):
         )
 
     @property
+    def is_carried_out_by_shop(self) -> bool:
+        return self.applied_at is not None and self.plan.applied_by == "shop"
+
+    @property
     def counts(self) -> bool:
         """Goods that are back stay back, and stay owed for, although the payout has failed."""
         return self.stage in IN_LEDGER or self.goods_are_back
 
     @property
     def sends_goods_back(self) -> bool:
-        return self.kind in ("request_refund", "exchange_items")
+        return self.kind in RETURNS
 
 
 class Proposal(Value):

@@ -90,6 +90,8 @@ Request = Annotated[
     Field(discriminator="kind"),
 ]
 STAFF_REQUESTS = (UpdateOrderStatus, SendNotification)
+RETURNS = ("request_refund", "exchange_items")
+"""The kinds that send goods back."""
 
 
 class Override(Value):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from datetime import timedelta
-from hashlib import sha256
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -17,7 +16,7 @@ from shopclerk.models.conversation import (
 from shopclerk.models.errors import NotFound
 from shopclerk.models.hand_off import HandOff
 from shopclerk.models.intent import Intent
-from shopclerk.models.value import Clock, new_id
+from shopclerk.models.value import Clock, new_id, sha256_of
 from shopclerk.store import conversations, erasure, hand_offs
 from shopclerk.store.database import Database
 
@@ -43,7 +42,7 @@ class Conversations:
 
     def start(self, caller: Caller, name: str | None = None) -> Conversation:
         """With a name, the caller's conversation of that name, whether or not it is new."""
-        named = name and f"conv_{sha256(repr((caller.owner, name)).encode()).hexdigest()[:24]}"
+        named = name and f"conv_{sha256_of(repr((caller.owner, name)))[:24]}"
         now = self._clock()
         new = Conversation(
             id=named or new_id("conv"), owner=caller.owner, started_at=now, updated_at=now

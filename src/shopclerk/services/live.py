@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
-from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,7 +16,7 @@ from shopclerk.models.conversation import Mode, Workings
 from shopclerk.models.dataset import LIVE, Dataset, Origin, Roles
 from shopclerk.models.intent import Intent
 from shopclerk.models.ticket import Ticket, TicketTopic
-from shopclerk.models.value import Clock, new_id
+from shopclerk.models.value import Clock, new_id, sha256_of
 from shopclerk.store import live, marks
 from shopclerk.store.database import Database
 
@@ -153,7 +152,7 @@ def _last_removal(connection: Connection) -> str:
 
 
 def _state(connection: Connection) -> str:
-    return _last_removal(connection) + sha256(live.fingerprint(connection).encode()).hexdigest()
+    return _last_removal(connection) + sha256_of(live.fingerprint(connection))
 
 
 def _of_conversation(talk: live.Talk) -> dict[str, object]:

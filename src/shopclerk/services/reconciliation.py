@@ -69,8 +69,8 @@ def _by_amount(
     for exactly in (True, False):
         for action, movement in (pair for pair in ours if pair[1].id not in found):
             taken = explained | amounts(action.baseline.payments)
-            is_paid = action.applied_at and action.plan.applied_by == "shop"
-            slack = 0 if exactly else movement.amount * (OWN_DEDUCTIONS if is_paid else ROUNDING)
+            share = OWN_DEDUCTIONS if action.is_carried_out_by_shop else ROUNDING
+            slack = 0 if exactly else movement.amount * share
             gaps = {amount: abs(amount - movement.amount) for amount in theirs - taken}
             if gaps and gaps[nearest := min(gaps, key=gaps.__getitem__)] <= slack:
                 explained[nearest] = taken[nearest] + 1
@@ -92,8 +92,7 @@ def _within_sums(
             for some in (payments, action.baseline.payments)
         )
         room = total((sums - (before | explained)).elements()) - used
-        is_paid = action.applied_at and action.plan.applied_by == "shop"
-        if is_paid and movement.kind == "refund" and movement.amount <= room:
+        if action.is_carried_out_by_shop and movement.kind == "refund" and movement.amount <= room:
             found.add(movement.id)
             used += movement.amount
     return found

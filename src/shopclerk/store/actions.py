@@ -62,19 +62,19 @@ def open_proposals(
 def at_stages(
     connection: Connection, stages: Iterable[Stage], limit: int, offset: int
 ) -> list[Action]:
-    query = select(actions.c.action).where(actions.c.stage.in_(stages)).order_by(actions.c.number)
+    query = IN_ORDER.where(actions.c.stage.in_(stages))
     return list(connection.scalars(query.limit(limit).offset(offset)))
 
 
 def in_queue(
     connection: Connection, queue: Queue, search: str, now: datetime, limit: int, offset: int
 ) -> list[Action]:
-    query = select(actions.c.action).where(actions.c.queue == queue, _still_waits(now))
+    query = IN_ORDER.where(actions.c.queue == queue, _still_waits(now))
     if search:
         reference = type_coerce(actions.c.action, JSON)["reference"].as_string()
         numbers = (reference, actions.c.order_id)
         query = query.where(or_(*(each.icontains(search, autoescape=True) for each in numbers)))
-    return list(connection.scalars(query.order_by(actions.c.number).limit(limit).offset(offset)))
+    return list(connection.scalars(query.limit(limit).offset(offset)))
 
 
 def queue_sizes(connection: Connection, now: datetime) -> Counter[Queue]:

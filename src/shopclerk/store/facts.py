@@ -6,12 +6,10 @@ Statements are kept as a log in message order and folded when they are read, so 
 in which order their jobs finish. An entry with no value and no digest clears its key.
 """
 
-from hashlib import sha256
-
 from sqlalchemy import Connection, bindparam, delete, select
 
 from shopclerk.models.profile import FactKey
-from shopclerk.models.value import Moment, Value, comparable
+from shopclerk.models.value import Moment, Value, comparable, sha256_of
 from shopclerk.store.database import insert_if_new, upsert
 from shopclerk.store.tables import facts, memory_switches
 
@@ -34,7 +32,7 @@ class Entry(Value):
 
 
 def digest_of(value: str | None) -> str:
-    return sha256(comparable(value).encode()).hexdigest()[:16] if value else ""
+    return sha256_of(comparable(value))[:16] if value else ""
 
 
 def log(connection: Connection, owner: str) -> list[Entry]:

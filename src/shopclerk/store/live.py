@@ -11,7 +11,8 @@ from shopclerk.models.conversation import Conversation, Message, Workings
 from shopclerk.models.dataset import LIVE
 from shopclerk.models.hand_off import Cause
 from shopclerk.models.ticket import Ticket
-from shopclerk.store.tables import conversations, hand_offs, messages, tickets
+from shopclerk.store import hand_offs
+from shopclerk.store.tables import conversations, messages, tickets
 
 READ_AT_ONCE = 500
 # The range is for the index, and holds under any collation.
@@ -40,11 +41,7 @@ def talks(connection: Connection) -> Iterator[Talk]:
         spoken = select(*SPOKEN).where(messages.c.conversation_id.in_(ids)).order_by(messages.c.id)
         for row in connection.execute(spoken).mappings():
             said[row["conversation_id"]].append(Message.model_validate(row))
-        handed = select(hand_offs.c.hand_off).where(hand_offs.c.conversation_id.in_(ids))
-        causes = {
-            each.conversation_id: each.cause
-            for each in connection.scalars(handed.order_by(hand_offs.c.number))
-        }
+        causes = {id_: each.cause for id_, each in hand_offs.latest_of(connection, ids).items()}
         yield from (Talk(c, said[c.id], causes.get(c.id)) for c in found if said[c.id])
 
 

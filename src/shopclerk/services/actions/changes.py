@@ -2,12 +2,11 @@
 
 from shopclerk.models.action import Plan, PlanLine
 from shopclerk.models.money import ZERO, total
-from shopclerk.models.requests import ChangeOrderAddress, ChangeOrderPayment, SwapItems
+from shopclerk.models.requests import RETURNS, ChangeOrderAddress, ChangeOrderPayment, SwapItems
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import OrderStatus
 from shopclerk.services.actions import settling
 from shopclerk.services.actions.case import OrderCase
-from shopclerk.services.actions.returns import RETURNS
 from shopclerk.services.actions.swaps import plan_swaps
 from shopclerk.services.ledger import HAS_LEFT
 

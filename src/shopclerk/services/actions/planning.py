@@ -2,6 +2,7 @@
 
 from shopclerk.models.action import Plan, Stage
 from shopclerk.models.requests import (
+    RETURNS,
     STAFF_REQUESTS,
     CancelOrder,
     ChangeDefaultAddress,
@@ -28,7 +29,7 @@ def require_possible(case: Case, kind: str) -> None:
     case.require(Rule.ORDER_CLOSED, status not in CLOSED, status=status)
     if kind == "update_order_status":
         case.require(Rule.IN_PROGRESS, status in FULFILMENT, "wait")
-    elif kind in returns.RETURNS:
+    elif kind in RETURNS:
         returns.require_open(case)
     else:
         changes.require_open(case, kind)
@@ -103,7 +104,7 @@ def _payment_is_unknown(case: OrderCase, kind: str) -> bool:
 
 def _stages(case: Case, request: Request, draft: Plan) -> tuple[Stage, ...]:
     approval = [Stage.AWAITING_APPROVAL] if draft.held_by else []
-    if request.kind not in returns.RETURNS:
+    if request.kind not in RETURNS:
         return (*approval, Stage.REQUESTED)
     if request.kind == "request_refund" and case.rules.refund_when == "confirmed":
         return (*approval, Stage.REQUESTED, Stage.AWAITING_GOODS)

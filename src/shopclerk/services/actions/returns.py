@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from shopclerk.models.action import Lot, Plan
 from shopclerk.models.money import ZERO, total
-from shopclerk.models.requests import RequestRefund, SwapItems
+from shopclerk.models.requests import RETURNS, RequestRefund, SwapItems
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import OrderStatus
 from shopclerk.services.actions import settling
@@ -15,8 +15,6 @@ from shopclerk.services.actions.case import OrderCase
 from shopclerk.services.actions.swaps import plan_swaps, require_held
 from shopclerk.services.ledger import ON_ITS_WAY_BACK
 from shopclerk.services.lots import take, units
-
-RETURNS = ("request_refund", "exchange_items")
 
 
 def plan_return(case: OrderCase, request: RequestRefund) -> Plan:
