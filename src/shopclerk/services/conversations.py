@@ -32,9 +32,7 @@ class Recalled(NamedTuple):
 
 
 class Conversations:
-    def __init__(
-        self, database: Database, clock: Clock, after_removal: Callable[[], None] = lambda: None
-    ) -> None:
+    def __init__(self, database: Database, clock: Clock, after_removal: Callable[[], None]) -> None:
         """`after_removal` drops the copies of shoppers' conversations that are kept elsewhere."""
         self._database = database
         self._after_removal = after_removal

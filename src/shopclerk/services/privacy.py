@@ -11,7 +11,7 @@ from shopclerk.models.conversation import Conversation
 from shopclerk.models.errors import Busy
 from shopclerk.models.inbox import Transcript
 from shopclerk.models.outbox import Delivery
-from shopclerk.models.profile import FactKey, Profile
+from shopclerk.models.profile import Profile
 from shopclerk.models.shop import Address, Customer, Order
 from shopclerk.models.ticket import Ticket
 from shopclerk.models.value import ERASED, Clock, Value
@@ -127,7 +127,7 @@ class Privacy:
             held = self._holdings(connection, caller)
             if any(action.stage in UNDER_WAY and action.plan.address for action in held.actions):
                 raise Busy("The shop has yet to carry out a change of address. Erase after that.")
-            self._profiles.erase_in(connection, customer_id, FactKey)
+            self._profiles.erase_all_in(connection, customer_id)
             for conversation in held.conversations:
                 conversations.remove(connection, conversation.id)
             for owner, ticket in held.tickets:

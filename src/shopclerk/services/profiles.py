@@ -58,8 +58,8 @@ class Profiles:
         with self._database.write() as connection:
             self._erase(connection, _owner(caller), keys, value)
 
-    def erase_in(self, connection: Connection, customer_id: str, keys: Iterable[FactKey]) -> None:
-        self._erase(connection, Caller.customer(customer_id).owner, keys, None)
+    def erase_all_in(self, connection: Connection, customer_id: str) -> None:
+        self._erase(connection, Caller.customer(customer_id).owner, FactKey, None)
 
     def _erase(
         self, connection: Connection, owner: str, keys: Iterable[FactKey], value: str | None
@@ -77,7 +77,7 @@ class Profiles:
         customer_id = caller.require_customer()
         with self._database.write() as connection:
             if facts.is_switched_on(connection, caller.owner) != enabled:
-                self.erase_in(connection, customer_id, FactKey)
+                self.erase_all_in(connection, customer_id)
                 facts.switch(connection, caller.owner, enabled)
 
     def source(self, message_id: int) -> Said | None:
@@ -180,9 +180,8 @@ def _fold(log: Iterable[Entry]) -> list[Entry]:
         ]
         if entry.value:
             current.append(entry)
-            for oldest in [each for each in current if each.key is entry.key][
-                :-MAX_VALUES_OF_A_KEY
-            ]:
+            of_the_key = [each for each in current if each.key is entry.key]
+            for oldest in of_the_key[:-MAX_VALUES_OF_A_KEY]:
                 current.remove(oldest)
     return current
 

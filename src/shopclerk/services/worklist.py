@@ -62,7 +62,7 @@ class Worklist:
             found = [
                 delivery
                 for status in UNDELIVERED
-                for delivery in outbox.undismissed(connection, [status], offset + limit, 0)
+                for delivery in outbox.undismissed(connection, status, offset + limit)
             ]
         return sorted(found, key=lambda each: each.created_at, reverse=True)[offset:][:limit]
 

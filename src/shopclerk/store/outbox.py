@@ -32,10 +32,8 @@ def latest(
     return _page(connection, and_(~outbox.c.secret, *conditions), limit, offset)
 
 
-def undismissed(
-    connection: Connection, statuses: Sequence[DeliveryStatus], limit: int, offset: int
-) -> list[Delivery]:
-    return _page(connection, _is_undismissed(statuses), limit, offset)
+def undismissed(connection: Connection, status: DeliveryStatus, limit: int) -> list[Delivery]:
+    return _page(connection, _is_undismissed([status]), limit, 0)
 
 
 def count_undismissed(connection: Connection, statuses: Sequence[DeliveryStatus]) -> int:

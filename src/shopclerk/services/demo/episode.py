@@ -92,7 +92,6 @@ def take_to_staff(
             cause=story.cause,
             ticket_id=ticket.id,
             order_id=ticket.order_id,
-            email=ticket.email,
             claimed_by=None if is_waiting else colleague,
             briefing=Briefing(
                 conversation_id=episode.id, who=who, wants=said, order=ticket.order_id
