@@ -131,9 +131,9 @@ def test_amounts_are_read_as_people_write_them_or_the_odd_one_is_named(shop, tmp
 def test_dates_that_read_both_ways_are_not_guessed(shop, tmp_path):
     file = write_csv(tmp_path / "dates.csv", [["text", "date"], ["Hello", "01/02/2025"]])
 
-    assert "--dates day-first" in shop.add(file).notes[0]
+    assert "--dates dmy" in shop.add(file).notes[0]
     assert shop.rows("SELECT date FROM tickets") == [["01/02/2025"]]
-    shop.add(file, dates="day-first")
+    shop.add(file, dates="dmy")
     assert shop.rows("SELECT date FROM tickets") == [["2025-02-01 00:00:00"]]
 
 

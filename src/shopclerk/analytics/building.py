@@ -10,10 +10,10 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from shopclerk.analytics import casting, naming, sql
-from shopclerk.analytics.casting import DateOrder
 from shopclerk.analytics.sources import Source
 from shopclerk.models.dataset import ALL_TAGS, TABLE, TAG_SEPARATOR, Cell, Column, Kind, Roles
 from shopclerk.models.errors import BadInput
+from shopclerk.models.imports import DateOrder
 
 SETTINGS: dict[str, Any] = {"memory_limit": "512MB", "threads": 2, "TimeZone": "UTC"}
 MAX_LABELS = 500
@@ -132,7 +132,7 @@ class _Builder:
             if not casts:
                 self._notes.append(
                     f"{name} is kept as text, because its dates can be read with the day or the "
-                    "month first. Add the file again with --dates day-first or month-first."
+                    "month first. Add the file again with --dates dmy or --dates mdy."
                 )
         return casts[0] if casts else None
 

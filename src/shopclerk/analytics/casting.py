@@ -1,13 +1,11 @@
 """Gives a column of text its type, when every one of its values agrees."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 from duckdb import DuckDBPyConnection
 
 from shopclerk.analytics import sql
-
-DateOrder = Literal["day-first", "month-first"]
+from shopclerk.models.imports import DateOrder
 
 VALUES_SAMPLED = 200
 CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
@@ -57,8 +55,8 @@ CASTS = (
         "DOUBLE", r"(0|[1-9]\d?\d?)((\.\d{3})*,\d\d?)?", "replace(replace({0}, '.', ''), ',', '.')"
     ),
     _time(*PLAIN_DAYS),
-    _time("%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y", *PLAIN_DAYS, order="day-first"),
-    _time("%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y", *PLAIN_DAYS, order="month-first"),
+    _time("%d/%m/%y", "%d/%m/%Y", "%d-%m-%Y", *PLAIN_DAYS, order="dmy"),
+    _time("%m/%d/%y", "%m/%d/%Y", "%m-%d-%Y", *PLAIN_DAYS, order="mdy"),
 )
 
 

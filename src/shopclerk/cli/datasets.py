@@ -45,7 +45,7 @@ def add(
     intent: Annotated[str | None, _column_of("intents")] = None,
     time: Annotated[str | None, _column_of("the times at which they came in")] = None,
     dates: Annotated[
-        Literal["day-first", "month-first"] | None, typer.Option(help="How to read 01/02/2025.")
+        Literal["dmy", "mdy"] | None, typer.Option(help="How to read 03/04/2026.")
     ] = None,
     index: Annotated[bool, typer.Option("--index", help="Also build the search index.")] = False,
     demo: Demo = False,
