@@ -1,3 +1,4 @@
+import pytest
 from loguru import logger
 
 from shopclerk.logs import configure_logs
@@ -22,3 +23,17 @@ def test_error_file_has_the_traceback_with_the_id_on_each_line_and_no_secret(tmp
     assert lines[0].endswith("Broken")
     assert lines[-1].endswith("ValueError: bad password [hidden]")
     assert all("r-1" in line for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("written", "password"),
+    [("open[sesame", "open[sesame"), ("open#sesame", "open#sesame"), ("open%40me", "open@me")],
+)
+def test_database_password_is_masked_whatever_signs_it_holds(tmp_path, written, password):
+    settings = Settings(database_url=f"postgresql://shop:{written}@db/shop")
+    configure_logs(settings, tmp_path, "ERROR")
+
+    logger.error("Tried {} and {}", written, password)
+    logger.remove()
+
+    assert "Tried [hidden] and [hidden]" in next(tmp_path.glob("error_*.log")).read_text()

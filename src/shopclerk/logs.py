@@ -6,7 +6,7 @@ import sys
 import traceback
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote
 
 from loguru import logger
 
@@ -20,14 +20,16 @@ FORMAT = (
     "<cyan>{extra[request_id]}</cyan> {message}"
 )
 CREDENTIAL = r"sck_[\w-]+|whsec_[\w+/=]+|eyJ[\w-]+\.[\w-]+\.[\w-]*|\bsk-[\w-]{8,}"
+# Not `urlsplit`, which trips over the brackets and hashes that SQLAlchemy takes in a password.
+URL_PASSWORD = re.compile(r"://[^:/]*:([^@]*)@")
 SHORTEST_SECRET = 6
 QUIET = ("alembic", "bm25s", "faiss", "httpx", "httpx2", "mcp", "openai", "uvicorn.access")
 
 
 def configure_logs(settings: Settings, folder: Path, console_level: str) -> None:
     secrets = settings.secrets()
-    if settings.database_url:
-        secrets.append(urlsplit(settings.database_url.get_secret_value()).password or "")
+    passwords = [password for secret in secrets for password in URL_PASSWORD.findall(secret)]
+    secrets += [*passwords, *map(unquote, passwords)]
     known = [re.escape(secret) for secret in secrets if len(secret) >= SHORTEST_SECRET]
     sensitive = re.compile("|".join([*known, CREDENTIAL]))
 
