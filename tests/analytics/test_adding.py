@@ -138,6 +138,17 @@ def test_dates_that_read_both_ways_are_not_guessed(shop, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("written", "cause"),
+    [("01/02/2025", "--dates dmy"), ("soon", "does not hold times"), ("7", "")],
+)
+def test_column_that_is_named_for_the_time_must_hold_times(shop, tmp_path, written, cause):
+    file = write_csv(tmp_path / "dates.csv", [["text", "came"], ["Hello", written]])
+
+    with pytest.raises(BadInput, match=f"--time: came .*{cause}"):
+        shop.add(file, time="came")
+
+
+@pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
         ("empty.csv", "", "is empty"),

@@ -73,6 +73,9 @@ class _Builder:
             raise BadInput("There are no rows below the header.")
 
         values = {name: self._value(name) for name in self._names if not self._is_padding(name)}
+        if (time := self._given.time) and self._kinds.get(time) is not Kind.TIME:
+            causes = (note for note in self._notes if note.startswith(f"{time} is kept"))
+            raise BadInput(f"--time: {next(causes, f'{time} does not hold times.')}")
         if tags := self._tags(list(values)):
             values[ALL_TAGS], self._kinds[ALL_TAGS] = tags, Kind.TAGS
         listed = ", ".join(f"{value} AS {sql.name(name)}" for name, value in values.items())
