@@ -86,9 +86,9 @@ def test_language_is_the_browsers_favourite_among_the_shops(real_shop):
 
 
 def test_chosen_language_is_remembered_and_an_unknown_one_ignored(demo):
-    demo.http.get("/?lang=fr")
+    demo.http.get("/?language=fr")
 
-    response = demo.http.get("/?lang=../messages/de", headers={"Accept-Language": "zh"})
+    response = demo.http.get("/?language=../messages/de", headers={"Accept-Language": "zh"})
 
     assert language_of(response) == "fr"
 
@@ -118,7 +118,7 @@ def test_shops_name_and_persona_are_escaped(real_shop):
 
 @pytest.mark.parametrize("language", PAGE_LANGUAGES)
 def test_every_demo_suggestion_is_answered_from_the_shops_data(demo, language):
-    customers = customers_of(demo.http.get("/", params={"lang": language}))
+    customers = customers_of(demo.http.get("/", params={"language": language}))
 
     assert customers[0]["id"] == "U10086"
     for customer in customers:

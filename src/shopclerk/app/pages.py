@@ -107,14 +107,14 @@ def install(app: FastAPI) -> None:
 @router.get("/")
 def chat_page(
     clerk: TheClerk,
-    lang: str = "",
+    language: str = "",
     chosen_before: Annotated[str, Cookie(alias=LANGUAGE_COOKIE)] = "",
     accept_language: Annotated[str, Header()] = "",
     theme: Annotated[str, Cookie(alias=THEME_COOKIE)] = "",
 ) -> HTMLResponse:
-    language = choose_language(clerk.services.config.shop, [lang, chosen_before], accept_language)
-    response = HTMLResponse(render_chat(clerk, language, theme), headers=HEADERS)
-    if lang == language:
+    shown = choose_language(clerk.services.config.shop, [language, chosen_before], accept_language)
+    response = HTMLResponse(render_chat(clerk, shown, theme), headers=HEADERS)
+    if shown == language:
         response.set_cookie(LANGUAGE_COOKIE, language, max_age=YEAR_SECONDS, httponly=True)
     return response
 

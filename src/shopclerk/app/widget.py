@@ -38,12 +38,15 @@ def script(clerk: TheClerk) -> Response:
 
 @router.get("/widget")
 def frame(
-    clerk: TheClerk, lang: str = "", theme: str = "", accept_language: Annotated[str, Header()] = ""
+    clerk: TheClerk,
+    language: str = "",
+    theme: str = "",
+    accept_language: Annotated[str, Header()] = "",
 ) -> HTMLResponse:
-    language = pages.choose_language(clerk.services.config.shop, [lang], accept_language)
+    shown = pages.choose_language(clerk.services.config.shop, [language], accept_language)
     policy = pages.content_security_policy(framed_by=_origins(clerk))
     return HTMLResponse(
-        pages.render_chat(clerk, language, theme, is_widget=True),
+        pages.render_chat(clerk, shown, theme, is_widget=True),
         headers=pages.HEADERS | {"Content-Security-Policy": policy},
     )
 

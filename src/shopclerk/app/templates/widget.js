@@ -139,7 +139,7 @@
     #load({ takesFocus = false } = {}) {
       const address = new URL("widget", scriptUrl);
       const theme = options.theme ?? "light";
-      address.search = new URLSearchParams({ lang: this.#language, theme });
+      address.search = new URLSearchParams({ language: this.#language, theme });
       const frame = element("iframe", { src: address, title: this.#say("title") });
       frame.onload = () => {
         const { port1, port2 } = new MessageChannel();

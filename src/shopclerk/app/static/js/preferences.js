@@ -20,6 +20,6 @@ export function offerTheme(toggle) {
 
 export function offerLanguages(select) {
   select.addEventListener("change", () => {
-    location.replace(`?${new URLSearchParams({ lang: select.value })}`);
+    location.replace(`?${new URLSearchParams({ language: select.value })}`);
   });
 }
