@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich import box
-from rich.console import Console
 from rich.table import Column, Table
 
 from shopclerk.cli.chat import Session
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
 
 MAX_ROWS_SHOWN = 60
 TEXT_SHOWN = 300
-PIPED_WIDTH = 250
 # About five minutes' work. A larger data set is indexed in the background.
 MAX_ROWS_WORTH_WAITING_FOR = 30_000
 
@@ -98,8 +96,7 @@ def _show_table(terminal: Terminal, table: "tables.Table") -> None:
         grid = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False)
         for row in rows:
             grid.add_row(*row)
-        width = None if terminal.console.is_terminal else PIPED_WIDTH
-        Console(markup=False, highlight=False, emoji=False, width=width).print(grid)
+        terminal.show_table(grid)
     if table.is_truncated or len(table.rows) > len(rows):
         terminal.show(f"Only the first {len(rows)} rows are shown.", "dim")
     terminal.show("")

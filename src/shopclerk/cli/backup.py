@@ -7,27 +7,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shopclerk.cli.home import load_settings
-from shopclerk.models.caller import Caller
+from shopclerk.cli.home import OPERATOR, load_settings
 from shopclerk.models.value import utc_now
 
 if TYPE_CHECKING:
     from shopclerk.services.backups import Backups, Manifest
 
-OWNER = Caller.staff("command-line")
-
 
 def backup(file: Annotated[Path, typer.Argument(help="The ZIP file to write.")]) -> None:
     """Save the database, shop.toml, intents.toml and the data sets. The server can keep running."""
     with _open_backups() as (backups, home):
-        manifest = backups.write(OWNER, file)
+        manifest = backups.write(OPERATOR, file)
     print(f"Saved {home} to {file}: {_contents(manifest)}.")
 
 
 def restore(file: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")]) -> None:
     """Fill an empty home and database from a backup. Start the server afterwards."""
     with _open_backups() as (backups, home):
-        manifest = backups.restore(OWNER, file)
+        manifest = backups.restore(OPERATOR, file)
     print(f"Restored {home} as of {manifest.made_at:%Y-%m-%d %H:%M} UTC: {_contents(manifest)}.")
     print("A backup holds no .env file. Put yours back, then run: shopclerk doctor")
 

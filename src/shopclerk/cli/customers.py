@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shopclerk.cli.home import Demo, open_clerk
+from shopclerk.cli.home import OPERATOR, Demo, open_clerk
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import NotFound
 
@@ -46,7 +46,7 @@ def erase(
 
 def _find(clerk: "Clerk", customer: str) -> tuple[Caller, "Export"]:
     """A mistyped id must not pass for a customer about whom nothing is held."""
-    caller = clerk.services.customers.speak_for(Caller.staff("command-line"), customer)
+    caller = clerk.services.customers.speak_for(OPERATOR, customer)
     held = clerk.services.privacy.export(caller)
     if not (
         held.customer or held.orders or held.conversations or held.tickets or held.profile.facts

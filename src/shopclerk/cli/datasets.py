@@ -1,18 +1,16 @@
 """`shopclerk datasets`: the support data that the analyst can be asked about."""
 
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
-from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
 
-from shopclerk.cli.home import Demo, open_clerk
-from shopclerk.cli.terminal import Terminal, printable
+from shopclerk.cli.home import OPERATOR, Demo, open_clerk
+from shopclerk.cli.terminal import Terminal, plain_console, printable
 from shopclerk.models.caller import Caller
 from shopclerk.models.dataset import Roles
 
@@ -20,8 +18,6 @@ if TYPE_CHECKING:
     from shopclerk.wiring import Clerk
 
 commands = typer.Typer(help="The data that the analyst answers from.", no_args_is_help=True)
-
-OPERATOR = Caller.staff("command-line")
 
 
 def _column_of(what: str) -> Any:
@@ -82,7 +78,7 @@ def list_datasets(demo: Demo = False) -> None:
         for name in clerk.services.datasets.names(OPERATOR):
             found = clerk.services.datasets.open(OPERATOR, name).dataset
             table.add_row(name, f"{found.rows:,}", printable(found.source), found.licence or "")
-    Console(markup=False, emoji=False, width=None if sys.stdout.isatty() else 250).print(table)
+    Terminal().show_table(table)
 
 
 @commands.command()
@@ -128,7 +124,7 @@ def _index(clerk: "Clerk", name: str) -> None:
 @contextmanager
 def _progress(doing: str) -> Iterator[Callable[[float], None]]:
     """A bar on a terminal, and elsewhere a line for each tenth."""
-    console, tenths = Console(stderr=True, markup=False, highlight=False), {0}
+    console, tenths = plain_console(stderr=True), {0}
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task(doing, total=None)
 

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shopclerk.logs import configure_logs
+from shopclerk.models.caller import Caller
 from shopclerk.settings import Settings
 
 if TYPE_CHECKING:
     from shopclerk.wiring import Clerk
 
+OPERATOR = Caller.staff("command-line")
 Demo = Annotated[bool, typer.Option("--demo", help="Use the demo shop, which has its own folder.")]
 
 

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shopclerk.cli.home import open_clerk
-from shopclerk.models.caller import Caller
+from shopclerk.cli.home import OPERATOR, open_clerk
 from shopclerk.models.imports import DateOrder, DecimalMark, Imported, ImportOptions, OnProgress
 
 if TYPE_CHECKING:
@@ -61,16 +60,15 @@ def import_files(
         encoding=encoding,
         overwrite=overwrite,
     )
-    caller = Caller.staff("command-line")
     with open_clerk(demo=False) as clerk, ExitStack() as checked:
         imports = clerk.services.imports
         with _progress() as show:
             intakes = [
-                checked.enter_context(imports.check(caller, f, options, show)) for f in files
+                checked.enter_context(imports.check(OPERATOR, f, options, show)) for f in files
             ]
         for intake in intakes:
             with _progress() as show:
-                report = imports.take(caller, intake, show, dry_run=dry_run)
+                report = imports.take(OPERATOR, intake, show, dry_run=dry_run)
             print("\n  ".join(_describe(intake, report, dry_run)))
     if dry_run:
         print("This was a dry run, so nothing changed.")

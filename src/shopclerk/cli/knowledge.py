@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from rich.console import Console
 from rich.progress import Progress
 from rich.table import Column, Table
 
 from shopclerk.cli.home import Demo, open_clerk
+from shopclerk.cli.terminal import plain_console
 from shopclerk.models.errors import BadInput
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def add(
     demo: Demo = False,
 ) -> None:
     """Add or update Markdown, text, HTML, PDF and Word files, and question-and-answer sheets."""
-    output, errors = _console(), _console(stderr=True)
+    output, errors = plain_console(), plain_console(stderr=True)
     added: dict[str, Path] = {}
     skipped = 0
     with open_clerk(demo) as clerk:
@@ -59,7 +59,9 @@ def list_documents(demo: Demo = False) -> None:
     table = Table(Column("Source", overflow="fold"), "Passages", "Updated (UTC)", box=None)
     for document in documents:
         table.add_row(document.source, str(document.passages), f"{document.updated_at:%F %R}")
-    _console().print(table if documents else "No documents yet. Try: shopclerk knowledge add PATH")
+    plain_console().print(
+        table if documents else "No documents yet. Try: shopclerk knowledge add PATH"
+    )
 
 
 @commands.command()
@@ -71,7 +73,7 @@ def remove(
     with open_clerk(demo) as clerk:
         for source in sources:
             clerk.services.knowledge.remove(source)
-            _console().print(f"Removed {source}.")
+            plain_console().print(f"Removed {source}.")
 
 
 @commands.command()
@@ -83,17 +85,12 @@ def search(
     """Show the passages that the agent would answer a question from."""
     with open_clerk(demo) as clerk:
         passages = clerk.services.knowledge.search(query, limit)
-    output = _console()
+    output = plain_console()
     for passage in passages:
         output.print(f"{passage.title} ({passage.source}, {passage.score:.2f})", style="bold")
         output.print(passage.text, end="\n\n")
     if not passages:
         output.print("Nothing in the documents answers that.")
-
-
-def _console(stderr: bool = False) -> Console:
-    """Prints names and documents as they are, whatever brackets and colons they hold."""
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 def _name_files(path: Path, known: Collection[str]) -> Iterator[tuple[str, Path]]:
@@ -132,7 +129,7 @@ def _add(knowledge: "Knowledge", source: str, file: Path, known: Collection[str]
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[float], None]]:
     """Appears at the first report, so that it does not hide the progress of a model's download."""
-    console = _console(stderr=True)
+    console = plain_console(stderr=True)
     bar = Progress(console=console, transient=True, disable=not console.is_terminal)
     task = bar.add_task("Embedding", total=1)
 

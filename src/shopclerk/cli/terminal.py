@@ -1,4 +1,4 @@
-"""What the two agents' terminals share: reading lines, and printing steps and text safely."""
+"""Reading lines at a terminal, and printing text, tables and an agent's steps safely."""
 
 import asyncio
 import json
@@ -9,11 +9,13 @@ from collections.abc import AsyncIterator
 
 from pydantic import ValidationError
 from rich.console import Console
+from rich.table import Table
 
 from shopclerk.models.conversation import Step, Utterance
 from shopclerk.models.errors import describe_problems
 
 RESULT_WIDTH = 600
+PIPED_WIDTH = 250
 CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -22,12 +24,21 @@ def printable(text: str) -> str:
     return CONTROL_CHARACTERS.sub("", text)
 
 
+def plain_console(stderr: bool = False) -> Console:
+    """Prints text as it is, whatever brackets and colons it holds."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
 class Terminal:
     def __init__(self) -> None:
-        self.console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self.console = plain_console()
 
     def show(self, text: str, style: str = "") -> None:
         self.console.print(printable(text), style=style)
+
+    def show_table(self, table: Table) -> None:
+        width = None if self.console.is_terminal else PIPED_WIDTH
+        Console(markup=False, highlight=False, emoji=False, width=width).print(table)
 
     def show_step(self, event: Step | str) -> None:
         if isinstance(event, Step):
