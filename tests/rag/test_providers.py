@@ -61,7 +61,6 @@ def test_local_models_are_the_default(embedders):
     [
         ("some/model", None, "extra named sentence-transformers"),
         (None, "http://127.0.0.1/v1", "needs SHOPCLERK_EMBEDDING_MODEL"),
-        ("tiny", "127.0.0.1/v1", "must start with http"),
     ],
 )
 def test_unusable_choice_names_what_is_missing(embedders, monkeypatch, model, base_url, advice):

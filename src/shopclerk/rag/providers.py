@@ -84,8 +84,6 @@ class EndpointEmbedder:
     """A server with OpenAI's `/embeddings` route."""
 
     def __init__(self, model: str, base_url: str, api_key: str | None) -> None:
-        if not base_url.startswith(("http://", "https://")):
-            raise BadSetting("SHOPCLERK_EMBEDDING_BASE_URL must start with http:// or https://.")
         self.name = f"{model} (endpoint)"
         self._model = model
         self._url = base_url.rstrip("/").removesuffix("/embeddings") + "/embeddings"

@@ -41,7 +41,6 @@ class Entry:
     icon: str
     count: Callable[["Visit"], int] | None = None
     """How many things wait there."""
-    admin_only: bool = False
 
 
 class Visit:
@@ -129,7 +128,7 @@ class Visit:
 
     def entries(self) -> list[Entry]:
         entries: list[Entry] = self.request.app.state.desk_entries
-        return [entry for entry in entries if self.caller.is_admin or not entry.admin_only]
+        return entries
 
 
 def _is_foreign(request: Request) -> bool:

@@ -2,8 +2,8 @@
 
 const TOKEN = document.querySelector('meta[name="csrf-token"]').content;
 
-/** For a page's own `fetch`. With these, a failure's body is one plain sentence. */
-export const HEADERS = { "X-CSRF-Token": TOKEN, "X-Desk-Script": "1" };
+/** With these, a failure's body is one plain sentence. */
+const HEADERS = { "X-CSRF-Token": TOKEN, "X-Desk-Script": "1" };
 
 const UNREACHABLE = "The server cannot be reached.";
 

@@ -8,7 +8,7 @@ const ROOT = new URL("../../api/", import.meta.url);
 /** The status of a request that got no answer, or only a part of one. */
 export const UNREACHABLE = 0;
 
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(status, body = {}, retryAfter = null) {
     super(body.message ?? `The request failed with status ${status}.`);
     this.status = status;
