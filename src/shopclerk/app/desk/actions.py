@@ -7,8 +7,8 @@ from fastapi import APIRouter, Depends, Form
 from fastapi.responses import Response
 
 from shopclerk.app.desk.problems import explain
-from shopclerk.app.desk.request_forms import WAIVABLE, TheForm, override_in, request_in, units_in
-from shopclerk.app.desk.visit import TheVisit, Visit
+from shopclerk.app.desk.request_forms import WAIVABLE, override_in, request_in, units_in
+from shopclerk.app.desk.visit import TheForm, TheVisit, Visit
 from shopclerk.models.action import Action, Lot, Proposal
 from shopclerk.models.errors import BadInput, Busy, NotFound
 from shopclerk.models.fields import Id

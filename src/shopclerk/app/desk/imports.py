@@ -4,13 +4,13 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, BinaryIO
+from typing import Any, BinaryIO
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter
 from fastapi.responses import Response
-from starlette.datastructures import FormData, UploadFile
+from starlette.datastructures import UploadFile
 
-from shopclerk.app.desk.visit import Entry, TheVisit, Visit
+from shopclerk.app.desk.visit import Entry, TheForm, TheVisit, Visit
 from shopclerk.formats.vocabulary import vocabulary
 from shopclerk.models.errors import BadInput
 from shopclerk.models.imports import BadFile, ImportOptions
@@ -21,18 +21,13 @@ entry = Entry("Import", "/staff/imports", icon="upload")
 OPTIONS = ("dates", "decimal", "currency", "sheet", "encoding", "overwrite")
 
 
-async def _form(visit: TheVisit) -> FormData:
-    """Read only once the visitor is known, since it may be large."""
-    return await visit.request.form()
-
-
 @router.get("")
 def page(visit: TheVisit) -> Response:
     return _render(visit, {})
 
 
 @router.post("")
-def upload(visit: TheVisit, form: Annotated[FormData, Depends(_form)]) -> Response:
+def upload(visit: TheVisit, form: TheForm) -> Response:
     file = form.get("file")
     if not isinstance(file, UploadFile) or not file.filename:
         raise BadInput("Choose a file.")

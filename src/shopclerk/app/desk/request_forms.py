@@ -3,11 +3,9 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from fastapi import Depends
 from pydantic import Field, TypeAdapter, ValidationError
 from starlette.datastructures import FormData
 
-from shopclerk.app.desk.visit import TheVisit
 from shopclerk.models.errors import BadInput
 from shopclerk.models.requests import MAX_UNITS, Override, Request
 from shopclerk.models.rules import Rule
@@ -36,13 +34,6 @@ WAIVABLE = {
 
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
 _QUANTITY: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=0, le=MAX_UNITS)])
-
-
-async def _form(visit: TheVisit) -> FormData:
-    return await visit.request.form()
-
-
-TheForm = Annotated[FormData, Depends(_form)]
 
 
 def request_in(form: FormData) -> Request:

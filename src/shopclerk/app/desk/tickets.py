@@ -7,8 +7,7 @@ from fastapi import APIRouter, Form
 from fastapi.responses import Response
 
 from shopclerk.app.desk.paging import PageNumber, Search, paged
-from shopclerk.app.desk.request_forms import TheForm
-from shopclerk.app.desk.visit import Entry, TheVisit, Visit
+from shopclerk.app.desk.visit import Entry, TheForm, TheVisit, Visit
 from shopclerk.models.conversation import MessageText
 from shopclerk.models.fields import Id
 from shopclerk.models.ticket import (

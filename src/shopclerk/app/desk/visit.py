@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote, urlencode
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from starlette.datastructures import FormData
 
 from shopclerk.app.desk.showing import Show
 from shopclerk.app.pages import HEADERS, THEME_COOKIE, templates
@@ -157,6 +158,14 @@ async def signed_in(visit: AnyVisit) -> AsyncIterator[Visit]:
 
 
 TheVisit = Annotated[Visit, Depends(signed_in)]
+
+
+async def _form(visit: TheVisit) -> FormData:
+    """Read only once the visitor is known, since it may be large."""
+    return await visit.request.form()
+
+
+TheForm = Annotated[FormData, Depends(_form)]
 
 
 def asks_the_model(visit: TheVisit) -> None:
