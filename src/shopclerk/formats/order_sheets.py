@@ -13,9 +13,9 @@ from typing import TypeVar
 
 from pydantic_core import from_json, to_json
 
+from shopclerk.formats.caveats import caveats_of, traits_of
 from shopclerk.formats.cells import BadCell, SheetRow, Table
 from shopclerk.formats.intake import Intake, as_record
-from shopclerk.formats.limits import limits_of, traits_of
 from shopclerk.formats.sheet_rows import OrderRows
 from shopclerk.formats.sheet_runs import runs_in
 from shopclerk.formats.sheet_sales import all_errors, billed, checked, described
@@ -60,7 +60,7 @@ class OrderSheets:
         intake.is_shop_file = False
         for findings in (intake.errors, intake.warnings):
             findings.listed.sort(key=lambda each: (each.sheet, each.row or 0, each.column))
-        intake.notes += limits_of(self._tally, self._usual_currency, self._context)
+        intake.notes += caveats_of(self._tally, self._usual_currency, self._context)
 
     def _gather(self, table: Table, rows: Iterator[Row], spool: Spool) -> None:
         self._tables.append(table)

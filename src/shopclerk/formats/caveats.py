@@ -52,7 +52,7 @@ def traits_of(sale: Sale) -> list[str]:
     return [trait for trait, holds in traits.items() if holds]
 
 
-def limits_of(tally: Counter[str], currency: str, context: Context) -> list[str]:
+def caveats_of(tally: Counter[str], currency: str, context: Context) -> list[str]:
     """`tally` counts the orders that have each trait."""
     notes = [
         note.format(count=f"{tally[trait]:,} order(s)", currency=currency)
