@@ -86,6 +86,9 @@ def test_interests_outlast_the_session_steer_suggestions_and_can_be_forgotten(he
         ("Forget everything about drones", ["Dana", "app"]),
         ("Find all customers who forget their password", ["Dana", "app"]),
         ("Show me app tickets from people who forget their password", ["Dana", "app"]),
+        ("Customers forget their app password", ["Dana", "app"]),
+        ("Vergiss alles über Drohnen", ["Dana", "app"]),
+        ("Forget my interest in app tickets", ["Dana"]),
         ("Forget my interests", ["Dana"]),
         ("Forget my name", ["app"]),
         ("Forget what you know about me", []),
@@ -103,7 +106,8 @@ def test_only_what_is_asked_for_is_forgotten(shared, message, left):
     shared.ask("My name is Dana. I'm interested in the app.", message, caller=user)
 
     facts = shared.clerk.services.profiles.stated(user).facts
-    assert sorted({"Dana", "app"} & {fact.value for fact in facts}) == left
+    kept = {fact.value.casefold() for fact in facts}
+    assert [value for value in ("Dana", "app") if value.casefold() in kept] == left
 
 
 def test_no_customer_or_shop_reaches_an_analysts_session_or_profile(helpdesk):

@@ -197,8 +197,9 @@ def test_guest_whom_staff_approached_can_leave_an_address_too(staffed, letters_t
     staff.do("reply", chat, "Here is the answer.")
     staff.do("resolve", chat)
 
-    assert (
-        "Here is the answer." in eventually(lambda: letters_to("gina@example.org"))[0].get_content()
+    # No page has shown the question either, so it may come in a letter of its own.
+    assert eventually(
+        lambda: any("the answer." in each.get_content() for each in letters_to("gina@example.org"))
     )
 
 

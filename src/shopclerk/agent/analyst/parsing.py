@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import takewhile
 from typing import Any, get_args
 
 from shopclerk.agent.analyst.filters import COMPARISONS, Filters, stem_of
@@ -55,7 +56,7 @@ class Reading:
 
     @property
     def asks_to_forget(self) -> bool:
-        """Which "find customers who forget their password" does not."""
+        """Which "find those who forget their password" does not."""
         return "forget" in self.cues and (self.action is None or "personal" in self.cues)
 
     @property
@@ -85,6 +86,9 @@ class _Parser:
         self._all = spotter.spans()
         self._spans = [span for span in self._all if not span.is_idle]
         self._cues = {cue for span in self._all for cue in span.cues}
+        before_forget = takewhile(lambda span: "forget" not in span.cues, self._all)
+        if any("vague" in span.cues for span in before_forget):
+            self._cues.discard("forget")  # In "customers forget their password" it is they who do.
         self._parts: dict[str, Any] = {}
         self._remarks: list[str] = []
 

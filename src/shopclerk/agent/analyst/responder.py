@@ -211,7 +211,8 @@ def _to_forget(question: Question) -> list[Fact]:
     reading, facts = question.reading, question.profile.facts
     if named := [fact for fact in facts if _is_named(fact.key, fact.value, question)]:
         return named
-    if reading.names_data or (reading.unknown and "personal" not in reading.cues):
+    is_about_something_else = reading.conditions or reading.unknown
+    if reading.names_data or (is_about_something_else and "personal" not in reading.cues):
         return []
     keys = [key for key in FactKey if key in question.said.casefold()] or list(FactKey)
     return [fact for fact in facts if fact.key in keys]
