@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from shopclerk.agent.checking import arithmetic, events
@@ -51,9 +52,10 @@ class File:
     goods: set[str] = field(default_factory=set)
 
 
-def facts_in(text: str) -> set[Fact]:
+@lru_cache(maxsize=256)  # The same passages, statuses and product names come up in turn after turn.
+def facts_in(text: str) -> frozenset[Fact]:
     figures = ANY_LANGUAGE.figures(normalised(text))
-    return {fact for figure in figures for fact in figure.backs}
+    return frozenset(fact for figure in figures for fact in figure.backs)
 
 
 class Evidence:
@@ -180,7 +182,7 @@ class Evidence:
                 with suppress(ValueError, OverflowError):
                     return self._facts_of_moment(datetime.fromisoformat(value))
             case str() | int() if not isinstance(value, bool):
-                return facts_in(str(value))
+                return set(facts_in(str(value)))
         return set()
 
     def _facts_of_moment(self, moment: datetime) -> set[Fact]:

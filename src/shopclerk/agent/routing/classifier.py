@@ -1,9 +1,10 @@
 """Scores a message for each topic, and for how upset it sounds."""
 
 import inspect
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import groupby
 
 import numpy as np
@@ -46,8 +47,14 @@ class Reading:
         return sorted(self.scores, key=self.scores.__getitem__, reverse=True)
 
     def probability(self, intent: Intent) -> float:
-        odds = np.exp(np.array(list(self.scores.values())) / TEMPERATURE)
-        return min(1.0, float(odds[[t.intent is intent for t in self.scores]].sum() / odds.sum()))
+        return min(1.0, self._odds[intent] / sum(self._odds.values()))
+
+    @cached_property
+    def _odds(self) -> dict[Intent, float]:
+        odds = dict.fromkeys(Intent, 0.0)
+        for topic, score in self.scores.items():
+            odds[topic.intent] += math.exp(score / TEMPERATURE)
+        return odds
 
 
 class NoEmbedder:
