@@ -132,6 +132,8 @@ class Action(Value):
     """For the customer: why it was refused, rejected, reduced or failed."""
     replaced_by: str | None = None
     mailed_to: str | None = None
+    needs_check: bool = False
+    """It comes from a backup, and may have been carried out since that was made."""
 
     def as_of(self, now: datetime) -> Self:
         """Only a proposal expires. What waits for staff or for the shop never does."""
