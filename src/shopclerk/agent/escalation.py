@@ -86,8 +86,7 @@ def _take_address(turn: Turn) -> bool:
     call, text, email = turn.call, turn.text, own_address(turn)
     if not (email and turn.hand_off and turn.hand_off.is_open):
         return False
-    rest = text.but(text.folded.replace(email, " "))
-    replaces = len(rest.content_words) <= 1 or text.has("correction")
+    replaces = len(text.without_emails().content_words) <= 1 or text.has("correction")
     return call.services.hand_offs.leave_email(
         call.caller, turn.conversation.id, email, replaces=replaces
     )

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from shopclerk.rag.language import EMAIL
+from shopclerk.models.emails import EMAIL, find_email
 from shopclerk.settings import LANGUAGES
 from shopclerk.wording import catalogue
 
@@ -29,7 +29,6 @@ DATE_OR_AMOUNT = re.compile(
 MAX_NUMBERS = 8
 # The tools refuse anything longer, which would fail the whole turn.
 MAX_NUMBER_LENGTH = 128
-MAX_EMAIL_LENGTH = 254
 MAX_CONTENT_WORDS = 60
 MAX_PLAIN_ANSWER = 60
 
@@ -120,13 +119,15 @@ class Text:
 
     @cached_property
     def email(self) -> str | None:
-        found = EMAIL.search(plain(self.raw))
-        return found[0].lower() if found and len(found[0]) <= MAX_EMAIL_LENGTH else None
+        return find_email(self.raw)
+
+    def without_emails(self) -> "Text":
+        return self.but(EMAIL.sub(" ", plain(self.raw)))
 
     @cached_property
     def numbers(self) -> list[str]:
         """Everything that could be an order's or a parcel's number, as it was typed."""
-        text = DATE_OR_AMOUNT.sub(" ", EMAIL.sub(" ", plain(self.raw)))
+        text = DATE_OR_AMOUNT.sub(" ", self.without_emails().raw)
         found = dict.fromkeys(NUMBER.findall(text))
         return [number for number in found if self._could_be_reference(number)][:MAX_NUMBERS]
 

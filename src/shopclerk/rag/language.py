@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from shopclerk.models.emails import EMAIL
 from shopclerk.settings import DATA
 
 UNDETERMINED = "und"
@@ -28,8 +29,6 @@ TRUST_IN_NAMES = 0.3
 
 UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
-EMAIL = re.compile(r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+")
-"""In running text, where Chinese may touch it on either side."""
 URL = re.compile(r"https?://[!-~]+")
 LINK = re.compile(f"{URL.pattern}|{EMAIL.pattern}")
 SLOT = re.compile(r"\{(\w+)\}")

@@ -3,6 +3,7 @@
 from sqlalchemy import Connection
 
 from shopclerk.models.caller import Caller, Role
+from shopclerk.models.emails import normal_email
 from shopclerk.models.errors import BadInput, Forbidden, NotFound, NotSignedIn
 from shopclerk.models.fields import as_customer_id
 from shopclerk.models.shop import Customer
@@ -45,7 +46,7 @@ class Customers:
         if matches:
             return caller.but(customer_id=matches[0])
         # The shop may speak for someone who has only ordered as a guest, or is not imported yet.
-        email = user_id.lower() if "@" in user_id else None
+        email = normal_email(user_id) if "@" in user_id else None
         return caller.but(customer_id=email or user_id, email=email)
 
     def first(self, limit: int) -> list[Customer]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, func, select, union
 
+from shopclerk.models.emails import normal_email
 from shopclerk.models.fields import folded
 from shopclerk.models.shop import Order
 from shopclerk.store.tables import orders, parcels
@@ -35,7 +36,7 @@ def matching(
     ids = union(
         select(orders.c.id).where(has_number),
         select(parcels.c.order_id).where(parcels.c.folded_number.in_(spellings)),
-        select(orders.c.id).where(orders.c.email == text.lower()),
+        select(orders.c.id).where(orders.c.email == normal_email(text)),
         select(orders.c.id).where(orders.c.customer_id.in_(customer_ids)),
         select(orders.c.id).where(orders.c.id.in_([text, *order_ids])),
     )

@@ -17,6 +17,7 @@ from sqlalchemy import (
     update,
 )
 
+from shopclerk.models.emails import normal_email
 from shopclerk.models.fields import folded
 from shopclerk.models.imports import DumpedOrder
 from shopclerk.models.shop import Customer, Order, Product
@@ -121,7 +122,7 @@ def customer(connection: Connection, customer_id: str | None) -> Customer | None
 def customer_ids_for(connection: Connection, id_or_email: str) -> list[str]:
     if customer(connection, id_or_email):
         return [id_or_email]
-    query = select(customers.c.id).where(customers.c.email == id_or_email.lower())
+    query = select(customers.c.id).where(customers.c.email == normal_email(id_or_email))
     return list(connection.scalars(query))
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from babel.dates import get_day_names, get_month_names
 
 from shopclerk.agent.checking.vocabulary import blanked, either, normalised, one_of, table, whole
-from shopclerk.rag.language import EMAIL
+from shopclerk.models.emails import EMAIL
 from shopclerk.settings import LANGUAGES
 
 MINUTES_A_DAY = 24 * 60

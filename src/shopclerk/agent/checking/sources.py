@@ -8,6 +8,7 @@ from shopclerk.agent.checking.evidence import Evidence, facts_in
 from shopclerk.agent.checking.figures import Fact
 from shopclerk.agent.turn import Turn
 from shopclerk.models.conversation import MAX_MESSAGE_LENGTH, Message, Mode, Step
+from shopclerk.models.emails import normal_email
 from shopclerk.models.errors import NotFound
 from shopclerk.models.rules import Refused
 from shopclerk.tools.look_up import list_orders
@@ -61,7 +62,7 @@ def _add_step(evidence: Evidence, step: Step) -> None:
         if "rule" in step.result:
             evidence.general.facts |= facts_in(step.result["message"]) - _arguments_of([step])
     elif step.name == create_support_ticket.name:
-        is_echo = str(step.arguments.get("email")).lower() == step.result["email"]
+        is_echo = normal_email(str(step.arguments.get("email"))) == step.result["email"]
         evidence.add_result(step.result | {"email": None} if is_echo else step.result)
         evidence.general.events |= events.TICKET_OPENED
     else:

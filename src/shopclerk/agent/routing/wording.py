@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from shopclerk.rag.language import EMAIL, URL
+from shopclerk.models.emails import EMAIL
+from shopclerk.rag.language import URL
 
 NUMBER = "123"
 """Stands for every id, amount and date. The embedding models read it better than a made-up tag."""
