@@ -12,6 +12,10 @@ def worth(order):
     return " ".join(f"{amount:.2f}" for amount in amounts)
 
 
+def added_up(order):
+    return order.subtotal - order.discount + order.tax + order.shipping + order.fees
+
+
 def figures(subtotal, discount, shipping, tax, total, **others):
     names = ("Subtotal", "Discount Amount", "Shipping", "Taxes", "Total")
     return dict(zip(names, (subtotal, discount, shipping, tax, total), strict=True)) | others
@@ -73,6 +77,14 @@ name:Pot: blue|product_id:4|sku:|quantity:1|total:35.00|sub_total:40.00|tax:6.65
         ("Pot: blue", 40),
     ]
     assert (order.platform_id, order.discount, order.status) == ("730", 10, "delivered")
+    assert str(order.fees) == "2.38"
+    assert added_up(order) == order.grand_total
+
+
+def test_negative_fee_is_a_discount(read):
+    order = read("Order,Status,Item,Price,Fee total,Total\n1,paid,Mug,10.00,-3.00,7.00")["1"]
+
+    assert (order.discount, order.fees, added_up(order)) == (3, 0, 7)
 
 
 def test_woocommerces_row_for_each_item_has_prices_after_the_discount(read):

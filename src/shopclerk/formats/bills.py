@@ -76,19 +76,22 @@ class Bill:
         reckoning = found or next(self._reckonings())
         is_added = bool(reckoning.added_tax)
         shipping_tax = self.shipping_tax if is_added else ZERO
-        other_tax = shipping_tax + (self.fee_tax if is_added and self.fees > 0 else ZERO)
-        extras = self.shipping + max(self.fees, ZERO) + other_tax
+        fee_tax = self.fee_tax if is_added and self.fees > 0 else ZERO
+        fees = max(self.fees, ZERO) + fee_tax
+        extras = self.shipping + shipping_tax + fees
         reckoned = rounded(reckoning.total, self.currency)
         charged = reckoned if self.total is None else self.total
         for_goods = max((charged if found else min(charged, reckoned)) - extras, ZERO)
+        discount = total([line.discount for line in self.lines]) + reckoning.shared_discount
         fields: dict[str, Any] = {
-            "discount": total([line.discount for line in self.lines]) + reckoning.shared_discount,
-            "tax": max(self.tax, reckoning.added_tax),
+            "discount": discount + max(-self.fees, ZERO),
+            "tax": max(max(self.tax, reckoning.added_tax) - fee_tax, ZERO),
             "shipping": self.shipping,
             "tax_on_shipping": shipping_tax,
+            "fees": fees,
         }
         if self.lines:
-            goods_tax = max(reckoning.added_tax - other_tax, ZERO)
+            goods_tax = max(reckoning.added_tax - shipping_tax - fee_tax, ZERO)
             fields["items"] = self._items(self._shares(for_goods, goods_tax))
         return Settled(fields, charged, adds_up=found is not None or not self.lines)
 
@@ -131,6 +134,6 @@ class Bill:
 
 class Settled(NamedTuple):
     fields: dict[str, Any]
-    """An order's items, discount, tax and shipping."""
+    """An order's items, discount, tax, shipping and fees. The fees' tax is counted with them."""
     total: Decimal
     adds_up: bool

@@ -76,6 +76,10 @@ class Sale(Value):
     """
     is_fragment: bool = False
     """It adds to an order, and is too little to make one from."""
+    lacks_items: bool = False
+    """The file is cut off inside the order, or its lines come to less than its own sums."""
+    lacks_refunds: bool = False
+    """The source says that part of the order was refunded, and not how much."""
 
 
 class DumpedOrder(NamedTuple):
@@ -150,4 +154,7 @@ class Imported(Value):
     changed_orders: int = 0
     outdated_orders: int = Field(default=0, description="Left out: what is stored is newer.")
     changes: tuple[str, ...] = Field(default=(), description="The first few, an order each.")
+    replaced_orders: tuple[str, ...] = Field(
+        default=(), description="Each stored order that only overwriting changes, and how."
+    )
     warnings: tuple[str, ...] = ()
