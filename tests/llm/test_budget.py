@@ -1,7 +1,11 @@
+import threading
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 from loguru import logger
 
+from tests.support.scripted_model import Fail, Say, call
 from tests.support.serving import eventually
 from tests.support.shops import bearer
 
@@ -55,3 +59,35 @@ def test_budget_begins_again_at_the_shops_midnight(model, open_shop, start_with_
     modes = [mode_after(), mode_after(minutes=30), mode_after(minutes=31)]
 
     assert modes == ["model", "builtin", "model"]
+
+
+def test_budget_holds_when_many_chat_at_once_on_two_servers(model, start_with_model):
+    servers = [start_with_model(daily_model_calls=5) for _ in range(2)]
+    gate = threading.Event()
+    model.will(*[Say(REPLY, gate=gate)] * 20)
+
+    with ThreadPoolExecutor(20) as pool:
+        turns = [pool.submit(server.chat().say, QUESTION) for server in servers * 10]
+        # No call ends before each turn has either begun one or been answered without.
+        eventually(lambda: len(model.requests) + sum(turn.done() for turn in turns) == 20)
+        gate.set()
+
+    assert len(model.requests) == 5
+    assert Counter(turn.result()["message"] for turn in turns) == {"success": 5, "fallback": 15}
+
+
+def test_retries_and_calls_after_a_tool_stop_at_the_budget(model, start_with_model):
+    shop = start_with_model(daily_model_calls=2)
+    model.will(Fail(503), call("query_order_status", order_id="45231"), REPLY)
+
+    answer = shop.chat().say(QUESTION)
+
+    assert (len(model.requests), answer["message"]) == (2, "fallback")
+    assert "has shipped" in answer["reply"]
+
+
+def test_call_that_the_turns_own_limit_stops_costs_no_budget(model, start_with_model):
+    shop = start_with_model(daily_model_calls=2, max_model_calls=1)
+    model.will(call("query_order_status", order_id="45231"), REPLY)
+
+    assert [shop.chat().say(QUESTION)["mode"] for _ in range(2)] == ["builtin", "model"]

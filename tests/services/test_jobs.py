@@ -90,3 +90,18 @@ def test_job_that_was_put_off_since_it_was_read_is_not_taken(queue, clock):
         jobs.put_off(connection, read, later)
 
         assert jobs.take(connection, read, clock(), later) is None
+
+
+def test_each_periodic_task_runs_although_another_keeps_failing(open_shop, clock, monkeypatch):
+    clerk, ran = open_shop().clerk, []
+
+    def fail():
+        raise RuntimeError("unforeseen")
+
+    monkeypatch.setattr(clerk.services.hand_offs, "end_idle", fail)
+    monkeypatch.setattr(clerk.services.overviews, "recount", lambda: ran.append(clock()))
+
+    for minute in range(1, 11):
+        asyncio.run(clerk.jobs.run_due())
+        assert len(ran) >= minute
+        clock.advance(minutes=1)

@@ -53,6 +53,11 @@ class Run(AsyncCallbackHandler):
         """Why the tool may not run just now."""
         return None
 
+    def spend_call(self) -> None:
+        if not self.calls_left:
+            raise ModelFailed(Fault.CALL_LIMIT)
+        self.calls_left -= 1
+
     def begin_call(self) -> None:
         self.draft = AIMessageChunk(content="")
 
@@ -117,15 +122,13 @@ class Discipline(AgentMiddleware[Any, Run]):
         streaming = request.override(model_settings={"stream": run.streams})
 
         async def attempt() -> AIMessage:
-            if not run.calls_left:
-                raise ModelFailed(Fault.CALL_LIMIT)
-            run.calls_left -= 1
             run.begin_call()
             answer = (await handler(streaming)).result[-1]
             assert isinstance(answer, AIMessage)
             return answer
 
-        return _with_readable_calls(await self._provider.complete(attempt), run.draft)
+        answer = await self._provider.complete(attempt, before_each=run.spend_call)
+        return _with_readable_calls(answer, run.draft)
 
 
 def _with_readable_calls(answer: AIMessage, streamed: AIMessageChunk) -> AIMessage:

@@ -48,6 +48,11 @@ def error_response(status: int, error: str, message: str, **extras: Any) -> JSON
     return JSONResponse(body.model_dump(mode="json"), status, HEADERS.get(status))
 
 
+def internal_error() -> JSONResponse:
+    """For a failure that nobody foresaw. Only the log has its details."""
+    return error_response(500, "internal_error", "Something went wrong here.")
+
+
 def headers_for(error: errors.ShopclerkError) -> dict[str, str]:
     """When to try again, if waiting can help."""
     if isinstance(error, errors.TooManyRequests):

@@ -8,7 +8,7 @@ from loguru import logger
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from shopclerk.app.errors import error_response
+from shopclerk.app.errors import internal_error
 from shopclerk.services.meter import Meter
 
 HEADER = "X-Request-ID"
@@ -48,8 +48,7 @@ class RequestId:
             except Exception:
                 logger.exception("The request failed")
                 if not status:
-                    response = error_response(500, "internal_error", "Something went wrong here.")
-                    await response(scope, receive, send_with_id)
+                    await internal_error()(scope, receive, send_with_id)
                 elif status < 500:
                     self._meter.error("http")
         return None

@@ -63,6 +63,11 @@ class ModelFailed(Unavailable):
         self.fault = fault
 
 
+class BudgetSpent(ModelFailed):
+    def __init__(self) -> None:
+        super().__init__(Fault.BUDGET, "SHOPCLERK_DAILY_MODEL_CALLS or _TOKENS")
+
+
 class Breaker:
     """After several failures in a row, lets one call through for each pause until one succeeds.
 
@@ -90,7 +95,7 @@ class Breaker:
 
     def check_budget(self) -> None:
         if self._is_budget_spent():
-            raise ModelFailed(Fault.BUDGET, "SHOPCLERK_DAILY_MODEL_CALLS or _TOKENS")
+            raise BudgetSpent
 
     def admit(self) -> None:
         if self._fault and self._is_resting:

@@ -11,7 +11,7 @@ from loguru import logger
 from pydantic import BaseModel, ValidationError
 
 from shopclerk.llm.endpoint import Endpoint
-from shopclerk.llm.faults import Breaker, Fault, ModelFailed
+from shopclerk.llm.faults import Breaker, BudgetSpent, Fault, ModelFailed
 from shopclerk.llm.usage import ModelCall, UsageMeter
 from shopclerk.models.value import Clock
 
@@ -68,6 +68,8 @@ class Provider:
                     yield
             except TimeoutError:
                 raise ModelFailed(Fault.DEADLINE) from None
+        except BudgetSpent:
+            raise  # The model is not at fault.
         except ModelFailed as failure:
             self._count_error()
             if counts:
@@ -76,22 +78,31 @@ class Provider:
         if counts:
             self.breaker.succeeded()
 
-    async def complete(self, attempt: Attempt) -> "AIMessage":
-        """Makes one call, again if it may help, and gives only a whole answer."""
-        return await self._complete(attempt, self.endpoint.model)
+    async def complete(self, attempt: Attempt, before_each: Callable[[], None]) -> "AIMessage":
+        """Makes one call, again if it may help, and gives only a whole answer.
 
-    async def _complete(self, attempt: Attempt, model: str) -> "AIMessage":
-        for wait in BACKOFF_SECONDS:
+        `before_each` can stop an attempt by raising, before it costs any of the budget.
+        """
+        return await self._complete(attempt, self.endpoint.model, before_each)
+
+    async def _complete(
+        self, attempt: Attempt, model: str, before_each: Callable[[], None] = lambda: None
+    ) -> "AIMessage":
+        waits = iter(BACKOFF_SECONDS)
+        while True:
+            before_each()
             try:
                 return await self._counted(attempt, model)
             except ModelFailed as failure:
-                if not failure.fault.may_pass:
+                if not failure.fault.may_pass or (wait := next(waits, None)) is None:
                     raise
                 logger.warning("The model call failed and is tried again: {}", failure)
                 await asyncio.sleep(wait)
-        return await self._counted(attempt, model)
 
     async def _counted(self, attempt: Attempt, model: str) -> "AIMessage":
+        meter, budget = self._meter, self.endpoint.daily_budget
+        if meter and not await asyncio.to_thread(meter.reserve_call, budget):
+            raise BudgetSpent
         call = ModelCall(model)
         try:
             answer = await _checked(attempt, call)
@@ -101,9 +112,8 @@ class Provider:
             call.result = failure.fault.name.lower()
             raise
         finally:
-            # A turn's limit on calls stops an attempt before it sends anything.
-            if self._meter and call.result != Fault.CALL_LIMIT.name.lower():
-                self._meter.model_call(call)
+            if meter:
+                meter.model_call(call)
 
     def _is_budget_spent(self) -> bool:
         meter = self._meter
@@ -152,8 +162,6 @@ def spoken(text: str) -> str:
 async def _checked(attempt: Attempt, call: ModelCall) -> "AIMessage":
     try:
         answer = await attempt()
-    except ModelFailed:
-        raise
     except Exception as error:
         # The server's own words stay out of the message, since some quote the key.
         status = getattr(error, "status_code", None)

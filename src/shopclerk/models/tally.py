@@ -31,6 +31,8 @@ class Measure(StrEnum):
     TURN_MICROSECONDS = "turn_microseconds", "mode"
     TOOL_CALLS = "tool_calls", "tool", "via", "result"
     MODEL_CALLS = "model_calls", "model", "purpose", "result"
+    MODEL_CALLS_BEGUN = "model_calls_begun"
+    """What the day's budget is held against. It is stored before each call, never in memory."""
     MODEL_TOKENS = "model_tokens", "model", "purpose", "kind"
     ERRORS = "errors", "source"
 

@@ -45,7 +45,10 @@ class JobRunner:
         self._lanes += [kind] * at_once
 
     def repeat(self, kind: str, handler: Handler, every: timedelta) -> None:
-        """A job that is due now, and a period after each start. All processes share its row."""
+        """A job that is due now, and a period after each start. All processes share its row.
+
+        However often it fails, it waits no longer than its period for the next try.
+        """
         self.register(kind, handler)
         self._periods[kind] = every
         with self._database.write() as connection:
@@ -107,7 +110,8 @@ class JobRunner:
                     await self._handlers[job.kind](job)
             except Exception as error:
                 self._meter.error("job")
-                wait = min(FIRST_RETRY * 2 ** min(job.attempts - 1, 20), LONGEST_RETRY)
+                longest = self._periods.get(kind, LONGEST_RETRY)
+                wait = min(FIRST_RETRY * 2 ** min(job.attempts - 1, 20), longest)
                 trace = None if isinstance(error, ShopclerkError) else error
                 logger.opt(exception=trace).error("Failed, next try in {}: {}", wait, error)
                 await asyncio.to_thread(self._put_off, job, wait)

@@ -1,4 +1,8 @@
-"""Counts what happens. Counting touches memory only, and the counts are stored now and then."""
+"""Counts what happens, and holds model calls to the day's budget.
+
+Counting touches memory only, and the counts are stored now and then. Only the start of a model
+call is stored at once.
+"""
 
 import asyncio
 import threading
@@ -30,7 +34,7 @@ from shopclerk.store.database import Database
 
 FLUSH_SECONDS = 5
 CRASHED = "internal_error"
-OF_THE_MODEL = (Measure.MODEL_CALLS, Measure.MODEL_TOKENS)
+OF_THE_MODEL = (Measure.MODEL_CALLS_BEGUN, Measure.MODEL_TOKENS)
 
 
 class Meter:
@@ -73,6 +77,17 @@ class Meter:
         if has_failed:
             self.error("tool")
 
+    def reserve_call(self, budget: Usage) -> bool:
+        """Takes one of the day's model calls, which all processes share. False if none is left."""
+        if self.used_today().reaches(budget):
+            return False
+        today, measure = self._today(), Measure.MODEL_CALLS_BEGUN
+        with self._database.write(durable=False) as connection:
+            begun = tallies.add_one_within(connection, measure, today, budget.calls)
+        with self._counting:
+            self._stored_of_the_model[today, Series(measure, ())] = begun or budget.calls
+        return begun is not None
+
     def model_call(self, call: ModelCall) -> None:
         self._count(Measure.MODEL_CALLS, call.model, call.purpose, call.result)
         tokens = {"in": call.tokens_in, "out": call.tokens_out, "cached": call.tokens_cached}
@@ -84,12 +99,12 @@ class Meter:
         self._count(Measure.ERRORS, source)
 
     def used_today(self) -> Usage:
-        """By this process until now, and by the others until the last flush. It makes no query."""
+        """By this process until now, and by the others until it last looked. It makes no query."""
         today, calls, tokens = self._today(), 0, 0
         with self._counting:
             counts = [*self._stored_of_the_model.items(), *self._unstored.items()]
         for (day, (measure, labels)), amount in counts:
-            if day == today and measure is Measure.MODEL_CALLS:
+            if day == today and measure is Measure.MODEL_CALLS_BEGUN:
                 calls += amount
             elif day == today and measure is Measure.MODEL_TOKENS and labels[-1] != "cached":
                 tokens += amount

@@ -4,11 +4,11 @@ import json
 from collections.abc import Collection
 from datetime import date, datetime
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, update
 
 from shopclerk.models.hand_off import HandOffStatus
 from shopclerk.models.tally import Backlog, Measure, Series, Tallies
-from shopclerk.store.database import add_up
+from shopclerk.store.database import add_up, insert_if_new
 from shopclerk.store.tables import hand_offs, tallies
 
 
@@ -19,6 +19,16 @@ def add(connection: Connection, counts: Tallies) -> None:
         for (day, series), amount in sorted(counts.items())
     ]
     add_up(connection, tallies.c.amount, rows)
+
+
+def add_one_within(connection: Connection, measure: Measure, day: date, limit: int) -> int | None:
+    """Adds one to a measure with no labels, and gives the sum. `None` if it was at the limit."""
+    insert_if_new(connection, tallies, name=measure, labels=json.dumps(()), day=day, amount=0)
+    has_room = update(tallies).where(
+        tallies.c.name == measure, tallies.c.day == day, tallies.c.amount < limit
+    )
+    one_more = has_room.values(amount=tallies.c.amount + 1)
+    return connection.scalar(one_more.returning(tallies.c.amount))
 
 
 def totals(

@@ -1,6 +1,7 @@
 """Says what runs each kind of background job."""
 
 import asyncio
+from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 
@@ -18,12 +19,24 @@ from shopclerk.store.database import Database
 
 
 def sweep(database: Database, services: Services) -> None:
-    services.hand_offs.end_idle()
-    services.turns.forget_attempts()
+    """The tasks of every minute. Each runs, whichever of the others fail."""
+    tasks: list[Callable[[], object]] = [
+        services.hand_offs.end_idle,
+        services.turns.forget_attempts,
+        services.inbox.index_messages,
+        services.overviews.recount,
+    ]
     if services.outbox.sends_anything:
-        tell_overdue(database, services.alerts, services.config, services.clock)
-    services.inbox.index_messages()
-    services.overviews.recount()
+        alerts, config, clock = services.alerts, services.config, services.clock
+        tasks.append(partial(tell_overdue, database, alerts, config, clock))
+    failures = []
+    for task in tasks:
+        try:
+            task()
+        except Exception as error:
+            failures.append(error)
+    if failures:
+        raise failures[0] if len(failures) == 1 else ExceptionGroup("the sweep's tasks", failures)
 
 
 def build_jobs(

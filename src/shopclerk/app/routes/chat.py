@@ -6,13 +6,13 @@ import math
 from collections.abc import AsyncIterator
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Request, Response
+from fastapi import APIRouter, Header, Request
 from pydantic import Field, computed_field
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from shopclerk.app.dependencies import TheClerk, TheCredentials
-from shopclerk.app.errors import explain
 from shopclerk.app.markup import to_html
+from shopclerk.app.streams import event_stream
 from shopclerk.models.caller import Caller
 from shopclerk.models.cards import mask_cards
 from shopclerk.models.conversation import (
@@ -21,7 +21,6 @@ from shopclerk.models.conversation import (
     Step,
     Utterance,
 )
-from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.fields import OptionalId
 from shopclerk.models.value import sha256_of
 
@@ -115,23 +114,8 @@ async def chat_stream(
                 yield ServerSentEvent(
                     json.dumps({"text": event}, ensure_ascii=False), event="delta"
                 )
-        try:
-            yield ServerSentEvent(ChatAnswer(**dict(turn.result())).model_dump_json(), event="done")
-        except ShopclerkError as error:
-            failure = explain(request, error)
-            if failure.status_code >= 500:
-                clerk.services.meter.error("http")
-            yield ServerSentEvent(bytes(failure.body).decode(), event="error")
+        yield ServerSentEvent(ChatAnswer(**dict(turn.result())).model_dump_json(), event="done")
 
     # Before the answer, so that a client that is cut off can find the turn again.
     credentials.response.headers["X-Conversation-ID"] = conversation_id
-    return event_stream(events(), credentials.response, grace=math.inf)
-
-
-def event_stream(
-    events: AsyncIterator[ServerSentEvent], prepared: Response, grace: float = 0
-) -> EventSourceResponse:
-    """`grace` is for how many seconds it goes on once the server has been told to stop."""
-    # FastAPI copies no cookie onto a response that a route makes itself.
-    headers = prepared.headers
-    return EventSourceResponse(events, headers=headers, sep="\n", shutdown_grace_period=grace)
+    return event_stream(events(), request, credentials.response, grace=math.inf)

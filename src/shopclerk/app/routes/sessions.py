@@ -5,13 +5,13 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Path, Query, Response
+from fastapi import APIRouter, Header, Path, Query, Request, Response
 from pydantic import Field
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from shopclerk.app.dependencies import Limit, TheCaller, TheServices
 from shopclerk.app.markup import to_html
-from shopclerk.app.routes.chat import event_stream
+from shopclerk.app.streams import event_stream
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Message, Rating
 from shopclerk.models.errors import NotFound
@@ -109,6 +109,7 @@ async def session_events(
     conversation_id: Id,
     caller: TheCaller,
     services: TheServices,
+    request: Request,
     response: Response,
     after: Annotated[MessageId | None, Query(description="Default: the latest message.")] = None,
     last_event_id: Annotated[MessageId | None, Header()] = None,
@@ -144,7 +145,7 @@ async def session_events(
                     )
                 await services.watch.for_news(conversation_id, seen)
 
-    return event_stream(events(start), response)
+    return event_stream(events(start), request, response)
 
 
 def _ends_a_hand_off(message: Message) -> bool:
