@@ -14,6 +14,7 @@ from shopclerk.analytics.shelf import Shelf
 from shopclerk.analytics.snapshot import Snapshot
 from shopclerk.models.conversation import Mode, Workings
 from shopclerk.models.dataset import LIVE, Dataset, Origin, Roles
+from shopclerk.models.emails import EMAIL
 from shopclerk.models.intent import Intent
 from shopclerk.models.ticket import Ticket, TicketTopic
 from shopclerk.models.value import Clock, new_id, sha256_of
@@ -29,8 +30,6 @@ QUICK_TO_COPY = 5000
 LAST_REMOVAL = "live_last_removal"
 WITHDRAWN = "This answer quoted customers, and went when some of their data was removed. Ask again."
 TEXT_LENGTH = 2000
-EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]+@[\w-]+(?:\.[\w-]+)+")
-"""In any script, since masking too much is the safer mistake."""
 
 COLUMNS = (
     "id", "kind", "created_at", "language", "category", "intent", "outcome", "rating",
