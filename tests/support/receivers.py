@@ -2,7 +2,7 @@
 
 import email
 import email.policy
-from collections import deque
+from collections import defaultdict, deque
 
 from standardwebhooks import Webhook
 from starlette.applications import Starlette
@@ -15,8 +15,16 @@ WEBHOOK_SECRET = "whsec_dGhpcnR5LXR3by1ieXRlcy1vZi1zaWduaW5nLWtleSE="
 class Mailbox:
     def __init__(self):
         self.letters = []
-        self.refusals = deque()
+        self.answers = defaultdict(deque)
+        """For each of MAIL, RCPT, DATA and QUIT, the next answers that it gets."""
+        self.refusals = self.answers["RCPT"]
         self.settings = {}
+
+    async def handle_MAIL(self, server, session, envelope, address, options):
+        if self.answers["MAIL"]:
+            return self.answers["MAIL"].popleft()
+        envelope.mail_from = address
+        return "250 OK"
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if self.refusals:
@@ -25,10 +33,15 @@ class Mailbox:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        if self.answers["DATA"]:
+            return self.answers["DATA"].popleft()
         letter = email.message_from_bytes(envelope.content, policy=email.policy.default)
-        letter.recipients = envelope.rcpt_tos
+        letter.sender, letter.recipients = envelope.mail_from, envelope.rcpt_tos
         self.letters.append(letter)
         return "250 OK"
+
+    async def handle_QUIT(self, server, session, envelope):
+        return self.answers["QUIT"].popleft() if self.answers["QUIT"] else "221 Bye"
 
 
 class Backend:
