@@ -2,7 +2,10 @@ import asyncio
 
 import pytest
 
+from shopclerk.models.caller import Caller
 from shopclerk.models.errors import BadInput
+from shopclerk.services.outbox import DELIVER
+from shopclerk.store import jobs
 from tests.support.serving import free_port
 from tests.support.small_shop import STAFF, order
 
@@ -43,17 +46,97 @@ def test_with_no_mail_server_the_letter_stays_in_the_outbox_and_no_reply_claims_
     assert len(mailbox.letters) == 1
 
 
+@pytest.mark.parametrize("step", ["MAIL", "RCPT", "DATA"])
 @pytest.mark.parametrize(("refusal", "status"), [("451 Later", "sent"), ("550 Unknown", "failed")])
-def test_mail_is_retried_unless_it_is_refused_for_good(open_shop, mailbox, clock, refusal, status):
+def test_mail_is_retried_unless_it_is_refused_for_good(
+    open_shop, mailbox, clock, step, refusal, status
+):
     shop = open_shop(order("pending"), **mailbox.settings)
-    mailbox.refusals.append(refusal)
+    mailbox.answers[step].append(refusal)
+    mailbox.answers["QUIT"].append("421 Closing")
     shop.do("cancel_order")
 
     run_jobs(shop)
+    [stuck] = shop.services.outbox.undelivered(STAFF, 9, 0)
     clock.advance(seconds=3)
     run_jobs(shop)
 
+    assert refusal.replace(" ", ". ") in stuck.error
     assert shop.outbox()[0].status == status
+    assert shop.services.outbox.count_undelivered(STAFF) == (status == "failed")
+
+
+def test_mail_that_was_taken_is_sent_however_the_server_says_goodbye(open_shop, mailbox, clock):
+    shop = open_shop(order("pending"), **mailbox.settings)
+    mailbox.answers["QUIT"].append("421 Closing")
+    shop.do("cancel_order")
+
+    run_jobs(shop)
+    clock.advance(minutes=1)
+    run_jobs(shop)
+
+    assert (shop.outbox()[0].status, len(mailbox.letters)) == ("sent", 1)
+
+
+def test_retry_sends_at_once_what_waits_for_its_next_try(open_shop, mailbox, clock):
+    shop = open_shop(order("pending"), **mailbox.settings)
+    mailbox.refusals.extend(["451 Later"] * 12)
+    shop.do("cancel_order")
+    for _ in range(12):
+        clock.advance(hours=2)
+        run_jobs(shop)
+
+    shop.services.outbox.retry(STAFF, shop.outbox()[0].id)
+    run_jobs(shop)
+
+    assert (shop.outbox()[0].status, len(mailbox.letters)) == ("sent", 1)
+
+
+def test_retry_leaves_alone_what_is_being_sent(open_shop, mailbox, clock):
+    shop = open_shop(order("pending"), **mailbox.settings)
+    shop.do("cancel_order")
+    mailbox.refusals.append("451 Later")
+    run_jobs(shop)
+    clock.advance(seconds=3)
+
+    class RetriedOnArrival(list):
+        def append(self, letter):
+            if not self:
+                shop.services.outbox.retry(STAFF, shop.outbox()[0].id)
+                with shop.clerk.database.read() as connection:
+                    due.append(jobs.due_kinds(connection, clock()))
+            super().append(letter)
+
+    due, mailbox.letters = [], RetriedOnArrival()
+    run_jobs(shop)
+
+    assert (DELIVER in due[0], len(mailbox.letters)) == (False, 1)
+
+
+def test_delivery_that_nobody_sends_shows_as_stuck_after_a_minute(open_shop, mailbox, clock):
+    shop = open_shop(order("pending"), **mailbox.settings)
+    shop.do("cancel_order")
+    assert shop.services.outbox.undelivered(STAFF, 9, 0) == []
+
+    clock.advance(seconds=61)
+
+    assert shop.services.outbox.undelivered(STAFF, 9, 0) == shop.outbox()
+
+
+@pytest.mark.parametrize("refusal", ["451 Later", "550 Unknown"])
+def test_guests_code_that_fails_is_listed_without_the_code(open_shop, mailbox, clock, refusal):
+    shop = open_shop(order("pending", email="ann@example.com"), **mailbox.settings)
+    mailbox.refusals.extend([refusal] * 9)
+    shop.services.guests.send_code(Caller.guest("g"), "A1", "ann@example.com", None)
+
+    listed = []
+    for _ in range(10):
+        listed += shop.services.outbox.undelivered(STAFF, 9, 0)
+        clock.advance(minutes=5)
+        run_jobs(shop)
+
+    assert {(each.status, each.body) for each in listed} == {("failed", "")}
+    assert not shop.services.outbox.can_send(listed[0])
 
 
 def test_notification_is_sent_only_once_confirmed_and_its_text_stays_text(open_shop, mailbox):

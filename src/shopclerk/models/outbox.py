@@ -19,6 +19,8 @@ class DeliveryStatus(StrEnum):
     UNSENT = "unsent"
     """There is no mail server to send it through."""
     FAILED = "failed"
+    HELD = "held"
+    """It comes from a backup, and may have gone out since that was made. Staff send it or not."""
 
 
 class Delivery(Value):
@@ -30,7 +32,15 @@ class Delivery(Value):
     subject: str
     body: str
     secret: bool = False
-    """The body is never listed, and is erased once it has left."""
+    """It is listed only if it has failed. The body is erased by then, or once it has left."""
     status: DeliveryStatus
     error: str = ""
+    """Why the last try failed. It is empty while another is due or under way."""
     created_at: Moment
+
+    @property
+    def can_be_retried(self) -> bool:
+        """False if it has left or is leaving, so that a retry never sends it twice."""
+        if self.status is DeliveryStatus.QUEUED:
+            return bool(self.error)
+        return self.status is not DeliveryStatus.SENT and not self.secret

@@ -1,6 +1,7 @@
 """Tells staff what needs them, once for each matter, by e-mail and webhook."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection
@@ -9,7 +10,7 @@ from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import NotFound
 from shopclerk.models.hand_off import Alert
 from shopclerk.models.value import Clock
-from shopclerk.services.outbox import Outbox
+from shopclerk.services.outbox import FOR_STAFF, Outbox
 from shopclerk.settings import ShopConfig
 from shopclerk.store import alerts
 from shopclerk.store.database import Database
@@ -44,23 +45,33 @@ class Alerts:
         data: Mapping[str, Any] | None = None,
         stays: bool = True,
         mails: bool = True,
+        caused_at: datetime | None = None,
     ) -> None:
         """One that `stays` is on the desk until it is dismissed. The others have lists there."""
         now = self._clock()
         alert = Alert(id=alert_id, kind=kind, about=about, text=text, created_at=now)
         if alerts.add(connection, alert if stays else alert.but(dismissed_at=now)):
             if mails:
-                self.mail(connection, alert_id, about, text, details)
+                self.mail(connection, alert_id, about, text, details, caused_at)
             event = {"about": about, "text": text, **(data or {})}
-            self._outbox.webhook(connection, alert_id, about, kind, event)
+            self._outbox.webhook(connection, alert_id, about, kind, event, caused_at=caused_at)
 
     def mail(
-        self, connection: Connection, event_id: str, about: str, text: str, details: str
+        self,
+        connection: Connection,
+        event_id: str,
+        about: str,
+        text: str,
+        details: str,
+        caused_at: datetime | None = None,
     ) -> None:
         """For an event that has a webhook of its own."""
         if self._recipient and self._outbox.sends_mail:
             body = "\n\n".join(filter(None, [text, details, self._desk]))
-            self._outbox.mail(connection, f"{event_id}-staff", about, self._recipient, text, body)
+            mail_id = event_id + FOR_STAFF
+            self._outbox.mail(
+                connection, mail_id, about, self._recipient, text, body, caused_at=caused_at
+            )
 
     def open(self, caller: Caller) -> list[Alert]:
         """Oldest first."""

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Connection
@@ -11,12 +12,20 @@ from shopclerk.models.errors import BadInput, NotFound
 from shopclerk.models.outbox import Delivery, DeliveryStatus, Job
 from shopclerk.models.value import Clock
 from shopclerk.services.couriers import DeliveryFailed, Mailer, WebhookSender
-from shopclerk.store import jobs, outbox
-from shopclerk.store.database import Database
+from shopclerk.store import jobs, marks, outbox
+from shopclerk.store.database import Database, lock
 
 DELIVER = "deliver"
 # With the runner's doubling waits, about a day of trying.
 MAX_ATTEMPTS = 16
+# A one-time code is of no use after these nine minutes.
+MAX_SECRET_ATTEMPTS = 9
+LATE_AFTER = timedelta(minutes=1)
+UNDELIVERED = tuple(status for status in DeliveryStatus if status is not DeliveryStatus.SENT)
+LETTERS_SHOWN = 10
+RESTORED_AT = "restored_at"
+FOR_STAFF = "-staff"
+"""Ends the id of an e-mail to staff."""
 
 
 class Outbox:
@@ -50,8 +59,12 @@ class Outbox:
         body: str,
         *,
         secret: bool = False,
+        caused_at: datetime | None = None,
     ) -> bool:
-        """False when there is no mail server, so that the letter only stays in the outbox."""
+        """False when there is no mail server, so that the letter only stays in the outbox.
+
+        A job that writes it later than its cause says when that was. See `_add`.
+        """
         letter = Delivery(
             id=mail_id,
             about=about,
@@ -64,13 +77,20 @@ class Outbox:
             created_at=self._clock(),
         )
         if self.sends_mail:
-            self._queue(connection, letter)
+            self._add(connection, letter, caused_at)
         else:
             outbox.save(connection, letter)
         return self.sends_mail
 
     def webhook(
-        self, connection: Connection, event_id: str, about: str, kind: str, data: Mapping[str, Any]
+        self,
+        connection: Connection,
+        event_id: str,
+        about: str,
+        kind: str,
+        data: Mapping[str, Any],
+        *,
+        caused_at: datetime | None = None,
     ) -> None:
         if self._sender is None:
             return
@@ -86,7 +106,11 @@ class Outbox:
             status=DeliveryStatus.QUEUED,
             created_at=now,
         )
-        self._queue(connection, call)
+        self._add(connection, call, caused_at)
+
+    def can_send(self, delivery: Delivery) -> bool:
+        """Whether a retry would send it."""
+        return delivery.can_be_retried and self._courier(delivery) is not None
 
     def latest(
         self, caller: Caller, status: DeliveryStatus | None, limit: int, offset: int
@@ -95,17 +119,56 @@ class Outbox:
         with self._database.read() as connection:
             return outbox.latest(connection, status, limit, offset)
 
-    def retry(self, caller: Caller, delivery_id: str) -> Delivery:
+    def letters_about(self, caller: Caller, *subjects: str | None) -> list[Delivery]:
+        """The latest e-mails to the customer about these actions, tickets or conversations."""
+        caller.require(Role.STAFF)
+        with self._database.read() as connection:
+            found = outbox.letters_about(connection, list(filter(None, subjects)), LETTERS_SHOWN)
+        return [letter for letter in found if not letter.id.endswith(FOR_STAFF)]
+
+    def undelivered(self, caller: Caller, limit: int, offset: int) -> list[Delivery]:
+        """What has not arrived although it should have, newest first."""
+        caller.require(Role.STAFF)
+        late_since = self._clock() - LATE_AFTER
+        with self._database.read() as connection:
+            # The index is in order for one status at a time.
+            found = [
+                delivery
+                for status in UNDELIVERED
+                for delivery in outbox.undelivered(connection, status, late_since, offset + limit)
+            ]
+        return sorted(found, key=lambda each: each.created_at, reverse=True)[offset:][:limit]
+
+    def count_undelivered(self, caller: Caller) -> int:
+        """A shop with no mail server can do nothing about unsent e-mails, so they do not count."""
+        caller.require(Role.STAFF)
+        statuses = [s for s in UNDELIVERED if self.sends_mail or s is not DeliveryStatus.UNSENT]
+        with self._database.read() as connection:
+            return outbox.count_undelivered(connection, statuses, self._clock() - LATE_AFTER)
+
+    def dismiss(self, caller: Caller, delivery_id: str) -> None:
+        """Takes a delivery off the list, and keeps it in the outbox."""
         caller.require(Role.STAFF)
         with self._database.write() as connection:
+            if not outbox.dismiss(connection, delivery_id, self._clock()):
+                raise NotFound("delivery", delivery_id)
+
+    def retry(self, caller: Caller, delivery_id: str) -> Delivery:
+        """Sends a delivery now, even if it is waiting for its next try."""
+        caller.require(Role.STAFF)
+        with self._database.write() as connection:
+            lock(connection, f"delivery:{delivery_id}")
             delivery = outbox.get(connection, delivery_id)
             if delivery is None or delivery.secret:
                 raise NotFound("delivery", delivery_id)
-            if delivery.status is DeliveryStatus.SENT:
+            if not delivery.can_be_retried:
                 return delivery
             if self._courier(delivery) is None:
                 raise BadInput(f"Nothing is set up to send by {delivery.channel}.")
-            return self._queue(connection, delivery)
+            delivery = delivery.but(status=DeliveryStatus.QUEUED, error="")
+            outbox.save(connection, delivery)
+            jobs.restart(connection, DELIVER, delivery.id, self._clock())
+            return delivery
 
     def deliver(self, job: Job) -> None:
         """The job's handler. Raising has the runner try again later."""
@@ -113,17 +176,21 @@ class Outbox:
             delivery = outbox.get(connection, job.subject)
         if delivery is None or delivery.status is not DeliveryStatus.QUEUED:
             return
+        if delivery.error:
+            with self._database.write() as connection:
+                outbox.update_if_there(connection, delivery.but(error=""))
         try:
             send = self._courier(delivery)
             if send is None:
                 raise DeliveryFailed(f"This process is not set up to send by {delivery.channel}.")
             send(delivery)
         except DeliveryFailed as failure:
-            if failure.is_final or job.attempts >= MAX_ATTEMPTS:
-                self._finish(delivery, DeliveryStatus.FAILED, str(failure))
+            attempts = MAX_SECRET_ATTEMPTS if delivery.secret else MAX_ATTEMPTS
+            if failure.is_final or job.attempts >= attempts:
+                self._finish(delivery, DeliveryStatus.FAILED, failure.for_staff)
                 return
             with self._database.write() as connection:
-                outbox.update_if_there(connection, delivery.but(error=str(failure)))
+                outbox.update_if_there(connection, delivery.but(error=failure.for_staff))
             raise
         self._finish(delivery, DeliveryStatus.SENT)
 
@@ -131,13 +198,27 @@ class Outbox:
         courier = self._mailer if delivery.channel == "email" else self._sender
         return courier.send if courier else None
 
-    def _queue(self, connection: Connection, delivery: Delivery) -> Delivery:
-        delivery = delivery.but(status=DeliveryStatus.QUEUED)
-        outbox.save(connection, delivery)
-        jobs.add(connection, DELIVER, delivery.id, self._clock())
-        return delivery
+    def _add(self, connection: Connection, delivery: Delivery, caused_at: datetime | None) -> None:
+        """What was due before a backup was restored may have gone out already, and is held."""
+        if caused_at and _precedes_a_restore(connection, caused_at):
+            outbox.save(connection, delivery.but(status=DeliveryStatus.HELD))
+        else:
+            outbox.save(connection, delivery.but(status=DeliveryStatus.QUEUED))
+            jobs.add(connection, DELIVER, delivery.id, self._clock())
 
     def _finish(self, delivery: Delivery, status: DeliveryStatus, error: str = "") -> None:
         body = "" if delivery.secret else delivery.body
         with self._database.write() as connection:
             outbox.update_if_there(connection, delivery.but(status=status, error=error, body=body))
+
+
+def hold_after_restore(connection: Connection, now: datetime) -> list[Delivery]:
+    """Holds what a backup had queued, and what its jobs have yet to write. Gives the former."""
+    marks.put(connection, RESTORED_AT, now.isoformat())
+    jobs.remove_all(connection, DELIVER)
+    return outbox.hold_queued(connection)
+
+
+def _precedes_a_restore(connection: Connection, moment: datetime) -> bool:
+    restored_at = marks.get(connection, RESTORED_AT)
+    return restored_at is not None and moment < datetime.fromisoformat(restored_at)

@@ -34,11 +34,13 @@ def tell_overdue(database: Database, staff: Alerts, config: ShopConfig, clock: C
         waiting = list(_waiting(connection, config, now))
         told = alerts.known(connection, [each.alert_id for each in waiting])
     for each in waiting:
-        if each.alert_id in told or config.due(each.since, each.allowed) > now:
+        if each.alert_id in told or (due := config.due(each.since, each.allowed)) > now:
             continue
         with database.write() as connection:
             text = f"Overdue: {each.text}"
-            staff.tell(connection, each.alert_id, each.kind, each.about, text, stays=False)
+            staff.tell(
+                connection, each.alert_id, each.kind, each.about, text, stays=False, caused_at=due
+            )
 
 
 def _waiting(connection: Connection, config: ShopConfig, now: datetime) -> Iterator[Waiting]:

@@ -6,12 +6,21 @@ from sqlalchemy import ColumnElement, Connection, and_, delete, func, select, up
 
 from shopclerk.models.outbox import Job
 from shopclerk.models.tally import Backlog
-from shopclerk.store.database import insert_if_new
+from shopclerk.store.database import insert_if_new, upsert
 from shopclerk.store.tables import jobs
 
 
 def add(connection: Connection, kind: str, subject: str, now: datetime) -> None:
     insert_if_new(connection, jobs, kind=kind, subject=subject, attempts=0, due_at=now)
+
+
+def restart(connection: Connection, kind: str, subject: str, now: datetime) -> None:
+    """Makes a job due now, with all its attempts ahead of it, whether or not it is there."""
+    upsert(connection, jobs, [{"kind": kind, "subject": subject, "attempts": 0, "due_at": now}])
+
+
+def remove_all(connection: Connection, kind: str) -> None:
+    connection.execute(delete(jobs).where(jobs.c.kind == kind))
 
 
 def due_kinds(connection: Connection, now: datetime) -> set[str]:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, and_, select, update
+from sqlalchemy import ColumnElement, Connection, and_, delete, or_, select, update
 
 from shopclerk.models.outbox import Delivery, DeliveryStatus
 from shopclerk.store.counting import count_some
 from shopclerk.store.database import upsert
 from shopclerk.store.tables import outbox
+
+IS_LISTED = or_(~outbox.c.secret, outbox.c.status == DeliveryStatus.FAILED)
 
 
 def save(connection: Connection, delivery: Delivery) -> None:
@@ -16,8 +18,9 @@ def save(connection: Connection, delivery: Delivery) -> None:
 
 
 def update_if_there(connection: Connection, delivery: Delivery) -> None:
-    """It may have been erased while it was being sent."""
-    connection.execute(update(outbox).where(outbox.c.id == delivery.id).values(**dict(delivery)))
+    """It may have been erased while it was being sent. News of it undoes a dismissal."""
+    change = update(outbox).where(outbox.c.id == delivery.id)
+    connection.execute(change.values(**dict(delivery), dismissed_at=None))
 
 
 def get(connection: Connection, delivery_id: str) -> Delivery | None:
@@ -29,15 +32,32 @@ def latest(
     connection: Connection, status: DeliveryStatus | None, limit: int, offset: int
 ) -> list[Delivery]:
     conditions = [outbox.c.status == status] if status else []
-    return _page(connection, and_(~outbox.c.secret, *conditions), limit, offset)
+    return _page(connection, and_(IS_LISTED, *conditions), limit, offset)
+
+
+def letters_about(connection: Connection, subjects: Sequence[str], limit: int) -> list[Delivery]:
+    is_letter = and_(outbox.c.about.in_(subjects), outbox.c.channel == "email", IS_LISTED)
+    return _page(connection, is_letter, limit, 0)
+
+
+def undelivered(
+    connection: Connection, status: DeliveryStatus, late_since: datetime, limit: int
+) -> list[Delivery]:
+    return _page(connection, _is_undelivered([status], late_since), limit, 0)
+
+
+def count_undelivered(
+    connection: Connection, statuses: Sequence[DeliveryStatus], late_since: datetime
+) -> int:
+    return count_some(connection, outbox, _is_undelivered(statuses, late_since))
 
 
 def undismissed(connection: Connection, status: DeliveryStatus, limit: int) -> list[Delivery]:
-    return _page(connection, _is_undismissed([status]), limit, 0)
+    return undelivered(connection, status, datetime.now().astimezone(), limit)
 
 
 def count_undismissed(connection: Connection, statuses: Sequence[DeliveryStatus]) -> int:
-    return count_some(connection, outbox, _is_undismissed(statuses))
+    return count_undelivered(connection, statuses, datetime.now().astimezone())
 
 
 def dismiss(connection: Connection, delivery_id: str, now: datetime) -> bool:
@@ -45,8 +65,27 @@ def dismiss(connection: Connection, delivery_id: str, now: datetime) -> bool:
     return bool(connection.execute(change).rowcount)
 
 
-def _is_undismissed(statuses: Sequence[DeliveryStatus]) -> ColumnElement[bool]:
-    return and_(outbox.c.status.in_(statuses), outbox.c.dismissed_at.is_(None), ~outbox.c.secret)
+def hold_queued(connection: Connection) -> list[Delivery]:
+    """Gives those that it holds, oldest first. A secret one is dropped, since none may see it."""
+    is_queued = outbox.c.status == DeliveryStatus.QUEUED
+    connection.execute(delete(outbox).where(is_queued, outbox.c.secret))
+    change = update(outbox).where(is_queued).values(status=DeliveryStatus.HELD, dismissed_at=None)
+    rows = connection.execute(change.returning(outbox)).mappings()
+    return sorted(map(Delivery.model_validate, rows), key=lambda each: each.created_at)
+
+
+def _is_undelivered(
+    statuses: Sequence[DeliveryStatus], late_since: datetime
+) -> ColumnElement[bool]:
+    """One that is queued counts once a try has failed, or if it was queued before `late_since`."""
+    is_in_trouble = or_(
+        outbox.c.status != DeliveryStatus.QUEUED,
+        outbox.c.error != "",
+        outbox.c.created_at < late_since,
+    )
+    return and_(
+        outbox.c.status.in_(statuses), outbox.c.dismissed_at.is_(None), IS_LISTED, is_in_trouble
+    )
 
 
 def _page(

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.desk import page_of, text_of
+from tests.support.serving import eventually
 
 CALL = "I want to speak to a human"
 
@@ -123,3 +124,32 @@ def test_answer_to_a_ticket_says_truly_what_became_of_its_e_mail(desk, called):
     assert "A new one is coming." in text_of(page, "#timeline")
     assert "stays in the outbox" in text_of(page, ".flash")
     assert "A new one is coming." in text_of(desk.get("/staff/todo/outbox"))
+
+
+def test_ticket_shows_its_order_language_and_carrier(demo, desk):
+    chat = demo.chat()
+    chat.say("Where is order 45231?")
+    chat.say(CALL)
+
+    facts = text_of(ticket_page(desk, chat), ".facts")
+
+    assert facts == "Order 45231 Language English Preferred carrier SF Express"
+
+
+def test_e_mail_that_was_refused_shows_beside_its_ticket_and_conversation(
+    open_shop, start, sign_in, mailbox
+):
+    open_shop(shop='email = "help@shop.example"')
+    shop = start(demo=False, **mailbox.settings)
+    chat, desk = shop.chat("ann"), sign_in(shop)
+    chat.say(CALL)
+    eventually(lambda: mailbox.letters)
+    mailbox.answers["DATA"].append("550 Looks like spam")
+
+    desk.submit(ticket_page(desk, chat), "Send by e-mail", text="A new one is coming.")
+
+    eventually(lambda: "Failed" in text_of(ticket_page(desk, chat), ".letters"))
+    for page in (ticket_page(desk, chat), page_for(desk, chat)):
+        assert text_of(page, ".letters a") == "To ann@example.com"
+        assert "550. Looks like spam" in text_of(page, ".letters")
+    assert "550. Looks like spam" in text_of(desk.get("/staff/todo/outbox"))

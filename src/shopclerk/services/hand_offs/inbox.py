@@ -106,6 +106,7 @@ class Inbox:
                 data=hand_off.model_dump(mode="json") | {"summary": briefing.summary},
                 stays=False,
                 mails=not hand_off.by_staff,
+                caused_at=hand_off.since,
             )
 
     def _entries(self, connection: Connection, found: Sequence[Conversation]) -> list[InboxEntry]:
