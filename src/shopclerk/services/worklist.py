@@ -1,19 +1,15 @@
-"""What waits for staff: actions in their queues, and e-mails and webhooks that did not arrive."""
+"""What waits for staff: actions in their queues."""
 
 from collections import Counter
 from collections.abc import Iterable
 
 from shopclerk.models.action import Action
 from shopclerk.models.caller import Caller, Role
-from shopclerk.models.errors import NotFound
 from shopclerk.models.fields import folded
-from shopclerk.models.outbox import Delivery, DeliveryStatus
 from shopclerk.models.shop import Customer
 from shopclerk.models.worklist import Queue
 from shopclerk.services.actions.docket import Docket, Dockets
-from shopclerk.store import actions, outbox, shop
-
-UNDELIVERED = (DeliveryStatus.FAILED, DeliveryStatus.UNSENT)
+from shopclerk.store import actions, shop
 
 
 class Worklist:
@@ -53,32 +49,6 @@ class Worklist:
         caller.require(Role.STAFF)
         with self._database.read() as connection:
             return shop.customers_by_id(connection, {action.customer_id or "" for action in found})
-
-    def undelivered(self, caller: Caller, limit: int, offset: int) -> list[Delivery]:
-        """Newest first."""
-        caller.require(Role.STAFF)
-        with self._database.read() as connection:
-            # The index is in order for one status at a time.
-            found = [
-                delivery
-                for status in UNDELIVERED
-                for delivery in outbox.undismissed(connection, status, offset + limit)
-            ]
-        return sorted(found, key=lambda each: each.created_at, reverse=True)[offset:][:limit]
-
-    def count_undelivered(self, caller: Caller) -> int:
-        """A shop with no mail server can do nothing about unsent e-mails, so they do not count."""
-        caller.require(Role.STAFF)
-        statuses = UNDELIVERED if self._dockets.outbox.sends_mail else (DeliveryStatus.FAILED,)
-        with self._database.read() as connection:
-            return outbox.count_undismissed(connection, statuses)
-
-    def dismiss(self, caller: Caller, delivery_id: str) -> None:
-        """Takes a delivery off the list, and keeps it in the outbox."""
-        caller.require(Role.STAFF)
-        with self._database.write() as connection:
-            if not outbox.dismiss(connection, delivery_id, self._dockets.clock()):
-                raise NotFound("delivery", delivery_id)
 
 
 def _as_it_stands(docket: Docket, action: Action) -> Action:

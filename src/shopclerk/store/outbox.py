@@ -52,14 +52,6 @@ def count_undelivered(
     return count_some(connection, outbox, _is_undelivered(statuses, late_since))
 
 
-def undismissed(connection: Connection, status: DeliveryStatus, limit: int) -> list[Delivery]:
-    return undelivered(connection, status, datetime.now().astimezone(), limit)
-
-
-def count_undismissed(connection: Connection, statuses: Sequence[DeliveryStatus]) -> int:
-    return count_undelivered(connection, statuses, datetime.now().astimezone())
-
-
 def dismiss(connection: Connection, delivery_id: str, now: datetime) -> bool:
     change = update(outbox).where(outbox.c.id == delivery_id).values(dismissed_at=now)
     return bool(connection.execute(change).rowcount)

@@ -11,7 +11,6 @@ from shopclerk.app.desk.visit import Entry, TheVisit, Visit
 from shopclerk.models.action import RecordEntry
 from shopclerk.models.errors import BadInput, NotFound
 from shopclerk.models.fields import Id
-from shopclerk.models.outbox import Delivery
 from shopclerk.models.worklist import Queue
 
 MAX_RETRIES_AT_ONCE = 200
@@ -24,7 +23,7 @@ def _counts(visit: Visit) -> dict[str, int]:
     return {
         **{queue: sizes[queue] for queue in Queue},
         "alerts": len(services.alerts.open(caller)),
-        "outbox": services.worklist.count_undelivered(caller),
+        "outbox": services.outbox.count_undelivered(caller),
     }
 
 
@@ -65,9 +64,8 @@ def outbox(
     if view == "all":
         deliveries = paged(partial(services.outbox.latest, caller, None), page)
     else:
-        deliveries = paged(partial(services.worklist.undelivered, caller), page)
-    can_send = partial(_can_send, visit)
-    return _render(visit, "outbox", view=view, deliveries=deliveries, can_send=can_send)
+        deliveries = paged(partial(services.outbox.undelivered, caller), page)
+    return _render(visit, "outbox", view=view, deliveries=deliveries)
 
 
 @router.post("/outbox/retry")
@@ -78,8 +76,8 @@ def retry(visit: TheVisit, delivery: Annotated[Id, Form()]) -> Response:
 
 @router.post("/outbox/retry-all")
 def retry_all(visit: TheVisit) -> Response:
-    found = visit.services.worklist.undelivered(visit.caller, MAX_RETRIES_AT_ONCE, 0)
-    sendable = [delivery for delivery in found if _can_send(visit, delivery)]
+    found = visit.services.outbox.undelivered(visit.caller, MAX_RETRIES_AT_ONCE, 0)
+    sendable = [delivery for delivery in found if visit.services.outbox.can_send(delivery)]
     if not sendable:
         raise BadInput("Nothing here can be sent again.")
     for delivery in sendable:
@@ -89,7 +87,7 @@ def retry_all(visit: TheVisit) -> Response:
 
 @router.post("/outbox/dismiss")
 def dismiss_delivery(visit: TheVisit, delivery: Annotated[Id, Form()]) -> Response:
-    visit.services.worklist.dismiss(visit.caller, delivery)
+    visit.services.outbox.dismiss(visit.caller, delivery)
     return visit.redirect(OUTBOX, "Dismissed. It stays in the full outbox.")
 
 
@@ -122,9 +120,3 @@ def queue_page(visit: TheVisit, queue: Queue, q: Search = "", page: PageNumber =
 
 def _render(visit: Visit, tab: str, **values: object) -> Response:
     return visit.render(f"todo/{tab}.html", 200, tab=tab, counts=_counts(visit), **values)
-
-
-def _can_send(visit: Visit, delivery: Delivery) -> bool:
-    if delivery.channel == "email":
-        return visit.services.outbox.sends_mail
-    return visit.clerk.settings.webhook_url is not None
