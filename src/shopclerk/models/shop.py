@@ -219,6 +219,7 @@ class Order(Record):
     tax_on_shipping: Money = _unless_set(ZERO, "The part of the tax that was added to shipping.")
     fees: Money = _unless_set(ZERO, "Gift wrapping, duties and the like, with their tax.")
     has_prices: bool = _unless_set(True, "False if the items' prices are unknown, and not 0.")
+    knows_payments: bool = _unless_set(True, "False if what was paid is unknown, and not 0.")
     grand_total: Money | None = _unless_set(None, "What the order came to, paid or not.")
     payments: tuple[Payment, ...] = ()
     shipments: tuple[Shipment, ...] = ()

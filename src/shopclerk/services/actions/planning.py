@@ -97,6 +97,8 @@ def _payment_is_unknown(case: OrderCase, kind: str) -> bool:
     """No payment on record may mean an unpaid order, or a file that leaves payments out."""
     order = case.order
     is_large = order.subtotal > case.rules.approval_limit(order.currency)
+    if not order.knows_payments:
+        return kind in ("request_refund", "cancel_order")
     return not order.payments and (
         kind == "request_refund" or (kind == "cancel_order" and is_large)
     )
