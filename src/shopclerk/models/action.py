@@ -10,6 +10,7 @@ from pydantic import Field
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.fields import AsOf
 from shopclerk.models.money import ZERO, Money, rounded
+from shopclerk.models.personal import Kept, Personal
 from shopclerk.models.requests import RETURNS, Override, Request
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import Address, Item, Order, OrderStatus, Payment, Variant, sum_of
@@ -42,8 +43,8 @@ LAPSED = (Stage.EXPIRED, Stage.SUPERSEDED, Stage.REFUSED)
 class Lot(Value):
     """Units of one variant, and what was paid for them after the discount and with tax."""
 
-    variant_id: str
-    name: str
+    variant_id: Kept[str]
+    name: Kept[str]
     price: Money
     quantity: int
     paid: Money
@@ -62,16 +63,16 @@ class PlanLine(Lot):
 class Plan(Value):
     """All that an action would do. The preview is written from this alone."""
 
-    currency: str | None = None
+    currency: Kept[str | None] = None
     lines: tuple[PlanLine, ...] = ()
-    address: Address | None = None
-    recipient: str | None = None
+    address: Personal[Address | None] = None
+    recipient: Personal[str | None] = None
     return_by: date | None = None
     shipping: Money = ZERO
     fee: Money = ZERO
     locks_order: bool = False
     movements: tuple[Payment, ...] = ()
-    method_kinds: dict[str, str] = {}
+    method_kinds: Kept[dict[str, str]] = {}
     """The kind of each payment method that the movements name, where it is known."""
     checked: tuple[Rule, ...] = ()
     waived: tuple[Rule, ...] = ()
@@ -101,24 +102,24 @@ class Baseline(Value):
 
     status: OrderStatus | None = None
     had_left: bool = False
-    address: Address | None = None
+    address: Personal[Address | None] = None
     address_has_changed: bool = False
     items: tuple[Item, ...] = ()
     payments: tuple[Payment, ...] = ()
-    balances: dict[str, Money] = {}
+    balances: Kept[dict[str, Money]] = {}
     """Of the gift cards whose balance the shop has not changed since."""
 
 
 class Action(Value):
-    id: str
+    id: Kept[str]
     stage: Stage
     request: Request
     plan: Plan
-    order_id: str | None
-    customer_id: str | None
-    conversation_id: str | None
-    language: str
-    proposed_by: str
+    order_id: Kept[str | None]
+    customer_id: Kept[str | None]
+    conversation_id: Kept[str | None]
+    language: Kept[str]
+    proposed_by: Kept[str]
     proposed_by_staff: bool
     created_at: Moment
     expires_at: Moment
@@ -126,12 +127,12 @@ class Action(Value):
     baseline: Baseline = Baseline()
     confirmed_at: Moment | None = None
     applied_at: Moment | None = None
-    reference: str | None = None
+    reference: Kept[str | None] = None
     """A return's reference, or the ticket that a swap became."""
-    note: str = ""
+    note: Personal[str] = ""
     """For the customer: why it was refused, rejected, reduced or failed."""
-    replaced_by: str | None = None
-    mailed_to: str | None = None
+    replaced_by: Kept[str | None] = None
+    mailed_to: Personal[str | None] = None
     needs_check: bool = False
     """It comes from a backup, and may have been carried out since that was made."""
 
@@ -182,21 +183,23 @@ class Action(Value):
 class Proposal(Value):
     """An action as callers see it, at any stage."""
 
-    action_id: str
-    kind: str
+    action_id: Kept[str]
+    kind: Kept[str]
     status: Stage
-    summary: str = Field(description="The preview that is confirmed. Code writes it.")
-    outcome: str | None = Field(description="What has really happened since, in a few sentences.")
-    order_id: str | None
-    customer_id: str | None
+    summary: Personal[str] = Field(description="The preview that is confirmed. Code writes it.")
+    outcome: Personal[str | None] = Field(
+        description="What has really happened since, in a few sentences."
+    )
+    order_id: Kept[str | None]
+    customer_id: Kept[str | None]
     request: Request
     items: tuple[PlanLine, ...]
-    currency: str | None
+    currency: Kept[str | None]
     refund: Money
     charge: Money
     movements: tuple[Payment, ...]
     needs_approval: bool
-    reference: str | None
+    reference: Kept[str | None]
     expires_at: Moment | None
     replacement: "Proposal | None" = Field(
         default=None, description="The fresh proposal, when this one's preview stopped being true."
@@ -237,14 +240,14 @@ class OrderReport(Order):
 class RecordEntry(Value):
     """One line of the append-only record of who did what, when, and under which rule."""
 
-    action_id: str
-    order_id: str | None
+    action_id: Kept[str]
+    order_id: Kept[str | None]
     at: Moment
-    actor: str
-    event: str
+    actor: Kept[str]
+    event: Kept[str]
     rules: tuple[Rule, ...] = ()
     movements: tuple[Payment, ...] = ()
-    note: str = ""
+    note: Personal[str] = ""
 
 
 class WrongStage(ShopclerkError):

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, StringConstraints, field_validator
 
 from shopclerk.models.cards import mask_cards
 from shopclerk.models.fields import Id, Line, OrderId
+from shopclerk.models.personal import Kept, Personal
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import Address, OrderStatus
 from shopclerk.models.value import Value
@@ -17,65 +18,65 @@ Prose = Annotated[
 
 
 class Swap(Value):
-    from_variant_id: Id = Field(description="The variant that is on the order.")
-    to_variant_id: Id = Field(description="Another variant of the same product.")
+    from_variant_id: Kept[Id] = Field(description="The variant that is on the order.")
+    to_variant_id: Personal[Id] = Field(description="Another variant of the same product.")
 
 
 class CancelOrder(Value):
     kind: Literal["cancel_order"] = "cancel_order"
-    order_id: OrderId
-    reason: Prose = ""
+    order_id: Kept[OrderId]
+    reason: Personal[Prose] = ""
 
 
 class RequestRefund(Value):
     kind: Literal["request_refund"] = "request_refund"
-    order_id: OrderId
-    variant_ids: tuple[Id, ...] = Field(default=(), max_length=MAX_UNITS)
+    order_id: Kept[OrderId]
+    variant_ids: Kept[tuple[Id, ...]] = Field(default=(), max_length=MAX_UNITS)
     """Once for each unit. Empty means all that can be returned."""
-    payment_method_id: Id | None = None
-    reason: Prose = ""
+    payment_method_id: Personal[Id | None] = None
+    reason: Personal[Prose] = ""
 
 
 class SwapItems(Value):
     """An exchange after delivery, or a change before it."""
 
     kind: Literal["exchange_items", "change_order_items"]
-    order_id: OrderId
+    order_id: Kept[OrderId]
     swaps: tuple[Swap, ...] = Field(min_length=1, max_length=MAX_UNITS)
-    payment_method_id: Id | None = None
+    payment_method_id: Personal[Id | None] = None
 
 
 class ChangeOrderAddress(Value):
     kind: Literal["change_order_address"] = "change_order_address"
-    order_id: OrderId
-    address: Address
+    order_id: Kept[OrderId]
+    address: Personal[Address]
 
 
 class ChangeOrderPayment(Value):
     kind: Literal["change_order_payment"] = "change_order_payment"
-    order_id: OrderId
-    payment_method_id: Id
+    order_id: Kept[OrderId]
+    payment_method_id: Kept[Id]
 
 
 class ChangeDefaultAddress(Value):
     kind: Literal["change_default_address"] = "change_default_address"
     order_id: None = None
-    address: Address
+    address: Personal[Address]
 
 
 class UpdateOrderStatus(Value):
     kind: Literal["update_order_status"] = "update_order_status"
-    order_id: OrderId
+    order_id: Kept[OrderId]
     status: OrderStatus
-    tracking_number: Id | None = None
-    carrier: Line | None = None
+    tracking_number: Kept[Id | None] = None
+    carrier: Kept[Line | None] = None
 
 
 class SendNotification(Value):
     kind: Literal["send_notification"] = "send_notification"
-    order_id: OrderId | None = None
-    subject: Line = Field(min_length=1)
-    message: Prose = Field(min_length=1)
+    order_id: Kept[OrderId | None] = None
+    subject: Personal[Line] = Field(min_length=1)
+    message: Personal[Prose] = Field(min_length=1)
 
 
 Request = Annotated[
@@ -98,7 +99,7 @@ class Override(Value):
     """Rules that staff set aside for one action, and why."""
 
     rules: tuple[Rule, ...] = Field(min_length=1)
-    reason: Prose = Field(min_length=1)
+    reason: Personal[Prose] = Field(min_length=1)
 
     @field_validator("rules")
     @classmethod

@@ -34,6 +34,7 @@ from shopclerk.models.fields import (
     blank_is_none,
 )
 from shopclerk.models.money import ZERO, Currency, Money, total
+from shopclerk.models.personal import Kept, Personal
 from shopclerk.models.value import Moment, Value
 
 
@@ -90,8 +91,10 @@ class Address(Value):
 
 
 class PaymentMethod(Value):
-    id: Id
-    kind: Annotated[Id, BeforeValidator(as_keyword)] = Field(examples=["credit_card", "gift_card"])
+    id: Kept[Id]
+    kind: Kept[Annotated[Id, BeforeValidator(as_keyword)]] = Field(
+        examples=["credit_card", "gift_card"]
+    )
     balance: Money | None = Field(default=None, description="What is left on a gift card.")
 
     @property
@@ -100,10 +103,10 @@ class PaymentMethod(Value):
 
 
 class Customer(Record):
-    id: Id
-    name: OptionalLine = ""
-    email: OptionalEmail = None
-    address: Address | None = None
+    id: Kept[Id]
+    name: Personal[OptionalLine] = ""
+    email: Personal[OptionalEmail] = None
+    address: Personal[Address | None] = None
     payment_methods: tuple[PaymentMethod, ...] = ()
 
     @property
@@ -112,8 +115,8 @@ class Customer(Record):
 
 
 class Variant(Value):
-    id: Id
-    options: dict[str, Line] = {}
+    id: Kept[Id]
+    options: Kept[dict[str, Line]] = {}
     price: Money
     available: bool = True
 
@@ -154,9 +157,9 @@ class OrderStatus(StrEnum):
 
 
 class Item(Record):
-    id: OptionalId = None
-    variant_id: Id
-    name: Line
+    id: Kept[OptionalId] = None
+    variant_id: Kept[Id]
+    name: Kept[Line]
     quantity: int = Field(default=1, ge=1, le=100_000)
     price: Money = Field(description="Of one unit, before the order's discount and tax.")
     line_paid: Money | None = _unless_set(None, "For all its units, after discounts and with tax.")
@@ -175,10 +178,10 @@ class Item(Record):
 
 
 class Payment(Record):
-    id: OptionalId = None
+    id: Kept[OptionalId] = None
     kind: Annotated[Literal["payment", "refund"], BeforeValidator(as_keyword)]
     amount: Money
-    method_id: OptionalId = None
+    method_id: Kept[OptionalId] = None
 
     @property
     def net(self) -> Decimal:
@@ -196,22 +199,24 @@ class Checkpoint(Value):
 
 
 class Shipment(Value):
-    tracking_number: OptionalId = None
-    carrier: Line | None = None
+    tracking_number: Kept[OptionalId] = None
+    carrier: Kept[Line | None] = None
     estimated_delivery: Arrival = None
-    checkpoints: tuple[Checkpoint, ...] = ()
+    checkpoints: Personal[tuple[Checkpoint, ...]] = ()
 
 
 class Order(Record):
-    id: OrderId
-    platform_id: OptionalId = None
-    shown_number: OrderId | None = _unless_set(None, "What the customer sees, if not the id.")
-    customer_id: CustomerId = None
-    customer_name: OptionalLine = _unless_set("", "For a buyer who has no customer record.")
-    email: OptionalEmail = None
-    currency: Currency
+    id: Kept[OrderId]
+    platform_id: Kept[OptionalId] = None
+    shown_number: Kept[OrderId | None] = _unless_set(None, "What the customer sees, if not the id.")
+    customer_id: Kept[CustomerId] = None
+    customer_name: Personal[OptionalLine] = _unless_set(
+        "", "For a buyer who has no customer record."
+    )
+    email: Personal[OptionalEmail] = None
+    currency: Kept[Currency]
     status: OrderStatus
-    address: Address | None = None
+    address: Personal[Address | None] = None
     items: tuple[Item, ...] = ()
     discount: Money = ZERO
     tax: Money = ZERO
