@@ -1,6 +1,5 @@
 import json
 import struct
-import zlib
 from io import BytesIO
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -57,16 +56,6 @@ def test_archive_that_understates_its_size_is_refused():
 
     with pytest.raises(BadInput, match="damaged"):
         check_zip(BytesIO(lying), limits.MIB)
-
-
-def test_pdfs_text_counts_and_its_pictures_do_not():
-    def pdf(kind):
-        return b"%%PDF-1.4\n1 0 obj\n<<%s>>\nstream\n%s\nendstream" % (kind, zlib.compress(BLANKS))
-
-    with pytest.raises(TooLarge, match=TOO_PACKED):
-        read_content("terms.pdf", pdf(b"/Filter/FlateDecode"))
-    with pytest.raises(BadInput, match="damaged"):
-        read_content("terms.pdf", pdf(b"/Subtype/Image/Filter/FlateDecode"))
 
 
 def test_parquet_that_unpacks_to_a_huge_size_is_refused(tmp_path):

@@ -1,10 +1,6 @@
 """Refuses input that is small as it comes, but would be huge or endlessly deep once it is read."""
 
 import io
-import re
-import zlib
-from collections.abc import Iterator
-from contextlib import suppress
 from itertools import accumulate
 from pathlib import Path
 from typing import BinaryIO
@@ -15,10 +11,6 @@ from shopclerk.models.errors import BadInput, TooLarge
 
 NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 STEPS = dict.fromkeys(b"[{", 1) | dict.fromkeys(b"]}", -1)
-PDF_STREAM = re.compile(rb"(?<!end)stream\r?\n")
-PDF_PICTURE = re.compile(rb"/Subtype\s*/Image")
-PDF_DICTIONARY_BYTES = 2000
-PDF_STEP_BYTES = 4096
 
 
 def check_unpacked_size(packed: int, unpacked: int, most: int | None = None) -> None:
@@ -44,25 +36,6 @@ def check_zip(stream: BinaryIO, most: int) -> None:
         if is_damaged:
             raise BadInput("The file is damaged, or has a password.")
     stream.seek(0)
-
-
-def check_pdf(content: bytes, most: int) -> None:
-    """Counts the deflated streams, but for pictures, which are never unpacked here."""
-    for unpacked in accumulate(_inflated_sizes(content)):
-        check_unpacked_size(len(content), unpacked, most)
-
-
-def _inflated_sizes(pdf: bytes) -> Iterator[int]:
-    at = 0
-    while found := PDF_STREAM.search(pdf, at):
-        before = pdf[max(at, found.start() - PDF_DICTIONARY_BYTES) : found.start()]
-        at, inflater = found.end(), zlib.decompressobj()
-        if PDF_PICTURE.search(before.rpartition(b" obj")[2]):
-            continue
-        with suppress(zlib.error):
-            while not inflater.eof and (step := pdf[at : at + PDF_STEP_BYTES]):
-                yield len(inflater.decompress(step))
-                at += len(step) - len(inflater.unused_data)
 
 
 def check_nesting(json_file: Path) -> None:

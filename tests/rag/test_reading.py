@@ -1,75 +1,11 @@
-import zipfile
-from io import BytesIO
-
 import pytest
 
 from shopclerk.models.errors import BadInput
-from shopclerk.rag.reading import read_document
-from shopclerk.rag.splitting import split
+from tests.support.documents import pdf, word_file, workbook
 
 SHEET = 'Question,Answer\nDo you wrap gifts?,"Yes, for 3 USD."\nAre returns free?,They are.\n'
 ANSWERS = [("Do you wrap gifts?", "Yes, for 3 USD."), ("Are returns free?", "They are.")]
 POLICY = [("Returns › Fees", "We charge none."), ("Returns › Time", "You have 30 days.")]
-OFFICE = "http://schemas.openxmlformats.org"
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content):
-        file = tmp_path / name
-        file.write_bytes(content.encode() if isinstance(content, str) else content)
-        return [(each.title, each.text) for each in split(name, read_document(file))]
-
-    return read
-
-
-def archive(members):
-    content = BytesIO()
-    with zipfile.ZipFile(content, "w") as zipped:
-        for name, text in members.items():
-            zipped.writestr(name, text)
-    return content.getvalue()
-
-
-def word_file(body):
-    namespace = f"{OFFICE}/wordprocessingml/2006/main"
-    document = f'<document xmlns="{namespace}" xmlns:w="{namespace}"><body>{body}</body></document>'
-    return archive({"word/document.xml": document})
-
-
-def workbook(*sheets):
-    def row(cells):
-        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
-        return f"<table:table-row>{''.join(map(cell.format, cells))}</table:table-row>"
-
-    tables = "".join(
-        f'<table:table table:name="{number}">{"".join(map(row, rows))}</table:table>'
-        for number, rows in enumerate(sheets)
-    )
-    return archive(
-        {
-            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
-            "META-INF/manifest.xml": "<manifest:manifest/>",
-            "content.xml": f"<office:spreadsheet>{tables}</office:spreadsheet>",
-        }
-    )
-
-
-def pdf(*pages):
-    kids = " ".join(f"{3 + 2 * number} 0 R" for number in range(len(pages)))
-    font = "/Resources <</Font <</F <</Type/Font /Subtype/Type1 /BaseFont/Helvetica>> >> >>"
-    objects = [
-        "<</Type/Catalog /Pages 2 0 R>>",
-        f"<</Type/Pages /Count {len(pages)} /Kids[{kids}]>>",
-    ]
-    for lines in pages:
-        text = "BT /F 10 Tf 14 TL 50 750 Td " + " ".join(f"({line}) '" for line in lines) + " ET"
-        objects += [
-            f"<</Type/Page /Parent 2 0 R {font} /Contents {len(objects) + 2} 0 R>>",
-            f"<</Length {len(text)}>> stream\n{text}\nendstream",
-        ]
-    body = "".join(f"{number} 0 obj {part} endobj\n" for number, part in enumerate(objects, 1))
-    return f"%PDF-1.4\n{body}trailer <</Root 1 0 R>>\n%%EOF"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
@@ -128,6 +64,29 @@ def test_word_headings_are_styles_or_bold_lines(read):
     assert read("a.docx", word_file(body)) == POLICY
 
 
+def test_bold_question_above_a_line_break_in_word_heads_its_answer(read):
+    entry = "<p><r><rPr><b/></rPr><t>{}</t><br/></r><r><t>{}</t></r></p>"
+    assert read("a.docx", word_file("".join(entry.format(*pair) for pair in ANSWERS))) == ANSWERS
+
+
+@pytest.mark.parametrize(
+    "label", ["Page 1", "Page 1 of 1", "- 1 -", "1/1", "Seite 1 von 1", "Juniper terms | Page 1"]
+)
+def test_pdf_of_one_page_loses_its_page_number(read, label):
+    assert read("a.pdf", pdf(["Fees", "We charge none.", label])) == [("Fees", "We charge none.")]
+
+
+@pytest.mark.parametrize("last", ["24/7", "30", "See the table on page 1"])
+def test_pdfs_last_line_stays_if_it_is_no_page_number(read, last):
+    assert read("a.pdf", pdf(["Days to return:", last]))[0][1].endswith(last)
+
+
+def test_price_list_loses_no_rows_at_the_edges_of_pages(read):
+    rows = [f"Up to {kilos} kg: {kilos + 4} USD" for kilos in range(1, 11)]
+    [(_, text)] = read("a.pdf", pdf([*rows[:5], "Rates 2026, p1"], [*rows[5:], "Rates 2026, p2"]))
+    assert text.split("\n\n") == rows
+
+
 def test_pdf_sentence_is_joined_over_lines_and_pages(read):
     start = "You can send back any item that you bought from us, in the"
     first = ["Juniper terms", "Returns", start, "Page 1"]
@@ -147,6 +106,10 @@ def test_pdf_sentence_is_joined_over_lines_and_pages(read):
         SHEET.replace("Question,Answer", " QUESTIONS , answer_text "),
         SHEET.replace("Question,Answer", "问题,答案"),
         SHEET.replace("Question,Answer\n", ""),
+        SHEET.replace("Question,Answer", "prompt,response"),
+        SHEET.replace("Question,Answer", "Pregunta,Respuesta"),
+        SHEET.replace("Question,Answer", "Our FAQ\nThey ask,We say"),
+        "id,title,answer\n" + "".join(f'7,{q},"{a}"\n' for q, a in ANSWERS),
         "Questions and answers\n\n" + SHEET.replace("\n", "\r\n,\r\n"),
         SHEET + "Not answered yet?,\n",
         "Answer,Question ID,Our question\n" + "".join(f'"{a}",7,{q}\n' for q, a in ANSWERS),
@@ -154,6 +117,11 @@ def test_pdf_sentence_is_joined_over_lines_and_pages(read):
 )
 def test_sheet_reads_the_same_however_it_was_saved(read, sheet):
     assert read("faq.csv", sheet) == ANSWERS
+
+
+def test_sheet_with_columns_for_each_language_gives_them_all(read):
+    sheet = "Question,Answer,Frage (DE),Antwort (DE)\nIs it free?,Yes.,Ist es gratis?,Ja."
+    assert read("faq.csv", sheet) == [("Is it free?", "Yes."), ("Ist es gratis?", "Ja.")]
 
 
 def test_category_is_part_of_the_title(read):

@@ -65,6 +65,44 @@ def test_bold_line_is_a_heading_unless_it_is_a_sentence():
     ]
 
 
+@pytest.mark.parametrize(
+    "entry", ["**{}**\n{}\n\n", "**{}**  \n{}\n", "**{}** {}\n\n", "1. **{}**\n   {}\n"]
+)
+def test_bold_question_heads_the_answer_in_its_paragraph(entry):
+    answers = [("Is it free?", "Yes."), ("Is it fast?", "No.")]
+    assert titled("a.md", "".join(entry.format(*pair) for pair in answers)) == answers
+
+
+def test_bold_label_heads_the_bold_questions_below_it():
+    markdown = "**Delivery**\n\n**Is it free?**\n\nYes.\n\n**Returns**\n\n**How long?**\n\nA month."
+    assert titled("a.md", markdown) == [
+        ("Delivery › Is it free?", "Yes."),
+        ("Returns › How long?", "A month."),
+    ]
+
+
+def test_bold_name_stays_with_its_address():
+    assert texts("Send it to:\n\n**Juniper Ltd**\\\n12 Elm St.") == [
+        "Send it to:\n\nJuniper Ltd\n12 Elm St."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("link", "text"),
+    [
+        ("[returns](https://a.example/returns)", "returns (https://a.example/returns)"),
+        ("[a.example/returns](https://www.a.example/returns)", "a.example/returns"),
+        ("[returns](/returns)", "returns (/returns)"),
+        ("[us](mailto:help@a.example?subject=Hi)", "us (help@a.example)"),
+        ("[+1 555 0100](tel:+15550100)", "+1 555 0100"),
+        ("[fees](#fees)", "fees"),
+        ("[fees](fees.md#abroad)", "fees"),
+    ],
+)
+def test_link_keeps_an_address_that_adds_something(link, text):
+    assert texts(link) == [text]
+
+
 def test_front_matter_and_comments_are_never_quoted():
     assert texts("---\nowner: Ann\n---\nNo fees. <!-- ask\nlegal -->") == ["No fees."]
 

@@ -1,5 +1,15 @@
 """The limits on input that no setting changes. docs/limits.md states them."""
 
+from typing import NamedTuple
+
+
+class Budget(NamedTuple):
+    """The most that reading one file may take."""
+
+    memory: int
+    seconds: float
+
+
 MIB = 1024 * 1024
 
 MAX_BODY_BYTES = 2 * MIB
@@ -13,6 +23,11 @@ MAX_PACKING_RATIO = 200
 SMALL_AT_ANY_RATIO = 8 * MIB
 MAX_SHEET_CELLS = 100_000_000
 """Calamine's own limit, on the rectangle around a sheet's filled cells."""
+MAX_TABLE_CELLS = 1_000_000
+"""In the tables of one web page or Word file, once merged cells are counted singly."""
+
+DOCUMENT_BUDGET = Budget(memory=384 * MIB, seconds=60)
+DATASET_WORKBOOK_BUDGET = Budget(memory=2048 * MIB, seconds=600)
 
 MAX_NESTING = 200
 """Pydantic's JSON parser stops at about this depth too."""

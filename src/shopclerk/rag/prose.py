@@ -1,9 +1,11 @@
 """Recovers headings and paragraphs from text that has only lines: plain text files and PDFs."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import pairwise
+from urllib.parse import unquote
+
+from shopclerk.models.knowledge import gist
 
 MARKUP = re.compile(r"[\\`*_#\[\]<>|~]|&(?=#?\w+;)")
 RULE = re.compile(r"[-=_*~]{3,}")
@@ -13,6 +15,9 @@ NUMBERED = re.compile(r"\d+[.)]\s|\d+、")
 QUESTION_LABEL = re.compile(r"^(?:Q|Question|Frage|问|问题)\s?\d*\s?[:：]\s*", re.IGNORECASE)
 ANSWER_LABEL = re.compile(r"^(?:A|Answer|Antwort|Réponse|答|回答)\s?\d*\s?[:：]\s*", re.IGNORECASE)
 SENTENCE_END = re.compile(r"[.!?。！？][\"'”’»)）]*$")
+SCHEME = re.compile(r"([a-z][a-z0-9+]*):", re.IGNORECASE)
+LEADS_NOWHERE = re.compile(r"^#|\.md(#|$)")
+WEB_PREFIX = re.compile(r"^https?://(www\.)?", re.IGNORECASE)
 CHINESE = r"[\u3000-\u9fff\uff00-\uffef]"
 WRAP_IN_CHINESE = re.compile(rf"(?<={CHINESE})\n(?={CHINESE})")
 
@@ -32,25 +37,15 @@ def unwrap(text: str) -> str:
     return " ".join(WRAP_IN_CHINESE.sub("", text).split())
 
 
-def join_pages(pages: Sequence[str]) -> str:
-    """Leaves out running headers and page numbers: lines that recur at the edges of pages."""
-
-    def shape(line: str) -> str:
-        return re.sub(r"\d+", "0", line.strip())
-
-    lined = [page.strip().splitlines() for page in pages]
-    edges = Counter(s for lines in lined for s in set(map(shape, lines[:2] + lines[-2:])))
-    running = {
-        line
-        for line, count in edges.items()
-        if count > max(1, len(pages) / 2) and not SENTENCE_END.search(line)
-    }
-    return "\n".join(
-        line
-        for lines in lined
-        for number, line in enumerate(lines)
-        if 2 <= number < len(lines) - 2 or shape(line) not in running
-    )
+def with_address(label: str, address: str) -> str:
+    """A link as plain text. One to a place on the page, or to a Markdown file, leads nowhere."""
+    scheme = found[1].lower() if (found := SCHEME.match(address)) else ""
+    if scheme in ("mailto", "tel"):
+        address = unquote(address.partition(":")[2].partition("?")[0])
+    elif scheme not in ("", "http", "https") or (not scheme and LEADS_NOWHERE.search(address)):
+        return label
+    is_said = gist(WEB_PREFIX.sub("", address)) in gist(label) if scheme else address in label
+    return label if is_said or not label else f"{label} ({address})"
 
 
 def to_markdown(text: str) -> str:
@@ -61,7 +56,7 @@ def to_markdown(text: str) -> str:
             blocks.append(paragraph)
         elif _heads(paragraph, below):
             blocks.append(f"## {escape(QUESTION_LABEL.sub('', paragraph))}")
-        elif not blocks and below and _is_label(paragraph):
+        elif not blocks and below and is_label(paragraph):
             blocks.append(f"# {escape(paragraph)}")
         else:
             blocks.append(escape(BULLET.sub("- ", ANSWER_LABEL.sub("", paragraph))))
@@ -89,19 +84,19 @@ def _continues(above: str, line: str, width: int) -> bool:
 
 def _heads(paragraph: str, below: str) -> bool:
     """A question or a short label, with running text or a list under it."""
-    if not below or _is_question(below):
+    if not below or is_question(below):
         return False
     is_body = SENTENCE_END.search(below) or BULLET.match(below) or below.endswith((":", "："))
     is_long = len(below.encode()) > HEADING_BYTES
-    return _is_question(paragraph) or (_is_label(paragraph) and bool(is_body or is_long))
+    return is_question(paragraph) or (is_label(paragraph) and bool(is_body or is_long))
 
 
-def _is_question(paragraph: str) -> bool:
+def is_question(paragraph: str) -> bool:
     is_short = len(paragraph.encode()) <= QUESTION_BYTES
     return bool(QUESTION_LABEL.match(paragraph)) or (is_short and paragraph.endswith(("?", "？")))
 
 
-def _is_label(paragraph: str) -> bool:
+def is_label(paragraph: str) -> bool:
     return (
         len(paragraph.encode()) <= HEADING_BYTES
         and paragraph[-1] not in ",;，；"

@@ -1,22 +1,29 @@
 """Reads sheets of questions and answers. Each question becomes the heading of its answer."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from io import BytesIO, StringIO
+from io import StringIO
 
-from shopclerk import spreadsheets
 from shopclerk.models.errors import BadInput
 from shopclerk.models.knowledge import TITLE_SEPARATOR
-from shopclerk.rag.prose import escape
-from shopclerk.spreadsheets import SEPARATORS, Row, delimited_rows, workbook_sheets
+from shopclerk.rag.prose import escape, is_label, unwrap
+from shopclerk.spreadsheets import SEPARATORS, delimited_rows
 
-Rows = Sequence[Sequence[str]]
+Row = Sequence[str]
+Rows = Sequence[Row]
 
-QUESTION = re.compile(r"^q$|\b(questions?|fragen?)\b|问题|問題|提问|^问$")
-ANSWER = re.compile(r"^a$|\b(answers?|responses?|reply|antwort(en)?|r[ée]ponses?)\b|答|回复")
+QUESTION = re.compile(r"^(q|prompt|query)$|\b(questions?|fragen?)\b|问题|問題|提问|^问$")
+ANSWER = re.compile(
+    r"^(a|completion|solution)$|\b(answers?|responses?|reply|antwort(en)?|r[ée]ponses?)\b|答|回复"
+)
 TOPIC = re.compile(r"\b(category|topic|section|kategorie|thema|cat[ée]gorie)\b|分类|类别")
+NUMBERING = re.compile(r"\b(id|no|nr|number)\b|#|编号")
+ANY_NAME = re.compile(r"[^\W\d]+([ -][^\W\d]+)?")
+QUESTION_MARKS = ("?", "？")
 NAME_LENGTH = 30
+HEADER_ROWS = 20
+NOTE = "Note"
 NO_COLUMNS = "No row names the columns. Head one column Question and another Answer."
 
 
@@ -24,8 +31,8 @@ NO_COLUMNS = "No row names the columns. Head one column Question and another Ans
 class Layout:
     first_row: int
     width: int
-    question: int
-    answer: int
+    pairs: Sequence[tuple[int, int]]
+    """The columns of a question and its answer. A sheet may have a pair for each language."""
     topic: int | None = None
 
 
@@ -43,68 +50,88 @@ def read_delimited(text: str) -> str:
     raise BadInput(NO_COLUMNS)
 
 
-def read_workbook(content: bytes) -> str:
-    """Reads every sheet that has questions and answers."""
-    found = workbook_sheets(BytesIO(content), fill_merged=False)
-    sheets = [_as_text(sheet.rows()) for sheet in found]
-    parts = [_to_markdown(rows, layout) for rows in sheets if (layout := _layout(rows))]
+def read_tables(tables: Iterable[Rows]) -> str:
+    """Reads each table that has questions and answers."""
+    parts = [_to_markdown(rows, layout) for rows in tables if (layout := _layout(rows))]
     if not parts:
         raise BadInput(NO_COLUMNS)
     return "\n\n".join(parts)
 
 
 def _parse(content: str, separator: str, strict: bool) -> Rows:
-    return _as_text(delimited_rows(StringIO(content, newline=""), separator, strict=strict))
-
-
-def _as_text(rows: Iterable[Row]) -> Rows:
-    return [list(map(spreadsheets.text, row)) for row in rows]
+    rows = delimited_rows(StringIO(content, newline=""), separator, strict=strict)
+    return [list(map(str, row)) for row in rows]
 
 
 def _layout(rows: Rows) -> Layout | None:
     for number, row in enumerate(rows):
-        question, answer = _column(row, QUESTION), _column(row, ANSWER)
-        if question is not None and answer is not None and question != answer:
-            return Layout(number + 1, len(row), question, answer, _column(row, TOPIC))
-    return _layout_without_header(rows)
+        questions, answers = _columns(row, QUESTION), _columns(row, ANSWER)
+        if not questions and answers and number < HEADER_ROWS:
+            named = (column for column, cell in enumerate(row) if ANY_NAME.fullmatch(cell))
+            questions = [c for c in named if _holds_questions(rows[number + 1 :], c)][:1]
+        if questions and answers and row[questions[0]] != row[answers[0]]:
+            pairs = [(questions[0], answers[0])]
+            for question in sorted(questions[1:]):
+                if question + 1 in answers[1:] and _holds_questions(rows[number + 1 :], question):
+                    pairs.append((question, question + 1))
+            return Layout(number + 1, len(row), pairs, next(iter(_columns(row, TOPIC)), None))
+    return _layout_by_content(rows)
 
 
-def _column(row: Sequence[str], pattern: re.Pattern[str]) -> int | None:
-    """The shortest name that fits, so that "Question" wins over "Question ID"."""
+def _columns(row: Row, pattern: re.Pattern[str]) -> list[int]:
+    """The shortest name first, so that "Question" wins over "Question ID"."""
     names = {
         column: cell.casefold().replace("_", " ")
         for column, cell in enumerate(row)
-        if len(cell) <= NAME_LENGTH and not cell.endswith(("?", "？", ".", "。"))
+        if len(cell) <= NAME_LENGTH and not cell.endswith((*QUESTION_MARKS, ".", "。"))
     }
     fitting = [column for column, name in names.items() if pattern.search(name)]
-    numbering = re.compile(r"\b(id|no|nr|number)\b|#|编号")
-    return min(
-        fitting, key=lambda c: (bool(numbering.search(names[c])), len(names[c])), default=None
-    )
+    return sorted(fitting, key=lambda c: (bool(NUMBERING.search(names[c])), len(names[c])))
 
 
-def _layout_without_header(rows: Rows) -> Layout | None:
-    """Two columns need no names if the first is mostly questions."""
+def _holds_questions(rows: Rows, column: int) -> bool:
+    cells = [row[column] for row in rows if len(row) > column and row[column]]
+    return 2 * sum(cell.endswith(QUESTION_MARKS) for cell in cells) > len(cells)
+
+
+def _layout_by_content(rows: Rows) -> Layout | None:
+    """Two columns need no known names if the first is mostly questions."""
     columns = sorted({column for row in rows for column, cell in enumerate(row) if cell})
     if len(columns) != 2:
         return None
     question, answer = columns
-    pairs = {n: row for n, row in enumerate(rows) if len(row) > answer and row[answer]}
-    asking = [number for number, row in pairs.items() if row[question].endswith(("?", "？"))]
-    is_sheet = 2 * len(asking) > sum(map(any, rows))
-    return Layout(0, answer + 1, question, answer) if is_sheet else None
+    first = next((n for n, row in enumerate(rows) if len(set(row) - {""}) == 2), len(rows))
+    if first < len(rows) and all(ANY_NAME.fullmatch(rows[first][column]) for column in columns):
+        first += 1
+    answered = [row for row in rows[first:] if len(row) > answer and row[answer]]
+    asking = sum(row[question].endswith(QUESTION_MARKS) for row in answered)
+    is_sheet = 2 * asking > sum(map(any, rows[first:]))
+    return Layout(first, answer + 1, [(question, answer)]) if is_sheet else None
 
 
 def _to_markdown(rows: Rows, layout: Layout) -> str:
+    return "\n\n".join(block for pair in layout.pairs for block in _blocks(rows, layout, *pair))
+
+
+def _blocks(rows: Rows, layout: Layout, questions: int, answers: int) -> Iterator[str]:
+    """A row with no question of its own, or with the one above, goes on with that answer."""
     header = rows[layout.first_row - 1] if layout.first_row else None
-    blocks = []
+    section = title = ""
     for row in rows[layout.first_row :]:
         cells: dict[int | None, str] = dict(enumerate(row))
+        question, answer = cells.get(questions, ""), cells.get(answers, "")
         if row == header:
             continue
-        # A blank question is a merged cell, so its answer goes on under the one above.
-        if question := cells.get(layout.question):
-            title = TITLE_SEPARATOR.join(filter(None, [cells.get(layout.topic), question]))
-            blocks.append(f"# {escape(' '.join(title.split()))}")
-        blocks += [escape(line.strip()) for line in cells.get(layout.answer, "").splitlines()]
-    return "\n\n".join(blocks)
+        # A label that is merged across the sheet heads the rows below, and a sentence is a note.
+        if question and question == answer and not is_label(question):
+            title = ""
+            yield f"# {escape(unwrap(section)) or NOTE}"
+        elif question and question == answer:
+            section = question
+            continue
+        elif question:
+            parts = filter(None, [cells.get(layout.topic) or section, question])
+            above, title = title, " ".join(TITLE_SEPARATOR.join(parts).split())
+            if title != above:
+                yield f"# {escape(title)}"
+        yield from (escape(line.strip()) for line in answer.splitlines())
