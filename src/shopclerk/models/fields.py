@@ -14,6 +14,7 @@ from pydantic import (
     WrapValidator,
 )
 
+from shopclerk.models.emails import normal_email
 from shopclerk.models.value import Moment
 
 _ONE_LINE = r"^[^\x00-\x1f]*$"
@@ -64,7 +65,7 @@ OrderId = Annotated[Id, BeforeValidator(_without_hash)]
 Email = Annotated[
     str,
     StringConstraints(max_length=254, pattern=r"^[^@\s\x00<>,;]+@[^@\s\x00<>,;]+$"),
-    AfterValidator(str.lower),
+    AfterValidator(normal_email),
 ]
 OptionalId = Annotated[Id | None, BeforeValidator(blank_is_none)]
 CustomerId = Annotated[Id | None, BeforeValidator(as_customer_id)]

@@ -142,6 +142,7 @@ orders = Table(
     Column("currency", Text, nullable=False),
     Column("placed_at", UtcTime),
     Column("heard_at", UtcTime),
+    Column("known_until", UtcTime),
     Column("shop_order", Stored(Order), nullable=False),
     Index("ix_orders_placed", "placed_at", "id"),
 )
@@ -177,7 +178,7 @@ actions = Table(
     Index("ix_actions_queue", "queue", "number", "queued_until"),
 )
 
-# Triggers refuse every UPDATE and DELETE.
+# Triggers refuse every DELETE, and every UPDATE but an erasure's.
 record = Table(
     "record",
     metadata,
@@ -198,6 +199,45 @@ guest_codes = Table(
     Column("tries", Integer, nullable=False),
     Column("created_at", UtcTime, nullable=False, index=True),
     Column("proved_until", UtcTime),
+)
+
+# Which address a guest has proved. It outlasts the code, to tell whose their conversations are.
+proofs = Table(
+    "proofs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("guest_id", Text, nullable=False, index=True),
+    Column("conversation_id", Text),
+    Column("order_id", Text, nullable=False),
+    Column("email_fingerprint", Text, nullable=False, index=True),
+    Column("since", UtcTime, nullable=False),
+    Column("until", UtcTime, nullable=False),
+)
+
+# The addresses that the shop's tokens have vouched for.
+verified_emails = Table(
+    "verified_emails",
+    metadata,
+    Column("customer_id", Text, primary_key=True),
+    Column("email", Text, primary_key=True, index=True),
+)
+
+# What has been erased, so that no import brings it back.
+
+erased_orders = Table(
+    "erased_orders",
+    metadata,
+    Column("order_id", Text, primary_key=True),
+    Column("email_fingerprint", Text, primary_key=True),
+    Column("platform_id", Text),
+    Column("only_email", Boolean, nullable=False),
+)
+
+erased_buyers = Table(
+    "erased_buyers",
+    metadata,
+    Column("fingerprint", Text, primary_key=True),
+    Column("last_ordered_at", UtcTime),
 )
 
 tickets = Table(
