@@ -30,7 +30,7 @@ from shopclerk.wiring import Clerk, assemble
 HERE = Path(__file__).parent
 NOW = datetime(2026, 6, 17, 12, tzinfo=UTC)
 ROWS = 3000
-USER = Caller.analyst("benchmark")
+USER = Caller.analyst("benchmark").but(is_admin=True)
 WARNING = re.compile("matched no column|There is no column")
 PUBLIC = {"bitext": "bitext/bitext.parquet", "tickets": "tickets/tickets.csv"}
 

@@ -68,7 +68,7 @@ def add(file: Path) -> tuple[float, float]:
     from shopclerk.models.caller import Caller
 
     datasets, start = open_clerk(file.parent / "home").services.datasets, time.perf_counter()
-    datasets.add(Caller.staff("benchmark"), str(file), "rows", Options())
+    datasets.add(Caller.admin("benchmark"), str(file), "rows", Options())
     return time.perf_counter() - start, peak_megabytes()
 
 

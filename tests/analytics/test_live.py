@@ -6,7 +6,7 @@ from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Utterance
 from tests.support.questioning import DANA, Questioning
 
-ANN, STAFF = Caller.customer("ann"), Caller.staff("mia")
+ANN, STAFF = Caller.customer("ann"), Caller.admin("mia")
 WORD = "zebrawood"
 
 

@@ -11,7 +11,7 @@ from shopclerk.models.dataset import Roles
 from shopclerk.tools import MCP_TOOLS
 from shopclerk.tools.definition import Call
 
-DANA = Caller.analyst("dana")
+DANA = Caller.analyst("dana").but(is_admin=True)
 HEADER = ["message", "answer", "category", "intent", "Priority", "language", "tag_1", "tag_2"]
 HEADER += ["created", "hours"]
 KINDS = [

@@ -14,7 +14,7 @@ from shopclerk.wiring import Clerk
 
 ANN = Caller.customer("ann")
 BOB = Caller.customer("bob")
-STAFF = Caller.staff("sam")
+STAFF = Caller.admin("sam")
 TOOLS = {tool.name: tool for tool in MCP_TOOLS}
 
 HOME = {"line1": "1 Old Road", "city": "Salem", "postal_code": "97301", "country": "USA"}

@@ -13,7 +13,7 @@ from shopclerk.settings import Settings
 if TYPE_CHECKING:
     from shopclerk.wiring import Clerk
 
-OPERATOR = Caller.staff("command-line")
+OPERATOR = Caller.admin("command-line")
 Demo = Annotated[bool, typer.Option("--demo", help="Use the demo shop, which has its own folder.")]
 
 

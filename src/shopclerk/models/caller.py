@@ -24,8 +24,8 @@ class Caller(Value):
     email: str | None = None
     """An address that the shop has verified."""
     guest_id: str | None = None
-    is_admin: bool = True
-    """False for a staff account that may neither erase data nor change knowledge."""
+    is_admin: bool = False
+    """May erase other people's data and, as staff, change knowledge and data sets."""
 
     @classmethod
     def customer(cls, customer_id: str, email: str | None = None) -> "Caller":
@@ -37,8 +37,17 @@ class Caller(Value):
         return cls(role=Role.GUEST, name=f"guest:{guest_id}", guest_id=guest_id)
 
     @classmethod
-    def staff(cls, name: str, *, is_admin: bool = True) -> "Caller":
+    def staff(cls, name: str, *, is_admin: bool = False) -> "Caller":
         return cls(role=Role.STAFF, name=f"staff:{name}", is_admin=is_admin)
+
+    @classmethod
+    def admin(cls, name: str) -> "Caller":
+        return cls.staff(name, is_admin=True)
+
+    @classmethod
+    def key(cls, role: Role, name: str) -> "Caller":
+        """Only whoever runs the server can make a key, so it has every right of its role."""
+        return cls(role=role, name=f"{role}:{name}", is_admin=True)
 
     @classmethod
     def analyst(cls, user: str) -> "Caller":
@@ -89,8 +98,8 @@ class Caller(Value):
         if not self.holds_key:
             return self
         if self.customer_id:
-            return self.but(role=Role.CUSTOMER)
-        return self.but(role=Role.GUEST, guest_id=conversation_id)
+            return self.but(role=Role.CUSTOMER, is_admin=False)
+        return self.but(role=Role.GUEST, guest_id=conversation_id, is_admin=False)
 
     def require(self, *roles: Role) -> None:
         if self.role in roles:
@@ -100,9 +109,13 @@ class Caller(Value):
         raise Forbidden(f"This is not open to a {self.role} credential.")
 
     def require_admin(self) -> None:
-        """Other roles are held to their own records by other checks."""
         if not self.is_admin:
             raise Forbidden("Only an admin may do this.")
+
+    def require_right_to_erase(self) -> None:
+        """Shoppers reach only their own data, and may erase it. Anyone else must be an admin."""
+        if self.holds_key:
+            self.require_admin()
 
     def require_staff_admin(self) -> None:
         self.require(Role.STAFF)

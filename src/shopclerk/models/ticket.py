@@ -3,8 +3,9 @@
 from enum import StrEnum
 
 from shopclerk.models.fields import Line
+from shopclerk.models.personal import Eraser, Kept, Personal
 from shopclerk.models.requests import Prose
-from shopclerk.models.value import ERASED, Moment, Value
+from shopclerk.models.value import Moment, Value
 
 
 class TicketTopic(StrEnum):
@@ -42,8 +43,8 @@ class TicketEvent(Value):
     """The customer can read it."""
 
     time: Moment
-    author: str
-    text: str
+    author: Kept[str]
+    text: Personal[str]
 
     @property
     def by_staff(self) -> bool:
@@ -51,19 +52,19 @@ class TicketEvent(Value):
 
 
 class Ticket(Value):
-    id: str
-    customer_id: str | None = None
-    email: str | None = None
-    order_id: str | None = None
-    conversation_id: str | None = None
-    subject: str
+    id: Kept[str]
+    customer_id: Kept[str | None] = None
+    email: Personal[str | None] = None
+    order_id: Kept[str | None] = None
+    conversation_id: Kept[str | None] = None
+    subject: Personal[str]
     topic: TicketTopic = TicketTopic.OTHER
     priority: Priority = Priority.NORMAL
     is_complaint: bool = True
     """Something went wrong. False for a mere request."""
-    assignee: str | None = None
-    language: str | None = None
-    preferred_carrier: str | None = None
+    assignee: Kept[str | None] = None
+    language: Kept[str | None] = None
+    preferred_carrier: Personal[str | None] = None
     status: TicketStatus = TicketStatus.OPEN
     created_at: Moment
     revision: int = 0
@@ -75,14 +76,9 @@ class Ticket(Value):
         """Other entries are the customer's, or what a model made of their words."""
         return next((each for each in reversed(self.timeline) if each.by_staff), None)
 
-    def erased(self) -> "Ticket":
-        return self.but(
-            subject=ERASED,
-            email=None,
-            preferred_carrier=None,
-            timeline=tuple(event.but(text=ERASED) for event in self.timeline),
-            status=TicketStatus.RESOLVED,
-        )
+    def erased(self, eraser: Eraser) -> "Ticket":
+        """Staff can no longer work on it, so it is resolved."""
+        return eraser.erased(self).but(status=TicketStatus.RESOLVED)
 
 
 class Matter(Value):

@@ -81,7 +81,7 @@ class Access:
             key = keys.valid(connection, sha256_of(token))
         if key is None:
             raise NotSignedIn("The key is unknown or has been revoked.")
-        return Caller(role=key.role, name=f"{key.role}:{key.name}")
+        return Caller.key(key.role, key.name)
 
     def _from_jwt(self, token: str) -> Caller:
         try:

@@ -73,9 +73,10 @@ class Conversations:
 
     def delete(self, caller: Caller, conversation_id: str) -> None:
         """A ticket outlives it, unless staff delete a guest's, who has no account to erase."""
-        caller.require_admin()
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
+            if conversation.owner != caller.name:
+                caller.require_right_to_erase()
             conversations.remove(connection, conversation_id)
             about = [conversation_id]
             if caller.role is Role.STAFF:

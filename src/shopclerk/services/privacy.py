@@ -11,6 +11,7 @@ from shopclerk.models.conversation import Conversation
 from shopclerk.models.errors import Busy
 from shopclerk.models.inbox import Transcript
 from shopclerk.models.outbox import Delivery
+from shopclerk.models.personal import Eraser
 from shopclerk.models.profile import Profile
 from shopclerk.models.shop import Address, Customer, Order
 from shopclerk.models.ticket import Ticket
@@ -118,7 +119,7 @@ class Privacy:
 
     def erase(self, caller: Caller) -> Erased:
         """Keeps the money records: ids, items, amounts, and the record of actions."""
-        caller.require_admin()
+        caller.require_right_to_erase()
         customer_id = caller.require_customer()
         with self._database.write() as connection:
             # It rewrites orders and actions, so it keeps out imports and decisions alike.
@@ -131,7 +132,7 @@ class Privacy:
             for conversation in held.conversations:
                 conversations.remove(connection, conversation.id)
             for owner, ticket in held.tickets:
-                tickets.save(connection, owner, ticket.erased())
+                tickets.save(connection, owner, ticket.erased(Eraser()))
             for action in held.actions:
                 actions.save(connection, _money_only(action))
             shop.save_orders(connection, [_without_person(order) for order in held.orders])

@@ -4,6 +4,7 @@ from sqlalchemy import Connection, delete, or_, select
 
 from shopclerk.models.action import Action
 from shopclerk.models.outbox import Delivery
+from shopclerk.models.personal import Eraser
 from shopclerk.store import tickets
 from shopclerk.store.tables import actions, guest_codes, outbox
 
@@ -29,7 +30,7 @@ def blank_guests_tickets(connection: Connection, conversation_id: str) -> list[s
     """Gives their ids."""
     found = tickets.of_guest_in(connection, conversation_id)
     for owner, ticket in found:
-        tickets.save(connection, owner, ticket.erased())
+        tickets.save(connection, owner, ticket.erased(Eraser()))
     return [ticket.id for _, ticket in found]
 
 
