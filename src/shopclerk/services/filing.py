@@ -12,7 +12,7 @@ from shopclerk.models.action import Action
 from shopclerk.models.fields import folded
 from shopclerk.models.imports import MAX_LISTED, DumpedSale, Finding, Findings, Imported, Sale
 from shopclerk.models.shop import Customer, Order, OrderStatus, Product, sum_of
-from shopclerk.services.alerts import Alerts
+from shopclerk.services.actions.docket import Dockets
 from shopclerk.services.ledger import HAS_LEFT, Standing
 from shopclerk.services.merging import Directory, Source, merged, with_buyer, with_fields_of
 from shopclerk.services.reconciliation import after_import
@@ -24,9 +24,9 @@ SHIPPED_AFTER_CANCELLATION = "order.shipped_after_cancellation"
 class Filing:
     """One file's or one request's. A dry run reads and counts alike, and writes nothing."""
 
-    def __init__(self, source: Source, alerts: Alerts, *, dry_run: bool = False) -> None:
+    def __init__(self, source: Source, dockets: Dockets, *, dry_run: bool = False) -> None:
         self._source = source
-        self._alerts = alerts
+        self._alerts = dockets.alerts
         self._writes = not dry_run
         self._customer_ids: set[str] = set()
         self._last_seen: dict[str, int] = {}

@@ -19,7 +19,7 @@ from shopclerk.models.errors import BadInput
 from shopclerk.models.imports import BadFile, DumpedSale, Imported, ImportOptions, OnProgress, Sale
 from shopclerk.models.shop import Customer, Product, ShopFile
 from shopclerk.models.value import Clock
-from shopclerk.services.alerts import Alerts
+from shopclerk.services.actions.docket import Dockets
 from shopclerk.services.filing import Filing
 from shopclerk.services.merging import Source
 from shopclerk.settings import ShopConfig
@@ -37,10 +37,10 @@ def _silently(doing: str, done: int, of: int | None) -> None:
 
 class Imports:
     def __init__(
-        self, database: Database, alerts: Alerts, config: ShopConfig, clock: Clock
+        self, database: Database, dockets: Dockets, config: ShopConfig, clock: Clock
     ) -> None:
         self._database = database
-        self._alerts = alerts
+        self._dockets = dockets
         self._config = config
         self._clock = clock
 
@@ -48,7 +48,7 @@ class Imports:
         """Inserts or updates what the shop's backend sends."""
         caller.require(Role.SHOP, Role.STAFF)
         now = self._clock()
-        filing = Filing(Source(now, is_shop_file=True), self._alerts, dry_run=dry_run)
+        filing = Filing(Source(now, is_shop_file=True), self._dockets, dry_run=dry_run)
         self._in_batches(filing.customers, shop_file.customers, dry_run)
         self._in_batches(filing.products, shop_file.products, dry_run)
         self._in_batches(filing.sales, (Sale(order=each) for each in shop_file.orders), dry_run)
@@ -91,7 +91,7 @@ class Imports:
         source = Source(
             intake.exported_at, intake.is_shop_file, intake.latest_time, intake.overwrite
         )
-        filing = Filing(source, self._alerts, dry_run=dry_run)
+        filing = Filing(source, self._dockets, dry_run=dry_run)
 
         customers = map(Customer.model_validate_json, intake.customers)
         self._in_batches(filing.customers, customers, dry_run)

@@ -11,7 +11,7 @@ from shopclerk.formats.payloads import is_signed
 from shopclerk.formats.stages import Context
 from shopclerk.models.errors import BadInput, NotSignedIn, describe_problems
 from shopclerk.models.value import Clock
-from shopclerk.services.alerts import Alerts
+from shopclerk.services.actions.docket import Dockets
 from shopclerk.services.filing import Filing
 from shopclerk.services.merging import Source
 from shopclerk.settings import Settings, ShopConfig, revealed
@@ -26,13 +26,13 @@ class Platforms:
     def __init__(
         self,
         database: Database,
-        alerts: Alerts,
+        dockets: Dockets,
         settings: Settings,
         config: ShopConfig,
         clock: Clock,
     ) -> None:
         self._database = database
-        self._alerts = alerts
+        self._dockets = dockets
         self._secrets = {
             "shopify": revealed(settings.shopify_secret),
             "woocommerce": revealed(settings.woocommerce_secret),
@@ -58,7 +58,7 @@ class Platforms:
         if sale is None:
             return "ignored"
 
-        filing = Filing(Source(now), self._alerts)
+        filing = Filing(Source(now), self._dockets)
         with self._database.write() as connection:
             shop.lock_records(connection)
             delivery_id = reader.delivery_id(headers, body)
