@@ -276,3 +276,18 @@ def test_importing_the_service_loads_no_heavy_library():
     script = "import sys, shopclerk.services.knowledge; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"faiss", "bm25s", "langchain_core", "ctranslate2"} & set(loaded)
+
+
+def test_forgotten_wording_leaves_the_document_and_the_saved_index(start, folder):
+    knowledge = start()
+    knowledge.add("a.md", f"{WRAPPING}\n```asked\nwrap it for Zbigniew\ndo you wrap presents\n```")
+    knowledge.warm()
+    assert b"zbigniew" in (folder / "index.npz").read_bytes()
+
+    knowledge.forget_wordings(
+        ["Wrap it for Zbigniew!", "We wrap any item in recycled paper for 3 USD."]
+    )
+
+    assert knowledge.document("a.md").text == f"{WRAPPING}\n```asked\ndo you wrap presents\n```"
+    assert b"zbigniew" not in (folder / "index.npz").read_bytes()
+    assert knowledge.answers("do you wrap presents")

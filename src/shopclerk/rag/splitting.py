@@ -1,7 +1,7 @@
 """Cuts a Markdown document into passages: by heading, then by paragraph and sentence."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -54,6 +54,17 @@ def compose(question: str, answer: str, wordings: Iterable[str]) -> str:
     paragraphs = (map(str.strip, each.splitlines()) for each in re.split(r"\n\s*\n", answer))
     text = "\n\n".join("\\\n".join(map(escape, paragraph)) for paragraph in paragraphs)
     return f"# {escape(unwrap(question))}\n\n{text}\n\n```{ASKED}\n{asked}\n```\n"
+
+
+def without_wordings(markdown: str, gists: Collection[str]) -> str:
+    """The document without those lines of its blocks of wordings."""
+    lines: list[str | None] = list(markdown.splitlines())
+    for token in MarkdownIt("commonmark", {"html": False}).parse(markdown):
+        if token.type == "fence" and token.info.strip() == ASKED and token.map:
+            for number, wording in enumerate(token.content.splitlines(), token.map[0] + 1):
+                if gist(wording) in gists:
+                    lines[number] = None
+    return "\n".join(line for line in lines if line is not None)
 
 
 class Block(NamedTuple):

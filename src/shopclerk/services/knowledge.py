@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from loguru import logger
 
 from shopclerk.models.errors import BadInput, NotFound
-from shopclerk.models.knowledge import Document, DocumentText, Passage, Revision
+from shopclerk.models.knowledge import Document, DocumentText, Passage, Revision, gist
 from shopclerk.models.value import Clock
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.encoding import Encoder
@@ -93,6 +93,27 @@ class Knowledge:
         with self._database.write() as connection:
             if not store.remove_document(connection, source):
                 raise NotFound("document", source)
+
+    def forget_wordings(self, messages: Iterable[str]) -> None:
+        """Takes a customer's messages out of the wordings that staff's answers are found by."""
+        gists = set(map(gist, messages)) - {""}
+        with self._database.read() as connection:
+            sources = {
+                source for source, asked in store.wordings(connection) if gist(asked) in gists
+            }
+        if not sources:
+            return
+        from shopclerk.rag.index import Index
+        from shopclerk.rag.patching import PatchedIndex
+        from shopclerk.rag.splitting import without_wordings
+
+        for document in filter(None, map(self.document, sources)):
+            self.add(document.source, without_wordings(document.text, gists))
+        # The index keeps the words of passages that are gone, so it is built afresh.
+        with self._indexing:
+            self._indexed_version = None
+            self._index = self._caught_up(PatchedIndex.of(Index.empty(self._encoder.name)))
+        self._save_index()
 
     def documents(self) -> list[Document]:
         self._add_starters()

@@ -88,6 +88,12 @@ def passages_of(connection: Connection, source: str) -> list[StoredPassage]:
     return _passages(connection, passages.c.source == source)
 
 
+def wordings(connection: Connection) -> list[tuple[str, str]]:
+    """Each customer's wording that finds a passage, after its document's name."""
+    query = select(passages.c.source, passages.c.asked).where(passages.c.asked != "")
+    return [(source, asked) for source, asked in connection.execute(query)]
+
+
 def passages_by_id(connection: Connection, ids: Collection[int], model: str) -> list[StoredPassage]:
     found = _passages(connection, passages.c.id.in_(ids))
     return [passage for passage in found if passage.embedding.embedded_by == model]
