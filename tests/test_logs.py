@@ -37,3 +37,12 @@ def test_database_password_is_masked_whatever_signs_it_holds(tmp_path, written, 
     logger.remove()
 
     assert "Tried [hidden] and [hidden]" in next(tmp_path.glob("error_*.log")).read_text()
+
+
+def test_card_number_in_a_requests_path_is_masked(tmp_path):
+    configure_logs(Settings(), tmp_path, "ERROR")
+
+    logger.info("GET '/api/orders/5105105105105100' 404")
+    logger.remove()
+
+    assert "/api/orders/•••• 5100" in next(tmp_path.glob("shopclerk_*.log")).read_text("utf-8")

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from loguru import logger
 
+from shopclerk.models.cards import mask_cards
 from shopclerk.settings import Settings
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def configure_logs(settings: Settings, folder: Path, console_level: str) -> None
         if record["exception"]:
             message += "\n" + "".join(traceback.format_exception(*record["exception"])).rstrip()
             record["exception"] = None
-        lines = sensitive.sub("[hidden]", message).splitlines()
+        lines = mask_cards(sensitive.sub("[hidden]", message)).splitlines()
         record["message"] = f"\n    {record['extra']['request_id']} ".join(lines)
 
     daily: dict[str, Any] = {

@@ -119,7 +119,7 @@ def _problem_in(draft: str, turn: Turn) -> str | None:
 
 
 def _script(messages: Sequence[Message]) -> str:
-    return "\n".join(f"{message.role}: {message.text[:SUMMARY_LENGTH]}" for message in messages)
+    return "\n".join(f"{each.role}: {each.text_for_model[:SUMMARY_LENGTH]}" for each in messages)
 
 
 def _last_request(messages: Sequence[Message]) -> str | None:

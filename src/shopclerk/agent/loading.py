@@ -2,16 +2,17 @@
 
 from contextlib import suppress
 
+from shopclerk.agent.builtin.guest_proof import CODE
 from shopclerk.agent.memory import HISTORY_MESSAGES
 from shopclerk.agent.tool_use import Listener
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding import Understanding
 from shopclerk.models.action import Proposal, Stage
 from shopclerk.models.caller import Caller
-from shopclerk.models.cards import mask_cards
-from shopclerk.models.conversation import Dialogue, Utterance
+from shopclerk.models.conversation import Dialogue, Message, Utterance
 from shopclerk.models.errors import NotFound
 from shopclerk.models.hand_off import HandOffStatus
+from shopclerk.models.masking import mask_secrets
 from shopclerk.models.profile import Profile
 from shopclerk.services.bundle import Services
 from shopclerk.services.conversations import Recalled
@@ -28,7 +29,7 @@ def load_turn(
 ) -> Turn:
     conversation, history, hand_off = _recall(services, caller, conversation_id)
     dialogue = conversation.dialogue
-    utterance = _without_cards(services, caller, utterance)
+    utterance = _without_secrets(services, caller, utterance, dialogue, history)
     profile = services.profiles.stated(caller) if caller.customer_id else Profile(enabled=False)
     text, route = understanding.read(caller, utterance, dialogue, profile)
     proposal = _last_proposal(services, caller, dialogue)
@@ -59,11 +60,22 @@ def _recall(services: Services, caller: Caller, conversation_id: str) -> Recalle
     return services.conversations.recall(caller, conversation_id, HISTORY_MESSAGES)
 
 
-def _without_cards(services: Services, caller: Caller, utterance: Utterance) -> Utterance:
-    def is_theirs(number: str) -> bool:
-        return bool(services.orders.recognise(caller, [number]))
+def _without_secrets(
+    services: Services,
+    caller: Caller,
+    utterance: Utterance,
+    dialogue: Dialogue,
+    history: list[Message],
+) -> Utterance:
+    awaits_code = dialogue.question is not None and dialogue.question.slot == "guest_code"
 
-    return utterance.but(message=mask_cards(utterance.message, is_theirs))
+    def is_known(number: str) -> bool:
+        # A guest may call the code a password. It has to be read, and is hidden when it is stored.
+        is_code = awaits_code and CODE.fullmatch(number)
+        return bool(is_code or services.orders.recognise(caller, [number]))
+
+    previous = next((each.text for each in reversed(history) if each.role == "user"), "")
+    return utterance.but(message=mask_secrets(utterance.message, is_known, previous))
 
 
 def _last_proposal(services: Services, caller: Caller, dialogue: Dialogue) -> Proposal | None:

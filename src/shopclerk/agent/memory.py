@@ -106,7 +106,7 @@ async def summarise(conversations: Conversations, provider: Provider, job: Job) 
     if not is_over_budget(history):
         return
     older = history[: len(history) - len(latest_turns(history, share=0.3))]
-    lines = [f"{message.role}: {message.text[:SUMMARY_LENGTH]}" for message in older]
+    lines = [f"{message.role}: {message.text_for_model[:SUMMARY_LENGTH]}" for message in older]
     text = "\n".join([f"Summary so far: {conversation.summary or 'none'}", *lines])
     with _patiently(job):
         answer = await provider.ask_for_json(prompt("summarise"), text, _Summary)

@@ -99,7 +99,7 @@ def _staff(turn: Turn) -> str | None:
 
 def _as_said(message: Message) -> tuple[str, str]:
     if message.role == "staff":
-        return "assistant", f"[A member of staff wrote:] {message.text}"
+        return "assistant", f"[A member of staff wrote:] {message.text_for_model}"
     return message.role, message.text
 
 

@@ -8,6 +8,8 @@ from pydantic import AfterValidator, Field, StringConstraints
 from shopclerk.models.action import Proposal
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.knowledge import Passage
+from shopclerk.models.masking import mask_address
+from shopclerk.models.passwords import mask_passwords
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import Address
 from shopclerk.models.value import Moment, Value
@@ -31,7 +33,9 @@ class Utterance(Value):
     """What a customer sends in one turn."""
 
     message: MessageText
-    address: Address | None = Field(default=None, description="A filled-in address form.")
+    address: Annotated[Address, AfterValidator(mask_address)] | None = Field(
+        default=None, description="A filled-in address form."
+    )
     language: str | None = Field(
         default=None, max_length=35, description="Used until the customer's own words show one."
     )
@@ -91,6 +95,11 @@ class Message(Value):
     rating: Rating | None = None
     created_at: Moment
     workings: Workings | None = None
+
+    @property
+    def text_for_model(self) -> str:
+        """Staff may give a customer a password, which is kept for the customer alone."""
+        return mask_passwords(self.text) if self.role == "staff" else self.text
 
 
 class Question(Value):

@@ -10,6 +10,7 @@ from pydantic import ConfigDict, ValidationError, create_model
 
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput, ShopclerkError, describe_problems
+from shopclerk.models.masking import mask_secrets
 from shopclerk.models.rules import Refused
 from shopclerk.models.value import Value
 from shopclerk.services.bundle import Services
@@ -34,6 +35,11 @@ class Call:
     @property
     def wording(self) -> Wording:
         return Wording(self.services.config.shop, self.language)
+
+    def masked(self, text: str) -> str:
+        """Without cards and passwords. The caller's own order and tracking numbers stay."""
+        orders = self.services.orders
+        return mask_secrets(text, lambda number: bool(orders.recognise(self.caller, [number])))
 
     def failure(self, error: ShopclerkError) -> dict[str, str]:
         """The result of a call that was refused."""

@@ -58,7 +58,8 @@ def search_knowledge_base(
     k: Annotated[int, Field(ge=1, le=20, description="The most passages to return.")] = 3,
 ) -> Passages:
     """Passages from the shop's policies and help pages. None means that they do not say."""
-    return Passages(passages=tuple(call.services.knowledge.search(query, k, call.language)))
+    found = call.services.knowledge.search(call.masked(query), k, call.language)
+    return Passages(passages=tuple(found))
 
 
 @tool()

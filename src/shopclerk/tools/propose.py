@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from shopclerk.models.action import Proposal
 from shopclerk.models.caller import Role
 from shopclerk.models.fields import Id
+from shopclerk.models.masking import mask_address
 from shopclerk.models.requests import (
     MAX_UNITS,
     CancelOrder,
@@ -21,7 +22,9 @@ from shopclerk.models.shop import Address
 from shopclerk.tools.arguments import Method, OrderNumber, Reason, Swaps
 from shopclerk.tools.definition import SIGNED_IN, Call, tool
 
-NewAddress = Annotated[Address, Field(description="The whole new address.")]
+NewAddress = Annotated[
+    Address, AfterValidator(mask_address), Field(description="The whole new address.")
+]
 
 
 def propose(call: Call, request: Request) -> Proposal:

@@ -2,15 +2,15 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
-from shopclerk.models.cards import mask_cards
+from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
 from shopclerk.models.fields import Email, Line, OrderId
 from shopclerk.models.hand_off import Cause, Plea, Transfer
-from shopclerk.models.requests import Prose
 from shopclerk.models.ticket import Matter, Ticket, TicketTopic
 from shopclerk.tools.definition import Call, tool
 
+Story = Annotated[str, StringConstraints(max_length=MAX_MESSAGE_LENGTH, pattern=r"^[^\x00]*$")]
 OrderConcerned = Annotated[OrderId | None, Field(description="The order concerned.")]
 
 
@@ -18,15 +18,15 @@ OrderConcerned = Annotated[OrderId | None, Field(description="The order concerne
 def create_support_ticket(
     call: Call,
     subject: Annotated[Line, Field(min_length=1, description="The matter in a few words.")],
-    description: Annotated[Prose, Field(description="What happened, and what is wanted.")],
+    description: Annotated[Story, Field(description="What happened, and what is wanted.")],
     order_id: OrderConcerned = None,
     email: Annotated[Email | None, Field(description="Where staff can reach a guest.")] = None,
     topic: Annotated[TicketTopic, Field(description="What it is about.")] = TicketTopic.OTHER,
 ) -> Ticket:
     """Pass a complaint or a request to staff, to be dealt with later. Adds to an open ticket."""
     matter = Matter(
-        subject=mask_cards(subject),
-        description=description,
+        subject=call.masked(subject),
+        description=call.masked(description),
         topic=topic,
         conversation_id=call.conversation_id,
         language=call.language,
@@ -38,13 +38,13 @@ def create_support_ticket(
 @tool(writes=True)
 def transfer_to_human(
     call: Call,
-    reason: Annotated[Prose, Field(description="What the customer needs a person for.")] = "",
+    reason: Annotated[Story, Field(description="What the customer needs a person for.")] = "",
     order_id: OrderConcerned = None,
 ) -> Transfer:
     """Call a member of staff into the conversation, when the customer wants or needs one now."""
     services, caller, in_chat = call.services, call.caller, call.conversation_id
     cause = Cause.REFERRED if in_chat else Cause.ASKED
-    reason = reason or call.wording.say(f"cause.{cause}")
+    reason = call.masked(reason) or call.wording.say(f"cause.{cause}")
     plea = Plea(cause=cause, reason=reason, order_id=order_id, language=call.language)
     if in_chat:
         return services.hand_offs.request(caller, in_chat, plea)

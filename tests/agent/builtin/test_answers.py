@@ -140,3 +140,15 @@ def test_two_requests_in_one_line_are_both_served_and_the_change_comes_last(demo
     assert answer["reply"].startswith("Order 45231")
     assert answer["pending_action"]["summary"] in answer["reply"]
     assert answer["pending_action"]["order_id"] == "45298"
+
+
+def test_products_that_share_a_name_are_all_offered(open_shop, start):
+    teapots = [
+        {"id": id_, "name": name, "variants": [{"id": f"{id_}-1", "price": price}]}
+        for id_, name, price in [("glass", "Teapot", "18.00"), ("iron", "teapot", "47.00")]
+    ]
+    open_shop(shop='currency = "USD"').push(products=teapots)
+
+    reply = start(demo=False).chat("ann").say("How much is the teapot?")["reply"]
+
+    assert all(part in reply for part in ("(glass)", "$18.00", "(iron)", "$47.00"))

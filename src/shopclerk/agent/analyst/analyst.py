@@ -26,6 +26,7 @@ from shopclerk.models.conversation import Dialogue, Exchange, Mode, Step, Workin
 from shopclerk.models.dataset import LIVE, Dataset
 from shopclerk.models.errors import Forbidden, NotFound
 from shopclerk.models.intent import Intent
+from shopclerk.models.masking import mask_secrets
 from shopclerk.services import profiles
 from shopclerk.services.bundle import Services
 from shopclerk.services.turns import Floor
@@ -79,7 +80,7 @@ class Analyst:
         """The listener hears the route, and then each step. A data set holds for the session."""
         if not caller.is_analyst:
             raise Forbidden("The analyst is for staff.")
-        services = self._services
+        services, said = self._services, mask_secrets(said)
         async with services.turns.floor(caller, conversation_id, self._timeout) as floor:
             removal = await asyncio.to_thread(services.datasets.live.last_removal)
             load = partial(self._load, caller, conversation_id, said, dataset, listener)

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from shopclerk.agent.builtin.change_flows import is_with_customer
-from shopclerk.agent.builtin.slots import Ask, Slots
+from shopclerk.agent.builtin.slots import MAX_OPTIONS, Ask, Slots
 from shopclerk.agent.builtin.telling import NOT_SENT_YET, UNDER_WAY, paragraphs
 from shopclerk.agent.builtin.which_order import which_order
 from shopclerk.agent.reading import Text
@@ -14,6 +14,7 @@ from shopclerk.models.caller import Role
 from shopclerk.models.errors import NotFound
 from shopclerk.models.intent import Topic
 from shopclerk.models.profile import FactKey
+from shopclerk.models.value import comparable
 from shopclerk.rag.ranking import CLEAR
 from shopclerk.services.ledger import ON_ITS_WAY_BACK
 from shopclerk.tools import look_up
@@ -80,7 +81,8 @@ def product(slots: Slots) -> Reply:
 
     def read(text: Text) -> str | None:
         named = {name for group in slots.namer.mentions(text, names.values()) for name in group}
-        options = {name: id_ for id_, name in names.items() if name in named}
+        one_of_each = {comparable(name): id_ for id_, name in names.items() if name in named}
+        options = {names[id_]: id_ for id_ in one_of_each.values()}
         if len(options) > 1:
             raise Ask("product", slots.say("ask.product"), options)
         return next(iter(options.values()), None)
@@ -89,9 +91,12 @@ def product(slots: Slots) -> Reply:
     slots.require_news()
     if product_id is None:
         return policy(slots)
-    return Reply(
-        slots.teller.product(slots.turn.use(look_up.get_product, {"product_id": product_id}))
-    )
+    wanted = comparable(names.get(product_id, ""))
+    namesakes = [id_ for id_, name in names.items() if comparable(name) == wanted] or [product_id]
+    found = [
+        slots.turn.use(look_up.get_product, {"product_id": id_}) for id_ in namesakes[:MAX_OPTIONS]
+    ]
+    return Reply(slots.teller.products(found))
 
 
 def account_details(slots: Slots) -> Reply:

@@ -1,6 +1,6 @@
 """Puts tool results into sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
 
@@ -159,7 +159,13 @@ class Teller:
         )
         return listing(self._say("account.heading"), lines)
 
-    def product(self, product: Product) -> str:
+    def products(self, namesakes: Sequence[Product]) -> str:
+        """Products that share a name are told apart by their ids."""
+        if len(namesakes) == 1:
+            return self.product(namesakes[0])
+        return paragraphs(*(self.product(each, f"{each.name} ({each.id})") for each in namesakes))
+
+    def product(self, product: Product, title: str = "") -> str:
         in_stock_first = sorted(product.variants, key=lambda variant: not variant.available)
         lines = (
             self._say(
@@ -169,7 +175,7 @@ class Teller:
             )
             for variant in in_stock_first[: 2 * MAX_LISTED]
         )
-        return listing(self._say("product.heading", product=product.name), lines)
+        return listing(self._say("product.heading", product=title or product.name), lines)
 
     def profile(self, profile: Profile) -> str:
         if not profile.facts:

@@ -14,7 +14,6 @@ from shopclerk.app.dependencies import TheClerk, TheCredentials
 from shopclerk.app.markup import to_html
 from shopclerk.app.streams import event_stream
 from shopclerk.models.caller import Caller
-from shopclerk.models.cards import mask_cards
 from shopclerk.models.conversation import (
     Answer,
     Attempt,
@@ -22,6 +21,7 @@ from shopclerk.models.conversation import (
     Utterance,
 )
 from shopclerk.models.fields import OptionalId
+from shopclerk.models.masking import mask_secrets
 from shopclerk.models.value import sha256_of
 
 router = APIRouter(prefix="/chat", tags=["chat"])
@@ -60,7 +60,7 @@ def _open(
     else:
         found = conversations.get(caller.in_chat(body.conversation_id), body.conversation_id)
     # A retry may name the conversation that its first try started.
-    asked = body.but(message=mask_cards(body.message), conversation_id=found.id, user_id=None)
+    asked = body.but(message=mask_secrets(body.message), conversation_id=found.id, user_id=None)
     attempt = Attempt(key=key, digest=sha256_of(asked.model_dump_json())) if key else None
     return caller, found.id, attempt
 
