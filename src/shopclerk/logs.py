@@ -1,4 +1,7 @@
-"""Logging: the console, a daily file, and a file of errors. No secret reaches any of them."""
+"""Logging: the console, a daily file, and a file of errors.
+
+No secret reaches any of them, and no e-mail address, since erasure does not rewrite them.
+"""
 
 import logging
 import re
@@ -11,6 +14,7 @@ from urllib.parse import unquote
 from loguru import logger
 
 from shopclerk.models.cards import mask_cards
+from shopclerk.models.emails import EMAIL
 from shopclerk.settings import Settings
 
 if TYPE_CHECKING:
@@ -41,6 +45,7 @@ def configure_logs(settings: Settings, folder: Path, console_level: str) -> None
             message += "\n" + "".join(traceback.format_exception(*record["exception"])).rstrip()
             record["exception"] = None
         lines = mask_cards(sensitive.sub("[hidden]", message)).splitlines()
+        lines = [EMAIL.sub("[e-mail]", line) if "@" in line else line for line in lines]
         record["message"] = f"\n    {record['extra']['request_id']} ".join(lines)
 
     daily: dict[str, Any] = {

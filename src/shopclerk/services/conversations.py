@@ -17,7 +17,7 @@ from shopclerk.models.errors import NotFound
 from shopclerk.models.hand_off import HandOff
 from shopclerk.models.intent import Intent
 from shopclerk.models.value import Clock, new_id, sha256_of
-from shopclerk.store import conversations, erasure, hand_offs
+from shopclerk.store import conversations, erasure, hand_offs, identities
 from shopclerk.store.database import Database
 
 TITLE_LENGTH = 80
@@ -47,6 +47,8 @@ class Conversations:
         )
         with self._database.write(durable=False) as connection:
             conversations.add(connection, new)
+            if caller.role is Role.CUSTOMER and caller.email:
+                identities.add_verified_email(connection, caller.require_customer(), caller.email)
             return find(connection, caller, named) if named else new
 
     def get(self, caller: Caller, conversation_id: str) -> Conversation:
@@ -81,7 +83,7 @@ class Conversations:
             about = [conversation_id]
             if caller.role is Role.STAFF:
                 about += erasure.blank_guests_tickets(connection, conversation_id)
-            erasure.remove_deliveries(connection, about, emails=[])
+            erasure.remove_deliveries(connection, about)
         if not conversation.owner.startswith(ANALYST):
             self._after_removal()
 

@@ -10,8 +10,10 @@ from shopclerk.models.value import Clock, new_id
 from shopclerk.services.access import Access
 from shopclerk.services.outbox import Outbox
 from shopclerk.settings import Shop
-from shopclerk.store import guests, owned
+from shopclerk.store import guests, identities, owned
 from shopclerk.store.database import Database, lock
+from shopclerk.store.fingerprints import Fingerprints
+from shopclerk.store.identities import Proof
 from shopclerk.wording import Wording
 
 CODE_DIGITS = 6
@@ -60,7 +62,9 @@ class Guests:
                 )
         return wording.say("guest.code_sent", minutes=CODE_MINUTES)
 
-    def verify(self, guest: Caller, code: str, language: str | None) -> str:
+    def verify(
+        self, guest: Caller, code: str, language: str | None, conversation_id: str | None = None
+    ) -> str:
         """Gives the id of the order that is now open to the guest. Only the latest code counts."""
         guest.require(Role.GUEST)
         digest, now = self._digest(guest, "".join(code.split())), self._clock()
@@ -71,6 +75,15 @@ class Guests:
                 is_fresh = now < sent.created_at + timedelta(minutes=CODE_MINUTES)
                 if hmac.compare_digest(digest, sent.digest) and is_fresh and sent.order_id:
                     guests.record_try(connection, sent, now + PROOF_LASTS)
+                    proof = Proof(
+                        guest_id=str(guest.guest_id),
+                        conversation_id=conversation_id,
+                        order_id=sent.order_id,
+                        email_fingerprint=Fingerprints.for_writing(connection).of(sent.email),
+                        since=sent.created_at,
+                        until=now + PROOF_LASTS,
+                    )
+                    identities.add_proof(connection, proof)
                     return sent.order_id
                 guests.record_try(connection, sent, None)
         raise CodeRejected(Wording(self._shop, language).say("guest.wrong_code"))

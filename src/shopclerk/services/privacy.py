@@ -1,34 +1,40 @@
 """A customer's right to see everything that is held about them, and to have it erased."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
+from pydantic import Field
 from sqlalchemy import Connection
 
 from shopclerk.models.action import UNDER_WAY, Action, Proposal, RecordEntry, Stage
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.conversation import Conversation
-from shopclerk.models.errors import Busy
+from shopclerk.models.errors import Busy, NotFound
 from shopclerk.models.inbox import Transcript
 from shopclerk.models.outbox import Delivery
 from shopclerk.models.personal import Eraser
 from shopclerk.models.profile import Profile
-from shopclerk.models.shop import Address, Customer, Order
+from shopclerk.models.shop import Customer, Order
 from shopclerk.models.ticket import Ticket
-from shopclerk.models.value import ERASED, Clock, Value
+from shopclerk.models.value import Clock, Value
+from shopclerk.models.worklist import Queue, queue_of
 from shopclerk.services.actions.describing import as_proposal
-from shopclerk.services.ledger import Standing, customer_now
-from shopclerk.services.profiles import Profiles
+from shopclerk.services.erasing import Erasure
+from shopclerk.services.holdings import EVERYTHING, Holdings
+from shopclerk.services.ledger import ON_ITS_WAY_BACK, Standing, customer_now
+from shopclerk.services.profiles import Profiles, stated_profile
 from shopclerk.settings import ShopConfig
-from shopclerk.store import actions, conversations, erasure, hand_offs, inbox, owned, shop, tickets
+from shopclerk.store import actions, conversations, erasure, hand_offs, inbox, shop, tombstones
 from shopclerk.store.database import Database
+from shopclerk.store.fingerprints import Fingerprints
 
-EVERYTHING = 2**31 - 1
+WAITS_FOR = {Queue.APPROVE: "approval", Queue.RECEIVE: "the goods"}
 
 
 class Export(Value):
     customer_id: str
     customer: Customer | None
+    emails: list[str] = Field(description="The addresses that the shop has verified.")
     profile: Profile
     orders: list[Order]
     actions: list[Proposal]
@@ -42,34 +48,39 @@ class Erased(Value):
     conversations: int
     tickets: int
     orders_kept: int
+    still_open: list[str] = Field(description="Refunds and returns that staff have yet to finish.")
+    other_accounts: list[str] = Field(
+        description="For keys only: accounts that have used the same address, and were not erased."
+    )
 
 
 @dataclass(frozen=True)
-class Holdings:
-    customer: Customer | None
-    orders: list[Order]
-    actions: list[Action]
-    tickets: list[tuple[str, Ticket]]
-    """Each with its owner."""
+class Review:
+    """What staff see of a person before they erase them."""
+
+    customer_id: str
+    account: Customer | None
+    name: str
+    order_ids: list[str]
     conversations: list[Conversation]
+    tickets: list[Ticket]
+    still_open: list[str]
+    other_accounts: list[str]
 
     @property
-    def emails(self) -> list[str]:
-        found = [order.email for order in self.orders] + [
-            ticket.email for _, ticket in self.tickets
-        ]
-        return list(filter(None, {*found, self.customer.email if self.customer else None}))
-
-    @property
-    def subjects(self) -> list[str]:
-        """What e-mails and webhooks can be about."""
-        tickets = (ticket for _, ticket in self.tickets)
-        records: list[Action | Ticket | Conversation] = [
-            *self.actions,
-            *tickets,
-            *self.conversations,
-        ]
-        return [record.id for record in records]
+    def warning(self) -> str:
+        sentences = []
+        if self.still_open:
+            sentences.append(
+                f"Still open: {'; '.join(self.still_open)}. Staff can finish that afterwards, "
+                "but the customer's address will be gone."
+            )
+        if self.other_accounts:
+            sentences.append(
+                "Other accounts have used the same e-mail address, and are not erased: "
+                f"{', '.join(self.other_accounts)}."
+            )
+        return " ".join(sentences)
 
 
 class Privacy:
@@ -79,118 +90,155 @@ class Privacy:
         profiles: Profiles,
         config: ShopConfig,
         clock: Clock,
+        forget_wordings: Callable[[Collection[str]], None],
         after_erasure: Callable[[], None],
     ) -> None:
-        self._after_erasure = after_erasure
+        """The two callbacks reach the copies of customers' words in documents and data sets."""
         self._database = database
         self._profiles = profiles
         self._config = config
         self._clock = clock
+        self._forget_wordings = forget_wordings
+        self._after_erasure = after_erasure
+
+    def review(self, caller: Caller) -> Review:
+        """Its lists have the latest first."""
+        caller.require(Role.STAFF)
+        with self._database.read() as connection:
+            held = _require_known(Holdings(connection, caller), caller)
+            account = _account_now(connection, held)
+            names = (
+                account.name if account else "",
+                *(order.customer_name for order in held.orders),
+            )
+            return Review(
+                customer_id=held.person.id,
+                account=account,
+                name=next(filter(None, names), ""),
+                order_ids=[order.id for order in held.orders],
+                conversations=sorted(held.conversations, key=lambda c: c.updated_at, reverse=True),
+                tickets=[ticket for _, ticket in reversed(held.tickets)],
+                still_open=_still_open(held),
+                other_accounts=held.other_accounts,
+            )
 
     def export(self, caller: Caller) -> Export:
         """Staff's private notes are in it only when staff ask, who can then pass them on."""
-        profile, is_staff = self._profiles.get(caller), caller.role is Role.STAFF
         with self._database.read() as connection:
-            held = self._holdings(connection, caller)
-            ledger = actions.ledger_of_customers(connection, caller.require_customer())
-            return Export(
-                customer_id=caller.require_customer(),
-                customer=held.customer and customer_now(held.customer, ledger),
-                profile=profile,
+            held = _require_known(Holdings(connection, caller), caller)
+            person = held.person
+            own = [action for action in held.actions if not held.is_anothers_request(action)]
+            others = [a for a in held.actions if a not in own and a.confirmed_at]
+            shown = [*own, *map(_without_its_words, others)]
+            tickets = [ticket for _, ticket in held.tickets]
+            records: list[Action | Ticket | Conversation] = [*own, *tickets, *held.conversations]
+            export = Export(
+                customer_id=person.id,
+                customer=_account_now(connection, held),
+                emails=sorted(person.emails),
+                profile=Profile(),
                 orders=[Standing.of(order, held.actions).order for order in held.orders],
-                actions=[as_proposal(action, self._config) for action in held.actions],
+                actions=[as_proposal(action, self._config) for action in shown],
                 record=[
                     entry
-                    for action in held.actions
+                    for action in shown
                     for entry in actions.entries(connection, action.id, None, EVERYTHING, 0)
                 ],
-                tickets=[ticket for _, ticket in held.tickets],
-                conversations=[
-                    Transcript(
-                        **dict(each),
-                        messages=conversations.latest_messages(connection, each.id, EVERYTHING),
-                        notes=inbox.notes_on(connection, each.id) if is_staff else (),
-                        hand_off=hand_offs.latest(connection, each.id),
-                    )
-                    for each in held.conversations
-                ],
-                outbox=erasure.deliveries_about(connection, held.subjects),
+                tickets=tickets,
+                conversations=[_transcript(connection, caller, c) for c in held.conversations],
+                outbox=erasure.deliveries_about(connection, [each.id for each in records]),
             )
+            aliases = sorted(person.ids - {person.id})
+            earlier = [fact for id_ in aliases for fact in stated_profile(connection, id_).facts]
+        profile = self._profiles.get(caller.but(customer_id=person.id))
+        return export.but(profile=profile.but(facts=(*profile.facts, *earlier)))
 
     def erase(self, caller: Caller) -> Erased:
         """Keeps the money records: ids, items, amounts, and the record of actions."""
         caller.require_right_to_erase()
-        customer_id = caller.require_customer()
+        # The documents go first: once the messages are gone, a second try could not find them.
+        self._forget_wordings(self._words_to_erase(caller))
         with self._database.write() as connection:
             # It rewrites orders and actions, so it keeps out imports and decisions alike.
             shop.lock_records(connection)
-            _lock_out_writers(connection, self._holdings(connection, caller))
-            held = self._holdings(connection, caller)
-            if any(action.stage in UNDER_WAY and action.plan.address for action in held.actions):
-                raise Busy("The shop has yet to carry out a change of address. Erase after that.")
-            self._profiles.erase_all_in(connection, customer_id)
-            for conversation in held.conversations:
-                conversations.remove(connection, conversation.id)
-            for owner, ticket in held.tickets:
-                tickets.save(connection, owner, ticket.erased(Eraser()))
-            for action in held.actions:
-                actions.save(connection, _money_only(action))
-            shop.save_orders(connection, [_without_person(order) for order in held.orders])
-            if held.customer:
-                shop.save_customers(
-                    connection, [held.customer.but(name="", email=None, address=None)]
-                )
-            erasure.remove_deliveries(connection, held.subjects, held.emails)
-            erasure.remove_guest_codes(connection, held.emails)
+            Erasure(connection, Holdings(connection, caller), self._clock()).lock_out_writers()
+            held = _require_erasable(Holdings(connection, caller))
+            work = Erasure(connection, held, self._clock())
+            erased = Erased(
+                conversations=len(work.conversations),
+                tickets=len(work.tickets),
+                orders_kept=len(held.orders),
+                still_open=_still_open(held),
+                other_accounts=held.other_accounts if caller.holds_key else [],
+            )
+            work.carry_out()
         self._after_erasure()
         self._database.forget_old_pages()
-        return Erased(
-            conversations=len(held.conversations),
-            tickets=len(held.tickets),
-            orders_kept=len(held.orders),
-        )
+        return erased
 
-    def _holdings(self, connection: Connection, caller: Caller) -> Holdings:
-        """What they did as a guest counts too, where it led to an action or a ticket of theirs."""
-        customer_id = caller.require_customer()
-        orders = owned.latest_orders(connection, owned.open_to(caller, self._clock()), EVERYTHING)
-        their_actions = erasure.actions_of(connection, customer_id, [order.id for order in orders])
-        customer = shop.customer(connection, customer_id)
-        verified = [each for each in (caller.email, customer and customer.email) if each]
-        their_tickets = tickets.of_customer(connection, customer_id, verified)
-        talks = {each.id: each for each in conversations.of_owner(connection, caller.owner)}
-        linked = {action.conversation_id for action in their_actions}
-        linked |= {ticket.conversation_id for _, ticket in their_tickets}
-        called = hand_offs.of_tickets(connection, [ticket.id for _, ticket in their_tickets])
-        linked |= {hand_off.conversation_id for hand_off in called}
-        for conversation_id in filter(None, linked):
-            if talk := conversations.get(connection, conversation_id):
-                talks[talk.id] = talk
-        return Holdings(customer, orders, their_actions, their_tickets, list(talks.values()))
+    def _words_to_erase(self, caller: Caller) -> set[str]:
+        """Refuses what cannot be erased. A repeat of an erasure is no mistyped id."""
+        with self._database.read() as connection:
+            held = _require_erasable(Holdings(connection, caller))
+            fingerprint = Fingerprints.for_reading(connection).of(held.person.id)
+            if not tombstones.of_buyers(connection, [fingerprint]):
+                _require_known(held, caller)
+            return {
+                message.text
+                for chat in (*held.conversations, *held.doubtful_conversations)
+                for message in conversations.latest_messages(connection, chat.id, EVERYTHING)
+                if message.role == "user"
+            }
 
 
-def _lock_out_writers(connection: Connection, held: Holdings) -> None:
-    """In the order in which everyone else takes these locks."""
-    for conversation_id in sorted(each.id for each in held.conversations):
-        conversations.hold(connection, conversation_id)
-    for owner in sorted({owner for owner, _ in held.tickets}):
-        tickets.lock_owner(connection, owner)
+def _require_known(held: Holdings, caller: Caller) -> Holdings:
+    """A mistyped id must not pass for a customer about whom nothing is held. A token has none."""
+    if caller.holds_key and held.is_empty:
+        raise NotFound("customer", held.person.id)
+    return held
 
 
-def _without_person(order: Order) -> Order:
-    shipments = tuple(shipment.but(checkpoints=()) for shipment in order.shipments)
-    return order.but(customer_name="", email=None, address=None, shipments=shipments)
+def _require_erasable(held: Holdings) -> Holdings:
+    asked = (*held.actions, *held.requests_on_orders_of_others)
+    if any(action.stage in UNDER_WAY and action.plan.address for action in asked):
+        raise Busy("The shop has yet to carry out a change of address. Erase after that.")
+    return held
 
 
-def _money_only(action: Action) -> Action:
-    nowhere = Address(line1=ERASED)
-    blanks = {"reason": "", "subject": ERASED, "message": ERASED, "address": nowhere}
-    request = action.request.but(**{k: v for k, v in blanks.items() if hasattr(action.request, k)})
-    plan = action.plan
-    return action.but(
-        stage=Stage.EXPIRED if action.stage is Stage.PROPOSED else action.stage,
-        request=request,
-        plan=plan.but(address=plan.address and nowhere, recipient=plan.recipient and ERASED),
-        baseline=action.baseline.but(address=None, address_has_changed=True),
-        mailed_to=None,
+def _account_now(connection: Connection, held: Holdings) -> Customer | None:
+    account = held.person.account
+    return account and customer_now(account, actions.ledger_of_customers(connection, account.id))
+
+
+def _still_open(held: Holdings) -> list[str]:
+    """With the returns that were opened in the shop's own system."""
+    waiting = [a for a in held.actions if a.stage is not Stage.PROPOSED and queue_of(a)]
+    ours = {action.order_id for action in waiting}
+    return [
+        *map(_open_matter, waiting),
+        *(
+            f"{order.status.replace('_', ' ')} on order {order.id}"
+            for order in held.orders
+            if order.status in ON_ITS_WAY_BACK and order.id not in ours
+        ),
+    ]
+
+
+def _open_matter(action: Action) -> str:
+    plan, queue = action.plan, queue_of(action)
+    refund = f" with a refund of {plan.refund} {plan.currency}" if plan.refund else ""
+    waits_for = WAITS_FOR.get(queue or Queue.CARRY_OUT, "the shop")
+    return f"{action.label}{refund} waits for {waits_for}"
+
+
+def _without_its_words(action: Action) -> Action:
+    return action.but(request=Eraser().erased(action.request))
+
+
+def _transcript(connection: Connection, caller: Caller, conversation: Conversation) -> Transcript:
+    return Transcript(
+        **dict(conversation),
+        messages=conversations.latest_messages(connection, conversation.id, EVERYTHING),
+        notes=inbox.notes_on(connection, conversation.id) if caller.role is Role.STAFF else (),
+        hand_off=hand_offs.latest(connection, conversation.id),
     )

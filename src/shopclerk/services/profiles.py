@@ -14,7 +14,7 @@ from shopclerk.models.shop import Order, OrderStatus
 from shopclerk.models.value import Clock
 from shopclerk.services.ledger import Standing
 from shopclerk.store import actions, conversations, facts, owned, tickets
-from shopclerk.store.database import Database, lock
+from shopclerk.store.database import Database
 from shopclerk.store.facts import Entry, digest_of
 
 MAX_VALUES_OF_A_KEY = 8
@@ -56,28 +56,14 @@ class Profiles:
         self, caller: Caller, keys: Iterable[FactKey] = FactKey, value: str | None = None
     ) -> None:
         with self._database.write() as connection:
-            self._erase(connection, _owner(caller), keys, value)
-
-    def erase_all_in(self, connection: Connection, customer_id: str) -> None:
-        self._erase(connection, Caller.customer(customer_id).owner, FactKey, None)
-
-    def _erase(
-        self, connection: Connection, owner: str, keys: Iterable[FactKey], value: str | None
-    ) -> None:
-        """No message so far, whose job may still be queued, can bring the fact back."""
-        latest, now = conversations.last_message_id(connection), self._clock()
-        entries = [
-            Entry(key=key, message_id=latest, digest=digest_of(value), updated_at=now)
-            for key in keys
-        ]
-        _write(connection, owner, entries)
+            _erase(connection, _owner(caller), keys, value, self._clock())
 
     def switch(self, caller: Caller, *, enabled: bool) -> None:
         """Either way the profile starts empty, so nothing from the time in between gets in."""
         customer_id = caller.require_customer()
         with self._database.write() as connection:
             if facts.is_switched_on(connection, caller.owner) != enabled:
-                self.erase_all_in(connection, customer_id)
+                erase_profile(connection, customer_id, self._clock())
                 facts.switch(connection, caller.owner, enabled)
 
     def source(self, message_id: int) -> Said | None:
@@ -103,9 +89,14 @@ class Profiles:
             for statement in statements
             if statement.may_be_kept(said.message.text)
         ]
-        if entries:
-            with self._database.write() as connection:
-                _write(connection, _owner(said.speaker), entries)
+        if not entries:
+            return
+        owner = _owner(said.speaker)
+        with self._database.write() as connection:
+            facts.lock_owner(connection, owner)
+            # An id that is an address is erased whole, so no later entry would outweigh these.
+            if "@" not in owner or conversations.message_with_owner(connection, said.message.id):
+                _write(connection, owner, entries)
 
     def _often_bought(
         self, connection: Connection, caller: Caller, log: Sequence[Entry]
@@ -138,6 +129,27 @@ def write_entries(connection: Connection, customer_id: str, entries: Iterable[En
     _write(connection, Caller.customer(customer_id).owner, entries)
 
 
+def erase_profile(
+    connection: Connection, customer_id: str, now: datetime, *, keeps_id: bool = True
+) -> None:
+    """Leaves no digest of a value. Without the id, not even the time of the erasure stays."""
+    owner = Caller.customer(customer_id).owner
+    _erase(connection, owner, FactKey, None, now)
+    if keeps_id:
+        facts.drop_digests(connection, owner)
+    else:
+        facts.drop_owner(connection, owner)
+
+
+def _erase(
+    connection: Connection, owner: str, keys: Iterable[FactKey], value: str | None, now: datetime
+) -> None:
+    """No message so far, whose job may still be queued, can bring the fact back."""
+    latest, digest = conversations.last_message_id(connection), digest_of(value)
+    entries = [Entry(key=key, message_id=latest, digest=digest, updated_at=now) for key in keys]
+    _write(connection, owner, entries)
+
+
 def _owner(caller: Caller) -> str:
     if not caller.is_analyst:
         caller.require_customer()
@@ -154,7 +166,7 @@ def _stated(connection: Connection, owner: str) -> Profile:
 
 def _write(connection: Connection, owner: str, entries: Iterable[Entry]) -> None:
     """Also drops the words behind every value that no longer holds."""
-    lock(connection, f"profile:{owner}")
+    facts.lock_owner(connection, owner)
     for entry in entries:
         facts.add(connection, owner, entry)
     log = facts.log(connection, owner)

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select,
 from shopclerk.models.conversation import Conversation, Message, Rating, Speaker, Workings
 from shopclerk.models.hand_off import OPEN
 from shopclerk.store.database import insert_if_new, lock
-from shopclerk.store.tables import conversations, facts, hand_offs, messages, unanswered
+from shopclerk.store.tables import conversations, facts, hand_offs, messages, outbox, unanswered
 
 # Every turn runs these, and building a statement takes longer than running it.
 THE_ONE = conversations.c.id == bindparam("conversation")
@@ -74,10 +74,11 @@ def save_summary(connection: Connection, before: Conversation, summary: str, thr
 
 
 def remove_some_before(connection: Connection, moment: datetime, limit: int) -> int:
-    """One that waits for staff stays."""
+    """One that waits for staff stays. The mail and webhooks that quote the others go with them."""
     waiting = select(hand_offs.c.conversation_id).where(hand_offs.c.status.in_(OPEN))
     is_idle = (conversations.c.updated_at < moment) & conversations.c.id.not_in(waiting)
-    old = select(conversations.c.id).where(is_idle).limit(limit)
+    old = connection.scalars(select(conversations.c.id).where(is_idle).limit(limit)).all()
+    connection.execute(delete(outbox).where(outbox.c.about.in_(old)))
     return connection.execute(delete(conversations).where(conversations.c.id.in_(old))).rowcount
 
 

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, delete, select
 
 from shopclerk.models.profile import FactKey
 from shopclerk.models.value import Moment, Value, comparable, sha256_of
-from shopclerk.store.database import insert_if_new, upsert
+from shopclerk.store.database import insert_if_new, lock, upsert
 from shopclerk.store.tables import facts, memory_switches
 
 LOG = (
@@ -35,6 +35,10 @@ def digest_of(value: str | None) -> str:
     return sha256_of(comparable(value))[:16] if value else ""
 
 
+def lock_owner(connection: Connection, owner: str) -> None:
+    lock(connection, f"profile:{owner}")
+
+
 def log(connection: Connection, owner: str) -> list[Entry]:
     """Oldest first. An erasure comes after what the same message stated."""
     rows = connection.execute(LOG, {"owner": owner})
@@ -51,6 +55,16 @@ def add(connection: Connection, owner: str, entry: Entry) -> None:
 def drop(connection: Connection, owner: str, entry: Entry) -> None:
     identity = entry.model_dump(include={"key", "message_id", "digest"})
     connection.execute(delete(facts).filter_by(owner=owner, **identity))
+
+
+def drop_digests(connection: Connection, owner: str) -> None:
+    """Leaves the entries that clear a whole key."""
+    connection.execute(delete(facts).where(facts.c.owner == owner, facts.c.digest != ""))
+
+
+def drop_owner(connection: Connection, owner: str) -> None:
+    for table in (facts, memory_switches):
+        connection.execute(delete(table).filter_by(owner=owner))
 
 
 def is_switched_on(connection: Connection, owner: str) -> bool:

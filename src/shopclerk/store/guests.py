@@ -10,6 +10,7 @@ from shopclerk.store.tables import guest_codes
 
 class GuestCode(Value):
     id: int
+    email: str
     order_id: str | None
     """`None` when no order matched. The row is kept anyway, so that both cases behave alike."""
     digest: str

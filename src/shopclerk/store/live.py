@@ -1,18 +1,20 @@
 """The shop's own conversations and tickets, as the analyst may see them."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, Text, cast, func, select, update
+from sqlalchemy import Connection, Text, cast, delete, func, select, update
 
 from shopclerk.models.caller import ANALYST
 from shopclerk.models.conversation import Conversation, Message, Workings
 from shopclerk.models.dataset import LIVE
 from shopclerk.models.hand_off import Cause
 from shopclerk.models.ticket import Ticket
+from shopclerk.models.value import comparable
 from shopclerk.store import hand_offs
-from shopclerk.store.tables import conversations, messages, tickets
+from shopclerk.store.tables import conversations, facts, messages, tickets
 
 READ_AT_ONCE = 500
 # The range is for the index, and holds under any collation.
@@ -80,3 +82,17 @@ def blank_reply(connection: Connection, message_id: int, conversation_id: str, t
     """The conversation's summary goes too, since it may repeat the reply."""
     connection.execute(update(messages).filter_by(id=message_id).values(text=text, workings=None))
     connection.execute(update(conversations).filter_by(id=conversation_id).values(summary=""))
+
+
+def remove_analysts_sessions_with(connection: Connection, words: Collection[str]) -> None:
+    """Those in which staff typed any of these, with what the analyst remembered from there."""
+    theirs = select(conversations.c.id).where(OF_ANALYSTS)
+    asked = select(messages.c.id, messages.c.conversation_id, messages.c.text).where(
+        messages.c.conversation_id.in_(theirs), messages.c.role == "user"
+    )
+    whole_words = re.compile(rf"(?<![a-z0-9])(?:{'|'.join(map(re.escape, words))})(?![a-z0-9])")
+    rows = connection.execute(asked) if words else ()
+    found = [row for row in rows if whole_words.search(comparable(row.text))]
+    connection.execute(delete(facts).where(facts.c.message_id.in_([row.id for row in found])))
+    sessions = {row.conversation_id for row in found}
+    connection.execute(delete(conversations).where(conversations.c.id.in_(sessions)))

@@ -13,7 +13,7 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, bindparam, func,
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.fields import folded
 from shopclerk.models.shop import Order
-from shopclerk.store.tables import customers, guest_codes, orders, parcels
+from shopclerk.store.tables import customers, erased_orders, guest_codes, orders, parcels
 
 Condition = ColumnElement[bool]
 
@@ -23,7 +23,12 @@ class Scope(NamedTuple):
     values: Mapping[str, object] = {}
 
 
-HAS_OWNER = or_(orders.c.customer_id.is_not(None), orders.c.email.is_not(None))
+# The shop may still have a refund to finish on an order whose owner has been erased.
+HAS_OWNER = or_(
+    orders.c.customer_id.is_not(None),
+    orders.c.email.is_not(None),
+    select(erased_orders).where(erased_orders.c.order_id == orders.c.id).exists(),
+)
 PROVED = orders.c.id.in_(
     select(guest_codes.c.order_id).where(
         guest_codes.c.guest_id == bindparam("guest"), guest_codes.c.proved_until > bindparam("now")

@@ -51,7 +51,7 @@ def order(connection: Connection, order_id: str) -> Order | None:
 
 def orders_numbered(connection: Connection, numbers: Collection[str]) -> list[Order]:
     """Those that have one of these as their id, their shown number or their platform's id."""
-    return list(connection.scalars(select(orders.c.shop_order).where(_numbered(numbers))))
+    return list(connection.scalars(select(orders.c.shop_order).where(numbered(numbers))))
 
 
 def dumped_orders_numbered(
@@ -63,11 +63,11 @@ def dumped_orders_numbered(
     )
     return [
         ({folded(id_), shown, folded(platform_id or id_)}, dumped)
-        for id_, shown, platform_id, dumped in connection.execute(query.where(_numbered(numbers)))
+        for id_, shown, platform_id, dumped in connection.execute(query.where(numbered(numbers)))
     ]
 
 
-def _numbered(numbers: Collection[str]) -> ColumnElement[bool]:
+def numbered(numbers: Collection[str]) -> ColumnElement[bool]:
     given = many(numbers)
     return or_(
         orders.c.id.in_(given),

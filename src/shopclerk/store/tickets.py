@@ -1,6 +1,6 @@
 """Support tickets."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, select
@@ -47,14 +47,6 @@ def _with_owners(
 ) -> list[tuple[str, Ticket]]:
     query = select(tickets.c.owner, tickets.c.ticket).where(condition)
     return [(row.owner, row.ticket) for row in connection.execute(query)]
-
-
-def of_customer(
-    connection: Connection, customer_id: str, emails: Sequence[str]
-) -> list[tuple[str, Ticket]]:
-    """Each with its owner, who may be the customer as a guest."""
-    as_guest = tickets.c.customer_id.is_(None) & tickets.c.email.in_(emails)
-    return _with_owners(connection, (tickets.c.customer_id == customer_id) | as_guest)
 
 
 def of_guest_in(connection: Connection, conversation_id: str) -> list[tuple[str, Ticket]]:

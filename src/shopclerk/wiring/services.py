@@ -104,7 +104,9 @@ def build_services(
         overviews=Overviews(database, meter, config.shop.timezone, clock),
         platforms=Platforms(database, dockets, settings, config, clock),
         products=Products(database),
-        privacy=Privacy(database, profiles, config, clock, analysis.after_erasure),
+        privacy=Privacy(
+            database, profiles, config, clock, knowledge.forget_wordings, analysis.after_erasure
+        ),
         profiles=profiles,
         proposals=Proposals(dockets, tickets),
         staff=StaffAccounts(database, access, clock, demo=demo),

@@ -45,7 +45,7 @@ def _verify(slots: Slots, code: str) -> str:
     slots.heard(slots.text)
     slots.text = slots.text.but("")
     try:
-        return call.services.guests.verify(call.caller, code, call.language)
+        return call.services.guests.verify(call.caller, code, call.language, call.conversation_id)
     except CodeRejected as rejected:
         # A first try of this very turn may have spent the code, and then been cut off.
         if proved := call.services.orders.recognise(call.caller, [slots.values["guest_order"]]):

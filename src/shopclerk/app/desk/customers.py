@@ -9,14 +9,13 @@ from fastapi.responses import Response
 
 from shopclerk.app.desk.visit import TheVisit, Visit
 from shopclerk.models.action import OrderReport
-from shopclerk.models.conversation import Conversation
-from shopclerk.models.errors import NotFound
+from shopclerk.models.caller import Caller
 from shopclerk.models.fields import Id
 from shopclerk.models.profile import Profile
-from shopclerk.models.shop import Customer
 from shopclerk.models.ticket import Ticket
 
 SHOWN_ORDERS = 10
+SHOWN_TICKETS = 20
 SHOWN_CONVERSATIONS = 20
 
 router = APIRouter()
@@ -24,42 +23,47 @@ router = APIRouter()
 
 @dataclass(frozen=True)
 class Dossier:
-    """What staff see of a customer. The shop may not have sent their `account` yet."""
+    """What staff see of a customer beside a conversation."""
 
     id: str
-    account: Customer | None
     orders: list[OrderReport]
     has_more_orders: bool
     tickets: list[Ticket]
-    conversations: list[Conversation]
     profile: Profile
 
     @classmethod
-    def of(cls, visit: Visit, customer_id: str, most_orders: int = SHOWN_ORDERS) -> "Dossier":
+    def of(cls, visit: Visit, customer_id: str, most_orders: int) -> "Dossier":
         services, caller = visit.services, visit.speaking_for(customer_id)
         orders = services.orders.latest(caller, most_orders + 1, None)
         return cls(
             id=customer_id,
-            account=services.customers.find(caller),
             orders=orders[:most_orders],
             has_more_orders=len(orders) > most_orders,
             tickets=services.tickets.of(caller),
-            conversations=services.conversations.latest(caller, SHOWN_CONVERSATIONS),
             profile=services.profiles.get(caller),
         )
 
 
 @router.get("/customers/{customer_id:path}")
 def customer_page(visit: TheVisit, customer_id: Id) -> Response:
-    held = Dossier.of(visit, customer_id)
-    if not (held.account or held.orders or held.tickets or held.conversations):
-        raise NotFound("customer", customer_id)
-    return visit.render("customer.html", dossier=held)
+    """A buyer with no account is named by their address, or failing that by their order."""
+    services, caller = visit.services, _speaking_for(visit, customer_id)
+    review = services.privacy.review(caller)
+    shown = review.order_ids[:SHOWN_ORDERS]
+    return visit.render(
+        "customer.html",
+        named=customer_id,
+        review=review,
+        orders=[services.orders.report(visit.caller, id_, None) for id_ in shown],
+        tickets=review.tickets[:SHOWN_TICKETS],
+        conversations=[each for each in review.conversations if each.title][:SHOWN_CONVERSATIONS],
+        profile=services.profiles.get(visit.speaking_for(review.customer_id)),
+    )
 
 
 @router.get("/privacy/export")
 def export(visit: TheVisit, customer: Id) -> Response:
-    held = visit.services.privacy.export(visit.speaking_for(customer))
+    held = visit.services.privacy.export(_speaking_for(visit, customer))
     file_name = quote(f"customer-{customer}.json", safe="")
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{file_name}",
@@ -70,7 +74,7 @@ def export(visit: TheVisit, customer: Id) -> Response:
 
 @router.post("/privacy/erase")
 def erase(visit: TheVisit, customer: Annotated[Id, Form()]) -> Response:
-    erased = visit.services.privacy.erase(visit.speaking_for(customer))
+    erased = visit.services.privacy.erase(_speaking_for(visit, customer))
     count = visit.show.count
     return visit.redirect(
         "/staff/orders",
@@ -78,3 +82,7 @@ def erase(visit: TheVisit, customer: Annotated[Id, Form()]) -> Response:
         f"{count(erased.tickets, 'ticket')}. The amounts of "
         f"{count(erased.orders_kept, 'order')} are kept.",
     )
+
+
+def _speaking_for(visit: Visit, id_or_email: str) -> Caller:
+    return visit.services.customers.speak_for(visit.caller, id_or_email)
