@@ -27,7 +27,7 @@ BACKSTOP = 4
 
 
 def read_isolated(reader: Callable[[], T], budget: Budget) -> T:
-    """Returns what `reader` returns, or raises its BadInput. It has to be picklable."""
+    """Returns what `reader` returns, or raises its BadInput or OSError. It has to be picklable."""
     with TemporaryFile() as request, TemporaryFile() as response:
         pickle.dump((reader, budget), request)
         request.seek(0)
@@ -43,8 +43,8 @@ def read_isolated(reader: Callable[[], T], budget: Budget) -> T:
         if child.returncode:
             raise BadInput("The file could not be read, and may be damaged. Save it again.")
         response.seek(0)
-        outcome: T | BadInput = pickle.load(response)
-    if isinstance(outcome, BadInput):
+        outcome: T | BadInput | OSError = pickle.load(response)
+    if isinstance(outcome, BadInput | OSError):
         raise outcome
     return outcome
 
@@ -86,7 +86,7 @@ def _serve() -> None:
     try:
         with redirect_stdout(sys.stderr):
             outcome = reader()
-    except BadInput as error:
+    except (BadInput, OSError) as error:
         outcome = error
     except MemoryError:
         outcome = _out_of_memory(budget)

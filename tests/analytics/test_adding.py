@@ -81,7 +81,7 @@ def test_a_label_in_two_letter_cases_is_one_label(shop, tmp_path):
             ["Nr", "Beschreibung", "Bearbeiter", "Abteilung", "Anliegen", "Schlagworte", "Datum"],
             {"message": "Beschreibung", "category": "Abteilung", "intent": "Anliegen"},
         ),
-        (["a", "b", "Assignee", "d", "Status", "Tags", "g"], {"message": "b", "category": "d"}),
+        (["a", "b", "Assignee", "d", "Status", "Tags", "g"], {"message": "b"}),
     ],
     ids=["Zendesk", "Freshdesk", "German", "nameless"],
 )
@@ -96,6 +96,34 @@ def test_columns_are_recognised_by_name_or_else_by_content(shop, tmp_path, heade
 
     assert added.roles.model_dump(exclude_none=True) == roles | {"time": header[-1]}
     assert added.column("tags_all").counts == {"a": 9, "b": 9}
+
+
+@pytest.mark.parametrize(
+    ("header", "roles"),
+    [
+        (["Internal comment", "Email", "Customer type", "Resolved at"], {}),
+        (["Agent notes", "Product group", "Ticket", "Date of purchase"], {}),
+        (["Error message", "Team lead", "Refund reason", "Due date"], {}),
+        (
+            ["Ticket Description", "Issue Category", "Type of issue", "Created on (UTC)"],
+            ["message", "category", "intent", "time"],
+        ),
+    ],
+)
+def test_heading_that_only_resembles_a_known_one_gets_no_role(shop, tmp_path, header, roles):
+    rows = [
+        [f"The lamp from order {n} came cracked", f"a{n}", f"b{n}", "2025-03-01"] for n in "123"
+    ]
+
+    added = shop.add(write_csv(tmp_path / "export.csv", [header, *rows]))
+
+    assert added.roles.model_dump(exclude_none=True) == dict(zip(roles, header, strict=False))
+
+
+def test_column_that_shows_the_order_of_day_and_month_settles_it_for_the_others(shop, tmp_path):
+    shop.add(write_csv(tmp_path / "a.csv", [["created", "solved"], ["01/02/2025", "13/02/2025"]]))
+
+    assert shop.rows("SELECT month(created) FROM tickets") == [[2]]
 
 
 def test_nested_json_becomes_columns(shop, tmp_path):

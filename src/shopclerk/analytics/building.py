@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +86,8 @@ class _Builder:
 
         types = self._rows(f"SELECT column_name, column_type FROM (DESCRIBE {TABLE})")
         columns = tuple(self._described(name, kind) for name, kind in types)
-        roles = naming.assign(self._given, columns, self._lengths)
+        roles, notes = naming.assign(self._given, columns, self._lengths)
+        self._notes += notes
         prose = roles.prose
         columns = tuple(c.but(kind=Kind.TEXT, counts={}) if c.name in prose else c for c in columns)
         return Built(rows, columns, roles, self._cells(roles), tuple(self._notes))
@@ -124,14 +126,24 @@ class _Builder:
             return f"lower({column})"
         return _in_one_spelling(column, [spelling for spelling, _ in spellings])
 
+    @cached_property
+    def _fitting(self) -> dict[str, list[casting.Cast]]:
+        return {name: casting.fitting(self._connection, "staged", name) for name in self._names}
+
+    @cached_property
+    def _date_order(self) -> DateOrder | None:
+        """One export writes all its dates alike, so a column that shows the order settles it."""
+        shown = {casts[0].order for casts in self._fitting.values() if len(casts) == 1} - {None}
+        return self._options.date_order or (shown.pop() if len(shown) == 1 else None)
+
     def _cast(self, name: str) -> casting.Cast | None:
         if (types := self._options.types) is not None:
             return casting.Cast(types[name], f"{{0}}::{types[name]}") if name in types else None
-        casts = casting.fitting(self._connection, "staged", name)
+        casts = self._fitting[name]
         if not casts and (odd := casting.odd_one_out(self._connection, "staged", name)):
             self._notes.append(f"{name} is kept as text, because of values such as {odd[:40]!r}.")
         if len(casts) > 1:
-            casts = [cast for cast in casts if cast.order == self._options.date_order]
+            casts = [cast for cast in casts if cast.order == self._date_order]
             if not casts:
                 self._notes.append(
                     f"{name} is kept as text, because its dates can be read with the day or the "

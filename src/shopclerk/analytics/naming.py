@@ -1,4 +1,4 @@
-"""Works out which column plays which part, from its name and then from what it holds."""
+"""Works out which column plays which part, from its heading."""
 
 import re
 import tomllib
@@ -11,11 +11,10 @@ from shopclerk.models.dataset import Column, Kind, Roles
 from shopclerk.models.errors import BadInput
 from shopclerk.settings import DATA
 
-MAX_GUESSED_CATEGORIES = 50
+SHORTEST_PROSE_WORDS = 2
 HAN = r"\u3400-\u9fff"
 WORD = re.compile(rf"[{HAN}]|\d+(?:[.,]\d+)*(?![^\W_{HAN}])|[^\W_{HAN}]+")
 CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
-NOT_THE_THING = {"id", "ids", "url", "time", "count", "email", "date", "at", "hrs", "minutes"}
 FITTING = {
     "message": (Kind.TEXT, Kind.LABEL),
     "subject": (Kind.TEXT, Kind.LABEL),
@@ -37,25 +36,49 @@ def words(name: str) -> tuple[str, ...]:
 
 
 @cache
+def _names(table: str) -> dict[str, list[tuple[str, ...]]]:
+    tables = tomllib.loads((DATA / "analyst" / "columns.toml").read_text(encoding="utf-8"))
+    return {key: [words(name) for name in names] for key, names in tables[table].items()}
+
+
+@cache
 def known_names() -> dict[str, list[tuple[str, ...]]]:
     """The usual names of each usual column."""
-    tables = tomllib.loads((DATA / "analyst" / "columns.toml").read_text(encoding="utf-8"))
-    listed = tables["roles"] | tables["others"]
-    return {concept: [words(name) for name in names] for concept, names in listed.items()}
+    return _names("roles") | _names("others")
 
 
 def named(concept: str, names: Sequence[str]) -> Iterator[str]:
-    """The best fit first: a usual name itself, and then one with a word beside it."""
-    usual = known_names()[concept]
-    taken = {name for names in known_names().values() for name in names}
+    """The best fit first: a usual name itself, and then one with words that leave its meaning."""
+    usual, qualifiers = known_names()[concept], _names("qualifiers")
+    beside = (*qualifiers["any"], *qualifiers.get(concept, ()), *(n for n in usual if len(n) == 1))
+    harmless = {word for name in beside for word in name}
     yield from (name for each in usual for name in names if words(name) == each)
     for each in usual:
         for name in names:
-            parts = words(name)
-            others = set(parts) - set(each)
-            is_near = set(each) < set(parts) and len(others) <= 2 and parts not in taken
-            if is_near and (concept == "time" or not others & NOT_THE_THING):
+            parts = set(words(name))
+            if set(each) < parts <= {*each, *harmless} and not is_usual_column(name):
                 yield name
+
+
+def numbers_rows(heading: str, noun: str) -> bool:
+    """Whether the heading is such as "Id" or "Ticket ID", and the noun such as "ticket"."""
+    ids = _names("ids")
+    rest = tuple(word for word in words(heading) if word != noun)
+    return (noun,) in ids["nouns"] and rest in ids["headings"]
+
+
+def event_said(phrase: str) -> str | None:
+    """What happened to a ticket, if the phrase is a word such as "resolved"."""
+    return next((event for event, said in _names("events").items() if words(phrase) in said), None)
+
+
+def event_recorded(heading: str) -> str | None:
+    """What a column of dates records, such as that a ticket ended for "Solved at"."""
+    spaced = f" {' '.join(words(heading))} "
+    for event, said in _names("events").items():
+        if any(f" {' '.join(each)} " in spaced for each in said + _names("event_headings")[event]):
+            return event
+    return None
 
 
 def is_usual_column(name: str) -> bool:
@@ -87,8 +110,10 @@ def checked(given: Roles, names: Sequence[str]) -> Roles:
     return Roles(**found)
 
 
-def assign(given: Roles, columns: Sequence[Column], lengths: Mapping[str, float]) -> Roles:
-    """`lengths` has each column's mean number of words."""
+def assign(
+    given: Roles, columns: Sequence[Column], lengths: Mapping[str, float]
+) -> tuple[Roles, list[str]]:
+    """The roles, and a note on each that no heading names. `lengths` are in words, on average."""
     roles: dict[str, str] = given.model_dump(exclude_none=True)
 
     def free(*kinds: Kind) -> list[str]:
@@ -98,21 +123,21 @@ def assign(given: Roles, columns: Sequence[Column], lengths: Mapping[str, float]
     for role, kinds in FITTING.items():
         if role not in roles and (name := next(named(role, free(*kinds)), None)):
             roles[role] = name
-    if "message" not in roles:
-        prose = [name for name in free(Kind.TEXT) if lengths[name] > 2]
-        longest = max(prose, key=lambda name: lengths[name], default=None)
-        subject = roles.get("subject")
-        if longest and not (subject and lengths[subject] >= lengths[longest]):
-            roles["message"] = longest
-        elif subject:
-            roles["message"] = roles.pop("subject")
-    if "category" not in roles:
-        labels = free(Kind.LABEL)
-        spoken_for = {name for concept in known_names() for name in named(concept, labels)}
-        for column in columns:
-            is_free = column.name in labels and column.name not in spoken_for
-            if is_free and 2 < len(column.counts) <= MAX_GUESSED_CATEGORIES:
-                roles.setdefault("category", column.name)
-    if "time" not in roles and (times := free(Kind.TIME)):
-        roles["time"] = times[0]
-    return Roles(**roles)
+    notes = []
+    prose = [name for name in free(Kind.TEXT) if lengths[name] > SHORTEST_PROSE_WORDS]
+    for role, kind, names in (("message", "sentences", prose), ("time", "dates", free(Kind.TIME))):
+        # A heading in words that are not known may mean anything, and there is no other to take.
+        if role not in roles and len(names) == 1 and _is_foreign(names[0]):
+            roles[role] = names[0]
+            notes.append(
+                f"{names[0]} is taken for the {role}, as the only column of {kind}. "
+                f"Name another with --{role}."
+            )
+    if "message" not in roles and "subject" in roles:
+        roles["message"] = roles.pop("subject")
+    return Roles(**roles), notes
+
+
+def _is_foreign(heading: str) -> bool:
+    known = {word for names in known_names().values() for name in names for word in name}
+    return not (known & set(words(heading)) or event_recorded(heading))

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -11,9 +12,12 @@ from duckdb.sqltypes import DuckDBPyType
 
 from shopclerk.analytics import sql
 from shopclerk.analytics.sheets import Progress, Row, read_table
+from shopclerk.isolation import read_isolated
 from shopclerk.models.dataset import TAG_SEPARATOR
 from shopclerk.models.errors import BadInput
+from shopclerk.models.limits import DATASET_WORKBOOK_BUDGET
 from shopclerk.packing import check_nesting, check_unpacked_size
+from shopclerk.spreadsheets import WORKBOOK_MARKS
 
 Source = Callable[[DuckDBPyConnection, Path], None]
 """Makes the view, with a folder for its scratch files."""
@@ -34,21 +38,46 @@ def from_file(file: Path, on_progress: Progress) -> Source:
         raise BadInput(f"Save it as one of these kinds of file: {' '.join([*SHEETS, *TYPED])}")
     if not file.stat().st_size:
         raise BadInput("The file is empty.")
+    if suffix in SHEETS and _is_workbook(file):
+        # A workbook is held in memory whole, and a small one can take any amount.
+        return _from_csv(
+            lambda clean: read_isolated(
+                partial(_write_workbook_csv, file, clean), DATASET_WORKBOOK_BUDGET
+            )
+        )
     if suffix in SHEETS:
         return from_rows(read_table(file, on_progress))
     return lambda connection, _scratch: _view_typed(connection, file, TYPED[suffix])
 
 
+def _is_workbook(file: Path) -> bool:
+    with file.open("rb") as stream:
+        return stream.peek().startswith(WORKBOOK_MARKS)
+
+
 def from_rows(rows: Iterable[Row]) -> Source:
     """The first row is the header."""
+    return _from_csv(partial(_write_csv, rows))
 
+
+def _write_csv(rows: Iterable[Row], clean: Path) -> list[str]:
+    """Writes the rows below the header, and returns the columns' names."""
+    rest = iter(rows)
+    names = _distinct(next(rest, ()))
+    if not names:
+        raise BadInput("There are no rows.")
+    with clean.open("w", encoding="utf-8", errors="replace", newline="") as stream:
+        csv.writer(stream).writerows(rest)
+    return names
+
+
+def _write_workbook_csv(file: Path, clean: Path) -> list[str]:
+    return _write_csv(read_table(file, lambda _share: None), clean)
+
+
+def _from_csv(write: Callable[[Path], list[str]]) -> Source:
     def make_view(connection: DuckDBPyConnection, scratch: Path) -> None:
-        rest, clean = iter(rows), scratch / "rows.csv"
-        names = _distinct(next(rest, ()))
-        if not names:
-            raise BadInput("There are no rows.")
-        with clean.open("w", encoding="utf-8", errors="replace", newline="") as stream:
-            csv.writer(stream).writerows(rest)
+        names = write(clean := scratch / "rows.csv")
         types = ", ".join(f"{sql.literal(name)}: 'VARCHAR'" for name in names)
         connection.execute(
             f"CREATE TEMP VIEW source AS FROM read_csv({_path(clean)}, columns = {{{types}}}, "

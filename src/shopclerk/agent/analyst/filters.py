@@ -7,10 +7,12 @@ from datetime import date
 
 from Stemmer import Stemmer
 
+from shopclerk.agent.analyst.dating import Dating
 from shopclerk.agent.analyst.lexicon import Match
 from shopclerk.agent.analyst.plan import Condition, Test
 from shopclerk.agent.analyst.spans import Span, Spotter
 from shopclerk.agent.analyst.vocabulary import say, table
+from shopclerk.analytics import naming
 from shopclerk.analytics.naming import fold
 from shopclerk.models.dataset import Column, Dataset, Kind
 
@@ -25,6 +27,7 @@ class Filters:
     spans: Sequence[Span]
     """Without the idle ones."""
     spotter: Spotter
+    dating: Dating
     found: list[tuple[int, Condition]] = field(default_factory=list)
     """Each with its place."""
     used: set[int] = field(default_factory=set)
@@ -122,13 +125,9 @@ class Filters:
         )
 
     def _period(self, place: int) -> None:
-        period, column = self.spans[place].period, self.dataset.roles.time
+        period, column = self.spans[place].period, self.dating.column_for(self.spans[place])
         if period is None or column is None:
             return None
-        for at, span in self.left:
-            if at < place and span.column and span.column.kind is Kind.TIME:
-                column = span.column.name
-                self.used.add(at)
         last = self.spans[place + 2].period if place + 2 < len(self.spans) else None
         if last and self._has(place + 1, "and", "until"):
             self.used |= {place + 1, place + 2}
@@ -226,6 +225,15 @@ class Filters:
             first, *rest = (Condition(column=column, test=t, values=(n,)) for t, n in limits)
             self._add(place, first, *taken, *naming_it)
             self.found += [(place, condition) for condition in rest]
+        elif len(taken) == 1 and (ids := self._ids_for(place)):
+            self._add(place, Condition(column=ids, test="=", values=(number,)))
+
+    def _ids_for(self, place: int) -> str | None:
+        """The column of ids, for the number in "ticket 12"."""
+        start = self.spans[place].start
+        before = self.spotter.words[start - 1].text if start else ""
+        numbers = (column.name for column in self.dataset.columns if column.kind is Kind.NUMBER)
+        return next((name for name in numbers if naming.numbers_rows(name, before)), None)
 
     def _amount_around(self, taken: Sequence[int]) -> tuple[str, list[int]] | None:
         """The column beside a number. That of a comparison may be named by any word near it."""

@@ -32,8 +32,13 @@ def follows_on(reading: Reading) -> bool:
 
 def refine(last: Plan, reading: Reading, dataset: Dataset) -> Plan:
     """What the new question states replaces its counterpart, and the rest stays."""
+    if last.dated_by and reading.sole_event and reading.action is None:
+        return _redated(last, last.dated_by, reading.sole_event).but(offset=0)
     action, parts = reading.action or last.action, dict(reading.parts)
-    new = reading.conditions
+    if last.dated_by and "dated_by" not in parts:
+        stated = _redated(reading.plan(action), dataset.roles.time, last.dated_by)
+        parts = {name: getattr(stated, name) for name in (*parts, "dated_by")}
+    new: tuple[Condition, ...] = parts.get("conditions", ())
     if "more" in reading.cues and not new and action in QUOTING and last.action in QUOTING:
         shown = last.limit or DEFAULT_EXAMPLES
         return last.but(offset=last.offset + shown, limit=parts.get("limit", shown))
@@ -51,6 +56,17 @@ def refine(last: Plan, reading: Reading, dataset: Dataset) -> Plan:
         return Plan(action=action, **parts)
     same_shape = len(parts["conditions"]) == len(last.conditions)
     return last.but(**{"offset": 0, "out_of": last.out_of if same_shape else 0} | parts)
+
+
+def _redated(plan: Plan, old: str | None, new: str) -> Plan:
+    """The same plan by another column of dates."""
+    return plan.but(
+        dated_by=new,
+        conditions=tuple(
+            c.but(column=new) if old and c.column == old else c for c in plan.conditions
+        ),
+        groups=tuple(g.but(column=new) if g.column == old else g for g in plan.groups),
+    )
 
 
 def _replaces(new: Condition, old: Condition, dataset: Dataset) -> bool:

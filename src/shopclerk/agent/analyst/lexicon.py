@@ -88,12 +88,15 @@ class Lexicon:
                 for name in (value, *_names_of_code(column, value)):
                     yield Entry(column, value, _cut(name))
         roles, names = dataset.roles.model_dump(), [column.name for column in columns]
+        # An export that has only a column such as Type has its categories there.
+        roles["category"] = roles["category"] or roles["intent"]
         for concept, usual in naming.known_names().items():
             meant = roles[concept] if concept in roles else next(naming.named(concept, names), None)
             if found := dataset.column(ALL_TAGS if concept == "tags" else meant):
                 # A column of messages may be headed "complaint", but no question means it so.
                 for words in usual[:1] if concept == "message" else usual:
                     is_own = concept in ("category", "intent") and words == (concept,)
+                    is_own &= found.name == getattr(dataset.roles, concept, None)
                     yield Entry(found, None, _cut(" ".join(words)), is_alias=not is_own)
 
     @cached_property

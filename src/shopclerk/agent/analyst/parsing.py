@@ -6,6 +6,7 @@ from datetime import date
 from itertools import takewhile
 from typing import Any, get_args
 
+from shopclerk.agent.analyst.dating import Dating, with_when_read
 from shopclerk.agent.analyst.filters import COMPARISONS, Filters, stem_of
 from shopclerk.agent.analyst.lexicon import Lexicon
 from shopclerk.agent.analyst.plan import Action, Condition, Function, Grain, Group, Measure, Plan
@@ -42,6 +43,8 @@ class Reading:
     names_data: int
     """How often it names a column or a value, counting usual columns that the data set lacks."""
     remarks: tuple[str, ...]
+    sole_event: str | None
+    """The column of dates that it names, if it names nothing else."""
     rivals: tuple[str, ...]
     language: str
 
@@ -83,8 +86,10 @@ class _Parser:
     def __init__(self, spotter: Spotter) -> None:
         self._spotter = spotter
         self._dataset = spotter.lexicon.dataset
-        self._all = spotter.spans()
-        self._spans = [span for span in self._all if not span.is_idle]
+        self._all = with_when_read(spotter.spans())
+        self._dating = Dating(self._all, self._dataset)
+        self._dating.read()
+        self._spans = [s for s in self._all if not (s.is_idle or s.start in self._dating.used)]
         self._cues = {cue for span in self._all for cue in span.cues}
         before_forget = takewhile(lambda span: "forget" not in span.cues, self._all)
         if any("vague" in span.cues for span in before_forget):
@@ -95,7 +100,7 @@ class _Parser:
     def read(self) -> Reading:
         self._take_topic()
         self._guess()
-        filters = Filters(self._spans, self._spotter)
+        filters = Filters(self._spans, self._spotter, self._dating)
         filters.read()
         self._take_keywords(filters)
         conditions = filters.conditions()
@@ -113,7 +118,8 @@ class _Parser:
             needs_dates=any(s.period or s.cues & set(get_args(Grain)) for _, s in unknown),
             names_data=sum(map(_names_data, self._all))
             + sum(naming.is_usual_column(span.said) for _, span in unknown if action in TALLYING),
-            remarks=(*self._remarks, *filters.guesses),
+            remarks=tuple(dict.fromkeys([*self._dating.remarks, *self._remarks, *filters.guesses])),
+            sole_event=self._dating.sole_event(),
             rivals=tuple(dict.fromkeys(filters.rivals)),
             language=self._spotter.vocabulary.language,
         )
@@ -172,13 +178,13 @@ class _Parser:
 
     def _take_groups(self, filters: Filters) -> None:
         groups: list[Group] = []
-        time, left = self._dataset.roles.time, filters.left
+        left = filters.left
         for place, span in left:
             grain = next((grain for grain in get_args(Grain) if grain in span.cues), None)
             column, lead = span.column, self._spans[place - 1].cues if place else frozenset()
             if column and (measure := self._measure(column, lead, filters)):
                 self._parts["measure"] = measure
-            elif grain and time:
+            elif grain and (time := self._dating.column_for(span)):
                 groups = [group for group in groups if group.column != time]
                 groups.append(Group(column=time, grain=grain))
             elif column and column.kind is Kind.TIME:
@@ -221,6 +227,12 @@ class _Parser:
 
     def _take_shape(self, filters: Filters, conditions: list[tuple[int, Condition]]) -> None:
         parts = self._parts
+        if dated_by := [*self._dating.columns.values()]:
+            parts["dated_by"] = dated_by[-1]
+        # Tickets that are not resolved yet belong to no month of "resolved per month".
+        filtered = {self._dataset.roles.time, *(condition.column for _, condition in conditions)}
+        for column in dict.fromkeys(each for each in dated_by if each not in filtered):
+            conditions.append((0, Condition(column=column, test="is empty", negated=True)))
         if conditions:
             parts["conditions"] = tuple(condition for _, condition in conditions)
         stated = self._cues | {RANKINGS[cue] for cue in self._cues & set(RANKINGS)}

@@ -67,6 +67,8 @@ class Plan(Value):
     limit: int | None = None
     offset: int = 0
     order: Literal["most", "least", "newest", "oldest"] | None = None
+    dated_by: str | None = None
+    """The column of dates that the question named, as "resolved last week" does."""
     topic: str = ""
     """What to search for."""
 

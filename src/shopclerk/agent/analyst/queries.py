@@ -55,7 +55,7 @@ def grouped(plan: Plan, dataset: Dataset) -> str:
 
 def examples(plan: Plan, dataset: Dataset, limit: int) -> str:
     roles = dataset.roles
-    by_time = roles.time if plan.order in ("newest", "oldest") else None
+    by_time = (plan.dated_by or roles.time) if plan.order in ("newest", "oldest") else None
     texts = roles.prose
     facts = [roles.category, roles.intent, *(each.column for each in plan.conditions), by_time]
     shown = [

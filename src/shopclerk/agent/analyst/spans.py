@@ -22,6 +22,7 @@ IDLE = {
     "vague",
     "during",
     "this",
+    "first",
     "last",
     "rows",
     "self",
