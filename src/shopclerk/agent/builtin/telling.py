@@ -1,5 +1,6 @@
 """Puts tool results into sentences."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
@@ -23,7 +24,11 @@ MAX_LISTED = 8
 MAX_ITEMS_NAMED = 3
 NOT_SENT_YET = (OrderStatus.PENDING, OrderStatus.CONFIRMED)
 UNDER_WAY = (OrderStatus.SHIPPED, OrderStatus.OUT_FOR_DELIVERY)
+NO_ITEMS = "\0"
+"""Marks the place of the items in a sentence, so that it can go with its brackets or colon."""
 Dated = OrderReport | Parcel
+
+_AROUND_NO_ITEMS = re.compile(rf"\s*[(（]{NO_ITEMS}[)）]|\s*[:：]?\s*{NO_ITEMS}")
 
 
 def paragraphs(*texts: str) -> str:
@@ -80,7 +85,7 @@ class Teller:
         return self._say("order.as_of", time=oldest, age=age)
 
     def order(self, order: OrderReport) -> str:
-        sentences = [self._say(f"order.{order.status}", order=order.id, items=self._items(order))]
+        sentences = [self._about(f"order.{order.status}", order)]
         if order.status is OrderStatus.DELIVERED and order.delivered_at:
             sentences.append(
                 self._say("order.delivered_on", date=self._wording.day(order.delivered_at))
@@ -101,7 +106,7 @@ class Teller:
     def refund(self, order: OrderReport) -> str:
         if outcomes := [request.outcome for request in order.requests if request.moves_money]:
             return paragraphs(*outcomes[-2:])
-        status = self._say(f"order.{order.status}", order=order.id, items=self._items(order))
+        status = self._about(f"order.{order.status}", order)
         money = self._refunded(order) if order.refunded else self._say("order.no_refund")
         return self._wording.sentences([status, money])
 
@@ -115,9 +120,7 @@ class Teller:
         return listing(self._say("order.list"), map(self.label, orders[:MAX_LISTED]))
 
     def label(self, order: Order) -> str:
-        return self._say(
-            "order.label", order=order.id, items=self._items(order), status=order.status
-        )
+        return self._about("order.label", order)
 
     def tickets(self, tickets: tuple[Ticket, ...]) -> str:
         return paragraphs(*map(self._ticket, tickets[:MAX_ITEMS_NAMED])) or self._say("ticket.none")
@@ -220,7 +223,10 @@ class Teller:
     def _refunded(self, order: OrderReport) -> str:
         return self._say("order.refund_on_record", amount=Amount(order.refunded, order.currency))
 
-    def _items(self, order: Order) -> list[object]:
+    def _about(self, key: str, order: Order) -> str:
+        """A sentence that names the order and its items, if it has any on record."""
         more = len(order.items) - MAX_ITEMS_NAMED
         rest = [self._say("order.more_items", count=more)] if more > 0 else []
-        return [*order.items[:MAX_ITEMS_NAMED], *rest] or ["–"]
+        items = [*order.items[:MAX_ITEMS_NAMED], *rest] or NO_ITEMS
+        sentence = self._say(key, order=order.id, items=items, status=order.status)
+        return _AROUND_NO_ITEMS.sub("", sentence)
