@@ -96,6 +96,9 @@ def delimited_rows(lines: Iterable[str], separator: str, *, strict: bool) -> Ite
         for row in reader:
             yield list(map(str.strip, row))
     except csv.Error as error:
+        if "end of data" in str(error):
+            cause = "The file is cut off inside a cell, or a quotation mark is never closed."
+            raise BadInput(cause) from error
         raise BadInput(f"A quotation mark is misplaced by line {reader.line_num}.") from error
 
 

@@ -62,3 +62,10 @@ def test_shared_sign_is_the_shops_own_currency_if_it_can_be():
         "GBP",
         None,
     ]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"), [("4.5000E+02", "450.00"), ("4,55E+01", "45.5"), ("5E+3", "5000")]
+)
+def test_scientific_notation_is_an_amount(written, meant):
+    assert str(amount(written, None)) == meant

@@ -1,7 +1,9 @@
 """What each item cost, and what was paid, whichever figures a file gives."""
 
 import pytest
+from openpyxl import Workbook
 
+from shopclerk.models.errors import BadInput
 from shopclerk.services.lots import valued
 from tests.support.platforms import LAMP, SHIRTS, shopify_export
 
@@ -151,7 +153,7 @@ def test_each_order_keeps_its_currency_and_its_smallest_unit(read):
 
     assert [str(lot.paid) for lot in valued(orders["1"])] == ["333", "334", "333"]
     assert [order.currency for order in orders.values()] == ["JPY", "EUR", "USD"]
-    assert "1 order(s) in no stated currency: USD is assumed" in read.intake.notes[0]
+    assert "Order 3, in no stated currency: USD is assumed" in read.intake.assumptions[0]
 
 
 def test_partial_refund_of_unknown_amount_leaves_the_payment_unknown(read):
@@ -167,3 +169,155 @@ def test_real_exports_add_up(read, public_data):
 
     for order in (*shopify.values(), woo["1003"]):
         assert sum(lot.paid for lot in valued(order)) + order.shipping_charge == order.net_paid > 0
+
+
+def assumed(read):
+    return "\n".join(read.intake.assumptions)
+
+
+@pytest.mark.parametrize(
+    ("changes", "paid"),
+    [
+        ({"Outstanding Balance": "60.00"}, 40),
+        ({"Outstanding Balance": "0.02"}, 100),
+        ({"Outstanding Balance": "-0.02"}, 100),
+        ({"Outstanding Balance": "-20.00"}, 100),
+        ({"Financial Status": "partially_refunded", "Outstanding Balance": "60.00"}, 40),
+        ({"Financial Status": "partially_refunded", "Outstanding Balance": "5.00"}, 100),
+    ],
+)
+def test_balance_of_a_paid_order_was_not_paid(read, changes, paid):
+    refund = {"Refunded Amount": "5.00"} if "Financial Status" in changes else {}
+
+    assert read(shopify_export(changes | refund))["1001"].payments[0].amount == paid
+
+
+def test_order_that_is_paid_and_wholly_outstanding_is_in_doubt_unless_it_was_only_marked(read):
+    owing = {"Outstanding Balance": "100.00"}
+
+    assert read(shopify_export(owing))["1001"].net_paid == 100
+    assert "Order 1001, marked as paid" in assumed(read)
+    in_doubt = read(shopify_export(owing | {"Paid at": "2026-03-02 10:00:00 -0500"}))["1001"]
+    assert (in_doubt.payments, in_doubt.knows_payments) == ((), False)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Status,Item", "paid,Mug"),
+        ("Status,Item,Price,Shipping", "paid,Mug,,4.00"),
+        ("Status,Payment status,Total", "confirmed,partially paid,9.00"),
+        ("Status,Amount paid,Total", "confirmed,,9.00"),
+        ("Status,Total", "new,9.00"),
+        ("Status,Shipped on,Total", "pending,2026-03-04,9.00"),
+        ("Item,Price", "Mug,9.00"),
+    ],
+)
+def test_payment_that_the_rows_do_not_tell_is_unknown(read, header, row):
+    order = read(f"Order,Email,{header}\n1,al@example.com,{row}")["1"]
+
+    assert (order.payments, order.knows_payments) == ((), False)
+    assert any("do not say what was paid" in note for note in read.intake.notes)
+
+
+def test_statuses_count_in_an_export_with_no_amounts(read):
+    orders = read("""Name,Email,Financial Status,Fulfillment Status,Lineitem name
+        #1,al@example.com,paid,unfulfilled,Mug
+        #2,al@example.com,refunded,fulfilled,Mug
+        #3,al@example.com,pending,unfulfilled,Mug
+    """).values()
+
+    assert [order.status for order in orders] == ["confirmed", "refunded", "pending"]
+    assert [order.knows_payments for order in orders] == [False, False, True]
+    assert not any(order.has_prices or order.grand_total is not None for order in orders)
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "paid", "assumption"),
+    [
+        ("Shipping", ["7", "7"], 37, "same shipping on each row"),
+        ("Discount", ["2", "2"], 28, "same discount on each row"),
+        ("Tax", ["3", ""], 33, "the tax is added"),
+        ("Tax", ["19%", "19%"], 30, "taken to include it"),
+        ("Qty", ["", "1"], 30, "empty quantity"),
+        ("Shipping,Total", ["7,10", ",20"], 37, "covers only the items"),
+        ("Refunded,Total", ["4,30", "4,30"], 26, "same refund on each row"),
+        ("Amount paid,Refunded,Total", ["20,10,30", ",,"], 20, "what is left after it"),
+        ("Shipping,Total", ["7,37", "7,37"], 37, None),
+        ("Shipping,Total", ["7,44", "7,44"], 44, None),
+        ("Shipping,Total", ["7,17", "7,27"], 44, None),
+        ("Discount,Total", ["2,26", "2,26"], 26, None),
+    ],
+)
+def test_assumption_about_money_is_named_unless_the_total_settles_it(
+    read, header, rows, paid, assumption
+):
+    lines = [f"1,paid,EUR,Mug,10,{rows[0]}", f"1,paid,EUR,Jug,20,{rows[1]}"]
+
+    order = read("\n".join([f"Order,Status,Currency,Item,Price,{header}", *lines]))["1"]
+
+    assert (order.net_paid, read.intake.warnings.count) == (paid, 0)
+    assert assumption in assumed(read) if assumption else not assumed(read)
+
+
+def test_shipping_is_each_items_if_a_flag_or_another_order_says_so(read):
+    text = "Order,Status,Item,Price,Shipping\n1,paid,Mug,10,7\n1,paid,Jug,20,7"
+
+    assert read(text, columns={"Shipping": "line_shipping"})["1"].net_paid == 44
+    assert "same shipping" not in assumed(read)
+    assert read(f"{text}\n2,paid,Mug,10,3\n2,paid,Jug,20,4")["1"].net_paid == 44
+    assert "Order 1, with the same amount on each row" in assumed(read)
+
+
+def test_one_orders_odd_total_does_not_multiply_the_others(read):
+    orders = read("""Order,Status,Item,Price,Total
+        1,paid,Mug,10,30
+        1,paid,Jug,20,30
+        2,paid,Mug,10,30
+        2,paid,Jug,20,3
+    """)
+
+    assert [order.net_paid for order in orders.values()] == [30, 30]
+
+
+@pytest.mark.parametrize("header", ["Price (incl. VAT),VAT", "Preis brutto,MwSt", "Prix,dont TVA"])
+def test_tax_is_not_added_to_a_price_that_is_said_to_include_it(read, header):
+    assert read(f"Order,Status,Item,{header}\n1,paid,Mug,12.00,2.00")["1"].net_paid == 12
+
+
+@pytest.mark.parametrize(
+    ("currency", "written", "meant"),
+    [("JPY", "4,500", 4500), ("CLP", "$45.000", 45000), ("KRW", "45,000", 45000)],
+)
+def test_separator_is_for_thousands_in_a_currency_with_no_decimals(read, currency, written, meant):
+    text = f"Order;Status;Item;Price;Total\n1;paid;Pot;{written};{written}"
+
+    order = read(text, currency=currency)["1"]
+
+    assert (order.items[0].price, order.net_paid) == (meant, meant)
+
+
+def test_yen_with_three_decimal_places_are_not_thousands(read):
+    orders = read("Order,Status,Total,Currency\n1,paid,4500.000,JPY\n2,paid,500.000,JPY")
+
+    assert [order.net_paid for order in orders.values()] == [4500, 500]
+
+
+@pytest.mark.parametrize("quantity", ["2.5", "2,5", "2,50 m", "2.5000"])
+def test_goods_sold_by_length_are_one_unit_at_their_whole_price(read, quantity):
+    [item] = read(f"Order;Status;Item;Qty;Price\n1;paid;Rope;{quantity};3.99")["1"].items
+
+    assert (item.name, item.quantity, str(item.line_paid)) == ("2.5 × Rope", 1, "9.98")
+
+
+def test_quantity_that_may_be_a_thousand_or_a_fraction_is_asked_about(read):
+    with pytest.raises(BadInput, match=r"column C .*1\.250 or 1250"):
+        read("Order,Item,Qty,Price\n1,Rope,1.250,4")
+
+
+def test_workbooks_fraction_is_one_whatever_the_language(read):
+    book = Workbook()
+    book.active.append(["Bestellnummer", "Artikel", "Menge", "Einzelpreis"])
+    book.active.append([1, "Seil", 1.125, 8])
+
+    assert [(item.name, item.price) for item in read(book)["1"].items] == [("1.125 × Seil", 9)]

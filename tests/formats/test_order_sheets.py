@@ -177,7 +177,7 @@ def test_flags_map_unknown_columns_and_statuses(read):
         read(text, columns={"Our thing": "colour"})
 
 
-def test_unusual_heading_is_known_by_a_word_in_it_if_its_cells_fit(read):
+def test_unusual_spelling_of_a_heading_is_known_if_its_cells_fit(read):
     order = read("""Order,Total,Their main e-mail,Mailing list,Tracking link,Courier tracking no
         1001.0,5,al@example.com,yes,https://example.com/1,Z1
     """)["1001"]

@@ -30,6 +30,7 @@ FINEST = Decimal("0.0001")
 
 _AMOUNT = re.compile(r"([a-z]+\.\s*|[^\d.,]*)([\d.,](?:[\d.,'’ ]*\d)?)(?:[.,][-–]*)?(\D*)", re.I)
 _SIMPLE = re.compile(r"(\d{1,9})([.,])(\d\d) ?([€£]?)", re.ASCII)
+_SCIENTIFIC = re.compile(r"-?\d(?:(?:[.,]\d+)?[eE][+-]|[.,]\d+[eE])\d\d?", re.ASCII)
 _SIGN_AS_MARK = re.compile(r"(?<=\d) ?(€) ?(\d\d)$")
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:([.,'’ ])(?:\d{2,3}\1)*\d{3})")
 
@@ -51,6 +52,9 @@ def read_amount(text: str) -> Written | None:
         return Written(number, number, "point" if between == "." else "comma", sign)
     if len(text) > MAX_LENGTH:
         return None
+    if is_scientific(text):
+        number = Decimal(f"{Decimal(text.replace(',', '.')):f}")
+        return Written(number, number, None, "")
     match = _AMOUNT.fullmatch(_SIGN_AS_MARK.sub(r",\2\1", unicodedata.normalize("NFKC", text)))
     if not match:
         return None
@@ -73,19 +77,31 @@ def read_amount(text: str) -> Written | None:
 
 
 @lru_cache(maxsize=16_384)
-def amount(text: str, mark: DecimalMark | None) -> Decimal:
-    """Raises ValueError with the cause."""
+def amount(text: str, mark: DecimalMark | None, *, is_whole: bool = False) -> Decimal:
+    """`is_whole` is for a currency with no decimals. Raises ValueError with the cause."""
     written = read_amount(text)
     if written is None:
         raise ValueError("is not an amount")
     if written.with_point == written.with_comma:
         return storable(written.with_point)
+    if is_whole:
+        return max(written[:2], key=abs)
     if mark is None and written.sign.endswith(SIGNS_WITH_A_POINT):
         mark = "point"
     if mark is None:
         low, high = sorted(written[:2])
         raise ValueError(f"may be {low} or {high}. Set --decimal point or --decimal comma")
     return written.with_point if mark == "point" else written.with_comma
+
+
+def is_scientific(text: str) -> bool:
+    return bool(_SCIENTIFIC.fullmatch(text))
+
+
+def has_thousandths(text: str) -> bool:
+    """Whether it unmistakably has three decimal places, as in `1200.000` and `0.000`."""
+    written = read_amount(text)
+    return bool(written and written.mark and written.with_point.as_tuple().exponent == -3)
 
 
 def storable(number: Decimal) -> Decimal:

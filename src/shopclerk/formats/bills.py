@@ -46,10 +46,26 @@ class Bill:
     """Gift wrapping, duties and the like. A negative fee is a discount."""
     fee_tax: Decimal = ZERO
     total: Decimal | None = None
+    has_prices: bool = True
+    missing: Decimal = ZERO
+    """The price of the lines that the source lacks. They take their share of discount and tax."""
 
     @property
     def goods(self) -> Decimal:
-        return total([line.listed - line.discount for line in self.lines])
+        return total([line.listed - line.discount for line in self.lines]) + self.missing
+
+    @property
+    def slack(self) -> Decimal:
+        """How far the rounding of each unit's price can move a sum."""
+        cent = CENT if rounded(CENT, self.currency) else Decimal(1)
+        return cent * sum(line.quantity for line in self.lines)
+
+    @property
+    def falls_short(self) -> bool:
+        """Whether the total holds something that the lines and charges do not explain."""
+        if self.total is None or not self.lines or self.reckoning():
+            return False
+        return self.total > min(each.total for each in self._reckonings())
 
     def _reckonings(self) -> Iterator[Reckoning]:
         """The likeliest first. A discount may already be in the lines, and a tax in the prices."""
@@ -67,8 +83,7 @@ class Bill:
                 return each
         assert stated is not None
         nearest = min(self._reckonings(), key=lambda each: abs(each.total - stated))
-        slack = CENT * sum(line.quantity for line in self.lines)
-        return nearest if abs(nearest.total - stated) <= slack else None
+        return nearest if abs(nearest.total - stated) <= self.slack else None
 
     def settled(self) -> "Settled":
         """If the figures do not add up, the goods get the lower of their prices and the total."""
@@ -92,17 +107,19 @@ class Bill:
         }
         if self.lines:
             goods_tax = max(reckoning.added_tax - shipping_tax - fee_tax, ZERO)
-            fields["items"] = self._items(self._shares(for_goods, goods_tax))
+            shares = self._shares(for_goods if self.has_prices else ZERO, goods_tax)
+            fields["items"] = self._items(shares[: len(self.lines)])
         return Settled(fields, charged, adds_up=found is not None or not self.lines)
 
     def _shares(self, for_goods: Decimal, tax: Decimal) -> list[Decimal]:
-        nets = [max(line.listed - line.discount, ZERO) for line in self.lines]
+        lines = [*self.lines, BillLine("", 1, self.missing)] if self.missing else self.lines
+        nets = [max(line.listed - line.discount, ZERO) for line in lines]
         if len(nets) == 1 or (for_goods == total(nets) and not tax):
             return [for_goods] if len(nets) == 1 else nets
-        if all(line.tax is not None for line in self.lines):
-            taxed = [line.tax or ZERO for line in self.lines]
+        if all(line.tax is not None for line in lines):
+            taxed = [line.tax or ZERO for line in lines]
         else:
-            taxed = [net * line.is_taxable for net, line in zip(nets, self.lines, strict=True)]
+            taxed = [net * line.is_taxable for net, line in zip(nets, lines, strict=True)]
         tax = min(tax, for_goods)
         before_tax = share_out(for_goods - tax, nets, self.currency)
         taxes = share_out(tax, taxed if any(taxed) else nets, self.currency)

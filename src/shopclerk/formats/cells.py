@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import compress
 from typing import Any
+
+from babel.numbers import get_currency_precision
 
 from shopclerk.formats import amounts, times
 from shopclerk.formats.layout import LINE_AMOUNTS, ORDER_AMOUNTS, TIMES, Layout
@@ -20,6 +22,7 @@ from shopclerk.spreadsheets import Cell, Row, text
 
 KINDS = {
     **dict.fromkeys([*LINE_AMOUNTS, *ORDER_AMOUNTS], "amount"),
+    "quantity": "quantity",
     **dict.fromkeys(TIMES, "time"),
     **dict.fromkeys(["email", "billing_email"], "email"),
     **dict.fromkeys(["status", "fulfilment_status"], "status"),
@@ -54,7 +57,11 @@ class Table:
     """The orders of day and month, and the decimal marks, that some cell proves."""
     by_line: set[str] = field(default_factory=set)
     """The amounts that differ between an order's rows, and so are not the whole order's."""
+    has_thousandths: bool = False
+    """Its amounts may have three decimal places, so that `500.000` can be 500 even in yen."""
     reports_delivery: bool = False
+    cut_after: int | None = None
+    """The last whole row of the order in which the file is cut off."""
 
     @cached_property
     def slots(self) -> list[str]:
@@ -86,6 +93,8 @@ class SheetRow:
     """Those that are not empty, by field."""
     fingerprint: int = 0
     """Of the whole row, with the columns that are not read."""
+    currency: str = "XXX"
+    """Its order's, once that is known."""
 
     def text(self, name: str) -> str:
         return self.cells.get(name, "")
@@ -106,8 +115,9 @@ class SheetRow:
     def amount(self, name: str) -> Decimal | None:
         if name not in self.cells:
             return None
+        is_whole = _has_no_decimals(self.currency) and not self.table.has_thousandths
         try:
-            return amounts.amount(self.cells[name], self.table.decimal)
+            return amounts.amount(self.cells[name], self.table.decimal, is_whole=is_whole)
         except ValueError as error:
             if self.value(name) is None:
                 return None
@@ -119,8 +129,9 @@ class SheetRow:
         written = self.value(name)
         if written is None or not written.strip("0-: "):
             return None
+        zone = self.table.layout.zones.get(name, self.table.context.zone)
         try:
-            return times.moment(written, self.table.dates, self.table.context.zone)
+            return times.moment(written, self.table.dates, zone)
         except ValueError as error:
             raise self.error(name, str(error)) from None
 
@@ -161,8 +172,9 @@ def _are_tidy(cells: set[Any], name: str) -> bool:
 def _tidied(cell: Cell, name: str) -> str:
     """Without what exports put around a value so that a spreadsheet leaves it as text."""
     if isinstance(cell, float):
-        # An amount never gets three decimal places, which could be taken for thousands.
-        return f"{cell:.4f}".removesuffix("00") if _kind_of(name) == "amount" else text(cell)
+        # A number never gets three decimal places, which could be taken for thousands.
+        is_number = _kind_of(name) in ("amount", "quantity")
+        return f"{cell:.4f}".removesuffix("00") if is_number else text(cell)
     if cell.startswith('="') and cell.endswith('"'):
         cell = cell[2:-1]
     elif cell.startswith(("'", "`")):
@@ -171,6 +183,11 @@ def _tidied(cell: Cell, name: str) -> str:
     if name in IDS and _AS_A_NUMBER.fullmatch(cell):
         return "".join(filter(str.isdigit, cell.partition(".")[0]))
     return cell
+
+
+@cache
+def _has_no_decimals(currency: str) -> bool:
+    return get_currency_precision(currency) == 0
 
 
 def _kind_of(name: str) -> str:

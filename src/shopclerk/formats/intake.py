@@ -24,8 +24,12 @@ class Intake:
     sales: Spool = field(default_factory=Spool)
     columns: dict[str, str] = field(default_factory=dict)
     """The field that each column was read as, or nothing."""
+    drafts: int = 0
+    """How many of its orders no customer has placed. They are not among the sales."""
+    assumptions: list[str] = field(default_factory=list)
+    """What the file leaves open, and how it was read."""
     notes: list[str] = field(default_factory=list)
-    """What was assumed, and which features the file cannot support."""
+    """What is left out, and which features the file cannot support."""
     warnings: Findings = field(default_factory=Findings)
     errors: Findings = field(default_factory=Findings)
 

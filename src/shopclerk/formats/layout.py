@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta, timezone, tzinfo
 from functools import lru_cache
 
 from shopclerk.formats.amounts import currency_of, read_amount
-from shopclerk.formats.times import is_date
-from shopclerk.formats.vocabulary import HINT_RANK, Meaning, key, vocabulary
+from shopclerk.formats.times import ZONE_HOURS, is_date
+from shopclerk.formats.vocabulary import PATTERN_RANK, Meaning, Qualifier, key, vocabulary
 from shopclerk.models.errors import BadInput
 from shopclerk.spreadsheets import Row, text
 
@@ -17,7 +18,7 @@ LINE_AMOUNTS = ("price", "line_subtotal", "line_total", "line_discount", "line_t
 LINE_FIELDS = ("item", "variant", "sku", "quantity", "taxable", *LINE_AMOUNTS)
 ORDER_AMOUNTS = (
     *("subtotal", "discount", "tax", "shipping", "shipping_tax", "fees", "fee_tax"),
-    *("total", "paid", "outstanding", "refunded"),
+    *("line_shipping", "total", "paid", "outstanding", "refunded"),
 )
 TIMES = (
     *("placed_at", "updated_at", "paid_at", "shipped_at", "completed_at", "delivered_at"),
@@ -26,6 +27,15 @@ TIMES = (
 MAX_NAME_LENGTH = 60
 LOOSE_MATCH = 100
 """Added to the rank of a name that is known only in part."""
+DECISIVE = {
+    *(*LINE_AMOUNTS, *ORDER_AMOUNTS, *TIMES, "quantity", "taxable", "currency", "tracking_number"),
+    *("status", "payment_status", "fulfilment_status", "email", "billing_email", "customer_id"),
+    *("is_cancelled", "is_refunded"),
+}
+"""The fields that decide an order's status, amounts or owner. Resembling one is not enough."""
+
+_REMARK = re.compile(r"([^(（\[]*)[(（\[](.*)", re.S)
+_ZONE = re.compile(rf"[\W_]({'|'.join(zone for zone in ZONE_HOURS if len(zone) > 1)})\W*$", re.I)
 
 
 @dataclass
@@ -39,9 +49,18 @@ class Layout:
     currency_sign: str | None = None
     is_certain: bool = True
     """False if its orders' numbers stand under a name as vague as "ID"."""
+    zones: dict[str, tzinfo] = field(default_factory=dict)
+    """By field, where a heading such as `date_paid_gmt` names one."""
+    look_alikes: dict[str, str] = field(default_factory=dict)
+    """Headings that are not read, each with the missing field that it resembles."""
 
     def has(self, *fields: str) -> bool:
         return any(name.partition("#")[0] in fields for name in self.columns)
+
+    def says(self, name: str, qualifier: Qualifier) -> bool:
+        """Whether the field's heading has that qualifier, as "Price incl. VAT" has `with_tax`."""
+        at = self.columns.get(name)
+        return at is not None and _says(text(self.header[at]), qualifier)
 
     def name_of(self, name: str) -> str:
         """As a message shows it, such as `D (Total)`."""
@@ -90,21 +109,30 @@ def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Layout | None
     for column, name in enumerate(names):
         if key(name) in chosen:
             ranked.append((-1 - list(chosen).index(key(name)), column, chosen[key(name)]))
-        elif meanings := _meanings(name) or _hinted(name):
+        elif meanings := _meanings(name):
             cells = [text(row[column]) for row in below if column < len(row) and row[column] != ""]
             meaning = _fitting(meanings, [c for c in cells if key(c) not in vocabulary().blank])
             if meaning:
                 ranked.append((meaning.rank, column, meaning.field))
                 languages[meanings[0].language] += 1
     for rank, column, name in sorted(ranked):
-        # A further address, such as a referrer's, must not take the order from its buyer.
-        if name and not (rank == HINT_RANK and name == "billing_email" and layout.has("email")):
+        # A further address, such as a contact's, must not take the order from its buyer.
+        if name and not (rank >= PATTERN_RANK and name == "billing_email" and layout.has("email")):
             layout.columns.setdefault(name, column)
     foreign = [(count, language) for language, count in languages.items() if language != "en"]
     if foreign and max(foreign)[0] * 3 >= languages.total():
         layout.language = max(foreign)[1]
     priced = (names[at] for name, at in layout.columns.items() if name in ("price", *ORDER_AMOUNTS))
     layout.currency_sign = next(filter(None, map(_currency_in, priced)), None)
+    for name in layout.columns.keys() & TIMES:
+        if zone := _ZONE.search(names[layout.columns[name]]):
+            layout.zones[name] = timezone(timedelta(hours=ZONE_HOURS[zone[1].lower()]))
+    for column, name in enumerate(names):
+        if column not in layout.columns.values() and key(name) not in chosen and "%" not in name:
+            remark = _REMARK.fullmatch(name)
+            alike = _known(remark[1]) if remark and not _meanings(name) else []
+            if alike and not layout.has(*(each.field for each in alike)):
+                layout.look_alikes[name] = alike[0].field
     return _with_order_number(layout)
 
 
@@ -128,33 +156,73 @@ def _known_names(row: Row, chosen: Mapping[str, str]) -> int:
 
 @lru_cache(maxsize=4096)
 def _meanings(name: str) -> list[Meaning]:
-    known = vocabulary().columns
     if len(name) > MAX_NAME_LENGTH:
         return []
-    if key(name) in known:
-        return known[key(name)]
+    if meanings := _known(name):
+        return meanings
     if len(numbers := re.findall(r"\d+", name)) == 1:
         return [
             Meaning(f"{meaning.field}#{int(numbers[0])}", meaning.rank, meaning.language)
-            for meaning in known.get(key(name.replace(numbers[0], "")), ())
+            for meaning in vocabulary().columns.get(key(name.replace(numbers[0], "")), ())
             if meaning.field in LINE_FIELDS
         ]
-    loose = next((known[key(part)] for part in _parts(name) if key(part) in known), [])
+    loose = [] if "%" in name else _without_remark(name) or _in_two_languages(name)
     return [Meaning(each.field, each.rank + LOOSE_MATCH, each.language) for each in loose]
 
 
-def _hinted(name: str) -> list[Meaning]:
-    return [meaning for pattern, meaning in vocabulary().hints if pattern.search(key(name))]
+def _known(name: str) -> list[Meaning]:
+    words = vocabulary()
+    matching = (meaning for pattern, meaning in words.patterns if pattern.fullmatch(key(name)))
+    return words.columns.get(key(name)) or list(matching)
 
 
-def _parts(name: str) -> Iterator[str]:
-    """The name without a remark or a currency, or its half in one of two languages."""
-    if "%" not in name:
-        yield re.sub(r"[(（\[].*", "", name)
-        if sign := _currency_in(name):
-            yield re.sub(rf"(\bin\b|\ben\b)?\W*{re.escape(sign)}\W*$", "", name)
-        if len(halves := re.split(r"[/\n]|(?<=[\u3400-\u9fff]) ", name)) == 2:
-            yield from halves
+def _without_remark(name: str) -> list[Meaning]:
+    """Of the likes of "Total (EUR)" and "date_paid_gmt", but not of "Refund (requested)"."""
+    if remark := _REMARK.fullmatch(name):
+        return [each for each in _known(remark[1]) if _leaves_alone(remark[2], each.field)]
+    if sign := _currency_in(name):
+        return _known(re.sub(rf"(\bin\b|\ben\b)?\W*{re.escape(sign)}\W*$", "", name))
+    return [each for each in _known(_ZONE.sub("", name)) if each.field in TIMES]
+
+
+def _leaves_alone(remark: str, name: str) -> bool:
+    """Whether a heading still names the field when this remark follows it."""
+    if name not in DECISIVE or any(each.field == name for each in _known(remark)):
+        return True
+    if name in TIMES and key(remark) in ZONE_HOURS:
+        return True
+    if name in (*LINE_AMOUNTS, *ORDER_AMOUNTS):
+        remark = " ".join(
+            word for word in re.split(r"[\s,()（）\[\]]", remark) if not _currency_in(word)
+        )
+        if _says(remark, "without_tax"):
+            return name in (*LINE_AMOUNTS, "subtotal", "shipping", "discount")
+        if key(remark) in ("", "in", "en") or _says(remark, "with_tax"):
+            return True
+    return bool(vocabulary().qualifiers["plain"].fullmatch(key(remark)))
+
+
+def _in_two_languages(name: str) -> list[Meaning]:
+    """Of the likes of "Menge/Qty", but not of "Refund/Exchange"."""
+    if len(halves := re.split(r"[/\n]|(?<=[\u3400-\u9fff]) ", name)) != 2:
+        return []
+    first, second = map(_known, halves)
+    is_translation = _is_latin(halves[0]) != _is_latin(halves[1])
+    in_both = {each.field for each in first} & {each.field for each in second}
+    return [
+        each
+        for each in first or second
+        if is_translation or each.field in in_both or each.field not in DECISIVE
+    ]
+
+
+def _is_latin(name: str) -> bool:
+    return key(name).isascii()
+
+
+@lru_cache(maxsize=256)
+def _says(name: str, qualifier: Qualifier) -> bool:
+    return bool(vocabulary().qualifiers[qualifier].search(key(name)))
 
 
 def _currency_in(name: str) -> str | None:
@@ -169,7 +237,7 @@ def _fitting(meanings: Sequence[Meaning], cells: Sequence[str]) -> Meaning | Non
     for meaning in meanings:
         if 2 * sum(_fits(meaning.field, cell) for cell in cells) > len(cells):
             return meaning
-    if meanings[0].rank == HINT_RANK:
+    if meanings[0].rank >= PATTERN_RANK:
         return None
     meanings = [meaning for meaning in meanings if meaning.field != "email"] or meanings
     is_amount = meanings[0].field in ORDER_AMOUNTS and meanings[0].field != "total"
@@ -190,6 +258,8 @@ def _fits(name: str, cell: str) -> bool:
             return key(cell) in words.statuses or words.answer(cell) is not None
         case "payment_status":
             return key(cell) in words.payment_statuses or words.answer(cell) is not None
+        case "is_cancelled" | "is_refunded":
+            return words.answer(cell) is not None
         case "email":
             return "@" in cell
         case "tracking_number":

@@ -4,7 +4,6 @@ The first gathers each order's rows, wherever they stand, and sees how the file 
 and numbers. The second makes an order of each.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -13,17 +12,17 @@ from typing import TypeVar
 
 from pydantic_core import from_json, to_json
 
-from shopclerk.formats.caveats import caveats_of, traits_of
+from shopclerk.formats.caveats import Caveats
 from shopclerk.formats.cells import BadCell, SheetRow, Table
 from shopclerk.formats.intake import Intake, as_record
 from shopclerk.formats.sheet_rows import OrderRows
 from shopclerk.formats.sheet_runs import runs_in
-from shopclerk.formats.sheet_sales import all_errors, billed, checked, described
+from shopclerk.formats.sheet_sales import Checked, all_errors, billed, checked, described
 from shopclerk.formats.sheet_tables import find_tables, settle_habits
 from shopclerk.formats.spool import Spool, batches
 from shopclerk.formats.stages import Context
 from shopclerk.formats.vocabulary import vocabulary
-from shopclerk.models.imports import ImportOptions, OnProgress, Sale
+from shopclerk.models.imports import ImportOptions, OnProgress
 from shopclerk.spreadsheets import Row
 
 ORDERS_AT_ONCE = 200
@@ -45,7 +44,7 @@ class OrderSheets:
         self._places: dict[str, tuple[int, ...]] = {}
         self._failed: list[tuple[Rows, BadCell]] = []
         self._asked: set[str] = set()
-        self._tally: Counter[str] = Counter()
+        self._caveats = Caveats()
 
     def read(self, file: Path) -> None:
         with closing(Spool()) as spool:
@@ -60,7 +59,8 @@ class OrderSheets:
         intake.is_shop_file = False
         for findings in (intake.errors, intake.warnings):
             findings.listed.sort(key=lambda each: (each.sheet, each.row or 0, each.column))
-        intake.notes += caveats_of(self._tally, self._usual_currency, self._context)
+        intake.assumptions += self._caveats.assumptions(self._usual_currency)
+        intake.notes += self._caveats.limits(intake.drafts, self._context)
 
     def _gather(self, table: Table, rows: Iterator[Row], spool: Spool) -> None:
         self._tables.append(table)
@@ -81,16 +81,17 @@ class OrderSheets:
 
     def _add(self, batch: Sequence[Rows]) -> None:
         """One step for many orders, and then the next: the processor's caches make that faster."""
-        warn = self._intake.warnings.add
-        bill = partial(billed, currency=self._options.currency, usual_currency=self._usual_currency)
-        orders = self._step(partial(OrderRows, warn=warn), zip(batch, batch, strict=True))
-        bills = self._step(bill, orders)
+        gathered = partial(
+            OrderRows,
+            warn=self._intake.warnings.add,
+            currency=self._options.currency,
+            usual_currency=self._usual_currency,
+        )
+        bills = self._step(billed, self._step(gathered, zip(batch, batch, strict=True)))
         placed = [(rows, each) for rows, each in bills if each]
-        sales = [sale for _, sale in self._step(checked, self._step(described, placed))]
-        for sale in sales:
-            self._intake.sales.add(as_record(sale))
-        self._tally["drafts"] += len(bills) - len(placed)
-        self._count(sales)
+        for _, each in self._step(checked, self._step(described, placed)):
+            self._keep(each)
+        self._intake.drafts += len(bills) - len(placed)
         self._report_failed()
 
     def _step(
@@ -115,8 +116,10 @@ class OrderSheets:
                     self._intake.errors.add(finding)
         self._failed.clear()
 
-    def _count(self, sales: Sequence[Sale]) -> None:
-        orders, intake = [sale.order for sale in sales], self._intake
-        times = [at for o in orders for at in (o.placed_at, o.shipped_at, o.delivered_at)]
-        intake.latest_time = max(filter(None, [intake.latest_time, *times]), default=None)
-        self._tally.update(t for sale in sales if not sale.is_fragment for t in traits_of(sale))
+    def _keep(self, order: Checked) -> None:
+        intake = self._intake
+        intake.sales.add(as_record(order.sale))
+        intake.latest_time = max(
+            filter(None, [intake.latest_time, order.latest_time]), default=None
+        )
+        self._caveats.add(order.sale, order.assumed)

@@ -2,29 +2,181 @@
 
 import re
 from collections.abc import Sequence, Set
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from itertools import product
 
+from shopclerk.formats.amounts import is_scientific
 from shopclerk.formats.bills import CENT, Bill, BillLine
 from shopclerk.formats.cells import SheetRow
 from shopclerk.formats.sheet_lines import Entry, entries_in, listed_price, read_line
 from shopclerk.models.money import ZERO, rounded, total
 
-CHARGES = ("discount", "tax", "shipping", "shipping_tax", "fees", "fee_tax", "total")
+CHARGES = ("discount", "tax", "shipping", "shipping_tax", "fees", "fee_tax")
 
 _RATE = re.compile(r"(\d+(?:\.\d+)?) ?%")
 
 
-def read_bill(rows: Sequence[SheetRow], given: Set[str], currency: str) -> Bill:
+@dataclass(slots=True)
+class SheetBill(Bill):
+    assumed: set[str] = field(default_factory=set)
+    """What the rows leave open, by its name in `caveats.ASSUMPTIONS`."""
+    was_edited: bool = False
+    """A line with no units was taken off the order, and may still be in its sums."""
+
+
+def read_bill(rows: Sequence[SheetRow], given: Set[str]) -> SheetBill:
     """`given` are the fields that any of the rows has."""
-    bill = Bill(currency)
-    for name in CHARGES:
-        if name in given and (charge := order_amount(rows, name)) is not None:
-            setattr(bill, name, charge)
-    bill.discount = abs(bill.discount)
     entries = entries_in(rows)
     # An order that stands on several sheets has the same items on each.
     entries = [(row, slot) for row, slot in entries if row.table is entries[0][0].table]
-    totals_are_lines = _totals_are_lines(entries)
+    bill = _with_one_total(rows, given, entries) or _with_line_totals(rows, given, entries)
+    for name in ("total", "shipping", "tax"):
+        if (getattr(bill, name) or ZERO) < 0:
+            raise rows[0].error(name, "is negative. Put a refund in a column of its own")
+    if bill.total is not None:
+        bill.total = rounded(bill.total, bill.currency)
+    elif bill.has_prices:
+        _do_without_total(bill, rows, entries)
+    if any(is_scientific(row.text(name)) for row in rows for name in ("price", "total")):
+        bill.assumed.add("scientific")
+    return bill
+
+
+def order_amount(rows: Sequence[SheetRow], name: str) -> Decimal | None:
+    return next(iter(readings_of(rows, name)), None)
+
+
+def readings_of(rows: Sequence[SheetRow], name: str) -> list[Decimal]:
+    """What an order's amount may be, the likelier first.
+
+    Sheets repeat it on each of the order's rows, or give each row's share.
+    """
+    table, found = None, []
+    for row in rows:
+        if name in row.cells and "%" not in row.cells[name] and row.table is (table or row.table):
+            table = row.table
+            if (amount := row.amount(name)) is not None:
+                found.append(amount)
+    if table is None or len(found) < 2:
+        return found
+    if found.count(found[0]) < len(found) or name == "line_shipping" or not found[0]:
+        return [total(found)]
+    return [total(found), found[0]] if name in table.by_line else [found[0], total(found)]
+
+
+def _with_one_total(
+    rows: Sequence[SheetRow], given: Set[str], entries: Sequence[Entry]
+) -> SheetBill | None:
+    """The bill if "Total" is the whole order's, and `None` if it is each line's."""
+    if not _totals_may_be_lines(entries):
+        totals = readings_of(rows, "total") if "total" in given else []
+        bill = _bill(rows, given, entries, totals[0] if totals else _paid_as_total(rows, given))
+        if len(totals) > 1 and not any(read_line(*entry, False)[1] for entry in entries):
+            bill.assumed.add("total_once")
+        if bill.shipping and not (bill.discount or bill.tax) and bill.total == bill.goods:
+            _put_shipping_on_top(bill, next((row for row in rows if "total" in row.cells), None))
+        return bill
+    first = entries[0][0]
+    stated, price = first.amount("total"), listed_price(first)
+    if len(entries) == 1 or stated is None or price is None:
+        return None
+    if stated <= price and not first.table.layout.says("total", "whole_order"):
+        return None
+    bill = _bill(rows, given, entries, stated)
+    return bill if bill.reckoning() else None
+
+
+def _totals_may_be_lines(entries: Sequence[Entry]) -> bool:
+    for row, slot in entries:
+        if slot or "total" not in row.cells:
+            return False
+    if entries and "total" in entries[0][0].table.by_line:
+        return True
+    return len(entries) > 1 and all(row.amount("total") == listed_price(row) for row, _ in entries)
+
+
+def _paid_as_total(rows: Sequence[SheetRow], given: Set[str]) -> Decimal | None:
+    """What was paid stands in for the total, unless it may be only a part."""
+    if "paid" not in given or any(
+        row.value("outstanding") or row.value("payment_status") or row.amount("refunded")
+        for row in rows
+    ):
+        return None
+    return order_amount(rows, "paid") or None
+
+
+def _put_shipping_on_top(bill: SheetBill, row: SheetRow | None) -> None:
+    """In a sheet of items, "Total" is often just price times quantity."""
+    layout = row and row.table.layout
+    if not (layout and (layout.platform or layout.says("total", "whole_order"))):
+        bill.total = None
+        bill.assumed.add("total_of_goods")
+
+
+def _with_line_totals(
+    rows: Sequence[SheetRow], given: Set[str], entries: Sequence[Entry]
+) -> SheetBill:
+    totals = [row.amount("total") or ZERO for row, _ in entries]
+    bill = _bill(rows, given, entries, total(totals), totals_are_lines=True)
+    if bill.reckoning() is None and len(totals) == len(bill.lines):
+        # The rows' totals are what the goods cost, and the rest of the bill comes on top.
+        if any(own > line.listed for line, own in zip(bill.lines, totals, strict=True)):
+            bill.assumed.add("total_above_price")
+        bill.lines = [
+            line._replace(listed=max(line.listed, own), discount=max(line.listed - own, ZERO))
+            for line, own in zip(bill.lines, totals, strict=True)
+        ]
+        if not bill.reckoning():
+            bill.total = None
+            bill.assumed.add("total_of_goods")
+    return bill
+
+
+def _bill(
+    rows: Sequence[SheetRow],
+    given: Set[str],
+    entries: Sequence[Entry],
+    stated: Decimal | None,
+    *,
+    totals_are_lines: bool = False,
+) -> SheetBill:
+    """Of the ways to read the amounts that stand on each row, it takes one that gives the total."""
+    goods = SheetBill(rows[0].currency, total=stated)
+    are_priced = _add_lines(goods, entries, totals_are_lines)
+    subtotal = order_amount(rows, "subtotal") if "subtotal" in given else None
+    charges = {
+        name: found for name in CHARGES if name in given and (found := readings_of(rows, name))
+    }
+    if "line_shipping" in given and "shipping" not in charges:
+        charges["shipping"] = readings_of(rows, "line_shipping") or [ZERO]
+
+    def charged(amounts: Sequence[Decimal]) -> SheetBill:
+        bill = replace(goods, assumed=set())
+        for name, amount in zip(charges, amounts, strict=True):
+            setattr(bill, name, getattr(bill, name) + amount)
+        bill.discount = abs(bill.discount)
+        bill.tax = bill.tax or total(line.tax or ZERO for line in bill.lines)
+        if not are_priced:
+            _price_as_one(bill, subtotal)
+        _allow_for_shopify(bill, rows[0])
+        return bill
+
+    likeliest, *others = map(charged, product(*charges.values()))
+    is_checkable = stated is not None and (are_priced or subtotal is not None)
+    fitting = (each for each in (likeliest, *others) if each.reckoning())
+    checked = next(fitting, None) if others and is_checkable else None
+    bill = checked or likeliest
+    for name, amounts in charges.items():
+        if len(amounts) > 1 and not checked and name in ("discount", "tax", "shipping", "fees"):
+            bill.assumed.add(f"{name}_once" if abs(amounts[0]) < abs(amounts[1]) else "summed")
+    if are_priced and subtotal is not None:
+        bill.missing = _missing(bill, subtotal, rows[0])
+    return bill
+
+
+def _add_lines(bill: SheetBill, entries: Sequence[Entry], totals_are_lines: bool) -> bool:
+    """Gives whether the lines have prices of their own."""
     unpriced = []
     for row, slot in entries:
         line, is_priced = read_line(row, slot, totals_are_lines)
@@ -34,57 +186,48 @@ def read_bill(rows: Sequence[SheetRow], given: Set[str], currency: str) -> Bill:
             bill.fees += line.listed
         elif line.quantity:
             bill.lines.append(line)
-    if totals_are_lines:
-        bill.total = total(row.amount("total") or ZERO for row, _ in entries)
-    if bill.total is None and not any(row.value("outstanding") for row in rows):
-        is_whole = not any(row.value("payment_status") or row.amount("refunded") for row in rows)
-        bill.total = (order_amount(rows, "paid") or None) if is_whole else None
-    bill.tax = bill.tax or total(line.tax or ZERO for line in bill.lines)
-
-    if entries and len(unpriced) == len(entries):
-        _price_as_one(bill, order_amount(rows, "subtotal"))
-    elif unpriced:
+        else:
+            bill.was_edited = True
+    if 0 < len(unpriced) < len(entries):
         row, slot = unpriced[0]
         raise row.error(f"price{slot}", "This item has no price, although others in its order do")
-    _allow_for_shopify(bill, rows[0])
-    if totals_are_lines and bill.reckoning() is None:
-        _take_totals_for_lines(bill, [row for row, _ in entries])
-    elif bill.shipping and not (bill.discount or bill.tax) and bill.total == bill.goods:
-        bill.total = None  # In a sheet of items, "Total" is often just price times quantity.
-    for name in ("total", "shipping", "tax"):
-        if (getattr(bill, name) or ZERO) < 0:
-            raise rows[0].error(name, "is negative. Put a refund in a column of its own")
-    if bill.total is not None:
-        bill.total = rounded(bill.total, currency)
-    return bill
+    return len(unpriced) < len(entries)
 
 
-def order_amount(rows: Sequence[SheetRow], name: str) -> Decimal | None:
-    """Sheets repeat an order's amount on each of its rows, or give each row's share."""
-    table, found = None, []
-    for row in rows:
-        if name in row.cells and "%" not in row.cells[name] and row.table is (table or row.table):
-            table = row.table
-            if (amount := row.amount(name)) is not None:
-                found.append(amount)
-    if not (table and found):
-        return None
-    is_shared = found.count(found[0]) < len(found) or (name in table.by_line and name != "shipping")
-    return total(found) if is_shared else found[0]
+def _missing(bill: SheetBill, subtotal: Decimal, row: SheetRow) -> Decimal:
+    """How much of the subtotal no line accounts for. It may be before or after the discount."""
+    short = subtotal - total([line.listed for line in bill.lines])
+    if bill.was_edited or short + bill.discount <= bill.slack:
+        return ZERO
+    if row.table.layout.platform == "Shopify":
+        # Its subtotal is after the discount, of which a part may be off the shipping.
+        if short > bill.slack or short + bill.discount > bill.shipping + bill.slack:
+            return short + bill.discount
+    elif bill.total is None:
+        return short if short > bill.slack else ZERO
+    gaps = (short, short + bill.discount) if bill.falls_short else ()
+    return next((gap for gap in gaps if gap > 0 and replace(bill, missing=gap).reckoning()), ZERO)
 
 
-def _totals_are_lines(entries: Sequence[Entry]) -> bool:
-    for row, slot in entries:
-        if slot or "total" not in row.cells:
-            return False
-    if entries and "total" in entries[0][0].table.by_line:
-        return True
-    return len(entries) > 1 and all(row.amount("total") == listed_price(row) for row, _ in entries)
+def _do_without_total(bill: SheetBill, rows: Sequence[SheetRow], entries: Sequence[Entry]) -> None:
+    """Nothing can then check how the other figures are meant."""
+    if "total_of_goods" not in bill.assumed:
+        bill.assumed.add("no_total")
+    layout = entries[0][0].table.layout
+    if any(layout.says(name, "with_tax") for name in ("price", "tax")):
+        bill.total = rounded(replace(bill, tax=ZERO).settled().total, bill.currency)
+    elif bill.tax:
+        bill.assumed.add("tax_on_top")
+    elif any("%" in row.text("tax") for row in rows):
+        bill.assumed.add("tax_rate")
+    if any(f"quantity{s}" in layout.columns and f"quantity{s}" not in r.cells for r, s in entries):
+        bill.assumed.add("no_quantity")
 
 
 def _price_as_one(bill: Bill, subtotal: Decimal | None) -> None:
     """With only a total, no item's own price is known, so they can come back only together."""
-    if subtotal is None and bill.total is None:
+    if bill.total is None and (subtotal is None or not bill.lines):
+        bill.has_prices = False
         return
     if len(bill.lines) > 1:
         names = (f"{line.quantity} × {line.name}".removeprefix("1 × ") for line in bill.lines)
@@ -92,18 +235,6 @@ def _price_as_one(bill: Bill, subtotal: Decimal | None) -> None:
     rest = (bill.total or ZERO) - bill.shipping - bill.fees - bill.tax + bill.discount
     listed = max(rest if subtotal is None else subtotal, ZERO)
     bill.lines = [line._replace(listed=listed) for line in bill.lines]
-
-
-def _take_totals_for_lines(bill: Bill, rows: Sequence[SheetRow]) -> None:
-    """The rows' totals are what the goods cost, and the rest of the bill comes on top."""
-    if len(rows) == len(bill.lines):
-        totals = (row.amount("total") or ZERO for row in rows)
-        bill.lines = [
-            line._replace(listed=max(line.listed, own), discount=max(line.listed - own, ZERO))
-            for line, own in zip(bill.lines, totals, strict=True)
-        ]
-        if not bill.reckoning():
-            bill.total = None
 
 
 def _allow_for_shopify(bill: Bill, row: SheetRow) -> None:

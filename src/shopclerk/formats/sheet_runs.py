@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from shopclerk.formats.amounts import read_amount
+from shopclerk.formats.amounts import has_thousandths, read_amount
 from shopclerk.formats.cells import SheetRow, Table
 from shopclerk.formats.layout import ORDER_AMOUNTS
 from shopclerk.formats.spool import batches
@@ -38,7 +38,7 @@ def runs_in(table: Table, rows: Iterable[Row], refuse: Callable[[Finding], None]
         kept = []
         for row, cells in zip(batch, table.cells_of(batch), strict=True):
             at += 1
-            if not cells or row == header or _is_remark(row, cells):
+            if not cells or row == header or is_remark(row, cells):
                 continue
             if any(row[width:]):
                 refuse(Finding(message=TOO_WIDE, sheet=table.name, row=at))
@@ -68,22 +68,28 @@ def _observe(table: Table, rows: Sequence[tuple[Row, Cells, Cells]]) -> None:
         elif kind == "status":
             statuses = {cells.get(name, "") for _, cells, _ in rows}
             table.reports_delivery |= "delivered" in map(table.context.stage, statuses)
-        elif kind == "amount":
+        elif kind in ("amount", "quantity"):
             # A workbook's numbers prove nothing about how its text is written.
             at = table.layout.columns[name]
             texts = {cells.get(name, "") for row, cells, _ in rows if isinstance(row[at], str)}
             table.shown.update([amount.mark for amount in map(read_amount, texts) if amount])
+            table.has_thousandths |= kind == "amount" and any(map(has_thousandths, texts))
         if name in ORDER_AMOUNTS:
-            own = {
-                cells[name]
+            pairs = {
+                (cells[name], first[name])
                 for _, cells, first in rows
                 if name in cells and name in first and cells[name] != first[name]
             }
-            if any(amount and amount.with_point for amount in map(read_amount, own)):
+            if any(_is_own_share(*pair) for pair in pairs):
                 table.by_line.add(name)
 
 
-def _is_remark(row: Row, cells: Cells) -> bool:
+def _is_own_share(written: str, on_first_row: str) -> bool:
+    own, first = read_amount(written), read_amount(on_first_row)
+    return bool(own and own.with_point and not (first and first.with_point == own.with_point))
+
+
+def is_remark(row: Row, cells: Cells) -> bool:
     """A row of sums or of units, or a line of text between or under the orders."""
     number = cells.get("order_number", "")
     is_described = "item" in cells or "status" in cells

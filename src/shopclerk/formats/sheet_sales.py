@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from shopclerk.formats.amounts import currency_of, read_amount
-from shopclerk.formats.bills import MAX_NAME_LENGTH, Bill
+from shopclerk.formats.bills import MAX_NAME_LENGTH
 from shopclerk.formats.cells import DAMAGED, BadCell, SheetRow, is_damaged
-from shopclerk.formats.sheet_bills import read_bill
+from shopclerk.formats.sheet_bills import SheetBill, read_bill
 from shopclerk.formats.sheet_rows import OrderRows
-from shopclerk.formats.sheet_stages import settle, stage_in, stated_stage
+from shopclerk.formats.sheet_stages import NOT_SENT, settle, stage_in, stated_stage
 from shopclerk.models.errors import describe_problems
 from shopclerk.models.fields import as_customer_id
 from shopclerk.models.imports import Finding, Sale
@@ -24,7 +23,7 @@ READERS: dict[str, Callable[[SheetRow, str], object]] = {
     "email": SheetRow.email,
     "status": stage_in,
 }
-SHOW_A_CURRENCY = ("total", "price", "price#1", "paid")
+EVENTS = ("placed_at", "updated_at", "paid_at", "completed_at", "cancelled_at")
 SAYS_WHAT_WAS_SOLD = {"total", "paid", "email", "billing_email", "customer_id"}
 
 _BETWEEN_NUMBERS = re.compile(r"[,;|\n，；、]")
@@ -34,28 +33,34 @@ class Billed(NamedTuple):
     order: OrderRows
     said: str | None
     """The stage that its statuses name."""
-    bill: Bill
-    has_currency: bool
+    bill: SheetBill
 
 
 class Unchecked(NamedTuple):
     order: OrderRows
     sale: dict[str, Any]
+    assumed: set[str]
 
 
-def billed(order: OrderRows, currency: str | None, usual_currency: str) -> Billed | None:
+class Checked(NamedTuple):
+    sale: Sale
+    assumed: set[str]
+    """What its rows leave open, by the names in `caveats.ASSUMPTIONS`."""
+    latest_time: datetime | None
+    """When the last thing happened to it."""
+
+
+def billed(order: OrderRows) -> Billed | None:
     """The first step. `None` for a draft, which no customer has placed."""
     if (said := stated_stage(order)) == "draft":
         return None
-    currency = _currency(order) or currency
-    bill = read_bill(order.rows, order.cells.keys(), currency or usual_currency)
-    return Billed(order, said, bill, currency is not None)
+    return Billed(order, said, read_bill(order.rows, order.cells.keys()))
 
 
 def described(so_far: Billed) -> Unchecked:
-    order, said, bill, has_currency = so_far
+    order, said, bill = so_far
     cells = order.cells
-    stage, fields = settle(order, bill, said)
+    stage, fields, lacks_refunds = settle(order, bill, said)
     times, email = _times(order, stage), order.agreed("email", SheetRow.email)
     known = {
         "id": _intact(order, "order_number", cells["order_number"]),
@@ -74,9 +79,11 @@ def described(so_far: Billed) -> Unchecked:
         is_watched = any(row.table.reports_delivery for row in order.rows)
         fields["reports_delivery"] = is_watched and stage not in ("completed", "delivered")
     is_stated = {
-        "currency": has_currency,
+        "currency": order.has_currency,
         "status": said or stage != "pending",
         "payments": bill.total is not None or "paid" in cells,
+        "has_prices": bill.has_prices or bill.lines,
+        "knows_payments": lacks_refunds or "knows_payments" not in fields,
         "refunds": any("refunded" in row.table.layout.columns for row in order.rows),
     }
     sale = {
@@ -84,18 +91,28 @@ def described(so_far: Billed) -> Unchecked:
         "guessed": [name for name, stated in is_stated.items() if not stated],
         "is_fragment": is_fragment and not (said and order.times),
     }
+    if _lacks_items(order, bill):
+        sale["lacks_items"] = True
+    if lacks_refunds:
+        sale["lacks_refunds"] = True
     if customer_id := known["customer_id"]:
         details = {"name": known["customer_name"], "email": email, "address": known["address"]}
         sale["buyer"] = {"id": customer_id, **details}
-    return Unchecked(order, sale)
+    return Unchecked(order, sale, bill.assumed)
 
 
-def checked(so_far: Unchecked) -> Sale:
+def checked(so_far: Unchecked) -> Checked:
+    order = so_far.order
     try:
-        return Sale.model_validate(so_far.sale)
+        sale = Sale.model_validate(so_far.sale)
     except ValidationError as error:
         cause = describe_problems(error.errors(), lambda at: at.partition(".")[2])[0]
-        raise so_far.order.rows[0].error("order_number", f"cannot be stored: {cause}") from None
+        raise order.rows[0].error("order_number", f"cannot be stored: {cause}") from None
+    times = filter(
+        None, [*map(order.times.get, EVENTS), sale.order.shipped_at, sale.order.delivered_at]
+    )
+    latest = max((at for at in times if at <= order.context.now), default=None)
+    return Checked(sale, so_far.assumed, latest)
 
 
 def all_errors(rows: Sequence[SheetRow], first: Finding) -> list[Finding]:
@@ -111,14 +128,24 @@ def all_errors(rows: Sequence[SheetRow], first: Finding) -> list[Finding]:
     return list(dict.fromkeys(found))
 
 
+def _lacks_items(order: OrderRows, bill: SheetBill) -> bool:
+    if bill.missing:
+        gap = f"{bill.missing} {bill.currency}"
+        advice = "The file may be cut off, so any items that are stored for the order stay"
+        order.warn("subtotal", f"counts items for {gap} that no row has. {advice}")
+    return bool(bill.missing) or order.is_cut_off or (bill.falls_short and not bill.was_edited)
+
+
 def _times(order: OrderRows, stage: str) -> dict[str, datetime | None]:
+    """A date of shipping or delivery that the stage belies was only planned."""
     given = order.times.get
-    shipped = order.past if stage in ("unpaid", "pending", "confirmed") else given
+    has_left = stage not in NOT_SENT and (stage != "cancelled" or order.happened("shipped_at"))
+    delivered = given if stage == "delivered" else order.past
     return {
         "placed_at": given("placed_at") or given("paid_at"),
         "updated_at": given("updated_at"),
-        "shipped_at": shipped("shipped_at") or given("completed_at"),
-        "delivered_at": (given if stage == "delivered" else order.past)("delivered_at"),
+        "shipped_at": given("shipped_at") or given("completed_at") if has_left else None,
+        "delivered_at": delivered("delivered_at") if has_left else None,
     }
 
 
@@ -152,22 +179,6 @@ def _address(order: OrderRows, prefix: str) -> dict[str, str] | None:
     district = "" if row.text("district") in street else row.text("district")
     address["line1"] = f"{district}{street} {row.text('house_number')}"
     return {part: text[:MAX_NAME_LENGTH] for part, text in address.items() if text != "-"}
-
-
-def _currency(order: OrderRows) -> str | None:
-    if code := order.agreed("currency", _currency_in):
-        return code
-    priced = [order.cells[name] for name in SHOW_A_CURRENCY if name in order.cells]
-    signs = (amount.sign for amount in map(read_amount, priced) if amount and amount.sign)
-    sign = next(signs, order.rows[0].table.layout.currency_sign)
-    return currency_of(sign, order.context.currency) if sign else None
-
-
-def _currency_in(row: SheetRow, name: str) -> str | None:
-    code = currency_of(row.text(name), row.table.context.currency)
-    if code is None and row.value(name):
-        raise row.error(name, "is not a currency. Use a code such as EUR")
-    return code
 
 
 def _shipments(order: OrderRows, delivered_at: datetime | None) -> list[dict[str, Any]]:

@@ -1,18 +1,18 @@
 """How far an order in a sheet has got, and how much of it is paid and refunded."""
 
-from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from shopclerk.formats import stages
-from shopclerk.formats.bills import Bill
 from shopclerk.formats.cells import SheetRow
-from shopclerk.formats.sheet_bills import order_amount
+from shopclerk.formats.sheet_bills import SheetBill
+from shopclerk.formats.sheet_payments import SheetPayment
 from shopclerk.formats.sheet_rows import OrderRows
 from shopclerk.formats.vocabulary import key, vocabulary
 from shopclerk.models.imports import SUMMED
 from shopclerk.models.money import ZERO, total
 
 CALLED_OFF = {"cancelled", "refunded"}
+NOT_SENT = {"unpaid", "pending", "confirmed"}
 STAGE_OF_PAYMENT = {"paid": "confirmed", "partly_refunded": "completed"}
 
 
@@ -45,8 +45,15 @@ def stated_stage(order: OrderRows) -> str | None:
     return stages.furthest(*found) if any(found) else None
 
 
-def settle(order: OrderRows, bill: Bill, said: str | None) -> tuple[str, dict[str, Any]]:
-    """The stage that the order is at, all things considered, and its items and amounts."""
+class Settlement(NamedTuple):
+    stage: str
+    """Where the order is, all things considered."""
+    fields: dict[str, Any]
+    """Its items and amounts."""
+    lacks_refunds: bool
+
+
+def settle(order: OrderRows, bill: SheetBill, said: str | None) -> Settlement:
     if said in CALLED_OFF:
         bill.lines = [line._replace(refunded_units=0) for line in bill.lines]
     settled, state, cells = bill.settled(), _payment_state(order), order.cells
@@ -54,33 +61,39 @@ def settle(order: OrderRows, bill: Bill, said: str | None) -> tuple[str, dict[st
         advice = "is not what the items, discount, tax and shipping come to"
         order.warn("total" if "total" in cells else "paid", f"{advice}. Returns get the lower")
     fields = {name: value for name, value in settled.fields.items() if value or name in cells}
-    stage = stages.furthest(said, _implied_stage(order, said))
-    refunded = abs(_amount(order, "refunded") or ZERO)
-    paid = _paid(order, settled.total, refunded, stage, state)
-    if not refunded and "refunded" in (stage, state):
-        refunded = paid
-    elif not refunded and paid:
-        refunded = total([i["line_paid"] for i in fields.get("items", ()) if "refunded_units" in i])
-
-    if state == "partly_refunded" and not refunded:
-        name = "payment_status" if "payment_status" in cells else "status"
-        order.warn(name, "has no amount, so staff decide the order's refunds")
-    elif settled.total or bill.total is not None:
-        fields["payments"] = stages.payments(paid, [(SUMMED, refunded)])
-    elif refunded:
-        fields["payments"] = stages.refund_rows([(SUMMED, refunded)])
     if bill.total is not None:
         fields["grand_total"] = bill.total
-    if paid and "status" not in cells:
+    if not bill.has_prices:
+        fields["has_prices"] = False
+    stage = stages.furthest(said, _implied_stage(order, said))
+    is_due_known = bill.total is not None or (bill.has_prices and not order.is_cut_off)
+    payment = SheetPayment(order, bill.assumed, settled.total if is_due_known else None, state)
+    paid, refunded = payment.paid(said or stage, stage), payment.refunded
+    if paid and not refunded:
+        gone = total([i["line_paid"] for i in fields.get("items", ()) if "refunded_units" in i])
+        refunded = paid if "refunded" in (stage, state) else gone
+        if gone and refunded == gone:
+            bill.assumed.add("line_refunded")
+
+    if lacks_refunds := state == "partly_refunded" and not refunded:
+        name = "payment_status" if "payment_status" in cells else "status"
+        order.warn(name, "has no amount, so staff decide the order's refunds")
+    if paid is None or lacks_refunds:
+        fields["knows_payments"] = False
+        if refunded:
+            fields["payments"] = stages.refund_rows([(SUMMED, refunded)])
+    else:
+        fields["payments"] = stages.payments(paid, [(SUMMED, refunded)])
+    if (paid or state not in (None, "unpaid")) and "status" not in cells:
         stage = stages.furthest(stage, "confirmed")
-    return stages.with_refunds(stage, paid, refunded), fields
-
-
-def _amount(order: OrderRows, name: str) -> Decimal | None:
-    return order_amount(order.rows, name) if name in order.cells else None
+    if state == "refunded" and not paid:
+        stage = stages.furthest(stage, "refunded")
+    return Settlement(stages.with_refunds(stage, paid or ZERO, refunded), fields, lacks_refunds)
 
 
 def _payment_state(order: OrderRows) -> str | None:
+    if order.says_yes("is_refunded"):
+        return "refunded"
     known, words = order.context.payment_statuses, vocabulary()
     written = order.cells.get("payment_status", "")
     word = key(written)
@@ -98,33 +111,18 @@ def _payment_state(order: OrderRows) -> str | None:
 
 
 def _implied_stage(order: OrderRows, said: str | None) -> str | None:
-    """A stated status outweighs a date of shipping or delivery, which may be a planned one."""
-    if order.times.get("cancelled_at"):
+    """What the dates show. "Shipped on" outweighs a status that lags, and "Ship date" does not."""
+    if order.times.get("cancelled_at") or order.says_yes("is_cancelled"):
         return "cancelled"
     if said in (None, "out_for_delivery", "completed") and order.past("delivered_at"):
         return "delivered"
+    if said in NOT_SENT and "fulfilment_status" in order.cells:
+        return None  # A fulfilment that was called off leaves its date behind.
+    if order.happened("delivered_at"):
+        return "delivered"
     if said:
-        return None
+        return "shipped" if order.happened("shipped_at") else None
     if order.past("completed_at"):
         return "completed"
     is_tracked = any(row.value("tracking_number") for row in order.rows)
     return "shipped" if order.past("shipped_at") or is_tracked else None
-
-
-def _paid(
-    order: OrderRows, due: Decimal, refunded: Decimal, stage: str, state: str | None
-) -> Decimal:
-    stated, outstanding = _amount(order, "paid"), _amount(order, "outstanding")
-    if state == "unpaid" or (state is None and stage == "unpaid" and not refunded):
-        return ZERO
-    if stated is not None and (stated or refunded or state != "paid"):
-        # Marketplaces give what is left of the payment after its refunds.
-        is_net = stated < refunded or stated + refunded == due
-        return stated + refunded if is_net else stated
-    if state == "partly_paid" or (state is None and outstanding):
-        return ZERO if outstanding is None else max(due - outstanding, ZERO)
-    if state or refunded:
-        return due
-    method = order.cells.get("payment_method", "")
-    has_date = order.times.get("paid_at") and key(method) not in vocabulary().cash_on_delivery
-    return due if has_date or stages.is_paid_by(stage, method) else ZERO

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from shopclerk.formats.cells import Table
+from shopclerk.formats.cut_off import ends_with_line_break, whole_rows
 from shopclerk.formats.intake import Intake
 from shopclerk.formats.layout import chosen_columns, find_layout, rate_header
 from shopclerk.formats.shop_file import first_character
@@ -20,6 +21,10 @@ HEADER_SEARCH_ROWS = 200
 NO_HEADER = (
     "No row names a column of order numbers beside other columns of an order. "
     "Name it with --column 'HEADING=order_number'."
+)
+LOOK_ALIKE = (
+    "The column {heading!r} is not read, since it may not mean {field}. "
+    "If it does, set --column '{heading}={field}'."
 )
 MARKUP = "It is a web page or XML, whatever its name. Open it in a spreadsheet and save it as XLSX."
 
@@ -47,8 +52,13 @@ def find_tables(
         fields = {at: name.partition("#")[0] for name, at in table.layout.columns.items()}
         headings = enumerate(map(text, table.layout.header))
         intake.columns |= {name: fields.get(at, "") for at, name in headings if name}
+        for heading, field in table.layout.look_alikes.items():
+            message = LOOK_ALIKE.format(heading=heading, field=field)
+            intake.warnings.add(Finding(message=message, sheet=table.name))
     for name in chosen.keys() - set(map(key, intake.columns)):
         intake.warnings.add(Finding(message=f"--column names {name!r}, which is absent."))
+    if not (sheets[0].name or ends_with_line_break(file)):
+        return [(table, whole_rows(table, rows, intake.warnings.add)) for table, rows in found]
     return found
 
 
@@ -61,6 +71,7 @@ def settle_habits(tables: Sequence[Table], options: ImportOptions) -> None:
         marks = shown & {"point", "comma"} or {usual.get("decimal")}
         table.dates = options.dates or (dates.pop() if len(dates) == 1 else None)
         table.decimal = options.decimal or (marks.pop() if len(marks) == 1 else None)
+        table.has_thousandths |= options.decimal is not None
         table.reports_delivery |= table.layout.has("delivered_at")
 
 

@@ -6,13 +6,15 @@ import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from shopclerk.settings import DATA
 
-HINT_RANK = 1000
+PATTERN_RANK = 1000
 TICKS = "✓✔☑✅√"
 CROSSES = "✗✘✕✖❌☐×"
+
+Qualifier = Literal["plain", "with_tax", "without_tax", "planned", "whole_order"]
 
 _SPELT_OUT = str.maketrans({"#": "no", "°": "o", "%": "percent"})
 _WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
@@ -46,11 +48,15 @@ class Vocabulary:
                     for spelling in _spellings(name):
                         self.columns[spelling].append(Meaning(field, rank, language))
         self.fields = list(dict.fromkeys(f for w in self.languages.values() for f in w["columns"]))
-        self.hints = [
-            (re.compile(pattern), Meaning(field, HINT_RANK, language))
+        self.patterns = [
+            (re.compile(pattern), Meaning(field, PATTERN_RANK, language))
             for language, words in self.languages.items()
-            for field, pattern in words["hints"].items()
+            for field, pattern in words["patterns"].items()
         ]
+        qualifiers = [words["qualifiers"] for words in self.languages.values()]
+        self.qualifiers: dict[Qualifier, re.Pattern[str]] = {
+            kind: re.compile("|".join(each[kind] for each in qualifiers)) for kind in qualifiers[0]
+        }
         self.statuses = self._meanings("statuses")
         self.payment_statuses = self._meanings("payment_statuses")
         self._answers = dict.fromkeys([*self._words("yes"), *TICKS], True)
