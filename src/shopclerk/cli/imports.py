@@ -1,8 +1,9 @@
 """`shopclerk import`"""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -48,6 +49,7 @@ def import_files(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Take a record even if it looks older than ours.")
     ] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask before overwriting.")] = False,
 ) -> None:
     """Insert or update customers, products and orders. An error in any file changes nothing."""
     options = ImportOptions.typed(
@@ -66,10 +68,16 @@ def import_files(
             intakes = [
                 checked.enter_context(imports.check(OPERATOR, f, options, show)) for f in files
             ]
+        named = [] if dry_run else [o for i in intakes for o in imports.replaced_by(OPERATOR, i)]
+        if named:
+            print("\n  ".join(_replacing(named)), flush=True)
+            if sys.stdin.isatty() and not yes:
+                typer.confirm("Replace them?", abort=True, err=True)
         for intake in intakes:
             with _progress() as show:
                 report = imports.take(OPERATOR, intake, show, dry_run=dry_run)
-            print("\n  ".join(_describe(intake, report, dry_run)))
+            unnamed = tuple(filterfalse(set(named).__contains__, report.replaced_orders))
+            print("\n  ".join(_describe(intake, report.but(replaced_orders=unnamed), dry_run)))
     if dry_run:
         print("This was a dry run, so nothing changed.")
 
@@ -79,14 +87,18 @@ def _describe(intake: "Intake", report: Imported, dry_run: bool) -> Iterator[str
         f"{intake.name}: {report.customers} customers, {report.products} products, "
         f"{report.orders} orders"
     )
+    if report.why_no_orders:
+        yield report.why_no_orders
     if report.orders:
         unchanged = report.orders - report.new_orders - report.changed_orders
         yield f"{report.new_orders} new, {report.changed_orders} changed, {unchanged} unchanged"
     if report.outdated_orders:
         yield (
-            f"{report.outdated_orders} more were left out, being older than those stored. "
+            f"{report.outdated_orders} order(s) were left out, being older than those stored. "
             "--overwrite takes them."
         )
+    if report.replaced_orders:
+        yield from _replacing(report.replaced_orders)
     if dry_run:
         yield from (f"  {change}" for change in report.changes[:CHANGES_SHOWN])
         if (more := report.new_orders + report.changed_orders - CHANGES_SHOWN) > 0:
@@ -97,7 +109,13 @@ def _describe(intake: "Intake", report: Imported, dry_run: bool) -> Iterator[str
     if unread and (dry_run or intake.platform is None):
         yield f"Not read (see --column): {', '.join(unread)}"
     yield from (f"Warning: {warning}" for warning in report.warnings)
+    yield from (f"Assumed: {assumption}" for assumption in intake.assumptions)
     yield from intake.notes
+
+
+def _replacing(orders: Sequence[str]) -> Iterator[str]:
+    yield f"--overwrite replaces {len(orders):,} stored order(s):"
+    yield from (f"  {order}" for order in orders)
 
 
 @contextmanager

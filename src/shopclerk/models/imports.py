@@ -158,3 +158,21 @@ class Imported(Value):
         default=(), description="Each stored order that only overwriting changes, and how."
     )
     warnings: tuple[str, ...] = ()
+    why_no_orders: str | None = Field(default=None, description="Set if no order came in.")
+
+    def explained(self, offered: int, drafts: int = 0) -> Self:
+        """With the reason, if none of the orders that were offered came in."""
+        if self.orders or (not offered and not drafts and (self.customers or self.products)):
+            return self
+        counts = {
+            "older than what is stored": self.outdated_orders,
+            "left out, as the warnings say": offered - self.outdated_orders,
+            "still in draft": drafts,
+        }
+        reasons = [
+            f"{count:,} {'is' if count == 1 else 'are'} {reason}"
+            for reason, count in counts.items()
+            if count
+        ]
+        why = "; ".join(reasons) or "there is none to read"
+        return self.but(why_no_orders=f"No order came in: {why}.")

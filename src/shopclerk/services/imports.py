@@ -55,7 +55,7 @@ class Imports:
         if shop_file.orders and not dry_run:
             with self._database.write() as connection:
                 shop.note_push(connection, now)
-        return filing.report()
+        return filing.report().explained(len(shop_file.orders))
 
     @contextmanager
     def check(
@@ -67,7 +67,7 @@ class Imports:
         name: str | None = None,
     ) -> Iterator[Intake]:
         """Reads a whole file and changes nothing. Raises BadFile with all its errors."""
-        caller.require(Role.SHOP, Role.STAFF)
+        _require_right(caller, options.overwrite)
         with closing(Intake(name or str(file), self._clock(), options.overwrite)) as intake:
             try:
                 self._read(file, intake, options, on_progress)
@@ -79,6 +79,10 @@ class Imports:
                 raise BadFile(intake.name, intake.errors)
             yield intake
 
+    def replaced_by(self, caller: Caller, intake: Intake) -> tuple[str, ...]:
+        """The stored orders that taking the file would overwrite, for a person to see first."""
+        return self.take(caller, intake, dry_run=True).replaced_orders if intake.overwrite else ()
+
     def take(
         self,
         caller: Caller,
@@ -87,7 +91,7 @@ class Imports:
         *,
         dry_run: bool = False,
     ) -> Imported:
-        caller.require(Role.SHOP, Role.STAFF)
+        _require_right(caller, intake.overwrite)
         source = Source(
             intake.exported_at, intake.is_shop_file, intake.latest_time, intake.overwrite
         )
@@ -105,7 +109,7 @@ class Imports:
             dry_run,
             lambda done: on_progress(doing, done, intake.sales.count),
         )
-        report = filing.report()
+        report = filing.report().explained(intake.sales.count, intake.drafts)
         return report.but(warnings=(*intake.warnings.lines(), *report.warnings))
 
     def _read(
@@ -141,6 +145,12 @@ class Imports:
                 free_until = time.monotonic() + _pause_after(time.monotonic() - began)
             done += len(batch)
             on_done(done)
+
+
+def _require_right(caller: Caller, overwrite: bool) -> None:
+    caller.require(Role.SHOP, Role.STAFF)
+    if overwrite:
+        caller.require_staff_admin()
 
 
 def _pause_after(seconds: float) -> float:

@@ -1,7 +1,8 @@
 """Uploading an order export or sheet, to check it or to import it."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import Any, BinaryIO
@@ -37,15 +38,24 @@ def upload(visit: TheVisit, form: TheForm) -> Response:
         typed.get("statuses", "").splitlines(),
         **{name: typed.get(name) for name in OPTIONS},
     )
-    imports, dry_run = visit.services.imports, typed.get("action") != "import"
+    imports, action = visit.services.imports, typed.get("action", "check")
     with TemporaryDirectory() as folder:
         copy = _save(file.file, file.filename, Path(folder))
         try:
             with imports.check(visit.caller, copy, options, name=file.filename) as intake:
+                dry_run = action == "check" or action != _action_for(
+                    imports.replaced_by(visit.caller, intake)
+                )
                 report = imports.take(visit.caller, intake, dry_run=dry_run)
         except BadFile as bad:
             return _render(visit, typed, name=file.filename, errors=bad.errors)
-    return _render(visit, typed, intake=intake, report=report, dry_run=dry_run)
+    go_ahead = _action_for(report.replaced_orders)
+    return _render(visit, typed, intake=intake, report=report, dry_run=dry_run, go_ahead=go_ahead)
+
+
+def _action_for(replaced: Sequence[str]) -> str:
+    """Orders are replaced only by the button that stands under a list of just those orders."""
+    return f"replace-{sha256(repr(replaced).encode()).hexdigest()}" if replaced else "import"
 
 
 def _save(upload: BinaryIO, name: str, folder: Path) -> Path:
