@@ -118,6 +118,8 @@ def test_details_are_masked_in_the_message_after_the_number(typed):
         "+4222222222222",
         "+42 222 2222 2222",
         "orders 4001, 4002, 4003, 4016",
+        "4915112345674",
+        "sizes 40 41 42 43 44 45 46 47",
         "24.12.2026 - 27.12.2028",
         "I paid by card for order 1234567890123456",
         "The coupon expires 03/29",

@@ -11,8 +11,9 @@ from shopclerk.models.secret_words import LATIN, LINK, IsKnown, any_word
 SHORTEST, LONGEST = 13, 19
 LOOKED_BACK = 60
 # The first digits and the lengths of Visa, Mastercard and Mir, Amex, Diners, and all the others.
+# Thirteen digits that start with 49 are a German phone number.
 _ISSUED = re.compile(
-    r"4\d{12}(?:\d{3}){0,2}|(?:5[1-5]|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}(?:\d\d)?"
+    r"4[0-8]\d{11}|4\d{15}(?:\d{3})?|(?:5[1-5]|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}(?:\d\d)?"
     r"|(?:35|5[06-8]|6\d|8[12])\d{14,17}|9792\d{12}"
 )
 _PRINTED = {(4, 6, 4), (4, 6, 5), (8, 8), (6, 13), *((4, 4, 4, last) for last in range(1, 8))} | {
@@ -106,8 +107,9 @@ class _Number:
         if is_unbroken:
             is_in_a_code = _CODE_BEFORE.search(before) or _CODE_AFTER.match(self.text, self.end)
             return not (is_called_other or is_in_a_code)
-        is_regular = self.is_whole and len(self.gaps) == 1 and not is_called_other
-        return (is_printed or is_regular) and not self._is_a_list
+        if is_printed:
+            return not (is_called_other and self.gaps == {","})
+        return self.is_whole and len(self.gaps) == 1 and not (is_called_other or self._is_a_list)
 
     @property
     def _is_a_list(self) -> bool:

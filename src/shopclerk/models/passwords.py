@@ -41,8 +41,12 @@ _MAY_GIVE = re.compile(
     r"|@\S+ \S{1,3} "  # "… are kim@example.org and …"
 )
 _GIVEN_BEFORE = re.compile(rf"(?<![^\s{HAN}，。])({_TOKEN}),?\s*{any_word('is_my')}\s*$")
-_AFTER_OTHER = re.compile(rf"{any_word('reference', 'other')}\W*$")
-_AFTER_LOST = re.compile(rf"{any_word('lost')} ?$")
+_AFTER_OTHER = re.compile(rf"{any_word('reference', 'other')}\W*(?:{any_word('is')}\W*)?$")
+_AFTER_ABOUT = re.compile(rf"{any_word('about')} ?$")
+_AFTER_SET = re.compile(rf"{any_word('set')} $")
+_SET_TO = re.compile(rf" {any_word('becomes')} (?=[^\s.,!?]+(?:[.,!?]|$))")
+# With a small letter, unlike most order numbers.
+_STRONG = re.compile(r"(?<![^\s,(])(?=\S*[a-z])(?=\S*\d)[!-~]{6}")
 _AFTER_LOGIN = re.compile(rf"(?:{any_word('other')}:? (?P<name>[^\s,]+)|@[^\s,]+),? $")
 _QUOTED = re.compile(r"[\"'`“„‘‚«「『]([^\n]{1,100}?)[\"'`”“’‘»」』](?![A-Za-z\d])")
 _WORD = re.compile(rf"[^\S\n]*({_TOKEN})")
@@ -68,12 +72,19 @@ def mask_passwords(text: str, is_known: IsKnown = nothing_is_known) -> str:
 
 def _given_near(text: str, name: re.Match[str]) -> Iterator[Span]:
     since, after, reach = max(name.start() - REACH, 0), name.end(), name.end() + REACH
+    is_subject = not _AFTER_ABOUT.search(text, since, name.start())
     if gives := _GIVES.match(text, after, reach):
-        yield from _value(text, gives.end(), is_sure=not _is_about_other(gives))
-    elif not _AFTER_LOST.search(text, since, name.start()):
+        is_sure = is_subject and not _is_about_other(gives)
+        yield from _value(text, gives.end(), is_sure=is_sure)
+    elif _AFTER_SET.search(text, since, name.start()) and (set_to := _SET_TO.match(text, after)):
+        yield from _value(text, set_to.end(), is_sure=True)
+    elif is_subject:
         login = _AFTER_LOGIN.search(text, since, name.start())
         is_pair = bool(login and not _is_small(login["name"] or "@"))
         yield from _value(text, after + text.startswith(",", after), is_sure=is_pair, is_near=True)
+    for strong in _STRONG.finditer(text, after, reach) if is_subject else ():
+        if not _AFTER_OTHER.search(text, after, strong.start()):
+            yield from _value(text, strong.start())
     for may_give in _MAY_GIVE.finditer(text, after, reach):
         if not may_give["other"]:
             yield from _value(text, may_give.end())

@@ -28,7 +28,8 @@ def add_one_within(connection: Connection, measure: Measure, day: date, limit: i
         tallies.c.name == measure, tallies.c.day == day, tallies.c.amount < limit
     )
     one_more = has_room.values(amount=tallies.c.amount + 1)
-    return connection.scalar(one_more.returning(tallies.c.amount))
+    total: int | None = connection.scalar(one_more.returning(tallies.c.amount))
+    return total
 
 
 def totals(

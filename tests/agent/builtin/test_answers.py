@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.shops import tools_used
+from tests.support.small_shop import order
 
 
 @pytest.mark.parametrize(
@@ -152,3 +153,17 @@ def test_products_that_share_a_name_are_all_offered(open_shop, start):
     reply = start(demo=False).chat("ann").say("How much is the teapot?")["reply"]
 
     assert all(part in reply for part in ("(glass)", "$18.00", "(iron)", "$47.00"))
+
+
+def test_ordered_items_that_share_a_name_and_a_colour_are_both_offered(open_shop, start):
+    ids = ("glass", "iron")
+    variants = {id_: {"id": id_, "options": {"colour": "green"}, "price": "18.00"} for id_ in ids}
+    items = [{"variant_id": id_, "name": "Teapot", "quantity": 1, "price": "18.00"} for id_ in ids]
+    open_shop().push(
+        order("delivered", items, id="A1001"),
+        products=[{"id": f"p-{id_}", "name": "Teapot", "variants": [variants[id_]]} for id_ in ids],
+    )
+
+    answer = start(demo=False).chat("ann").say("I want to return the teapot from order A1001")
+
+    assert answer["choices"] == ["Teapot (glass)", "Teapot (iron)"]

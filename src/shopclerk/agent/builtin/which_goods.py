@@ -84,12 +84,14 @@ def _one_thing(slots: Slots, text: Text, lots: Sequence[Lot]) -> list[str]:
 
 
 def _labels(slots: Slots, lots: Sequence[Lot]) -> dict[str, str]:
+    """Items of one name are told apart by their variants, or else by their ids."""
     names = {lot.variant_id: lot.name for lot in lots}
-    repeated = [name for name, count in Counter(names.values()).items() if count > 1]
-    return {
-        f"{name} ({_variant(slots, id_) or id_})" if name in repeated else name: id_
-        for id_, name in names.items()
-    }
+    labels = dict(names)
+    for detail in (lambda id_: _variant(slots, id_) or id_, str):
+        counts = Counter(labels.values())
+        repeated = [id_ for id_, label in labels.items() if counts[label] > 1]
+        labels |= {id_: f"{names[id_]} ({detail(id_)})" for id_ in repeated}
+    return {label: id_ for id_, label in labels.items()}
 
 
 def _variant(slots: Slots, variant_id: str) -> Variant | None:
