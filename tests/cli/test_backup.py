@@ -93,7 +93,11 @@ def test_restore_brings_back_every_row_and_file(
 
     assert (status, "orders 1," in out) == (0, True)
     with closing(Database(database_url or new_home / DATABASE)) as restored:
-        assert every_row(restored) == every_row(backed_up.clerk.database)
+        after, before = every_row(restored), every_row(backed_up.clerk.database)
+    # The restore notes itself in these two.
+    for name in ("alerts", "marks"):
+        assert set(after.pop(name)) > set(before.pop(name))
+    assert after == before
     for name in ("shop.toml", *FILES):
         assert (new_home / name).read_bytes() == (home / name).read_bytes()
 

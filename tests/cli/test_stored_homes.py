@@ -29,7 +29,7 @@ def new_home(tmp_path, configure, home):
 
 @pytest.fixture
 def check_whole(stored, new_home, start, backend, clock, shopclerk):
-    def check_whole(**settings):
+    def check_whole(is_restored=False, **settings):
         known = json.loads((stored / "known.json").read_text())
         clock.ahead = MADE_AT - utc_now()
         shop = start(False, home=new_home, identity_secret=None, **backend.settings, **settings)
@@ -53,6 +53,10 @@ def check_whole(stored, new_home, start, backend, clock, shopclerk):
         assert ticket["customer_id"] == "bob"
         assert bob.messages()[-1]["text"] == "Sam here. How can I help?"
         assert bob.say("Thank you")["mode"] == "human"
+        deliveries = staff.get("/api/staff/outbox?status=held").json()["deliveries"]
+        assert bool(deliveries) == is_restored
+        for each in deliveries:
+            staff.post(f"/api/staff/outbox/{each['id']}/retry")
         waiting = {"action.done", "ticket.opened"}
         eventually(lambda: waiting <= {event["type"] for _, event in backend.calls})
 
@@ -81,7 +85,7 @@ def test_stored_backup_is_restored_whole(stored, check_whole, shopclerk, configu
 
     assert shopclerk("restore", stored / "backup.zip")[0] == 0
 
-    check_whole(database_url=database_url)
+    check_whole(is_restored=True, database_url=database_url)
 
 
 def test_home_of_a_newer_version_is_refused_and_left_as_it_is(stored, new_home, shopclerk):

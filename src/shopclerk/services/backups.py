@@ -18,6 +18,7 @@ from sqlalchemy.exc import DBAPIError
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import BadInput, BadSetting, Unavailable
 from shopclerk.models.value import Clock, Moment, Value
+from shopclerk.services.restoring import Checklist, hold_for_checking
 from shopclerk.store import copying
 from shopclerk.store.database import Database, lock
 
@@ -63,20 +64,22 @@ class Backups:
             raise BadInput(f"{file} was not written: {error.strerror}.") from None
         return manifest
 
-    def restore(self, caller: Caller, file: Path) -> Manifest:
+    def restore(self, caller: Caller, file: Path) -> tuple[Manifest, Checklist]:
         caller.require_staff_admin()
         try:
             with TemporaryDirectory(prefix=".restore-", dir=self._home) as folder:
                 manifest = _unpack(file, Path(folder))
                 with closing(Database(Path(folder, DATABASE))) as source:
                     _bring_up_to_date(source, file, manifest)
+                    with source.write() as connection:
+                        checklist = hold_for_checking(connection, manifest.made_at, self._clock())
                     self._take_over(source, Path(folder), manifest)
         except OSError as error:
             raise BadInput(f"Nothing was restored. {error.filename}: {error.strerror}.") from None
         except DBAPIError as error:
             cause = str(error.orig).partition("\n")[0]
             raise BadInput(f"Nothing was restored. The database says: {cause}") from None
-        return manifest
+        return manifest, checklist
 
     def _copy_database(self, file: Path) -> dict[str, int]:
         with closing(Database(file)) as copy:

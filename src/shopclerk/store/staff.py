@@ -67,6 +67,10 @@ def end_sessions_of(connection: Connection, name: str) -> None:
     )
 
 
+def end_all_sessions(connection: Connection) -> None:
+    connection.execute(delete(staff_sessions))
+
+
 def drop_expired_sessions(connection: Connection, now: datetime) -> None:
     connection.execute(delete(staff_sessions).where(staff_sessions.c.expires_at <= now))
 
