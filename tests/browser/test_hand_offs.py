@@ -96,9 +96,33 @@ def test_hidden_tab_leaves_a_staff_reply_to_be_mailed(go_live, visit, mailbox, c
     clock.advance(minutes=1)
 
     eventually(lambda: any("still there" in each.get_content() for each in mailbox.letters))
-    expect(chat.said).to_have_count(0)
-    chat.page.evaluate(HIDE, False)
+    with chat.page.expect_response("**/seen*"):
+        chat.page.evaluate(HIDE, False)
     expect(chat.staff_replies).to_have_count(1)
+
+
+def test_only_what_an_open_widget_has_shown_is_not_mailed(go_live, browse, mailbox, clock):
+    maria = Maria(go_live(**mailbox.settings))
+    widget = browse().open()
+    widget.say(ASK)
+    widget.say("ann@example.com")
+
+    with widget.page.expect_response("**/seen*"):
+        maria.reply("# 4711 is 20*35*60 cm\n  and  light")
+    assert widget.staff_replies.locator(".prose").inner_text().splitlines() == [
+        "# 4711 is 20*35*60 cm",
+        "  and  light",
+    ]
+    widget.button("Close the chat").click()
+    expect(widget.panel).to_be_hidden()
+    maria.reply("Are you still there?")
+    expect(widget.badge).to_have_text("1")
+    clock.advance(minutes=1)
+
+    [letter] = eventually(lambda: mailbox.letters)
+    assert letter.get_content().startswith("Are you still there?")
+    with widget.page.expect_response("**/seen*"):
+        widget.open()
 
 
 def test_tab_hangs_up_when_hidden_and_catches_up_when_shown(chat, maria):

@@ -61,6 +61,7 @@ API = {
     "PUT /api/chat/session/{conversation_id}/messages/{message_id}/rating": may(
         OWNER_OR_KEYS, json={"rating": "up"}
     ),
+    "PUT /api/chat/session/{conversation_id}/seen": may(OWNER_OR_KEYS, json={"message_id": 1}),
     "GET /api/actions/{action_id}": may(OWNER_OR_KEYS),
     "POST /api/actions/{action_id}/confirm": may(OWNER_OR_KEYS),
     "POST /api/actions/{action_id}/decline": may(OWNER_OR_KEYS),

@@ -1,7 +1,7 @@
 """The shop's own customers, products and orders."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from statistics import multimode
 from typing import Any
 
@@ -21,21 +21,19 @@ from shopclerk.models.emails import normal_email
 from shopclerk.models.fields import folded
 from shopclerk.models.imports import DumpedOrder
 from shopclerk.models.shop import Customer, Order, Product
-from shopclerk.store import marks, names
+from shopclerk.store import marks, names, receipts
 from shopclerk.store.columns import Dumped, many
-from shopclerk.store.database import insert_if_new, lock, upsert
+from shopclerk.store.database import lock, upsert
 from shopclerk.store.tables import (
     customers,
     orders,
     parcels,
     products,
-    receipts,
     variants,
 )
 
 CURRENCY_SAMPLE = 200
 LAST_PUSH = "last_push"
-RECEIPTS_LAST = timedelta(days=7)
 
 
 def lock_records(connection: Connection, *, shared: bool = False) -> None:
@@ -95,11 +93,10 @@ def note_unchanged(connection: Connection, order_ids: Collection[str], at: datet
 
 
 def is_new_delivery(connection: Connection, delivery_id: str, now: datetime) -> bool:
-    """Notes a platform's webhook, and forgets those that are too old to be sent again."""
-    connection.execute(delete(receipts).where(receipts.c.received_at < now - RECEIPTS_LAST))
-    if connection.scalar(select(receipts.c.id).where(receipts.c.id == delivery_id)):
+    """Notes a platform's webhook."""
+    if receipts.taken_at(connection, delivery_id, now):
         return False
-    insert_if_new(connection, receipts, id=delivery_id, received_at=now)
+    receipts.add(connection, delivery_id, now)
     return True
 
 

@@ -153,3 +153,15 @@ def test_e_mail_that_was_refused_shows_beside_its_ticket_and_conversation(
         assert text_of(page, ".letters a") == "To ann@example.com"
         assert "550. Looks like spam" in text_of(page, ".letters")
     assert "550. Looks like spam" in text_of(desk.get("/staff/todo/outbox"))
+
+
+def test_answer_that_is_sent_twice_is_stored_and_mailed_once(desk, called):
+    page = ticket_page(desk, called)
+    desk.submit(page, "Add to the timeline only", text="A new one is coming.")
+
+    for _ in range(2):
+        after = desk.submit(page, "Send by e-mail", text="A new one is coming.")
+    desk.post(f"{page.url.path}/answer", text="A new one is coming.")
+
+    assert text_of(after, "#timeline").count("A new one is coming.") == 2
+    assert len(page_of(ticket_page(desk, called)).select(".letters li")) == 1

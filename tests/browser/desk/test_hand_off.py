@@ -117,3 +117,29 @@ def test_note_outlives_its_session_and_stays_a_note(talk, clock):
     press(desk, "Add note")
 
     expect(said(desk, "note")).to_have_text("Not for the customer.")
+
+
+@pytest.mark.parametrize("reloads", [False, True])
+def test_reply_whose_answer_was_lost_is_stored_once(talk, reloads):
+    chat, desk = talk
+
+    def lose_the_answer(route):
+        route.fetch()
+        route.fulfill(status=408)
+
+    desk.route("**/write", lose_the_answer, times=1)
+    box_of(desk).fill("Yes.")
+    box_of(desk).press("Enter")
+    expect(desk.get_by_role("alert")).to_contain_text("408")
+    chat.say("Thank you")
+    if reloads:
+        desk.reload()
+        expect(box_of(desk)).to_have_value("Yes.")
+
+    box_of(desk).press("Enter")
+    expect(box_of(desk)).to_be_empty()
+    assert [each["role"] for each in chat.messages()].count("staff") == 1
+
+    box_of(desk).fill("Yes.")
+    box_of(desk).press("Enter")
+    expect(said(desk, "staff")).to_have_count(2)

@@ -2,7 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.hand_offs import PERSON, Staff, notices
 from tests.support.serving import eventually
-from tests.support.shops import bearer, events_of, token_for
+from tests.support.shops import bearer, events_of
+
+
+def mark_seen(chat, message_id, headers):
+    url = f"/api/chat/session/{chat.conversation_id}/seen"
+    chat.http.put(url, json={"message_id": message_id}, headers=headers).raise_for_status()
 
 
 def test_reply_silences_the_agent_until_staff_hand_back(staffed, database_url):
@@ -94,20 +99,35 @@ def test_reply_reaches_an_open_page_and_is_mailed_only_to_someone_who_left(
         staff.do("reply", chat, "Seen <b>here</b>")
         event, message = next(stream)
         assert next(stream) == ("hand_off", {"hand_off": "claimed"})
-        owner = shop.clerk.services.access.identify(token_for("ann"))
-        eventually(
-            lambda: shop.clerk.services.conversations.get(owner, chat.conversation_id).seen_through
-        )
+    mark_seen(chat, message["id"] + 1000, chat.headers)
     assert (event, message["role"], message["author"]) == ("message", "staff", "test-staff")
     assert "<b>" not in message["html"]
 
     staff.do("reply", chat, "After you left")
-    staff.do("reply", chat, "And one more thing")
-    shop.http.get(f"/api/chat/session/{chat.conversation_id}", headers=staff.headers)
+    last = staff.do("reply", chat, "And one more thing")
+    mark_seen(chat, last["id"], staff.headers)
     clock.advance(minutes=11)
 
     (letter,) = eventually(lambda: letters_to("ann@example.com"))
     assert letter.get_content().splitlines()[:3] == ["After you left", "", "And one more thing"]
+
+
+def test_reply_that_was_only_streamed_or_fetched_is_mailed(staffed, letters_to, clock):
+    shop = staffed(staff="mail_after_seconds = 600")
+    chat = shop.chat("ann")
+    chat.say(PERSON)
+    url = f"/api/chat/session/{chat.conversation_id}/events"
+
+    with shop.http.stream("GET", url, headers=chat.headers) as response:
+        Staff(shop).do("reply", chat, "Is anyone there?")
+        stream = events_of(response)
+        next(data for event, data in stream if event == "message")
+        assert chat.messages()[-1]["text"] == "Is anyone there?"
+        clock.advance(minutes=11)
+
+        (letter,) = eventually(lambda: letters_to("ann@example.com"))
+
+    assert "Is anyone there?" in letter.get_content()
 
 
 def test_guest_is_asked_for_an_address_and_gets_the_reply_there(staffed, letters_to):

@@ -9,13 +9,15 @@ from fastapi.responses import Response
 from shopclerk.app.desk.customers import Dossier
 from shopclerk.app.desk.paging import PAGE_SIZE, Paged, PageNumber, Search
 from shopclerk.app.desk.visit import Entry, TheVisit, Visit, asks_the_model
-from shopclerk.app.markup import to_html
+from shopclerk.app.desk.writing import TheWritten
+from shopclerk.app.markup import message_html, to_plain_text
 from shopclerk.models.action import Stage
-from shopclerk.models.conversation import Message, MessageText, Outcome
+from shopclerk.models.conversation import Message, Outcome
 from shopclerk.models.fields import Id
 from shopclerk.models.inbox import InboxFilter, Thread, View
 from shopclerk.models.intent import Intent
 from shopclerk.models.shop import Order
+from shopclerk.models.value import new_id
 
 MESSAGES_AT_FIRST = 100
 MAX_MESSAGES = 5000
@@ -68,7 +70,8 @@ def conversation(
         dossier=Dossier.of(visit, customer_id, ORDERS_BESIDE) if customer_id else None,
         guests_orders=[] if customer_id else _order_of_guest(visit, thread),
         larger_limit=min(limit * 5, MAX_MESSAGES) if may_have_earlier else None,
-        to_html=to_html,
+        draft_id=new_id("draft"),
+        message_html=message_html,
     )
 
 
@@ -77,17 +80,18 @@ def write(
     visit: TheVisit,
     conversation_id: Id,
     kind: Annotated[Literal["reply", "note"], Form()],
-    text: Annotated[MessageText, Form()],
+    written: TheWritten,
 ) -> Response:
     services = visit.services
     add = services.attendance.reply if kind == "reply" else services.inbox.add_note
-    add(visit.caller, conversation_id, text)
+    add(visit.caller, conversation_id, written.text, written.key)
     return _back_to(visit, conversation_id)
 
 
 @router.post("/{conversation_id}/draft", dependencies=[Depends(asks_the_model)])
 async def draft(visit: TheVisit, conversation_id: Id) -> dict[str, str]:
-    return {"text": await visit.clerk.assistant.draft(visit.caller, conversation_id)}
+    suggested = await visit.clerk.assistant.draft(visit.caller, conversation_id)
+    return {"text": to_plain_text(suggested)}
 
 
 @router.post("/{conversation_id}/release")

@@ -1,14 +1,14 @@
 """The list of tickets, and a ticket's page."""
 
 from functools import partial
-from typing import Annotated, Literal
+from typing import Literal
 
-from fastapi import APIRouter, Form
+from fastapi import APIRouter
 from fastapi.responses import Response
 
 from shopclerk.app.desk.paging import PageNumber, Search, paged
 from shopclerk.app.desk.visit import Entry, TheForm, TheVisit, Visit
-from shopclerk.models.conversation import MessageText
+from shopclerk.app.desk.writing import TheWritten
 from shopclerk.models.fields import Id
 from shopclerk.models.ticket import (
     Priority,
@@ -18,6 +18,7 @@ from shopclerk.models.ticket import (
     TicketStatus,
     TicketTopic,
 )
+from shopclerk.models.value import new_id
 
 UNRESOLVED = (TicketStatus.OPEN, TicketStatus.IN_PROGRESS)
 VIEWS = {
@@ -66,6 +67,7 @@ def ticket_page(visit: TheVisit, ticket_id: Id) -> Response:
     return visit.render(
         "ticket.html",
         ticket=ticket,
+        draft_id=new_id("draft"),
         customer=visit.customer(ticket.customer_id),
         choices={"status": TicketStatus, "priority": Priority, "topic": TicketTopic},
         assignees=_assignees(visit, ticket.assignee),
@@ -84,8 +86,10 @@ def change(visit: TheVisit, ticket_id: Id, form: TheForm) -> Response:
 
 
 @router.post("/{ticket_id}/answer")
-def answer(visit: TheVisit, ticket_id: Id, text: Annotated[MessageText, Form()]) -> Response:
-    ticket = visit.services.attendance.answer_ticket(visit.caller, ticket_id, text)
+def answer(visit: TheVisit, ticket_id: Id, written: TheWritten) -> Response:
+    ticket = visit.services.attendance.answer_ticket(
+        visit.caller, ticket_id, written.text, written.key
+    )
     if visit.services.outbox.sends_mail:
         return _back_to(visit, ticket, f"The e-mail to {ticket.email} is queued.")
     unsent = "Added to the timeline. With no mail server, the e-mail stays in the outbox."
@@ -93,9 +97,9 @@ def answer(visit: TheVisit, ticket_id: Id, text: Annotated[MessageText, Form()])
 
 
 @router.post("/{ticket_id}/note")
-def note(visit: TheVisit, ticket_id: Id, text: Annotated[MessageText, Form()]) -> Response:
+def note(visit: TheVisit, ticket_id: Id, written: TheWritten) -> Response:
     ticket = visit.services.attendance.update_ticket(
-        visit.caller, ticket_id, TicketChange(note=text)
+        visit.caller, ticket_id, TicketChange(note=written.text), written.key
     )
     return _back_to(visit, ticket, "Added to the timeline.")
 

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Header, Query
 from pydantic import Field
 
 from shopclerk.app.dependencies import (
@@ -14,6 +14,7 @@ from shopclerk.app.dependencies import (
     TheCredentials,
     TheServices,
 )
+from shopclerk.app.markup import to_plain_text
 from shopclerk.models.conversation import Message, MessageText, Outcome
 from shopclerk.models.fields import Id, Line
 from shopclerk.models.hand_off import HandOff, Note
@@ -24,6 +25,11 @@ from shopclerk.models.value import Value
 from shopclerk.tools.look_up import TicketList
 
 router = APIRouter(prefix="/staff", tags=["inbox"])
+
+IdempotencyKey = Annotated[
+    str | None,
+    Header(min_length=1, max_length=255, description="A retry with the same key adds nothing."),
+]
 
 
 class Words(Value):
@@ -58,9 +64,15 @@ def read_conversation(
 
 
 @router.post("/conversations/{conversation_id}/reply")
-def reply(conversation_id: Id, body: Words, caller: TheCaller, services: TheServices) -> Message:
+def reply(
+    conversation_id: Id,
+    body: Words,
+    caller: TheCaller,
+    services: TheServices,
+    idempotency_key: IdempotencyKey = None,
+) -> Message:
     """Claims the conversation, so that the agent is silent."""
-    return services.attendance.reply(caller, conversation_id, body.text)
+    return services.attendance.reply(caller, conversation_id, body.text, idempotency_key)
 
 
 @router.post("/conversations/{conversation_id}/release")
@@ -76,16 +88,23 @@ def resolve(conversation_id: Id, caller: TheCaller, services: TheServices) -> En
 
 
 @router.post("/conversations/{conversation_id}/notes")
-def add_note(conversation_id: Id, body: Words, caller: TheCaller, services: TheServices) -> Note:
+def add_note(
+    conversation_id: Id,
+    body: Words,
+    caller: TheCaller,
+    services: TheServices,
+    idempotency_key: IdempotencyKey = None,
+) -> Note:
     """For other staff. The customer is not shown it."""
-    return services.inbox.add_note(caller, conversation_id, body.text)
+    return services.inbox.add_note(caller, conversation_id, body.text, idempotency_key)
 
 
 @router.post("/conversations/{conversation_id}/draft")
 async def draft(conversation_id: Id, credentials: TheCredentials, clerk: TheClerk) -> Words:
     """Suggests a reply, and sends nothing."""
     caller = await asyncio.to_thread(credentials.limited_caller)
-    return Words.model_construct(text=await clerk.assistant.draft(caller, conversation_id))
+    suggested = await clerk.assistant.draft(caller, conversation_id)
+    return Words.model_construct(text=to_plain_text(suggested))
 
 
 @router.get("/tickets")
@@ -112,6 +131,10 @@ def list_tickets(
 
 @router.patch("/tickets/{ticket_id}")
 def update_ticket(
-    ticket_id: Id, body: TicketChange, caller: TheCaller, services: TheServices
+    ticket_id: Id,
+    body: TicketChange,
+    caller: TheCaller,
+    services: TheServices,
+    idempotency_key: IdempotencyKey = None,
 ) -> Ticket:
-    return services.attendance.update_ticket(caller, ticket_id, body)
+    return services.attendance.update_ticket(caller, ticket_id, body, idempotency_key)

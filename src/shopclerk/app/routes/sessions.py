@@ -10,7 +10,7 @@ from pydantic import Field
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from shopclerk.app.dependencies import Limit, TheCaller, TheServices
-from shopclerk.app.markup import to_html
+from shopclerk.app.markup import message_html
 from shopclerk.app.streams import event_stream
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import Message, Rating
@@ -55,6 +55,10 @@ class Thumb(Value):
     rating: Rating | None
 
 
+class Seen(Value):
+    message_id: MessageId = Field(description="The latest that the customer has been shown.")
+
+
 class Deleted(Value):
     code: int = 200
     message: str = "success"
@@ -75,7 +79,6 @@ def read_session(
     attended = _attended(services, caller, conversation_id)
     conversation = services.conversations.get(caller, conversation_id)
     messages = services.conversations.messages(caller, conversation_id, limit)
-    services.conversations.mark_seen(caller, conversation_id, messages)
     return Session(
         **dict(conversation),
         conversation_id=conversation.id,
@@ -102,6 +105,12 @@ def rate(
     """A thumb up or down on a reply. Null takes it back."""
     rated = services.conversations.rate(caller, conversation_id, message_id, body.rating)
     return Thumb(rating=rated.rating)
+
+
+@router.put("/session/{conversation_id}/seen", status_code=204)
+def mark_seen(conversation_id: Id, body: Seen, caller: TheCaller, services: TheServices) -> None:
+    """Says that staff's replies have been shown, so that they are not e-mailed as well."""
+    services.hand_offs.mark_seen(caller, conversation_id, body.message_id)
 
 
 @router.get("/session/{conversation_id}/events", response_class=EventSourceResponse)
@@ -139,10 +148,6 @@ async def session_events(
                 if attended != told or any(map(_ends_a_hand_off, messages)):
                     told = attended
                     yield ServerSentEvent(attended.model_dump_json(), event="hand_off")
-                if messages:
-                    await asyncio.to_thread(
-                        conversations.mark_seen, caller, conversation_id, messages
-                    )
                 await services.watch.for_news(conversation_id, seen)
 
     return event_stream(events(start), request, response)
@@ -165,6 +170,5 @@ def _shown(services: Services, caller: Caller, messages: Sequence[Message]) -> l
             with suppress(NotFound):
                 now = services.proposals.get(caller, workings.pending_action.action_id)
                 message = message.but(workings=workings.but(pending_action=now))
-        html = None if message.role == "user" else to_html(message.text)
-        shown.append(ShownMessage(html=html, **dict(message)))
+        shown.append(ShownMessage(html=message_html(message), **dict(message)))
     return shown

@@ -1,7 +1,7 @@
 """The staff's side: replying, handing back, resolving, and working on tickets."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import chain
 
 from sqlalchemy import Connection
@@ -15,15 +15,16 @@ from shopclerk.models.ticket import Ticket, TicketChange, TicketStatus
 from shopclerk.models.value import Clock, new_id
 from shopclerk.services.conversations import held
 from shopclerk.services.hand_offs.idling import move
+from shopclerk.services.hand_offs.repeats import Submission
 from shopclerk.services.outbox import Outbox
 from shopclerk.services.tickets import Tickets
 from shopclerk.settings import ShopConfig
-from shopclerk.store import conversations, hand_offs, jobs, shop, tickets
+from shopclerk.store import conversations, hand_offs, jobs, outbox, shop, tickets
 from shopclerk.store.database import Database
 from shopclerk.wording import Wording
 
 MAIL_UNSEEN = "mail_unseen"
-MESSAGES_MAILED = 200
+MESSAGES_READ = 200
 
 
 class Attendance:
@@ -36,12 +37,21 @@ class Attendance:
         self._config = config
         self._clock = clock
 
-    def reply(self, caller: Caller, conversation_id: str, text: str) -> Message:
-        """Claims the conversation. It does not wait for a turn that is running."""
+    def reply(
+        self, caller: Caller, conversation_id: str, text: str, key: str | None = None
+    ) -> Message:
+        """Claims the conversation. It does not wait for a turn that is running.
+
+        A repeat gives the first try's message, and changes nothing.
+        """
         caller.require(Role.STAFF)
         now, author = self._clock(), caller.short_name
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
+            said = conversations.latest_messages(connection, conversation_id, MESSAGES_READ)
+            submission = Submission(caller, f"reply in {conversation_id}", text, key)
+            if first := submission.stored_among(connection, said, now):
+                return first
             hand_off = self._claimable(connection, conversation)
             ticket = next(_tickets_of(connection, conversation_id), None)
             is_unresolved = ticket is not None and ticket.status is not TicketStatus.RESOLVED
@@ -86,7 +96,9 @@ class Attendance:
                 self._tickets.change(connection, caller, ticket.id, resolved)
             return hand_off
 
-    def update_ticket(self, caller: Caller, ticket_id: str, change: TicketChange) -> Ticket:
+    def update_ticket(
+        self, caller: Caller, ticket_id: str, change: TicketChange, key: str | None = None
+    ) -> Ticket:
         """Resolving it ends the hand-offs that are about it. Nothing is e-mailed."""
         ticket_id = self._tickets.get(caller, ticket_id).id
         with self._database.write() as connection:
@@ -95,18 +107,30 @@ class Attendance:
                     if hand_off.is_open:
                         conversation = held(connection, caller, hand_off.conversation_id)
                         self._end(connection, conversation, HandOffStatus.RESOLVED)
+            if change.note:
+                submission = Submission(caller, f"note on {ticket_id}", change.note, key)
+                ticket = self._held(connection, caller, ticket_id)
+                if submission.repeats(connection, ticket.timeline[-1], self._clock()):
+                    change = change.but(note="")
             return self._tickets.change(connection, caller, ticket_id, change)
 
-    def answer_ticket(self, caller: Caller, ticket_id: str, text: str) -> Ticket:
+    def answer_ticket(
+        self, caller: Caller, ticket_id: str, text: str, key: str | None = None
+    ) -> Ticket:
         """By e-mail and on the timeline. It claims no conversation."""
         ticket = self._tickets.get(caller, ticket_id)
         if ticket.email is None:
             raise BadInput("The ticket has no e-mail address. Add a note, or reply in the chat.")
         with self._database.write() as connection:
+            ticket = self._held(connection, caller, ticket.id)
+            # The same words may first have been added to the timeline alone.
+            mailed = ticket.timeline[-1] if outbox.get(connection, _mail_id(ticket)) else None
+            submission = Submission(caller, f"answer to {ticket.id}", text, key)
+            if submission.repeats(connection, mailed, self._clock()):
+                return ticket
             ticket = self._take_up(connection, caller, ticket, text)
             wording = Wording(self._config.shop, ticket.language)
-            mail_id = f"{ticket.id}-{ticket.revision}-mail"
-            self._mail(connection, mail_id, ticket.id, str(ticket.email), wording, text)
+            self._mail(connection, _mail_id(ticket), ticket.id, str(ticket.email), wording, text)
             return ticket
 
     def mail_unseen(self, job: Job) -> None:
@@ -119,13 +143,21 @@ class Attendance:
             if not (recipient := _address_of(connection, conversation)):
                 return
             since = conversations.latest_messages(
-                connection, conversation_id, MESSAGES_MAILED, conversation.seen_through
+                connection, conversation_id, MESSAGES_READ, conversation.seen_through
             )
             if unseen := [message for message in since if message.role == "staff"]:
                 wording = Wording(self._config.shop, conversation.dialogue.language)
                 text = "\n\n".join(message.text for message in unseen)
                 mail_id = f"{conversation_id}-{unseen[-1].id}-mail"
-                self._mail(connection, mail_id, conversation_id, recipient, wording, text)
+                self._mail(
+                    connection,
+                    mail_id,
+                    conversation_id,
+                    recipient,
+                    wording,
+                    text,
+                    unseen[-1].created_at,
+                )
                 conversations.save(connection, conversation.but(seen_through=unseen[-1].id))
 
     def _claimable(self, connection: Connection, conversation: Conversation) -> HandOff:
@@ -145,6 +177,10 @@ class Attendance:
             created_at=now,
             since=now,
         )
+
+    def _held(self, connection: Connection, caller: Caller, ticket_id: str) -> Ticket:
+        """The ticket, which an empty change locks until the transaction ends."""
+        return self._tickets.change(connection, caller, ticket_id, TicketChange())
 
     def _take_up(self, connection: Connection, caller: Caller, ticket: Ticket, text: str) -> Ticket:
         change = TicketChange(
@@ -170,10 +206,17 @@ class Attendance:
         recipient: str,
         wording: Wording,
         text: str,
+        written_at: datetime | None = None,
     ) -> None:
         body = f"{text}\n\n{wording.say('mail.signature')}"
         subject = wording.say("mail.reply_subject")
-        self._outbox.mail(connection, mail_id, about, recipient, subject, body)
+        self._outbox.mail(
+            connection, mail_id, about, recipient, subject, body, caused_at=written_at
+        )
+
+
+def _mail_id(ticket: Ticket) -> str:
+    return f"{ticket.id}-{ticket.revision}-mail"
 
 
 def _tickets_of(connection: Connection, conversation_id: str) -> Iterator[Ticket]:

@@ -89,6 +89,20 @@ class HandOffs:
             self._tickets.reach_at(connection, ticket.id, email)
             return True
 
+    def mark_seen(self, caller: Caller, conversation_id: str, message_id: int) -> None:
+        """Takes the customer's page's word that it has shown the messages up to that one.
+
+        Staff's replies among them are then not e-mailed. Staff who look on change nothing.
+        """
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            if caller.role is Role.STAFF and caller.owner != conversation.owner:
+                return
+            # No page has seen a message that is yet to be written.
+            last = conversations.last_message_ids(connection, [conversation_id])[conversation_id]
+            seen = max(min(message_id, last), conversation.seen_through)
+            conversations.save(connection, conversation.but(seen_through=seen))
+
     def end_idle(self) -> None:
         """For the conversations that nobody is looking at."""
         cutoff = self._clock() - self._config.staff.idle_time

@@ -14,6 +14,7 @@ from shopclerk.models.value import Clock
 from shopclerk.services.alerts import Alerts
 from shopclerk.services.conversations import find, held
 from shopclerk.services.hand_offs.briefing import brief, who
+from shopclerk.services.hand_offs.repeats import Submission
 from shopclerk.settings import ShopConfig
 from shopclerk.store import conversations, hand_offs, inbox, shop, tickets, words
 from shopclerk.store.database import Database, lock
@@ -73,13 +74,18 @@ class Inbox:
             notes = inbox.notes_on(connection, conversation_id)
         return Thread(**dict(entry), briefing=briefing, messages=messages, notes=notes)
 
-    def add_note(self, caller: Caller, conversation_id: str, text: str) -> Note:
+    def add_note(
+        self, caller: Caller, conversation_id: str, text: str, key: str | None = None
+    ) -> Note:
         """It claims nothing, and neither the customer nor a model is shown it."""
         caller.require(Role.STAFF)
         with self._database.write() as connection:
             held(connection, caller, conversation_id)
-            return inbox.add_note(
-                connection, conversation_id, caller.short_name, text, self._clock()
+            notes, now = inbox.notes_on(connection, conversation_id), self._clock()
+            submission = Submission(caller, f"note in {conversation_id}", text, key)
+            first = submission.stored_among(connection, notes, now)
+            return first or inbox.add_note(
+                connection, conversation_id, caller.short_name, text, now
             )
 
     def hand_off(self, hand_off_id: str) -> HandOff | None:

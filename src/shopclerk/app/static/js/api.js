@@ -54,10 +54,14 @@ export class Api {
     return (await this.#json("GET", "chat/sessions")).conversations;
   }
 
-  /** The server takes a staff reply that it gave out for read, and then sends no e-mail. */
-  async conversation(conversationId) {
-    await whenVisible();
+  conversation(conversationId) {
     return this.#json("GET", sessionPath(conversationId));
+  }
+
+  /** The server e-mails each reply from staff, unless it is told this in time. */
+  async markSeen(conversationId, messageId) {
+    const path = `${sessionPath(conversationId)}/seen`;
+    await this.#request("PUT", path, { body: { message_id: messageId } });
   }
 
   /** The rating is "up", "down" or null. */
@@ -114,14 +118,6 @@ export class Api {
 
 function sessionPath(conversationId) {
   return `chat/session/${encodeURIComponent(conversationId)}`;
-}
-
-async function whenVisible() {
-  while (document.hidden) {
-    await new Promise((resume) => {
-      document.addEventListener("visibilitychange", resume, { once: true });
-    });
-  }
 }
 
 function unreachable() {

@@ -22,6 +22,6 @@ export class Attempt {
 }
 
 /** A page that is served over plain HTTP has no `crypto.randomUUID`. */
-function newKey() {
+export function newKey() {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }

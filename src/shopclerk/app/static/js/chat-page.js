@@ -22,6 +22,7 @@ export const news = new EventTarget();
 export let visitor;
 export let conversation;
 let api;
+let isShown = !isWidget;
 
 const drawer = new Drawer(part("drawer"));
 export const composer = new Composer(part("composer"), send);
@@ -108,7 +109,18 @@ function showChange() {
       part("hand-off").textContent = words.hand_off[handOff] ?? "";
     });
   }
+  markSeen();
   news.dispatchEvent(new Event("change"));
+}
+
+/** The widget's frame goes on listening while it is closed. */
+export function setShown(isOpen) {
+  isShown = isOpen;
+  markSeen();
+}
+
+function markSeen() {
+  if (isShown && !document.hidden) conversation?.markSeen();
 }
 
 function noteCurrent(id) {
@@ -162,5 +174,6 @@ function announce(text) {
 drawer.offer(part("sidebar"), part("open-sidebar"));
 drawer.offer(part("profile"), part("open-profile"));
 
+document.addEventListener("visibilitychange", markSeen);
 part("skip").addEventListener("click", () => composer.focus());
 part("new-conversation").addEventListener("click", () => switchTo(null));

@@ -18,6 +18,7 @@ export class Conversation {
   #feed = null;
   #isClosed = false;
   #isBusy = false;
+  #seenId = 0;
   #work = Promise.resolve();
 
   /**
@@ -56,6 +57,15 @@ export class Conversation {
     this.#isClosed = true;
     this.#listeners = {};
     this.#feed?.stop();
+  }
+
+  /** For when the messages are in front of the customer. */
+  async markSeen() {
+    const [before, latest] = [this.#seenId, this.transcript.latestIdFromStaff];
+    if (latest <= before) return;
+    this.#seenId = latest;
+    // At worst, the reply is e-mailed as well.
+    await this.#api.markSeen(this.id, latest).catch(() => (this.#seenId = before));
   }
 
   /** Resolves to whether the message was answered. */

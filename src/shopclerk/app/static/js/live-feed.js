@@ -26,7 +26,7 @@ export class LiveFeed {
     this.#connection.abort();
   }
 
-  // A hidden tab hangs up, so that a staff reply which nobody would see is e-mailed.
+  // A hidden tab hangs up, since browsers and the server allow only so many connections.
   #restart = () => {
     this.#connection.abort();
     this.#connection = new AbortController();

@@ -67,14 +67,14 @@ export function reply(stored, { persona, shownCards, answer, decide, rate }) {
   return { node, spoken, proposalCard, question };
 }
 
-export function staffReply({ author, html, created_at: time }) {
+export function staffReply({ author, text: typed, html, created_at: time }) {
   const text = new ReplyText(html);
   const name = author || words.ticket.staff;
   const details = [author && words.ticket.staff, recently(time)].filter(Boolean).join(" · ");
   const byline = element("h2", {}, icon("person"), name, " ", element("small", {}, details));
   return {
     node: element("li", { class: "message from-staff" }, byline, text.node),
-    spoken: `${name}: ${text.node.textContent}`,
+    spoken: `${name}: ${typed}`,
   };
 }
 

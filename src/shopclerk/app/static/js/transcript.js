@@ -27,6 +27,10 @@ export class Transcript {
     return this.#entries.findLast(({ id }) => id)?.id ?? 0;
   }
 
+  get latestIdFromStaff() {
+    return this.#entries.findLast(({ role }) => role === "staff")?.id ?? 0;
+  }
+
   repliesAfter(seenId) {
     return this.#entries.filter(({ id, role }) => id > seenId && role !== "user").length;
   }

@@ -44,6 +44,7 @@ function tellUnread() {
 const handlers = {
   shown(message) {
     isOpen = message.isOpen;
+    chat.setShown(isOpen);
     noteNews();
   },
   focus: chat.restFocus,
@@ -67,6 +68,7 @@ document.addEventListener("keydown", ({ key, isComposing }) => {
   if (key === "Escape" && !isComposing && !document.querySelector("dialog[open]")) tell("close");
 });
 
+chat.setShown(isOpen);
 chat.greetVisitor();
 port.onmessage = ({ data }) => handlers[data.type](data);
 tell("ready");
