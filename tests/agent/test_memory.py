@@ -219,6 +219,42 @@ def test_named_facts_are_forgotten_in_chat(demo, message, left):
     assert facts(chat).keys() == left
 
 
+BOTH = {"carrier", "shoe_size"}
+
+
+@pytest.mark.parametrize(
+    ("message", "left"),
+    [
+        ("Delete my preferences", set()),
+        ("Please clear my profile", set()),
+        ("Delete all my preferences", set()),
+        ("Please don't keep notes on me", set()),
+        ("Lösche meine Vorlieben", set()),
+        ("Efface mes préférences", set()),
+        ("删除我的偏好", set()),
+        ("Forget everything except my carrier", {"carrier"}),
+        ("Delete my preferences, but not my shoe size", {"shoe_size"}),
+        ("Forget my carrier but keep my shoe size", {"shoe_size"}),
+        ("Remove DHL from my preferences", {"shoe_size"}),
+        ("Forget the shoe size that you saved about me", {"carrier"}),
+        ("Forget my favourite colour", BOTH),
+    ],
+)
+def test_request_to_forget_erases_just_what_it_covers(open_shop, start, message, left):
+    open_shop()
+    shop = start(demo=False)
+    chat = shop.chat("ann")
+    chat.say("I prefer DHL")
+    chat.say("I wear shoe size 42")
+    settle(shop)
+    assert facts(chat).keys() == BOTH
+
+    chat.say(message)
+    settle(shop)
+
+    assert facts(chat).keys() == left
+
+
 def test_memory_that_is_off_keeps_nothing_and_says_so(demo):
     chat = demo.chat()
     demo.http.put("/api/profile", json={"enabled": False}, headers=chat.headers)

@@ -47,8 +47,13 @@ def notice(message: str) -> tuple[Statement, ...]:
 
 def may_hold_facts(message: str) -> bool:
     """Whether it is worth asking a model. In doubt it is."""
+    return has_words("hint", message) or bool(notice(message))
+
+
+def has_words(kind: str, message: str) -> bool:
+    """Whether the message has that entry of `[words]`, in any language."""
     folded = fold(message)
-    return any(grammar.says("hint", folded) for grammar in grammars()) or bool(notice(message))
+    return any(grammar.says(kind, folded) for grammar in grammars())
 
 
 def _remarks(message: str, folded: str, grammar: Grammar) -> Iterator[Remark]:
