@@ -1,6 +1,6 @@
 """Conversations: whose they are, and what was said."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from datetime import timedelta
 from typing import NamedTuple
 
@@ -100,19 +100,6 @@ class Conversations:
             if rating == "down" and message.workings and message.workings.intent is Intent.QUESTION:
                 conversations.mark_unanswered(connection, conversation_id, message_id)
             return message
-
-    def mark_seen(self, caller: Caller, conversation_id: str, shown: Sequence[Message]) -> None:
-        """A reply from staff that the customer has fetched need not be e-mailed."""
-        last = max((message.id for message in shown if message.role == "staff"), default=0)
-        if not last:
-            return
-        conversation = self.get(caller, conversation_id)
-        is_onlooker = caller.role is Role.STAFF and caller.owner != conversation.owner
-        if last > conversation.seen_through and not is_onlooker:
-            with self._database.write() as connection:
-                conversation = held(connection, caller, conversation_id)
-                seen = max(last, conversation.seen_through)
-                conversations.save(connection, conversation.but(seen_through=seen))
 
     def keep_summary(self, before: Conversation, summary: str, through: int) -> None:
         with self._database.write() as connection:
