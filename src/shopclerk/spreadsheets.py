@@ -102,8 +102,8 @@ def delimited_rows(lines: Iterable[str], separator: str, *, strict: bool) -> Ite
         raise BadInput(f"A quotation mark is misplaced by line {reader.line_num}.") from error
 
 
-def workbook_sheets(stream: BinaryIO, *, fill_merged: bool = True) -> list[Sheet]:
-    """With `fill_merged`, each of the cells that were merged has their value."""
+def workbook_sheets(stream: BinaryIO) -> list[Sheet]:
+    """Each of the cells that were merged has their value."""
     check_zip(stream, MAX_UNPACKED_TABLE_BYTES)
     try:
         book = CalamineWorkbook.from_filelike(stream)
@@ -119,7 +119,7 @@ def workbook_sheets(stream: BinaryIO, *, fill_merged: bool = True) -> list[Sheet
             return iter(())
         margin: Row = [""] * sheet.start[1]
         cells = (margin + list(map(_cell, row)) for row in sheet.iter_rows())
-        return _filled(cells, (fill_merged and sheet.merged_cell_ranges) or [])
+        return _filled(cells, sheet.merged_cell_ranges or [])
 
     return [
         Sheet(sheet.name, partial(rows, sheet.name))

@@ -253,3 +253,33 @@ def test_errors_are_listed_by_row_and_column(read):
         *[(2, "B"), (2, "C"), (2, "G")],
         *[(3, "F"), (5, "A"), (7, "C"), (8, "")],
     ]
+
+
+def test_workbooks_error_is_one_in_an_amount_and_nothing_in_a_text(read):
+    book = Workbook()
+    sheet = book.create_sheet("Sales & refunds")
+    sheet.append(["Order", "Total", "Tracking number", "Refunded"])
+    sheet.append([1, 9, "#DIV/0!", "#N/A"])
+    assert (read(book)["1"].status, read(book)["1"].shipments) == ("pending", ())
+
+    sheet.append([2, 9, None, "#REF!"])
+    with pytest.raises(BadInput, match=r"row 3, column D \(Refunded\): '#REF!' is not an amount"):
+        read(book)
+
+
+def test_shopifys_export_is_known_without_its_items(read):
+    orders = read("Name,Id,Financial Status,Total\n#1001,5500,paid,9.00")
+
+    assert (orders["1001"].platform_id, orders["1001"].customer_name) == ("5500", "")
+    assert list(read("Order,Name,Financial Status\n7,Al Lee,paid")) == ["7"]
+
+
+def test_line_total_tells_a_quantity_that_is_left_empty(read):
+    [item] = read("Order,Item,Qty,Price,Line total\n1,Mug,,4.00,12.00")["1"].items
+
+    assert (item.quantity, item.line_paid) == (3, 12)
+
+
+def test_order_number_with_a_point_is_kept_and_pointed_out(read):
+    assert list(read("Order;Total\n1.001;9,00")) == ["1.001"]
+    assert any("may mark thousands" in each for each in read.intake.assumptions)

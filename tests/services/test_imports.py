@@ -40,6 +40,7 @@ def test_file_reads_alike_as_people_save_and_type_it(read, encoding):
     ("content", "cause"),
     [
         ("{", "not a shop file"),
+        ('{"orders": [{"id": "A7",}]}', "near .*A7"),
         ("[]", "not a shop file"),
         ('{"orders":' + "[" * 100_000, "nested more than 200 levels deep"),
         ({"order": []}, "order: there is no such key"),

@@ -13,6 +13,7 @@ _BY_ITEM = " If it is each item's own, set --column 'HEADING=line_{}'."
 ASSUMPTIONS = {
     "currency": "in no stated currency: {currency} is assumed (see --currency).",
     "status": "with no status: taken as pending, unless one is stored.",
+    "number_with_points": "with a point in the number: it is kept, though it may mark thousands.",
     "paid_by_status": "with no word on payment: taken as paid in full, going by the status.",
     "marked_paid": (
         "marked as paid, with the whole total outstanding and no date or method of payment: "

@@ -31,6 +31,7 @@ IDS = {"order_number", "platform_id", "customer_id", "tracking_number", "postal_
 MAX_SHOWN_LENGTH = 60
 MAX_BLANK_LENGTH = 10
 WRAPPERS = "='`"
+ERRORS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 DAMAGED = "was damaged by a spreadsheet, which cut off its last digits"
 
 _AS_A_NUMBER = re.compile(r"\d+\.00?|[1-9]\d{0,2}(?:[,\xa0\u202f]\d{3})+")
@@ -159,7 +160,7 @@ def _as_text(column: list[Any], name: str) -> list[str]:
 
 
 def _are_tidy(cells: set[Any], name: str) -> bool:
-    if float in set(map(type, cells)):
+    if float in set(map(type, cells)) or not cells.isdisjoint(ERRORS):
         return False
     together = "".join(cells)
     return (
@@ -175,6 +176,8 @@ def _tidied(cell: Cell, name: str) -> str:
         # A number never gets three decimal places, which could be taken for thousands.
         is_number = _kind_of(name) in ("amount", "quantity")
         return f"{cell:.4f}".removesuffix("00") if is_number else text(cell)
+    if cell in ERRORS and _kind_of(name) == "text":
+        return ""
     if cell.startswith('="') and cell.endswith('"'):
         cell = cell[2:-1]
     elif cell.startswith(("'", "`")):

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta, timezone, tzinfo
 from functools import lru_cache
+from typing import Any
 
 from shopclerk.formats.amounts import currency_of, read_amount
 from shopclerk.formats.times import ZONE_HOURS, is_date
@@ -100,7 +101,7 @@ def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Layout | None
     header, below = rows[number], [row for row in rows[number + 1 :] if row != rows[number]]
     layout, names = Layout(header, number + 1), list(map(text, header))
     for platform, export in vocabulary().platforms.items():
-        if set(map(key, export["marks"])) <= set(map(key, names)):
+        if _is_export(export, names):
             layout.platform = platform
             chosen = {key(name): meant for name, meant in export["columns"].items()} | dict(chosen)
 
@@ -134,6 +135,18 @@ def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Layout | None
             if alike and not layout.has(*(each.field for each in alike)):
                 layout.look_alikes[name] = alike[0].field
     return _with_order_number(layout)
+
+
+def _is_export(export: Mapping[str, Any], names: Sequence[str]) -> bool:
+    keys = set(map(key, names))
+    if keys.issuperset(map(key, export["marks"])):
+        return True
+    is_numbered = any(each.field == "order_number" for name in names for each in _meanings(name))
+    return (
+        "marks_without_items" in export
+        and not is_numbered
+        and keys.issuperset(map(key, export["marks_without_items"]))
+    )
 
 
 def _with_order_number(layout: Layout) -> Layout | None:

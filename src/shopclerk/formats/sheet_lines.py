@@ -107,6 +107,10 @@ def _line(row: SheetRow, slot: str) -> tuple[BillLine, bool]:
     name, quantity = _name_and_quantity(row, slot)
     price, listed, net, discount, tax = [row.amount(each + slot) for each in LINE_AMOUNTS]
     discount = abs(discount or ZERO)
+    if price and quantity == 1 and row.value(f"quantity{slot}") is None:
+        # With no quantity, a line that costs a multiple of its price has that many units.
+        multiple = (listed or (net or ZERO) + discount) / price
+        quantity = multiple if 1 < multiple <= MAX_QUANTITY and not multiple % 1 else quantity
     if listed is None and price is not None:
         listed = _times(price, quantity, row.currency)
     if listed is None and net is None:

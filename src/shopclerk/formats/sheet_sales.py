@@ -26,6 +26,7 @@ READERS: dict[str, Callable[[SheetRow, str], object]] = {
 EVENTS = ("placed_at", "updated_at", "paid_at", "completed_at", "cancelled_at")
 SAYS_WHAT_WAS_SOLD = {"total", "paid", "email", "billing_email", "customer_id"}
 
+_WITH_POINTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 _BETWEEN_NUMBERS = re.compile(r"[,;|\n，；、]")
 
 
@@ -91,6 +92,8 @@ def described(so_far: Billed) -> Unchecked:
         "guessed": [name for name, stated in is_stated.items() if not stated],
         "is_fragment": is_fragment and not (said and order.times),
     }
+    if _WITH_POINTS.fullmatch(cells["order_number"]):
+        bill.assumed.add("number_with_points")
     if _lacks_items(order, bill):
         sale["lacks_items"] = True
     if lacks_refunds:

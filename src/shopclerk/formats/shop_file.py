@@ -52,7 +52,9 @@ def read_shop_file(file: Path, intake: Intake, on_progress: OnProgress) -> None:
                         _note_repeats(entry, seen, intake)
                         _add(entry, intake)
     except (ijson.JSONError, ValueError) as error:
-        cause = str(error).partition("\n")[0]
+        cause, _, excerpt = str(error).partition("\n")
+        if near := "".join(filter(str.isprintable, excerpt.partition("\n")[0])).strip():
+            cause += f", near {near!r}"
         raise BadInput(f"It is not a shop file in JSON and UTF-8: {cause}") from None
 
 
