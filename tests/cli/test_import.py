@@ -25,3 +25,23 @@ def test_flag_in_the_wrong_form_is_refused_by_its_name(shopclerk):
     for flag, value in (("--column", "Ours"), ("--currency", "euros")):
         status, _, error = shopclerk("import", "orders.csv", flag, value)
         assert (status, error.startswith(f"shopclerk: {flag}: ")) == (1, True)
+
+
+def test_import_that_takes_no_order_says_why(shopclerk, tmp_path):
+    file = tmp_path / "orders.csv"
+    reasons = {
+        "Order,Status,Total\n": "there is none to read",
+        "Order,Status,Total\n1,draft,5.00\n": "1 is still in draft",
+        "Order,Tracking\n1,ZX1\n2,ZX2\n": "2 are left out, as the warnings say",
+    }
+
+    for text, reason in reasons.items():
+        file.write_text(text)
+        assert f"No order came in: {reason}." in shopclerk("import", file)[1]
+
+
+def test_assumption_is_printed_with_its_orders(shopclerk, tmp_path):
+    file = tmp_path / "orders.csv"
+    file.write_text("Order,Status,Item,Price,Shipping\nA1,paid,Mug,5,2\nA1,paid,Jug,6,2\n")
+
+    assert "Assumed: Order A1, with the same shipping" in shopclerk("import", file)[1]

@@ -4,6 +4,7 @@ import pytest
 
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import BadInput, NotFound
+from shopclerk.models.shop import ShopFile
 from tests.support.small_shop import ANN, STAFF, order
 
 
@@ -100,3 +101,16 @@ def test_update_keeps_the_fields_that_it_leaves_out(open_shop):
 
     updated = shop.use("query_order_status")
     assert (updated.status, len(updated.items), updated.paid) == ("shipped", 2, 100)
+
+
+def test_push_that_takes_no_order_says_why(open_shop):
+    shop = open_shop(order("shipped", updated_at="2026-05-02T10:00:00Z"))
+
+    def why(**records):
+        return shop.services.imports.save(STAFF, ShopFile.model_validate(records)).why_no_orders
+
+    older = order("pending", updated_at="2026-05-01T10:00:00Z")
+    assert why(orders=[older]) == "No order came in: 1 is older than what is stored."
+    assert why(orders=[]) == "No order came in: there is none to read."
+    assert why(customers=[{"id": "cy"}]) is None
+    assert why(orders=[older, order("pending", id="A2")]) is None

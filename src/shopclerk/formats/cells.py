@@ -13,6 +13,7 @@ from typing import Any
 from babel.numbers import get_currency_precision
 
 from shopclerk.formats import amounts, times
+from shopclerk.formats.error_cells import ERRORS
 from shopclerk.formats.layout import LINE_AMOUNTS, ORDER_AMOUNTS, TIMES, Layout
 from shopclerk.formats.stages import Context
 from shopclerk.formats.vocabulary import key, vocabulary
@@ -31,7 +32,6 @@ IDS = {"order_number", "platform_id", "customer_id", "tracking_number", "postal_
 MAX_SHOWN_LENGTH = 60
 MAX_BLANK_LENGTH = 10
 WRAPPERS = "='`"
-ERRORS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
 DAMAGED = "was damaged by a spreadsheet, which cut off its last digits"
 
 _AS_A_NUMBER = re.compile(r"\d+\.00?|[1-9]\d{0,2}(?:[,\xa0\u202f]\d{3})+")

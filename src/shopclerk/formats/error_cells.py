@@ -14,6 +14,8 @@ from zipfile import ZipFile, is_zipfile
 
 from shopclerk.spreadsheets import Row, Sheet
 
+ERRORS = {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}
+"""`#N/A` is not among them, since it means that a look-up found nothing."""
 CHUNK_BYTES = 1024 * 1024
 OVERLAP_BYTES = 16 * 1024
 """More than a cell with the longest formula takes."""

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from shopclerk.formats.amounts import currency_of, read_amount
+from shopclerk.formats.error_cells import ERRORS
 from shopclerk.formats.times import ZONE_HOURS, is_date
 from shopclerk.formats.vocabulary import PATTERN_RANK, Meaning, Qualifier, key, vocabulary
 from shopclerk.models.errors import BadInput
@@ -112,7 +113,8 @@ def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Layout | None
             ranked.append((-1 - list(chosen).index(key(name)), column, chosen[key(name)]))
         elif meanings := _meanings(name):
             cells = [text(row[column]) for row in below if column < len(row) and row[column] != ""]
-            meaning = _fitting(meanings, [c for c in cells if key(c) not in vocabulary().blank])
+            cells = [c for c in cells if key(c) not in vocabulary().blank and c not in ERRORS]
+            meaning = _fitting(meanings, cells)
             if meaning:
                 ranked.append((meaning.rank, column, meaning.field))
                 languages[meanings[0].language] += 1

@@ -32,3 +32,18 @@ def test_file_that_is_no_sheet_of_orders_is_refused_by_its_own_name(desk):
 
     assert response.status_code == 422
     assert "letter.txt: No row names a column of order numbers" in text_of(response)
+
+
+def test_upload_that_brings_no_order_is_not_called_imported(desk):
+    response = upload(desk, "Order,Tracking\nZ9,ZX1\n", action="import")
+
+    assert "No order came in: 1 is left out" in text_of(response, "[data-tone=bad]")
+    assert "is imported" not in text_of(response)
+
+
+def test_only_an_admin_may_overwrite(demo, sign_in):
+    desk = sign_in(demo, "Kim", admin=False)
+
+    assert "--overwrite" not in text_of(desk.get("/staff/imports"))
+    assert upload(desk, shopify_export(), action="import", overwrite="true").status_code == 403
+    assert "1 new" in text_of(upload(desk, shopify_export(), action="import"))
