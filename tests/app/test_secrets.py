@@ -99,6 +99,18 @@ def test_password_that_staff_give_reaches_the_customer_and_no_model(shop, model)
     assert "Kite_sail" not in str([model.requests, model.json_requests])
 
 
+def test_secrets_that_staff_repeat_are_masked(shop, model, traces):
+    model.will("Hello!")
+    chat, staff = shop.chat("ann"), Staff(shop)
+    chat.say("Hello")
+
+    staff.do("notes", chat, SECRETS)
+    reply = staff.do("reply", chat, f"{LIKE_A_CARD} was paid with 5105/1051/0510/5100")
+
+    assert reply["text"] == f"{LIKE_A_CARD} was paid with •••• 5100"
+    assert traces() == []
+
+
 def test_own_tracking_number_that_looks_like_a_card_stays(shop):
     story = f"{LIKE_A_CARD} never came"
 

@@ -7,6 +7,7 @@ from itertools import chain
 from sqlalchemy import Connection
 
 from shopclerk.models.caller import ANALYST, Caller, Role
+from shopclerk.models.cards import mask_cards
 from shopclerk.models.conversation import Conversation, Message, Outcome
 from shopclerk.models.errors import BadInput, NotFound
 from shopclerk.models.hand_off import Cause, HandOff, HandOffStatus
@@ -16,6 +17,7 @@ from shopclerk.models.value import Clock, new_id
 from shopclerk.services.conversations import held
 from shopclerk.services.hand_offs.idling import move
 from shopclerk.services.hand_offs.repeats import Submission
+from shopclerk.services.known_numbers import known_numbers
 from shopclerk.services.outbox import Outbox
 from shopclerk.services.tickets import Tickets
 from shopclerk.settings import ShopConfig
@@ -45,6 +47,7 @@ class Attendance:
         A repeat gives the first try's message, and changes nothing.
         """
         caller.require(Role.STAFF)
+        text = mask_cards(text, known_numbers(self._database, caller, self._clock()))
         now, author = self._clock(), caller.short_name
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
@@ -121,6 +124,7 @@ class Attendance:
         ticket = self._tickets.get(caller, ticket_id)
         if ticket.email is None:
             raise BadInput("The ticket has no e-mail address. Add a note, or reply in the chat.")
+        text = mask_cards(text, known_numbers(self._database, caller, self._clock()))
         with self._database.write() as connection:
             ticket = self._held(connection, caller, ticket.id)
             # The same words may first have been added to the timeline alone.

@@ -10,11 +10,13 @@ from shopclerk.models.conversation import Conversation
 from shopclerk.models.errors import NotFound
 from shopclerk.models.hand_off import Briefing, HandOff, HandOffStatus, Note
 from shopclerk.models.inbox import InboxEntry, InboxFilter, InboxPage, Thread, View
+from shopclerk.models.masking import mask_secrets
 from shopclerk.models.value import Clock
 from shopclerk.services.alerts import Alerts
 from shopclerk.services.conversations import find, held
 from shopclerk.services.hand_offs.briefing import brief, who
 from shopclerk.services.hand_offs.repeats import Submission
+from shopclerk.services.known_numbers import known_numbers
 from shopclerk.settings import ShopConfig
 from shopclerk.store import conversations, hand_offs, inbox, shop, tickets, words
 from shopclerk.store.database import Database, lock
@@ -79,6 +81,7 @@ class Inbox:
     ) -> Note:
         """It claims nothing, and neither the customer nor a model is shown it."""
         caller.require(Role.STAFF)
+        text = mask_secrets(text, known_numbers(self._database, caller, self._clock()))
         with self._database.write() as connection:
             held(connection, caller, conversation_id)
             notes, now = inbox.notes_on(connection, conversation_id), self._clock()
