@@ -224,7 +224,7 @@ class Staffing(OpeningHours):
     idle_minutes: int = Field(default=30, ge=1, le=10_080)
     """The agent speaks again once staff have been silent for this long."""
     mail_after_seconds: int = Field(default=10, ge=0, le=86_400)
-    """A reply that the customer has not fetched by then is e-mailed."""
+    """A reply that the customer has not seen by then is e-mailed."""
     reply_minutes: int = Field(default=60, ge=1, le=10_080)
     """A hand-off that has waited for this long is overdue."""
     overdue_hours: int = Field(default=24, ge=1, le=8_760)

@@ -95,6 +95,18 @@ def test_mail_that_was_yet_to_be_written_waits_too(shop, restore, mailbox, backe
     assert [each.get_content().splitlines()[0] for each in mailbox.letters] == ["Anything else?"]
 
 
+def test_staff_hear_at_once_that_an_old_hand_off_has_become_urgent(shop, restore, mailbox):
+    talk = shop.services.conversations.start(ANN).id
+    shop.services.hand_offs.request(ANN, talk, Plea(cause=Cause.ASKED, reason="Help"))
+    restored, _ = restore()
+    run_jobs(restored)
+
+    restored.services.hand_offs.request(ANN, talk, Plea(cause=Cause.SAFETY, reason="Fire"))
+    run_jobs(restored)
+
+    assert ["urgent" in each["Subject"] for each in mailbox.letters] == [True]
+
+
 def test_what_waited_for_staff_is_marked_and_listed(shop, restore):
     to_pay, done = shop.do("cancel_order"), shop.do("cancel_order", order_id="A2")
     to_approve = shop.do("request_refund", order_id="A3")

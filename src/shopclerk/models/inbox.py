@@ -54,6 +54,7 @@ class Thread(InboxEntry):
     """One conversation, with all that staff need to take it over."""
 
     briefing: Briefing
+    email: str | None = Field(description="Where a reply goes that the customer does not see.")
     messages: tuple[Message, ...]
     notes: tuple[Note, ...]
 

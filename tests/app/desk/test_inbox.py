@@ -92,6 +92,7 @@ def test_guests_conversation_has_a_page(demo, desk):
     chat.say(CALL)
 
     assert CALL in text_of(page_for(desk, chat), "#thread")
+    assert "only in the chat" in text_of(page_for(desk, chat), "#effect")
     assert "Send by e-mail" not in text_of(ticket_page(desk, chat))
 
 

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from tests.support.hand_offs import PERSON, Staff, notices
 from tests.support.serving import eventually
-from tests.support.shops import bearer, events_of
+from tests.support.shops import Chat, bearer, events_of, token_for
 
 
 def mark_seen(chat, message_id, headers):
@@ -142,6 +142,16 @@ def test_guest_is_asked_for_an_address_and_gets_the_reply_there(staffed, letters
     assert (asked["escalated"], "which e-mail address" in asked["reply"]) == (True, True)
     assert "guest@example.org" in noted["reply"]
     assert "Here I am." in eventually(lambda: letters_to("guest@example.org"))[0].get_content()
+
+
+def test_reply_is_mailed_to_an_address_that_only_the_token_has(staffed, letters_to):
+    shop = staffed(staff="mail_after_seconds = 0")
+    chat = Chat(shop.http, bearer(token_for("cy", email="cy@example.org")))
+    chat.say("Hello")
+
+    Staff(shop).do("reply", chat, "Here I am.")
+
+    assert "Here I am." in eventually(lambda: letters_to("cy@example.org"))[0].get_content()
 
 
 def test_address_in_a_message_never_replaces_the_accounts(staffed):

@@ -1,8 +1,6 @@
 """The staff's side: replying, handing back, resolving, and working on tickets."""
 
-from collections.abc import Iterator
 from datetime import datetime, timedelta
-from itertools import chain
 
 from sqlalchemy import Connection
 
@@ -16,12 +14,13 @@ from shopclerk.models.ticket import Ticket, TicketChange, TicketStatus
 from shopclerk.models.value import Clock, new_id
 from shopclerk.services.conversations import held
 from shopclerk.services.hand_offs.idling import move
+from shopclerk.services.hand_offs.reaching import address_of, tickets_of
 from shopclerk.services.hand_offs.repeats import Submission
 from shopclerk.services.known_numbers import known_numbers
 from shopclerk.services.outbox import Outbox
 from shopclerk.services.tickets import Tickets
 from shopclerk.settings import ShopConfig
-from shopclerk.store import conversations, hand_offs, jobs, outbox, shop, tickets
+from shopclerk.store import conversations, hand_offs, jobs, outbox
 from shopclerk.store.database import Database
 from shopclerk.wording import Wording
 
@@ -56,7 +55,7 @@ class Attendance:
             if first := submission.stored_among(connection, said, now):
                 return first
             hand_off = self._claimable(connection, conversation)
-            ticket = next(_tickets_of(connection, conversation_id), None)
+            ticket = next(tickets_of(connection, conversation_id), None)
             is_unresolved = ticket is not None and ticket.status is not TicketStatus.RESOLVED
             if ticket and is_unresolved:
                 self._take_up(connection, caller, ticket, text)
@@ -92,7 +91,7 @@ class Attendance:
         caller.require(Role.STAFF)
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
-            ticket = next(_tickets_of(connection, conversation_id), None)
+            ticket = next(tickets_of(connection, conversation_id), None)
             hand_off = self._end(connection, conversation, HandOffStatus.RESOLVED)
             if ticket and not any(h.is_open for h in hand_offs.of_tickets(connection, [ticket.id])):
                 resolved = TicketChange(status=TicketStatus.RESOLVED)
@@ -144,7 +143,7 @@ class Attendance:
             conversation = conversations.hold(connection, conversation_id)
             if conversation is None or conversation.seen_through >= int(message_id):
                 return
-            if not (recipient := _address_of(connection, conversation)):
+            if not (recipient := address_of(connection, conversation)):
                 return
             since = conversations.latest_messages(
                 connection, conversation_id, MESSAGES_READ, conversation.seen_through
@@ -221,18 +220,3 @@ class Attendance:
 
 def _mail_id(ticket: Ticket) -> str:
     return f"{ticket.id}-{ticket.revision}-mail"
-
-
-def _tickets_of(connection: Connection, conversation_id: str) -> Iterator[Ticket]:
-    """First the one that staff are dealing with. An ended hand-off's may have moved elsewhere."""
-    hand_off = hand_offs.latest(connection, conversation_id)
-    linked = tickets.by_id(connection, [str(hand_off.ticket_id)] if hand_off else []).values()
-    raised = tickets.latest_in(connection, [conversation_id]).values()
-    return chain(linked, raised) if hand_off and hand_off.is_open else chain(raised, linked)
-
-
-def _address_of(connection: Connection, conversation: Conversation) -> str | None:
-    customer_id = Caller.behind(conversation.owner, conversation.id).customer_id
-    customer = shop.customer(connection, customer_id)
-    given = (ticket.email for ticket in _tickets_of(connection, conversation.id))
-    return next(filter(None, given), customer.email if customer else None)

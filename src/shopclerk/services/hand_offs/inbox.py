@@ -15,6 +15,7 @@ from shopclerk.models.value import Clock
 from shopclerk.services.alerts import Alerts
 from shopclerk.services.conversations import find, held
 from shopclerk.services.hand_offs.briefing import brief, who
+from shopclerk.services.hand_offs.reaching import address_of
 from shopclerk.services.hand_offs.repeats import Submission
 from shopclerk.services.known_numbers import known_numbers
 from shopclerk.settings import ShopConfig
@@ -74,7 +75,8 @@ class Inbox:
                 connection, conversation, messages, entry.hand_off, entry.ticket, wording
             )
             notes = inbox.notes_on(connection, conversation_id)
-        return Thread(**dict(entry), briefing=briefing, messages=messages, notes=notes)
+            email = address_of(connection, conversation)
+        return Thread(**dict(entry), briefing=briefing, email=email, messages=messages, notes=notes)
 
     def add_note(
         self, caller: Caller, conversation_id: str, text: str, key: str | None = None
@@ -98,8 +100,9 @@ class Inbox:
     def announce(self, alert_id: str, hand_off_id: str, briefing: Briefing) -> None:
         """Keeps the briefing, and sends it to staff."""
         with self._database.write() as connection:
-            conversations.hold(connection, briefing.conversation_id)
-            if (hand_off := hand_offs.get(connection, hand_off_id)) is None:
+            conversation = conversations.hold(connection, briefing.conversation_id)
+            hand_off = hand_offs.get(connection, hand_off_id)
+            if conversation is None or hand_off is None:
                 return
             hand_off = hand_off.but(briefing=briefing)
             hand_offs.save(connection, hand_off)
@@ -115,7 +118,7 @@ class Inbox:
                 data=hand_off.model_dump(mode="json") | {"summary": briefing.summary},
                 stays=False,
                 mails=not hand_off.by_staff,
-                caused_at=hand_off.since,
+                caused_at=max(hand_off.since, conversation.updated_at),
             )
 
     def _entries(self, connection: Connection, found: Sequence[Conversation]) -> list[InboxEntry]:
