@@ -39,10 +39,17 @@ def test_database_password_is_masked_whatever_signs_it_holds(tmp_path, written, 
     assert "Tried [hidden] and [hidden]" in next(tmp_path.glob("error_*.log")).read_text()
 
 
-def test_card_number_in_a_requests_path_is_masked(tmp_path):
+@pytest.mark.parametrize(
+    ("line", "logged"),
+    [
+        ("GET '/api/orders/5105105105105100' 404", "GET '/api/orders/•••• 5100' 404"),
+        ("550 <d'arcy@example.org> is unknown", "550 <[e-mail]> is unknown"),
+    ],
+)
+def test_card_numbers_and_addresses_are_masked(tmp_path, line, logged):
     configure_logs(Settings(), tmp_path, "ERROR")
 
-    logger.info("GET '/api/orders/5105105105105100' 404")
+    logger.info(line)
     logger.remove()
 
-    assert "/api/orders/•••• 5100" in next(tmp_path.glob("shopclerk_*.log")).read_text("utf-8")
+    assert logged in next(tmp_path.glob("shopclerk_*.log")).read_text("utf-8")

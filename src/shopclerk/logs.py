@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from loguru import logger
 
-from shopclerk.models.cards import mask_cards
+from shopclerk.models.card_numbers import mask_card_numbers
 from shopclerk.models.emails import EMAIL
 from shopclerk.settings import Settings
 
@@ -44,7 +44,9 @@ def configure_logs(settings: Settings, folder: Path, console_level: str) -> None
         if record["exception"]:
             message += "\n" + "".join(traceback.format_exception(*record["exception"])).rstrip()
             record["exception"] = None
-        lines = mask_cards(sensitive.sub("[hidden]", message)).splitlines()
+        # An address in a path or in a mail server's answer would outlast its owner's erasure.
+        message = EMAIL.sub("[e-mail]", sensitive.sub("[hidden]", message))
+        lines = mask_card_numbers(message).splitlines()
         lines = [EMAIL.sub("[e-mail]", line) if "@" in line else line for line in lines]
         record["message"] = f"\n    {record['extra']['request_id']} ".join(lines)
 

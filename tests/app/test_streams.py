@@ -39,3 +39,16 @@ def test_conversations_events_end_with_an_error_event_too(demo, monkeypatch, err
         [(event, data)] = events_of(stream)
 
     assert (event, data["code"], data["error"]) == ("error", *told)
+
+
+def test_revoked_key_hears_no_more_of_a_conversation(demo):
+    chat, key = demo.chat(), demo.key("staff")
+    chat.say("Hello")
+    path = f"/api/chat/session/{chat.conversation_id}/events"
+
+    with demo.http.stream("GET", path, headers=bearer(key)) as stream:
+        demo.clerk.services.access.revoke_key(key)
+        chat.say("Where is order 45231?")
+        event, data = next(events_of(stream))
+
+    assert (event, data["code"]) == ("error", 401)

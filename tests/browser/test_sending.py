@@ -136,3 +136,10 @@ def test_reply_arrives_after_a_reload_in_the_first_turn(model, start_with_model,
 
     expect(chat.reply).to_contain_text("How can I help?")
     expect(chat.said).to_have_text(["Hello"])
+
+
+def test_message_with_a_password_shows_once_and_masked(chat):
+    chat.say("My password is Kite_sail, where is order 45231?")
+
+    expect(chat.said).to_have_text(["My password is ••••, where is order 45231?"])
+    expect(chat.reply).to_contain_text("45231")

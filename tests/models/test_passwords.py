@@ -104,3 +104,12 @@ def test_writers_own_order_number_stays():
     text = "I forgot my password, and the one I ask about is A1001"
 
     assert mask_passwords(text, {"A1001"}.__contains__) == text
+
+
+def test_password_by_itself_is_masked_after_a_message_about_it():
+    sent = ["Kite42!", "A1001", "kim2@example.org", "thanks"]
+
+    kept = [mask_passwords(each, previous="Here is my password") for each in sent]
+
+    assert kept == ["••••", *sent[1:]]
+    assert mask_passwords("Kite42!", previous="Hello") == "Kite42!"

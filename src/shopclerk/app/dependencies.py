@@ -79,6 +79,11 @@ class Credentials:
         """For a request that may call the model or send mail, and so has the lower rate."""
         return self.caller(user_id, is_message=True)
 
+    def check_again(self) -> None:
+        """For a stream, which may outlast its token or its key."""
+        if self.bearer:
+            self.clerk.services.access.identify(self.bearer.credentials)
+
     def _identify(self, user_id: str | None) -> Caller:
         if user_id and self.user_id and user_id != self.user_id:
             raise BadInput("The body and the query name different user_ids.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from shopclerk.models.secret_words import LATIN, LINK, IsKnown, any_word
+from shopclerk.models.secret_words import LATIN, LINK, IsKnown, any_word, nothing_is_known
 
 SHORTEST, LONGEST = 13, 19
 LOOKED_BACK = 60
@@ -39,13 +39,13 @@ _LOOKALIKE = re.compile(
 )
 
 _AFTER_CARD_WORD = re.compile(rf"{any_word('card')}{LINK}$")
-_AFTER_OTHER_WORD = re.compile(rf"{any_word('reference')}{LINK}$")
+_AFTER_OTHER_WORD = re.compile(rf"{any_word('reference')}{LINK}(?<!/)$")
 _CODE_BEFORE = re.compile(rf"(?:(?<![{LATIN}])(?!N[OR]$)[A-Z]{{1,3}}|[\d_][{LATIN}]+)$")
 _CODE_AFTER = re.compile(rf"[A-Z]{{1,3}}\b|[{LATIN}]+\d")
 _NAMES_A_DETAIL = re.compile(rf"\W{{0,3}}(?:{any_word('security_code', 'expiry')}|\d\d?/\d\d)")
 
 
-def mask_card_numbers(text: str, is_known: IsKnown) -> str:
+def mask_card_numbers(text: str, is_known: IsKnown = nothing_is_known) -> str:
     """Leaves the last four digits.
 
     Where two readings overlap, both are masked, and the first says which digits are left.

@@ -8,7 +8,7 @@ from shopclerk.models.shop import Address
 
 def mask_secrets(text: str, is_known: IsKnown = nothing_is_known, previous: str = "") -> str:
     """Masks cards and passwords. `previous` is the writer's last message, as it was stored."""
-    return mask_passwords(mask_cards(text, is_known, previous), is_known)
+    return mask_passwords(mask_cards(text, is_known, previous), is_known, previous)
 
 
 def mask_address(address: Address) -> Address:

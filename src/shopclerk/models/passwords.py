@@ -60,7 +60,11 @@ _NO_PASSWORD = re.compile(
 _RUN_ON = re.compile(rf"[.,]([{LATIN}']+)$")
 
 
-def mask_passwords(text: str, is_known: IsKnown = nothing_is_known) -> str:
+def mask_passwords(text: str, is_known: IsKnown = nothing_is_known, previous: str = "") -> str:
+    """One may also come by itself, after a `previous` message that spoke of it."""
+    stands_alone = _WORD.fullmatch(text) and _STRONG.match(text) and _looks_secret(text)
+    if stands_alone and _NAME.search(previous) and not is_known(text):
+        return hidden(text)
     pieces, done = [], 0
     for name in _NAME.finditer(text):
         for start, end in sorted(_given_near(text, name)) if name.end() > done else ():

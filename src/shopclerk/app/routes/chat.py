@@ -11,7 +11,7 @@ from pydantic import Field, computed_field
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from shopclerk.app.dependencies import TheClerk, TheCredentials
-from shopclerk.app.markup import to_html
+from shopclerk.app.markup import reply_html
 from shopclerk.app.streams import event_stream
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import (
@@ -36,7 +36,7 @@ class ChatAnswer(Answer):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def html(self) -> str:
-        return to_html(self.reply)
+        return reply_html(self.reply, self)
 
 
 IdempotencyKey = Annotated[

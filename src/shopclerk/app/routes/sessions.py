@@ -9,7 +9,7 @@ from fastapi import APIRouter, Header, Path, Query, Request, Response
 from pydantic import Field
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
-from shopclerk.app.dependencies import Limit, TheCaller, TheServices
+from shopclerk.app.dependencies import Limit, TheCaller, TheCredentials, TheServices
 from shopclerk.app.markup import message_html
 from shopclerk.app.streams import event_stream
 from shopclerk.models.caller import Caller
@@ -118,6 +118,7 @@ async def session_events(
     conversation_id: Id,
     caller: TheCaller,
     services: TheServices,
+    credentials: TheCredentials,
     request: Request,
     response: Response,
     after: Annotated[MessageId | None, Query(description="Default: the latest message.")] = None,
@@ -127,6 +128,7 @@ async def session_events(
     conversations = services.conversations
 
     def news(seen: int) -> tuple[Attended, list[ShownMessage]]:
+        credentials.check_again()
         # In this order, since each change of a hand-off comes with a message that wakes the stream.
         found = conversations.messages(caller, conversation_id, MESSAGES_AT_ONCE, seen)
         return _attended(services, caller, conversation_id), _shown(services, caller, found)
