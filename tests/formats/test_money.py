@@ -208,6 +208,7 @@ def test_order_that_is_paid_and_wholly_outstanding_is_in_doubt_unless_it_was_onl
         ("Status,Item,Price,Shipping", "paid,Mug,,4.00"),
         ("Status,Payment status,Total", "confirmed,partially paid,9.00"),
         ("Status,Amount paid,Total", "confirmed,,9.00"),
+        ("Payment status,Amount paid,Total", "overdue,4.00,9.00"),
         ("Status,Total", "new,9.00"),
         ("Status,Shipped on,Total", "pending,2026-03-04,9.00"),
         ("Item,Price", "Mug,9.00"),
@@ -239,6 +240,7 @@ def test_statuses_count_in_an_export_with_no_amounts(read):
         ("Discount", ["2", "2"], 28, "same discount on each row"),
         ("Tax", ["3", ""], 33, "the tax is added"),
         ("Tax", ["19%", "19%"], 30, "taken to include it"),
+        ("Shipping", ["5.0000E+00", ""], 35, "no spreadsheet has rounded it"),
         ("Qty", ["", "1"], 30, "empty quantity"),
         ("Shipping,Total", ["7,10", ",20"], 37, "covers only the items"),
         ("Refunded,Total", ["4,30", "4,30"], 26, "same refund on each row"),
@@ -267,6 +269,12 @@ def test_shipping_is_each_items_if_a_flag_or_another_order_says_so(read):
     assert "same shipping" not in assumed(read)
     assert read(f"{text}\n2,paid,Mug,10,3\n2,paid,Jug,20,4")["1"].net_paid == 44
     assert "Order 1, with the same amount on each row" in assumed(read)
+
+
+def test_total_that_equals_each_price_is_the_orders_if_its_discount_explains_it(read):
+    rows = "1,paid,Mug,30,30,30\n1,paid,Jug,30,30,30"
+
+    assert read(f"Order,Status,Item,Price,Discount,Total\n{rows}")["1"].net_paid == 30
 
 
 def test_one_orders_odd_total_does_not_multiply_the_others(read):

@@ -16,6 +16,7 @@ SIGNS = {
     **{"元": "CNY", "RMB": "CNY", "CN¥": "CNY", "円": "JPY", "JP¥": "JPY", "EUROS": "EUR"},
     **{"US$": "USD", "$US": "USD", "C$": "CAD", "CA$": "CAD", "$CA": "CAD", "A$": "AUD"},
     **{"AU$": "AUD", "NZ$": "NZD", "HK$": "HKD", "NT$": "TWD", "S$": "SGD", "R$": "BRL"},
+    **{"₫": "VND", "RP": "IDR", "FT": "HUF"},
 }
 SHARED_SIGNS = {
     "$": ("USD", "CAD", "AUD", "NZD", "HKD", "SGD", "TWD", "MXN", "ARS", "CLP", "COP"),
@@ -94,10 +95,12 @@ def amount(text: str, mark: DecimalMark | None, *, is_whole: bool = False) -> De
     return written.with_point if mark == "point" else written.with_comma
 
 
+@lru_cache(maxsize=16_384)
 def is_scientific(text: str) -> bool:
     return bool(_SCIENTIFIC.fullmatch(text))
 
 
+@lru_cache(maxsize=16_384)
 def has_thousandths(text: str) -> bool:
     """Whether it unmistakably has three decimal places, as in `1200.000` and `0.000`."""
     written = read_amount(text)

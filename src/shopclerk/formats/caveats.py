@@ -34,6 +34,8 @@ ASSUMPTIONS = {
     "discount_once": _ONCE.format("discount") + _BY_ITEM.format("discount"),
     "tax_once": _ONCE.format("tax") + _BY_ITEM.format("tax"),
     "fees_once": _ONCE.format("fee"),
+    "shipping_tax_once": _ONCE.format("tax on shipping"),
+    "fee_tax_once": _ONCE.format("tax on fees"),
     "paid_once": _ONCE.format("amount paid"),
     "refunded_once": "with the same refund on each row: it counts once.",
 }

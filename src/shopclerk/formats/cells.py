@@ -60,6 +60,8 @@ class Table:
     """The amounts that differ between an order's rows, and so are not the whole order's."""
     has_thousandths: bool = False
     """Its amounts may have three decimal places, so that `500.000` can be 500 even in yen."""
+    has_exponents: bool = False
+    """Some amount is written like `1.2E+02`."""
     reports_delivery: bool = False
     cut_after: int | None = None
     """The last whole row of the order in which the file is cut off."""
@@ -69,6 +71,10 @@ class Table:
         """The ends of the fields' names, where items stand side by side."""
         numbers = {int(name.partition("#")[2]) for name in self.layout.columns if "#" in name}
         return [f"#{number}" for number in sorted(numbers)] or [""]
+
+    @cached_property
+    def tells_payment(self) -> bool:
+        return self.layout.has("payment_status", "paid")
 
     def cells_of(self, rows: Sequence[Row]) -> list[dict[str, str]]:
         """Each row's cells that are not empty, by field."""

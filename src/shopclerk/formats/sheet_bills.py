@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import product
+from itertools import chain, product
 
 from shopclerk.formats.amounts import is_scientific
 from shopclerk.formats.bills import CENT, Bill, BillLine
@@ -38,7 +38,7 @@ def read_bill(rows: Sequence[SheetRow], given: Set[str]) -> SheetBill:
         bill.total = rounded(bill.total, bill.currency)
     elif bill.has_prices:
         _do_without_total(bill, rows, entries)
-    if any(is_scientific(row.text(name)) for row in rows for name in ("price", "total")):
+    if rows[0].table.has_exponents and any(map(_has_exponent, rows)):
         bill.assumed.add("scientific")
     return bill
 
@@ -65,6 +65,16 @@ def readings_of(rows: Sequence[SheetRow], name: str) -> list[Decimal]:
     return [total(found), found[0]] if name in table.by_line else [found[0], total(found)]
 
 
+def how_counted(name: str, readings: Sequence[Decimal]) -> str:
+    """The assumption that taking the first of an amount's readings makes."""
+    return f"{name}_once" if abs(readings[0]) < abs(readings[1]) else "summed"
+
+
+def _has_exponent(row: SheetRow) -> bool:
+    kinds = row.table.kinds
+    return any(kinds[name] == "amount" and is_scientific(cell) for name, cell in row.cells.items())
+
+
 def _with_one_total(
     rows: Sequence[SheetRow], given: Set[str], entries: Sequence[Entry]
 ) -> SheetBill | None:
@@ -72,7 +82,7 @@ def _with_one_total(
     if not _totals_may_be_lines(entries):
         totals = readings_of(rows, "total") if "total" in given else []
         bill = _bill(rows, given, entries, totals[0] if totals else _paid_as_total(rows, given))
-        if len(totals) > 1 and not any(read_line(*entry, False)[1] for entry in entries):
+        if len(totals) > 1 and not (entries and read_line(*entries[0], False)[1]):
             bill.assumed.add("total_once")
         if bill.shipping and not (bill.discount or bill.tax) and bill.total == bill.goods:
             _put_shipping_on_top(bill, next((row for row in rows if "total" in row.cells), None))
@@ -81,10 +91,13 @@ def _with_one_total(
     stated, price = first.amount("total"), listed_price(first)
     if len(entries) == 1 or stated is None or price is None:
         return None
-    if stated <= price and not first.table.layout.says("total", "whole_order"):
+    # Every row's total is its own price, or other orders' rows have totals that differ.
+    is_repeated = "total" not in first.table.by_line and len(readings_of(rows, "total")) > 1
+    if stated <= price and not is_repeated:
         return None
     bill = _bill(rows, given, entries, stated)
-    return bill if bill.reckoning() else None
+    is_named = is_repeated and first.table.layout.says("total", "whole_order")
+    return bill if is_named or bill.reckoning() else None
 
 
 def _totals_may_be_lines(entries: Sequence[Entry]) -> bool:
@@ -142,7 +155,7 @@ def _bill(
     totals_are_lines: bool = False,
 ) -> SheetBill:
     """Of the ways to read the amounts that stand on each row, it takes one that gives the total."""
-    goods = SheetBill(rows[0].currency, total=stated)
+    goods = SheetBill(rows[0].currency)
     are_priced = _add_lines(goods, entries, totals_are_lines)
     subtotal = order_amount(rows, "subtotal") if "subtotal" in given else None
     charges = {
@@ -152,7 +165,8 @@ def _bill(
         charges["shipping"] = readings_of(rows, "line_shipping") or [ZERO]
 
     def charged(amounts: Sequence[Decimal]) -> SheetBill:
-        bill = replace(goods, assumed=set())
+        bill = SheetBill(goods.currency, goods.lines, fees=goods.fees, total=stated)
+        bill.was_edited = goods.was_edited
         for name, amount in zip(charges, amounts, strict=True):
             setattr(bill, name, getattr(bill, name) + amount)
         bill.discount = abs(bill.discount)
@@ -162,14 +176,15 @@ def _bill(
         _allow_for_shopify(bill, rows[0])
         return bill
 
-    likeliest, *others = map(charged, product(*charges.values()))
-    is_checkable = stated is not None and (are_priced or subtotal is not None)
-    fitting = (each for each in (likeliest, *others) if each.reckoning())
-    checked = next(fitting, None) if others and is_checkable else None
-    bill = checked or likeliest
-    for name, amounts in charges.items():
-        if len(amounts) > 1 and not checked and name in ("discount", "tax", "shipping", "fees"):
-            bill.assumed.add(f"{name}_once" if abs(amounts[0]) < abs(amounts[1]) else "summed")
+    readings = map(charged, product(*charges.values()))
+    bill = next(readings)
+    if repeated := [name for name, amounts in charges.items() if len(amounts) > 1]:
+        is_checkable = stated is not None and (are_priced or subtotal is not None)
+        fitting = filter(Bill.reckoning, chain([bill], readings)) if is_checkable else iter(())
+        if checked := next(fitting, None):
+            bill = checked
+        else:
+            bill.assumed.update(how_counted(name, charges[name]) for name in repeated)
     if are_priced and subtotal is not None:
         bill.missing = _missing(bill, subtotal, rows[0])
     return bill
@@ -204,7 +219,8 @@ def _missing(bill: SheetBill, subtotal: Decimal, row: SheetRow) -> Decimal:
         if short > bill.slack or short + bill.discount > bill.shipping + bill.slack:
             return short + bill.discount
     elif bill.total is None:
-        return short if short > bill.slack else ZERO
+        is_charges = short in (bill.tax, bill.shipping, bill.tax + bill.shipping)
+        return ZERO if short <= bill.slack or is_charges else short
     gaps = (short, short + bill.discount) if bill.falls_short else ()
     return next((gap for gap in gaps if gap > 0 and replace(bill, missing=gap).reckoning()), ZERO)
 

@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from shopclerk.formats import stages
-from shopclerk.formats.sheet_bills import readings_of
+from shopclerk.formats.sheet_bills import how_counted, readings_of
 from shopclerk.formats.sheet_rows import OrderRows
 from shopclerk.formats.vocabulary import key, vocabulary
 from shopclerk.models.money import ZERO
@@ -26,11 +26,14 @@ class SheetPayment:
     def paid(self, said: str, stage: str) -> Decimal | None:
         """Before any refund. `said` is the stage that the status names, which dates may be past."""
         state, stated = self._state, self._amount("paid")
-        if state == "unpaid" or (state is None and said == "unpaid" and not self.refunded):
+        balance = self._amount("outstanding")
+        if state == "unpaid":
+            is_part = any(self._is_part_of_total(each) for each in (stated, balance) if each)
+            return None if is_part else ZERO
+        if state is None and said == "unpaid" and not self.refunded:
             return ZERO
         if stated is not None and (stated or self.refunded or state != "paid"):
             return self._before_refunds(stated)
-        balance = self._amount("outstanding")
         if state == "partly_paid" and not (balance and balance > 0):
             return None
         if balance is not None and self._due is not None and (state or stage != "cancelled"):
@@ -42,8 +45,11 @@ class SheetPayment:
         if len(readings) > 1 and name != "outstanding":
             if name == "paid" and self._due in readings:
                 return self._due
-            self._assumed.add(f"{name}_once" if abs(readings[0]) < abs(readings[1]) else "summed")
+            self._assumed.add(how_counted(name, readings))
         return readings[0] if readings else None
+
+    def _is_part_of_total(self, amount: Decimal) -> bool:
+        return self._due is not None and ROUNDING < amount < self._due - ROUNDING
 
     def _before_refunds(self, stated: Decimal) -> Decimal:
         """Marketplaces give what is left of the payment after its refunds."""
@@ -77,7 +83,7 @@ class SheetPayment:
             return self._due
         if stage == "pending" and in_status == "unpaid":
             return ZERO
-        is_blank = any(row.table.layout.has("payment_status", "paid") for row in order.rows)
+        is_blank = any(row.table.tells_payment for row in order.rows)
         if is_blank or self._due is None or not (is_on_delivery or stages.is_paid_by(said, method)):
             return None
         self._assumed.add("paid_by_status")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from shopclerk.formats.amounts import has_thousandths, read_amount
+from shopclerk.formats.amounts import has_thousandths, is_scientific, read_amount
 from shopclerk.formats.cells import SheetRow, Table
 from shopclerk.formats.layout import ORDER_AMOUNTS
 from shopclerk.formats.spool import batches
@@ -74,6 +74,7 @@ def _observe(table: Table, rows: Sequence[tuple[Row, Cells, Cells]]) -> None:
             texts = {cells.get(name, "") for row, cells, _ in rows if isinstance(row[at], str)}
             table.shown.update([amount.mark for amount in map(read_amount, texts) if amount])
             table.has_thousandths |= kind == "amount" and any(map(has_thousandths, texts))
+            table.has_exponents |= any(map(is_scientific, texts))
         if name in ORDER_AMOUNTS:
             pairs = {
                 (cells[name], first[name])

@@ -61,7 +61,7 @@ def billed(order: OrderRows) -> Billed | None:
 def described(so_far: Billed) -> Unchecked:
     order, said, bill = so_far
     cells = order.cells
-    stage, fields, lacks_refunds = settle(order, bill, said)
+    stage, fields, adds_up, lacks_refunds = settle(order, bill, said)
     times, email = _times(order, stage), order.agreed("email", SheetRow.email)
     known = {
         "id": _intact(order, "order_number", cells["order_number"]),
@@ -94,7 +94,7 @@ def described(so_far: Billed) -> Unchecked:
     }
     if _WITH_POINTS.fullmatch(cells["order_number"]):
         bill.assumed.add("number_with_points")
-    if _lacks_items(order, bill):
+    if _lacks_items(order, bill, adds_up):
         sale["lacks_items"] = True
     if lacks_refunds:
         sale["lacks_refunds"] = True
@@ -131,12 +131,13 @@ def all_errors(rows: Sequence[SheetRow], first: Finding) -> list[Finding]:
     return list(dict.fromkeys(found))
 
 
-def _lacks_items(order: OrderRows, bill: SheetBill) -> bool:
+def _lacks_items(order: OrderRows, bill: SheetBill, adds_up: bool) -> bool:
     if bill.missing:
         gap = f"{bill.missing} {bill.currency}"
         advice = "The file may be cut off, so any items that are stored for the order stay"
         order.warn("subtotal", f"counts items for {gap} that no row has. {advice}")
-    return bool(bill.missing) or order.is_cut_off or (bill.falls_short and not bill.was_edited)
+    falls_short = not (adds_up or bill.was_edited) and bill.falls_short
+    return bool(bill.missing) or order.is_cut_off or falls_short
 
 
 def _times(order: OrderRows, stage: str) -> dict[str, datetime | None]:

@@ -50,6 +50,7 @@ class Settlement(NamedTuple):
     """Where the order is, all things considered."""
     fields: dict[str, Any]
     """Its items and amounts."""
+    adds_up: bool
     lacks_refunds: bool
 
 
@@ -88,7 +89,8 @@ def settle(order: OrderRows, bill: SheetBill, said: str | None) -> Settlement:
         stage = stages.furthest(stage, "confirmed")
     if state == "refunded" and not paid:
         stage = stages.furthest(stage, "refunded")
-    return Settlement(stages.with_refunds(stage, paid or ZERO, refunded), fields, lacks_refunds)
+    stage = stages.with_refunds(stage, paid or ZERO, refunded)
+    return Settlement(stage, fields, settled.adds_up, lacks_refunds)
 
 
 def _payment_state(order: OrderRows) -> str | None:
