@@ -124,6 +124,7 @@ def test_status_tells_whether_it_is_paid_where_nothing_else_does(read, status, m
         ("Price,Shipping,Total", ["2,20,5,40", "1,60,5,60"], "40.00 60.00 5.00 105.00"),
         ("Price,Shipping,Total", ["2,20,free,100", "1,60,,"], "40.00 60.00 0.00 100.00"),
         ("Price,Discount", ["2,20,10%", "1,60,"], "36.00 60.00 0.00 96.00"),
+        ("Price,Discount (%)", ["2,20,10", "1,60,100"], "36.00 0.00 0.00 36.00"),
         ("Price", ["2,20", "1,60", "1,-10"], "36.00 54.00 0.00 90.00"),
         ("Shipping,Order total", ["2,5,105", "1,5,105"], "100.00 5.00 105.00"),
         ("Price,Total,Amount paid", ["2,20,100,100", "1,60,,"], "40.00 60.00 0.00 100.00"),

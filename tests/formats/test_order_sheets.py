@@ -283,3 +283,15 @@ def test_line_total_tells_a_quantity_that_is_left_empty(read):
 def test_order_number_with_a_point_is_kept_and_pointed_out(read):
     assert list(read("Order;Total\n1.001;9,00")) == ["1.001"]
     assert any("may mark thousands" in each for each in read.intake.assumptions)
+
+
+def test_workbooks_leading_zeros_and_percentages_are_read_as_shown(read):
+    book = Workbook()
+    book.active.append(["Order", "Street", "Zip", "Item", "Price", "Discount", "VAT"])
+    book.active.append([123, "1 Old Road", 1234, "Mug", 40, 0.125, 0.19])
+    for cell, shown in {"A2": "000000", "C2": "00000", "F2": "0.0%", "G2": "0%"}.items():
+        book.active[cell].number_format = shown
+
+    order = read(book)["000123"]
+
+    assert (order.address.postal_code, order.items[0].line_paid, order.tax) == ("01234", 35, 0)

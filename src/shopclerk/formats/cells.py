@@ -13,8 +13,8 @@ from typing import Any
 from babel.numbers import get_currency_precision
 
 from shopclerk.formats import amounts, times
-from shopclerk.formats.error_cells import ERRORS
 from shopclerk.formats.layout import LINE_AMOUNTS, ORDER_AMOUNTS, TIMES, Layout
+from shopclerk.formats.shown_cells import ERRORS
 from shopclerk.formats.stages import Context
 from shopclerk.formats.vocabulary import key, vocabulary
 from shopclerk.models.imports import DateOrder, DecimalMark, Finding
@@ -79,11 +79,17 @@ class Table:
     def cells_of(self, rows: Sequence[Row]) -> list[dict[str, str]]:
         """Each row's cells that are not empty, by field."""
         names = self.layout.columns
-        columns = (_as_text([row[at] for row in rows], name) for name, at in names.items())
+        columns = (self._column(rows, name, at) for name, at in names.items())
         return [
             dict(compress(zip(names, cells, strict=True), cells))
             for cells in zip(*columns, strict=True)
         ]
+
+    def _column(self, rows: Sequence[Row], name: str, at: int) -> list[str]:
+        cells = _as_text([row[at] for row in rows], name)
+        if name == "discount" and "%" in text(self.layout.header[at]):
+            return [f"{cell}%" if cell[-1:].isdigit() else cell for cell in cells]
+        return cells
 
     @cached_property
     def kinds(self) -> dict[str, str]:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from shopclerk.formats.amounts import currency_of, read_amount
-from shopclerk.formats.error_cells import ERRORS
+from shopclerk.formats.shown_cells import ERRORS
 from shopclerk.formats.times import ZONE_HOURS, is_date
 from shopclerk.formats.vocabulary import PATTERN_RANK, Meaning, Qualifier, key, vocabulary
 from shopclerk.models.errors import BadInput

@@ -24,7 +24,7 @@ PACKED_FIELDS = {
 }
 
 _PACKED = re.compile(r'^(?:id|name):.*\|quantity:|^\[\{.*"quantity"', re.S)
-_PERCENT = re.compile(r"-?(\d\d?(?:[.,]\d+)?) ?%")
+_PERCENT = re.compile(r"-?((?:100|\d\d?)(?:[.,]\d+)?) ?%")
 _QUANTITY = re.compile(r"[x×]?\s*([\d.,]+(?:[eE][+-]\d\d?)?)\s*[^\W\d]{0,6}\.?")
 _COUNTED = re.compile(r"(\d{1,3}) ?[x×] (\D.*)|(.*[^\d\s]) ?(?: x|[×*]) ?(\d{1,3})", re.I)
 _LISTED = re.compile(

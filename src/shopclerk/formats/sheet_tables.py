@@ -8,10 +8,10 @@ from typing import Any
 
 from shopclerk.formats.cells import Table
 from shopclerk.formats.cut_off import ends_with_line_break, whole_rows
-from shopclerk.formats.error_cells import with_errors
 from shopclerk.formats.intake import Intake
 from shopclerk.formats.layout import chosen_columns, find_layout, rate_header
 from shopclerk.formats.shop_file import first_character
+from shopclerk.formats.shown_cells import as_shown
 from shopclerk.formats.stages import Context
 from shopclerk.formats.vocabulary import key, vocabulary
 from shopclerk.models.errors import BadInput
@@ -44,7 +44,7 @@ def find_tables(
         if not (sheets := [sheet for sheet in sheets if key(sheet.name) == key(wanted)]):
             raise BadInput(f"There is no sheet {wanted!r}, only {names}.")
     found = [
-        each for sheet in with_errors(file, sheets) if (each := _table_in(sheet, chosen, context))
+        each for sheet in as_shown(file, sheets) if (each := _table_in(sheet, chosen, context))
     ]
     found = [each for each in found if each[0].layout.is_certain] or found
     if not found:
