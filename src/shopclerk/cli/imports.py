@@ -71,7 +71,7 @@ def import_files(
         named = [] if dry_run else [o for i in intakes for o in imports.replaced_by(OPERATOR, i)]
         if named:
             print("\n  ".join(_replacing(named)), flush=True)
-            if sys.stdin.isatty() and not yes:
+            if _is_on_terminal() and not yes:
                 typer.confirm("Replace them?", abort=True, err=True)
         for intake in intakes:
             with _progress() as show:
@@ -111,6 +111,10 @@ def _describe(intake: "Intake", report: Imported, dry_run: bool) -> Iterator[str
     yield from (f"Warning: {warning}" for warning in report.warnings)
     yield from (f"Assumed: {assumption}" for assumption in intake.assumptions)
     yield from intake.notes
+
+
+def _is_on_terminal() -> bool:
+    return sys.stdin.isatty()
 
 
 def _replacing(orders: Sequence[str]) -> Iterator[str]:
