@@ -58,6 +58,19 @@ def test_erasure_waits_for_an_address_that_the_shop_still_needs(open_shop):
         shop.services.privacy.erase(ANN)
 
 
+def test_retention_takes_the_mail_that_quotes_a_conversation_with_it(open_shop, clock):
+    shop = open_shop()
+    chat = shop.services.conversations.start(ANN)
+    with shop.clerk.database.write() as connection:
+        for about in (chat.id, "T-OTHER"):
+            shop.services.outbox.mail(connection, about, about, "ann@example.com", "Re", "Hello")
+
+    clock.advance(days=31)
+    shop.services.conversations.remove_idle(30)
+
+    assert [each.about for each in shop.outbox()] == ["T-OTHER"]
+
+
 def test_retention_removes_conversations_that_have_been_idle(start, clock):
     demo = start(retention_days=30)
     old, recent = demo.chat(), demo.chat()

@@ -47,8 +47,7 @@ class Conversations:
         )
         with self._database.write(durable=False) as connection:
             conversations.add(connection, new)
-            if caller.role is Role.CUSTOMER and caller.email:
-                identities.add_verified_email(connection, caller.require_customer(), caller.email)
+            identities.note_verified_email(connection, caller)
             return find(connection, caller, named) if named else new
 
     def get(self, caller: Caller, conversation_id: str) -> Conversation:

@@ -236,7 +236,10 @@ class Holdings:
     def _is_their_guest(self, owner: str, ticket: Ticket) -> bool:
         if ticket.conversation_id in self._guests_chats:
             return ticket.conversation_id in self._conversation_ids
-        return (owner, ticket.order_id) in _by_guest_and_order(self._proofs)
+        # The conversation has been deleted, or the ticket was raised outside one.
+        chats = {proof.conversation_id for proof in self._proofs} - {None}
+        proved = _by_guest_and_order(self._proofs)
+        return ticket.conversation_id in chats or (owner, ticket.order_id) in proved
 
     def _has_asked_for(self, action: Action) -> bool:
         if action.proposed_by in self.person.owners:

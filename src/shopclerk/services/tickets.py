@@ -22,7 +22,7 @@ from shopclerk.services.orders import find_standing
 from shopclerk.services.outbox import Outbox
 from shopclerk.services.profiles import stated_profile
 from shopclerk.settings import Shop
-from shopclerk.store import shop, tickets
+from shopclerk.store import identities, shop, tickets
 from shopclerk.store.database import Database
 from shopclerk.wording import Wording
 
@@ -84,6 +84,7 @@ class Tickets:
         customer_id = caller.customer_id or (order.customer_id if order else None)
         owner = _owner(caller.but(customer_id=customer_id) if caller.holds_key else caller)
         tickets.lock_owner(connection, owner)
+        identities.note_verified_email(connection, caller)
         customer = shop.customer(connection, customer_id)
         known = (order and order.email) or (customer and customer.email) or caller.email
         profile = stated_profile(connection, customer_id) if customer_id else Profile()

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from sqlalchemy import Connection, delete, exists, insert, or_, select, union
 
+from shopclerk.models.caller import Caller
 from shopclerk.models.value import Moment, Value
 from shopclerk.store.columns import many
 from shopclerk.store.database import insert_if_new
@@ -52,8 +53,12 @@ def proofs_by_conversation(connection: Connection, guest_id: str) -> dict[str, s
     }
 
 
-def add_verified_email(connection: Connection, customer_id: str, email: str) -> None:
-    insert_if_new(connection, verified_emails, customer_id=customer_id, email=email)
+def note_verified_email(connection: Connection, caller: Caller) -> None:
+    """A token's, once it starts something that an erasure by that address must find."""
+    if caller.email and caller.name == caller.owner:
+        insert_if_new(
+            connection, verified_emails, customer_id=caller.customer_id, email=caller.email
+        )
 
 
 def remove_verified_emails(connection: Connection, customer_ids: Iterable[str]) -> None:
