@@ -6,15 +6,17 @@ from pydantic import AfterValidator, Field, StringConstraints, field_validator
 
 from shopclerk.models.cards import mask_cards
 from shopclerk.models.fields import Id, Line, OrderId
+from shopclerk.models.masking import mask_secrets
 from shopclerk.models.personal import Kept, Personal
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import Address, OrderStatus
 from shopclerk.models.value import Value
 
 MAX_UNITS = 1000
-Prose = Annotated[
-    str, StringConstraints(max_length=8000, pattern=r"^[^\x00]*$"), AfterValidator(mask_cards)
-]
+_Text = Annotated[str, StringConstraints(max_length=8000, pattern=r"^[^\x00]*$")]
+Prose = Annotated[_Text, AfterValidator(mask_secrets)]
+MailText = Annotated[_Text, AfterValidator(mask_cards)]
+"""From staff to a customer, who may have to be sent a password."""
 
 
 class Swap(Value):
@@ -76,7 +78,7 @@ class SendNotification(Value):
     kind: Literal["send_notification"] = "send_notification"
     order_id: Kept[OrderId | None] = None
     subject: Personal[Line] = Field(min_length=1)
-    message: Personal[Prose] = Field(min_length=1)
+    message: Personal[MailText] = Field(min_length=1)
 
 
 Request = Annotated[

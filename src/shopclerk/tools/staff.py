@@ -8,7 +8,7 @@ from shopclerk.models.action import Proposal
 from shopclerk.models.caller import Role
 from shopclerk.models.fields import Id, Line, OrderId
 from shopclerk.models.hand_off import Briefing
-from shopclerk.models.requests import Prose, SendNotification, UpdateOrderStatus
+from shopclerk.models.requests import MailText, Prose, SendNotification, UpdateOrderStatus
 from shopclerk.models.shop import OrderStatus
 from shopclerk.models.ticket import (
     Priority,
@@ -45,7 +45,7 @@ def update_order_status(
 @tool(roles=STAFF, writes=True)
 def send_notification(
     call: Call,
-    message: Annotated[Prose, Field(min_length=1, description="The e-mail's plain text.")],
+    message: Annotated[MailText, Field(min_length=1, description="The e-mail's plain text.")],
     subject: Annotated[Line | None, Field(description="Default: names the shop.")] = None,
     order_id: Annotated[OrderId | None, Field(description="Write to this order's owner.")] = None,
 ) -> Proposal:
