@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import Any
 
@@ -33,6 +34,7 @@ class Filing:
         """A hash of what each buyer's latest order said about them."""
         self._counts: Counter[str] = Counter()
         self._changes: list[str] = []
+        self._replaced: list[str] = []
         self._warnings = Findings()
 
     def report(self) -> Imported:
@@ -45,6 +47,7 @@ class Filing:
             changed_orders=counts["changed"],
             outdated_orders=counts["outdated"],
             changes=tuple(self._changes),
+            replaced_orders=tuple(self._replaced),
             warnings=tuple(self._warnings.lines()),
         )
 
@@ -153,6 +156,7 @@ class Filing:
         new = sale.order
         if old and self._source.overwrite and _is_another(old, new):
             self._counts["changed"] += 1
+            self._replaced.append(f"{old.id}: another order takes its number")
             return new.but(id=old.id)
         if obstacle := _obstacle(old, sale, self._source):
             self._warnings.add(Finding(message=f"Order {new.id} is left out: {obstacle}."))
@@ -166,8 +170,14 @@ class Filing:
         else:
             self._counts["changed" if old else "new"] += 1
             if len(self._changes) < MAX_LISTED:
-                self._changes.append(f"{order.id}: {', '.join(_differences(old, order))}")
+                self._changes.append(_change(old, order))
+            if old and self._source.overwrite and order != self._without_overwriting(old, sale):
+                self._replaced.append(_change(old, order))
         return order
+
+    def _without_overwriting(self, old: Order, sale: Sale) -> Order | None:
+        source = replace(self._source, overwrite=False)
+        return None if _obstacle(old, sale, source) else merged(old, sale, source)
 
     def _watch_for_shipment(self, connection: Connection, old: Order, standing: Standing) -> None:
         order = standing.shop_order
@@ -199,9 +209,14 @@ def _obstacle(old: Order | None, sale: Sale, source: Source) -> str | None:
     return None
 
 
+def _change(old: Order | None, new: Order) -> str:
+    return f"{new.id}: {', '.join(_differences(old, new))}"
+
+
 def _differences(old: Order | None, new: Order) -> Iterator[str]:
     if old is None:
-        yield f"new, {new.status}, {new.net_paid} {new.currency} paid"
+        paid = f"{new.net_paid} {new.currency} paid" if new.knows_payments else "payment unknown"
+        yield f"new, {new.status}, {paid}"
         return
     if old.status != new.status:
         yield f"{old.status} → {new.status}"

@@ -21,6 +21,7 @@ from shopclerk.services.lots import units
 HOW_FAR = {status: place for place, status in enumerate(FULFILMENT)}
 HOW_FAR |= dict.fromkeys(ON_ITS_WAY_BACK, HOW_FAR[OrderStatus.DELIVERED])
 HOW_FAR |= dict.fromkeys(CLOSED, len(FULFILMENT))
+BILL = ("items", "discount", "tax", "shipping", "tax_on_shipping", "fees", "has_prices")
 
 R = TypeVar("R", Customer, Order)
 
@@ -101,10 +102,14 @@ def merged(old: Order, sale: Sale, source: Source) -> Order | None:
     if folded(new.id) not in (folded(old.id), old.platform_id, new.platform_id):
         identity["shown_number"] = new.id
     if source.is_shop_file:
-        return with_fields_of(old, new).but(**identity)
+        flags = {"items": "has_prices", "payments": "knows_payments"}
+        known = {flags[name]: getattr(new, flags[name]) for name in new.model_fields_set & {*flags}}
+        return with_fields_of(old, new).but(**identity, **known)
 
     stated = {name: getattr(new, name) for name in new.model_fields_set - set(sale.guessed)}
     stated = {name: value for name, value in stated.items() if value or is_later or value == 0}
+    if old.items and (sale.lacks_items or (old.has_prices and not new.has_prices)):
+        stated = {name: value for name, value in stated.items() if name not in BILL}
     status = _status(old, sale, is_later)
     charges, refunds = _charges(old, sale, is_later), _refunds(old, sale, source.overwrite)
     is_behind = None in (status, charges, refunds)
@@ -127,7 +132,20 @@ def merged(old: Order, sale: Sale, source: Source) -> Order | None:
         order = order.but(payments=payments)
         if order.net_paid <= 0 < len(payments) and order.status not in CLOSED:
             order = order.but(status=OrderStatus.REFUNDED)
+    if not is_behind or is_later or order.payments != old.payments:
+        order = order.but(knows_payments=_knows_payments(old, order, sale))
     return None if is_behind and order == old else order
+
+
+def _knows_payments(old: Order, order: Order, sale: Sale) -> bool:
+    """`order` is the stored one with the record merged in."""
+    new = sale.order
+    if sale.lacks_refunds:
+        return old.knows_payments and bool(_rows(order, "refund"))
+    if new.knows_payments and "payments" in new.model_fields_set:
+        return old.knows_payments or order.payments != old.payments or not old.payments
+    has_moved_on = not new.knows_payments and order.status is not old.status
+    return old.knows_payments and not (has_moved_on and not _rows(order, "payment"))
 
 
 def _is_one_of_several_parcels(parcel: Order, order: Order) -> bool:
@@ -187,6 +205,9 @@ def _lists(old: Order, new: Order, fields: dict[str, Any], *, only_adds: bool) -
     lists: dict[str, Any] = {}
     if "items" in fields:
         lists["items"] = _known_as_before(old.items, new.items)
+        lists |= {"has_prices": new.has_prices, "fees": new.fees}
+    elif "grand_total" in fields and not old.items:
+        lists["has_prices"] = True
     if new.shipments:
         lists["shipments"] = _shipments(old.shipments, new.shipments, only_adds=only_adds)
     if not new.reports_delivery:
