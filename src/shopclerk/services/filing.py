@@ -17,6 +17,7 @@ from shopclerk.services.actions.docket import Dockets
 from shopclerk.services.ledger import HAS_LEFT, Standing
 from shopclerk.services.merging import Directory, Source, merged, with_buyer, with_fields_of
 from shopclerk.services.reconciliation import after_import
+from shopclerk.services.screening import Screen
 from shopclerk.store import actions, shop
 
 SHIPPED_AFTER_CANCELLATION = "order.shipped_after_cancellation"
@@ -29,6 +30,7 @@ class Filing:
         self._source = source
         self._alerts = dockets.alerts
         self._writes = not dry_run
+        self._screen = Screen(writes=self._writes)
         self._customer_ids: set[str] = set()
         self._last_seen: dict[str, int] = {}
         """A hash of what each buyer's latest order said about them."""
@@ -61,6 +63,7 @@ class Filing:
         if not (batch and self._writes):
             return
         self._take_turn(connection)
+        batch = self._screen.customers(connection, batch)
         stored = shop.customers_by_id(connection, {customer.id for customer in batch})
         merge = with_fields_of if self._source.is_shop_file else with_buyer
         now: dict[str, Customer] = {}
@@ -74,12 +77,14 @@ class Filing:
 
     def sales(self, connection: Connection, batch: Sequence[Sale]) -> None:
         self._take_turn(connection)
+        batch = self._screen.sales(connection, batch)
         taken = compress(batch, self._merge(connection, batch))
         self.customers(connection, [sale.buyer for sale in taken if sale.buyer])
 
     def dumped_sales(self, connection: Connection, batch: Sequence[DumpedSale]) -> None:
         """Most of a file is either new or just as it is stored, and neither needs merging."""
         self._take_turn(connection)
+        batch = self._screen.dumped_sales(connection, batch)
         new, unchanged, others = self._sort(connection, batch)
         self._counts.update(new=len(new), unchanged=len(unchanged))
         taken = self._merge(connection, [Sale.model_validate_json(each.record) for each in others])
