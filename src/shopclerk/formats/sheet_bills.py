@@ -84,7 +84,8 @@ def _with_one_total(
         bill = _bill(rows, given, entries, totals[0] if totals else _paid_as_total(rows, given))
         if len(totals) > 1 and not (entries and read_line(*entries[0], False)[1]):
             bill.assumed.add("total_once")
-        if bill.shipping and not (bill.discount or bill.tax) and bill.total == bill.goods:
+        is_of_goods = bill.lines and bill.total == bill.goods
+        if is_of_goods and bill.shipping and not (bill.discount or bill.tax):
             _put_shipping_on_top(bill, next((row for row in rows if "total" in row.cells), None))
         return bill
     first = entries[0][0]
@@ -102,7 +103,7 @@ def _with_one_total(
 
 def _totals_may_be_lines(entries: Sequence[Entry]) -> bool:
     for row, slot in entries:
-        if slot or "total" not in row.cells:
+        if slot or row.amount("total") is None:
             return False
     if entries and "total" in entries[0][0].table.by_line:
         return True

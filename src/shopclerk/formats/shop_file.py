@@ -54,7 +54,7 @@ def read_shop_file(file: Path, intake: Intake, on_progress: OnProgress) -> None:
     except (ijson.JSONError, ValueError) as error:
         cause, _, excerpt = str(error).partition("\n")
         if near := "".join(filter(str.isprintable, excerpt.partition("\n")[0])).strip():
-            cause += f", near {near!r}"
+            cause = f"{cause.rstrip('.')}, near {near!r}"
         raise BadInput(f"It is not a shop file in JSON and UTF-8: {cause}") from None
 
 
