@@ -1,3 +1,5 @@
+import pytest
+
 SHEET = "Ours;Date;Status;Item;Total;Colour\nA1;03/04/2026;With Bob;Mug;1.200;red"
 FLAGS = (
     *("--column", "Ours=order_number", "--status", "With Bob=shipped"),
@@ -45,3 +47,19 @@ def test_assumption_is_printed_with_its_orders(shopclerk, tmp_path):
     file.write_text("Order,Status,Item,Price,Shipping\nA1,paid,Mug,5,2\nA1,paid,Jug,6,2\n")
 
     assert "Assumed: Order A1, with the same shipping" in shopclerk("import", file)[1]
+
+
+@pytest.mark.parametrize(("answer", "is_replaced"), [("n", False), ("y", True), (None, True)])
+def test_overwriting_names_the_orders_first_and_asks_on_a_terminal(
+    shopclerk, tmp_path, monkeypatch, answer, is_replaced
+):
+    file = tmp_path / "orders.csv"
+    file.write_text("Order,Status,Total\nA1,shipped,5.00\n")
+    shopclerk("import", file)
+    file.write_text("Order,Status,Total\nA1,paid,5.00\n")
+    monkeypatch.setattr("shopclerk.cli.imports._is_on_terminal", lambda: answer is not None)
+
+    _, told, _ = shopclerk("import", file, "--overwrite", typed=f"{answer}\n")
+
+    assert told.startswith("--overwrite replaces 1 stored order(s):\n    A1: shipped → confirmed")
+    assert ("1 unchanged" in shopclerk("import", file)[1]) == is_replaced
