@@ -126,6 +126,23 @@ def test_column_that_shows_the_order_of_day_and_month_settles_it_for_the_others(
     assert shop.rows("SELECT month(created) FROM tickets") == [[2]]
 
 
+@pytest.mark.parametrize("written", ["45717.375", "1740819600", "1740819600000"])
+def test_time_that_was_saved_as_a_number_is_a_time_where_the_heading_says_so(
+    shop, tmp_path, written
+):
+    header = ["Created", "Solved at", "Resolution time"]
+    shop.add(write_csv(tmp_path / "a.csv", [header, [written] * 3]))
+
+    assert shop.rows("FROM tickets") == [[*["2025-03-01 09:00:00"] * 2, float(written)]]
+
+
+def test_keyword_finds_words_that_a_no_break_space_joins(shop, tmp_path):
+    shop.add(write_csv(tmp_path / "a.csv", [["message", "paid"], ["My gift\xa0card", "1\xa0200"]]))
+
+    assert shop.use("count_records", keyword="gift card").count == 1
+    assert shop.rows("SELECT paid FROM tickets") == [[1200]]
+
+
 def test_nested_json_becomes_columns(shop, tmp_path):
     ticket = {"description": "It broke", "via": {"channel": "web"}, "tags": ["vip", "big order"]}
     (tmp_path / "zendesk.json").write_text(json.dumps(ticket))

@@ -109,6 +109,7 @@ def test_pdf_sentence_is_joined_over_lines_and_pages(read):
         SHEET.replace("Question,Answer", "prompt,response"),
         SHEET.replace("Question,Answer", "Pregunta,Respuesta"),
         SHEET.replace("Question,Answer", "Our FAQ\nThey ask,We say"),
+        "".join(f'"{a}",{q}\n' for q, a in ANSWERS),
         "id,title,answer\n" + "".join(f'7,{q},"{a}"\n' for q, a in ANSWERS),
         "Questions and answers\n\n" + SHEET.replace("\n", "\r\n,\r\n"),
         SHEET + "Not answered yet?,\n",

@@ -108,6 +108,7 @@ class _Builder:
         if not stays_text and (cast := self._cast(name)):
             self._kinds[name] = Kind.TIME if cast.type == "TIMESTAMP" else Kind.NUMBER
             return cast.of(column)
+        column = f"replace({column}, '\u00a0', ' ')"  # Or a keyword with a space would miss it.
         [(length,)] = self._rows(
             f"SELECT coalesce(avg(len(string_split(v, ' ')) + (strlen(v) - length(v)) / 4), 0) "
             f"FROM (SELECT {column} AS v FROM staged WHERE v IS NOT NULL LIMIT 10000)"
@@ -139,6 +140,9 @@ class _Builder:
     def _cast(self, name: str) -> casting.Cast | None:
         if (types := self._options.types) is not None:
             return casting.Cast(types[name], f"{{0}}::{types[name]}") if name in types else None
+        is_dated = name == self._given.time or naming.says_when(name)
+        if is_dated and (counted := casting.counted_time(self._connection, "staged", name)):
+            return counted
         casts = self._fitting[name]
         if not casts and (odd := casting.odd_one_out(self._connection, "staged", name)):
             self._notes.append(f"{name} is kept as text, because of values such as {odd[:40]!r}.")

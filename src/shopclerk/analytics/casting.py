@@ -60,6 +60,29 @@ CASTS = (
 )
 
 
+def _counted(since: str, seconds: float, low: float, high: float) -> Cast:
+    number = "TRY_CAST({0} AS DOUBLE)"
+    time = f"TIMESTAMP '{since}' + to_seconds(round({number} * {seconds}))"
+    return Cast("TIMESTAMP", f"CASE WHEN {number} BETWEEN {low} AND {high} THEN {time} END")
+
+
+# A spreadsheet's days, and Unix seconds and milliseconds, each from about 2000 to 2050.
+COUNTED_TIMES = (
+    _counted("1899-12-30", 86_400, 36_500, 55_000),
+    _counted("1970-01-01", 1, 9.4e8, 2.6e9),
+    _counted("1970-01-01", 0.001, 9.4e11, 2.6e12),
+)
+
+
+def counted_time(connection: DuckDBPyConnection, table: str, column: str) -> Cast | None:
+    """For a column that is known to hold times, and has them as plain numbers."""
+    for cast in COUNTED_TIMES:
+        all_fit = f"SELECT bool_and({cast.of('v')} IS NOT NULL) FROM ({_values(table, column)})"
+        if connection.execute(all_fit).fetchall() == [(True,)]:
+            return cast
+    return None
+
+
 def fitting(connection: DuckDBPyConnection, table: str, column: str) -> list[Cast]:
     """The first cast that fits, or both orders of day and month when nothing tells them apart."""
     values = _values(table, column)

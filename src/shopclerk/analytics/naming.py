@@ -67,6 +67,13 @@ def numbers_rows(heading: str, noun: str) -> bool:
     return (noun,) in ids["nouns"] and rest in ids["headings"]
 
 
+def says_when(heading: str) -> bool:
+    """Whether it is a heading of dates for certain. "Resolution time" may be one of durations."""
+    return heading in named("time", [heading]) or bool(
+        event_recorded(heading) and {"at", "on", "am", "date"} & set(words(heading))
+    )
+
+
 def event_said(phrase: str) -> str | None:
     """What happened to a ticket, if the phrase is a word such as "resolved"."""
     return next((event for event, said in _names("events").items() if words(phrase) in said), None)

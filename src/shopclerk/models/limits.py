@@ -26,6 +26,7 @@ MAX_SHEET_CELLS = 100_000_000
 MAX_TABLE_CELLS = 1_000_000
 """In the tables of one web page or Word file, once merged cells are counted singly."""
 
+PDF_BUDGET = Budget(memory=200 * MIB, seconds=60)
 DOCUMENT_BUDGET = Budget(memory=384 * MIB, seconds=60)
 DATASET_WORKBOOK_BUDGET = Budget(memory=2048 * MIB, seconds=600)
 

@@ -95,18 +95,18 @@ def _holds_questions(rows: Rows, column: int) -> bool:
 
 
 def _layout_by_content(rows: Rows) -> Layout | None:
-    """Two columns need no known names if the first is mostly questions."""
+    """Two columns need no known names if one is mostly questions."""
     columns = sorted({column for row in rows for column, cell in enumerate(row) if cell})
     if len(columns) != 2:
         return None
-    question, answer = columns
+    question, answer = sorted(columns, key=lambda column: not _holds_questions(rows, column))
     first = next((n for n, row in enumerate(rows) if len(set(row) - {""}) == 2), len(rows))
     if first < len(rows) and all(ANY_NAME.fullmatch(rows[first][column]) for column in columns):
         first += 1
-    answered = [row for row in rows[first:] if len(row) > answer and row[answer]]
+    answered = [row for row in rows[first:] if len(row) > columns[1] and row[answer]]
     asking = sum(row[question].endswith(QUESTION_MARKS) for row in answered)
     is_sheet = 2 * asking > sum(map(any, rows[first:]))
-    return Layout(first, answer + 1, [(question, answer)]) if is_sheet else None
+    return Layout(first, columns[1] + 1, [(question, answer)]) if is_sheet else None
 
 
 def _to_markdown(rows: Rows, layout: Layout) -> str:
