@@ -7,6 +7,7 @@ from openpyxl import Workbook
 
 from shopclerk.formats.vocabulary import key, vocabulary
 from shopclerk.models.errors import BadInput
+from shopclerk.models.limits import MIB, Budget
 from shopclerk.settings import LANGUAGES
 
 HEADER = ["Order No.", "Date", "E-mail", "Status", "Product", "Qty", "Unit price", "Total (EUR)"]
@@ -295,3 +296,16 @@ def test_workbooks_leading_zeros_and_percentages_are_read_as_shown(read):
     order = read(book)["000123"]
 
     assert (order.address.postal_code, order.items[0].line_paid, order.tax) == ("01234", 35, 0)
+
+
+def test_small_workbook_that_would_take_much_memory_is_refused(read, monkeypatch):
+    budget = Budget(memory=200 * MIB, seconds=60)
+    monkeypatch.setattr("shopclerk.formats.workbooks.DATASET_WORKBOOK_BUDGET", budget)
+    book = Workbook()
+    book.active.append(["Order", "Total"])
+    book.active.append([1, 9])
+    assert list(read(book)) == ["1"]
+
+    book.active.cell(5000, 5000, "stray")
+    with pytest.raises(BadInput, match="200 MiB of memory"):
+        read(book)

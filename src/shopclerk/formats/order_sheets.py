@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from pydantic_core import from_json, to_json
@@ -47,8 +48,9 @@ class OrderSheets:
         self._caveats = Caveats()
 
     def read(self, file: Path) -> None:
-        with closing(Spool()) as spool:
-            for table, rows in find_tables(file, self._options, self._context, self._intake):
+        with closing(Spool()) as spool, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            found = find_tables(file, self._options, self._context, self._intake, Path(scratch))
+            for table, rows in found:
                 self._gather(table, rows, spool)
             settle_habits(self._tables, self._options)
             for at, batch in enumerate(batches(self._places.values(), ORDERS_AT_ONCE)):

@@ -11,9 +11,9 @@ from shopclerk.formats.cut_off import ends_with_line_break, whole_rows
 from shopclerk.formats.intake import Intake
 from shopclerk.formats.layout import chosen_columns, find_layout, rate_header
 from shopclerk.formats.shop_file import first_character
-from shopclerk.formats.shown_cells import as_shown
 from shopclerk.formats.stages import Context
 from shopclerk.formats.vocabulary import key, vocabulary
+from shopclerk.formats.workbooks import is_workbook, unpacked_sheets
 from shopclerk.models.errors import BadInput
 from shopclerk.models.imports import Finding, ImportOptions
 from shopclerk.spreadsheets import Row, Sheet, read_sheets, text
@@ -34,18 +34,15 @@ Found = tuple[Table, Iterator[Row]]
 
 
 def find_tables(
-    file: Path, options: ImportOptions, context: Context, intake: Intake
+    file: Path, options: ImportOptions, context: Context, intake: Intake, scratch: Path
 ) -> list[Found]:
     """The intake learns which sheets and columns are read."""
-    wanted, chosen = options.sheet, chosen_columns(options.columns)
-    sheets = read_sheets(file, lambda rows: rate_header(rows, chosen), _encoding(options))
-    if wanted and sheets[0].name:
-        names = ", ".join(sheet.name for sheet in sheets)
-        if not (sheets := [sheet for sheet in sheets if key(sheet.name) == key(wanted)]):
-            raise BadInput(f"There is no sheet {wanted!r}, only {names}.")
-    found = [
-        each for sheet in as_shown(file, sheets) if (each := _table_in(sheet, chosen, context))
-    ]
+    chosen, is_text = chosen_columns(options.columns), not is_workbook(file)
+    if is_text:
+        sheets = read_sheets(file, lambda rows: rate_header(rows, chosen), _encoding(options))
+    else:
+        sheets = unpacked_sheets(file, options.sheet, scratch)
+    found = [each for sheet in sheets if (each := _table_in(sheet, chosen, context))]
     found = [each for each in found if each[0].layout.is_certain] or found
     if not found:
         raise BadInput(MARKUP if first_character(file) == b"<" else NO_HEADER)
@@ -60,7 +57,7 @@ def find_tables(
             intake.warnings.add(Finding(message=message, sheet=table.name))
     for name in chosen.keys() - set(map(key, intake.columns)):
         intake.warnings.add(Finding(message=f"--column names {name!r}, which is absent."))
-    if not (sheets[0].name or ends_with_line_break(file)):
+    if is_text and not ends_with_line_break(file):
         return [(table, whole_rows(table, rows, intake.warnings.add)) for table, rows in found]
     return found
 

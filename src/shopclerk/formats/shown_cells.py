@@ -30,7 +30,7 @@ Marks = dict[int, dict[int, str]]
 
 
 def as_shown(file: Path, sheets: list[Sheet]) -> list[Sheet]:
-    if not (sheets and sheets[0].name and is_zipfile(file)):
+    if not is_zipfile(file):
         return sheets
     with ZipFile(file) as archive:
         parts, formats = _parts(archive), _formats(archive)
