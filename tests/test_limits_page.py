@@ -11,6 +11,10 @@ from shopclerk.services import guests, library, staff
 from shopclerk.settings import Settings
 
 
+def figures(budget):
+    return [budget.memory / MIB, budget.seconds]
+
+
 def test_each_row_has_the_figures_that_are_enforced(pytestconfig):
     default = Settings()
     enforced = {
@@ -22,12 +26,21 @@ def test_each_row_has_the_figures_that_are_enforced(pytestconfig):
         "Documents, at one time": [limits.MAX_DOCUMENT_UPLOAD_BYTES / MIB],
         "A document's text": [library.MAX_TEXT_BYTES / 1000],
         "A workbook, unpacked": [limits.MAX_UNPACKED_TABLE_BYTES / MIB],
-        "A Word file or a PDF, unpacked": [limits.MAX_UNPACKED_DOCUMENT_BYTES / MIB],
-        "Any of those, or Parquet, unpacked": [
+        "A Word file or a workbook of questions, unpacked": [
+            limits.MAX_UNPACKED_DOCUMENT_BYTES / MIB
+        ],
+        "Any of those or Parquet, unpacked, and any document's text": [
             limits.MAX_PACKING_RATIO,
             limits.SMALL_AT_ANY_RATIO / MIB,
         ],
         "The rectangle around a sheet's filled cells": [limits.MAX_SHEET_CELLS],
+        "Reading a PDF": figures(limits.PDF_BUDGET),
+        "Reading a Word file or a workbook of questions": figures(limits.DOCUMENT_BUDGET),
+        "Reading a data set's workbook": figures(limits.DATASET_WORKBOOK_BUDGET),
+        "The tables of a web page or Word file, with merged cells filled in": [
+            limits.MAX_TABLE_CELLS,
+            limits.SMALL_AT_ANY_RATIO / MIB,
+        ],
         "A backup to restore, unpacked": [],
         "A data set in a sheet": [sheets.MAX_COLUMNS],
         "Messages from one caller": [int(default.rate_limit.removesuffix("/minute"))],

@@ -87,6 +87,12 @@ def test_price_list_loses_no_rows_at_the_edges_of_pages(read):
     assert text.split("\n\n") == rows
 
 
+def test_page_printed_from_a_browser_has_its_rows_and_not_the_browsers_lines(read):
+    text = ["Our rates are these:", "Canada 9 USD", "Mexico 14 USD", "All include tax."]
+    frame = ["3/4/26, 8:22 AM Rates", "https://a.example/rates 1/1"]
+    assert read("a.pdf", pdf(text + frame)) == [("a", "\n\n".join(text))]
+
+
 def test_pdf_sentence_is_joined_over_lines_and_pages(read):
     start = "You can send back any item that you bought from us, in the"
     first = ["Juniper terms", "Returns", start, "Page 1"]

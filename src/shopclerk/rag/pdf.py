@@ -17,6 +17,8 @@ NAMED_PAGE = (
     rf"(?:(?:page|seite|p\.|s\.):?\s*\d+(?:{OF_ALL}\d+)?|第\s*\d+\s*页(?:\W*共\s*\d+\s*页)?)"
 )
 SEPARATOR = r"\s+[-–—|·•]\s+"
+BROWSER_HEADER = re.compile(r"\d+[./-]\d+[./-]\d+,? \d+:\d\d")
+BROWSER_FOOTER = re.compile(r"\w+://\S+\s+\d+/\d+")
 # PDFium puts this mark where it joined a word that was hyphenated over two lines.
 SOFT_HYPHEN = "\x02"
 
@@ -51,17 +53,16 @@ def _body_lines(pages: Sequence[Sequence[str]]) -> Iterator[str]:
     )
     usual = max(1, len(pages) / 2)
     for number, lines in enumerate(pages, 1):
-        for place, line in enumerate(lines):
+        is_printed = any(BROWSER_FOOTER.fullmatch(line.strip()) for line in lines)
+        for place, line in enumerate(map(str.strip, lines)):
             from_edge = min(place, len(lines) - 1 - place)
-            if (
-                from_edge >= EDGE_LINES
-                or prose.SENTENCE_END.search(line.strip())
-                or not (
-                    _names_page(line.strip(), number, len(pages))
-                    or (from_edge == 0 and line.strip(" -–—[]") == str(number))
-                    or any(recurring[shape] > usual for shape in _shapes(line, number))
-                )
-            ):
+            is_running = from_edge < EDGE_LINES and (
+                _names_page(line, number, len(pages))
+                or (is_printed and BROWSER_HEADER.match(line))
+                or (from_edge == 0 and line.strip(" -–—[]") == str(number))
+                or any(recurring[shape] > usual for shape in _shapes(line, number))
+            )
+            if not is_running or prose.SENTENCE_END.search(line):
                 yield line
 
 

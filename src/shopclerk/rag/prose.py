@@ -15,6 +15,7 @@ NUMBERED = re.compile(r"\d+[.)]\s|\d+、")
 QUESTION_LABEL = re.compile(r"^(?:Q|Question|Frage|问|问题)\s?\d*\s?[:：]\s*", re.IGNORECASE)
 ANSWER_LABEL = re.compile(r"^(?:A|Answer|Antwort|Réponse|答|回答)\s?\d*\s?[:：]\s*", re.IGNORECASE)
 SENTENCE_END = re.compile(r"[.!?。！？][\"'”’»)）]*$")
+FIGURE_AFTER_A_WORD = re.compile(r"[^\W\d]\W*\d")
 SCHEME = re.compile(r"([a-z][a-z0-9+]*):", re.IGNORECASE)
 LEADS_NOWHERE = re.compile(r"^#|\.md(#|$)")
 WEB_PREFIX = re.compile(r"^https?://(www\.)?", re.IGNORECASE)
@@ -51,10 +52,10 @@ def with_address(label: str, address: str) -> str:
 def to_markdown(text: str) -> str:
     paragraphs = list(_paragraphs(text))
     blocks: list[str] = []
-    for paragraph, below in pairwise([*paragraphs, ""]):
+    for (above, paragraph), (_, below) in pairwise(pairwise(["", *paragraphs, ""])):
         if MARKED_HEADING.match(paragraph):
             blocks.append(paragraph)
-        elif _heads(paragraph, below):
+        elif _heads(paragraph, below) and not (_is_row(above) and _is_row(paragraph)):
             blocks.append(f"## {escape(QUESTION_LABEL.sub('', paragraph))}")
         elif not blocks and below and is_label(paragraph):
             blocks.append(f"# {escape(paragraph)}")
@@ -89,6 +90,11 @@ def _heads(paragraph: str, below: str) -> bool:
     is_body = SENTENCE_END.search(below) or BULLET.match(below) or below.endswith((":", "："))
     is_long = len(below.encode()) > HEADING_BYTES
     return is_question(paragraph) or (is_label(paragraph) and bool(is_body or is_long))
+
+
+def _is_row(paragraph: str) -> bool:
+    """A short line with a figure after its first word, as in a price list."""
+    return bool(FIGURE_AFTER_A_WORD.search(paragraph)) and is_label(paragraph)
 
 
 def is_question(paragraph: str) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from shopclerk.isolation import read_isolated
 from shopclerk.models.errors import BadInput
-from shopclerk.models.limits import DOCUMENT_BUDGET, MAX_UNPACKED_DOCUMENT_BYTES
+from shopclerk.models.limits import DOCUMENT_BUDGET, MAX_UNPACKED_DOCUMENT_BYTES, PDF_BUDGET, Budget
 from shopclerk.packing import check_unpacked_size, check_zip
 from shopclerk.rag import prose, sheets
 from shopclerk.rag.html import read_html
@@ -39,18 +39,22 @@ def read_content(name: str, content: bytes) -> str:
     return markdown
 
 
-def _read_packed(reader: Reader, content: bytes) -> str:
+def _read_packed(reader: Reader, budget: Budget, content: bytes) -> str:
     """For the kinds in which a small file can take any amount of memory and time."""
     check_zip(BytesIO(content), MAX_UNPACKED_DOCUMENT_BYTES)
-    return read_isolated(partial(reader, content), DOCUMENT_BUDGET)
+    # The file and its pictures are each held once, and a catalogue may be mostly pictures.
+    memory = budget.memory + 2 * len(content)
+    return read_isolated(partial(reader, content), Budget(memory, budget.seconds))
 
 
 READERS: dict[str, Reader] = {
     **dict.fromkeys([".md", ".markdown"], decode),
     ".txt": lambda content: prose.to_markdown(decode(content)),
     **dict.fromkeys([".html", ".htm"], lambda content: read_html(decode(content))),
-    ".pdf": partial(_read_packed, read_pdf),
-    ".docx": partial(_read_packed, read_word),
+    ".pdf": partial(_read_packed, read_pdf, PDF_BUDGET),
+    ".docx": partial(_read_packed, read_word, DOCUMENT_BUDGET),
     **dict.fromkeys([".csv", ".tsv"], lambda content: sheets.read_delimited(decode(content))),
-    **dict.fromkeys([".xlsx", ".xls", ".ods"], partial(_read_packed, read_workbook)),
+    **dict.fromkeys(
+        [".xlsx", ".xls", ".ods"], partial(_read_packed, read_workbook, DOCUMENT_BUDGET)
+    ),
 }
