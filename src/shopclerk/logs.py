@@ -47,7 +47,6 @@ def configure_logs(settings: Settings, folder: Path, console_level: str) -> None
         # An address in a path or in a mail server's answer would outlast its owner's erasure.
         message = EMAIL.sub("[e-mail]", sensitive.sub("[hidden]", message))
         lines = mask_card_numbers(message).splitlines()
-        lines = [EMAIL.sub("[e-mail]", line) if "@" in line else line for line in lines]
         record["message"] = f"\n    {record['extra']['request_id']} ".join(lines)
 
     daily: dict[str, Any] = {

@@ -28,6 +28,11 @@ from shopclerk.store import actions, conversations, erasure, hand_offs, inbox, s
 from shopclerk.store.database import Database
 from shopclerk.store.fingerprints import Fingerprints
 
+CALLED = {
+    "request_refund": "a return",
+    "exchange_items": "an exchange",
+    "cancel_order": "a cancellation",
+}
 WAITS_FOR = {Queue.APPROVE: "approval", Queue.RECEIVE: "the goods"}
 
 
@@ -228,7 +233,10 @@ def _open_matter(action: Action) -> str:
     plan, queue = action.plan, queue_of(action)
     refund = f" with a refund of {plan.refund} {plan.currency}" if plan.refund else ""
     waits_for = WAITS_FOR.get(queue or Queue.CARRY_OUT, "the shop")
-    return f"{action.label}{refund} waits for {waits_for}"
+    label = action.label
+    if action.kind in CALLED:
+        label = f"{CALLED[action.kind]} on order {action.order_id}"
+    return f"{label}{refund} waits for {waits_for}"
 
 
 def _without_its_words(action: Action) -> Action:

@@ -33,7 +33,7 @@ def test_question_before_an_erasure_names_what_is_still_open(staffed):
 
     question = question_of(desk.get("/staff/customers/ann"))
 
-    assert "order A1 with a refund of 60.00 USD waits for the goods" in question
+    assert "a return on order A1 with a refund of 60.00 USD waits for the goods" in question
     assert "order A3 with a refund of 100.00 USD waits for the shop" in question
     assert "return requested on order A2" in question
     assert "Still open" not in question_of(desk.get("/staff/customers/bob"))
