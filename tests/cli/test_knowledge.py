@@ -1,3 +1,6 @@
+import io
+import sys
+
 import pytest
 from typer.testing import CliRunner
 
@@ -78,3 +81,13 @@ def test_removed_document_is_gone(run, folder):
 
 def test_demo_has_its_policies(run):
     assert "returns.md" in run("search", "--demo", "Who bears the return shipping cost?").stdout
+
+
+def test_passage_is_shown_on_a_terminal_that_has_only_ascii(shopclerk, tmp_path, monkeypatch):
+    (tmp_path / "a.md").write_text(f"# Gifts\n#{WRAPPING}")
+    shopclerk("knowledge", "add", tmp_path / "a.md")
+    terminal = io.TextIOWrapper(io.BytesIO(), "ascii", "surrogateescape")
+    monkeypatch.setattr(sys, "stdout", terminal)
+
+    assert shopclerk("knowledge", "search", "Do you wrap gifts?")[0] == 0
+    assert b"Gifts ? Gift wrapping" in terminal.buffer.getvalue()

@@ -52,7 +52,9 @@ def main(arguments: list[str] | None = None) -> None:
     interpreter.tune()
     # Text in any language must not crash a terminal or a pipe that has a narrower encoding.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper) and stream.errors == "strict":
+        if isinstance(stream, io.TextIOWrapper) and (
+            stream.errors == "strict" or stream is sys.stdout
+        ):
             stream.reconfigure(errors="replace")
     try:
         commands(arguments, prog_name="shopclerk")

@@ -226,7 +226,7 @@ def _title_panels(page: BeautifulSoup) -> None:
             control.extract()
     for element in page.select(MAY_BE_A_QUESTION):
         is_alone = not (element.find_parent([*HEADINGS, "td", "th"]) or element.find(HEADINGS))
-        if is_alone and not element.find(["div", "p", "li", "br"]):
+        if is_alone and not element.select_one("div, p, li, br, a[href]"):
             text = _text(element)
             if prose.is_question(text):
                 element.name = "p"
