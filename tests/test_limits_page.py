@@ -36,7 +36,7 @@ def test_each_row_has_the_figures_that_are_enforced(pytestconfig):
         "The rectangle around a sheet's filled cells": [limits.MAX_SHEET_CELLS],
         "Reading a PDF": figures(limits.PDF_BUDGET),
         "Reading a Word file or a workbook of questions": figures(limits.DOCUMENT_BUDGET),
-        "Reading a data set's workbook": figures(limits.DATASET_WORKBOOK_BUDGET),
+        "Reading a workbook of orders or a data set's": figures(limits.WORKBOOK_BUDGET),
         "The tables of a web page or Word file, with merged cells filled in": [
             limits.MAX_TABLE_CELLS,
             limits.SMALL_AT_ANY_RATIO / MIB,

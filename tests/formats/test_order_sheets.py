@@ -300,7 +300,7 @@ def test_workbooks_leading_zeros_and_percentages_are_read_as_shown(read):
 
 def test_small_workbook_that_would_take_much_memory_is_refused(read, monkeypatch):
     budget = Budget(memory=200 * MIB, seconds=60)
-    monkeypatch.setattr("shopclerk.formats.workbooks.DATASET_WORKBOOK_BUDGET", budget)
+    monkeypatch.setattr("shopclerk.formats.workbooks.WORKBOOK_BUDGET", budget)
     book = Workbook()
     book.active.append(["Order", "Total"])
     book.active.append([1, 9])

@@ -15,7 +15,7 @@ from shopclerk.analytics.sheets import Progress, Row, read_table
 from shopclerk.isolation import read_isolated
 from shopclerk.models.dataset import TAG_SEPARATOR
 from shopclerk.models.errors import BadInput
-from shopclerk.models.limits import DATASET_WORKBOOK_BUDGET
+from shopclerk.models.limits import WORKBOOK_BUDGET
 from shopclerk.packing import check_nesting, check_unpacked_size
 from shopclerk.spreadsheets import WORKBOOK_MARKS
 
@@ -41,9 +41,7 @@ def from_file(file: Path, on_progress: Progress) -> Source:
     if suffix in SHEETS and _is_workbook(file):
         # A workbook is held in memory whole, and a small one can take any amount.
         return _from_csv(
-            lambda clean: read_isolated(
-                partial(_write_workbook_csv, file, clean), DATASET_WORKBOOK_BUDGET
-            )
+            lambda clean: read_isolated(partial(_write_workbook_csv, file, clean), WORKBOOK_BUDGET)
         )
     if suffix in SHEETS:
         return from_rows(read_table(file, on_progress))

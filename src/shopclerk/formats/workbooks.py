@@ -11,7 +11,7 @@ from shopclerk.formats.spool import batches
 from shopclerk.formats.vocabulary import key
 from shopclerk.isolation import read_isolated
 from shopclerk.models.errors import BadInput
-from shopclerk.models.limits import DATASET_WORKBOOK_BUDGET
+from shopclerk.models.limits import WORKBOOK_BUDGET
 from shopclerk.spreadsheets import WORKBOOK_MARKS, Row, Sheet, read_sheets
 
 ROWS_AT_ONCE = 250
@@ -24,7 +24,7 @@ def is_workbook(file: Path) -> bool:
 
 def unpacked_sheets(file: Path, wanted: str | None, scratch: Path) -> list[Sheet]:
     """The visible sheets, or the one that is wanted. Their rows wait in the scratch folder."""
-    names = read_isolated(partial(_unpack, file, wanted, scratch), DATASET_WORKBOOK_BUDGET)
+    names = read_isolated(partial(_unpack, file, wanted, scratch), WORKBOOK_BUDGET)
     return [Sheet(name, partial(_rows, scratch / str(at))) for at, name in enumerate(names)]
 
 

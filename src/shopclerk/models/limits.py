@@ -28,7 +28,7 @@ MAX_TABLE_CELLS = 1_000_000
 
 PDF_BUDGET = Budget(memory=200 * MIB, seconds=60)
 DOCUMENT_BUDGET = Budget(memory=384 * MIB, seconds=60)
-DATASET_WORKBOOK_BUDGET = Budget(memory=2048 * MIB, seconds=600)
+WORKBOOK_BUDGET = Budget(memory=2048 * MIB, seconds=600)
 
 MAX_NESTING = 200
 """Pydantic's JSON parser stops at about this depth too."""
