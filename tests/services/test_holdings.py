@@ -12,7 +12,7 @@ from shopclerk.store.database import Database
 from tests.support.guests import new_guest, prove
 from tests.support.hand_offs import PERSON
 from tests.support.shops import Chat, bearer, token_for
-from tests.support.small_shop import SmallShop, order
+from tests.support.small_shop import STAFF, SmallShop, order
 
 FRIEND = "kim@example.com"
 
@@ -61,6 +61,8 @@ def test_address_that_a_guest_types_gives_their_conversation_to_nobody(shop):
     assert "bob@example.com" in tickets(shop)
 
     assert "eviction" not in export(shop, "bob")
+    review = shop.clerk.services.privacy.review(STAFF.but(customer_id="bob"))
+    assert "these tickets stay: T-" in review.warning
     erase(shop, "bob")
 
     assert exists(shop, guest)

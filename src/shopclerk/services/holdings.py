@@ -183,6 +183,18 @@ class Holdings:
             and each not in (*self.tickets, *self.doubtful_tickets)
         ]
 
+    @property
+    def unproved_tickets(self) -> list[Ticket]:
+        """Those on which a guest typed their address. Only staff can judge whose these are."""
+        return [
+            ticket
+            for owner, ticket in self._tickets_near
+            if owner.startswith("guest:")
+            and ticket.order_id is None
+            and ticket.email in self.person.emails
+            and (owner, ticket) not in (*self.tickets, *self.doubtful_tickets)
+        ]
+
     @cached_property
     def _order_ids(self) -> set[str]:
         return {order.id for order in self.orders}

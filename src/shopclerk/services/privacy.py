@@ -71,6 +71,7 @@ class Review:
     tickets: list[Ticket]
     still_open: list[str]
     other_accounts: list[str]
+    unproved_tickets: list[str]
 
     @property
     def warning(self) -> str:
@@ -84,6 +85,12 @@ class Review:
             sentences.append(
                 "Other accounts have used the same e-mail address, and are not erased: "
                 f"{', '.join(self.other_accounts)}."
+            )
+        if self.unproved_tickets:
+            sentences.append(
+                "A guest typed this e-mail address without proving it, so these tickets stay: "
+                f"{', '.join(self.unproved_tickets)}. If one is the customer's, delete its "
+                "conversation."
             )
         return " ".join(sentences)
 
@@ -125,6 +132,7 @@ class Privacy:
                 tickets=[ticket for _, ticket in reversed(held.tickets)],
                 still_open=_still_open(held),
                 other_accounts=held.other_accounts,
+                unproved_tickets=[ticket.id for ticket in held.unproved_tickets],
             )
 
     def export(self, caller: Caller) -> Export:
