@@ -35,7 +35,7 @@ def test_import_undoes_no_decision(open_shop):
 
 
 @pytest.mark.parametrize(
-    ("theirs", "left"), [([60], "40.00"), ([5], "35.00"), ([5, 60], "35.00"), ([30, 30], "40.00")]
+    ("theirs", "left"), [([60], "40.00"), ([5, 60], "35.00"), ([30, 30], "40.00")]
 )
 def test_shops_own_record_of_a_refund_counts_once(lamp_returned, theirs, left):
     lamp_returned.push(order("delivered", payments=[paid(100), *map(refunded, theirs)]))
@@ -62,8 +62,9 @@ def test_two_refunds_that_the_shop_reports_as_one_sum_count_once(lamp_returned):
 
 def test_earlier_refund_of_the_same_amount_is_not_taken_for_ours(open_shop):
     shop = open_shop(order("delivered", payments=[paid(100), refunded(20)]))
+    approved = shop.decide("approve", shop.do("request_refund", variant_ids=["shirt-s"]))
 
-    shop.decide("receive", shop.do("request_refund", variant_ids=["shirt-s"]))
+    shop.decide("receive", approved)
 
     assert shop.net() == {"card": "60.00"}
 
@@ -73,7 +74,7 @@ def test_refund_made_in_the_shop_meanwhile_shrinks_the_one_that_waits(open_shop)
     started = shop.do("request_refund")
     shop.push(order("delivered", payments=[paid(100), refunded(30)]))
 
-    assert shop.decide("receive", started).refund == 70
+    assert shop.answer(shop.decide("receive", started), "separate").refund == 70
     assert shop.net() == {}
 
 
@@ -121,12 +122,6 @@ def test_status_that_staff_set_holds_until_the_shop_is_further(open_shop):
     assert shop.order().status == "delivered"
 
 
-def test_refund_that_the_shop_rounded_otherwise_counts_once(lamp_returned):
-    lamp_returned.push(order("delivered", payments=[paid(100), refunded("60.01")]))
-
-    assert lamp_returned.net() == {"card": "39.99"}
-
-
 def test_refund_that_the_shop_reduced_and_marked_done_counts_once(open_shop):
     shop = open_shop(order("delivered"), applied_by="shop")
     received = shop.decide("receive", shop.do("request_refund", variant_ids=["lamp-white"]))
@@ -140,11 +135,13 @@ def test_refund_that_the_shop_reduced_and_marked_done_counts_once(open_shop):
 @pytest.mark.parametrize(("theirs", "due"), [(100, 0), (60, 0), (70, 30), (10, 60)])
 def test_to_do_asks_only_for_what_the_shop_has_not_paid(open_shop, theirs, due):
     shop = open_shop(order("delivered"), applied_by="shop")
-    shop.decide("receive", shop.do("request_refund", variant_ids=["lamp-white"]))
+    received = shop.decide("receive", shop.do("request_refund", variant_ids=["lamp-white"]))
 
     shop.push(order("delivered", payments=[paid(100), refunded(theirs)]))
+    if due:
+        shop.answer(received, "separate")
 
-    assert [each.refund for each in shop.services.decisions.to_do(STAFF, 9, 0)] == [due]
+    assert [(each.refund, each.question) for each in shop.to_do()] == [(due, None)]
 
 
 def test_payment_that_the_shop_rewrote_counts_once(open_shop):

@@ -1,5 +1,6 @@
 """Files and webhooks about the same orders, in any sequence, beside what was decided here."""
 
+import os
 from datetime import timedelta
 from inspect import cleandoc
 
@@ -11,6 +12,7 @@ from shopclerk.models.rules import Refused
 from shopclerk.models.value import utc_now
 from tests.support.platforms import (
     SETTINGS,
+    SHIRTS,
     fulfilment,
     shopify_export,
     shopify_order,
@@ -148,7 +150,8 @@ def test_refund_counts_once_however_often_it_is_reported(shop, sequence):
 
 def test_our_refund_counts_once_by_file_and_again_by_webhook(shop):
     shop.file(refunded_in_file("5.00"))
-    shop.decide("receive", shop.confirm(shop.ask("request_refund", variant_ids=["LA-W"]), CY))
+    started = shop.confirm(shop.ask("request_refund", variant_ids=["LA-W"]), CY)
+    shop.decide("receive", shop.decide("approve", started))
 
     shop.file(refunded_in_file("65.00"))
     assert shop.order("1001").paid == 35
@@ -162,7 +165,8 @@ def test_our_refund_counts_once_by_file_and_again_by_webhook(shop):
 
 def test_earlier_refunds_that_a_webhook_lists_singly_are_not_taken_for_ours(shop):
     shop.file(refunded_in_file("30.00"))
-    shop.decide("receive", shop.confirm(shop.ask("request_refund", variant_ids=["SH-S"]), CY))
+    started = shop.confirm(shop.ask("request_refund", variant_ids=["SH-S"]), CY)
+    shop.decide("receive", shop.decide("approve", started))
 
     shop.hook(shopify_order(refunds=[shopify_refund(8, "10.00"), shopify_refund(9, "20.00")]))
 
@@ -177,7 +181,7 @@ def test_refund_that_the_shop_marked_done_is_found_in_a_larger_sum(opened):
 
     shop.file(refunded_in_file("55.00"))
 
-    assert shop.order("1001").paid == 45
+    assert (shop.answer(started, "same").refunded, shop.order("1001").paid) == (20, 45)
 
 
 def test_unit_that_the_shop_refunded_cannot_be_returned_again_after_a_later_file(shop):
@@ -321,3 +325,112 @@ def test_late_and_repeated_webhooks_change_nothing(opened, database_url):
     undone = shopify_order(fulfillments=[fulfilment(status="cancelled")], updated_at=STILL_LATER)
     shop.hook(undone)
     assert shop.ask("cancel_order").refund == 100
+
+
+MOVED = {"Shipping Address1": "2 New Road", "Email": "new@example.com"}
+
+
+def with_later_order(export, placed):
+    later = shopify_export({"Name": "#1002", "Id": "2", "Created at": placed})
+    return export + later.partition("\n")[2]
+
+
+@pytest.mark.parametrize("friday_first", [True, False])
+def test_older_export_changes_nothing(opened, database_url, friday_first):
+    shop = opened(database_url=database_url)
+    friday = with_later_order(shopify_export(MOVED), "2026-03-06 10:00:00 -0500")
+
+    for text in (friday, shopify_export())[:: 1 if friday_first else -1]:
+        shop.file(text)
+
+    order = shop.order("1001")
+    assert (order.address.line1, order.email) == ("2 New Road", "new@example.com")
+
+
+def test_of_two_exports_that_mention_the_same_times_the_one_saved_later_holds(shop, tmp_path):
+    monday = tmp_path / "monday.csv"
+    monday.write_text(shopify_export())
+    os.utime(monday, (0, (utc_now() - timedelta(days=4)).timestamp()))
+    shop.file(shopify_export(MOVED))
+
+    assert shop.load(monday).outdated_orders == 1
+    assert shop.order("1001").address.line1 == "2 New Road"
+
+
+def test_export_of_an_earlier_period_is_taken_where_it_shows_progress(shop):
+    shop.file(with_later_order(shopify_export(), "2026-03-06 10:00:00 -0500"))
+
+    shop.file(shopify_export(MOVED | {"Fulfillment Status": "fulfilled"}))
+
+    assert (shop.order("1001").status, shop.order("1001").email) == ("shipped", "new@example.com")
+
+
+def test_creation_that_arrives_after_an_update_of_the_same_second_changes_nothing(shop):
+    shop.hook(shopify_order(shipping_address={"address1": "2 New Road"}))
+
+    assert shop.hook(shopify_order(), topic="orders/create") == "outdated"
+    assert shop.order("1001").address.line1 == "2 New Road"
+
+
+def test_update_from_before_the_parcel_left_brings_its_address_and_not_its_status(shop):
+    shop.hook(shopify_order())
+    shop.hook(fulfilment(), topic="fulfillments/create")
+
+    moved = {"address1": "2 New Road"}
+    shop.hook(shopify_order(updated_at="2026-03-02T18:00:00-05:00", shipping_address=moved))
+
+    order = shop.order("1001")
+    assert (order.status, order.address.line1, len(order.shipments)) == ("shipped", "2 New Road", 1)
+
+
+def test_delivery_date_stays_when_the_parcels_record_is_touched(shop):
+    for time in (LATER, STILL_LATER):
+        parcel = fulfilment(shipment_status="delivered", updated_at=time)
+        shop.hook(shopify_order(fulfillments=[parcel], updated_at=time))
+        shop.hook(parcel, topic="fulfillments/update")
+
+    assert shop.order("1001").delivered_at.day == 5
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        shopify_export({"Id": "999", "Email": "dee@example.com"}),
+        shopify_export({"Id": "", "Email": "dee@example.com", "Created at": "2026-05-01"}),
+    ],
+    ids=["another id", "no id"],
+)
+def test_overwriting_never_hands_a_request_to_another_buyer(shop, other):
+    shop.file(shopify_export())
+    shop.confirm(shop.ask("cancel_order"), CY)
+
+    report = shop.file(other, overwrite=True)
+
+    assert (shop.order("1001").email, report.replaced_orders) == ("cy@example.com", ())
+    assert "its buyer's requests must stay with it" in report.warnings[0]
+
+
+def test_corrected_address_of_the_same_sale_is_no_other_order(shop):
+    shop.file(shopify_export({"Id": ""}, [SHIRTS]))
+
+    shop.file(shopify_export({"Id": "", "Email": "cy@example.org"}, [SHIRTS]))
+
+    assert shop.order("1001").email == "cy@example.org"
+
+
+def test_shopifys_test_order_takes_no_real_orders_number(shop):
+    assert shop.hook(shopify_order(id=1, test=True), topic="orders/create") == "ignored"
+    assert shop.hook(shopify_order(test=False), topic="orders/create") == "saved"
+
+
+@pytest.mark.parametrize(
+    ("balance", "refund", "is_held"),
+    [("15.00", 85, False), ("0.03", 100, False), ("-0.03", 100, False), ("100.00", 0, True)],
+)
+def test_balance_of_an_order_that_is_called_paid_is_not_refunded(shop, balance, refund, is_held):
+    shop.hook(shopify_order(total_outstanding=balance))
+
+    preview = shop.ask("cancel_order")
+
+    assert (preview.refund, preview.needs_approval) == (refund, is_held)
+    assert "nothing to refund" not in preview.summary

@@ -134,6 +134,18 @@ class SmallShop:
         decision = getattr(self.services.decisions, verb)
         return decision(STAFF, proposal.action_id, *arguments, **options)
 
+    def answer(self, proposal, answer):
+        return self.decide("answer", proposal, self.action(proposal).question.id, answer)
+
+    def action(self, proposal, caller=STAFF):
+        return self.services.proposals.get(caller, proposal.action_id)
+
+    def to_do(self):
+        return self.services.decisions.to_do(STAFF, 100, 0)
+
+    def alerts(self):
+        return [alert.kind for alert in self.services.alerts.open(STAFF)]
+
     def order(self, order_id="A1"):
         return self.services.orders.report(STAFF, order_id, None)
 

@@ -77,6 +77,9 @@ API = {
     "PUT /api/shop": may(KEYS, json={"customers": [{"id": "cy", "name": "Cy"}]}),
     "GET /api/shop/actions": may(KEYS),
     "POST /api/shop/actions/{action_id}/done": may(KEYS, json=NOTE),
+    "POST /api/shop/actions/{action_id}/answer": may(
+        KEYS, json={"question_id": "1", "answer": "same"}
+    ),
     "POST /api/shop/actions/{action_id}/failed": may(KEYS, json=NOTE),
     # Only the platform's signature opens it.
     "POST /api/webhooks/{platform}": may(NOBODY, json={"id": 1}),
@@ -139,6 +142,9 @@ DESK_PAGES = {
     "POST /staff/actions/{action_id}/reject": may(DESK, data=DECISION),
     "POST /staff/actions/{action_id}/receive": may(DESK, data=DECISION),
     "POST /staff/actions/{action_id}/done": may(DESK, data=DECISION),
+    "POST /staff/actions/{action_id}/answer": may(
+        DESK, data=DECISION | {"question": "1", "answer": "same"}
+    ),
     "POST /staff/actions/{action_id}/failed": may(DESK, data=DECISION),
     "GET /staff/customers/{customer_id}": may(DESK),
     "GET /staff/privacy/export": may(DESK, params={"customer": "ann"}),

@@ -10,7 +10,7 @@ from pydantic import Field
 from starlette.exceptions import HTTPException
 
 from shopclerk.models import errors
-from shopclerk.models.action import PlanChanged, Proposal, WrongStage
+from shopclerk.models.action import PlanChanged, Proposal, QuestionOpen, WrongStage
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.value import Value
 from shopclerk.wording import Wording
@@ -23,6 +23,7 @@ STATUSES: dict[type[errors.ShopclerkError], int] = {
     errors.Busy: 409,
     errors.NoMail: 409,
     PlanChanged: 409,
+    QuestionOpen: 409,
     Refused: 409,
     WrongStage: 409,
     errors.TooLarge: 413,

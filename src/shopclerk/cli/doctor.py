@@ -14,7 +14,7 @@ from shopclerk.cli.findings import Finding, show, what_is_set
 from shopclerk.cli.home import Demo, open_clerk
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.models.errors import ShopclerkError
-from shopclerk.models.rules import DEFAULT_APPROVAL_LIMIT, Rules
+from shopclerk.models.rules import Rules
 from shopclerk.settings import revealed
 
 if TYPE_CHECKING:
@@ -123,7 +123,7 @@ def _rules(clerk: "Clerk") -> Iterator[Finding]:
 def _value(rules: Rules, rule: str) -> str:
     value = rules.model_dump(mode="json")[rule]
     if rule == "approval_above" and not value:
-        return f"{DEFAULT_APPROVAL_LIMIT} in any currency"
+        return f"{rules.approval_limit('USD')} USD, or about as much in another currency"
     return "none" if value in ({}, [], "") else json.dumps(value, ensure_ascii=False)
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from shopclerk.models.caller import Caller
+from shopclerk.models.rules import DEFAULT_APPROVAL_LIMITS
 from shopclerk.settings import Settings, revealed
 
 if TYPE_CHECKING:
@@ -79,8 +80,8 @@ def _orders(clerk: "Clerk") -> Iterator[Finding]:
     if latest := clerk.services.orders.latest(Caller.staff("doctor"), 1, None):
         placed = f", placed on {day:%Y-%m-%d}" if (day := latest[0].placed_at) else ""
         yield Finding("ok", "Orders", f"The latest is {latest[0].id}{placed}.")
-        limits, currency = clerk.services.config.rules.approval_above, latest[0].currency
-        if limits and currency not in limits:
+        rules, currency = clerk.services.config.rules, latest[0].currency
+        if currency not in (rules.approval_above or DEFAULT_APPROVAL_LIMITS):
             text = f"approval_above leaves out {currency}, so staff must approve each refund in it."
             yield Finding("note", "Orders", text)
     else:

@@ -62,7 +62,7 @@ QUESTIONS = {
     ),
     "return_fee": Question("rules.return_fee", "Fee for a return [0]", is_amount=True),
     "approval_above": Question(
-        "rules.approval_above", "Staff approve refunds above [200]", is_amount=True
+        "rules.approval_above", "Staff approve refunds above [about 200 USD]", is_amount=True
     ),
     "return_instructions": Question(
         "rules.return_instructions", "What to tell customers about sending items back"

@@ -1,6 +1,7 @@
 """What the readers of the platforms' webhooks share."""
 
 import hmac
+import re
 from base64 import b64encode
 from collections.abc import Mapping
 from decimal import Decimal
@@ -16,6 +17,16 @@ from shopclerk.models.value import Value
 Sum = Annotated[Decimal, AfterValidator(storable)]
 Text = Annotated[str, AfterValidator(lambda text: text[:MAX_NAME_LENGTH])]
 LenientEmail = Annotated[str | None, AfterValidator(lambda text: email_in(text or ""))]
+MOVEMENT_ID = re.compile(r"\bact_[0-9a-f]{24}(-\d{1,6})?\b")
+
+
+def _movement_id_in(text: str) -> str | None:
+    found = MOVEMENT_ID.search(text)
+    return found[0] if found else None
+
+
+MovementNote = Annotated[str | None, AfterValidator(_movement_id_in)]
+"""Of the words that staff wrote on a refund, only the id of one of Shopclerk's is kept."""
 
 
 class Payload(Value):

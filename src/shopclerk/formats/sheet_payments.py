@@ -5,11 +5,9 @@ from decimal import Decimal
 from shopclerk.formats import stages
 from shopclerk.formats.sheet_bills import how_counted, readings_of
 from shopclerk.formats.sheet_rows import OrderRows
+from shopclerk.formats.stages import ROUNDING
 from shopclerk.formats.vocabulary import key, vocabulary
 from shopclerk.models.money import ZERO
-
-ROUNDING = Decimal("0.05")
-"""A balance up to this is left over from converting a currency or sharing out a tax."""
 
 
 class SheetPayment:

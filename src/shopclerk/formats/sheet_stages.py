@@ -8,8 +8,8 @@ from shopclerk.formats.sheet_bills import SheetBill
 from shopclerk.formats.sheet_payments import SheetPayment
 from shopclerk.formats.sheet_rows import OrderRows
 from shopclerk.formats.vocabulary import key, vocabulary
-from shopclerk.models.imports import SUMMED
 from shopclerk.models.money import ZERO, total
+from shopclerk.models.shop import SUMMED
 
 CALLED_OFF = {"cancelled", "refunded"}
 NOT_SENT = {"unpaid", "pending", "confirmed"}

@@ -1,22 +1,31 @@
 """Shopify's webhooks about orders, fulfilments and refunds, in its REST Admin API's shapes."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
+from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from pydantic import Field
 
 from shopclerk.formats import stages
 from shopclerk.formats.bills import Bill, BillLine
-from shopclerk.formats.payloads import LenientEmail, Payload, Sum, Text, without_blanks
+from shopclerk.formats.payloads import (
+    LenientEmail,
+    MovementNote,
+    Payload,
+    Sum,
+    Text,
+    without_blanks,
+)
 from shopclerk.models.imports import Sale
 from shopclerk.models.money import ZERO, rounded, total
 from shopclerk.models.value import Moment
 
 SIGNATURE = "x-shopify-hmac-sha256"
 ORDER_EVENTS = ("create", "updated", "paid", "cancelled", "fulfilled", "partially_fulfilled")
-PAID = ("paid", "partially_refunded", "refunded")
+PAID = ("paid", "partially_paid", "partially_refunded", "refunded")
 
 
 class _Address(Payload):
@@ -104,19 +113,44 @@ class _Transaction(Payload):
 
 class _RefundedLine(Payload):
     line_item_id: str | None = None
+    line_item: _Line = _Line()
     quantity: int = 0
+
+    def named(self) -> dict[str, Any]:
+        line = self.line_item
+        names = {"id": self.line_item_id or line.id, "variant_id": line.sku}
+        return names | {"name": line.name or line.title, "quantity": self.quantity}
 
 
 class _Refund(Payload):
     id: str | None = None
     order_id: str = ""
+    note: MovementNote = None
+    created_at: Moment | None = None
     transactions: tuple[_Transaction, ...] = ()
     refund_line_items: tuple[_RefundedLine, ...] = ()
 
+    def row(self, worth: Callable[[_Transaction], Decimal]) -> dict[str, Any]:
+        """A try that failed counts once, and not at all if another of its amount went through."""
+        tries = [each for each in self.transactions if each.kind == "refund"]
+        live = [each for each in tries if each.status in ("success", "pending")]
+        failed = {worth(each) for each in tries} - {worth(each) for each in live}
+        return {
+            "kind": "refund",
+            "id": self.id,
+            "amount": total(map(worth, live)),
+            "amount_failed": total(failed),
+            "is_pending": any(each.status == "pending" for each in live),
+            "movement_id": self.note,
+            "refunded_items": [
+                line.named() for line in self.refund_line_items if line.quantity > 0
+            ],
+        }
+
     @property
-    def payouts(self) -> list[_Transaction]:
-        live = (each for each in self.transactions if each.status in ("success", "pending"))
-        return [each for each in live if each.kind == "refund"]
+    def has_failed(self) -> bool:
+        row = self.row(attrgetter("amount"))
+        return bool(row["amount_failed"] and not row["amount"])
 
 
 class _Money(Payload):
@@ -130,6 +164,7 @@ class _MoneySet(Payload):
 
 class _Order(Payload):
     id: str
+    test: bool = False
     name: str = ""
     order_number: str = ""
     email: LenientEmail = None
@@ -162,11 +197,16 @@ def delivery_id(headers: Mapping[str, str], body: bytes) -> str | None:
     return ":".join([headers.get("x-shopify-topic", ""), *ids]) if any(ids) else None
 
 
+def is_creation(headers: Mapping[str, str]) -> bool:
+    return headers.get("x-shopify-topic", "").lower() == "orders/create"
+
+
 def read(headers: Mapping[str, str], body: bytes, context: stages.Context) -> Sale | None:
-    """`None` for a topic that says nothing of use."""
+    """`None` for a topic that says nothing of use, and for a test order."""
     subject, _, event = headers.get("x-shopify-topic", "orders/updated").lower().partition("/")
     if subject == "orders" and event in ORDER_EVENTS:
-        return _sale(_Order.model_validate_json(body))
+        order = _Order.model_validate_json(body)
+        return None if order.test else _sale(order)
     if subject == "fulfillments":
         fulfilment = _Fulfilment.model_validate_json(body)
         if fulfilment.is_off:
@@ -176,13 +216,22 @@ def read(headers: Mapping[str, str], body: bytes, context: stages.Context) -> Sa
         fields = _progress([fulfilment], is_whole=True) | {"items": items}
         return _fragment(fulfilment.order_id, fields, guessed=("currency", "items"))
     if subject == "refunds":
-        refund = _Refund.model_validate_json(body)
-        rows = stages.refund_rows([(refund.id, total(each.amount for each in refund.payouts))])
-        currency = next((each.currency for each in refund.payouts), None)
-        fields = without_blanks({"payments": rows, "currency": currency})
-        guessed = ("status", "refunds") if currency else ("status", "refunds", "currency")
-        return _fragment(refund.order_id, fields, guessed) if rows else None
+        return _refund(_Refund.model_validate_json(body))
     return None
+
+
+def _refund(refund: _Refund) -> Sale | None:
+    row = refund.row(attrgetter("amount"))
+    if not _moves_money(row):
+        return None
+    currency = next((each.currency for each in refund.transactions), None)
+    fields = {"payments": [row], "currency": currency, "updated_at": refund.created_at}
+    guessed = ("status", "refunds", "updated_at", *(() if currency else ("currency",)))
+    return _fragment(refund.order_id, without_blanks(fields), guessed)
+
+
+def _moves_money(row: dict[str, Any]) -> bool:
+    return bool(row["amount"] or row["amount_failed"])
 
 
 def _fragment(platform_id: str, fields: dict[str, Any], guessed: tuple[str, ...]) -> Sale:
@@ -192,11 +241,12 @@ def _fragment(platform_id: str, fields: dict[str, Any], guessed: tuple[str, ...]
 
 def _sale(order: _Order) -> Sale:
     settled = _bill(order).settled()
-    refunds = [(refund.id, _refunded(order, refund)) for refund in order.refunds]
-    refunded = total(amount for _, amount in refunds)
-    paid = _paid(order, settled.total, refunded)
-    if order.financial_status == "refunded" and not refunded:
-        refunds, refunded = [(None, paid)], paid
+    refunds = list(filter(_moves_money, (r.row(partial(_worth, order)) for r in order.refunds)))
+    refunded = total(row["amount"] for row in refunds)
+    paid = max(_paid(order, settled.total, refunded), refunded)
+    if order.financial_status == "refunded" and not refunds:
+        refunds, refunded = stages.refund_rows([(None, paid)]), paid
+    refunded -= total(row["amount"] for row in refunds if row.get("is_pending"))
 
     sent = [each for each in order.fulfillments if not each.is_off]
     progress = _progress(sent, is_whole=order.fulfillment_status != "partial") if sent else {}
@@ -204,7 +254,7 @@ def _sale(order: _Order) -> Sale:
         progress = {"shipments": [], "shipped_at": None}
     stage = stages.furthest(
         progress.get("status"),
-        "confirmed" if paid else None,
+        "confirmed" if order.financial_status in PAID else None,
         "shipped" if order.fulfillment_status in ("fulfilled", "partial") else None,
         "cancelled" if order.cancelled_at else None,
     )
@@ -226,9 +276,13 @@ def _sale(order: _Order) -> Sale:
         "reports_delivery": False,
     }
     fields = settled.fields | progress | without_blanks(known)
+    if order.financial_status in PAID and settled.total and not paid:
+        fields["knows_payments"] = False  # It was paid elsewhere, or nobody says how much of it.
+    else:
+        fields["payments"] = [*stages.payments(paid, []), *refunds]
     return Sale.model_validate(
         {
-            "order": fields | {"payments": stages.payments(paid, refunds)},
+            "order": fields,
             "buyer": without_blanks(buyer) if customer.id.strip("0") else None,
         }
     )
@@ -236,7 +290,8 @@ def _sale(order: _Order) -> Sale:
 
 def _bill(order: _Order) -> Bill:
     refunded_units: Counter[str | None] = Counter()
-    for line in (line for refund in order.refunds for line in refund.refund_line_items):
+    standing = (refund for refund in order.refunds if not refund.has_failed)
+    for line in (line for refund in standing for line in refund.refund_line_items):
         refunded_units[line.line_item_id] += line.quantity
     shipping = total(each.price for each in order.shipping_lines)
     off_shipping = total(each.discount for each in order.shipping_lines)
@@ -267,27 +322,28 @@ def _bill(order: _Order) -> Bill:
 
 
 def _paid(order: _Order, charged: Decimal, refunded: Decimal) -> Decimal:
-    if order.financial_status == "partially_paid" and order.total_outstanding is not None:
-        return charged - order.total_outstanding
+    """An order can be called paid and have a balance, as after an item is added to it."""
     if order.financial_status not in PAID:
         return ZERO
+    balance = order.total_outstanding
+    if order.financial_status == "partially_paid" and balance is None:
+        return ZERO
     # Taking an item off an unpaid order shows as a refund of no money, and leaves its first total.
-    was_cut = any(each.refund_line_items for each in order.refunds) and not refunded
-    if was_cut and order.financial_status == "paid" and order.total_outstanding == 0:
-        return min(charged, order.current_total_price or charged)
-    return charged
+    was_cut = any(each.refund_line_items and not each.transactions for each in order.refunds)
+    if was_cut and not refunded and balance is not None and balance >= 0:
+        charged = min(charged, order.current_total_price or charged)
+    if not balance or balance <= stages.ROUNDING or balance == refunded:
+        return charged
+    return max(charged - balance, ZERO)
 
 
-def _refunded(order: _Order, refund: _Refund) -> Decimal:
+def _worth(order: _Order, transaction: _Transaction) -> Decimal:
     """A payout is in the customer's currency, and everything else in the shop's."""
     whole = order.total_price_set
     ours, theirs = whole.shop_money.amount, whole.presentment_money.amount
-    return total(
-        rounded(each.amount * ours / theirs, order.currency)
-        if theirs and each.currency not in (None, order.currency)
-        else each.amount
-        for each in refund.payouts
-    )
+    if theirs and transaction.currency not in (None, order.currency):
+        return rounded(transaction.amount * ours / theirs, order.currency)
+    return transaction.amount
 
 
 def _progress(sent: list[_Fulfilment], *, is_whole: bool) -> dict[str, Any]:

@@ -18,6 +18,8 @@ STAGES = (
 )
 """What a shop's status can mean. Of several for one order, the last of these holds."""
 PAID_BY_THEN = STAGES[2:-2]
+ROUNDING = Decimal("0.05")
+"""A balance up to this is left over from converting a currency or sharing out a tax."""
 
 _PLACES = {stage: place for place, stage in enumerate((None, *STAGES))}
 

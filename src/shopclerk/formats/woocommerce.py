@@ -12,7 +12,14 @@ from pydantic import Field
 
 from shopclerk.formats import stages, times
 from shopclerk.formats.bills import Bill, BillLine
-from shopclerk.formats.payloads import LenientEmail, Payload, Sum, Text, without_blanks
+from shopclerk.formats.payloads import (
+    LenientEmail,
+    MovementNote,
+    Payload,
+    Sum,
+    Text,
+    without_blanks,
+)
 from shopclerk.models.imports import Sale
 from shopclerk.models.money import ZERO, total
 from shopclerk.models.value import Moment
@@ -55,6 +62,12 @@ class _Line(Payload):
     total_tax: Sum | None = None
 
 
+class _Refund(Payload):
+    id: str | None = None
+    total: Sum = ZERO
+    reason: MovementNote = None
+
+
 class _Meta(Payload):
     key: str = ""
     value: Any = None
@@ -71,7 +84,7 @@ class _Order(Payload):
     payment_method: str = ""
     line_items: tuple[_Line, ...] = ()
     fee_lines: tuple[_Line, ...] = ()
-    refunds: tuple[_Line, ...] = ()
+    refunds: tuple[_Refund, ...] = ()
     meta_data: tuple[_Meta, ...] = ()
     discount_total: Sum = ZERO
     shipping_total: Sum = ZERO
@@ -97,6 +110,10 @@ class _Order(Payload):
 def delivery_id(headers: Mapping[str, str], body: bytes) -> str | None:
     """Its own id is the same for all that a webhook sends in one second, so the body tells."""
     return sha256(body).hexdigest()
+
+
+def is_creation(headers: Mapping[str, str]) -> bool:
+    return headers.get("x-wc-webhook-topic", "").lower() == "order.created"
 
 
 def read(headers: Mapping[str, str], body: bytes, context: stages.Context) -> Sale | None:
@@ -138,7 +155,11 @@ def read(headers: Mapping[str, str], body: bytes, context: stages.Context) -> Sa
     }
     # Anyone can type any billing address, so it does not become the account's own.
     buyer = {"id": order.customer_id, "name": name, "address": address}
-    fields = settled.fields | without_blanks(known) | {"payments": stages.payments(paid, refunds)}
+    notes = {refund.id: refund.reason for refund in order.refunds}
+    rows = [
+        row | {"movement_id": notes.get(row.get("id"))} for row in stages.payments(paid, refunds)
+    ]
+    fields = settled.fields | without_blanks(known) | {"payments": rows}
     return Sale.model_validate(
         {
             "order": fields,

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.fields import AsOf
-from shopclerk.models.money import ZERO, Money, rounded
+from shopclerk.models.money import ZERO, Money, rounded, total
 from shopclerk.models.personal import Kept, Personal
 from shopclerk.models.requests import RETURNS, Override, Request
 from shopclerk.models.rules import Rule
@@ -59,6 +59,28 @@ class PlanLine(Lot):
     difference: Decimal = ZERO
     """What the replacement costs more than was paid, or less when negative."""
 
+    def part(self, quantity: int, currency: str) -> Self:
+        difference = rounded(self.difference * quantity / self.quantity, currency)
+        return super().part(quantity, currency).but(difference=difference)
+
+
+class Movement(Payment):
+    """A refund or a charge that an action calls for."""
+
+    record: Payment | None = None
+    """The shop's own record of this refund, as it was last seen. Several may share one."""
+    is_netted: bool = False
+    """It shows in what the shop says was charged, and has no refund of its own there."""
+    is_late: bool = False
+    """It arose after the action took effect, and is yet to be made."""
+
+    @property
+    def is_on_record(self) -> bool:
+        return self.record is not None or self.is_netted
+
+    def as_payment(self) -> Payment:
+        return Payment(id=self.id, kind=self.kind, amount=self.amount, method_id=self.method_id)
+
 
 class Plan(Value):
     """All that an action would do. The preview is written from this alone."""
@@ -70,8 +92,13 @@ class Plan(Value):
     return_by: date | None = None
     shipping: Money = ZERO
     fee: Money = ZERO
+    deduction: Money = ZERO
+    """What staff took off when they received the goods."""
+    shortfall: Money = ZERO
+    """How much less than was asked for the shop has settled it at."""
+    has_prices: bool = True
     locks_order: bool = False
-    movements: tuple[Payment, ...] = ()
+    movements: tuple[Movement, ...] = ()
     method_kinds: Kept[dict[str, str]] = {}
     """The kind of each payment method that the movements name, where it is known."""
     checked: tuple[Rule, ...] = ()
@@ -84,6 +111,12 @@ class Plan(Value):
 
     def previews_like(self, other: "Plan") -> bool:
         return self.but(checked=()) == other.but(checked=())
+
+    @property
+    def worth(self) -> Decimal:
+        """What the lines of a return come to, whether or not that much is left of the payment."""
+        goods = total(line.paid for line in self.lines)
+        return max(goods + self.shipping - self.fee - self.deduction - self.shortfall, ZERO)
 
     @property
     def refund(self) -> Decimal:
@@ -106,6 +139,7 @@ class Baseline(Value):
     address_has_changed: bool = False
     items: tuple[Item, ...] = ()
     payments: tuple[Payment, ...] = ()
+    """With the refunds that have since turned out not to be this action's."""
     balances: Kept[dict[str, Money]] = {}
     """Of the gift cards whose balance the shop has not changed since."""
 
@@ -135,6 +169,14 @@ class Action(Value):
     mailed_to: Personal[str | None] = None
     needs_check: bool = False
     """It comes from a backup, and may have been carried out since that was made."""
+    doubt: Payment | None = None
+    """A refund on the shop's record that may be this action's or another. Staff must say."""
+    resumes_at: Stage | None = None
+    """Where it stood before money came to be owed again, which made it a to-do once more."""
+    movements_numbered: int = 0
+    """How many ids its movements have used. None is used twice."""
+    revision: int = 0
+    """How often there has been news about it other than a step forward."""
 
     def as_of(self, now: datetime) -> Self:
         """Only a proposal expires. What waits for staff or for the shop never does."""
@@ -152,19 +194,51 @@ class Action(Value):
         return f"{self.kind.replace('_', ' ')} on {subject}"
 
     @property
-    def movements(self) -> tuple[Payment, ...]:
+    def movements(self) -> tuple[Movement, ...]:
         """With ids that the shop can put on its own record of them."""
         numbered = enumerate(self.plan.movements, start=1)
-        return tuple(each.but(id=each.id or f"{self.id}-{number}") for number, each in numbered)
+        return tuple(m if m.id else m.but(id=f"{self.id}-{number}") for number, m in numbered)
+
+    def is_due(self, movement: Movement) -> bool:
+        """Whether the shop has yet to make it."""
+        return not movement.is_on_record and (self.applied_at is None or movement.is_late)
+
+    @property
+    def due(self) -> list[Movement]:
+        return [movement for movement in self.movements if self.is_due(movement)]
+
+    @property
+    def made_off_record(self) -> list[Movement]:
+        """Those that were marked as done, and that the shop's record does not show."""
+        return [m for m in self.movements if not (m.is_on_record or self.is_due(m))]
+
+    @property
+    def open_refunds(self) -> list[Movement]:
+        """Those that the shop's record has yet to show."""
+        return [m for m in self.movements if m.kind == "refund" and not m.is_on_record]
+
+    @property
+    def progress(self) -> Stage:
+        """How far it has got, leaving aside money that is owed again."""
+        return self.resumes_at or self.stage
 
     @property
     def goods_are_back(self) -> bool:
         if not self.sends_goods_back:
             return False
         pays_last = self.plan.stages[-1:] == (Stage.REQUESTED,)
-        return self.stage is Stage.DONE or (
+        return self.progress is Stage.DONE or (
             pays_last and self.stage in (Stage.REQUESTED, Stage.FAILED)
         )
+
+    @property
+    def is_still_owed(self) -> bool:
+        """The payout has failed, but the goods are back or the change is made."""
+        return self.stage is Stage.FAILED and (self.goods_are_back or self.applied_at is not None)
+
+    @property
+    def is_to_do(self) -> bool:
+        return self.stage is Stage.REQUESTED or self.is_still_owed
 
     @property
     def is_carried_out_by_shop(self) -> bool:
@@ -172,12 +246,31 @@ class Action(Value):
 
     @property
     def counts(self) -> bool:
-        """Goods that are back stay back, and stay owed for, although the payout has failed."""
-        return self.stage in IN_LEDGER or self.goods_are_back
+        return self.stage in IN_LEDGER or self.is_still_owed
 
     @property
     def sends_goods_back(self) -> bool:
         return self.kind in RETURNS
+
+
+Answer = Literal["same", "separate"]
+
+
+class Reading(Value):
+    """One answer to a question, and what follows from it."""
+
+    answer: Answer
+    text: Kept[str]
+    refund: Money = Field(description="What is then left for the shop to pay out.")
+
+
+class Question(Value):
+    """Whether a refund on the shop's record is the one that an action calls for."""
+
+    id: Kept[str]
+    text: Kept[str]
+    shop_refund: Payment
+    readings: tuple[Reading, ...]
 
 
 class Proposal(Value):
@@ -195,9 +288,17 @@ class Proposal(Value):
     request: Request
     items: tuple[PlanLine, ...]
     currency: Kept[str | None]
-    refund: Money
+    refund: Money = Field(description="On a to-do, only what is left to pay out.")
     charge: Money
     movements: tuple[Payment, ...]
+    refunded: Money = Field(default=ZERO, description="What the shop has paid out for it.")
+    deduction: Money = Field(default=ZERO, description="What staff took off the refund.")
+    question: Question | None = Field(
+        default=None, description="For staff and the shop. No money is asked for until answered."
+    )
+    needs_check: bool = Field(
+        default=False, description="It comes from a backup, and may have been carried out since."
+    )
     needs_approval: bool
     reference: Kept[str | None]
     expires_at: Moment | None
@@ -233,6 +334,7 @@ class OrderReport(Order):
 
     paid: Decimal = Field(description="Payments less refunds.")
     refunded: Money
+    owed: Money = Field(default=ZERO, description="What the shop has yet to pay the customer.")
     requests: tuple[Progress, ...]
     as_of: AsOf = None
 
@@ -259,3 +361,12 @@ class WrongStage(ShopclerkError):
 
 class PlanChanged(ShopclerkError):
     code = "preview_changed"
+
+
+class QuestionOpen(ShopclerkError):
+    code = "question_open"
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The shop's record has a refund that may be this one. Answer that question first."
+        )

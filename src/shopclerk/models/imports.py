@@ -12,8 +12,6 @@ from shopclerk.models.shop import Customer, Order, OrderStatus
 from shopclerk.models.value import Value
 
 MAX_LISTED = 50
-SUMMED = "running-total"
-"""The id of a refund that is known only by how much an order's total of refunds has grown."""
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal["point", "comma"]

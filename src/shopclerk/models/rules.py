@@ -11,7 +11,32 @@ from shopclerk.models.money import ZERO, Currency, Money
 from shopclerk.models.shop import OrderStatus
 from shopclerk.models.value import Value
 
-DEFAULT_APPROVAL_LIMIT = Decimal(200)
+DEFAULT_APPROVAL_LIMITS = {
+    currency: Decimal(limit)
+    for limit, currencies in {
+        60: "KWD",
+        75: "BHD OMR",
+        150: "JOD",
+        200: "USD EUR GBP CHF",
+        300: "CAD AUD NZD SGD",
+        750: "AED SAR QAR ILS PLN",
+        1_000: "BRL MYR RON",
+        1_500: "CNY HKD DKK",
+        2_000: "SEK NOK",
+        3_500: "MXN ZAR",
+        4_500: "CZK",
+        6_500: "TWD THB",
+        12_000: "PHP",
+        18_000: "INR",
+        30_000: "JPY",
+        70_000: "HUF",
+        280_000: "KRW",
+        3_000_000: "IDR",
+        5_000_000: "VND",
+    }.items()
+    for currency in currencies.split()
+}
+"""Round sums that are each worth about 200 US dollars."""
 
 CustomerAction = Literal[
     "cancel_order",
@@ -45,10 +70,8 @@ class Rules(Value):
     return_instructions: str | dict[str, str] = ""
 
     def approval_limit(self, currency: str) -> Decimal:
-        """Once a shop names its limits, every refund in a currency it left out goes to staff."""
-        if not self.approval_above:
-            return DEFAULT_APPROVAL_LIMIT
-        return self.approval_above.get(currency, ZERO)
+        """Every refund in a currency that has no limit goes to staff."""
+        return (self.approval_above or DEFAULT_APPROVAL_LIMITS).get(currency, ZERO)
 
 
 class Rule(StrEnum):
@@ -70,6 +93,7 @@ class Rule(StrEnum):
     REFUND_DESTINATION = "refund_destination"
     DELIVERY_DATE_UNKNOWN = "delivery_date_unknown"
     PAYMENT_UNKNOWN = "payment_unknown"
+    EARLIER_REFUND = "earlier_refund"
     ORDER_CLOSED = "order_closed"
     IN_PROGRESS = "in_progress"
     ITEM_NOT_HELD = "item_not_held"

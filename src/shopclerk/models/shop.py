@@ -37,6 +37,9 @@ from shopclerk.models.money import ZERO, Currency, Money, total
 from shopclerk.models.personal import Kept, Personal
 from shopclerk.models.value import Moment, Value
 
+SUMMED = "running-total"
+"""The id of a refund that is known only by how much an order's total of refunds has grown."""
+
 
 def _unless_set(default: Any, description: str) -> Any:
     """A field that few records need, and that the others are written without."""
@@ -177,19 +180,52 @@ class Item(Record):
         return item
 
 
+class RefundedItem(Value):
+    """Units that a refund is for. Any one of `id`, `variant_id` and `name` says which."""
+
+    id: Kept[OptionalId] = _unless_set(None, "The id of the order's item.")
+    variant_id: Kept[OptionalId] = None
+    name: Kept[OptionalLine] = _unless_set("", "The item's name.")
+    quantity: int = Field(default=1, ge=1, le=100_000)
+
+
 class Payment(Record):
     id: Kept[OptionalId] = None
     kind: Annotated[Literal["payment", "refund"], BeforeValidator(as_keyword)]
     amount: Money
     method_id: Kept[OptionalId] = None
+    movement_id: Kept[OptionalId] = _unless_set(None, "The movement that this carries out.")
+    refunded_items: tuple[RefundedItem, ...] = _unless_set((), "What a refund is for.")
+    is_pending: bool = _unless_set(False, "The payment provider has yet to complete the refund.")
+    amount_failed: Money = _unless_set(ZERO, "What did not go through. It is no part of `amount`.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_the_status(cls, row: Any) -> Any:
+        """A shop file may call a row `pending` or `failed`. A pending payment is not paid."""
+        status = as_keyword(row.get("status")) if isinstance(row, dict) else None
+        if status == "pending" and as_keyword(row.get("kind")) == "refund":
+            return row | {"is_pending": True}
+        if status in ("pending", "failed") and "amount" in row:
+            return row | {"amount": 0, "amount_failed": row["amount"]}
+        return row
 
     @property
     def net(self) -> Decimal:
         return self.amount if self.kind == "payment" else -self.amount
 
+    @property
+    def is_anonymous(self) -> bool:
+        """Nothing but its amount tells it from another."""
+        return self.id in (None, SUMMED)
+
 
 def sum_of(payments: Iterable[Payment], kind: str) -> Decimal:
     return total(payment.amount for payment in payments if payment.kind == kind)
+
+
+def rows_of(payments: Iterable[Payment], kind: str) -> list[Payment]:
+    return [payment for payment in payments if payment.kind == kind]
 
 
 class Checkpoint(Value):
@@ -250,6 +286,31 @@ class Order(Record):
     @property
     def net_paid(self) -> Decimal:
         return total(payment.net for payment in self.payments)
+
+    @property
+    def pending_refunds(self) -> Decimal:
+        return total(payment.amount for payment in self.payments if payment.is_pending)
+
+    @property
+    def overpaid(self) -> Decimal:
+        """How much more was charged than the order comes to, as after an item is taken off."""
+        due = self.grand_total
+        if due is None:
+            due = self.subtotal - self.discount + self.tax + self.shipping + self.fees
+        is_known = self.grand_total is not None or (self.items and self.has_prices)
+        return max(sum_of(self.payments, "payment") - due, ZERO) if is_known else ZERO
+
+    def units_named_by(self, refund: Payment) -> Counter[str]:
+        """By variant id. Sources know an item by different things, so each is tried in turn."""
+        named: Counter[str] = Counter()
+        for line in refund.refunded_items:
+            for key in ("id", "variant_id", "name"):
+                wanted = getattr(line, key)
+                found = {i.variant_id for i in self.items if wanted and getattr(i, key) == wanted}
+                if len(found) == 1:
+                    named[found.pop()] += line.quantity
+                    break
+        return named
 
 
 class Parcel(Shipment):

@@ -14,15 +14,13 @@ class Queue(StrEnum):
 
 
 def queue_of(action: Action) -> Queue | None:
+    if action.is_to_do or (action.doubt and action.counts):
+        return Queue.CARRY_OUT
     match action.stage:
         case Stage.AWAITING_APPROVAL:
             return Queue.APPROVE
         case Stage.PROPOSED if action.proposed_by_staff:
             return Queue.CONFIRM
-        case Stage.REQUESTED:
-            return Queue.CARRY_OUT
-        case Stage.FAILED if action.goods_are_back:
-            return Queue.CARRY_OUT
         case Stage.AWAITING_GOODS:
             return Queue.RECEIVE
         case _:

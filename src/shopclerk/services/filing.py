@@ -10,17 +10,26 @@ from pydantic_core import to_json
 from sqlalchemy import Connection
 
 from shopclerk.models.action import Action
+from shopclerk.models.caller import SHOPCLERK
 from shopclerk.models.fields import folded
 from shopclerk.models.imports import MAX_LISTED, DumpedSale, Finding, Findings, Imported, Sale
-from shopclerk.models.shop import Customer, Order, OrderStatus, Product, sum_of
+from shopclerk.models.shop import Customer, Order, Product, sum_of
 from shopclerk.services.actions.docket import Dockets
-from shopclerk.services.ledger import HAS_LEFT, Standing
-from shopclerk.services.merging import Directory, Source, merged, with_buyer, with_fields_of
+from shopclerk.services.actions.follow_up import follow_up
+from shopclerk.services.concerns import concerns
+from shopclerk.services.ledger import Standing
+from shopclerk.services.merging import (
+    Directory,
+    Source,
+    is_another,
+    merged,
+    with_buyer,
+    with_fields_of,
+)
 from shopclerk.services.reconciliation import after_import
 from shopclerk.services.screening import Screen
-from shopclerk.store import actions, shop
-
-SHIPPED_AFTER_CANCELLATION = "order.shipped_after_cancellation"
+from shopclerk.store import actions, order_times, shop
+from shopclerk.store.order_times import OrderTimes
 
 
 class Filing:
@@ -28,7 +37,7 @@ class Filing:
 
     def __init__(self, source: Source, dockets: Dockets, *, dry_run: bool = False) -> None:
         self._source = source
-        self._alerts = dockets.alerts
+        self._dockets = dockets
         self._writes = not dry_run
         self._screen = Screen(writes=self._writes)
         self._customer_ids: set[str] = set()
@@ -96,6 +105,7 @@ class Filing:
             shop.add_orders(connection, [each.order for each in new], heard_at)
             ids = [each.order.fields["id"] for each in unchanged]
             shop.note_unchanged(connection, ids, heard_at)
+            self._note_time(connection, [each.order.fields["id"] for each in (*new, *unchanged)])
 
     def _sort(
         self, connection: Connection, batch: Sequence[DumpedSale]
@@ -129,44 +139,71 @@ class Filing:
         if not batch:
             return []
         numbers = {n for sale in batch for n in (sale.order.id, sale.order.platform_id) if n}
-        directory = Directory(shop.orders_numbered(connection, numbers))
+        stored = shop.orders_numbered(connection, numbers)
+        directory = Directory(stored)
+        times = order_times.of_orders(connection, [order.id for order in stored])
         before: dict[str, Order | None] = {}
         after: dict[str, Order] = {}
-        taken = []
+        taken, whole = [], []
         for sale in batch:
             old = directory.find(sale.order, self._source)
-            if order := self._outcome(old, sale):
+            if order := self._outcome(connection, old, sale, times[old.id if old else ""]):
                 directory.put(order)
                 before.setdefault(order.id, old)
                 after[order.id] = order
+                whole += [] if sale.is_fragment else [order.id]
             taken.append(order is not None)
         changed = {id_: order for id_, order in after.items() if order is not before[id_]}
         if self._writes:
             shop.save_orders(connection, list(changed.values()), self._source.heard_at)
             shop.note_unchanged(connection, after.keys() - changed.keys(), self._source.heard_at)
+            self._note_time(connection, whole)
         updated = {id_: old for id_ in changed if (old := before[id_])}
         history = actions.on_orders(connection, updated)
-        for action in history if self._writes else ():
-            _tell_ledger(connection, action, changed[str(action.order_id)])
         for id_, old in updated.items():
-            self._watch_for_shipment(connection, old, Standing.of(changed[id_], history))
+            self._follow(connection, Standing.of(old, history), Standing.of(changed[id_], history))
         return taken
+
+    def _note_time(self, connection: Connection, order_ids: Sequence[str]) -> None:
+        if order_ids and self._source.latest_time:
+            order_times.note_known_until(connection, order_ids, self._source.latest_time)
+
+    def _follow(self, connection: Connection, was: Standing, now: Standing) -> None:
+        """Brings the order's actions up to date, and tells staff what needs them."""
+        is_reopened = False
+        if self._writes and was.actions:
+            for action in was.actions:
+                _tell_ledger(connection, action, now.shop_order)
+            is_reopened = follow_up(self._dockets.within(connection, SHOPCLERK), was)
+        for concern in concerns(was, now, is_reopened=is_reopened):
+            self._warnings.add(Finding(message=concern.text))
+            if self._writes:
+                self._dockets.alerts.tell(
+                    connection, concern.id, concern.kind, now.shop_order.id, concern.text
+                )
 
     def _take_turn(self, connection: Connection) -> None:
         """No other import, and no decision, may touch a record between its reading and writing."""
         if self._writes:
             shop.lock_records(connection)
 
-    def _outcome(self, old: Order | None, sale: Sale) -> Order | None:
-        new = sale.order
-        if old and self._source.overwrite and _is_another(old, new):
+    def _outcome(
+        self, connection: Connection, old: Order | None, sale: Sale, times: OrderTimes
+    ) -> Order | None:
+        new, source = sale.order, self._source
+        obstacle = _obstacle(old, sale, source)
+        is_replaced = old is not None and not obstacle and is_another(old, new)
+        if old and is_replaced and actions.on_orders(connection, [old.id]):
+            obstacle = "another one has that number, and its buyer's requests must stay with it"
+        if obstacle:
+            self._warnings.add(Finding(message=f"Order {new.id} is left out: {obstacle}."))
+            return None
+        if old and is_replaced and source.overwrite:
             self._counts["changed"] += 1
             self._replaced.append(f"{old.id}: another order takes its number")
             return new.but(id=old.id)
-        if obstacle := _obstacle(old, sale, self._source):
-            self._warnings.add(Finding(message=f"Order {new.id} is left out: {obstacle}."))
-            return None
-        order = merged(old, sale, self._source) if old else new
+
+        order = merged(old, sale, source, times) if old else new
         if order is None:
             self._counts["outdated"] += 1
         elif order is old or order == old:
@@ -176,29 +213,13 @@ class Filing:
             self._counts["changed" if old else "new"] += 1
             if len(self._changes) < MAX_LISTED:
                 self._changes.append(_change(old, order))
-            if old and self._source.overwrite and order != self._without_overwriting(old, sale):
+            if old and source.overwrite and order != self._without_overwriting(old, sale, times):
                 self._replaced.append(_change(old, order))
         return order
 
-    def _without_overwriting(self, old: Order, sale: Sale) -> Order | None:
+    def _without_overwriting(self, old: Order, sale: Sale, times: OrderTimes) -> Order | None:
         source = replace(self._source, overwrite=False)
-        return None if _obstacle(old, sale, source) else merged(old, sale, source)
-
-    def _watch_for_shipment(self, connection: Connection, old: Order, standing: Standing) -> None:
-        order = standing.shop_order
-        cancellations = [action for action in standing.actions if action.kind == "cancel_order"]
-        was = Standing.of(old, standing.actions)
-        is_reopened = old.status is OrderStatus.CANCELLED and order.status in HAS_LEFT
-        if is_reopened or any(standing.overtook(a) and not was.overtook(a) for a in cancellations):
-            text = f"Order {order.id} has shipped although it was cancelled."
-            self._warnings.add(Finding(message=text))
-            if self._writes:
-                alert_id = f"shipped-after-cancellation-{order.id}"
-                self._alerts.tell(connection, alert_id, SHIPPED_AFTER_CANCELLATION, order.id, text)
-
-
-def _is_another(old: Order, new: Order) -> bool:
-    return old.platform_id is not None and new.platform_id not in (None, old.platform_id)
+        return None if _obstacle(old, sale, source) else merged(old, sale, source, times)
 
 
 def _obstacle(old: Order | None, sale: Sale, source: Source) -> str | None:
@@ -207,8 +228,9 @@ def _obstacle(old: Order | None, sale: Sale, source: Source) -> str | None:
         return "it is not stored, and this has only part of it" if sale.is_fragment else None
     if source.is_shop_file or source.overwrite:
         return None
-    if _is_another(old, new):
-        return f"another one has that number, and the id {old.platform_id}. --overwrite replaces it"
+    if is_another(old, new):
+        mark = f"the id {old.platform_id}" if old.platform_id else "another buyer"
+        return f"another one has that number, and {mark}. --overwrite replaces it"
     if sale.is_fragment and "currency" not in sale.guessed and new.currency != old.currency:
         return f"it is stored in {old.currency}, not in {new.currency}"
     return None

@@ -4,17 +4,31 @@ The two are stored apart, so no import can undo a decision. The shop's record ma
 decision too, and then it must count once. Each action's baseline tells which is the case.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from shopclerk.models.action import Action, Baseline, Lot, PlanLine, Stage
+from shopclerk.models.action import Action, Answer, Baseline, Lot, PlanLine, Stage
 from shopclerk.models.money import ZERO, total
 from shopclerk.models.requests import UpdateOrderStatus
 from shopclerk.models.shop import Customer, Order, OrderStatus, Payment, Shipment, sum_of
-from shopclerk.services.lots import replaced, swapped, valued, without
-from shopclerk.services.reconciliation import mirrored_movements, unmirrored_lines
+from shopclerk.services.lots import (
+    as_ordered,
+    replaced,
+    swapped,
+    units,
+    unmirrored_lines,
+    valued,
+    with_refunded_units,
+    without,
+    worth,
+)
+from shopclerk.services.payouts import affordable
+from shopclerk.services.reconciliation import reconciled
+from shopclerk.services.refund_matching import Matching
+from shopclerk.services.shop_refunds import shop_refunds, unmatched
 
 FULFILMENT = (
     OrderStatus.PENDING,
@@ -32,18 +46,35 @@ CLOSED = (OrderStatus.CANCELLED, OrderStatus.REFUNDED)
 class Standing:
     shop_order: Order
     actions: tuple[Action, ...]
-    """The confirmed ones, oldest first."""
+    """The confirmed ones, oldest first, as the shop's record bears them out."""
 
     @classmethod
     def of(cls, shop_order: Order, actions: Iterable[Action]) -> "Standing":
-        return cls(
-            shop_order, tuple(a for a in actions if a.order_id == shop_order.id and a.counts)
-        )
+        confirmed = tuple(a for a in actions if a.order_id == shop_order.id and a.counts)
+        stored = cls(with_refunded_units(shop_order), confirmed)
+        if not confirmed:
+            return stored
+        return cls(stored.shop_order, reconciled(stored.shop_order, confirmed, stored.overtook))
 
     def with_action(self, action: Action) -> "Standing":
         return Standing.of(
             self.shop_order, (action if a.id == action.id else a for a in self.actions)
         )
+
+    def action(self, stored: Action) -> Action:
+        """The same action, matched to the shop's record. This is what is stored."""
+        return next((each for each in self.actions if each.id == stored.id), stored)
+
+    def payable(self, stored: Action) -> Action:
+        """The same again, cut to what is left of the payment. This is what is shown."""
+        return self._affordable.get(stored.id, stored)
+
+    def answered(self, action: Action, answer: Answer) -> "Standing":
+        settled = Matching(self.shop_order, self._approved).answered(self.action(action), answer)
+        return self.with_action(settled)
+
+    def unmatched_refunds(self, action: Action) -> list[Payment]:
+        return unmatched(shop_refunds(self.shop_order, self.actions), action)
 
     @cached_property
     def order(self) -> Order:
@@ -56,8 +87,9 @@ class Standing:
         for action, line in self._goods_moved:
             if action.applied_at:
                 order = order.but(items=swapped(order.items, line))
-        payments = [m for a in self.actions if a.applied_at for m in self.outstanding(a)]
-        order = order.but(payments=(*order.payments, *payments))
+        made = (m for a in self._affordable.values() if not a.doubt for m in a.made_off_record)
+        on_record = (row for row in order.payments if row.amount or not row.amount_failed)
+        order = order.but(payments=(*on_record, *(movement.as_payment() for movement in made)))
         return order.but(status=self._status(order))
 
     @cached_property
@@ -77,7 +109,7 @@ class Standing:
     @property
     def owes_replacement(self) -> bool:
         """Which is not among the lots until its exchange is done."""
-        return any(action.kind == "exchange_items" for action in self.under_way)
+        return any(a.kind == "exchange_items" and not a.applied_at for a in self.under_way)
 
     @property
     def has_left(self) -> bool:
@@ -89,8 +121,39 @@ class Standing:
     @cached_property
     def committed(self) -> tuple[Payment, ...]:
         """Every movement so far, and the refunds that are promised but not yet made."""
-        waiting = (m for a in self.actions if not a.applied_at for m in self.outstanding(a))
-        return (*self.order.payments, *(m for m in waiting if m.kind == "refund"))
+        actions = self._affordable.values()
+        return (
+            *self.order.payments,
+            *(m for action in actions if action.doubt for m in action.made_off_record),
+            *(m for action in actions for m in action.due if m.kind == "refund"),
+        )
+
+    @property
+    def owed(self) -> Decimal:
+        """The refunds on the to-do, and what the customer has paid beyond the order's total."""
+        actions = self._affordable.values()
+        to_do = sum_of((m for a in actions if a.is_to_do and not a.doubt for m in a.due), "refund")
+        return to_do + self.overpaid
+
+    @property
+    def overpaid(self) -> Decimal:
+        """What was paid beyond the order's total, and no refund or change has made up for."""
+        order = self.shop_order
+        if order.grand_total is None:
+            return ZERO
+        changes = total(a.plan.refund for a in self.actions if a.kind != "request_refund")
+        return min(max(order.overpaid - changes - self._bare_refunds, ZERO), self.refundable)
+
+    @property
+    def has_unexplained_refund(self) -> bool:
+        """Whether the shop has given money back for something, and nobody here knows what."""
+        order = self.shop_order
+        named = sum(
+            (order.units_named_by(row) for row in order.payments if row.amount), Counter[str]()
+        )
+        lots = as_ordered(order)
+        others = worth(lots, units(lots) - units(order.items) - named, order.currency)
+        return self._bare_refunds > others + order.overpaid
 
     @property
     def refundable(self) -> Decimal:
@@ -105,18 +168,6 @@ class Standing:
             recharged = sum_of(payments, "payment") - sum_of(moves[0].baseline.payments, "payment")
             refunds -= min(total(a.plan.refund for a in moves), max(recharged, ZERO))
         return max(refunds, ZERO)
-
-    def outstanding(self, action: Action) -> tuple[Payment, ...]:
-        """The action's movements that the shop's record lacks, as far as there is room for them."""
-        return tuple(self._additions[m.id] for m in action.movements if m.id in self._additions)
-
-    def affordable(self, action: Action) -> tuple[Payment, ...]:
-        """The same, together with those that the shop's record shows."""
-        return tuple(
-            self._additions.get(movement.id, movement)
-            for movement in action.movements
-            if movement.id in self._additions or movement.id in self._mirrored
-        )
 
     def baseline(self) -> Baseline:
         order = self.shop_order
@@ -172,37 +223,29 @@ class Standing:
 
     def _status(self, order: Order) -> OrderStatus:
         status = order.status
-        returns = [
-            a for a in self.actions if a.sends_goods_back and a.stage is not Stage.AWAITING_APPROVAL
-        ]
+        returns = [action for action in self._approved if action.sends_goods_back]
         if not returns or status in CLOSED:
             return status
         if unfinished := [action for action in returns if action.stage is not Stage.DONE]:
             is_return = unfinished[-1].kind == "request_refund"
             return OrderStatus.RETURN_REQUESTED if is_return else OrderStatus.EXCHANGE_REQUESTED
-        if not (self.lots or self.under_way) and sum_of(order.payments, "refund"):
+        is_open = self.under_way or order.pending_refunds or any(a.doubt for a in returns)
+        if not (self.lots or is_open) and sum_of(order.payments, "refund"):
             return OrderStatus.REFUNDED
         return OrderStatus.DELIVERED if status in ON_ITS_WAY_BACK else status
 
-    @cached_property
-    def _additions(self) -> dict[str | None, Payment]:
-        """The movements that the shop's record lacks. No refund takes the order below zero."""
-        left = self.shop_order.net_paid
-        additions = {}
-        for action in sorted(self.actions, key=lambda action: action.applied_at is None):
-            for movement in action.movements:
-                if movement.id in self._mirrored:
-                    continue
-                if movement.kind == "refund":
-                    movement = movement.but(amount=min(movement.amount, max(left, ZERO)))
-                if movement.amount:
-                    additions[movement.id] = movement
-                    left += movement.net
-        return additions
+    @property
+    def _approved(self) -> list[Action]:
+        return [action for action in self.actions if action.stage is not Stage.AWAITING_APPROVAL]
 
     @cached_property
-    def _mirrored(self) -> set[str | None]:
-        return mirrored_movements(self.shop_order, self.actions)
+    def _affordable(self) -> dict[str, Action]:
+        return affordable(self.shop_order, self.actions)
+
+    @property
+    def _bare_refunds(self) -> Decimal:
+        """Those of the shop's that name no items and are no action's."""
+        return total(r.left for r in shop_refunds(self.shop_order, self.actions) if not r.units)
 
 
 def customer_now(
@@ -218,7 +261,8 @@ def customer_now(
             if (card := movement.method_id) is None or card not in balances:
                 continue
             is_held = hold and movement.kind == "payment"
-            if card in action.baseline.balances if action.applied_at else is_held:
+            is_made = action.applied_at and not movement.is_late
+            if card in action.baseline.balances if is_made else is_held:
                 balances[card] -= movement.net
     methods = tuple(
         method.but(balance=max(balances[method.id], ZERO)) if method.id in balances else method

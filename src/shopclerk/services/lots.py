@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from shopclerk.models.action import Lot, PlanLine
+from shopclerk.models.action import Action, Lot, PlanLine
 from shopclerk.models.money import ZERO, share_out, total
 from shopclerk.models.shop import Item, Order, Variant, sum_of
 
@@ -49,6 +49,26 @@ def valued(order: Order) -> list[Lot]:
     return [lot.part(held[lot.variant_id], order.currency) for lot in lots if held[lot.variant_id]]
 
 
+def as_ordered(order: Order) -> list[Lot]:
+    """The same, with the units that the shop has refunded."""
+    return valued(order.but(items=tuple(item.but(refunded_units=0) for item in order.items)))
+
+
+def with_refunded_units(order: Order) -> Order:
+    """Counts the units that the order's refunds name as refunded, where its items do not."""
+    named = sum((order.units_named_by(row) for row in order.payments if row.amount), Counter[str]())
+    if not named:
+        return order
+    for item in order.items:
+        named[item.variant_id] -= item.refunded_units
+    items = []
+    for item in order.items:
+        more = max(min(named[item.variant_id], _held(item)), 0)
+        named[item.variant_id] -= more
+        items.append(item.but(refunded_units=item.refunded_units + more))
+    return order.but(items=tuple(items))
+
+
 def _never_charged(order: Order) -> Decimal:
     """What the units cost that were taken off before the payment, and so had no money back."""
     off = total((i.line_paid or ZERO) * i.refunded_units / i.quantity for i in order.items)
@@ -87,6 +107,10 @@ def take(lots: Sequence[Lot], variant_id: str, quantity: int, currency: str) -> 
             lines.append(PlanLine(**dict(lot.part(min(quantity, lot.quantity), currency))))
             quantity -= lines[-1].quantity
     return lines
+
+
+def worth(lots: Sequence[Lot], wanted: Counter[str], currency: str) -> Decimal:
+    return total(line.paid for id_, n in wanted.items() for line in take(lots, id_, n, currency))
 
 
 def without(lots: Sequence[Lot], line: Lot) -> list[Lot]:
@@ -131,3 +155,24 @@ def _removals(goods: Sequence[Item | Lot], line: Lot) -> list[int]:
             removals[place] = min(wanted, _held(goods[place]))
             wanted -= removals[place]
     return removals
+
+
+def unmirrored_lines(shop_order: Order, actions: Iterable[Action]) -> list[tuple[Action, PlanLine]]:
+    """The returned and swapped units that the shop's list of items does not show yet."""
+    now, lines = units(shop_order.items), []
+    explained: Counter[tuple[str, int]] = Counter()
+    for action in actions:
+        before = units(action.baseline.items)
+        for line in action.plan.lines:
+            signs = [(line.variant_id, -1)]
+            signs += [(line.replacement.id, 1)] if line.replacement else []
+            shown = {
+                (id_, sign): min(
+                    sign * (now[id_] - before[id_]) - explained[id_, sign], line.quantity
+                )
+                for id_, sign in signs
+            }
+            explained += Counter(shown)
+            if missing := line.quantity - max(0, *shown.values()):
+                lines.append((action, line.part(missing, shop_order.currency)))
+    return lines

@@ -7,16 +7,17 @@ nothing on it that says so. From such a one, only what moves an order forward is
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from decimal import Decimal
+from datetime import datetime, timedelta
+from enum import Enum, auto
 from typing import Any, TypeVar
 
 from shopclerk.models.fields import folded
-from shopclerk.models.imports import SUMMED, Sale
-from shopclerk.models.money import total
-from shopclerk.models.shop import Customer, Item, Order, OrderStatus, Payment, Shipment, sum_of
+from shopclerk.models.imports import Sale
+from shopclerk.models.shop import Customer, Item, Order, OrderStatus, Shipment, rows_of, sum_of
 from shopclerk.services.ledger import CLOSED, FULFILMENT, HAS_LEFT, ON_ITS_WAY_BACK
 from shopclerk.services.lots import units
+from shopclerk.services.payment_merging import charges, refunds, with_refunded_items
+from shopclerk.store.order_times import OrderTimes
 
 HOW_FAR = {status: place for place, status in enumerate(FULFILMENT)}
 HOW_FAR |= dict.fromkeys(ON_ITS_WAY_BACK, HOW_FAR[OrderStatus.DELIVERED])
@@ -33,6 +34,21 @@ class Source:
     latest_time: datetime | None = None
     """The last event that a file mentions. It may have been exported right after."""
     overwrite: bool = False
+    platform: str | None = None
+    """Whose webhook it is."""
+    is_creation: bool = False
+    """The webhook is about a new order, so whatever is stored of that is at least as recent."""
+
+
+class Age(Enum):
+    """How a record compares in time with the stored order."""
+
+    OUTDATED = auto()
+    """Both say when they were changed, and it was earlier."""
+    EARLIER = auto()
+    """It seems to be from before."""
+    UNKNOWN = auto()
+    LATER = auto()
 
 
 class Directory:
@@ -87,15 +103,27 @@ def with_buyer(old: Customer | None, buyer: Customer) -> Customer:
     )
 
 
-def merged(old: Order, sale: Sale, source: Source) -> Order | None:
+def is_another(old: Order, new: Order) -> bool:
+    """Whether a record has a stored order's number, and is yet about a different sale."""
+    if old.platform_id and new.platform_id:
+        return old.platform_id != new.platform_id
+    pairs = [(old.email, new.email), (old.customer_id, new.customer_id)]
+    same_buyer = [theirs == ours for theirs, ours in pairs if theirs and ours]
+    if any(same_buyer) or not same_buyer:
+        return False
+    if old.placed_at and new.placed_at and abs(old.placed_at - new.placed_at) > timedelta(days=1):
+        return True
+    ours, theirs = ({n for i in o.items for n in (i.variant_id, i.name)} for o in (old, new))
+    return bool(ours and theirs) and ours.isdisjoint(theirs)
+
+
+def merged(old: Order, sale: Sale, source: Source, times: OrderTimes) -> Order | None:
     """`None` if the record is older than the stored order and adds nothing to it."""
     if sale.is_fragment and _is_one_of_several_parcels(sale.order, old):
         sale = sale.but(order=sale.order.but(status=OrderStatus.SHIPPED, delivered_at=None))
-    new, is_later = sale.order, source.overwrite
-    if old.updated_at and new.updated_at and not source.overwrite:
-        if new.updated_at < old.updated_at:
-            return None
-        is_later = new.updated_at > old.updated_at
+    new, age = sale.order, _age(old, sale, source, times)
+    if age is Age.OUTDATED:
+        return None
     if all(getattr(old, name) == getattr(new, name) for name in new.model_fields_set):
         return old
     identity = {"id": old.id}
@@ -104,48 +132,122 @@ def merged(old: Order, sale: Sale, source: Source) -> Order | None:
     if source.is_shop_file:
         flags = {"items": "has_prices", "payments": "knows_payments"}
         known = {flags[name]: getattr(new, flags[name]) for name in new.model_fields_set & {*flags}}
-        return with_fields_of(old, new).but(**identity, **known)
+        return with_refunded_items(old, with_fields_of(old, new).but(**identity, **known))
 
-    stated = {name: getattr(new, name) for name in new.model_fields_set - set(sale.guessed)}
-    stated = {name: value for name, value in stated.items() if value or is_later or value == 0}
-    if old.items and (sale.lacks_items or (old.has_prices and not new.has_prices)):
-        stated = {name: value for name, value in stated.items() if name not in BILL}
-    status = _status(old, sale, is_later)
-    charges, refunds = _charges(old, sale, is_later), _refunds(old, sale, source.overwrite)
-    is_behind = None in (status, charges, refunds)
-    if not (is_later or new.updated_at or old.updated_at is None):
-        is_behind |= source.latest_time is not None and source.latest_time < old.updated_at
+    is_later = age is Age.LATER
+    # A parcel has messages of its own, which may have overtaken one about the order.
+    can_go_back = is_later and (source.overwrite or not _has_moved_since(old, new.updated_at))
+    status = _status(old, sale, can_go_back)
+    paid = charges(old, sale, is_later=is_later, overwrite=source.overwrite)
+    refunded = refunds(
+        old,
+        sale,
+        is_later=is_later,
+        can_delete=_can_delete_refunds(source, age),
+        is_after_exports=sale.is_fragment and _is_after(new.updated_at, times.heard_at),
+    )
+    is_behind = age is Age.EARLIER or None in (status, paid, refunded)
     only_adds = sale.is_fragment or (is_behind and not is_later)
     if status is None and old.status in CLOSED:
-        charges = None
+        paid = None
 
-    fields = {
-        name: value for name, value in stated.items() if not (only_adds and getattr(old, name))
-    }
-    fields |= identity | _lists(old, new, fields, only_adds=only_adds)
-    payments = (
-        *(_rows(old, "payment") if charges is None else charges),
-        *(_rows(old, "refund") if refunds is None else refunds),
-    )
+    stated = _stated(old, sale, source, can_go_back)
+    fields = {name: v for name, v in stated.items() if not (only_adds and getattr(old, name))}
+    fields |= identity | _lists(old, new, fields, only_adds=only_adds or status is None)
     order = old.but(**fields | {"status": status or old.status, "payments": old.payments})
+    payments = (
+        *(rows_of(old.payments, "payment") if paid is None else paid),
+        *(rows_of(old.payments, "refund") if refunded is None else refunded),
+    )
     if Counter(payments) != Counter(old.payments):
-        order = order.but(payments=payments)
-        if order.net_paid <= 0 < len(payments) and order.status not in CLOSED:
-            order = order.but(status=OrderStatus.REFUNDED)
+        order = with_refunded_items(old, order.but(payments=payments))
+    order = order.but(status=_status_by_money(old, new, order))
     if not is_behind or is_later or order.payments != old.payments:
         order = order.but(knows_payments=_knows_payments(old, order, sale))
     return None if is_behind and order == old else order
+
+
+def _age(old: Order, sale: Sale, source: Source, times: OrderTimes) -> Age:
+    new = sale.order
+    if source.overwrite:
+        return Age.LATER
+    if "updated_at" in sale.guessed:
+        return Age.UNKNOWN
+    if old.updated_at and new.updated_at and new.updated_at < old.updated_at:
+        return Age.OUTDATED
+    time = new.updated_at or source.latest_time
+    if _is_after(old.updated_at, time):
+        return Age.EARLIER
+    is_older_file = _is_after(times.known_until, time) or (
+        time is not None
+        and time == times.known_until
+        and _is_after(times.heard_at, source.heard_at)
+    )
+    if is_older_file and not _is_ahead(old, sale):
+        return Age.EARLIER
+    if _is_after(new.updated_at, old.updated_at):
+        return Age.LATER
+    return Age.EARLIER if source.is_creation else Age.UNKNOWN
+
+
+def _is_after(time: datetime | None, other: datetime | None) -> bool:
+    return time is not None and other is not None and time > other
+
+
+def _is_ahead(old: Order, sale: Sale) -> bool:
+    """A later export may cover an earlier period, and so mention no later time."""
+    return "status" not in sale.guessed and HOW_FAR[sale.order.status] > HOW_FAR[old.status]
+
+
+def _has_moved_since(order: Order, time: datetime | None) -> bool:
+    return any(at and time and at >= time for at in (order.shipped_at, order.delivered_at))
+
+
+def _can_delete_refunds(source: Source, age: Age) -> bool:
+    """Shopify never deletes a refund. WooCommerce does, and leaves the order's time as it was."""
+    if source.platform == "woocommerce":
+        return age is not Age.EARLIER
+    return age is Age.LATER and source.platform is None
+
+
+def _stated(old: Order, sale: Sale, source: Source, can_go_back: bool) -> dict[str, Any]:
+    """The record's fields, less those in which it knows less than the stored order."""
+    new = sale.order
+    stated = {name: getattr(new, name) for name in new.model_fields_set - set(sale.guessed)}
+    stated = {name: value for name, value in stated.items() if value or can_go_back or value == 0}
+    if old.items and (sale.lacks_items or (old.has_prices and not new.has_prices)):
+        stated = {name: value for name, value in stated.items() if name not in BILL}
+    if source.platform and old.delivered_at and new.delivered_at:
+        # Shopify gives only the time at which a delivered parcel's record was last touched.
+        stated["delivered_at"] = min(old.delivered_at, new.delivered_at)
+    return stated
+
+
+def _status_by_money(old: Order, new: Order, order: Order) -> OrderStatus:
+    """`order` is the stored one with the record merged in, and may know more of the money."""
+    left, refunded = order.net_paid + order.pending_refunds, sum_of(order.payments, "refund")
+    if order.status not in CLOSED and order.payments != old.payments and left <= 0 < refunded:
+        return OrderStatus.REFUNDED
+    has_lost_refund = refunded < sum_of(old.payments, "refund")
+    was_paid_more = 0 < sum_of(new.payments, "payment") < sum_of(order.payments, "payment")
+    if order.status is OrderStatus.REFUNDED and left > 0 and (has_lost_refund or was_paid_more):
+        if old.status not in CLOSED:
+            return old.status
+        if order.delivered_at:
+            return OrderStatus.DELIVERED
+        return OrderStatus.SHIPPED if order.shipped_at else OrderStatus.CONFIRMED
+    return order.status
 
 
 def _knows_payments(old: Order, order: Order, sale: Sale) -> bool:
     """`order` is the stored one with the record merged in."""
     new = sale.order
     if sale.lacks_refunds:
-        return old.knows_payments and bool(_rows(order, "refund"))
+        return old.knows_payments and bool(rows_of(order.payments, "refund"))
     if new.knows_payments and "payments" in new.model_fields_set:
         return old.knows_payments or order.payments != old.payments or not old.payments
     has_moved_on = not new.knows_payments and order.status is not old.status
-    return old.knows_payments and not (has_moved_on and not _rows(order, "payment"))
+    return old.knows_payments and not (has_moved_on and not rows_of(order.payments, "payment"))
 
 
 def _is_one_of_several_parcels(parcel: Order, order: Order) -> bool:
@@ -153,52 +255,19 @@ def _is_one_of_several_parcels(parcel: Order, order: Order) -> bool:
     return 0 < units(parcel.items).total() < units(order.items).total()
 
 
-def _status(old: Order, sale: Sale, is_later: bool) -> OrderStatus | None:
-    """Here and below, `None` means that the record is behind."""
+def _status(old: Order, sale: Sale, can_go_back: bool) -> OrderStatus | None:
+    """`None` means that the record is behind."""
     new = sale.order
     if "status" in sale.guessed:
         return old.status
-    if is_later or HOW_FAR[new.status] >= HOW_FAR[old.status]:
+    if can_go_back or HOW_FAR[new.status] >= HOW_FAR[old.status]:
         return new.status
     had_left = old.shipped_at or old.delivered_at
-    knows_refunds = sale.is_fragment or _sum(new, "refund") >= _sum(old, "refund")
+    knows_refunds = sale.is_fragment or sum_of(new.payments, "refund") >= sum_of(
+        old.payments, "refund"
+    )
     is_news = old.status is OrderStatus.CANCELLED and not had_left and knows_refunds
     return new.status if is_news and new.status in HAS_LEFT else None
-
-
-def _charges(old: Order, sale: Sale, is_later: bool) -> Sequence[Payment] | None:
-    new, kept = sale.order, _rows(old, "payment")
-    was, now = _sum(old, "payment"), _sum(new, "payment")
-    is_silent = "payments" not in new.model_fields_set or (new.payments and not now)
-    if is_silent or was == now or ("payments" in sale.guessed and was and old.grand_total):
-        return kept
-    if now < was and not is_later and (not now or now < (new.grand_total or now)):
-        return kept if "status" in sale.guessed else None
-    if now < _sum(old, "refund"):
-        return kept
-    return [each.but(method_id=_method(old)) for each in _rows(new, "payment")]
-
-
-def _refunds(old: Order, sale: Sale, overwrite: bool) -> Sequence[Payment] | None:
-    """Rows are only ever added, so that the ledger knows again those that it has seen.
-
-    A file gives the refunds' sum and a webhook each one, so the same refund looks different.
-    """
-    kept, theirs = _rows(old, "refund"), _rows(sale.order, "refund")
-    known = {each.id for each in kept} - {SUMMED, None}
-    fresh = [each.but(method_id=_method(old)) for each in theirs if each.id not in known]
-    gap = _sum(sale.order, "refund") - _sum(old, "refund")
-    if sale.is_fragment and all(each.id != SUMMED for each in theirs):
-        summed = total(each.amount for each in kept if each.id == SUMMED)
-        return [*kept, *(each for each in fresh if each.amount > summed)]
-    if gap < 0 and "refunds" not in sale.guessed:
-        return theirs if overwrite else None
-    if gap <= 0:
-        return kept
-    for first in range(len(fresh)):
-        if total(each.amount for each in fresh[first:]) == gap:
-            return [*kept, *fresh[first:]]
-    return [*kept, Payment(id=SUMMED, kind="refund", amount=gap, method_id=_method(old))]
 
 
 def _lists(old: Order, new: Order, fields: dict[str, Any], *, only_adds: bool) -> dict[str, Any]:
@@ -222,7 +291,8 @@ def _known_as_before(old: Sequence[Item], new: Sequence[Item]) -> tuple[Item, ..
     refunded: Counter[str] = Counter()
     for item in old:
         variants[item.name] |= {item.variant_id} - unchanged
-        refunded[item.variant_id] += item.refunded_units
+        # A source that gives its items no ids cannot say which of them were refunded.
+        refunded[item.variant_id] += 0 if all(each.id for each in new) else item.refunded_units
     items = []
     for item in new:
         is_renamed = item.variant_id not in unchanged and len(variants[item.name]) == 1
@@ -242,15 +312,3 @@ def _shipments(
         details = {name: value for name, value in each if value}
         now[each.tracking_number] = before.get(each.tracking_number, each).but(**details)
     return tuple(now.values())
-
-
-def _rows(order: Order, kind: str) -> list[Payment]:
-    return [each for each in order.payments if each.kind == kind]
-
-
-def _sum(order: Order, kind: str) -> Decimal:
-    return sum_of(order.payments, kind)
-
-
-def _method(order: Order) -> str | None:
-    return next((each.method_id for each in reversed(_rows(order, "payment"))), None)

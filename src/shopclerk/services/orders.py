@@ -26,9 +26,12 @@ class Reference(NamedTuple):
     tracking_number: str | None
 
 
-def find_standing(connection: Connection, caller: Caller, order_id: str, now: datetime) -> Standing:
+def find_standing(
+    connection: Connection, caller: Caller, order_id: str, now: datetime, *unsaved: Action
+) -> Standing:
     shop_order = _find(connection, caller, order_id, now)
-    return Standing.of(shop_order, actions.on_orders(connection, [shop_order.id]))
+    history = (*actions.on_orders(connection, [shop_order.id]), *unsaved)
+    return Standing.of(shop_order, {action.id: action for action in history}.values())
 
 
 class Orders:
@@ -114,14 +117,19 @@ class Orders:
                 if action.kind == "cancel_order" and action.applied_at and standing.overtook(action)
                 else outcome(action, self._config.rules, wording),
             )
-            for action in history
+            for action in map(standing.payable, history)
             if action.order_id == shop_order.id
             and action.confirmed_at
             and not isinstance(action.request, STAFF_REQUESTS)
         )
         order = standing.order
-        refunded = standing.refunded(order.payments)
-        return OrderReport(**dict(order), paid=order.net_paid, refunded=refunded, requests=requests)
+        return OrderReport(
+            **dict(order),
+            paid=order.net_paid + order.pending_refunds,
+            refunded=standing.refunded([each for each in order.payments if not each.is_pending]),
+            owed=standing.owed,
+            requests=requests,
+        )
 
 
 def _find(connection: Connection, caller: Caller, order_id: str, now: datetime) -> Order:

@@ -58,7 +58,8 @@ class Platforms:
         if sale is None:
             return "ignored"
 
-        filing = Filing(Source(now), self._dockets)
+        source = Source(now, platform=platform, is_creation=reader.is_creation(headers))
+        filing = Filing(source, self._dockets)
         with self._database.write() as connection:
             shop.lock_records(connection)
             delivery_id = reader.delivery_id(headers, body)

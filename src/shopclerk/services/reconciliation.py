@@ -1,123 +1,119 @@
-"""Finds the ledger's decisions in the shop's own records, so that each counts once."""
+"""Brings an order's actions into line with the shop's own record, so that each counts once.
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+Nothing here writes, and a second pass changes nothing. So it runs whenever an order is read.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from itertools import accumulate
 
-from shopclerk.models.action import Action, PlanLine
-from shopclerk.models.imports import SUMMED
+from shopclerk.models.action import Action, Stage
 from shopclerk.models.money import ZERO, total
-from shopclerk.models.shop import Customer, Order, Payment
-from shopclerk.services.lots import units
-
-ROUNDING = Decimal("0.02")
-"""How far the shop's own arithmetic may differ from ours, as a share of the amount."""
-OWN_DEDUCTIONS = Decimal("0.5")
-"""How far, once the shop has said that it made the payment, and so must have a record of it."""
+from shopclerk.models.shop import Customer, Order, Payment, rows_of, sum_of
+from shopclerk.services.lots import units, valued, worth
+from shopclerk.services.movements import owing, with_movements
+from shopclerk.services.refund_matching import Matching
+from shopclerk.services.shop_refunds import after_failures, shop_refunds, tracked
 
 
-def mirrored_movements(shop_order: Order, actions: Sequence[Action]) -> set[str | None]:
-    """The ids of the movements that the shop's record has come to show."""
-    ours = [(action, movement) for action in actions for movement in action.movements]
-    if not ours:
-        return set()
-    echoed = {movement.id for _, movement in ours} & {each.id for each in shop_order.payments}
-    found = echoed | _netted(shop_order, [action for action in actions if action.movements])
-    for kind in ("payment", "refund"):
-        of_kind = [(a, m) for a, m in ours if m.kind == kind and m.id not in echoed]
-        found |= _by_amount(of_kind, [p for p in shop_order.payments if p.id not in echoed], kind)
-    return found
+def reconciled(
+    order: Order, actions: Sequence[Action], is_overtaken: Callable[[Action], bool]
+) -> tuple[Action, ...]:
+    """What awaits approval is left as it is, since staff approve the amount that they saw."""
+    live = [action for action in actions if action.stage is not Stage.AWAITING_APPROVAL]
+    live = Matching(order, _with_netting(order, tracked(order, live))).matched()
+    for place, action in enumerate(live):
+        live[place] = after_failures(order, action)
+        if action.kind == "cancel_order" and not is_overtaken(action):
+            live[place] = _refunding_all(order, live[place], live)
+        elif action.kind == "request_refund":
+            live[place] = _refunding_late_payments(order, live[place], live)
+    by_id = {action.id: action for action in Matching(order, live).matched()}
+    return tuple(by_id.get(action.id, action) for action in actions)
 
 
-def _netted(shop_order: Order, actions: Sequence[Action]) -> set[str | None]:
+def _refunding_all(order: Order, cancellation: Action, actions: Sequence[Action]) -> Action:
+    """A cancellation owes what has been paid by now, and not what had been at its confirmation."""
+    amount = _unclaimed(order, cancellation, actions) - cancellation.plan.shortfall
+    return owing(cancellation, amount, _last_payer(order)) if amount > 0 else cancellation
+
+
+def _refunding_late_payments(order: Order, action: Action, actions: Sequence[Action]) -> Action:
+    """For a return from an order that was not paid in full at the time."""
+    before = action.baseline.payments
+    if sum_of(order.payments, "payment") <= sum_of(before, "payment"):
+        return action
+    now = order.but(items=action.baseline.items)
+    lots, lots_then = valued(now), valued(now.but(payments=before))
+    if sum_of(before, "payment") and total(x.paid for x in lots) <= total(
+        x.paid for x in lots_then
+    ):
+        return action
+    lines = tuple(
+        line.but(paid=max(line.paid, worth(lots, units([line]), order.currency)))
+        for line in action.plan.lines
+    )
+    action = action.but(plan=action.plan.but(lines=lines))
+    amount = min(action.plan.worth - action.plan.refund, _unclaimed(order, action, actions))
+    return owing(action, amount, _last_payer(order)) if amount > 0 else action
+
+
+def _unclaimed(order: Order, action: Action, actions: Sequence[Action]) -> Decimal:
+    """What is left of the payment. Refunds that may yet prove to be the action's count as left."""
+    made = (m for each in actions for m in each.made_off_record)
+    promised = (m for each in actions for m in each.due if m.kind == "refund")
+    undecided = (r.left_for(action) for r in shop_refunds(order, actions) if not r.units)
+    return order.net_paid + total(m.net for m in (*made, *promised)) + total(undecided)
+
+
+def _last_payer(order: Order) -> str | None:
+    return next((row.method_id for row in reversed(rows_of(order.payments, "payment"))), None)
+
+
+def _with_netting(order: Order, actions: Sequence[Action]) -> list[Action]:
+    netted = _rewritten(order, actions) or _collected(order, actions)
+    return [
+        with_movements(action, (m.but(is_netted=m.id in netted) for m in action.movements))
+        for action in actions
+    ]
+
+
+def _rewritten(order: Order, actions: Sequence[Action]) -> set[str | None]:
     """Some shops rewrite a payment, and add no row for the difference."""
-    for count in range(len(actions), 0, -1):
-        movements = [movement for action in actions[:count] for movement in action.movements]
-        before = actions[0].baseline.payments
-        if _net(before) != _net(shop_order.payments) == _net((*before, *movements)):
+    moving = [action for action in actions if action.movements]
+    now = _by_method(rows_of(order.payments, "payment"))
+    for count in range(len(moving), 0, -1):
+        movements = [m for action in moving[:count] for m in action.movements if not m.record]
+        before = rows_of(moving[0].baseline.payments, "payment")
+        if _by_method(before) != now == _by_method((*before, *movements)):
             return {movement.id for movement in movements}
     return set()
 
 
-def _net(payments: Iterable[Payment]) -> dict[str | None, Decimal]:
+def _by_method(payments: Iterable[Payment]) -> dict[str | None, Decimal]:
     net: dict[str | None, Decimal] = defaultdict(Decimal)
     for payment in payments:
         net[payment.method_id] += payment.net
     return {method_id: amount for method_id, amount in net.items() if amount}
 
 
-def _by_amount(
-    ours: Sequence[tuple[Action, Payment]], payments: Sequence[Payment], kind: str
-) -> set[str | None]:
-    """Only close amounts match: taking a separate refund for ours could pay out too much."""
+def _collected(order: Order, actions: Sequence[Action]) -> set[str | None]:
+    """The charges that the shop's record shows, by their id or by how its payments have grown.
 
-    def amounts(some: Iterable[Payment]) -> Counter[Decimal]:
-        return Counter(payment.amount for payment in some if payment.kind == kind)
-
-    if not ours:
-        return set()
-    theirs = amounts(payments)
-    # Some platforms report all of an order's refunds as one sum.
-    growth = total(theirs.elements()) - total(amounts(ours[0][0].baseline.payments).elements())
-    running_totals = list(accumulate(movement.amount for _, movement in ours))
-    if growth in running_totals:
-        return {movement.id for _, movement in ours[: running_totals.index(growth) + 1]}
-
+    Any growth counts for one that is marked as done, so that what was paid is never overstated.
+    """
+    rows = rows_of(order.payments, "payment")
+    echoed = {row.movement_id or row.id for row in rows if row.amount}
     found: set[str | None] = set()
-    explained: Counter[Decimal] = Counter()
-    for exactly in (True, False):
-        for action, movement in (pair for pair in ours if pair[1].id not in found):
-            taken = explained | amounts(action.baseline.payments)
-            share = OWN_DEDUCTIONS if action.is_carried_out_by_shop else ROUNDING
-            slack = 0 if exactly else movement.amount * share
-            gaps = {amount: abs(amount - movement.amount) for amount in theirs - taken}
-            if gaps and gaps[nearest := min(gaps, key=gaps.__getitem__)] <= slack:
-                explained[nearest] = taken[nearest] + 1
-                found.add(movement.id)
-    return found | _within_sums(
-        [pair for pair in ours if pair[1].id not in found], payments, explained
-    )
-
-
-def _within_sums(
-    ours: Sequence[tuple[Action, Payment]], payments: Sequence[Payment], explained: Counter[Decimal]
-) -> set[str | None]:
-    """An export adds up an order's refunds. One that the shop says it has paid is in that sum."""
-    found: set[str | None] = set()
-    used = ZERO
-    for action, movement in ours:
-        sums, before = (
-            Counter(payment.amount for payment in some if payment.id == SUMMED)
-            for some in (payments, action.baseline.payments)
-        )
-        room = total((sums - (before | explained)).elements()) - used
-        if action.is_carried_out_by_shop and movement.kind == "refund" and movement.amount <= room:
-            found.add(movement.id)
-            used += movement.amount
-    return found
-
-
-def unmirrored_lines(shop_order: Order, actions: Iterable[Action]) -> list[tuple[Action, PlanLine]]:
-    """The returned and swapped units that the shop's list of items does not show yet."""
-    now, lines = units(shop_order.items), []
-    explained: Counter[tuple[str, int]] = Counter()
+    explained = ZERO
     for action in actions:
-        before = units(action.baseline.items)
-        for line in action.plan.lines:
-            signs = [
-                (line.variant_id, -1),
-                *([(line.replacement.id, 1)] if line.replacement else []),
-            ]
-            shown = [
-                (id_, sign)
-                for id_, sign in signs
-                if sign * (now[id_] - before[id_]) - explained[id_, sign] >= line.quantity
-            ]
-            explained.update(dict.fromkeys(shown, line.quantity))
-            if not shown:
-                lines.append((action, line))
-    return lines
+        explained = max(explained, sum_of(action.baseline.payments, "payment"))
+        for charge in (movement for movement in action.movements if movement.kind == "payment"):
+            growth = sum_of(rows, "payment") - explained
+            if charge.id in echoed or growth == charge.amount or (action.applied_at and growth > 0):
+                found.add(charge.id)
+                explained += charge.amount
+    return found
 
 
 def after_import(action: Action, record: Order | Customer) -> Action:

@@ -52,6 +52,5 @@ class Worklist:
 
 
 def _as_it_stands(docket: Docket, action: Action) -> Action:
-    """With only the money that has yet to move, under the ids that the shop should record."""
-    plan = action.plan.but(movements=docket.report(action).movements)
-    return action.but(plan=plan).as_of(docket.now)
+    standing = docket.standing_of(action)
+    return (standing.payable(action) if standing else action).as_of(docket.now)

@@ -26,7 +26,8 @@ IN_ORDER = select(actions.c.action).order_by(actions.c.number)
 GET = IN_ORDER.where(actions.c.id == bindparam("id"))
 ON_ORDERS = IN_ORDER.where(actions.c.order_id.in_(bindparam("orders")))
 LEDGER_OF_CUSTOMERS = IN_ORDER.where(
-    actions.c.customer_id.in_(bindparam("customers")), actions.c.stage.in_(IN_LEDGER)
+    actions.c.customer_id.in_(bindparam("customers")),
+    actions.c.stage.in_([*IN_LEDGER, Stage.FAILED]),
 )
 
 
@@ -46,7 +47,8 @@ def on_orders(connection: Connection, order_ids: Iterable[str]) -> list[Action]:
 
 
 def ledger_of_customers(connection: Connection, *customer_ids: str) -> list[Action]:
-    return list(connection.scalars(LEDGER_OF_CUSTOMERS, {"customers": customer_ids}))
+    found = connection.scalars(LEDGER_OF_CUSTOMERS, {"customers": customer_ids})
+    return [action for action in found if action.counts]
 
 
 def open_proposals(
@@ -60,9 +62,11 @@ def open_proposals(
 
 
 def at_stages(
-    connection: Connection, stages: Iterable[Stage], limit: int, offset: int
+    connection: Connection, stages: Iterable[Stage] | None, limit: int, offset: int
 ) -> list[Action]:
-    query = IN_ORDER.where(actions.c.stage.in_(stages))
+    """With no stages, all that are confirmed and wait in a queue."""
+    waits = actions.c.queue.in_([Queue.APPROVE, Queue.CARRY_OUT, Queue.RECEIVE])
+    query = IN_ORDER.where(actions.c.stage.in_(stages) if stages else waits)
     return list(connection.scalars(query.limit(limit).offset(offset)))
 
 

@@ -1,7 +1,7 @@
 from shopclerk.models.caller import Caller
 from tests.support.desk import page_of, text_of
 from tests.support.serving import eventually
-from tests.support.small_shop import item, order
+from tests.support.small_shop import item, order, paid, refunded
 
 ASSISTANT = Caller.staff("assistant-key")
 
@@ -24,7 +24,10 @@ def test_large_return_goes_through_approval_goods_and_payout(staffed, database_u
     desk.submit(open_first(desk, "approve"), "Approve")
     assert waiting(desk) == 0
     reduced = {"units:desk-oak": 1, "deduction": "10.50", "note": "One is missing, one scratched."}
-    desk.submit(open_first(desk, "receive"), "Receive", **reduced)
+    receipt = desk.submit(open_first(desk, "receive"), "Receive", **reduced)
+    assert "$150.00 Deduction -$10.50 Refund to Credit card card $139.50" in text_of(receipt)
+    assert shop.to_do() == []
+    desk.submit(receipt, "Receive with a refund of $139.50")
     to_do = desk.get("/staff/todo")
     assert to_do.url.path == "/staff/todo/carry_out"
     assert "$139.50 refund" in text_of(to_do)
@@ -34,6 +37,22 @@ def test_large_return_goes_through_approval_goods_and_payout(staffed, database_u
     assert text_of(desk.get("/staff/todo/record", q="#a1"), ".row-link") == (
         "Applied Goods received Approved Confirmed Proposed"
     )
+
+
+def test_question_shows_both_readings_and_its_answer_sets_the_to_do(staffed):
+    shop, desk = staffed(order("delivered"), applied_by="shop")
+    shop.decide("receive", shop.do("request_refund", variant_ids=["lamp-white"]))
+    shop.push(order("delivered", payments=[paid(100), refunded(15)]))
+    assert "Question" in text_of(desk.get("/staff/todo/carry_out"), "tbody")
+
+    page = open_first(desk, "carry_out")
+    assert "The refund stands at $15.00, and nothing is left to pay out" in text_of(page)
+    assert "$60.00 is left to pay out" in text_of(page)
+    assert "Mark as done" not in text_of(page)
+    page = desk.submit(page, "A separate refund", answer="separate")
+    desk.submit(page, "Mark as done", refunded="50", note="The shade is cracked.")
+
+    assert (shop.order().refunded, waiting(desk)) == (65, 0)
 
 
 def test_return_is_found_by_the_reference_in_its_parcel(staffed, database_url):

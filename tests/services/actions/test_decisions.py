@@ -1,8 +1,11 @@
+from decimal import Decimal
+
 import pytest
 from pydantic import ValidationError
 
 from shopclerk.models.action import PlanChanged, WrongStage
-from shopclerk.models.errors import Forbidden, NotFound
+from shopclerk.models.caller import Caller
+from shopclerk.models.errors import BadInput, Forbidden, NotFound
 from shopclerk.models.requests import Override, RequestRefund
 from shopclerk.models.rules import Refused
 from tests.support.small_shop import ANN, NEW_HOME, STAFF, item, order, paid, refunded, swap
@@ -244,3 +247,69 @@ def test_approving_a_return_of_everything_adds_nothing_that_was_not_confirmed(op
     approved = shop.decide("approve", rest)
 
     assert ([line.variant_id for line in approved.items], approved.refund) == (["desk-oak"], 150)
+
+
+@pytest.mark.parametrize(
+    ("currency", "price", "is_held"),
+    [("KWD", "199.500", True), ("JPY", "300", False), ("CNY", "900", False), ("XAF", "1", True)],
+)
+def test_default_limit_is_worth_about_the_same_in_each_currency(
+    open_shop, currency, price, is_held
+):
+    shop = open_shop(order("pending", [item("desk-oak", price=price)], currency=currency))
+
+    assert shop.use("cancel_order").needs_approval is is_held
+
+
+@pytest.mark.parametrize("applied_by", ["shop", "shopclerk"])
+def test_no_method_gets_back_more_than_it_paid_whichever_parcel_comes_last(open_shop, applied_by):
+    payments = [paid(60), paid(45, "paypal")]
+    shop = open_shop(order("delivered", shipping="5", payments=payments), applied_by=applied_by)
+    shirts = shop.do("request_refund", variant_ids=["shirt-s"] * 2)
+    lamp = shop.do("request_refund", variant_ids=["lamp-white"])
+
+    for each in (lamp, shirts):
+        shop.decide("mark_done", shop.decide("receive", each))
+
+    assert shop.net() == {}
+
+
+def test_deduction_comes_off_what_the_accepted_units_are_worth_and_is_shown(open_shop):
+    shop = open_shop(order("delivered", [item("shirt-silk", 2)], shipping="6"))
+    started = shop.do("request_refund")
+    with pytest.raises(BadInput, match=r"more than the refund of 30\.00"):
+        shop.decide("receive", started, ["shirt-silk"], Decimal(33), "Worn")
+
+    done = shop.decide("receive", started, ["shirt-silk"], Decimal(4), "Worn")
+
+    assert (done.refund, done.deduction) == (26, 4)
+    for text in (done.summary, shop.outbox()[0].body):
+        assert "Shirt: $30.00\n- Less a deduction by our staff: $4.00\n- Refund of $26.00" in text
+        assert "limited" not in text
+
+
+def test_each_e_mail_says_what_has_just_happened_in_its_readers_language(open_shop, mailbox):
+    staff = '[staff]\nemail = "team@shop.example"'
+    shop = open_shop(order("delivered", DESKS), rules=staff, applied_by="shop", **mailbox.settings)
+
+    def latest(address):
+        return next(each.body for each in shop.outbox() if each.recipient == address)
+
+    started = shop.confirm(shop.use("request_refund", language="de"))
+    assert "above the approval limit" in latest("team@shop.example")
+    shop.decide("approve", started, "Bitte gut verpacken")
+    assert latest("ann@example.com").startswith("Unser Team hat das freigegeben.")
+    shop.decide("receive", started)
+
+    assert "have been received.\n\n- 2 × Desk\n- Refund $300.00" in latest("team@shop.example")
+    assert "approv" not in latest("team@shop.example")
+    assert "verpacken" not in latest("ann@example.com")
+    assert "freigegeben" not in latest("ann@example.com")
+
+
+def test_address_that_only_the_token_gave_hears_of_every_step(open_shop, mailbox):
+    shop = open_shop(order("delivered", customer_id="cy"), **mailbox.settings)
+    started = shop.do("request_refund", Caller.customer("cy", "cy@example.com"))
+
+    assert "A copy of this is being sent" in shop.decide("receive", started).outcome
+    assert [each.recipient for each in shop.outbox()] == ["cy@example.com"] * 2

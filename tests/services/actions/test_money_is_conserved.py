@@ -51,7 +51,7 @@ class Books(RuleBasedStateMachine):
     def __init__(self, open_shop, seen, opening):
         super().__init__()
         self.open_shop, self.seen, self.opening = open_shop, seen, opening
-        self.proposals, self.moved = [], {}
+        self.proposals, self.moved, self.chosen = [], {}, {"gift"}
 
     @initialize(
         items=st.lists(
@@ -60,7 +60,7 @@ class Books(RuleBasedStateMachine):
         extras=st.fixed_dictionaries(
             {"discount": cents(0, 999), "tax": cents(0, 999), "shipping": cents(0, 500)}
         ),
-        by_paypal=st.booleans(),
+        by_paypal=st.sampled_from(["0", "0.001", "0.4", "0.9"]).map(Decimal),
         how_far=HOW_FAR,
         applied_by=st.sampled_from(["shop", "shopclerk"]),
         refund_when=st.sampled_from(["received", "confirmed"]),
@@ -70,8 +70,8 @@ class Books(RuleBasedStateMachine):
         status, first_move = OPENINGS[self.opening]
         self.record = order(status, items, **{name: str(each) for name, each in extras.items()})
         self.paid = Decimal(self.record["payments"][0]["amount"])
-        if by_paypal:
-            self.record["payments"] = [paid(self.paid - Decimal("0.01")), paid("0.01", "paypal")]
+        if share := round(self.paid * by_paypal, 2):
+            self.record["payments"] = [paid(self.paid - share), paid(share, "paypal")]
         rules = f'refund_when = "{refund_when}"\nreturn_fee = {{ USD = {fee} }}'
         self.shop = self.open_shop(self.record, rules=rules, applied_by=applied_by)
         self.kept_back = bool(fee)
@@ -117,6 +117,7 @@ class Books(RuleBasedStateMachine):
         siblings = siblings or ["desk-gone"]
         tool = "change_order_items" if self.record["status"] == "pending" else "exchange_items"
         swaps = [swap(self.held(old), siblings[new % len(siblings)])]
+        self.chosen.add(method)
         self.ask(tool, how_far, swaps=swaps, payment_method_id=method)
 
     @precondition(lambda self: self.record["status"] == "pending")
@@ -163,6 +164,12 @@ class Books(RuleBasedStateMachine):
         recorded = [movement for entry in self.shop.record() for movement in entry.movements]
         assert Counter(recorded) == Counter(movements)
         assert all(each.amount == each.amount.quantize(Decimal("0.01")) for each in movements)
+
+    @invariant()
+    def no_method_gets_back_more_than_it_paid(self):
+        """Unless the customer chose it: a gift card, or any method for a swap's difference."""
+        net = self.shop.net()
+        assert all(Decimal(net[method]) >= 0 for method in net.keys() - self.chosen)
 
     @invariant()
     def what_is_paid_is_what_is_kept(self):

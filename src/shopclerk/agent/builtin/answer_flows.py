@@ -46,7 +46,8 @@ def list_orders(slots: Slots) -> Reply:
 def refund_status(slots: Slots) -> Reply:
     def involves_refund(order: OrderReport) -> bool:
         is_asked_for = any(request.moves_money for request in order.requests)
-        return bool(order.refunded) or is_asked_for or order.status in ON_ITS_WAY_BACK
+        has_refund = order.refunded or order.pending_refunds or order.owed
+        return bool(has_refund) or is_asked_for or order.status in ON_ITS_WAY_BACK
 
     order = which_order(slots, involves_refund)
     slots.require_news()

@@ -97,8 +97,8 @@ class Teller:
                 sentences += self._shipment(shipment, order.status)
         if order.status in UNDER_WAY and not order.shipments:
             sentences.append(self._say("parcel.no_tracking"))
-        if order.refunded and not order.requests:
-            sentences.append(self._refunded(order))
+        if not order.requests:
+            sentences += self._money(order)
         return paragraphs(
             self._wording.sentences(sentences), *(r.outcome for r in order.requests[-2:])
         )
@@ -107,8 +107,8 @@ class Teller:
         if outcomes := [request.outcome for request in order.requests if request.moves_money]:
             return paragraphs(*outcomes[-2:])
         status = self._about(f"order.{order.status}", order)
-        money = self._refunded(order) if order.refunded else self._say("order.no_refund")
-        return self._wording.sentences([status, money])
+        money = self._money(order) or [self._say("order.no_refund")]
+        return self._wording.sentences([status, *money])
 
     def parcel(self, parcel: Parcel) -> str:
         lead = self._say("parcel.of_order", order=parcel.order_id, status=parcel.order_status)
@@ -220,8 +220,17 @@ class Teller:
     def _expected(self, day: date) -> str:
         return self._say("parcel.late" if day < self._today else "parcel.expected", date=day)
 
-    def _refunded(self, order: OrderReport) -> str:
-        return self._say("order.refund_on_record", amount=Amount(order.refunded, order.currency))
+    def _money(self, order: OrderReport) -> list[str]:
+        amounts = {
+            "order.refund_on_record": order.refunded,
+            "order.refund_pending": order.pending_refunds,
+            "order.owed": order.owed,
+        }
+        return [
+            self._say(key, amount=Amount(amount, order.currency))
+            for key, amount in amounts.items()
+            if amount
+        ]
 
     def _about(self, key: str, order: Order) -> str:
         """A sentence that names the order and its items, if it has any on record."""

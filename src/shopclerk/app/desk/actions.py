@@ -9,14 +9,16 @@ from fastapi.responses import Response
 from shopclerk.app.desk.problems import explain
 from shopclerk.app.desk.request_forms import WAIVABLE, override_in, request_in, units_in
 from shopclerk.app.desk.visit import TheForm, TheVisit, Visit
-from shopclerk.models.action import Action, Lot, Proposal
+from shopclerk.models.action import Action, Answer, Lot, Proposal
 from shopclerk.models.errors import BadInput, Busy, NotFound
 from shopclerk.models.fields import Id
 from shopclerk.models.money import ZERO, Money
 from shopclerk.models.requests import Prose
 from shopclerk.models.rules import Refused, Rule
-from shopclerk.models.shop import Variant
+from shopclerk.models.shop import Variant, sum_of
 from shopclerk.models.worklist import queue_of
+from shopclerk.services.actions.notices import WHY_HELD
+from shopclerk.services.actions.receiving import can_be_reduced
 from shopclerk.services.ledger import FULFILMENT
 from shopclerk.services.lots import units
 
@@ -87,6 +89,9 @@ def action_page(visit: TheVisit, action_id: Id) -> Response:
         "action.html",
         action=action,
         queue=queue_of(action),
+        question=action.doubt and services.proposals.get(visit.caller, action.id).question,
+        why_held=WHY_HELD,
+        can_reduce=can_be_reduced(action),
         seen=_fingerprint(action),
         customer=visit.customer(action.customer_id),
         goods=_goods(visit, action.plan.lines),
@@ -138,18 +143,50 @@ def receive(
     form: TheForm,
     deduction: Annotated[Money | None, Form()] = None,
     note: Note = "",
+    shown_refund: Annotated[Money | None, Form()] = None,
 ) -> Response:
+    """A refund that would change is shown first, and the same form is then sent again."""
     is_counted = any(name.startswith("units:") for name in form)
     accepted = list(units_in(form)) if is_counted else None
     decisions = visit.services.decisions
+    before = visit.services.worklist.action(visit.caller, action)
+    after = decisions.receipt(visit.caller, action, accepted, deduction or ZERO)
+    is_reduced = deduction or units(after.plan.lines) != units(before.plan.lines)
+    if (
+        is_reduced or after.plan.refund != before.plan.refund
+    ) and shown_refund != after.plan.refund:
+        return visit.render(
+            "receipt.html",
+            action=after,
+            before=before.plan.refund,
+            note=_required(note) if is_reduced else note,
+            accepted=units(after.plan.lines),
+            seen=_fingerprint(before),
+        )
     proposal = decisions.receive(visit.caller, action, accepted, deduction or ZERO, note)
     return _show(visit, proposal, "The goods are received.")
 
 
 @router.post("/{action_id}/done")
-def mark_done(visit: TheVisit, action: Unchanged, note: Note = "") -> Response:
-    proposal = visit.services.decisions.mark_done(visit.caller, action, note)
+def mark_done(
+    visit: TheVisit,
+    action: Unchanged,
+    note: Note = "",
+    refunded: Annotated[Money | None, Form()] = None,
+) -> Response:
+    proposal = visit.services.decisions.mark_done(visit.caller, action, note, refunded)
     return _show(visit, proposal, "Marked as done.")
+
+
+@router.post("/{action_id}/answer")
+def answer(
+    visit: TheVisit,
+    action: Unchanged,
+    question: Annotated[Id, Form()],
+    answer: Annotated[Answer, Form()],
+) -> Response:
+    proposal = visit.services.decisions.answer(visit.caller, action, question, answer)
+    return _show(visit, proposal, "Answered.")
 
 
 @router.post("/{action_id}/failed")
@@ -169,7 +206,8 @@ def _required(note: str) -> str:
 
 
 def _fingerprint(action: Action) -> str:
-    return f"{action.stage} {action.plan.refund} {action.plan.charge}"
+    due = sum_of(action.due, "refund")
+    return f"{action.stage} {action.plan.refund} {action.plan.charge} {due}"
 
 
 def _obstacle(visit: Visit, kind: str, order_id: str) -> Refused | None:

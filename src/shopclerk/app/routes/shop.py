@@ -5,10 +5,11 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import Field, SkipValidation, ValidationError
 
 from shopclerk.app.dependencies import Limit, Offset, TheCaller, TheServices
-from shopclerk.models.action import Proposal
+from shopclerk.models.action import Answer, Proposal
 from shopclerk.models.caller import Role
 from shopclerk.models.fields import Id
 from shopclerk.models.imports import Imported
+from shopclerk.models.money import Money
 from shopclerk.models.requests import Prose
 from shopclerk.models.shop import ShopFile
 from shopclerk.models.value import Value
@@ -26,6 +27,17 @@ class Remark(Value):
 
 class Reason(Value):
     note: Prose = Field(min_length=1, description="Why. The customer reads this.")
+
+
+class Completion(Remark):
+    refunded: Money | None = Field(
+        default=None, description="What was paid out, if less than was asked. It needs a note."
+    )
+
+
+class Verdict(Value):
+    question_id: Id
+    answer: Answer
 
 
 @router.put("")
@@ -52,9 +64,16 @@ def to_do(
 
 @router.post("/actions/{action_id}/done")
 def mark_done(
-    action_id: Id, caller: TheCaller, services: TheServices, body: Remark | None = None
+    action_id: Id, caller: TheCaller, services: TheServices, body: Completion | None = None
 ) -> Proposal:
-    return services.decisions.mark_done(caller, action_id, body.note if body else "")
+    body = body or Completion()
+    return services.decisions.mark_done(caller, action_id, body.note, body.refunded)
+
+
+@router.post("/actions/{action_id}/answer")
+def answer(action_id: Id, body: Verdict, caller: TheCaller, services: TheServices) -> Proposal:
+    """Says whether the refund that an action's `question` is about is that action's."""
+    return services.decisions.answer(caller, action_id, body.question_id, body.answer)
 
 
 @router.post("/actions/{action_id}/failed")

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from shopclerk.app.dependencies import Limit, Offset, TheCaller, TheServices
 from shopclerk.app.routes.shop import Actions, Reason, Remark
-from shopclerk.models.action import UNDER_WAY, Proposal, RecordEntry, Stage
+from shopclerk.models.action import Proposal, RecordEntry, Stage
 from shopclerk.models.caller import Role
 from shopclerk.models.fields import Id
 from shopclerk.models.money import ZERO, Money
@@ -52,7 +52,7 @@ def list_actions(
     offset: Offset = 0,
 ) -> Actions:
     """Oldest first."""
-    return Actions(actions=services.decisions.at_stages(caller, status or UNDER_WAY, limit, offset))
+    return Actions(actions=services.decisions.at_stages(caller, status, limit, offset))
 
 
 @router.post("/actions")

@@ -1,21 +1,34 @@
 """What staff, or the shop's backend, decide about actions that wait for them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from decimal import Decimal
 
-from shopclerk.models.action import Action, PlanChanged, Proposal, RecordEntry, Stage, WrongStage
+from shopclerk.models.action import (
+    Action,
+    Answer,
+    PlanChanged,
+    Proposal,
+    QuestionOpen,
+    RecordEntry,
+    Stage,
+    WrongStage,
+)
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput
-from shopclerk.models.money import ZERO, rounded, total
+from shopclerk.models.money import ZERO, rounded
 from shopclerk.models.requests import Override, Request, RequestRefund
 from shopclerk.models.rules import Refused, Rule
-from shopclerk.models.shop import OrderStatus
+from shopclerk.models.shop import OrderStatus, rows_of, sum_of
 from shopclerk.services.actions import planning, settling
 from shopclerk.services.actions.case import Case, NoCatalogueData, OrderCase
 from shopclerk.services.actions.docket import Docket, Dockets
+from shopclerk.services.actions.follow_up import follow_up
+from shopclerk.services.actions.receiving import received
 from shopclerk.services.ledger import Standing
-from shopclerk.services.lots import take, units
+from shopclerk.services.lots import units
+from shopclerk.services.movements import falling_short, less, up_to
 from shopclerk.store import actions
 
 
@@ -29,8 +42,9 @@ class Decisions:
         return self._at(caller, [Stage.REQUESTED], limit, offset)
 
     def at_stages(
-        self, caller: Caller, stages: Sequence[Stage], limit: int, offset: int
+        self, caller: Caller, stages: Sequence[Stage] | None, limit: int, offset: int
     ) -> list[Proposal]:
+        """With no stages, all that wait for anyone but the customer."""
         caller.require(Role.STAFF)
         return self._at(caller, stages, limit, offset)
 
@@ -56,43 +70,42 @@ class Decisions:
     ) -> Proposal:
         """The rules run again, since the order may have shipped or been refunded meanwhile."""
         caller.require(Role.STAFF)
-        with self._dockets.open(caller) as docket:
-            action = docket.hold(action_id)
+        with self._deciding(caller, action_id) as (docket, action):
             if not _waits_at(action, Stage.AWAITING_APPROVAL):
                 return docket.report(action)
             shops_status = docket.standing(str(action.order_id)).shop_order.status
             if action.kind == "cancel_order" and shops_status is OrderStatus.CANCELLED:
-                return self._advance(docket, action, note)
-            allowed = override or action.override
-            case = docket.case(action.order_id, action.customer_id, allowed, confirmed=action)
-            try:
-                plan = planning.plan(case, _as_confirmed(action, case))
-            except NoCatalogueData:
-                raise PlanChanged("The item has left the catalogue. Reject the request.") from None
-            is_unchanged = plan.movements == action.plan.movements
-            # What the customer was told about the steps ahead stays true.
-            plan = plan.but(**action.plan.model_dump(include={"stages", "held_by", "applied_by"}))
-            action = action.but(plan=plan, override=allowed, baseline=docket.baseline(action))
-            if is_unchanged:
-                if override and plan.waived:
-                    docket.record(action, "overridden", override.reason)
-                return self._advance(docket, action, note)
-            actions.save(docket.connection, action)
-            docket.record(action, "amount_changed")
+                return docket.announce(docket.advance(action, note))
+            planned = _planned_again(docket, action, override or action.override)
+            if planned.plan.movements == action.plan.movements:
+                if override and planned.plan.waived:
+                    docket.record(planned, "overridden", override.reason)
+                return docket.announce(docket.advance(planned, note))
+            docket.save(planned)
+            docket.record(planned, "amount_changed")
         raise PlanChanged("The amount has changed since the customer confirmed. Review it again.")
 
     def reject(self, caller: Caller, action_id: str, note: str) -> Proposal:
         """Turns down a request that awaits approval, or goods that came back."""
         caller.require(Role.STAFF)
-        with self._dockets.open(caller) as docket:
-            action = docket.hold(action_id)
-            return self._close(
-                docket,
-                action,
-                (Stage.AWAITING_APPROVAL, Stage.AWAITING_GOODS),
-                Stage.REJECTED,
-                note,
-            )
+        with self._deciding(caller, action_id) as (docket, action):
+            if action.stage is Stage.AWAITING_GOODS and action.applied_at:
+                raise BadInput("The refund has been made. Receive the return with a note instead.")
+            stages = (Stage.AWAITING_APPROVAL, Stage.AWAITING_GOODS)
+            return _close(docket, action, stages, Stage.REJECTED, note)
+
+    def receipt(
+        self, caller: Caller, action_id: str, accepted: Sequence[str] | None, deduction: Decimal
+    ) -> Action:
+        """What `receive` would make of the action."""
+        caller.require(Role.STAFF)
+        with self._dockets.open(caller, write=False) as docket:
+            action = docket.find(action_id)
+            if action.stage is not Stage.AWAITING_GOODS:
+                raise WrongStage(action, Stage.AWAITING_GOODS)
+            standing = docket.standing(str(action.order_id))
+            action = self._received(standing.action(action), standing, accepted, deduction)
+            return standing.with_action(action).payable(action)
 
     def receive(
         self,
@@ -104,73 +117,118 @@ class Decisions:
     ) -> Proposal:
         """Takes in returned goods: all, or the `accepted` variant ids (one for each unit)."""
         caller.require(Role.STAFF)
-        with self._dockets.open(caller) as docket:
-            action = docket.hold(action_id)
+        with self._deciding(caller, action_id) as (docket, action):
             if not _waits_at(action, Stage.AWAITING_GOODS):
                 return docket.report(action)
-            expected = units(action.plan.lines)
-            arrived = expected if accepted is None else Counter(accepted)
-            if arrived != expected or deduction:
-                action = _reduced(action, arrived, deduction, note)
-            if not action.applied_at:
-                action = self._settle(docket, action)
-            return self._advance(docket, action, note)
+            standing = docket.standing(str(action.order_id))
+            taken_in = self._received(action, standing, accepted, deduction)
+            if (deduction or units(taken_in.plan.lines) != units(action.plan.lines)) and not note:
+                raise BadInput("Give a note that tells the customer why the refund is reduced.")
+            _require_charges_covered(docket, taken_in)
+            return docket.announce(docket.advance(taken_in, note))
 
-    def mark_done(self, caller: Caller, action_id: str, note: str = "") -> Proposal:
+    def answer(self, caller: Caller, action_id: str, question_id: str, answer: Answer) -> Proposal:
+        """Says whether the shop's refund that the question is about is this action's."""
         caller.require(Role.STAFF, Role.SHOP)
         with self._dockets.open(caller) as docket:
             action = docket.hold(action_id)
-            if action.stage is Stage.FAILED and action.goods_are_back:
-                action = action.but(stage=Stage.REQUESTED, note="")
-                actions.save(docket.connection, action)
+            standing, question = docket.standing_of(action), docket.report(action).question
+            if standing is None or question is None or question.id != question_id:
+                raise PlanChanged("That question is no longer open. Look at the action again.")
+            docket.save(standing.answered(action, answer).action(action))
+            docket.record(action, f"refund_is_{answer}")
+            follow_up(docket, standing)
+            return docket.report(docket.find(action_id))
+
+    def mark_done(
+        self, caller: Caller, action_id: str, note: str = "", refunded: Decimal | None = None
+    ) -> Proposal:
+        """`refunded` is what was paid out, if that is less than the to-do asks for."""
+        caller.require(Role.STAFF, Role.SHOP)
+        with self._deciding(caller, action_id) as (docket, action):
+            if action.is_still_owed:
+                action = action.but(stage=Stage.REQUESTED)
             if not _waits_at(action, Stage.REQUESTED):
                 return docket.report(action)
-            if action.order_id:
-                _require_still_true(action, docket.standing(action.order_id))
-            return self._advance(docket, action, note)
+            if action.doubt:
+                raise QuestionOpen
+            if standing := docket.standing_of(action):
+                _require_still_true(action, standing)
+                if refunded is not None:
+                    action = _paid_short(standing.payable(action), refunded, note)
+            return docket.announce(docket.advance(action, note))
 
     def mark_failed(self, caller: Caller, action_id: str, note: str) -> Proposal:
         caller.require(Role.STAFF, Role.SHOP)
+        with self._deciding(caller, action_id) as (docket, action):
+            return _close(docket, action, (Stage.REQUESTED,), Stage.FAILED, note)
+
+    @contextmanager
+    def _deciding(self, caller: Caller, action_id: str) -> Iterator[tuple[Docket, Action]]:
+        """A decision about one action may change what another on the same order is owed."""
         with self._dockets.open(caller) as docket:
-            return self._close(
-                docket, docket.hold(action_id), (Stage.REQUESTED,), Stage.FAILED, note
-            )
+            action = docket.hold(action_id)
+            before = docket.standing_of(action)
+            yield docket, action
+            if before:
+                follow_up(docket, before, decided=action.id)
 
     def _at(
-        self, caller: Caller, stages: Sequence[Stage], limit: int, offset: int
+        self, caller: Caller, stages: Sequence[Stage] | None, limit: int, offset: int
     ) -> list[Proposal]:
         with self._dockets.open(caller, write=False) as docket:
             found = actions.at_stages(docket.connection, stages, limit, offset)
             return [docket.report(action.as_of(docket.now)) for action in found]
 
-    def _settle(self, docket: Docket, action: Action) -> Action:
-        """Checks again what the weeks of waiting for the goods may have changed."""
-        plan = action.plan
+    def _received(
+        self, action: Action, standing: Standing, accepted: Sequence[str] | None, deduction: Decimal
+    ) -> Action:
+        counted = units(action.plan.lines) if accepted is None else Counter(accepted)
+        return received(action, standing, self._config.rules, counted, deduction)
+
+
+def _close(docket: Docket, action: Action, at: Sequence[Stage], end: Stage, note: str) -> Proposal:
+    if action.stage is end:
+        return docket.report(action)
+    if action.stage not in at:
+        raise WrongStage(action, at[0])
+    return docket.announce(docket.close(action, end, note))
+
+
+def _planned_again(docket: Docket, action: Action, override: Override | None) -> Action:
+    case = docket.case(action.order_id, action.customer_id, override, confirmed=action)
+    try:
+        plan = planning.plan(case, _as_confirmed(action, case))
+    except NoCatalogueData:
+        raise PlanChanged("The item has left the catalogue. Reject the request.") from None
+    # What the customer was told about the steps ahead stays true.
+    plan = plan.but(**action.plan.model_dump(include={"stages", "held_by", "applied_by"}))
+    baseline = docket.baseline(action)
+    if action.kind != "cancel_order":
+        # A refund that the shop has made since the confirmation may be this very one.
+        refunds = rows_of(action.baseline.payments, "refund")
+        baseline = baseline.but(payments=(*rows_of(baseline.payments, "payment"), *refunds))
+    return action.but(plan=plan, override=override, baseline=baseline)
+
+
+def _require_charges_covered(docket: Docket, action: Action) -> None:
+    """A gift card may have been spent in the weeks of waiting for the goods."""
+    for charge in (movement for movement in action.due if movement.kind == "payment"):
         case = docket.case(action.order_id, action.customer_id, confirmed=action)
         assert isinstance(case, OrderCase)
-        for charge in (movement for movement in plan.movements if movement.kind == "payment"):
-            settling.charge(case, charge.amount, charge.method_id)
-        rules = self._config.rules
-        if action.kind == "request_refund" and rules.refund_shipping == "whole_order":
-            return _with_shipping_if_last(
-                action, docket.standing(case.order.id).with_action(action)
-            )
-        return action
+        settling.charge(case, charge.amount, charge.method_id)
 
-    def _advance(self, docket: Docket, action: Action, note: str) -> Proposal:
-        action = docket.advance(action.but(note=note or action.note), note)
-        return docket.announce(action)
 
-    def _close(
-        self, docket: Docket, action: Action, at: Sequence[Stage], end: Stage, note: str
-    ) -> Proposal:
-        if action.stage is not end:
-            if action.stage not in at:
-                raise WrongStage(action, at[0])
-            if action.applied_at:
-                raise BadInput("The refund has been made. Receive the return with a note instead.")
-            return docket.announce(docket.close(action, end, note))
-        return docket.report(action)
+def _paid_short(action: Action, refunded: Decimal, note: str) -> Action:
+    due, currency = [m for m in action.due if m.kind == "refund"], str(action.plan.currency)
+    short = sum_of(due, "refund") - refunded
+    if short < 0:
+        raise BadInput(f"That is more than the {refunded + short} {currency} left to pay out.")
+    if refunded != rounded(refunded, currency):
+        raise BadInput(f"The amount has more decimal places than {currency} does.")
+    if short and not note:
+        raise BadInput("Give a note that tells the customer why less is refunded.")
+    return falling_short(less(action, up_to(short, reversed(due))), short)
 
 
 def _waits_at(action: Action, stage: Stage) -> bool:
@@ -194,6 +252,8 @@ def _as_confirmed(action: Action, case: Case) -> Request:
 
 def _require_still_true(action: Action, standing: Standing) -> None:
     """The customer must not be told of a change that the parcel or a cancellation has outrun."""
+    if action.applied_at:
+        return
     order, address = standing.order, action.plan.address
     details = {"order": order.id, "status": order.status}
     if action.kind == "cancel_order" and standing.overtook(action):
@@ -201,35 +261,3 @@ def _require_still_true(action: Action, standing: Standing) -> None:
     went_elsewhere = standing.overtook(action) and standing.shop_order.address != address
     if address and (went_elsewhere or order.status is OrderStatus.CANCELLED):
         raise Refused(Rule.CHANGE_WHEN, "nothing", **details)
-
-
-def _with_shipping_if_last(action: Action, standing: Standing) -> Action:
-    """Outbound shipping goes with the parcel that completes the order, whichever that is."""
-    plan, others = action.plan, [a for a in standing.actions if a.id != action.id]
-    keeps_goods = standing.lots or standing.owes_replacement
-    is_whole = not keeps_goods and all(a.goods_are_back for a in others if a.sends_goods_back)
-    shipping = standing.order.shipping_charge if is_whole else ZERO
-    if shipping == plan.shipping or not plan.movements:
-        return action
-    *first, last = plan.movements
-    room = (*first, last.but(amount=last.amount + shipping))
-    movements = settling.up_to(plan.refund - plan.shipping + shipping, room)
-    return action.but(plan=plan.but(shipping=shipping, movements=movements))
-
-
-def _reduced(action: Action, arrived: Counter[str], deduction: Decimal, note: str) -> Action:
-    plan, currency = action.plan, str(action.plan.currency)
-    if action.kind != "request_refund" or action.applied_at:
-        raise BadInput("Only a return that has not been refunded yet can be reduced.")
-    if not note:
-        raise BadInput("Give a note that tells the customer why the refund is reduced.")
-    if not arrived or arrived - units(plan.lines):
-        raise BadInput("Accept at least one unit, and only units that are part of this return.")
-    if deduction != rounded(deduction, currency):
-        raise BadInput(f"The deduction has more decimal places than {currency} does.")
-    lines = [line for id_, n in arrived.items() for line in take(plan.lines, id_, n, currency)]
-    worth = min(total(line.paid for line in lines) + plan.shipping - plan.fee, plan.refund)
-    if deduction > max(worth, ZERO):
-        raise BadInput(f"The deduction is more than the refund of {worth} {currency}.")
-    movements = settling.up_to(worth - deduction, plan.movements)
-    return action.but(plan=plan.but(lines=tuple(lines), movements=movements))

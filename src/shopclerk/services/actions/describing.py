@@ -2,11 +2,11 @@
 
 from decimal import Decimal
 
-from shopclerk.models.action import Action, Plan, PlanLine, Proposal, Stage
-from shopclerk.models.money import Amount, total
+from shopclerk.models.action import Action, Movement, Plan, PlanLine, Proposal, Stage
+from shopclerk.models.money import ZERO, Amount
 from shopclerk.models.requests import SendNotification, UpdateOrderStatus
-from shopclerk.models.rules import Rules
-from shopclerk.models.shop import Payment
+from shopclerk.models.rules import Rule, Rules
+from shopclerk.models.shop import sum_of
 from shopclerk.settings import ShopConfig
 from shopclerk.wording import Wording
 
@@ -17,6 +17,7 @@ def as_proposal(action: Action, config: ShopConfig, replacement: Action | None =
     news = "" if is_open else outcome(action, config.rules, wording)
     if action.mailed_to and action.kind != "send_notification":
         news = wording.sentences([news, wording.say("outcome.mailed")])
+    movements = tuple(movement.as_payment() for movement in _asked_for(action))
     return Proposal(
         action_id=action.id,
         kind=action.kind,
@@ -28,14 +29,29 @@ def as_proposal(action: Action, config: ShopConfig, replacement: Action | None =
         request=action.request,
         items=action.plan.lines,
         currency=action.plan.currency,
-        refund=action.plan.refund,
-        charge=action.plan.charge,
-        movements=action.movements,
+        refund=sum_of(movements, "refund"),
+        charge=sum_of(movements, "payment"),
+        movements=movements,
+        refunded=sum_of((m for m in _certain(action) if _state(action, m) == "made"), "refund"),
+        deduction=action.plan.deduction,
+        needs_check=action.needs_check,
         needs_approval=bool(action.plan.held_by),
         reference=action.reference,
         expires_at=action.expires_at if is_open else None,
         replacement=replacement and as_proposal(replacement, config),
     )
+
+
+def _certain(action: Action) -> list[Movement]:
+    """While staff have a question to answer, the refund that it is about is left unsaid."""
+    return [m for m in action.movements if not (action.doubt and m in action.open_refunds)]
+
+
+def _asked_for(action: Action) -> list[Movement]:
+    """A to-do never asks the shop for money that its own record shows, or may show, as paid."""
+    if action.is_to_do:
+        return [] if action.doubt else action.due
+    return _certain(action)
 
 
 def _preview(action: Action, wording: Wording) -> str:
@@ -52,9 +68,17 @@ def details(action: Action, wording: Wording) -> str:
         lines.append(str(plan.address))
     if plan.shipping:
         lines.append(wording.say("preview.shipping", amount=_amount(plan, plan.shipping)))
-    if plan.fee:
-        lines.append(wording.say("preview.fee", amount=_amount(plan, plan.fee)))
-    lines += [_movement(f"preview.{m.kind}", m, plan, wording) for m in plan.movements]
+    for key, amount in (
+        ("fee", plan.fee),
+        ("deduction", plan.deduction),
+        ("short", plan.shortfall),
+    ):
+        if amount:
+            lines.append(wording.say(f"preview.{key}", amount=_amount(plan, amount)))
+    for movement in _certain(action):
+        is_paid = action.is_to_do and movement.kind == "refund" and not action.is_due(movement)
+        key = "preview.refund_on_record" if is_paid else f"preview.{movement.kind}"
+        lines.append(_movement(key, movement, plan, wording))
     if isinstance(action.request, UpdateOrderStatus) and action.request.tracking_number:
         lines.append(f"{action.request.carrier or ''} {action.request.tracking_number}".strip())
     if isinstance(action.request, SendNotification):
@@ -65,7 +89,7 @@ def details(action: Action, wording: Wording) -> str:
 def outcome(action: Action, rules: Rules, wording: Wording) -> str:
     subject = _subject(action)
     request = wording.say(f"request.{action.kind}", **subject)
-    stage = action.stage
+    stage = action.progress
     if action.kind == "send_notification" and stage is Stage.DONE:
         key = "done.send_notification" if action.mailed_to else "outcome.unsent"
         return wording.say(key, **subject)
@@ -77,6 +101,8 @@ def outcome(action: Action, rules: Rules, wording: Wording) -> str:
         sentences = [wording.say(f"outcome.{stage}", request=request, **subject)]
     if action.goods_are_back and stage is not Stage.DONE:
         sentences.insert(0, wording.say("outcome.goods_are_back"))
+    if _is_just_approved(action):
+        sentences.insert(0, wording.say("outcome.approved"))
     if stage is Stage.AWAITING_GOODS:
         sentences.append(_instructions(rules, wording))
     if stage in (Stage.DONE, Stage.AWAITING_GOODS, Stage.REQUESTED):
@@ -85,6 +111,16 @@ def outcome(action: Action, rules: Rules, wording: Wording) -> str:
         is_ours = stage is Stage.REFUSED
         sentences.append(action.note if is_ours else wording.say("outcome.note", note=action.note))
     return wording.sentences(sentences)
+
+
+def _is_just_approved(action: Action) -> bool:
+    """Whether it rests at the first stage after its approval that needs somebody."""
+    plan = action.plan
+    if Stage.AWAITING_APPROVAL not in plan.stages or action.proposed_by_staff or action.revision:
+        return False
+    skipped = (Stage.REQUESTED,) if plan.applied_by == "shopclerk" else ()
+    ahead = (stage for stage in (*plan.stages[1:], Stage.DONE) if stage not in skipped)
+    return action.stage is next(ahead)
 
 
 def method_name(method_id: str | None, kind: str | None, wording: Wording) -> str:
@@ -114,10 +150,12 @@ def _line(line: PlanLine, plan: Plan, wording: Wording) -> str:
     if line.replacement:
         price = _amount(plan, line.replacement.price)
         return wording.say("preview.swap", item=line, variant=line.replacement, price=price)
+    if not plan.has_prices:
+        return wording.show(line)
     return wording.say("preview.item", item=line, amount=_amount(plan, line.paid))
 
 
-def _movement(key: str, movement: Payment, plan: Plan, wording: Wording) -> str:
+def _movement(key: str, movement: Movement, plan: Plan, wording: Wording) -> str:
     kind = plan.method_kinds.get(movement.method_id or "")
     method = method_name(movement.method_id, kind, wording)
     return wording.say(key, amount=_amount(plan, movement.amount), method=method)
@@ -125,16 +163,16 @@ def _movement(key: str, movement: Payment, plan: Plan, wording: Wording) -> str:
 
 def _conditions(action: Action, wording: Wording) -> list[str]:
     plan = action.plan
-    keys = [f"condition.{rule}" for rule in plan.held_by]
-    if action.kind == "cancel_order" and not plan.movements:
-        keys.append("condition.nothing_to_refund")
-    if action.kind == "request_refund":
-        worth = total(line.paid for line in plan.lines) + plan.shipping - plan.fee
-        keys += ["condition.capped"] if plan.refund < worth and plan.movements else []
-        keys += [] if plan.movements else ["condition.no_refund"]
+    is_ahead = action.confirmed_at is None or action.stage is Stage.AWAITING_APPROVAL
+    keys = [f"condition.{rule}" for rule in plan.held_by if is_ahead]
+    if not (plan.movements or plan.shortfall or Rule.PAYMENT_UNKNOWN in plan.held_by):
+        keys += ["condition.nothing_to_refund"] if action.kind == "cancel_order" else []
+        keys += ["condition.no_refund"] if action.kind == "request_refund" else []
+    if action.kind == "request_refund" and 0 < plan.refund < plan.worth and not action.doubt:
+        keys.append("condition.capped")
     if plan.stages[-2:] == (Stage.AWAITING_GOODS, Stage.REQUESTED):
-        keys.append(f"condition.{action.kind}")
-    elif plan.applied_by == "shop":
+        keys += [] if action.goods_are_back else [f"condition.{action.kind}"]
+    elif plan.applied_by == "shop" and not action.applied_at:
         keys.append("condition.by_shop")
     if plan.locks_order:
         keys.append("condition.locks_order")
@@ -148,13 +186,30 @@ def _conditions(action: Action, wording: Wording) -> list[str]:
 
 
 def _money(action: Action, wording: Wording) -> list[str]:
-    """Shopclerk moves no money itself, so the most it can say is what has been recorded."""
-    if action.applied_at:
-        state = "made" if action.plan.applied_by == "shop" else "recorded"
-    else:
-        state = "after_goods" if action.stage is Stage.AWAITING_GOODS else "requested"
-    movements = action.plan.movements
-    return [_movement(f"{m.kind}.{state}", m, action.plan, wording) for m in movements]
+    """A sentence for each method and state, however many movements they have."""
+    sums: dict[tuple[str, str | None], Movement] = {}
+    for movement in _certain(action):
+        key = (f"{movement.kind}.{_state(action, movement)}", movement.method_id)
+        so_far = sums[key].amount if key in sums else ZERO
+        sums[key] = movement.but(amount=so_far + movement.amount)
+    sentences = [_movement(key, each, action.plan, wording) for (key, _), each in sums.items()]
+    if action.doubt and action.made_off_record:
+        amount = _amount(action.plan, action.doubt.amount)
+        sentences.append(wording.say("refund.differs", amount=amount))
+    elif action.doubt:
+        sentences.append(wording.say("refund.in_question"))
+    return sentences
+
+
+def _state(action: Action, movement: Movement) -> str:
+    """Shopclerk moves no money itself, so `made` is only ever the shop's word."""
+    if movement.record and movement.record.is_pending:
+        return "pending"
+    if not action.is_due(movement):
+        return "made" if movement.is_on_record or action.plan.applied_by == "shop" else "recorded"
+    if movement.is_late:
+        return "owed"
+    return "after_goods" if action.stage is Stage.AWAITING_GOODS else "requested"
 
 
 def _instructions(rules: Rules, wording: Wording) -> str:

@@ -4,7 +4,7 @@ A change of stage, its line in the record, its e-mail and its webhook commit tog
 all. That is what makes a crash part-way harmless.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,19 +12,29 @@ from itertools import takewhile
 
 from sqlalchemy import Connection
 
-from shopclerk.models.action import IN_LEDGER, Action, Baseline, Proposal, RecordEntry, Stage
+from shopclerk.models.action import (
+    IN_LEDGER,
+    Action,
+    Baseline,
+    Movement,
+    Proposal,
+    RecordEntry,
+    Stage,
+)
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.conversation import Workings
 from shopclerk.models.errors import NotFound
 from shopclerk.models.intent import intent_of
-from shopclerk.models.requests import STAFF_REQUESTS, Override, SendNotification
+from shopclerk.models.requests import STAFF_REQUESTS, Override
 from shopclerk.models.rules import Rule
-from shopclerk.models.shop import Payment
+from shopclerk.models.shop import sum_of
 from shopclerk.models.value import Clock
-from shopclerk.services.actions import describing
+from shopclerk.services.actions import describing, notices
 from shopclerk.services.actions.case import Case, OrderCase
+from shopclerk.services.actions.questions import question_about
 from shopclerk.services.alerts import Alerts
 from shopclerk.services.ledger import Standing, customer_now
+from shopclerk.services.movements import setting_apart, with_movements
 from shopclerk.services.orders import find_standing
 from shopclerk.services.outbox import Outbox
 from shopclerk.settings import ShopConfig
@@ -59,7 +69,18 @@ class Docket:
         """The action, which nobody else can change until this transaction ends."""
         action = self.find(action_id)
         actions.lock_subject(self.connection, action.customer_id, action.order_id)
-        return self.find(action_id)
+        action = self.find(action_id)
+        standing = self.standing_of(action)
+        return standing.action(action) if standing else action
+
+    def save(self, action: Action) -> None:
+        actions.save(self.connection, action)
+
+    def standing_of(self, action: Action) -> Standing | None:
+        """Of the action's order, with the action as it is given. `None` unless it counts there."""
+        if action.order_id is None or not action.counts:
+            return None
+        return find_standing(self.connection, self.caller, action.order_id, self.now, action)
 
     def standing(self, order_id: str) -> Standing:
         return find_standing(self.connection, self.caller, order_id, self.now)
@@ -83,7 +104,7 @@ class Docket:
             today=day.astimezone(self.config.shop.timezone).date(),
             shop=self.config.shop,
             customer=customer,
-            email=self._email(customer_id, order_id),
+            email=self._email(customer_id, order_id) or self.caller.email,
             overridden=override.rules if override else (),
         )
         if order_id is None:
@@ -118,14 +139,28 @@ class Docket:
     def advance(self, action: Action, note: str = "") -> Action:
         """Passes the stage that the action waits at, and any after it that need nobody."""
         stages = [Stage.PROPOSED, *action.plan.stages, Stage.DONE]
+        action = action.but(note=note)
         while True:
+            following = action.resumes_at or stages[stages.index(action.stage) + 1]
+            made: Sequence[Movement] = ()
             if action.stage is Stage.REQUESTED:
-                action = self._apply(action)
-            self.record(action, PASSED[action.stage], note)
-            action, note = action.but(stage=stages[stages.index(action.stage) + 1]), ""
-            actions.save(self.connection, action)
-            if not self._needs_nobody(action):
-                return self.tell(action)
+                action, made = self._apply(action)
+            self.record(action, PASSED[action.stage], note, movements=made)
+            action, note = action.but(stage=following), ""
+            if standing := self.standing_of(action):
+                action = standing.action(action)
+            self.save(action)
+            if not self.needs_nobody(action):
+                # A backend that pays on `action.done` must not hear of the same action twice.
+                is_repeat = action.resumes_at is not None
+                action = action.but(resumes_at=None, revision=action.revision + is_repeat)
+                return self.tell(action, event="updated" if is_repeat else None)
+
+    def needs_nobody(self, action: Action) -> bool:
+        if action.stage is Stage.AWAITING_APPROVAL:
+            return action.proposed_by_staff and self.caller.role is Role.STAFF
+        is_ours = action.plan.applied_by == "shopclerk" and action.applied_at is None
+        return action.stage is Stage.REQUESTED and is_ours and not action.doubt
 
     def close(
         self, action: Action, stage: Stage, note: str = "", rule: Rule | None = None
@@ -133,14 +168,20 @@ class Docket:
         """Ends the action without effect."""
         was_confirmed = action.stage in IN_LEDGER
         action = action.but(stage=stage, note=note)
-        actions.save(self.connection, action)
+        self.save(action)
         self.record(action, stage, note, rule)
         return self.tell(action) if was_confirmed else action
 
-    def record(self, action: Action, event: str, note: str = "", rule: Rule | None = None) -> None:
+    def record(
+        self,
+        action: Action,
+        event: str,
+        note: str = "",
+        rule: Rule | None = None,
+        movements: Sequence[Movement] = (),
+    ) -> None:
         plan = action.plan
         rules = {"confirmed": plan.checked, "approved": plan.held_by, "overridden": plan.waived}
-        movements: tuple[Payment, ...] = action.movements if event == "applied" else ()
         entry = RecordEntry(
             action_id=action.id,
             order_id=action.order_id,
@@ -148,30 +189,68 @@ class Docket:
             actor=self.caller.name,
             event=event,
             rules=(rule,) if rule else rules.get(event, ()),
-            movements=movements,
+            movements=tuple(movement.as_payment() for movement in movements),
             note=note,
         )
         actions.append(self.connection, entry)
 
-    def tell(self, action: Action) -> Action:
+    def tell(self, action: Action, event: str | None = None) -> Action:
         """E-mails the customer and calls the shop. The ids are stable, so a repeat is known."""
-        wording = Wording(self.config.shop, action.language)
-        event_id = f"{action.id}-{action.stage}"
-        if recipient := action.plan.recipient or self._email(action.customer_id, action.order_id):
-            subject, body = self._letter(self._still_to_do(action), wording)
-            queued = self.outbox.mail(
+        event_id = "-".join(map(str, filter(None, [action.id, action.stage, action.revision])))
+        standing = self.standing_of(action)
+        shown = standing.payable(action) if standing else action
+        recipient = action.plan.recipient or self._email(action.customer_id, action.order_id)
+        # An address that only the customer's token gave is not known when staff decide.
+        recipient = recipient or action.mailed_to or self.caller.email
+        is_mailed = False
+        if recipient:
+            wording = Wording(self.config.shop, action.language)
+            subject, body = notices.to_customer(shown, self.config.rules, wording)
+            is_mailed = self.outbox.mail(
                 self.connection, f"{event_id}-mail", action.id, recipient, subject, body
             )
-            action = action.but(mailed_to=recipient if queued else None)
-            actions.save(self.connection, action)
-        data = self.report(action).model_dump(mode="json")
-        self.outbox.webhook(self.connection, event_id, action.id, f"action.{action.stage}", data)
-        self._tell_staff(action, event_id)
+        action = action.but(mailed_to=recipient if is_mailed else None)
+        self.save(action)
+
+        report = self._report(action, standing, with_question=True)
+        data = _for_backend(report, shown).model_dump(mode="json")
+        kind = f"action.{event or action.stage}"
+        self.outbox.webhook(self.connection, event_id, action.id, kind, data)
+        # A to-do is e-mailed only when no webhook carries it to the shop's backend.
+        is_to_do = action.stage is Stage.REQUESTED and not self.outbox.sends_webhooks
+        if action.doubt and action.counts:
+            self.ask(action)
+        elif is_to_do or action.stage is Stage.AWAITING_APPROVAL:
+            subject, body = notices.to_staff(shown, report, self.staff_wording)
+            self.alerts.mail(self.connection, event_id, action.id, subject, body)
         return action
 
+    def ask(self, action: Action) -> None:
+        """Tells staff of the question on an action, once."""
+        question = self._report(action, self.standing_of(action), with_question=True).question
+        assert question
+        readings = (f"- {reading.text}" for reading in question.readings)
+        self.alerts.tell(
+            self.connection,
+            f"{action.id}-question-{question.id}",
+            "action.question",
+            action.id,
+            f"Question: {action.label}",
+            details="\n".join([question.text, *readings]),
+            data={"question": question.model_dump(mode="json")},
+            stays=False,
+        )
+
+    def alert(self, action: Action, key: str, kind: str, text: str, *, mails: bool = True) -> None:
+        self.alerts.tell(self.connection, f"{action.id}-{key}", kind, action.id, text, mails=mails)
+
+    @property
+    def staff_wording(self) -> Wording:
+        """The desk is in English, whichever languages the shop's customers read."""
+        return Wording(self.config.shop.but(languages=("en",)))
+
     def report(self, action: Action) -> Proposal:
-        replacement = self.find(action.replaced_by) if action.replaced_by else None
-        return describing.as_proposal(self._still_to_do(action), self.config, replacement)
+        return self._report(action, self.standing_of(action), with_question=self.caller.holds_key)
 
     def announce(self, action: Action) -> Proposal:
         """Adds the outcome to the conversation in which the action was proposed."""
@@ -186,57 +265,37 @@ class Docket:
             )
         return report
 
-    def _tell_staff(self, action: Action, event_id: str) -> None:
-        """A to-do is e-mailed only when no webhook carries it to the shop's backend."""
-        is_to_do = action.stage is Stage.REQUESTED and not self.outbox.sends_webhooks
-        if action.stage is Stage.AWAITING_APPROVAL or is_to_do:
-            need = "To do" if is_to_do else "Approval needed"
-            text = f"{need}: {action.label}"
-            self.alerts.mail(
-                self.connection, event_id, action.id, text, self.report(action).summary
-            )
+    def _report(
+        self, action: Action, standing: Standing | None, *, with_question: bool
+    ) -> Proposal:
+        replacement = self.find(action.replaced_by) if action.replaced_by else None
+        shown = standing.payable(action) if standing else action
+        report = describing.as_proposal(shown, self.config, replacement)
+        if standing and with_question:
+            return report.but(question=question_about(action, standing, self.staff_wording))
+        return report
 
-    def _still_to_do(self, action: Action) -> Action:
-        """A to-do never asks the shop for money that its own record shows as paid."""
-        if action.stage is not Stage.REQUESTED or action.order_id is None:
-            return action
-        movements = self.standing(action.order_id).outstanding(action)
-        return action.but(plan=action.plan.but(movements=movements))
-
-    def _needs_nobody(self, action: Action) -> bool:
-        if action.stage is Stage.AWAITING_APPROVAL:
-            return action.proposed_by_staff and self.caller.role is Role.STAFF
-        return action.stage is Stage.REQUESTED and action.plan.applied_by == "shopclerk"
-
-    def _apply(self, action: Action) -> Action:
-        """From here on the action lies over what the shop's records say now."""
-        now = self.baseline(action)
-        baseline = action.baseline.but(address=now.address, address_has_changed=False)
-        if action.plan.applied_by == "shopclerk":
-            baseline = baseline.but(balances=now.balances)
-        action = action.but(applied_at=self.now, baseline=baseline)
-        if action.order_id is None:
-            return action
-        standing = self.standing(action.order_id).with_action(action)
-        shop.index_parcels(self.connection, [standing.order])
-        return action.but(plan=action.plan.but(movements=standing.affordable(action)))
-
-    def _letter(self, action: Action, wording: Wording) -> tuple[str, str]:
-        if isinstance(action.request, SendNotification):
-            return action.request.subject, action.request.message
-        about = "order" if action.order_id else "account"
-        paragraphs = [
-            describing.outcome(action, self.config.rules, wording),
-            describing.details(action, wording) if action.stage in IN_LEDGER else "",
-            wording.say("mail.signature"),
-        ]
-        subject = wording.say(f"mail.{about}_subject", order=action.order_id)
-        return subject, "\n\n".join(filter(None, paragraphs))
+    def _apply(self, action: Action) -> tuple[Action, Sequence[Movement]]:
+        """From here on the action lies over the shop's records. Also gives what it has moved."""
+        is_first_time = action.applied_at is None
+        if standing := self.standing_of(action):
+            action = setting_apart(standing.payable(action), standing.unmatched_refunds(action))
+        moved = action.movements if is_first_time else action.due
+        action = with_movements(action, (each.but(is_late=False) for each in action.movements))
+        if is_first_time:
+            now = self.baseline(action)
+            baseline = action.baseline.but(address=now.address, address_has_changed=False)
+            if action.plan.applied_by == "shopclerk":
+                baseline = baseline.but(balances=now.balances)
+            action = action.but(applied_at=self.now, baseline=baseline)
+        if standing:
+            shop.index_parcels(self.connection, [standing.with_action(action).order])
+        return action.but(needs_check=False), moved
 
     def _email(self, customer_id: str | None, order_id: str | None) -> str | None:
         customer = shop.customer(self.connection, customer_id)
-        on_order = order_id and self.standing(order_id).order.email
-        return on_order or (customer and customer.email) or self.caller.email
+        on_order = self.standing(order_id).order.email if order_id else None
+        return on_order or (customer.email if customer else None)
 
     def _is_open_to_caller(self, action: Action) -> bool:
         caller = self.caller
@@ -249,6 +308,17 @@ class Docket:
             return caller.covers_everyone or caller.customer_id == action.customer_id
         scope = owned.open_to(caller, self.now)
         return owned.order(self.connection, scope, action.order_id) is not None
+
+
+def _for_backend(report: Proposal, action: Action) -> Proposal:
+    """A backend that pays what Shopclerk has applied is not asked for what it has paid already."""
+    if action.plan.applied_by == "shop":
+        return report
+    paid = {movement.id for movement in action.movements if movement.is_on_record}
+    movements = tuple(movement for movement in report.movements if movement.id not in paid)
+    return report.but(
+        movements=movements, refund=sum_of(movements, "refund"), charge=sum_of(movements, "payment")
+    )
 
 
 @dataclass(frozen=True)
@@ -265,4 +335,8 @@ class Dockets:
             if write:
                 # The shop's records must not change between a decision's checks and its commit.
                 shop.lock_records(connection, shared=True)
-            yield Docket(connection, caller, self.clock(), self.config, self.outbox, self.alerts)
+            yield self.within(connection, caller)
+
+    def within(self, connection: Connection, caller: Caller) -> Docket:
+        """For a transaction that is open already."""
+        return Docket(connection, caller, self.clock(), self.config, self.outbox, self.alerts)

@@ -84,7 +84,9 @@ def _plan_on_order(
         draft = draft.but(held_by=(*draft.held_by, Rule.APPROVAL_ABOVE))
     if _payment_is_unknown(case, request.kind):
         draft = draft.but(held_by=(*draft.held_by, Rule.PAYMENT_UNKNOWN))
-    return draft.but(currency=case.order.currency)
+    elif request.kind in RETURNS and case.standing.has_unexplained_refund:
+        draft = draft.but(held_by=(*draft.held_by, Rule.EARLIER_REFUND))
+    return draft.but(currency=case.order.currency, has_prices=case.order.has_prices)
 
 
 def _exceeds_limit(case: OrderCase, draft: Plan) -> bool:
@@ -97,7 +99,7 @@ def _payment_is_unknown(case: OrderCase, kind: str) -> bool:
     """No payment on record may mean an unpaid order, or a file that leaves payments out."""
     order = case.order
     is_large = order.subtotal > case.rules.approval_limit(order.currency)
-    if not order.knows_payments:
+    if not (order.knows_payments and order.has_prices):
         return kind in ("request_refund", "cancel_order")
     return not order.payments and (
         kind == "request_refund" or (kind == "cancel_order" and is_large)

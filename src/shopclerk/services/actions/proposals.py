@@ -7,7 +7,7 @@ from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import NotFound
 from shopclerk.models.money import Amount
 from shopclerk.models.requests import STAFF_REQUESTS, Override, Request, RequestRefund, SwapItems
-from shopclerk.models.rules import Refused
+from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.ticket import Matter, TicketTopic
 from shopclerk.models.value import new_id, new_reference
 from shopclerk.services.actions import planning
@@ -102,8 +102,9 @@ class Proposals:
                     order_id=order_id, eligible=False, rule=refusal.rule, explanation=why
                 )
         amount = Amount(plan.refund, str(plan.currency))
+        key = "eligibility.unpriced" if Rule.PAYMENT_UNKNOWN in plan.held_by else "eligibility.yes"
         sentences = [
-            wording.say("eligibility.yes", order=order_id, items=plan.lines, amount=amount),
+            wording.say(key, order=order_id, items=plan.lines, amount=amount),
             wording.say("eligibility.until", date=plan.return_by) if plan.return_by else "",
             *(wording.say(f"condition.{rule}") for rule in plan.held_by),
         ]

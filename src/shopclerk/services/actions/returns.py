@@ -31,7 +31,8 @@ def plan_return(case: OrderCase, request: RequestRefund) -> Plan:
         fee = ZERO
     amount = max(total(line.paid for line in lines) + shipping - fee, ZERO)
     movements = settling.refund(case, amount, request.payment_method_id)
-    case.require(Rule.NOTHING_PAID, case.standing.refundable > 0 or not case.order.payments)
+    is_unknown = not (case.order.payments and case.order.knows_payments)
+    case.require(Rule.NOTHING_PAID, case.standing.refundable > 0 or is_unknown)
     plan = Plan(lines=tuple(lines), shipping=shipping, fee=fee, movements=movements)
     return _with_window(case, plan)
 

@@ -1,12 +1,12 @@
 """Where the money of an action comes from, and where it goes."""
 
-from collections.abc import Iterable
 from decimal import Decimal
 
+from shopclerk.models.action import Movement
 from shopclerk.models.money import ZERO
 from shopclerk.models.rules import Rule
-from shopclerk.models.shop import Payment
 from shopclerk.services.actions.case import OrderCase
+from shopclerk.services.movements import up_to
 
 
 def paid_by_method(case: OrderCase) -> dict[str | None, Decimal]:
@@ -20,7 +20,7 @@ def paid_by_method(case: OrderCase) -> dict[str | None, Decimal]:
 
 def refund(
     case: OrderCase, amount: Decimal, method_id: str | None = None, *, to_any_own: bool = False
-) -> tuple[Payment, ...]:
+) -> tuple[Movement, ...]:
     """Never more than is left of what was paid.
 
     No method gets back more than it paid, except a gift card that the customer asks for, or with
@@ -40,11 +40,11 @@ def refund(
     if takes_all or (method_id and method_id not in paid):
         paid = {method_id: amount}
     chosen_first = sorted(paid, key=lambda method: method != method_id)
-    room = (Payment(kind="refund", amount=paid[m], method_id=m) for m in chosen_first)
+    room = (Movement(kind="refund", amount=paid[m], method_id=m) for m in chosen_first)
     return up_to(amount, room)
 
 
-def charge(case: OrderCase, amount: Decimal, method_id: str | None) -> Payment:
+def charge(case: OrderCase, amount: Decimal, method_id: str | None) -> Movement:
     """To the method that the order was paid with, unless another is named."""
     paid = paid_by_method(case)
     method_id = method_id or next(iter(paid), None)
@@ -59,14 +59,4 @@ def charge(case: OrderCase, amount: Decimal, method_id: str | None) -> Payment:
             balance=case.amount(balance),
             amount=case.amount(amount),
         )
-    return Payment(kind="payment", amount=amount, method_id=method_id)
-
-
-def up_to(amount: Decimal, movements: Iterable[Payment]) -> tuple[Payment, ...]:
-    """The movements in order, cut off where they reach the amount."""
-    kept = []
-    for movement in movements:
-        if (share := min(amount, movement.amount)) > 0:
-            kept.append(movement.but(amount=share))
-            amount -= share
-    return tuple(kept)
+    return Movement(kind="payment", amount=amount, method_id=method_id)

@@ -66,6 +66,7 @@ function progress(status) {
 function bill(order) {
   const amount = (value, sign = "") => Number(value) > 0 && money(sign + value, order.currency);
   const items = order.items.map(({ name, quantity, price }) => {
+    if (order.has_prices === false) return [name, `× ${quantity}`];
     const each = money(price, order.currency);
     return [name, quantity > 1 ? `${quantity} × ${each}` : each];
   });
@@ -73,6 +74,7 @@ function bill(order) {
     [words.order.discount, amount(order.discount, "-")],
     [words.order.shipping, amount(order.shipping)],
     [words.order.tax, amount(order.tax)],
+    [words.order.fees, amount(order.fees)],
     [words.order.refunded, amount(order.refunded, "-")],
   ];
   const needsTotal = items.length > 1 || adjustments.some(([, value]) => value);

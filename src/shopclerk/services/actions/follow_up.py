@@ -1,0 +1,78 @@
+"""Acts on what a new record from the shop, or a decision, has changed for an order's actions."""
+
+from decimal import Decimal
+
+from shopclerk.models.action import Action, Stage
+from shopclerk.models.money import Amount, total
+from shopclerk.models.shop import sum_of
+from shopclerk.services.actions.docket import Docket
+from shopclerk.services.ledger import Standing
+
+
+def follow_up(docket: Docket, before: Standing, *, decided: str | None = None) -> bool:
+    """Whether an action is owed money again. The one just `decided` has had its news told."""
+    is_reopened = False
+    for was in before.actions:
+        now = docket.standing(before.shop_order.id)
+        if was.id != decided and any(each.id == was.id for each in now.actions):
+            is_reopened |= _follow(docket, before.payable(was), now)
+    return is_reopened
+
+
+def _follow(docket: Docket, was: Action, standing: Standing) -> bool:
+    action, now = standing.action(was), standing.payable(was)
+    docket.save(action)
+    if now.plan.shortfall > was.plan.shortfall and (was.applied_at or was.kind == "cancel_order"):
+        paid, short = (_shown(docket, now, each) for each in (now.plan.refund, now.plan.shortfall))
+        text = (
+            f"The shop has refunded {paid} for the {now.label}, which is {short} less than was due."
+        )
+        docket.alert(action, f"short-{now.plan.refund}", "action.short", text)
+
+    if now.doubt:
+        docket.ask(action)
+    elif now.applied_at and now.due and not now.resumes_at:
+        _reopen(docket, action, _due(now))
+        return True
+    elif (now.resumes_at and not now.due) or (now.is_to_do and docket.needs_nobody(now)):
+        docket.announce(docket.advance(action))
+    elif now.is_to_do and (was.doubt or _due(now) > _due(was)):
+        docket.announce(docket.tell(_revised(action)))
+    elif now.applied_at and (was.doubt or _paid_out(now) != _paid_out(was)):
+        docket.announce(docket.tell(_revised(action), event="updated"))
+    return False
+
+
+def _reopen(docket: Docket, action: Action, due: Decimal) -> None:
+    action = _revised(action).but(stage=Stage.REQUESTED, resumes_at=action.stage)
+    docket.record(action, "reopened")
+    text = (
+        f"{_shown(docket, action, due)} is owed for the {action.label}, which was marked as done. "
+        "A refund has failed or was deleted, or a payment has come in since."
+    )
+    docket.alert(
+        action,
+        f"owed-{action.revision}",
+        "action.owed_again",
+        text,
+        mails=docket.outbox.sends_webhooks,
+    )
+    docket.announce(docket.tell(action))
+
+
+def _revised(action: Action) -> Action:
+    return action.but(revision=action.revision + 1, note="")
+
+
+def _due(action: Action) -> Decimal:
+    return sum_of(action.due, "refund")
+
+
+def _paid_out(action: Action) -> tuple[Decimal, Decimal]:
+    """All that is paid out, and how much of that is pending."""
+    pending = total(m.amount for m in action.movements if m.record and m.record.is_pending)
+    return action.plan.refund - _due(action), pending
+
+
+def _shown(docket: Docket, action: Action, amount: Decimal) -> str:
+    return docket.staff_wording.show(Amount(amount, str(action.plan.currency)))

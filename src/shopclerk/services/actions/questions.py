@@ -1,0 +1,39 @@
+"""The question that staff are asked when a refund of the shop's may or may not be an action's."""
+
+from shopclerk.models.action import Action, Answer, Question, Reading
+from shopclerk.models.money import Amount
+from shopclerk.models.shop import sum_of
+from shopclerk.services.ledger import Standing
+from shopclerk.wording import Wording
+
+
+def question_about(action: Action, standing: Standing, wording: Wording) -> Question | None:
+    action = standing.action(action)
+    if (doubt := action.doubt) is None:
+        return None
+    currency = standing.shop_order.currency
+    theirs = wording.show(Amount(doubt.amount, currency))
+    ours = wording.show(Amount(sum_of(action.open_refunds, "refund"), currency))
+
+    def reading(answer: Answer, meaning: str) -> Reading:
+        after = standing.answered(action, answer).payable(action)
+        left = sum_of(after.due, "refund")
+        if left:
+            result = f"{wording.show(Amount(left, currency))} is left to pay out."
+        else:
+            whole = wording.show(Amount(after.plan.refund, currency))
+            result = f"The refund stands at {whole}, and nothing is left to pay out."
+        return Reading(answer=answer, text=f"{meaning} {result}", refund=left)
+
+    return Question(
+        id=f"{len(action.baseline.payments)}-{action.movements_numbered}-{doubt.amount}",
+        text=(
+            f"The shop's record of order {action.order_id} has a refund of {theirs} that does not "
+            f"say what it is for. Is it the refund of {ours} that this request calls for?"
+        ),
+        shop_refund=doubt,
+        readings=(
+            reading("same", "It is this refund."),
+            reading("separate", "It is for something else."),
+        ),
+    )
