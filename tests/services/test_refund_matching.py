@@ -7,6 +7,8 @@ import pytest
 from shopclerk.models.action import PlanChanged, QuestionOpen
 from shopclerk.models.errors import BadInput
 from shopclerk.models.rules import Refused
+from shopclerk.models.shop import Order
+from shopclerk.store.shop import save_orders
 from tests.support.live_shop import CY, PRICES, LiveShop
 from tests.support.platforms import SETTINGS, shopify_export
 from tests.support.small_shop import STAFF, item, order, paid, refunded
@@ -394,3 +396,15 @@ def test_shop_file_can_take_a_refund_back(open_shop, later):
     shop.push(order("delivered", payments=[paid(100), *later]))
 
     assert ([each.refund for each in shop.to_do()], shop.order().paid) == ([60], 100)
+
+
+def test_cancellation_that_was_stored_with_the_money_kept_becomes_a_to_do(open_shop):
+    shop = open_shop(order("pending", payments=[]), applied_by="shop")
+    shop.decide("mark_done", shop.do("cancel_order"))
+    with shop.clerk.database.write() as connection:
+        save_orders(connection, [Order(**order("pending"))])
+
+    for _ in range(2):
+        shop.services.decisions.catch_up()
+
+    assert ([each.refund for each in shop.to_do()], shop.alerts()) == ([100], ["action.owed_again"])

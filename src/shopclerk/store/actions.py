@@ -46,6 +46,11 @@ def on_orders(connection: Connection, order_ids: Iterable[str]) -> list[Action]:
     return list(connection.scalars(ON_ORDERS, {"orders": list(order_ids)}))
 
 
+def orders_in_ledger(connection: Connection) -> list[str]:
+    counts = actions.c.stage.in_([*IN_LEDGER, Stage.FAILED]) & actions.c.order_id.is_not(None)
+    return list(connection.scalars(select(actions.c.order_id).where(counts).distinct()))
+
+
 def ledger_of_customers(connection: Connection, *customer_ids: str) -> list[Action]:
     found = connection.scalars(LEDGER_OF_CUSTOMERS, {"customers": customer_ids})
     return [action for action in found if action.counts]

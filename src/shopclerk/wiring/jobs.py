@@ -25,6 +25,7 @@ def sweep(database: Database, services: Services) -> None:
         services.turns.forget_attempts,
         services.inbox.index_messages,
         services.overviews.recount,
+        services.decisions.catch_up,
     ]
     if services.outbox.sends_anything:
         alerts, config, clock = services.alerts, services.config, services.clock

@@ -24,7 +24,7 @@ from shopclerk.models.shop import OrderStatus, rows_of, sum_of
 from shopclerk.services.actions import planning, settling
 from shopclerk.services.actions.case import Case, NoCatalogueData, OrderCase
 from shopclerk.services.actions.docket import Docket, Dockets
-from shopclerk.services.actions.follow_up import follow_up
+from shopclerk.services.actions.follow_up import follow_up, follow_up_all_once
 from shopclerk.services.actions.receiving import received
 from shopclerk.services.ledger import Standing
 from shopclerk.services.lots import units
@@ -162,6 +162,9 @@ class Decisions:
         caller.require(Role.STAFF, Role.SHOP)
         with self._deciding(caller, action_id) as (docket, action):
             return _close(docket, action, (Stage.REQUESTED,), Stage.FAILED, note)
+
+    def catch_up(self) -> None:
+        follow_up_all_once(self._dockets)
 
     @contextmanager
     def _deciding(self, caller: Caller, action_id: str) -> Iterator[tuple[Docket, Action]]:
