@@ -434,3 +434,12 @@ def test_balance_of_an_order_that_is_called_paid_is_not_refunded(shop, balance, 
 
     assert (preview.refund, preview.needs_approval) == (refund, is_held)
     assert "nothing to refund" not in preview.summary
+
+
+def test_number_that_lost_its_leading_zeros_is_the_same_order_only_for_the_same_sale(shop):
+    header = "Order,Email,Status,Total\n"
+    shop.file(f"{header}123,cy@example.com,paid,5.00\n124,cy@example.com,paid,5.00")
+
+    report = shop.file(f"{header}00123,cy@example.com,paid,5.00\n00124,dee@example.com,paid,5.00")
+
+    assert (report.new_orders, shop.order("00123").id) == (1, "123")

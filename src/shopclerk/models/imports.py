@@ -80,6 +80,11 @@ class Sale(Value):
     """The source says that part of the order was refunded, and not how much."""
 
 
+def numbers_of(order_id: str, platform_id: str | None) -> set[str]:
+    """All that an order may be stored under. A spreadsheet may have dropped its leading zeros."""
+    return set(filter(None, (order_id, order_id.lstrip("0"), platform_id)))
+
+
 class DumpedOrder(NamedTuple):
     """A valid order in its JSON form, which spares a large import building it twice."""
 
@@ -100,7 +105,7 @@ class DumpedSale:
         self.order = DumpedOrder.of(sale["order"])
         self.buyer: dict[str, Any] | None = sale.get("buyer")
         self.is_fragment: bool = sale.get("is_fragment", False)
-        self.numbers: set[str] = {sale["order"]["id"], sale["order"].get("platform_id")} - {None}
+        self.numbers = numbers_of(sale["order"]["id"], sale["order"].get("platform_id"))
 
 
 class Finding(Value):

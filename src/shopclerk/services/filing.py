@@ -12,7 +12,15 @@ from sqlalchemy import Connection
 from shopclerk.models.action import Action
 from shopclerk.models.caller import SHOPCLERK
 from shopclerk.models.fields import folded
-from shopclerk.models.imports import MAX_LISTED, DumpedSale, Finding, Findings, Imported, Sale
+from shopclerk.models.imports import (
+    MAX_LISTED,
+    DumpedSale,
+    Finding,
+    Findings,
+    Imported,
+    Sale,
+    numbers_of,
+)
 from shopclerk.models.shop import Customer, Order, Product, sum_of
 from shopclerk.services.actions.docket import Dockets
 from shopclerk.services.actions.follow_up import follow_up
@@ -138,7 +146,7 @@ class Filing:
         """Whether each was taken."""
         if not batch:
             return []
-        numbers = {n for sale in batch for n in (sale.order.id, sale.order.platform_id) if n}
+        numbers = {n for sale in batch for n in numbers_of(sale.order.id, sale.order.platform_id)}
         stored = shop.orders_numbered(connection, numbers)
         directory = Directory(stored)
         times = order_times.of_orders(connection, [order.id for order in stored])

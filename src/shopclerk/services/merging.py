@@ -75,6 +75,8 @@ class Directory:
             return found
         if found := self._get(self._by_number.get(folded(new.id))):
             return found
+        if (unpadded := self._get(new.id.lstrip("0"))) and _is_same_sale(unpadded, new):
+            return unpadded
         # One of the two may come from a file that has the platform's id and no shown number.
         if new.platform_id:
             found = self._get(new.platform_id)
@@ -101,6 +103,12 @@ def with_buyer(old: Customer | None, buyer: Customer) -> Customer:
         email=buyer.email or old.email,
         address=old.address or buyer.address,
     )
+
+
+def _is_same_sale(old: Order, new: Order) -> bool:
+    """Whatever their numbers."""
+    marks = [(o.email, o.customer_id, o.placed_at, o.grand_total) for o in (old, new)]
+    return marks[0] == marks[1] and any(marks[0][:3]) and not is_another(old, new)
 
 
 def is_another(old: Order, new: Order) -> bool:
