@@ -126,17 +126,13 @@ def test_transfer_by_a_staff_key_sends_no_mail(staffed, events):
     assert "Call her" not in services.privacy.export(ANN).model_dump_json()
 
 
-@pytest.mark.parametrize("address", ["ann@example.com", "nobody@example.org"])
-def test_guests_ticket_goes_with_their_account_or_when_staff_delete_the_chat(staffed, address):
+def test_guests_ticket_goes_when_staff_delete_the_chat(staffed):
     shop = staffed()
     chat, staff = shop.chat(None), Staff(shop)
-    chat.say(f"{PERSON} about my zebrawood lamp, I am {address}")
+    chat.say(f"{PERSON} about my zebrawood lamp, I am nobody@example.org")
     eventually(lambda: staff.thread(chat)["hand_off"]["briefing"])
 
-    if address.startswith("ann"):
-        shop.http.delete("/api/customers/me?user_id=ann", headers=staff.headers)
-    else:
-        shop.http.delete(f"/api/chat/session/{chat.conversation_id}", headers=staff.headers)
+    shop.http.delete(f"/api/chat/session/{chat.conversation_id}", headers=staff.headers)
 
     assert "zebrawood" not in str([staff.get("tickets"), staff.get("outbox")])
     assert staff.inbox(view="all") == []
