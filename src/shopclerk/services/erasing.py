@@ -20,7 +20,6 @@ from shopclerk.store.fingerprints import Fingerprints
 from shopclerk.store.tombstones import ErasedOrder
 
 NOWHERE = Address(line1=ERASED)
-NEWS_OF_AN_ACTION = {f"action.{stage}" for stage in Stage}
 FULL_NAME = re.compile(r"\w\S* .*\w|[\u3400-\u9fff]{2}")
 
 
@@ -166,4 +165,4 @@ def _is_news_for_the_shop(delivery: Delivery, action: Action) -> bool:
     """Without its address or its text, a change of address or a notification says nothing."""
     is_due = delivery.channel == "webhook" and delivery.status is not DeliveryStatus.SENT
     is_personal = action.plan.address or action.plan.recipient
-    return is_due and delivery.subject in NEWS_OF_AN_ACTION and not is_personal
+    return is_due and not is_personal and "request" in json.loads(delivery.body)["data"]

@@ -224,17 +224,18 @@ def _account_now(connection: Connection, held: Holdings) -> Customer | None:
 
 
 def _still_open(held: Holdings) -> list[str]:
-    """With the returns that were opened in the shop's own system."""
+    """What waits here, and then what only the shop's own records show."""
     waiting = [a for a in held.actions if a.stage is not Stage.PROPOSED and queue_of(a)]
     ours = {action.order_id for action in waiting}
-    return [
-        *map(_open_matter, waiting),
-        *(
-            f"{order.status.replace('_', ' ')} on order {order.id}"
-            for order in held.orders
-            if order.status in ON_ITS_WAY_BACK and order.id not in ours
-        ),
-    ]
+    matters = list(map(_open_matter, waiting))
+    for order in (each for each in held.orders if each.id not in ours):
+        if order.status in ON_ITS_WAY_BACK:
+            matters.append(f"{order.status.replace('_', ' ')} on order {order.id}")
+        if pending := order.pending_refunds:
+            matters.append(f"a refund of {pending} {order.currency} is pending on order {order.id}")
+        if owed := order.overpaid and Standing.of(order, held.actions).overpaid:
+            matters.append(f"a refund of {owed} {order.currency} is owed on order {order.id}")
+    return matters
 
 
 def _open_matter(action: Action) -> str:

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support.desk import page_of, text_of
-from tests.support.small_shop import order
+from tests.support.small_shop import order, paid, refunded
 
 NO_ACCOUNT = {"customer_id": None, "customer_name": "Cy Young"}
 
@@ -28,6 +28,9 @@ def test_buyer_with_no_account_is_exported_and_erased_from_their_order(staffed, 
 def test_question_before_an_erasure_names_what_is_still_open(staffed):
     shop, desk = staffed(order("delivered"), order("return_requested", id="A2"), applied_by="shop")
     shop.push(order("pending", id="A3"), order("pending", id="B1", customer_id="bob"))
+    pending = [paid("100.00"), refunded("20.00", status="pending")]
+    shop.push(order("delivered", id="A4", payments=pending))
+    shop.push(order("pending", id="A5", payments=[paid("130.00")], grand_total="100.00"))
     shop.do("request_refund", variant_ids=["lamp-white"])
     shop.do("cancel_order", order_id="A3")
 
@@ -36,6 +39,8 @@ def test_question_before_an_erasure_names_what_is_still_open(staffed):
     assert "a return on order A1 with a refund of 60.00 USD waits for the goods" in question
     assert "order A3 with a refund of 100.00 USD waits for the shop" in question
     assert "return requested on order A2" in question
+    assert "20.00 USD is pending on order A4" in question
+    assert "30.00 USD is owed on order A5" in question
     assert "Still open" not in question_of(desk.get("/staff/customers/bob"))
 
 
