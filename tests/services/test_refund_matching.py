@@ -307,6 +307,21 @@ def test_refund_that_has_failed_by_the_time_it_is_reported_is_owed_again_once(li
     assert (asked(live), live.order().refunded) == ({}, 100)
 
 
+@pytest.mark.parametrize("was_done", [False, True])
+def test_payout_that_was_marked_as_failed_is_done_once_the_shop_shows_it(live, was_done):
+    live = live()
+    coat = live.returned("coat")
+    if was_done:
+        live.shop.decide("mark_done", coat)
+        live.refund(100, "coat", status="failure")
+    live.shop.decide("mark_failed", coat, "The card has expired.")
+    assert live.order().owed == 100
+
+    live.refund(100)
+
+    assert (live.shop.action(coat).status, live.order().owed) == ("done", 0)
+
+
 def test_late_word_of_a_refund_does_not_undo_its_failure(live):
     live = live()
     live.returned("coat")

@@ -27,10 +27,10 @@ from shopclerk.models.errors import NotFound
 from shopclerk.models.intent import intent_of
 from shopclerk.models.requests import STAFF_REQUESTS, Override
 from shopclerk.models.rules import Rule
-from shopclerk.models.shop import sum_of
 from shopclerk.models.value import Clock
-from shopclerk.services.actions import describing, notices
+from shopclerk.services.actions import describing
 from shopclerk.services.actions.case import Case, OrderCase
+from shopclerk.services.actions.notices import Notices
 from shopclerk.services.actions.questions import question_about
 from shopclerk.services.alerts import Alerts
 from shopclerk.services.ledger import Standing, customer_now
@@ -40,7 +40,6 @@ from shopclerk.services.outbox import Outbox
 from shopclerk.settings import ShopConfig
 from shopclerk.store import actions, conversations, owned, shop
 from shopclerk.store.database import Database
-from shopclerk.wording import Wording
 
 PASSED = {
     Stage.PROPOSED: "confirmed",
@@ -56,8 +55,7 @@ class Docket:
     caller: Caller
     now: datetime
     config: ShopConfig
-    outbox: Outbox
-    alerts: Alerts
+    notices: Notices
 
     def find(self, action_id: str) -> Action:
         action = actions.get(self.connection, action_id)
@@ -195,62 +193,27 @@ class Docket:
         actions.append(self.connection, entry)
 
     def tell(self, action: Action, event: str | None = None) -> Action:
-        """E-mails the customer and calls the shop. The ids are stable, so a repeat is known."""
-        event_id = "-".join(map(str, filter(None, [action.id, action.stage, action.revision])))
+        """E-mails the customer, and tells the shop's backend or its staff."""
         standing = self.standing_of(action)
-        shown = standing.payable(action) if standing else action
         recipient = action.plan.recipient or self._email(action.customer_id, action.order_id)
         # An address that only the customer's token gave is not known when staff decide.
         recipient = recipient or action.mailed_to or self.caller.email
-        is_mailed = False
-        if recipient:
-            wording = Wording(self.config.shop, action.language)
-            subject, body = notices.to_customer(shown, self.config.rules, wording)
-            is_mailed = self.outbox.mail(
-                self.connection, f"{event_id}-mail", action.id, recipient, subject, body
-            )
-        action = action.but(mailed_to=recipient if is_mailed else None)
-        self.save(action)
-
-        report = self._report(action, standing, with_question=True)
-        data = _for_backend(report, shown).model_dump(mode="json")
-        kind = f"action.{event or action.stage}"
-        self.outbox.webhook(self.connection, event_id, action.id, kind, data)
-        # A to-do is e-mailed only when no webhook carries it to the shop's backend.
-        is_to_do = action.stage is Stage.REQUESTED and not self.outbox.sends_webhooks
-        if action.doubt and action.counts:
-            self.ask(action)
-        elif is_to_do or action.stage is Stage.AWAITING_APPROVAL:
-            subject, body = notices.to_staff(shown, report, self.staff_wording)
-            self.alerts.mail(self.connection, event_id, action.id, subject, body)
-        return action
-
-    def ask(self, action: Action) -> None:
-        """Tells staff of the question on an action, once."""
-        question = self._report(action, self.standing_of(action), with_question=True).question
-        assert question
-        readings = (f"- {reading.text}" for reading in question.readings)
-        self.alerts.tell(
-            self.connection,
-            f"{action.id}-question-{question.id}",
-            "action.question",
-            action.id,
-            f"Question: {action.label}",
-            details="\n".join([question.text, *readings]),
-            data={"question": question.model_dump(mode="json")},
-            stays=False,
-        )
-
-    def alert(self, action: Action, key: str, kind: str, text: str, *, mails: bool = True) -> None:
-        self.alerts.tell(self.connection, f"{action.id}-{key}", kind, action.id, text, mails=mails)
-
-    @property
-    def staff_wording(self) -> Wording:
-        """The desk is in English, whichever languages the shop's customers read."""
-        return Wording(self.config.shop.but(languages=("en",)))
+        shown = standing.payable(action) if standing else action
+        is_mailed = recipient and self.notices.to_customer(shown, recipient)
+        mailed_to = recipient if is_mailed else None
+        self.save(action.but(mailed_to=mailed_to))
+        question = standing and question_about(action, standing, self.notices.staff_wording)
+        self.notices.to_shop(shown.but(mailed_to=mailed_to), question, event)
+        return action.but(mailed_to=mailed_to)
 
     def report(self, action: Action) -> Proposal:
-        return self._report(action, self.standing_of(action), with_question=self.caller.holds_key)
+        replacement = self.find(action.replaced_by) if action.replaced_by else None
+        standing = self.standing_of(action)
+        shown = standing.payable(action) if standing else action
+        report = describing.as_proposal(shown, self.config, replacement)
+        if standing and self.caller.holds_key:
+            return report.but(question=question_about(action, standing, self.notices.staff_wording))
+        return report
 
     def announce(self, action: Action) -> Proposal:
         """Adds the outcome to the conversation in which the action was proposed."""
@@ -263,16 +226,6 @@ class Docket:
             conversations.add_message(
                 self.connection, action.conversation_id, "assistant", text, self.now, workings
             )
-        return report
-
-    def _report(
-        self, action: Action, standing: Standing | None, *, with_question: bool
-    ) -> Proposal:
-        replacement = self.find(action.replaced_by) if action.replaced_by else None
-        shown = standing.payable(action) if standing else action
-        report = describing.as_proposal(shown, self.config, replacement)
-        if standing and with_question:
-            return report.but(question=question_about(action, standing, self.staff_wording))
         return report
 
     def _apply(self, action: Action) -> tuple[Action, Sequence[Movement]]:
@@ -310,17 +263,6 @@ class Docket:
         return owned.order(self.connection, scope, action.order_id) is not None
 
 
-def _for_backend(report: Proposal, action: Action) -> Proposal:
-    """A backend that pays what Shopclerk has applied is not asked for what it has paid already."""
-    if action.plan.applied_by == "shop":
-        return report
-    paid = {movement.id for movement in action.movements if movement.is_on_record}
-    movements = tuple(movement for movement in report.movements if movement.id not in paid)
-    return report.but(
-        movements=movements, refund=sum_of(movements, "refund"), charge=sum_of(movements, "payment")
-    )
-
-
 @dataclass(frozen=True)
 class Dockets:
     database: Database
@@ -339,4 +281,5 @@ class Dockets:
 
     def within(self, connection: Connection, caller: Caller) -> Docket:
         """For a transaction that is open already."""
-        return Docket(connection, caller, self.clock(), self.config, self.outbox, self.alerts)
+        notices = Notices(connection, self.config, self.outbox, self.alerts)
+        return Docket(connection, caller, self.clock(), self.config, notices)

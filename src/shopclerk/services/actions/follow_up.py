@@ -4,9 +4,10 @@ from decimal import Decimal
 
 from shopclerk.models.action import Action, Stage
 from shopclerk.models.caller import SHOPCLERK
-from shopclerk.models.money import Amount, total
+from shopclerk.models.money import total
 from shopclerk.models.shop import sum_of
 from shopclerk.services.actions.docket import Docket, Dockets
+from shopclerk.services.actions.questions import question_about
 from shopclerk.services.ledger import Standing
 from shopclerk.store import actions, marks, shop
 
@@ -39,22 +40,21 @@ def follow_up(docket: Docket, before: Standing, *, decided: str | None = None) -
 
 
 def _follow(docket: Docket, was: Action, standing: Standing) -> bool:
-    action, now = standing.action(was), standing.payable(was)
+    action, now, notices = standing.action(was), standing.payable(was), docket.notices
     docket.save(action)
     if now.plan.shortfall > was.plan.shortfall and (was.applied_at or was.kind == "cancel_order"):
-        paid, short = (_shown(docket, now, each) for each in (now.plan.refund, now.plan.shortfall))
-        text = (
-            f"The shop has refunded {paid} for the {now.label}, which is {short} less than was due."
-        )
-        docket.alert(action, f"short-{now.plan.refund}", "action.short", text)
+        notices.paid_short(now)
 
-    if now.doubt:
-        docket.ask(action)
+    if question := question_about(action, standing, notices.staff_wording):
+        notices.ask(action, question)
     elif now.applied_at and now.due and not now.resumes_at:
-        _reopen(docket, action, _due(now))
+        action = _revised(action).but(stage=Stage.REQUESTED, resumes_at=action.stage)
+        docket.record(action, "reopened")
+        notices.owed_again(action, _due(now))
+        docket.announce(docket.tell(action))
         return True
-    elif (now.resumes_at and not now.due) or (now.is_to_do and docket.needs_nobody(now)):
-        docket.announce(docket.advance(action))
+    elif now.is_to_do and (_is_paid_after_all(now) or docket.needs_nobody(now)):
+        docket.announce(docket.advance(action.but(stage=Stage.REQUESTED)))
     elif now.is_to_do and (was.doubt or _due(now) > _due(was)):
         docket.announce(docket.tell(_revised(action)))
     elif now.applied_at and (was.doubt or _paid_out(now) != _paid_out(was)):
@@ -62,21 +62,10 @@ def _follow(docket: Docket, was: Action, standing: Standing) -> bool:
     return False
 
 
-def _reopen(docket: Docket, action: Action, due: Decimal) -> None:
-    action = _revised(action).but(stage=Stage.REQUESTED, resumes_at=action.stage)
-    docket.record(action, "reopened")
-    text = (
-        f"{_shown(docket, action, due)} is owed for the {action.label}, which was marked as done. "
-        "A refund has failed or was deleted, or a payment has come in since."
-    )
-    docket.alert(
-        action,
-        f"owed-{action.revision}",
-        "action.owed_again",
-        text,
-        mails=docket.outbox.sends_webhooks,
-    )
-    docket.announce(docket.tell(action))
+def _is_paid_after_all(action: Action) -> bool:
+    """Only money was wanting, and the shop's record now shows it."""
+    is_failed_refund = action.is_still_owed and action.kind == "request_refund" and action.movements
+    return bool(action.resumes_at or is_failed_refund) and not action.due
 
 
 def _revised(action: Action) -> Action:
@@ -91,7 +80,3 @@ def _paid_out(action: Action) -> tuple[Decimal, Decimal]:
     """All that is paid out, and how much of that is pending."""
     pending = total(m.amount for m in action.movements if m.record and m.record.is_pending)
     return action.plan.refund - _due(action), pending
-
-
-def _shown(docket: Docket, action: Action, amount: Decimal) -> str:
-    return docket.staff_wording.show(Amount(amount, str(action.plan.currency)))
