@@ -66,6 +66,20 @@ def test_mail_is_retried_unless_it_is_refused_for_good(
     assert shop.services.outbox.count_undelivered(STAFF) == (status == "failed")
 
 
+def test_no_outcome_says_that_a_refused_mail_is_on_its_way(open_shop, mailbox):
+    shop = open_shop(order("pending"), **mailbox.settings)
+    mailbox.refusals.extend(["550 Unknown"] * 2)
+    told = shop.do("send_notification", STAFF, subject="Hello", message="Hello")
+    cancelled = shop.do("cancel_order")
+
+    run_jobs(shop)
+
+    now = shop.services.proposals.get
+    assert "is being sent" in cancelled.outcome
+    assert "is being sent" not in now(STAFF, cancelled.action_id).outcome
+    assert "has not been sent" in now(STAFF, told.action_id).outcome
+
+
 def test_mail_that_was_taken_is_sent_however_the_server_says_goodbye(open_shop, mailbox, clock):
     shop = open_shop(order("pending"), **mailbox.settings)
     mailbox.answers["QUIT"].append("421 Closing")

@@ -112,6 +112,11 @@ class Outbox:
         """Whether a retry would send it."""
         return delivery.can_be_retried and self._courier(delivery) is not None
 
+    def has_stopped(self, connection: Connection, about: str) -> bool:
+        """Whether the latest e-mail to the customer about something has failed or is held."""
+        letters = _to_customer(connection, [about])
+        return bool(letters) and letters[0].status in (DeliveryStatus.FAILED, DeliveryStatus.HELD)
+
     def latest(
         self, caller: Caller, status: DeliveryStatus | None, limit: int, offset: int
     ) -> list[Delivery]:
@@ -123,8 +128,7 @@ class Outbox:
         """The latest e-mails to the customer about these actions, tickets or conversations."""
         caller.require(Role.STAFF)
         with self._database.read() as connection:
-            found = outbox.letters_about(connection, list(filter(None, subjects)), LETTERS_SHOWN)
-        return [letter for letter in found if not letter.id.endswith(FOR_STAFF)]
+            return _to_customer(connection, list(filter(None, subjects)))
 
     def undelivered(self, caller: Caller, limit: int, offset: int) -> list[Delivery]:
         """What has not arrived although it should have, newest first."""
@@ -217,6 +221,11 @@ def hold_after_restore(connection: Connection, now: datetime) -> list[Delivery]:
     marks.put(connection, RESTORED_AT, now.isoformat())
     jobs.remove_all(connection, DELIVER)
     return outbox.hold_queued(connection)
+
+
+def _to_customer(connection: Connection, subjects: list[str]) -> list[Delivery]:
+    found = outbox.letters_about(connection, subjects, LETTERS_SHOWN)
+    return [letter for letter in found if not letter.id.endswith(FOR_STAFF)]
 
 
 def _precedes_a_restore(connection: Connection, moment: datetime) -> bool:

@@ -210,6 +210,8 @@ class Docket:
         replacement = self.find(action.replaced_by) if action.replaced_by else None
         standing = self.standing_of(action)
         shown = standing.payable(action) if standing else action
+        if shown.mailed_to and self.notices.outbox.has_stopped(self.connection, action.id):
+            shown = shown.but(mailed_to=None)
         report = describing.as_proposal(shown, self.config, replacement)
         if standing and self.caller.holds_key:
             return report.but(question=question_about(action, standing, self.notices.staff_wording))

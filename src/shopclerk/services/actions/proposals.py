@@ -169,7 +169,6 @@ class Proposals:
         lifetime = timedelta(minutes=self._config.rules.proposal_minutes)
         action = action.but(plan=plan, expires_at=docket.now + lifetime)
         actions.add(docket.connection, action)
-        # The customer's reason stays out of the record, from which nothing can be erased.
         docket.record(action, "proposed")
         return action
 
