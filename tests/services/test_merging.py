@@ -443,3 +443,27 @@ def test_number_that_lost_its_leading_zeros_is_the_same_order_only_for_the_same_
     report = shop.file(f"{header}00123,cy@example.com,paid,5.00\n00124,dee@example.com,paid,5.00")
 
     assert (report.new_orders, shop.order("00123").id) == (1, "123")
+
+
+def test_item_that_is_added_to_a_paid_order_is_not_paid_while_that_is_on_hold(shop):
+    shop.hook(woocommerce_order(), "woocommerce")
+    grown = woocommerce_order(total="125.00", fee_lines=[{"total": "25.00"}])
+
+    shop.hook(grown | {"status": "on-hold", "date_modified_gmt": LATER}, "woocommerce")
+    assert shop.order("730").paid == 100
+
+    shop.hook(grown | {"date_modified_gmt": STILL_LATER}, "woocommerce")
+    assert shop.order("730").paid == 125
+
+
+@pytest.mark.parametrize(
+    ("status", "then"), [("processing", "cancelled"), ("completed", "delivered")]
+)
+def test_deleted_order_is_off_unless_it_has_left_and_until_it_is_restored(shop, status, then):
+    shop.hook(woocommerce_order(status=status), "woocommerce")
+
+    shop.hook({"id": 730}, "woocommerce", topic="order.deleted")
+    assert (shop.order("730").status, shop.order("730").paid) == (then, 100)
+
+    shop.hook(woocommerce_order(date_modified_gmt=LATER), "woocommerce", topic="order.restored")
+    assert shop.order("730").status == "confirmed"

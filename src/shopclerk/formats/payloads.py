@@ -12,6 +12,7 @@ from pydantic import AfterValidator, model_validator
 from shopclerk.formats.amounts import storable
 from shopclerk.formats.bills import MAX_NAME_LENGTH
 from shopclerk.formats.cells import email_in
+from shopclerk.models.imports import Sale
 from shopclerk.models.value import Value
 
 Sum = Annotated[Decimal, AfterValidator(storable)]
@@ -40,6 +41,12 @@ class Payload(Value):
 
 def without_blanks(record: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in record.items() if value not in (None, "", [], {})}
+
+
+def fragment(platform_id: str, fields: dict[str, Any], guessed: tuple[str, ...]) -> Sale:
+    """For a message that adds to an order, and names it only by the platform's id."""
+    order = {"id": platform_id, "platform_id": platform_id, "currency": "XXX", "status": "pending"}
+    return Sale.model_validate({"order": order | fields, "guessed": guessed, "is_fragment": True})
 
 
 def is_signed(body: bytes, signature: str, secret: str) -> bool:

@@ -17,6 +17,7 @@ from shopclerk.formats.payloads import (
     Payload,
     Sum,
     Text,
+    fragment,
     without_blanks,
 )
 from shopclerk.models.imports import Sale
@@ -214,7 +215,7 @@ def read(headers: Mapping[str, str], body: bytes, context: stages.Context) -> Sa
         lines = (line for line in fulfilment.line_items if line.quantity > 0)
         items = [{"name": each.name, "quantity": each.quantity, "price": 0} for each in lines]
         fields = _progress([fulfilment], is_whole=True) | {"items": items}
-        return _fragment(fulfilment.order_id, fields, guessed=("currency", "items"))
+        return fragment(fulfilment.order_id, fields, guessed=("currency", "items"))
     if subject == "refunds":
         return _refund(_Refund.model_validate_json(body))
     return None
@@ -227,16 +228,11 @@ def _refund(refund: _Refund) -> Sale | None:
     currency = next((each.currency for each in refund.transactions), None)
     fields = {"payments": [row], "currency": currency, "updated_at": refund.created_at}
     guessed = ("status", "refunds", "updated_at", *(() if currency else ("currency",)))
-    return _fragment(refund.order_id, without_blanks(fields), guessed)
+    return fragment(refund.order_id, without_blanks(fields), guessed)
 
 
 def _moves_money(row: dict[str, Any]) -> bool:
     return bool(row["amount"] or row["amount_failed"])
-
-
-def _fragment(platform_id: str, fields: dict[str, Any], guessed: tuple[str, ...]) -> Sale:
-    order = {"id": platform_id, "platform_id": platform_id, "currency": "XXX", "status": "pending"}
-    return Sale.model_validate({"order": order | fields, "guessed": guessed, "is_fragment": True})
 
 
 def _sale(order: _Order) -> Sale:

@@ -18,6 +18,7 @@ from shopclerk.formats.payloads import (
     Payload,
     Sum,
     Text,
+    fragment,
     without_blanks,
 )
 from shopclerk.models.imports import Sale
@@ -73,6 +74,10 @@ class _Meta(Payload):
     value: Any = None
 
 
+class _Deleted(Payload):
+    id: str
+
+
 class _Order(Payload):
     id: str
     number: str = ""
@@ -118,7 +123,12 @@ def is_creation(headers: Mapping[str, str]) -> bool:
 
 def read(headers: Mapping[str, str], body: bytes, context: stages.Context) -> Sale | None:
     """`None` for a topic that says nothing of use, and for a draft."""
-    if headers.get("x-wc-webhook-topic", "order.updated").lower() not in TOPICS:
+    topic = headers.get("x-wc-webhook-topic", "order.updated").lower()
+    if topic == "order.deleted":
+        return fragment(
+            _Deleted.model_validate_json(body).id, {"status": "cancelled"}, ("currency",)
+        )
+    if topic not in TOPICS:
         return None
     order = _Order.model_validate_json(body)
     said = context.stage(order.status)
@@ -160,11 +170,14 @@ def read(headers: Mapping[str, str], body: bytes, context: stages.Context) -> Sa
         row | {"movement_id": notes.get(row.get("id"))} for row in stages.payments(paid, refunds)
     ]
     fields = settled.fields | without_blanks(known) | {"payments": rows}
+    guessed = [] if said else ["status"]
+    if paid and said in ("unpaid", "pending", "cancelled"):
+        guessed.append("payments")  # An order is put on hold to add to it, and keeps its date paid.
     return Sale.model_validate(
         {
             "order": fields,
             "buyer": without_blanks(buyer) if known["customer_id"] else None,
-            "guessed": () if said else ("status",),
+            "guessed": guessed,
         }
     )
 

@@ -132,6 +132,9 @@ def merged(old: Order, sale: Sale, source: Source, times: OrderTimes) -> Order |
     new, age = sale.order, _age(old, sale, source, times)
     if age is Age.OUTDATED:
         return None
+    is_deletion = source.platform and sale.is_fragment and new.status is OrderStatus.CANCELLED
+    if is_deletion and HOW_FAR[old.status] >= HOW_FAR[OrderStatus.SHIPPED]:
+        return old
     if all(getattr(old, name) == getattr(new, name) for name in new.model_fields_set):
         return old
     identity = {"id": old.id}
