@@ -22,10 +22,11 @@ from mcp.types import (
 from pydantic import BaseModel, Field
 
 from shopclerk.llm.usage import spent_on
-from shopclerk.models.action import LAPSED, Proposal, Stage
+from shopclerk.models.action import LAPSED, Stage
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.fields import Id
+from shopclerk.models.reports import Proposal
 from shopclerk.models.value import Value
 from shopclerk.services.bundle import Services
 from shopclerk.services.meter import CRASHED, Meter

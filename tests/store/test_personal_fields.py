@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, get_args, get_origin
 import pytest
 from sqlalchemy import Text
 
-from shopclerk.models.action import Proposal
 from shopclerk.models.personal import Eraser, Kept, Mark, Personal
+from shopclerk.models.reports import Proposal
 from shopclerk.models.shop import Address
 from shopclerk.models.value import ERASED, Value
 from shopclerk.store.columns import Stored

@@ -7,12 +7,13 @@ from shopclerk.agent.noticing import notice
 from shopclerk.agent.reading import Text
 from shopclerk.agent.tool_use import ToolUse
 from shopclerk.llm.faults import Fault, ModelFailed
-from shopclerk.models.action import Eligibility, Proposal, Stage
+from shopclerk.models.action import Stage
 from shopclerk.models.conversation import Conversation, Dialogue, Message, Mode, Question, Task
 from shopclerk.models.hand_off import Cause, HandOff, HandOffStatus, Transfer
 from shopclerk.models.intent import Intent, Route
 from shopclerk.models.knowledge import Passage
 from shopclerk.models.profile import FactKey, Profile
+from shopclerk.models.reports import Eligibility, Proposal
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Address
 from shopclerk.models.ticket import Ticket

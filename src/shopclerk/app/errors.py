@@ -10,7 +10,8 @@ from pydantic import Field
 from starlette.exceptions import HTTPException
 
 from shopclerk.models import errors
-from shopclerk.models.action import PlanChanged, Proposal, QuestionOpen, WrongStage
+from shopclerk.models.action import PlanChanged, QuestionOpen, WrongStage
+from shopclerk.models.reports import Proposal
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.value import Value
 from shopclerk.wording import Wording

@@ -1,195 +1,25 @@
 """Shopify's webhooks about orders, fulfilments and refunds, in its REST Admin API's shapes."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from decimal import Decimal
 from functools import partial
 from operator import attrgetter
 from typing import Any
 
-from pydantic import Field
-
 from shopclerk.formats import stages
 from shopclerk.formats.bills import Bill, BillLine
 from shopclerk.formats.payloads import (
-    LenientEmail,
-    MovementNote,
-    Payload,
-    Sum,
-    Text,
     fragment,
     without_blanks,
 )
+from shopclerk.formats.shopify_payloads import Fulfilment, Order, Refund, Transaction
 from shopclerk.models.imports import Sale
 from shopclerk.models.money import ZERO, rounded, total
-from shopclerk.models.value import Moment
 
 SIGNATURE = "x-shopify-hmac-sha256"
 ORDER_EVENTS = ("create", "updated", "paid", "cancelled", "fulfilled", "partially_fulfilled")
 PAID = ("paid", "partially_paid", "partially_refunded", "refunded")
-
-
-class _Address(Payload):
-    name: Text = ""
-    line1: Text = Field(default="", alias="address1")
-    line2: Text = Field(default="", alias="address2")
-    city: Text = ""
-    province: Text = ""
-    province_code: Text = ""
-    postal_code: Text = Field(default="", alias="zip")
-    country: Text = ""
-    country_code: Text = ""
-
-    def parts(self) -> dict[str, str]:
-        """With codes, as Shopify's export has them."""
-        region, country = self.province_code or self.province, self.country_code or self.country
-        parts = self.model_dump(include={"line1", "line2", "city", "postal_code"})
-        return parts | {"region": region, "country": country} if self.line1 else {}
-
-
-class _Customer(Payload):
-    id: str = ""
-    email: LenientEmail = None
-    first_name: Text = ""
-    last_name: Text = ""
-
-
-class _Share(Payload):
-    """A tax or a discount on one line."""
-
-    price: Sum = ZERO
-    amount: Sum = ZERO
-
-
-class _Charge(Payload):
-    price: Sum = ZERO
-    tax_lines: tuple[_Share, ...] = ()
-    discount_allocations: tuple[_Share, ...] = ()
-    total_discount: Sum = ZERO
-
-    @property
-    def tax(self) -> Decimal:
-        return total(share.price for share in self.tax_lines)
-
-    @property
-    def discount(self) -> Decimal:
-        return total(share.amount for share in self.discount_allocations) or self.total_discount
-
-
-class _Line(_Charge):
-    id: str | None = None
-    name: Text = ""
-    title: Text = ""
-    sku: str | None = None
-    quantity: int = 1
-
-
-class _Fulfilment(Payload):
-    order_id: str = ""
-    status: str = "success"
-    shipment_status: str = ""
-    created_at: Moment | None = None
-    updated_at: Moment | None = None
-    tracking_company: Text | None = None
-    tracking_number: str | None = None
-    tracking_numbers: tuple[str, ...] = ()
-    line_items: tuple[_Line, ...] = ()
-
-    @property
-    def is_off(self) -> bool:
-        return self.status in ("cancelled", "error", "failure")
-
-    @property
-    def shipments(self) -> list[dict[str, Any]]:
-        numbers = filter(None, self.tracking_numbers or [self.tracking_number])
-        return [{"tracking_number": each, "carrier": self.tracking_company} for each in numbers]
-
-
-class _Transaction(Payload):
-    kind: str = "refund"
-    status: str = "success"
-    amount: Sum
-    currency: str | None = None
-
-
-class _RefundedLine(Payload):
-    line_item_id: str | None = None
-    line_item: _Line = _Line()
-    quantity: int = 0
-
-    def named(self) -> dict[str, Any]:
-        line = self.line_item
-        names = {"id": self.line_item_id or line.id, "variant_id": line.sku}
-        return names | {"name": line.name or line.title, "quantity": self.quantity}
-
-
-class _Refund(Payload):
-    id: str | None = None
-    order_id: str = ""
-    note: MovementNote = None
-    created_at: Moment | None = None
-    transactions: tuple[_Transaction, ...] = ()
-    refund_line_items: tuple[_RefundedLine, ...] = ()
-
-    def row(self, worth: Callable[[_Transaction], Decimal]) -> dict[str, Any]:
-        """A try that failed counts once, and not at all if another of its amount went through."""
-        tries = [each for each in self.transactions if each.kind == "refund"]
-        live = [each for each in tries if each.status in ("success", "pending")]
-        failed = {worth(each) for each in tries} - {worth(each) for each in live}
-        return {
-            "kind": "refund",
-            "id": self.id,
-            "amount": total(map(worth, live)),
-            "amount_failed": total(failed),
-            "is_pending": any(each.status == "pending" for each in live),
-            "movement_id": self.note,
-            "refunded_items": [
-                line.named() for line in self.refund_line_items if line.quantity > 0
-            ],
-        }
-
-    @property
-    def has_failed(self) -> bool:
-        row = self.row(attrgetter("amount"))
-        return bool(row["amount_failed"] and not row["amount"])
-
-
-class _Money(Payload):
-    amount: Sum = ZERO
-
-
-class _MoneySet(Payload):
-    shop_money: _Money = _Money()
-    presentment_money: _Money = _Money()
-
-
-class _Order(Payload):
-    id: str
-    test: bool = False
-    name: str = ""
-    order_number: str = ""
-    email: LenientEmail = None
-    contact_email: LenientEmail = None
-    customer: _Customer = _Customer()
-    shipping_address: _Address = _Address()
-    billing_address: _Address = _Address()
-    currency: str
-    financial_status: str = ""
-    fulfillment_status: str = ""
-    line_items: tuple[_Line, ...] = ()
-    shipping_lines: tuple[_Charge, ...] = ()
-    total_shipping_price_set: _MoneySet = _MoneySet()
-    total_discounts: Sum = ZERO
-    total_tax: Sum = ZERO
-    total_price: Sum | None = None
-    total_price_set: _MoneySet = _MoneySet()
-    current_total_price: Sum | None = None
-    total_outstanding: Sum | None = None
-    fulfillments: tuple[_Fulfilment, ...] = ()
-    refunds: tuple[_Refund, ...] = ()
-    created_at: Moment | None = None
-    updated_at: Moment | None = None
-    cancelled_at: Moment | None = None
 
 
 def delivery_id(headers: Mapping[str, str], body: bytes) -> str | None:
@@ -206,10 +36,10 @@ def read(headers: Mapping[str, str], body: bytes, context: stages.Context) -> Sa
     """`None` for a topic that says nothing of use, and for a test order."""
     subject, _, event = headers.get("x-shopify-topic", "orders/updated").lower().partition("/")
     if subject == "orders" and event in ORDER_EVENTS:
-        order = _Order.model_validate_json(body)
+        order = Order.model_validate_json(body)
         return None if order.test else _sale(order)
     if subject == "fulfillments":
-        fulfilment = _Fulfilment.model_validate_json(body)
+        fulfilment = Fulfilment.model_validate_json(body)
         if fulfilment.is_off:
             return None
         lines = (line for line in fulfilment.line_items if line.quantity > 0)
@@ -217,11 +47,11 @@ def read(headers: Mapping[str, str], body: bytes, context: stages.Context) -> Sa
         fields = _progress([fulfilment], is_whole=True) | {"items": items}
         return fragment(fulfilment.order_id, fields, guessed=("currency", "items"))
     if subject == "refunds":
-        return _refund(_Refund.model_validate_json(body))
+        return _refund(Refund.model_validate_json(body))
     return None
 
 
-def _refund(refund: _Refund) -> Sale | None:
+def _refund(refund: Refund) -> Sale | None:
     row = refund.row(attrgetter("amount"))
     if not _moves_money(row):
         return None
@@ -235,7 +65,7 @@ def _moves_money(row: dict[str, Any]) -> bool:
     return bool(row["amount"] or row["amount_failed"])
 
 
-def _sale(order: _Order) -> Sale:
+def _sale(order: Order) -> Sale:
     settled = _bill(order).settled()
     refunds = list(filter(_moves_money, (r.row(partial(_worth, order)) for r in order.refunds)))
     refunded = total(row["amount"] for row in refunds)
@@ -284,7 +114,7 @@ def _sale(order: _Order) -> Sale:
     )
 
 
-def _bill(order: _Order) -> Bill:
+def _bill(order: Order) -> Bill:
     refunded_units: Counter[str | None] = Counter()
     standing = (refund for refund in order.refunds if not refund.has_failed)
     for line in (line for refund in standing for line in refund.refund_line_items):
@@ -317,7 +147,7 @@ def _bill(order: _Order) -> Bill:
     )
 
 
-def _paid(order: _Order, charged: Decimal, refunded: Decimal) -> Decimal:
+def _paid(order: Order, charged: Decimal, refunded: Decimal) -> Decimal:
     """An order can be called paid and have a balance, as after an item is added to it."""
     if order.financial_status not in PAID:
         return ZERO
@@ -333,7 +163,7 @@ def _paid(order: _Order, charged: Decimal, refunded: Decimal) -> Decimal:
     return max(charged - balance, ZERO)
 
 
-def _worth(order: _Order, transaction: _Transaction) -> Decimal:
+def _worth(order: Order, transaction: Transaction) -> Decimal:
     """A payout is in the customer's currency, and everything else in the shop's."""
     whole = order.total_price_set
     ours, theirs = whole.shop_money.amount, whole.presentment_money.amount
@@ -342,7 +172,7 @@ def _worth(order: _Order, transaction: _Transaction) -> Decimal:
     return transaction.amount
 
 
-def _progress(sent: list[_Fulfilment], *, is_whole: bool) -> dict[str, Any]:
+def _progress(sent: list[Fulfilment], *, is_whole: bool) -> dict[str, Any]:
     """An order in several parcels has got as far as its last one."""
     states = {each.shipment_status for each in sent}
     fields = {

@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints
 
-from shopclerk.models.action import Proposal
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.knowledge import Passage
 from shopclerk.models.masking import mask_address
 from shopclerk.models.passwords import mask_passwords
+from shopclerk.models.reports import Proposal
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import Address
 from shopclerk.models.value import Moment, Value

@@ -7,9 +7,10 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from shopclerk.models.action import Action, Proposal, Stage
+from shopclerk.models.action import Action, Stage
 from shopclerk.models.outbox import Delivery, DeliveryStatus
 from shopclerk.models.personal import Eraser
+from shopclerk.models.reports import Proposal
 from shopclerk.models.shop import Address, Order
 from shopclerk.models.value import ERASED, comparable
 from shopclerk.services.holdings import Holdings

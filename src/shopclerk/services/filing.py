@@ -25,15 +25,9 @@ from shopclerk.models.shop import Customer, Order, Product, sum_of
 from shopclerk.services.actions.docket import Dockets
 from shopclerk.services.actions.follow_up import follow_up
 from shopclerk.services.concerns import concerns
+from shopclerk.services.directory import Directory, is_another
 from shopclerk.services.ledger import Standing
-from shopclerk.services.merging import (
-    Directory,
-    Source,
-    is_another,
-    merged,
-    with_buyer,
-    with_fields_of,
-)
+from shopclerk.services.merging import Source, merged, with_buyer, with_fields_of
 from shopclerk.services.reconciliation import after_import
 from shopclerk.services.screening import Screen
 from shopclerk.store import actions, order_times, shop

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from shopclerk.models.action import Action, Answer, Baseline, Lot, PlanLine, Stage
+from shopclerk.models.action import Action, Baseline, Lot, PlanLine, Stage
 from shopclerk.models.money import ZERO, total
+from shopclerk.models.reports import Answer
 from shopclerk.models.requests import UpdateOrderStatus
 from shopclerk.models.shop import Customer, Order, OrderStatus, Payment, Shipment, sum_of
 from shopclerk.services.lots import (

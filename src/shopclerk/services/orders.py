@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from shopclerk.models.action import Action, Lot, OrderReport, Progress
+from shopclerk.models.action import Action, Lot
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import NotFound
 from shopclerk.models.fields import folded
+from shopclerk.models.reports import OrderReport, Progress
 from shopclerk.models.requests import STAFF_REQUESTS
 from shopclerk.models.shop import Order, Parcel
 from shopclerk.models.value import Clock

@@ -1,12 +1,12 @@
 """A customer's right to see everything that is held about them, and to have it erased."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 from pydantic import Field
 from sqlalchemy import Connection
 
-from shopclerk.models.action import UNDER_WAY, Action, Proposal, RecordEntry, Stage
+from shopclerk.models.action import UNDER_WAY, Action, RecordEntry, Stage
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.conversation import Conversation
 from shopclerk.models.errors import Busy, NotFound
@@ -14,6 +14,7 @@ from shopclerk.models.inbox import Transcript
 from shopclerk.models.outbox import Delivery
 from shopclerk.models.personal import Eraser
 from shopclerk.models.profile import Profile
+from shopclerk.models.reports import Proposal
 from shopclerk.models.shop import Customer, Order
 from shopclerk.models.ticket import Ticket
 from shopclerk.models.value import Clock, Value
@@ -145,13 +146,14 @@ class Privacy:
             shown = [*own, *map(_without_its_words, others)]
             tickets = [ticket for _, ticket in held.tickets]
             records: list[Action | Ticket | Conversation] = [*own, *tickets, *held.conversations]
+            standings = {order.id: Standing.of(order, held.actions) for order in held.orders}
             export = Export(
                 customer_id=person.id,
                 customer=_account_now(connection, held),
                 emails=sorted(person.emails),
                 profile=Profile(),
-                orders=[Standing.of(order, held.actions).order for order in held.orders],
-                actions=[as_proposal(action, self._config) for action in shown],
+                orders=[standing.order for standing in standings.values()],
+                actions=[as_proposal(_with_its_money(a, standings), self._config) for a in shown],
                 record=[
                     entry
                     for action in shown
@@ -246,6 +248,11 @@ def _open_matter(action: Action) -> str:
     if action.kind in CALLED:
         label = f"{CALLED[action.kind]} on order {action.order_id}"
     return f"{label}{refund} waits for {waits_for}"
+
+
+def _with_its_money(action: Action, standings: Mapping[str, Standing]) -> Action:
+    standing = standings.get(action.order_id or "")
+    return standing.payable(action).but(request=action.request) if standing else action
 
 
 def _without_its_words(action: Action) -> Action:

@@ -10,8 +10,9 @@ from decimal import Decimal
 from itertools import accumulate, combinations
 from typing import NamedTuple
 
-from shopclerk.models.action import Action, Answer
+from shopclerk.models.action import Action
 from shopclerk.models.money import ZERO, share_out, total
+from shopclerk.models.reports import Answer
 from shopclerk.models.shop import SUMMED, Order, sum_of
 from shopclerk.services.lots import as_ordered, units, unmirrored_lines, valued, worth
 from shopclerk.services.movements import setting_apart, settled

@@ -4,11 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from shopclerk.models.action import Eligibility, OrderReport
 from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
 from shopclerk.models.errors import BadInput
 from shopclerk.models.fields import Id, Line
 from shopclerk.models.knowledge import Passage
+from shopclerk.models.reports import Eligibility, OrderReport
 from shopclerk.models.shop import Customer, Parcel, Product
 from shopclerk.models.ticket import Ticket
 from shopclerk.models.value import Value

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from shopclerk.models.action import Proposal
 from shopclerk.models.caller import Role
 from shopclerk.models.fields import Id
 from shopclerk.models.masking import mask_address
+from shopclerk.models.reports import Proposal
 from shopclerk.models.requests import (
     MAX_UNITS,
     CancelOrder,

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from shopclerk.models.action import Proposal
 from shopclerk.models.caller import Role
 from shopclerk.models.fields import Id, Line, OrderId
 from shopclerk.models.hand_off import Briefing
+from shopclerk.models.reports import Proposal
 from shopclerk.models.requests import MailText, Prose, SendNotification, UpdateOrderStatus
 from shopclerk.models.shop import OrderStatus
 from shopclerk.models.ticket import (

@@ -9,11 +9,11 @@ from shopclerk.agent.builtin.which_order import which_order
 from shopclerk.agent.reading import Text
 from shopclerk.agent.turn import Reply, Turn
 from shopclerk.models import action
-from shopclerk.models.action import OrderReport
 from shopclerk.models.caller import Role
 from shopclerk.models.errors import NotFound
 from shopclerk.models.intent import Topic
 from shopclerk.models.profile import FactKey
+from shopclerk.models.reports import OrderReport
 from shopclerk.models.value import comparable
 from shopclerk.rag.ranking import CLEAR
 from shopclerk.services.ledger import ON_ITS_WAY_BACK

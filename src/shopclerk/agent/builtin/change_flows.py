@@ -18,9 +18,9 @@ from shopclerk.agent.builtin.which_order import ORDERS_CONSIDERED, Fits, which_o
 from shopclerk.agent.builtin.which_variant import VariantSearch
 from shopclerk.agent.reading import Text
 from shopclerk.agent.turn import Reply
-from shopclerk.models.action import OrderReport, Proposal
 from shopclerk.models.caller import Role
 from shopclerk.models.intent import Topic, intent_of
+from shopclerk.models.reports import OrderReport, Proposal
 from shopclerk.models.shop import Address, OrderStatus
 from shopclerk.services.ledger import ON_ITS_WAY_BACK
 from shopclerk.tools import look_up, propose

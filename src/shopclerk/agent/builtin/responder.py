@@ -12,12 +12,13 @@ from shopclerk.agent.naming import Namer
 from shopclerk.agent.reading import Text
 from shopclerk.agent.turn import Reply, Turn
 from shopclerk.agent.understanding import Understanding
-from shopclerk.models.action import Eligibility, OrderReport, Proposal, Stage
+from shopclerk.models.action import Stage
 from shopclerk.models.conversation import Question, Task
 from shopclerk.models.errors import NotFound
 from shopclerk.models.fields import folded
 from shopclerk.models.hand_off import Cause, Transfer
 from shopclerk.models.intent import Intent, Route, Topic, intent_of
+from shopclerk.models.reports import Eligibility, OrderReport, Proposal
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Customer, Product
 from shopclerk.models.ticket import Ticket

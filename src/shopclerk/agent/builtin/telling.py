@@ -8,10 +8,11 @@ from decimal import Decimal
 from babel.dates import format_timedelta
 
 from shopclerk.agent.turn import Turn
-from shopclerk.models.action import Eligibility, OrderReport, Proposal, Stage
+from shopclerk.models.action import Stage
 from shopclerk.models.errors import NotFound, ShopclerkError
 from shopclerk.models.money import Amount
 from shopclerk.models.profile import FactKey, Profile
+from shopclerk.models.reports import Eligibility, OrderReport, Proposal
 from shopclerk.models.rules import Refused
 from shopclerk.models.shop import Customer, Order, OrderStatus, Parcel, Product, Shipment
 from shopclerk.models.ticket import Ticket

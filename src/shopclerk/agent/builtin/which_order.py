@@ -6,9 +6,9 @@ from functools import cached_property
 from shopclerk.agent.builtin.guest_proof import prove_order
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.reading import Text
-from shopclerk.models.action import OrderReport
 from shopclerk.models.caller import Role
 from shopclerk.models.errors import NotFound
+from shopclerk.models.reports import OrderReport
 from shopclerk.tools.look_up import list_orders, query_logistics, query_order_status
 
 Fits = Callable[[OrderReport], bool]

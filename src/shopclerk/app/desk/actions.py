@@ -9,10 +9,11 @@ from fastapi.responses import Response
 from shopclerk.app.desk.problems import explain
 from shopclerk.app.desk.request_forms import WAIVABLE, override_in, request_in, units_in
 from shopclerk.app.desk.visit import TheForm, TheVisit, Visit
-from shopclerk.models.action import Action, Answer, Lot, Proposal
+from shopclerk.models.action import Action, Lot
 from shopclerk.models.errors import BadInput, Busy, NotFound
 from shopclerk.models.fields import Id
 from shopclerk.models.money import ZERO, Money
+from shopclerk.models.reports import Answer, Proposal
 from shopclerk.models.requests import Prose
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Variant, sum_of

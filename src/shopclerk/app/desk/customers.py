@@ -8,10 +8,10 @@ from fastapi import APIRouter, Form
 from fastapi.responses import Response
 
 from shopclerk.app.desk.visit import TheVisit, Visit
-from shopclerk.models.action import OrderReport
 from shopclerk.models.caller import Caller
 from shopclerk.models.fields import Id
 from shopclerk.models.profile import Profile
+from shopclerk.models.reports import OrderReport
 from shopclerk.models.ticket import Ticket
 
 SHOWN_ORDERS = 10

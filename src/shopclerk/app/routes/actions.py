@@ -5,8 +5,9 @@ from fastapi.responses import JSONResponse
 
 from shopclerk.app.dependencies import TheCaller, TheCredentials, TheServices
 from shopclerk.app.errors import error_response
-from shopclerk.models.action import LAPSED, PlanChanged, Proposal
+from shopclerk.models.action import LAPSED, PlanChanged
 from shopclerk.models.fields import Id, OptionalId
+from shopclerk.models.reports import Proposal
 from shopclerk.models.value import Value
 
 router = APIRouter(prefix="/actions/{action_id}", tags=["actions"])

@@ -5,11 +5,11 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import Field, SkipValidation, ValidationError
 
 from shopclerk.app.dependencies import Limit, Offset, TheCaller, TheServices
-from shopclerk.models.action import Answer, Proposal
 from shopclerk.models.caller import Role
 from shopclerk.models.fields import Id
 from shopclerk.models.imports import Imported
 from shopclerk.models.money import Money
+from shopclerk.models.reports import Answer, Proposal
 from shopclerk.models.requests import Prose
 from shopclerk.models.shop import ShopFile
 from shopclerk.models.value import Value

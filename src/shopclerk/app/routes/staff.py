@@ -7,11 +7,12 @@ from pydantic import Field
 
 from shopclerk.app.dependencies import Limit, Offset, TheCaller, TheServices
 from shopclerk.app.routes.shop import Actions, Reason, Remark
-from shopclerk.models.action import Proposal, RecordEntry, Stage
+from shopclerk.models.action import RecordEntry, Stage
 from shopclerk.models.caller import Role
 from shopclerk.models.fields import Id
 from shopclerk.models.money import ZERO, Money
 from shopclerk.models.outbox import Delivery, DeliveryStatus
+from shopclerk.models.reports import Proposal
 from shopclerk.models.requests import MAX_UNITS, Override, Request
 from shopclerk.models.value import Value
 

@@ -7,9 +7,7 @@ from decimal import Decimal
 
 from shopclerk.models.action import (
     Action,
-    Answer,
     PlanChanged,
-    Proposal,
     QuestionOpen,
     RecordEntry,
     Stage,
@@ -18,6 +16,7 @@ from shopclerk.models.action import (
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput
 from shopclerk.models.money import ZERO, rounded
+from shopclerk.models.reports import Answer, Proposal
 from shopclerk.models.requests import Override, Request, RequestRefund
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import OrderStatus, rows_of, sum_of

@@ -2,8 +2,9 @@
 
 from decimal import Decimal
 
-from shopclerk.models.action import Action, Movement, Plan, PlanLine, Proposal, Stage
+from shopclerk.models.action import Action, Movement, Plan, PlanLine, Stage
 from shopclerk.models.money import ZERO, Amount
+from shopclerk.models.reports import Proposal
 from shopclerk.models.requests import SendNotification, UpdateOrderStatus
 from shopclerk.models.rules import Rule, Rules
 from shopclerk.models.shop import sum_of

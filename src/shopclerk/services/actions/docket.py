@@ -12,19 +12,12 @@ from itertools import takewhile
 
 from sqlalchemy import Connection
 
-from shopclerk.models.action import (
-    IN_LEDGER,
-    Action,
-    Baseline,
-    Movement,
-    Proposal,
-    RecordEntry,
-    Stage,
-)
+from shopclerk.models.action import IN_LEDGER, Action, Baseline, Movement, RecordEntry, Stage
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.conversation import Workings
 from shopclerk.models.errors import NotFound
 from shopclerk.models.intent import intent_of
+from shopclerk.models.reports import Proposal
 from shopclerk.models.requests import STAFF_REQUESTS, Override
 from shopclerk.models.rules import Rule
 from shopclerk.models.value import Clock

@@ -8,8 +8,9 @@ from decimal import Decimal
 
 from sqlalchemy import Connection
 
-from shopclerk.models.action import Action, Proposal, Question, Stage
+from shopclerk.models.action import Action, Stage
 from shopclerk.models.money import Amount
+from shopclerk.models.reports import Proposal, Question
 from shopclerk.models.requests import SendNotification
 from shopclerk.models.shop import sum_of
 from shopclerk.services.actions import describing

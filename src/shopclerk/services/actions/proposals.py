@@ -2,10 +2,11 @@
 
 from datetime import timedelta
 
-from shopclerk.models.action import Action, Eligibility, Plan, Proposal, Stage
+from shopclerk.models.action import Action, Plan, Stage
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import NotFound
 from shopclerk.models.money import Amount
+from shopclerk.models.reports import Eligibility, Proposal
 from shopclerk.models.requests import STAFF_REQUESTS, Override, Request, RequestRefund, SwapItems
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.ticket import Matter, TicketTopic

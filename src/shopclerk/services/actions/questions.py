@@ -1,7 +1,8 @@
 """The question that staff are asked when a refund of the shop's may or may not be an action's."""
 
-from shopclerk.models.action import Action, Answer, Question, Reading
+from shopclerk.models.action import Action
 from shopclerk.models.money import Amount
+from shopclerk.models.reports import Answer, Question, Reading
 from shopclerk.models.shop import sum_of
 from shopclerk.services.ledger import Standing
 from shopclerk.wording import Wording

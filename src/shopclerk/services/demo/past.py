@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from functools import cache
 from random import Random
 
-from shopclerk.models.action import OrderReport
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversation import (
     Outcome,
@@ -14,6 +13,7 @@ from shopclerk.models.conversation import (
 )
 from shopclerk.models.knowledge import TITLE_SEPARATOR, Passage
 from shopclerk.models.money import ZERO, Amount
+from shopclerk.models.reports import OrderReport
 from shopclerk.models.shop import Order, OrderStatus
 from shopclerk.rag.ranking import CLEAR
 from shopclerk.services.demo.crowd import Crowd, Purchase
