@@ -195,7 +195,8 @@ class Docket:
         is_mailed = recipient and self.notices.to_customer(shown, recipient)
         mailed_to = recipient if is_mailed else None
         self.save(action.but(mailed_to=mailed_to))
-        question = standing and question_about(action, standing, self.notices.staff_wording)
+        wording = self.notices.staff_wording
+        question = question_about(action, standing, wording) if standing else None
         self.notices.to_shop(shown.but(mailed_to=mailed_to), question, event)
         return action.but(mailed_to=mailed_to)
 
