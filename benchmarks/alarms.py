@@ -21,13 +21,13 @@ from types import SimpleNamespace
 import platformdirs
 import routing
 
-from shopclerk.agent.alarms import Alarms
-from shopclerk.agent.alarms.resemblance import is_learnt
-from shopclerk.agent.routing.cache import ArrayCache
-from shopclerk.agent.routing.classifier import embed_examples
-from shopclerk.agent.routing.examples import load_examples
-from shopclerk.agent.routing.wording import as_sentence, normalize
-from shopclerk.models.hand_off import Cause
+from shopclerk.agent.understanding.alarms import Alarms
+from shopclerk.agent.understanding.alarms.classifier import is_learnt
+from shopclerk.agent.understanding.routing.cache import ArrayCache
+from shopclerk.agent.understanding.routing.classifier import embed_examples
+from shopclerk.agent.understanding.routing.examples import load_examples
+from shopclerk.agent.understanding.routing.normalise import as_sentence, normalize
+from shopclerk.models.hand_offs import Cause
 from shopclerk.models.intent import Topic
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector

@@ -15,7 +15,7 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from shopclerk.models.masking import mask_secrets
+from shopclerk.models.masking.secrets import mask_secrets
 
 OWN_DATA = Path(__file__).parent / "masking_data"
 DRAWS = 2000

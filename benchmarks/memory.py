@@ -25,11 +25,11 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from shopclerk.agent.noticing import answer_length_of, language_of, may_hold_facts, notice
+from shopclerk.agent.memory.extraction import answer_length_of, language_of, may_hold_facts, notice
 from shopclerk.llm.endpoint import Endpoint
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
-from shopclerk.models.profile import FactKey, Statement
+from shopclerk.models.profiles import FactKey, Statement
 from shopclerk.models.value import utc_now
 from shopclerk.settings import DATA, Settings
 

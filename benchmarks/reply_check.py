@@ -23,14 +23,14 @@ from typing import Any
 
 from loguru import logger
 
-from shopclerk.agent.checking import ReplyCheck
-from shopclerk.agent.reading import Text
+from shopclerk.agent.reply_check import ReplyCheck
 from shopclerk.agent.turn import Turn
+from shopclerk.agent.understanding.message import Text
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Conversation, Dialogue, Message, Workings
+from shopclerk.models.conversations import Conversation, Dialogue, Message, Workings
 from shopclerk.models.errors import NotFound
 from shopclerk.models.intent import Intent, Route, Topic
-from shopclerk.services.bundle import Services
+from shopclerk.services.container import Services
 from shopclerk.settings import Settings
 from shopclerk.tools import AGENT_TOOLS
 from shopclerk.tools.definition import Call

@@ -20,14 +20,14 @@ import numpy as np
 import platformdirs
 from langchain_text_splitters import RecursiveCharacterTextSplitter
 
+from shopclerk.db.database import Database
 from shopclerk.models.knowledge import Passage
 from shopclerk.models.value import utc_now
 from shopclerk.rag.embedding import Embedder, Embedders
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.rag.providers import choose_embedders
 from shopclerk.rag.splitting import compose, split
-from shopclerk.services.knowledge import Knowledge
-from shopclerk.store.database import Database
+from shopclerk.services.knowledge.search import Knowledge
 
 ROOT = Path(__file__).parent.parent
 LANGUAGES = ["en", "zh", "de", "fr"]

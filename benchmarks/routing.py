@@ -22,9 +22,9 @@ from pathlib import Path
 
 import platformdirs
 
-from shopclerk.agent.routing import Router
-from shopclerk.agent.routing.examples import load_examples
-from shopclerk.agent.routing.wording import normalize
+from shopclerk.agent.understanding.routing import Router
+from shopclerk.agent.understanding.routing.examples import load_examples
+from shopclerk.agent.understanding.routing.normalise import normalize
 from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector

@@ -7,8 +7,8 @@ import pytest
 from aiosmtpd.controller import Controller
 from loguru import logger
 
-from shopclerk.agent.alarms import Alarms
-from shopclerk.agent.routing import Router
+from shopclerk.agent.understanding.alarms import Alarms
+from shopclerk.agent.understanding.routing import Router
 from shopclerk.app import build_app
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector

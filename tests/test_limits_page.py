@@ -5,9 +5,10 @@ import re
 from shopclerk.analytics import sheets, worker
 from shopclerk.app import throttle
 from shopclerk.models import limits
-from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
+from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
 from shopclerk.models.limits import MIB
-from shopclerk.services import guests, library, staff
+from shopclerk.services.auth import guests, staff
+from shopclerk.services.knowledge import editing
 from shopclerk.settings import Settings
 
 
@@ -24,7 +25,7 @@ def test_each_row_has_the_figures_that_are_enforced(pytestconfig):
         "Nesting in JSON bodies, shop files, data sets and HTML": [limits.MAX_NESTING],
         "An order export or sheet": [limits.MAX_IMPORT_UPLOAD_BYTES / MIB],
         "Documents, at one time": [limits.MAX_DOCUMENT_UPLOAD_BYTES / MIB],
-        "A document's text": [library.MAX_TEXT_BYTES / 1000],
+        "A document's text": [editing.MAX_TEXT_BYTES / 1000],
         "A workbook, unpacked": [limits.MAX_UNPACKED_TABLE_BYTES / MIB],
         "A Word file or a workbook of questions, unpacked": [
             limits.MAX_UNPACKED_DOCUMENT_BYTES / MIB

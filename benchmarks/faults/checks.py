@@ -9,8 +9,8 @@ import httpx
 from sqlalchemy import func, select
 
 from benchmarks.faults.load import Shopper, Visit
-from shopclerk.store import tables
-from shopclerk.store.database import Database
+from shopclerk.db import tables
+from shopclerk.db.database import Database
 from tests.support.receivers import Backend
 from tests.support.shops import bearer, token_for
 

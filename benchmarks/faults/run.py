@@ -13,10 +13,10 @@ import httpx
 
 from benchmarks.faults.checks import Audit, unfinished_jobs
 from benchmarks.faults.load import PATIENCE_SECONDS, Shopper, Traffic
+from shopclerk.db.database import Database
 from shopclerk.models.caller import Role
 from shopclerk.models.value import utc_now
-from shopclerk.services.access import Access
-from shopclerk.store.database import Database
+from shopclerk.services.auth.access import Access
 from tests.support.cluster import Cluster, running_cluster
 from tests.support.process import ServerProcess
 from tests.support.receivers import WEBHOOK_SECRET, Backend

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, func, select
 
 from benchmarks.growth.pattern import NUMBER, SURNAME, Rows
+from shopclerk.db.database import Database
+from shopclerk.db.tables import messages, metadata
 from shopclerk.models.intent import Intent
-from shopclerk.models.tally import LATENCY_BOUNDS, Measure, Series
+from shopclerk.models.metrics import LATENCY_BOUNDS, Measure, Series
 from shopclerk.models.value import utc_now
-from shopclerk.store import tallies
-from shopclerk.store.database import Database
-from shopclerk.store.tables import messages, metadata
+from shopclerk.services.background import metric_queries
 
 DAYS = 365
 COPIES_AT_ONCE = 250
@@ -71,7 +71,7 @@ def add_tallies(database: Database) -> None:
     series = [Series(measure, each) for measure, all_of in labels.items() for each in all_of]
     days = [utc_now().date() - timedelta(days=back) for back in range(DAYS)]
     with database.write() as connection:
-        tallies.add(connection, dict.fromkeys(product(days, series), 10))
+        metric_queries.add(connection, dict.fromkeys(product(days, series), 10))
 
 
 def _rewritten(parts: list[str], copy: Copy) -> Rows:

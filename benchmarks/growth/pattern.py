@@ -11,16 +11,16 @@ from typing import Any, NamedTuple
 import httpx
 
 from shopclerk.app import build_app
+from shopclerk.db.tables import metadata
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Conversation
+from shopclerk.models.conversations import Conversation
 from shopclerk.models.inbox import InboxFilter
 from shopclerk.models.money import ZERO
-from shopclerk.models.ticket import TicketChange, TicketFilter
+from shopclerk.models.queues import Queue
+from shopclerk.models.tickets import TicketChange, TicketFilter
 from shopclerk.models.value import utc_now
-from shopclerk.models.worklist import Queue
+from shopclerk.services.conversations import conversation_queries
 from shopclerk.settings import DATA, Settings
-from shopclerk.store import conversations
-from shopclerk.store.tables import metadata
 from shopclerk.wiring import DATABASE_FILE, Clerk, LocalModels, assemble
 from tests.support.desk import PASSWORD
 from tests.support.serving import served
@@ -83,7 +83,7 @@ def open_shop(clerk: Clerk) -> None:
     owner, now = Caller.customer(WHOLESALER).owner, utc_now()
     endless = Conversation(id=LONG_CONVERSATION, owner=owner, started_at=now, updated_at=now)
     with clerk.database.write() as connection:
-        conversations.add(connection, endless.but(title="Where is my order?"))
+        conversation_queries.add(connection, endless.but(title="Where is my order?"))
 
 
 def live_through(home: Path, models: LocalModels) -> Pattern:

@@ -24,7 +24,7 @@ from benchmarks.retrieval import LANGUAGES, read_questions
 from shopclerk.models.knowledge import Embedding, Excerpt
 from shopclerk.models.value import utc_now
 from shopclerk.rag.encoding import STORED, unpack
-from shopclerk.store import knowledge as store
+from shopclerk.services.knowledge import document_queries
 from shopclerk.wiring import Clerk
 from tests.support.desk import Desk
 from tests.support.shops import Running
@@ -53,7 +53,11 @@ def fill(clerk: Clerk, size: int) -> None:
     open_shop(clerk)
     knowledge, random = clerk.services.knowledge, np.random.default_rng(0)
     with clerk.database.read() as connection:
-        real = [p for d in knowledge.documents() for p in store.passages_of(connection, d.source)]
+        real = [
+            p
+            for d in knowledge.documents()
+            for p in document_queries.passages_of(connection, d.source)
+        ]
     models = [each.embedding for each in real if each.embedding.english_vector]
     words = {language: vocabulary(language) for language in NAMES}
 
@@ -73,7 +77,7 @@ def fill(clerk: Clerk, size: int) -> None:
             language = MIX[number % len(MIX)]
             contents = [passage(language) for _ in range(min(PASSAGES_EACH, size - first))]
             text = "\n\n".join(excerpt.text for excerpt, *_ in contents)
-            store.replace_document(connection, f"{number}.md", text, contents, utc_now())
+            document_queries.replace_document(connection, f"{number}.md", text, contents, utc_now())
     print(f"Indexed {size:,} passages in {milliseconds(knowledge.warm) / 1000:.1f} s", flush=True)
 
 

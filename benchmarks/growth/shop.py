@@ -21,10 +21,10 @@ from benchmarks.growth.filling import DAYS, Copy, add_copies, add_tallies
 from benchmarks.growth.homes import filled, local_models, serving
 from benchmarks.growth.report import milliseconds, print_table
 from benchmarks.growth.visits import Visit, Visitor
-from shopclerk.models.dataset import LIVE
-from shopclerk.services.overview import RECOUNTED_AT_ONCE
-from shopclerk.store.copying import row_counts
-from shopclerk.store.database import Database
+from shopclerk.db.copying import row_counts
+from shopclerk.db.database import Database
+from shopclerk.models.datasets import LIVE
+from shopclerk.services.reports.overview import RECOUNTED_AT_ONCE
 from shopclerk.wiring import Clerk
 from tests.support.shops import Running
 from tests.support.small_shop import STAFF

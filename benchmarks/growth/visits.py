@@ -8,8 +8,8 @@ from functools import partial
 from benchmarks.growth.filling import number_of, surname_of
 from benchmarks.growth.pattern import ADMIN, LONG_CONVERSATION, PERSON, WHOLESALER
 from shopclerk.models.inbox import InboxFilter, View
-from shopclerk.models.ticket import TicketFilter
-from shopclerk.services.overdue import tell_overdue
+from shopclerk.models.tickets import TicketFilter
+from shopclerk.services.hand_offs.overdue import tell_overdue
 from shopclerk.wiring.jobs import sweep
 from tests.support.desk import Desk
 from tests.support.shops import Chat, Running, bearer, tools_used

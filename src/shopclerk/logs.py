@@ -13,8 +13,8 @@ from urllib.parse import unquote
 
 from loguru import logger
 
-from shopclerk.models.card_numbers import mask_card_numbers
 from shopclerk.models.emails import EMAIL
+from shopclerk.models.masking.card_numbers import mask_card_numbers
 from shopclerk.settings import Settings
 
 if TYPE_CHECKING:

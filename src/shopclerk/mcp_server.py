@@ -22,14 +22,14 @@ from mcp.types import (
 from pydantic import BaseModel, Field
 
 from shopclerk.llm.usage import spent_on
-from shopclerk.models.action import LAPSED, Stage
+from shopclerk.models.actions import LAPSED, Stage
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.fields import Id
-from shopclerk.models.reports import Proposal
+from shopclerk.models.proposals import Proposal
 from shopclerk.models.value import Value
-from shopclerk.services.bundle import Services
-from shopclerk.services.meter import CRASHED, Meter
+from shopclerk.services.background.metrics import CRASHED, Meter
+from shopclerk.services.container import Services
 from shopclerk.settings import DATA
 from shopclerk.tools import MCP_TOOLS
 from shopclerk.tools.definition import AnyTool, Call

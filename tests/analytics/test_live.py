@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Utterance
+from shopclerk.models.conversations import Utterance
 from tests.support.questioning import DANA, Questioning
 
 ANN, STAFF = Caller.customer("ann"), Caller.admin("mia")

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, strategies
 from schemathesis import GenerationMode
 
 from shopclerk.models.caller import Caller
-from shopclerk.models.tally import Measure, Series
+from shopclerk.models.metrics import Measure, Series
 from tests.support.small_shop import TOOLS as DEFINITIONS
 from tests.support.who_may import API, DESK_PAGES, TOOLS
 

@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 import pytest
 from sqlalchemy import func, select
 
+from shopclerk.db import postgres
+from shopclerk.db.database import Database
 from shopclerk.models.caller import Role
-from shopclerk.store import postgres
-from shopclerk.store.database import Database
 from tests.support.cluster import running_cluster
 from tests.support.desk import PASSWORD, Desk
 from tests.support.process import ServerProcess

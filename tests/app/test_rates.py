@@ -4,8 +4,8 @@ from contextlib import ExitStack
 import pytest
 
 from shopclerk.app import throttle
-from shopclerk.services.staff import MAX_TRIES_FOR_PAIR
-from shopclerk.store.rates import REDIS_PAUSE
+from shopclerk.services.auth.rate_limits import REDIS_PAUSE
+from shopclerk.services.auth.staff import MAX_TRIES_FOR_PAIR
 from tests.support.desk import Desk
 from tests.support.redis import RedisServer
 from tests.support.serving import eventually
@@ -79,7 +79,7 @@ def test_customers_tool_calls_count_as_messages_and_the_handshake_does_not(start
 
 
 def test_every_route_but_the_fixed_pages_is_under_a_rate(walk, monkeypatch):
-    monkeypatch.setattr("shopclerk.store.rates.RateCounts.count", lambda *_: 7)
+    monkeypatch.setattr("shopclerk.services.auth.rate_limits.RateCounts.count", lambda *_: 7)
 
     unlimited = [
         (route, who)

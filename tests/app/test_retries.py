@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from shopclerk.models.errors import Unavailable
-from shopclerk.store import conversations
+from shopclerk.services.conversations import conversation_queries
 from tests.support.scripted_model import Say
 from tests.support.serving import eventually
 from tests.support.shops import Chat, bearer, token_for
@@ -70,7 +70,7 @@ def cut_off(monkeypatch):
     def cut_off(chat, message):
         body = {"message": message, "conversation_id": chat.conversation_id}
         with monkeypatch.context() as patch:
-            patch.setattr(conversations, "add_message", die)
+            patch.setattr(conversation_queries, "add_message", die)
             assert chat.post("/api/chat", json=body).status_code == 503
 
     return cut_off

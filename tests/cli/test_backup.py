@@ -10,11 +10,11 @@ from zipfile import ZipFile
 import pytest
 from sqlalchemy import event, select
 
+from shopclerk.db import copying
+from shopclerk.db.database import Database
+from shopclerk.db.tables import jobs, metadata
 from shopclerk.models.caller import Caller
-from shopclerk.services.backups import DATABASE, MANIFEST
-from shopclerk.store import copying
-from shopclerk.store.database import Database
-from shopclerk.store.tables import jobs, metadata
+from shopclerk.services.backups.backups import DATABASE, MANIFEST
 from tests.support.serving import eventually
 from tests.support.shops import bearer, token_for
 from tests.support.small_shop import SmallShop, order

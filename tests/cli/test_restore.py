@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from shopclerk.models.caller import Caller, Role
-from shopclerk.models.hand_off import Cause, Plea
+from shopclerk.models.hand_offs import Cause, Plea
 from shopclerk.settings import Settings
 from shopclerk.wiring import assemble
 from tests.support.desk import PASSWORD

@@ -7,8 +7,8 @@ from functools import partial
 import pytest
 
 from shopclerk.models.caller import Caller
-from shopclerk.services.jobs import JobRunner
-from shopclerk.store import jobs
+from shopclerk.services.background import job_queries
+from shopclerk.services.background.jobs import JobRunner
 from tests.support.desk import PASSWORD, Desk, text_of
 from tests.support.hand_offs import PERSON, Staff
 from tests.support.scripted_model import KEY
@@ -136,7 +136,7 @@ def test_job_that_one_holds_is_left_alone_by_the_other(start_two, clock):
     two.register("note", on_two)
     with servers[0].clerk.database.write() as connection:
         for subject in ("first", "second"):
-            jobs.add(connection, "note", subject, clock())
+            job_queries.add(connection, "note", subject, clock())
 
     asyncio.run(one.run_due())
 

@@ -1,6 +1,6 @@
 import pytest
 
-from shopclerk.rag.reading import read_document
+from shopclerk.rag.loaders import read_document
 from shopclerk.rag.splitting import split
 
 

@@ -9,7 +9,7 @@ import pytest
 from shopclerk.models.errors import BadSetting, Unavailable
 from shopclerk.models.value import utc_now
 from shopclerk.rag.providers import choose_embedders
-from shopclerk.services.knowledge import Knowledge
+from shopclerk.services.knowledge.search import Knowledge
 
 
 class Endpoint(BaseHTTPRequestHandler):

@@ -18,8 +18,8 @@ from tempfile import TemporaryDirectory
 
 from shopclerk.analytics.building import Options
 from shopclerk.models.caller import Role
-from shopclerk.models.conversation import Utterance
-from shopclerk.services.backups import Backups
+from shopclerk.models.conversations import Utterance
+from shopclerk.services.backups.backups import Backups
 from shopclerk.settings import Settings
 from shopclerk.wiring import assemble
 from tests.support.desk import PASSWORD

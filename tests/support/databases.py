@@ -10,8 +10,8 @@ from contextlib import closing, contextmanager
 
 import psycopg
 
-from shopclerk.store.database import Database
-from shopclerk.store.tables import metadata
+from shopclerk.db.database import Database
+from shopclerk.db.tables import metadata
 from shopclerk.wiring import DATABASE_FILE
 
 MIGRATED = "migrated"

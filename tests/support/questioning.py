@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from shopclerk.agent.analyst.tables import tables_of
 from shopclerk.analytics.building import Options
 from shopclerk.models.caller import Caller
-from shopclerk.models.dataset import Roles
+from shopclerk.models.datasets import Roles
 from shopclerk.tools import MCP_TOOLS
 from shopclerk.tools.definition import Call
 

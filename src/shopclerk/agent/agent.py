@@ -8,24 +8,24 @@ from typing import TYPE_CHECKING
 
 from loguru import logger
 
-from shopclerk.agent.builtin.moves import ABOUT_AN_ORDER, finds_plain, must_answer
+from shopclerk.agent.builtin.dialogue_acts import ABOUT_AN_ORDER, finds_plain, must_answer
+from shopclerk.agent.builtin.formatting import Teller
 from shopclerk.agent.builtin.responder import Responder
-from shopclerk.agent.builtin.telling import Teller
 from shopclerk.agent.escalation import Escalation
 from shopclerk.agent.loading import load_turn
 from shopclerk.agent.recording import account_for, exchange_of
 from shopclerk.agent.tool_use import Listener
 from shopclerk.agent.turn import PromisedStaff, Reply, Turn
-from shopclerk.agent.understanding import Understanding
+from shopclerk.agent.understanding.understanding import Understanding
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Answer, Attempt, Mode, Utterance
-from shopclerk.services.bundle import Services
+from shopclerk.models.conversations import Answer, Attempt, Mode, Utterance
+from shopclerk.services.container import Services
 from shopclerk.settings import Settings
 
 if TYPE_CHECKING:
-    from shopclerk.agent.model_loop import ModelLoop
+    from shopclerk.agent.model.model_loop import ModelLoop
 
 
 class Agent:
@@ -103,7 +103,7 @@ class Agent:
         """LangChain takes seconds to import, which a shop with no model need not wait for."""
         if self._provider is None:
             return None
-        from shopclerk.agent.model_loop import ModelLoop
+        from shopclerk.agent.model.model_loop import ModelLoop
 
         return ModelLoop(self._provider, self._services.config.shop, self._settings)
 

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from shopclerk.agent.alarms import Alarms
-from shopclerk.agent.builtin.moves import ABOUT_AN_ORDER, SURE, answers_preview
+from shopclerk.agent.builtin.dialogue_acts import ABOUT_AN_ORDER, SURE, answers_preview
+from shopclerk.agent.builtin.flows.hand_offs import call_staff, own_address
 from shopclerk.agent.builtin.responder import Responder
-from shopclerk.agent.builtin.staff_flows import call_staff, own_address
 from shopclerk.agent.turn import SILENCE, Reply, Turn
-from shopclerk.agent.understanding import LOST
+from shopclerk.agent.understanding.alarms import Alarms
+from shopclerk.agent.understanding.understanding import LOST
 from shopclerk.models.caller import Role
-from shopclerk.models.conversation import Mode
-from shopclerk.models.hand_off import AlreadyHandled, Cause, HandOffStatus
+from shopclerk.models.conversations import Mode
+from shopclerk.models.hand_offs import AlreadyHandled, Cause, HandOffStatus
 from shopclerk.models.intent import Intent, Topic
 
 GRAVE = (Cause.SAFETY, Cause.LEGAL, Cause.CHARGEBACK)

@@ -2,21 +2,21 @@
 
 from contextlib import suppress
 
-from shopclerk.agent.builtin.guest_proof import CODE
-from shopclerk.agent.memory import HISTORY_MESSAGES
+from shopclerk.agent.builtin.flows.guest_proof import CODE
+from shopclerk.agent.memory.jobs import HISTORY_MESSAGES
 from shopclerk.agent.tool_use import Listener
 from shopclerk.agent.turn import Turn
-from shopclerk.agent.understanding import Understanding
-from shopclerk.models.action import Stage
+from shopclerk.agent.understanding.understanding import Understanding
+from shopclerk.models.actions import Stage
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Dialogue, Message, Utterance
+from shopclerk.models.conversations import Dialogue, Message, Utterance
 from shopclerk.models.errors import NotFound
-from shopclerk.models.hand_off import HandOffStatus
-from shopclerk.models.masking import mask_secrets
-from shopclerk.models.profile import Profile
-from shopclerk.models.reports import Proposal
-from shopclerk.services.bundle import Services
-from shopclerk.services.conversations import Recalled
+from shopclerk.models.hand_offs import HandOffStatus
+from shopclerk.models.masking.secrets import mask_secrets
+from shopclerk.models.profiles import Profile
+from shopclerk.models.proposals import Proposal
+from shopclerk.services.container import Services
+from shopclerk.services.conversations.conversations import Recalled
 from shopclerk.tools.definition import Call
 
 

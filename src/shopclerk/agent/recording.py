@@ -2,16 +2,16 @@
 
 from loguru import logger
 
-from shopclerk.agent.memory import DISTIL, SUMMARISE, is_over_budget
-from shopclerk.agent.noticing import may_hold_facts
+from shopclerk.agent.memory.extraction import may_hold_facts
+from shopclerk.agent.memory.jobs import DISTIL, SUMMARISE, is_over_budget
 from shopclerk.agent.turn import Reply, Turn
-from shopclerk.agent.understanding import LOST
-from shopclerk.models.action import IN_LEDGER
-from shopclerk.models.conversation import Answer, Dialogue, Exchange, Outcome, Workings
+from shopclerk.agent.understanding.understanding import LOST
+from shopclerk.models.actions import IN_LEDGER
+from shopclerk.models.conversations import Answer, Dialogue, Exchange, Outcome, Workings
 from shopclerk.models.intent import Intent, Topic
-from shopclerk.models.tally import TurnOutcome
+from shopclerk.models.metrics import TurnOutcome
 from shopclerk.rag.ranking import CLEAR
-from shopclerk.services.meter import Meter
+from shopclerk.services.background.metrics import Meter
 
 HIDDEN = "••••••"
 

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from shopclerk.models.conversation import Step
+from shopclerk.models.conversations import Step
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.value import Value
 from shopclerk.tools.definition import Call, Tool

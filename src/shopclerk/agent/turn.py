@@ -3,20 +3,20 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from shopclerk.agent.noticing import notice
-from shopclerk.agent.reading import Text
+from shopclerk.agent.memory.extraction import notice
 from shopclerk.agent.tool_use import ToolUse
+from shopclerk.agent.understanding.message import Text
 from shopclerk.llm.faults import Fault, ModelFailed
-from shopclerk.models.action import Stage
-from shopclerk.models.conversation import Conversation, Dialogue, Message, Mode, Question, Task
-from shopclerk.models.hand_off import Cause, HandOff, HandOffStatus, Transfer
+from shopclerk.models.actions import Stage
+from shopclerk.models.conversations import Conversation, Dialogue, Message, Mode, Question, Task
+from shopclerk.models.hand_offs import Cause, HandOff, HandOffStatus, Transfer
 from shopclerk.models.intent import Intent, Route
 from shopclerk.models.knowledge import Passage
-from shopclerk.models.profile import FactKey, Profile
-from shopclerk.models.reports import Eligibility, Proposal
+from shopclerk.models.profiles import FactKey, Profile
+from shopclerk.models.proposals import Eligibility, Proposal
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Address
-from shopclerk.models.ticket import Ticket
+from shopclerk.models.tickets import Ticket
 from shopclerk.tools.look_up import Passages
 
 

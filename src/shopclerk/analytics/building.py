@@ -10,9 +10,9 @@ from typing import Any
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from shopclerk.analytics import casting, naming, sql
+from shopclerk.analytics import casting, column_roles, sql
 from shopclerk.analytics.sources import Source
-from shopclerk.models.dataset import ALL_TAGS, TABLE, TAG_SEPARATOR, Cell, Column, Kind, Roles
+from shopclerk.models.datasets import ALL_TAGS, TABLE, TAG_SEPARATOR, Cell, Column, Kind, Roles
 from shopclerk.models.errors import BadInput
 from shopclerk.models.imports import DateOrder
 
@@ -59,7 +59,7 @@ class _Builder:
         self._connection = connection
         self._options = options
         self._names: list[str] = connection.sql("FROM source").columns
-        self._given = naming.checked(options.roles, self._names)
+        self._given = column_roles.checked(options.roles, self._names)
         self._notes: list[str] = []
         self._lengths: dict[str, float] = {}
         self._kinds: dict[str, Kind] = {}
@@ -86,7 +86,7 @@ class _Builder:
 
         types = self._rows(f"SELECT column_name, column_type FROM (DESCRIBE {TABLE})")
         columns = tuple(self._described(name, kind) for name, kind in types)
-        roles, notes = naming.assign(self._given, columns, self._lengths)
+        roles, notes = column_roles.assign(self._given, columns, self._lengths)
         self._notes += notes
         prose = roles.prose
         columns = tuple(c.but(kind=Kind.TEXT, counts={}) if c.name in prose else c for c in columns)
@@ -123,7 +123,7 @@ class _Builder:
         if len(spellings) > MAX_LABELS and not is_label:
             return column
         self._kinds[name] = Kind.LABEL
-        if name in naming.named("priority", [name]):
+        if name in column_roles.named("priority", [name]):
             return f"lower({column})"
         return _in_one_spelling(column, [spelling for spelling, _ in spellings])
 
@@ -140,7 +140,7 @@ class _Builder:
     def _cast(self, name: str) -> casting.Cast | None:
         if (types := self._options.types) is not None:
             return casting.Cast(types[name], f"{{0}}::{types[name]}") if name in types else None
-        is_dated = name == self._given.time or naming.says_when(name)
+        is_dated = name == self._given.time or column_roles.says_when(name)
         if is_dated and (counted := casting.counted_time(self._connection, "staged", name)):
             return counted
         casts = self._fitting[name]
@@ -159,7 +159,7 @@ class _Builder:
         columns = [name for name in names if NUMBERED_TAG.fullmatch(name)]
         columns = columns or [name for name in names if name.lower() == ALL_TAGS]
         texts = [name for name in names if self._kinds[name] in (Kind.TEXT, Kind.LABEL)]
-        columns = columns or list(naming.named("tags", texts))[:1]
+        columns = columns or list(column_roles.named("tags", texts))[:1]
         if not columns:
             return None
         self._kinds |= dict.fromkeys(columns, Kind.TEXT)

@@ -8,7 +8,7 @@ import weakref
 from contextlib import suppress
 from pathlib import Path
 
-from shopclerk.models.dataset import Rows
+from shopclerk.models.datasets import Rows
 from shopclerk.models.errors import BadInput
 
 Process = subprocess.Popen[str]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from shopclerk import spreadsheets
+from shopclerk.files import spreadsheets
 from shopclerk.models.errors import BadInput
 
 Row = Sequence[str]

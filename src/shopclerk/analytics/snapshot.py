@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from shopclerk.analytics import naming, sql
-from shopclerk.models.dataset import TABLE, Dataset, Record, Selection
+from shopclerk.analytics import column_roles, sql
+from shopclerk.models.datasets import TABLE, Dataset, Record, Selection
 from shopclerk.models.errors import BadInput, Unavailable
 
 if TYPE_CHECKING:
@@ -64,17 +64,17 @@ class Snapshot:
         return Selection(category=category, intent=intent, keyword=keyword)
 
     def _valid(self, role: str, wanted: str, names: Sequence[str]) -> str:
-        if found := naming.spelled_as(wanted, names):
+        if found := column_roles.spelled_as(wanted, names):
             return found
         dataset = self.dataset
         parts = [f"There is no {role} {wanted!r} in {dataset.name}."]
         other, others = ("an intent", dataset.intents())
         if role == "intent":
             other, others = ("a category", dataset.categories())
-        if found := naming.spelled_as(wanted, list(others)):
+        if found := column_roles.spelled_as(wanted, list(others)):
             parts.append(f"{found} is {other}.")
         if names:
-            parts.append(f"The nearest are: {', '.join(naming.nearest(wanted, names))}.")
+            parts.append(f"The nearest are: {', '.join(column_roles.nearest(wanted, names))}.")
         if 5 < len(names) <= LISTED_IN_FULL:
             parts.append(f"All: {', '.join(sorted(names))}.")
         raise BadInput(" ".join(parts))

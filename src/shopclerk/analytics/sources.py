@@ -12,12 +12,12 @@ from duckdb.sqltypes import DuckDBPyType
 
 from shopclerk.analytics import sql
 from shopclerk.analytics.sheets import Progress, Row, read_table
-from shopclerk.isolation import read_isolated
-from shopclerk.models.dataset import TAG_SEPARATOR
+from shopclerk.files.isolation import read_isolated
+from shopclerk.files.size_limits import check_nesting, check_unpacked_size
+from shopclerk.files.spreadsheets import WORKBOOK_MARKS
+from shopclerk.models.datasets import TAG_SEPARATOR
 from shopclerk.models.errors import BadInput
 from shopclerk.models.limits import WORKBOOK_BUDGET
-from shopclerk.packing import check_nesting, check_unpacked_size
-from shopclerk.spreadsheets import WORKBOOK_MARKS
 
 Source = Callable[[DuckDBPyConnection, Path], None]
 """Makes the view, with a folder for its scratch files."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from shopclerk.models.dataset import Roles
+from shopclerk.models.datasets import Roles
 
 
 def name(column: str) -> str:

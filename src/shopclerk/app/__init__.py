@@ -10,12 +10,8 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi.middleware.trustedhost import TrustedHostMiddleware
 from fastapi_offline import FastAPIOffline
 
-from shopclerk.app import desk, errors, pages, widget
-from shopclerk.app.body_limit import BodyLimit
-from shopclerk.app.dependencies import GUEST_HEADER, wake_jobs
-from shopclerk.app.mcp_routes import LOOPBACK, mcp_routes
-from shopclerk.app.request_id import HEADER, RequestId
-from shopclerk.app.routes import (
+from shopclerk.app import desk, errors
+from shopclerk.app.api import (
     account,
     actions,
     chat,
@@ -28,6 +24,11 @@ from shopclerk.app.routes import (
     staff,
     webhooks,
 )
+from shopclerk.app.body_limit import BodyLimit
+from shopclerk.app.chat import pages, widget
+from shopclerk.app.dependencies import GUEST_HEADER, wake_jobs
+from shopclerk.app.mcp_routes import LOOPBACK, mcp_routes
+from shopclerk.app.request_id import HEADER, RequestId
 from shopclerk.app.throttle import Throttle
 from shopclerk.mcp_server import build_mcp_server
 from shopclerk.wiring import Clerk

@@ -11,9 +11,9 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from shopclerk.app.errors import error_response
+from shopclerk.files.size_limits import nests_too_deeply
 from shopclerk.models import limits
 from shopclerk.models.errors import BadInput, TooLarge
-from shopclerk.packing import nests_too_deeply
 
 MAX_JSON_BYTES = {"/api/shop": limits.MAX_PUSH_BYTES}
 MAX_FORM_BYTES = {

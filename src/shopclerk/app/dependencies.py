@@ -13,7 +13,7 @@ from shopclerk.app.throttle import throttle_of
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import BadInput, NotSignedIn
 from shopclerk.models.fields import Id
-from shopclerk.services.bundle import Services
+from shopclerk.services.container import Services
 from shopclerk.wiring import Clerk
 
 GUEST_COOKIE = "shopclerk_guest"

@@ -10,11 +10,11 @@ from pydantic import Field
 from starlette.exceptions import HTTPException
 
 from shopclerk.models import errors
-from shopclerk.models.action import PlanChanged, QuestionOpen, WrongStage
-from shopclerk.models.reports import Proposal
+from shopclerk.models.actions import PlanChanged, QuestionOpen, WrongStage
+from shopclerk.models.proposals import Proposal
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.value import Value
-from shopclerk.wording import Wording
+from shopclerk.text.translator import Wording
 
 STATUSES: dict[type[errors.ShopclerkError], int] = {
     errors.NotSignedIn: 401,

@@ -9,7 +9,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from shopclerk.app.errors import internal_error
-from shopclerk.services.meter import Meter
+from shopclerk.services.background.metrics import Meter
 
 HEADER = "X-Request-ID"
 WELL_FORMED = re.compile(r"[\w.-]{1,64}", re.ASCII)

@@ -13,8 +13,8 @@ from starlette.requests import Request
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import NotSignedIn, TooManyRequests
 from shopclerk.models.value import Clock
+from shopclerk.services.auth.rate_limits import RateCounts
 from shopclerk.settings import Settings, revealed
-from shopclerk.store.rates import RateCounts
 
 REQUESTS_TO_A_MESSAGE = 10
 FEWEST_REQUESTS_A_MINUTE = 600

@@ -15,12 +15,12 @@ from shopclerk.cli import (
     evaluate,
     imports,
     init,
-    interpreter,
     keys,
     knowledge,
     mcp,
     serve,
     staff,
+    tuning,
 )
 from shopclerk.models.errors import ShopclerkError
 
@@ -49,7 +49,7 @@ commands.command("eval")(evaluate.evaluate)
 
 
 def main(arguments: list[str] | None = None) -> None:
-    interpreter.tune()
+    tuning.tune()
     # Text in any language must not crash a terminal or a pipe that has a narrower encoding.
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper) and (

@@ -14,8 +14,8 @@ from shopclerk.cli.datasets import build_index
 from shopclerk.cli.home import Demo, start
 from shopclerk.cli.terminal import Terminal, printable
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Step
-from shopclerk.models.dataset import Dataset
+from shopclerk.models.conversations import Step
+from shopclerk.models.datasets import Dataset
 from shopclerk.models.errors import ShopclerkError
 
 if TYPE_CHECKING:

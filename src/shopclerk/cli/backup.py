@@ -12,9 +12,9 @@ from shopclerk.cli.terminal import printable
 from shopclerk.models.value import utc_now
 
 if TYPE_CHECKING:
-    from shopclerk.models.action import Action
-    from shopclerk.services.backups import Backups, Manifest
-    from shopclerk.services.restoring import Checklist
+    from shopclerk.models.actions import Action
+    from shopclerk.services.backups.after_restore import Checklist
+    from shopclerk.services.backups.backups import Backups, Manifest
 
 
 def backup(file: Annotated[Path, typer.Argument(help="The ZIP file to write.")]) -> None:
@@ -39,7 +39,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file that `backup` wrot
 @contextmanager
 def _open_backups() -> Iterator[tuple["Backups", Path]]:
     """Without the rest of Shopclerk, so that a mistake in shop.toml stops no backup."""
-    from shopclerk.services.backups import Backups
+    from shopclerk.services.backups.backups import Backups
     from shopclerk.wiring import open_database
 
     settings = load_settings(demo=False)

@@ -12,7 +12,7 @@ from rich.table import Table
 from shopclerk.cli.home import OPERATOR, Demo, open_clerk
 from shopclerk.cli.terminal import Terminal, plain_console, printable
 from shopclerk.models.caller import Caller
-from shopclerk.models.dataset import Roles
+from shopclerk.models.datasets import Roles
 
 if TYPE_CHECKING:
     from shopclerk.wiring import Clerk

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from shopclerk.cli.findings import Finding, show, what_is_set
 from shopclerk.cli.home import Demo, open_clerk
+from shopclerk.cli.setup_checks import Finding, show, what_is_set
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.rules import Rules
@@ -59,7 +59,7 @@ def _findings(clerk: "Clerk") -> Iterator[Finding]:
 
 
 def _mail(clerk: "Clerk") -> Finding:
-    from shopclerk.services.couriers import DeliveryFailed, Mailer
+    from shopclerk.services.notifications.senders import DeliveryFailed, Mailer
 
     settings = clerk.settings
     server = f"{settings.smtp_host}:{settings.smtp_port}"
@@ -73,7 +73,7 @@ def _mail(clerk: "Clerk") -> Finding:
 
 
 def _redis(clerk: "Clerk") -> Finding:
-    from shopclerk.store.rates import RateCounts
+    from shopclerk.services.auth.rate_limits import RateCounts
 
     try:
         with closing(
@@ -103,7 +103,7 @@ def _address(url: str) -> Finding:
 
 
 def _rules(clerk: "Clerk") -> Iterator[Finding]:
-    from shopclerk.agent.checking.policies import compare_rules
+    from shopclerk.agent.reply_check.policies import compare_rules
 
     config = clerk.services.config
     print("\nCustomers are told what your documents say, but these rules decide. Do they agree?\n")

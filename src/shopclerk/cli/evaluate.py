@@ -20,7 +20,7 @@ def evaluate(
     every: Annotated[int, typer.Option(min=1, help="Run only every Nth, as a sample.")] = 1,
 ) -> None:
     """Run test conversations against a throwaway copy of the data, with the configured model."""
-    from shopclerk.evaluation import read_scenarios, sandbox
+    from shopclerk.cli.evaluation import read_scenarios, sandbox
 
     if file is None and not demo:
         raise BadInput("Name a file of conversations, or use --demo for the demo's.")

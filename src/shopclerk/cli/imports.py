@@ -13,7 +13,7 @@ from shopclerk.cli.home import OPERATOR, open_clerk
 from shopclerk.models.imports import DateOrder, DecimalMark, Imported, ImportOptions, OnProgress
 
 if TYPE_CHECKING:
-    from shopclerk.formats.intake import Intake
+    from shopclerk.services.imports.checked_file import Intake
 
 LOGGED_EVERY = 10_000
 CHANGES_SHOWN = 20

@@ -11,8 +11,8 @@ from typing import Annotated, Any, NamedTuple
 import typer
 from pydantic import ValidationError
 
-from shopclerk.cli.findings import script_tag, show, what_is_set
 from shopclerk.cli.home import load_settings, open_clerk
+from shopclerk.cli.setup_checks import script_tag, show, what_is_set
 from shopclerk.models.errors import BadInput, describe_problems
 from shopclerk.settings import DATA, ShopConfig
 

@@ -15,7 +15,7 @@ from shopclerk.cli.terminal import plain_console
 from shopclerk.models.errors import BadInput
 
 if TYPE_CHECKING:
-    from shopclerk.services.knowledge import Knowledge
+    from shopclerk.services.knowledge.search import Knowledge
 
 commands = typer.Typer(help="The documents that the agent answers from.", no_args_is_help=True)
 
@@ -114,7 +114,7 @@ def _is_clutter(name: Path) -> bool:
 
 
 def _add(knowledge: "Knowledge", source: str, file: Path, known: Collection[str]) -> str:
-    from shopclerk.rag.reading import read_document
+    from shopclerk.rag.loaders import read_document
 
     if file.is_dir():
         raise BadInput("The folder has no documents.")

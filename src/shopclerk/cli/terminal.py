@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from rich.console import Console
 from rich.table import Table
 
-from shopclerk.models.conversation import Step, Utterance
+from shopclerk.models.conversations import Step, Utterance
 from shopclerk.models.errors import describe_problems
 
 RESULT_WIDTH = 600

@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from shopclerk.models.tally import ErrorSource
+from shopclerk.models.metrics import ErrorSource
 
 _purpose = ContextVar("purpose", default="reply")
 

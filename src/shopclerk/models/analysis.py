@@ -4,13 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from shopclerk.models.dataset import (
-    TABLE,
-    Record,
-    Roles,
-    Rows,
-    Selection,
-)
+from shopclerk.models.datasets import TABLE, Record, Roles, Rows, Selection
 from shopclerk.models.value import Value
 
 

@@ -4,11 +4,11 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from shopclerk.models.conversation import Conversation, Message, Outcome
+from shopclerk.models.conversations import Conversation, Message, Outcome
 from shopclerk.models.fields import Line
-from shopclerk.models.hand_off import Briefing, HandOff, Note
+from shopclerk.models.hand_offs import Briefing, HandOff, Note
 from shopclerk.models.intent import Intent
-from shopclerk.models.ticket import Ticket
+from shopclerk.models.tickets import Ticket
 from shopclerk.models.value import Moment, Value
 
 

@@ -1,101 +1,80 @@
-"""Actions and orders as callers see them."""
+"""How support went over some days. docs/monitoring.md defines each figure."""
 
-from datetime import date
-from decimal import Decimal
-from typing import Literal
+from datetime import date, timedelta
+from enum import StrEnum
 
-from pydantic import Field
-
-from shopclerk.models.action import Lot, PlanLine, Stage
-from shopclerk.models.fields import AsOf
-from shopclerk.models.money import ZERO, Money
-from shopclerk.models.personal import Kept, Personal
-from shopclerk.models.requests import Request
-from shopclerk.models.rules import Rule
-from shopclerk.models.shop import Order, Payment
-from shopclerk.models.value import Moment, Value
-
-Answer = Literal["same", "separate"]
+from shopclerk.models.value import Value
 
 
-class Reading(Value):
-    """One answer to a question, and what follows from it."""
+class Ending(StrEnum):
+    """Every conversation is exactly one of these."""
 
-    answer: Answer
-    text: Kept[str]
-    refund: Money = Field(description="What is then left for the shop to pay out.")
-
-
-class Question(Value):
-    """Whether a refund on the shop's record is the one that an action calls for."""
-
-    id: Kept[str]
-    text: Kept[str]
-    shop_refund: Payment
-    readings: tuple[Reading, ...]
+    SOLVED = "solved"
+    HANDED_OFF = "handed_off"
+    LEFT = "left"
+    UNSOLVED = "unsolved"
+    GOING_ON = "going_on"
 
 
-class Proposal(Value):
-    """An action as callers see it, at any stage."""
+class DayCounts(Value):
+    """Of the conversations, replies and calls for staff that began on one day."""
 
-    action_id: Kept[str]
-    kind: Kept[str]
-    status: Stage
-    summary: Personal[str] = Field(description="The preview that is confirmed. Code writes it.")
-    outcome: Personal[str | None] = Field(
-        description="What has really happened since, in a few sentences."
-    )
-    order_id: Kept[str | None]
-    customer_id: Kept[str | None]
-    request: Request
-    items: tuple[PlanLine, ...]
-    currency: Kept[str | None]
-    refund: Money = Field(description="On a to-do, only what is left to pay out.")
-    charge: Money
-    movements: tuple[Payment, ...]
-    refunded: Money = Field(default=ZERO, description="What the shop has paid out for it.")
-    deduction: Money = Field(default=ZERO, description="What staff took off the refund.")
-    question: Question | None = Field(
-        default=None, description="For staff and the shop. No money is asked for until answered."
-    )
-    needs_check: bool = Field(
-        default=False, description="It comes from a backup, and may have been carried out since."
-    )
-    needs_approval: bool
-    reference: Kept[str | None]
-    expires_at: Moment | None
-    replacement: "Proposal | None" = Field(
-        default=None, description="The fresh proposal, when this one's preview stopped being true."
-    )
+    endings: dict[Ending, int] = dict.fromkeys(Ending, 0)
+    intents: tuple[tuple[str | None, int], ...] = ()
+    thumbs_up: int = 0
+    thumbs_down: int = 0
+    waits: tuple[float, ...] = ()
+    """The seconds to each first reply from staff."""
+    waiting: int = 0
+    never_answered: int = 0
 
 
-class Eligibility(Value):
-    """What a return of everything returnable would come to, or why there can be none."""
-
-    order_id: str
-    eligible: bool
-    explanation: str
-    rule: Rule | None = None
-    items: tuple[Lot, ...] = ()
-    currency: str | None = None
-    refund: Money = ZERO
-    needs_approval: bool = False
-    return_by: date | None = None
+class Day(Value):
+    day: date
+    endings: dict[Ending, int]
+    tokens_in: int
+    tokens_out: int
 
 
-class Progress(Value):
-    action_id: str
-    kind: str
-    status: Stage
-    moves_money: bool
-    outcome: str
+class AgentSpeed(Value):
+    mode: str
+    replies: int
+    mean: timedelta
+    most_within: timedelta | None
+    """The histogram's bound that 95% of replies kept to. None if they passed the last."""
 
 
-class OrderReport(Order):
-    """An order as it stands, with what has been asked for on it."""
+class StaffSpeed(Value):
+    answered: int
+    waiting: int
+    never_answered: int
+    median: timedelta | None
+    most_within: timedelta | None
+    """What 90% of first replies kept to."""
 
-    paid: Decimal = Field(description="Payments less refunds.")
-    refunded: Money
-    owed: Money = Field(default=ZERO, description="What the shop has yet to pay the customer.")
-    requests: tuple[Progress, ...]
-    as_of: AsOf = None
+
+class Spending(Value):
+    model: str
+    purpose: str
+    tokens_in: int
+    tokens_out: int
+    tokens_cached: int
+
+
+class Overview(Value):
+    days: list[Day]
+    intents: dict[str | None, int]
+    """The commonest first."""
+    thumbs_up: int
+    thumbs_down: int
+    agent: list[AgentSpeed]
+    staff: StaffSpeed
+    spending: list[Spending]
+
+    @property
+    def conversations(self) -> int:
+        return sum(self.intents.values())
+
+    @property
+    def endings(self) -> dict[Ending, int]:
+        return {ending: sum(day.endings[ending] for day in self.days) for ending in Ending}

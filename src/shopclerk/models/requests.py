@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints, field_validator
 
-from shopclerk.models.cards import mask_cards
 from shopclerk.models.fields import Id, Line, OrderId
-from shopclerk.models.masking import mask_secrets
+from shopclerk.models.masking.cards import mask_cards
+from shopclerk.models.masking.secrets import mask_secrets
 from shopclerk.models.personal import Kept, Personal
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import Address, OrderStatus

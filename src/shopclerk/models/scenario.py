@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field
 
-from shopclerk.models.conversation import Answer, MessageText
+from shopclerk.models.conversations import Answer, MessageText
 from shopclerk.models.fields import Id, OrderId
 from shopclerk.models.intent import Intent
 from shopclerk.models.money import Money

@@ -10,7 +10,7 @@ from markdownify import MarkdownConverter
 
 from shopclerk.models.errors import BadInput
 from shopclerk.models.limits import MAX_NESTING, TOO_DEEP
-from shopclerk.rag import html_tables, prose
+from shopclerk.rag import html_tables, plain_text
 
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 NOT_CONTENT = "title, script, style, noscript, template, svg, select, nav, [role=navigation]"
@@ -67,7 +67,7 @@ def read_html(html: str) -> str:
     content = page.select_one("main, [role=main]") or page
     converter = _Converter(heading_style="atx", escape_misc=True, strip=["img", "em", "i"])
     markdown = BOLD_RUN.sub(_as_bold, BOLD_GAP.sub(r"\1", converter.convert_soup(content)))
-    return f"# {prose.escape(title)}\n\n{markdown}" if title and not content.h1 else markdown
+    return f"# {plain_text.escape(title)}\n\n{markdown}" if title and not content.h1 else markdown
 
 
 class _Converter(MarkdownConverter):
@@ -103,7 +103,7 @@ def _as_bold(run: re.Match[str]) -> str:
     if any(map(str.isalpha, before)) or (before.strip() and not before.endswith(" ")):
         return run[1]
     if after.strip():
-        return f"**{run[1]}** " if prose.is_question(run[1]) else run[1]
+        return f"**{run[1]}** " if plain_text.is_question(run[1]) else run[1]
     return f"**{run[1]}**"
 
 
@@ -116,7 +116,7 @@ def _check_depth(page: BeautifulSoup) -> None:
 
 
 def _text(element: Tag) -> str:
-    return ICON_AT_AN_END.sub("", prose.unwrap(element.get_text()))
+    return ICON_AT_AN_END.sub("", plain_text.unwrap(element.get_text()))
 
 
 def _resolve_links(page: BeautifulSoup) -> None:
@@ -151,7 +151,7 @@ def _frame(page: BeautifulSoup) -> list[Tag]:
         element
         for element in page.select(PAGE_FRAME)
         if not element.find_parent(["main", "article", "section"])
-        if not (element.name == "header" and prose.is_question(_text(element)))
+        if not (element.name == "header" and plain_text.is_question(_text(element)))
     ]
 
 
@@ -211,11 +211,11 @@ def _title_panels(page: BeautifulSoup) -> None:
         is_opener = control.css.match(OPENS_A_PANEL) and not NO_TITLE.fullmatch(text)
         if control.find_parent(HEADINGS):
             control.replace_with(text)
-        elif control.find(HEADINGS) or len(text.encode()) > prose.QUESTION_BYTES * 2:
+        elif control.find(HEADINGS) or len(text.encode()) > plain_text.QUESTION_BYTES * 2:
             control.name = "div"
-        elif _is_in_a_sentence(control) and not prose.is_question(text):
+        elif _is_in_a_sentence(control) and not plain_text.is_question(text):
             continue
-        elif text and (is_opener or prose.is_question(text)):
+        elif text and (is_opener or plain_text.is_question(text)):
             control.name, control.string = "h6", text
             # A row of tabs stands above all of its panels.
             panel = panels.get(str(control.get("aria-controls")))
@@ -228,7 +228,7 @@ def _title_panels(page: BeautifulSoup) -> None:
         is_alone = not (element.find_parent([*HEADINGS, "td", "th"]) or element.find(HEADINGS))
         if is_alone and not element.select_one("div, p, li, br, a[href]"):
             text = _text(element)
-            if prose.is_question(text):
+            if plain_text.is_question(text):
                 element.name = "p"
                 element.clear()
                 element.append(page.new_tag("strong", string=text))

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup, Tag
 
 from shopclerk.models.errors import TooLarge
 from shopclerk.models.limits import MAX_TABLE_CELLS, SMALL_AT_ANY_RATIO
-from shopclerk.rag import prose
+from shopclerk.rag import plain_text
 
 PARTS = ["thead", "tbody", "tfoot", "tr", "td", "th", "caption"]
 MAX_COLSPAN = 1000
@@ -52,7 +52,7 @@ class Tables:
         rows = [row for row in self._grid(table) if any(cell.text for cell in row)]
         titles = list(takewhile(_spans_table, rows))
         header, body = _split_header(rows[len(titles) :])
-        if len(header) == 2 and body and all(prose.is_question(row[0].text) for row in body):
+        if len(header) == 2 and body and all(plain_text.is_question(row[0].text) for row in body):
             entries = (f"**{question.text}**\n\n{answer.text}" for question, answer in body)
             return "\n\n".join([*(row[0].text for row in titles), *entries])
         # A label across the table heads the rows below it, and a sentence is a note on them.
@@ -61,7 +61,11 @@ class Tables:
             if not _spans_table(row):
                 lines.append([group, *(cell.text for cell in row)])
                 self._spend(0, len(group))
-            elif place == len(body) or not prose.is_label(row[0].text) or _spans_table(body[place]):
+            elif (
+                place == len(body)
+                or not plain_text.is_label(row[0].text)
+                or _spans_table(body[place])
+            ):
                 notes.append(row[0].text)
             else:
                 group = row[0].text

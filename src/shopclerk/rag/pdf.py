@@ -8,7 +8,7 @@ from contextlib import closing
 import pypdfium2
 
 from shopclerk.models.errors import BadInput
-from shopclerk.rag import prose
+from shopclerk.rag import plain_text
 
 EDGE_LINES = 2
 NUMBER = re.compile(r"(?<!\d)\d{1,5}(?!\d)")
@@ -32,7 +32,7 @@ def read_pdf(content: bytes) -> str:
     text = "\n".join(_body_lines([page.strip().splitlines() for page in pages]))
     if not text.strip():
         raise BadInput("The PDF has no text. If it is a scan, run text recognition (OCR) on it.")
-    return prose.to_markdown(text.replace(SOFT_HYPHEN, ""))
+    return plain_text.to_markdown(text.replace(SOFT_HYPHEN, ""))
 
 
 def _text_of(page: pypdfium2.PdfPage) -> str:
@@ -62,7 +62,7 @@ def _body_lines(pages: Sequence[Sequence[str]]) -> Iterator[str]:
                 or (from_edge == 0 and line.strip(" -–—[]") == str(number))
                 or any(recurring[shape] > usual for shape in _shapes(line, number))
             )
-            if not is_running or prose.SENTENCE_END.search(line):
+            if not is_running or plain_text.SENTENCE_END.search(line):
                 yield line
 
 

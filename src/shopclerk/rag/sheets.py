@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from io import StringIO
 
+from shopclerk.files.spreadsheets import SEPARATORS, delimited_rows
 from shopclerk.models.errors import BadInput
 from shopclerk.models.knowledge import TITLE_SEPARATOR
-from shopclerk.rag.prose import escape, is_label, unwrap
-from shopclerk.spreadsheets import SEPARATORS, delimited_rows
+from shopclerk.rag.plain_text import escape, is_label, unwrap
 
 Row = Sequence[str]
 Rows = Sequence[Row]

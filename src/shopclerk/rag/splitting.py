@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from shopclerk.models.knowledge import TITLE_SEPARATOR, Excerpt, gist
-from shopclerk.rag import prose
-from shopclerk.rag.prose import escape, is_question, unwrap
+from shopclerk.rag import plain_text
+from shopclerk.rag.plain_text import escape, is_question, unwrap
 
 # Bytes of UTF-8 track a model's tokens across scripts far better than characters do.
 PASSAGE_BYTES = 500
@@ -158,7 +158,7 @@ def _is_title(parts: Sequence[SyntaxTreeNode], is_announced: bool) -> bool:
         return False
     if not (rest := _inline(parts[1:])):
         return True
-    is_prose = prose.SENTENCE_END.search(rest) and not rest[0].islower()
+    is_prose = plain_text.SENTENCE_END.search(rest) and not rest[0].islower()
     return parts[1].type in LINE_ENDS and bool(is_prose) and not is_announced
 
 
@@ -188,7 +188,7 @@ def _plain(node: SyntaxTreeNode) -> str:
         case "image":
             return ""
         case "link":
-            return prose.with_address("".join(parts), str(node.attrs["href"]))
+            return plain_text.with_address("".join(parts), str(node.attrs["href"]))
         case "bullet_list":
             return "\n".join(f"- {part}" for part in parts)
         case "ordered_list":

@@ -21,7 +21,7 @@ from openpyxl.utils.escape import unescape
 from shopclerk.models.errors import BadInput
 from shopclerk.rag import sheets
 from shopclerk.rag.cell_formats import shown
-from shopclerk.rag.prose import with_address
+from shopclerk.rag.plain_text import with_address
 
 HYPERLINK = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
 

@@ -17,7 +17,7 @@ from shopclerk.models.analysis import (
     Schema,
     Summary,
 )
-from shopclerk.models.dataset import (
+from shopclerk.models.datasets import (
     ALL_TAGS,
     TABLE,
     TAG_SEPARATOR,

@@ -10,11 +10,11 @@ from pydantic import ConfigDict, ValidationError, create_model
 
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput, ShopclerkError, describe_problems
-from shopclerk.models.masking import mask_secrets
+from shopclerk.models.masking.secrets import mask_secrets
 from shopclerk.models.rules import Refused
 from shopclerk.models.value import Value
-from shopclerk.services.bundle import Services
-from shopclerk.wording import Wording
+from shopclerk.services.container import Services
+from shopclerk.text.translator import Wording
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Value, covariant=True)

@@ -4,13 +4,13 @@ from typing import Annotated
 
 from pydantic import Field
 
-from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
+from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
 from shopclerk.models.errors import BadInput
 from shopclerk.models.fields import Id, Line
 from shopclerk.models.knowledge import Passage
-from shopclerk.models.reports import Eligibility, OrderReport
+from shopclerk.models.proposals import Eligibility, OrderReport
 from shopclerk.models.shop import Customer, Parcel, Product
-from shopclerk.models.ticket import Ticket
+from shopclerk.models.tickets import Ticket
 from shopclerk.models.value import Value
 from shopclerk.tools.arguments import OrderNumber
 from shopclerk.tools.definition import SIGNED_IN, Call, tool

@@ -6,8 +6,8 @@ from pydantic import AfterValidator, Field
 
 from shopclerk.models.caller import Role
 from shopclerk.models.fields import Id
-from shopclerk.models.masking import mask_address
-from shopclerk.models.reports import Proposal
+from shopclerk.models.masking.secrets import mask_address
+from shopclerk.models.proposals import Proposal
 from shopclerk.models.requests import (
     MAX_UNITS,
     CancelOrder,

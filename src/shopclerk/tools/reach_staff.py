@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
+from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
 from shopclerk.models.fields import Email, Line, OrderId
-from shopclerk.models.hand_off import Cause, Plea, Transfer
-from shopclerk.models.ticket import Matter, Ticket, TicketTopic
+from shopclerk.models.hand_offs import Cause, Plea, Transfer
+from shopclerk.models.tickets import Matter, Ticket, TicketTopic
 from shopclerk.tools.definition import Call, tool
 
 Story = Annotated[str, StringConstraints(max_length=MAX_MESSAGE_LENGTH, pattern=r"^[^\x00]*$")]

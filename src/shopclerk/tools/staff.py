@@ -6,11 +6,11 @@ from pydantic import Field
 
 from shopclerk.models.caller import Role
 from shopclerk.models.fields import Id, Line, OrderId
-from shopclerk.models.hand_off import Briefing
-from shopclerk.models.reports import Proposal
+from shopclerk.models.hand_offs import Briefing
+from shopclerk.models.proposals import Proposal
 from shopclerk.models.requests import MailText, Prose, SendNotification, UpdateOrderStatus
 from shopclerk.models.shop import OrderStatus
-from shopclerk.models.ticket import (
+from shopclerk.models.tickets import (
     Priority,
     Ticket,
     TicketChange,

@@ -10,14 +10,15 @@ from pathlib import Path
 from filelock import FileLock
 
 from shopclerk.agent.agent import Agent
-from shopclerk.agent.alarms import Alarms
 from shopclerk.agent.analyst.analyst import Analyst
 from shopclerk.agent.analyst.routing import AnalystRouter
-from shopclerk.agent.assisting import Assistant
 from shopclerk.agent.builtin.responder import Responder
-from shopclerk.agent.naming import Namer
-from shopclerk.agent.routing import Router
-from shopclerk.agent.understanding import Understanding
+from shopclerk.agent.staff_assistant import Assistant
+from shopclerk.agent.understanding.alarms import Alarms
+from shopclerk.agent.understanding.product_matching import Namer
+from shopclerk.agent.understanding.routing import Router
+from shopclerk.agent.understanding.understanding import Understanding
+from shopclerk.db.database import Database
 from shopclerk.llm.endpoint import Endpoint
 from shopclerk.llm.provider import Provider
 from shopclerk.models.errors import BadSetting
@@ -25,11 +26,10 @@ from shopclerk.models.value import Clock, utc_now
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.rag.providers import choose_embedders
-from shopclerk.services.bundle import Services
+from shopclerk.services.background.jobs import JobRunner
+from shopclerk.services.container import Services
 from shopclerk.services.demo import ask_for_returns, claim
-from shopclerk.services.jobs import JobRunner
 from shopclerk.settings import DATA, Settings, ShopConfig, revealed
-from shopclerk.store.database import Database
 from shopclerk.wiring.jobs import build_jobs
 from shopclerk.wiring.services import build_services
 

@@ -5,17 +5,17 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 
-from shopclerk.agent.assisting import Assistant
-from shopclerk.agent.memory import DISTIL, SUMMARISE, distil, summarise
+from shopclerk.agent.memory.jobs import DISTIL, SUMMARISE, distil, summarise
+from shopclerk.agent.staff_assistant import Assistant
+from shopclerk.db.database import Database
 from shopclerk.llm.provider import Provider
-from shopclerk.services.bundle import Services
-from shopclerk.services.hand_offs.attending import MAIL_UNSEEN
-from shopclerk.services.hand_offs.idling import BRIEF
-from shopclerk.services.jobs import JobRunner
-from shopclerk.services.outbox import DELIVER
-from shopclerk.services.overdue import tell_overdue
+from shopclerk.services.background.jobs import JobRunner
+from shopclerk.services.container import Services
+from shopclerk.services.hand_offs.overdue import tell_overdue
+from shopclerk.services.hand_offs.staff_replies import MAIL_UNSEEN
+from shopclerk.services.hand_offs.timeouts import BRIEF
+from shopclerk.services.notifications.outbox import DELIVER
 from shopclerk.settings import Settings
-from shopclerk.store.database import Database
 
 
 def sweep(database: Database, services: Services) -> None:

@@ -2,8 +2,8 @@ from datetime import date
 
 import pytest
 
-from shopclerk.agent.analyst.periods import periods
-from shopclerk.agent.analyst.vocabulary import cut, vocabulary_of
+from shopclerk.agent.analyst.parser.periods import periods
+from shopclerk.agent.analyst.parser.vocabulary import cut, vocabulary_of
 from tests.support.questioning import table_of
 
 

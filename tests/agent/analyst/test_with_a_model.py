@@ -1,6 +1,6 @@
 import pytest
 
-from shopclerk.agent.analyst.backing import unbacked
+from shopclerk.agent.analyst.figure_check import unbacked
 from tests.support.scripted_model import Fail, Say, call
 
 

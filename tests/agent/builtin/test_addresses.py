@@ -1,7 +1,7 @@
 import pytest
 
 from shopclerk.agent.builtin.addresses import find_address
-from shopclerk.agent.reading import Text
+from shopclerk.agent.understanding.message import Text
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from shopclerk.services.library import MAX_TEXT_BYTES
+from shopclerk.services.knowledge.editing import MAX_TEXT_BYTES
 from tests.support.desk import page_of, text_of
 
 HOME = "/staff/knowledge"

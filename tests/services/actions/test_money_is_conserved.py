@@ -20,7 +20,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from shopclerk.models.action import PlanChanged, WrongStage
+from shopclerk.models.actions import PlanChanged, WrongStage
 from shopclerk.models.errors import BadInput
 from shopclerk.models.rules import Refused
 from tests.support.small_shop import ANN, PRICES, STAFF, item, order, paid, swap

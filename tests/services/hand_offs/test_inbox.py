@@ -1,4 +1,4 @@
-from shopclerk.store import words
+from shopclerk.services.tickets import word_index
 from tests.support.hand_offs import PERSON, Staff
 from tests.support.small_shop import STAFF
 
@@ -35,8 +35,8 @@ def test_inbox_puts_the_gravest_first_and_filters_searches_and_pages(staffed, da
 
 
 def test_old_conversation_is_found_by_whole_words_until_it_is_deleted(staffed, clock, monkeypatch):
-    monkeypatch.setattr(words, "LATEST", 1)
-    monkeypatch.setattr(words, "COMMON", 3)
+    monkeypatch.setattr(word_index, "LATEST", 1)
+    monkeypatch.setattr(word_index, "COMMON", 3)
     shop = staffed()
     staff, old = Staff(shop), shop.chat("ann")
     old.say("Hello, my Zeppelin-shaped lamp is für Jörg. 退货运费")
@@ -55,7 +55,7 @@ def test_old_conversation_is_found_by_whole_words_until_it_is_deleted(staffed, c
 
     shop.clerk.services.privacy.erase(STAFF.but(customer_id="ann"))
     with shop.clerk.database.read() as connection:
-        assert words.conversations_with(connection, "zeppelin") == [set(), set()]
+        assert word_index.conversations_with(connection, "zeppelin") == [set(), set()]
 
 
 def test_outcome_is_solved_only_on_the_customers_word(demo):

@@ -8,28 +8,28 @@ from typing import TYPE_CHECKING
 
 from loguru import logger
 
-from shopclerk.agent.analyst import remembering
-from shopclerk.agent.analyst.choosing import chosen
-from shopclerk.agent.analyst.following import follows_on
-from shopclerk.agent.analyst.inquiry import MAX_STEPS, Inquiry, Question
-from shopclerk.agent.analyst.lexicon import Lexicon
-from shopclerk.agent.analyst.parsing import Reading, read
+from shopclerk.agent.analyst import profile
+from shopclerk.agent.analyst.dataset_choice import chosen
+from shopclerk.agent.analyst.parser.follow_ups import follows_on
+from shopclerk.agent.analyst.parser.lexicon import Lexicon
+from shopclerk.agent.analyst.parser.parsing import Reading, read
+from shopclerk.agent.analyst.parser.vocabulary import say, table
 from shopclerk.agent.analyst.responder import Responder, Said, suggestion_verdict
 from shopclerk.agent.analyst.routing import AnalystRouter, Route
-from shopclerk.agent.analyst.vocabulary import say, table
-from shopclerk.agent.memory import HISTORY_MESSAGES, SUMMARISE, is_over_budget
+from shopclerk.agent.analyst.session import MAX_STEPS, Inquiry, Question
+from shopclerk.agent.memory.jobs import HISTORY_MESSAGES, SUMMARISE, is_over_budget
 from shopclerk.agent.tool_use import Listener
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Dialogue, Exchange, Mode, Step, Workings
-from shopclerk.models.dataset import LIVE, Dataset
+from shopclerk.models.conversations import Dialogue, Exchange, Mode, Step, Workings
+from shopclerk.models.datasets import LIVE, Dataset
 from shopclerk.models.errors import Forbidden, NotFound
 from shopclerk.models.intent import Intent
-from shopclerk.models.masking import mask_secrets
-from shopclerk.services import profiles
-from shopclerk.services.bundle import Services
-from shopclerk.services.turns import Floor
+from shopclerk.models.masking.secrets import mask_secrets
+from shopclerk.services.container import Services
+from shopclerk.services.conversations.turns import Floor
+from shopclerk.services.profiles import profiles
 from shopclerk.tools.definition import Call
 
 if TYPE_CHECKING:
@@ -106,7 +106,7 @@ class Analyst:
             raise NotFound("session", conversation_id)
         inquiry = Inquiry.model_validate(conversation.dialogue.inquiry or {})
         names = services.datasets.names(caller)
-        statements, rest = remembering.part(said)
+        statements, rest = profile.part(said)
         named, rest = chosen(rest, names)
         name = named or dataset or (inquiry.chosen if inquiry.chosen in names else None)
         lexicon = self._lexicon(services.datasets.open(caller, name).dataset)

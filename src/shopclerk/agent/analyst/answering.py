@@ -6,16 +6,16 @@ from typing import Any
 
 from babel.lists import format_list
 
-from shopclerk.agent.analyst import queries
-from shopclerk.agent.analyst.filters import stem_of
-from shopclerk.agent.analyst.following import DEFAULT_EXAMPLES
-from shopclerk.agent.analyst.parsing import natural_group
-from shopclerk.agent.analyst.plan import Action, Condition, Group, Plan
-from shopclerk.agent.analyst.vocabulary import say
+from shopclerk.agent.analyst.parser import sql_writer
+from shopclerk.agent.analyst.parser.filters import stem_of
+from shopclerk.agent.analyst.parser.follow_ups import DEFAULT_EXAMPLES
+from shopclerk.agent.analyst.parser.parsing import natural_group
+from shopclerk.agent.analyst.parser.plan import Action, Condition, Group, Plan
+from shopclerk.agent.analyst.parser.vocabulary import say
 from shopclerk.agent.tool_use import ToolUse
-from shopclerk.analytics.naming import words
+from shopclerk.analytics.column_roles import words
 from shopclerk.models.analysis import Count, Hits, QueryResult, Schema
-from shopclerk.models.dataset import ALL_TAGS, Dataset, percent
+from shopclerk.models.datasets import ALL_TAGS, Dataset, percent
 from shopclerk.models.value import Value
 from shopclerk.tools import analyst as tools
 from shopclerk.tools.definition import Tool
@@ -58,7 +58,7 @@ class Answerer:
         if not plan.out_of and (selection := plan.selection(self.dataset)):
             found: Count = self._use(tools.count_records, **dict(selection))
             return found.count, found.total
-        [(count, total)] = self._rows(queries.count(plan, self.dataset))
+        [(count, total)] = self._rows(sql_writer.count(plan, self.dataset))
         return count, total
 
     def _count(self, plan: Plan) -> str:
@@ -95,13 +95,13 @@ class Answerer:
             if by == [roles.intent] and not (selection.intent or selection.keyword):
                 found = self._use(tools.list_intents, category=selection.category, with_counts=True)
                 return list(found.counts.items()), len(found.counts) < tools.MAX_LISTED
-        result = self._use(tools.query_tickets, sql=queries.grouped(plan, self.dataset))
+        result = self._use(tools.query_tickets, sql=sql_writer.grouped(plan, self.dataset))
         return result.rows, not (result.truncated or len(result.rows) == plan.limit)
 
     def _measure(self, plan: Plan) -> str:
         assert plan.measure
         rows = [
-            row for row in self._rows(queries.grouped(plan, self.dataset)) if row[-2] is not None
+            row for row in self._rows(sql_writer.grouped(plan, self.dataset)) if row[-2] is not None
         ]
         if not rows:
             return say("answer.none")
@@ -123,7 +123,7 @@ class Answerer:
             count, shown = found.count, len(found.records)
         else:
             count, _ = self._counted(plan)
-            shown = count and len(self._rows(queries.examples(plan, self.dataset, limit)))
+            shown = count and len(self._rows(sql_writer.examples(plan, self.dataset, limit)))
         if not shown:
             return say("answer.no_more" if count else "answer.none")
         return say("answer.examples", shown=shown, count=count)
@@ -141,7 +141,7 @@ class Answerer:
         if self.count and (column := natural_group(dataset, plan.conditions)):
             parts.append(self._breakdown(plan.but(groups=(Group(column=column),), limit=None)))
         if self.count:
-            self._rows(queries.examples(plan, dataset, limit))
+            self._rows(sql_writer.examples(plan, dataset, limit))
             parts.append(say("answer.some"))
         return " ".join(parts)
 

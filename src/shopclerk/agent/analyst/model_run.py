@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from shopclerk.agent.analyst.backing import unbacked
-from shopclerk.agent.analyst.inquiry import MAX_STEPS, Question
-from shopclerk.agent.analyst.suggesting import as_question
-from shopclerk.agent.checking.check import MACHINE_TALK
-from shopclerk.agent.memory import latest_turns
-from shopclerk.agent.prompting import as_json
-from shopclerk.agent.tool_loop import Run, ToolLoop
+from shopclerk.agent.analyst.figure_check import unbacked
+from shopclerk.agent.analyst.session import MAX_STEPS, Question
+from shopclerk.agent.analyst.suggestions import as_question
+from shopclerk.agent.memory.jobs import latest_turns
+from shopclerk.agent.model.prompting import as_json
+from shopclerk.agent.model.tool_loop import Run, ToolLoop
+from shopclerk.agent.reply_check.check import MACHINE_TALK
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.llm.usage import spent_on
-from shopclerk.models.dataset import TABLE
+from shopclerk.models.datasets import TABLE
 from shopclerk.settings import DATA
 from shopclerk.tools.analyst import ANALYST_TOOLS, MAX_LABELS_SHOWN
 from shopclerk.tools.definition import AnyTool

@@ -5,21 +5,21 @@ from dataclasses import dataclass
 
 from babel.lists import format_list
 
-from shopclerk.agent.analyst import remembering
+from shopclerk.agent.analyst import profile
 from shopclerk.agent.analyst.answering import Answerer
-from shopclerk.agent.analyst.following import follows_on, refine, resolve
-from shopclerk.agent.analyst.inquiry import Question
-from shopclerk.agent.analyst.parsing import Reading, read
-from shopclerk.agent.analyst.plan import Action, Plan, in_words
+from shopclerk.agent.analyst.parser.follow_ups import follows_on, refine, resolve
+from shopclerk.agent.analyst.parser.parsing import Reading, read
+from shopclerk.agent.analyst.parser.plan import Action, Plan, in_words
+from shopclerk.agent.analyst.parser.vocabulary import say
 from shopclerk.agent.analyst.routing import Route
-from shopclerk.agent.analyst.suggesting import as_question, suggest
-from shopclerk.agent.analyst.vocabulary import say
-from shopclerk.agent.reading import Text
-from shopclerk.models.dataset import Kind
+from shopclerk.agent.analyst.session import Question
+from shopclerk.agent.analyst.suggestions import as_question, suggest
+from shopclerk.agent.understanding.message import Text
+from shopclerk.models.datasets import Kind
 from shopclerk.models.errors import ShopclerkError
-from shopclerk.models.profile import Fact, FactKey
+from shopclerk.models.profiles import Fact, FactKey
+from shopclerk.text.translator import Wording
 from shopclerk.tools.analyst import count_records
-from shopclerk.wording import Wording
 
 REMEMBERED_QUESTIONS = 40
 REMEMBERED_COUNTS = 3
@@ -147,7 +147,7 @@ class Responder:
             asked=(*inquiry.asked, as_question(plan))[-REMEMBERED_QUESTIONS:],
             counts=(*inquiry.counts, *counted)[-REMEMBERED_COUNTS:],
         )
-        question.statements += remembering.asked_about(plan, question.dataset)
+        question.statements += profile.asked_about(plan, question.dataset)
 
     def _suggest(self) -> Said:
         question, open_one = self.question, self.question.inquiry.suggestion
@@ -197,12 +197,12 @@ class Responder:
             for fact in facts:
                 call.services.profiles.erase(call.caller, [fact.key], fact.value)
             question.statements.clear()
-            gone = remembering.listed(facts, wording)
+            gone = profile.listed(facts, wording)
             return Said(say("profile.forgotten", facts="; ".join(gone) or say("profile.nothing")))
         if question.statements:
-            noted = remembering.listed(question.statements, wording)
+            noted = profile.listed(question.statements, wording)
             return Said(say("profile.noted", facts=". ".join(noted)))
-        lines = [f"- {line}" for line in remembering.listed(question.profile.facts, wording)]
+        lines = [f"- {line}" for line in profile.listed(question.profile.facts, wording)]
         return Said("\n".join([say("profile.known"), *lines]) if lines else say("profile.empty"))
 
 

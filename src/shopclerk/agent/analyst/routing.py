@@ -7,14 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from shopclerk.agent.analyst.parsing import TALLYING, Reading
-from shopclerk.agent.analyst.plan import Action
-from shopclerk.agent.analyst.vocabulary import table
-from shopclerk.agent.routing.cache import ArrayCache
-from shopclerk.agent.routing.classifier import trained
-from shopclerk.agent.routing.examples import load_examples
-from shopclerk.agent.routing.regression import Regression
-from shopclerk.agent.routing.wording import as_sentence, normalize
+from shopclerk.agent.analyst.parser.parsing import TALLYING, Reading
+from shopclerk.agent.analyst.parser.plan import Action
+from shopclerk.agent.analyst.parser.vocabulary import table
+from shopclerk.agent.understanding.routing.cache import ArrayCache
+from shopclerk.agent.understanding.routing.classifier import trained
+from shopclerk.agent.understanding.routing.examples import load_examples
+from shopclerk.agent.understanding.routing.normalise import as_sentence, normalize
+from shopclerk.agent.understanding.routing.regression import Regression
 from shopclerk.models.intent import Topic
 from shopclerk.rag.embedding import Embedder, Vectors
 from shopclerk.rag.language import LanguageDetector

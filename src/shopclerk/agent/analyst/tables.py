@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from shopclerk.agent.analyst.queries import FUNCTIONS
-from shopclerk.models.conversation import Step
-from shopclerk.models.dataset import percent
+from shopclerk.agent.analyst.parser.sql_writer import FUNCTIONS
+from shopclerk.models.conversations import Step
+from shopclerk.models.datasets import percent
 
 LONG_TEXT = 60
 MAX_BARS = 30

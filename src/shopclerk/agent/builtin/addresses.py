@@ -10,10 +10,10 @@ from functools import cache
 from babel import Locale
 from pydantic import ValidationError
 
-from shopclerk.agent.reading import HAN, Text, any_of, plain, unaccented
+from shopclerk.agent.understanding.message import HAN, Text, any_of, plain, unaccented
 from shopclerk.models.shop import Address
 from shopclerk.settings import LANGUAGES
-from shopclerk.wording import catalogue
+from shopclerk.text.translator import catalogue
 
 MAX_LENGTH = 280
 POSTAL_CODE = re.compile(

@@ -3,25 +3,31 @@
 from dataclasses import replace
 from typing import Any
 
-from shopclerk.agent.builtin import answer_flows
-from shopclerk.agent.builtin.flows import FLOWS, TASKS
-from shopclerk.agent.builtin.moves import SURE, answers_preview, gives_up, goes_on, interrupts
+from shopclerk.agent.builtin.dialogue_acts import (
+    SURE,
+    answers_preview,
+    gives_up,
+    goes_on,
+    interrupts,
+)
+from shopclerk.agent.builtin.flows import answers
+from shopclerk.agent.builtin.flows.registry import FLOWS, TASKS
+from shopclerk.agent.builtin.formatting import Teller, paragraphs
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, NothingNew, Slots, pick
-from shopclerk.agent.builtin.telling import Teller, paragraphs
-from shopclerk.agent.naming import Namer
-from shopclerk.agent.reading import Text
 from shopclerk.agent.turn import Reply, Turn
-from shopclerk.agent.understanding import Understanding
-from shopclerk.models.action import Stage
-from shopclerk.models.conversation import Question, Task
+from shopclerk.agent.understanding.message import Text
+from shopclerk.agent.understanding.product_matching import Namer
+from shopclerk.agent.understanding.understanding import Understanding
+from shopclerk.models.actions import Stage
+from shopclerk.models.conversations import Question, Task
 from shopclerk.models.errors import NotFound
 from shopclerk.models.fields import folded
-from shopclerk.models.hand_off import Cause, Transfer
+from shopclerk.models.hand_offs import Cause, Transfer
 from shopclerk.models.intent import Intent, Route, Topic, intent_of
-from shopclerk.models.reports import Eligibility, OrderReport, Proposal
+from shopclerk.models.proposals import Eligibility, OrderReport, Proposal
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Customer, Product
-from shopclerk.models.ticket import Ticket
+from shopclerk.models.tickets import Ticket
 from shopclerk.tools.look_up import OrderList
 
 ASKS_NOTHING = (Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK, Intent.COMPLAINT)
@@ -110,7 +116,7 @@ class Responder:
                 call.caller, proposal.action_id, announce=False
             )
             return Reply(str(declined.outcome), intent=Intent.SMALL_TALK)
-        text = paragraphs(call.wording.say("talk.dropped"), answer_flows.still_standing(turn))
+        text = paragraphs(call.wording.say("talk.dropped"), answers.still_standing(turn))
         return Reply(text, intent=Intent.SMALL_TALK)
 
     def _continue(self, turn: Turn, task: Task) -> Reply | None:
@@ -180,7 +186,7 @@ class Responder:
     def _run(slots: Slots) -> Reply:
         intent = slots.topic.intent
         try:
-            reply = FLOWS.get(slots.topic, answer_flows.talk)(slots)
+            reply = FLOWS.get(slots.topic, answers.talk)(slots)
         except Ask as ask:
             slots.require_news()
             return Reply(_spelt_out(ask.question), intent, task=slots.task(ask.question))

@@ -8,12 +8,12 @@ message, else from what was settled before, else from the task's earlier message
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeVar
 
-from shopclerk.agent.alarms import Alarms
-from shopclerk.agent.builtin.telling import Teller
-from shopclerk.agent.naming import Namer
-from shopclerk.agent.reading import Text
+from shopclerk.agent.builtin.formatting import Teller
 from shopclerk.agent.turn import Turn
-from shopclerk.models.conversation import Question, Task
+from shopclerk.agent.understanding.alarms import Alarms
+from shopclerk.agent.understanding.message import Text
+from shopclerk.agent.understanding.product_matching import Namer
+from shopclerk.models.conversations import Question, Task
 from shopclerk.models.intent import Topic
 
 T = TypeVar("T")

@@ -8,13 +8,13 @@ from shopclerk.app.desk import (
     actions,
     analyst,
     customers,
+    errors,
     imports,
     inbox,
     knowledge,
     orders,
     overview,
-    problems,
-    signing_in,
+    sign_in,
     tickets,
     todo,
 )
@@ -28,10 +28,10 @@ def install(app: FastAPI) -> None:
     desk = FastAPI(openapi_url=None)
     desk.state = app.state
     desk.state.desk_entries = [page.entry for page in NAVIGATION]
-    desk.include_router(signing_in.entrance, prefix=ROOT)
-    for page in (*NAVIGATION, actions, customers, signing_in):
+    desk.include_router(sign_in.entrance, prefix=ROOT)
+    for page in (*NAVIGATION, actions, customers, sign_in):
         guards = [Depends(signed_in), Depends(wake_jobs)]
         desk.include_router(page.router, prefix=ROOT, dependencies=guards)
-    problems.install(desk)
+    errors.install(desk)
     # A mount would answer /staff itself with a redirect.
     app.router.routes.extend([Route(ROOT, desk), Route(f"{ROOT}/{{page:path}}", desk)])

@@ -6,22 +6,22 @@ from typing import Annotated, NamedTuple
 from fastapi import APIRouter, Depends, Form
 from fastapi.responses import Response
 
-from shopclerk.app.desk.problems import explain
+from shopclerk.app.desk.errors import explain
 from shopclerk.app.desk.request_forms import WAIVABLE, override_in, request_in, units_in
 from shopclerk.app.desk.visit import TheForm, TheVisit, Visit
-from shopclerk.models.action import Action, Lot
+from shopclerk.models.actions import Action, Lot
 from shopclerk.models.errors import BadInput, Busy, NotFound
 from shopclerk.models.fields import Id
 from shopclerk.models.money import ZERO, Money
-from shopclerk.models.reports import Answer, Proposal
+from shopclerk.models.proposals import Answer, Proposal
+from shopclerk.models.queues import queue_of
 from shopclerk.models.requests import Prose
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Variant, sum_of
-from shopclerk.models.worklist import queue_of
-from shopclerk.services.actions.notices import WHY_HELD
+from shopclerk.services.actions.notify import WHY_HELD
 from shopclerk.services.actions.receiving import can_be_reduced
-from shopclerk.services.ledger import FULFILMENT
-from shopclerk.services.lots import units
+from shopclerk.services.orders.ledger import FULFILMENT
+from shopclerk.services.orders.line_values import units
 
 MAX_RECORD_ENTRIES = 100
 

@@ -12,17 +12,17 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Query
 from fastapi.responses import Response
 
-from shopclerk.agent.analyst.inquiry import Inquiry
-from shopclerk.agent.analyst.suggesting import openers
+from shopclerk.agent.analyst.session import Inquiry
+from shopclerk.agent.analyst.suggestions import openers
 from shopclerk.agent.analyst.tables import Table, shown, tables_of
+from shopclerk.app.chat.markup import to_html
 from shopclerk.app.desk.visit import Entry, TheVisit, Visit, asks_the_model
-from shopclerk.app.markup import to_html
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Conversation, Message, MessageText, Mode, Step
-from shopclerk.models.dataset import LIVE, Dataset
+from shopclerk.models.conversations import Conversation, Message, MessageText, Mode, Step
+from shopclerk.models.datasets import LIVE, Dataset
 from shopclerk.models.errors import NotFound
 from shopclerk.models.fields import Id, Line
-from shopclerk.models.profile import FactKey
+from shopclerk.models.profiles import FactKey
 
 PATH = "/staff/analyst"
 router = APIRouter(prefix="/analyst")

@@ -10,9 +10,9 @@ from fastapi.responses import Response
 from shopclerk.app.desk.visit import TheVisit, Visit
 from shopclerk.models.caller import Caller
 from shopclerk.models.fields import Id
-from shopclerk.models.profile import Profile
-from shopclerk.models.reports import OrderReport
-from shopclerk.models.ticket import Ticket
+from shopclerk.models.profiles import Profile
+from shopclerk.models.proposals import OrderReport
+from shopclerk.models.tickets import Ticket
 
 SHOWN_ORDERS = 10
 SHOWN_TICKETS = 20

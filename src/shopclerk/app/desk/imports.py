@@ -12,9 +12,9 @@ from fastapi.responses import Response
 from starlette.datastructures import UploadFile
 
 from shopclerk.app.desk.visit import Entry, TheForm, TheVisit, Visit
-from shopclerk.formats.vocabulary import vocabulary
 from shopclerk.models.errors import BadInput
 from shopclerk.models.imports import BadFile, ImportOptions
+from shopclerk.services.imports.vocabulary import vocabulary
 
 router = APIRouter(prefix="/imports")
 entry = Entry("Import", "/staff/imports", icon="upload")

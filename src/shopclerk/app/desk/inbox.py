@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Form, Query
 from fastapi.responses import Response
 
+from shopclerk.app.chat.markup import message_html, to_plain_text
 from shopclerk.app.desk.customers import Dossier
 from shopclerk.app.desk.paging import PAGE_SIZE, Paged, PageNumber, Search
+from shopclerk.app.desk.reply_form import TheWritten
 from shopclerk.app.desk.visit import Entry, TheVisit, Visit, asks_the_model
-from shopclerk.app.desk.writing import TheWritten
-from shopclerk.app.markup import message_html, to_plain_text
-from shopclerk.models.action import Stage
-from shopclerk.models.conversation import Message, Outcome
+from shopclerk.models.actions import Stage
+from shopclerk.models.conversations import Message, Outcome
 from shopclerk.models.fields import Id
 from shopclerk.models.inbox import InboxFilter, Thread, View
 from shopclerk.models.intent import Intent

@@ -9,11 +9,11 @@ from pydantic import AwareDatetime
 
 from shopclerk.app.desk.paging import PageNumber, paged
 from shopclerk.app.desk.visit import Entry, TheVisit
-from shopclerk.models.conversation import MAX_MESSAGE_LENGTH
+from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
 from shopclerk.models.errors import BadInput
 from shopclerk.models.fields import Line
-from shopclerk.services import gaps
-from shopclerk.services.library import MAX_TEXT_BYTES
+from shopclerk.services.knowledge import unanswered_questions
+from shopclerk.services.knowledge.editing import MAX_TEXT_BYTES
 
 HOME = "/staff/knowledge"
 GAPS_ON_A_PAGE = 10
@@ -36,7 +36,7 @@ def documents(visit: TheVisit, q: Line = "", page: PageNumber = 1) -> Response:
 
 @router.get("/new")
 def blank(visit: TheVisit) -> Response:
-    from shopclerk.rag.reading import READERS
+    from shopclerk.rag.loaders import READERS
 
     visit.caller.require_admin()
     return visit.render("knowledge/new.html", kinds=list(READERS))
@@ -103,8 +103,8 @@ def unanswered(visit: TheVisit, page: PageNumber = 1) -> Response:
     return visit.render(
         "knowledge/unanswered.html",
         gaps=found,
-        longest_question=gaps.MAX_QUESTION_LENGTH,
-        longest_answer=gaps.MAX_ANSWER_LENGTH,
+        longest_question=unanswered_questions.MAX_QUESTION_LENGTH,
+        longest_answer=unanswered_questions.MAX_ANSWER_LENGTH,
     )
 
 

@@ -7,10 +7,10 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from shopclerk.app.desk.paging import PageNumber, Search, paged
+from shopclerk.app.desk.reply_form import TheWritten
 from shopclerk.app.desk.visit import Entry, TheForm, TheVisit, Visit
-from shopclerk.app.desk.writing import TheWritten
 from shopclerk.models.fields import Id
-from shopclerk.models.ticket import (
+from shopclerk.models.tickets import (
     Priority,
     Ticket,
     TicketChange,

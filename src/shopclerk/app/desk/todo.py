@@ -8,10 +8,10 @@ from fastapi.responses import Response
 
 from shopclerk.app.desk.paging import PageNumber, Search, paged
 from shopclerk.app.desk.visit import Entry, TheVisit, Visit
-from shopclerk.models.action import RecordEntry
+from shopclerk.models.actions import RecordEntry
 from shopclerk.models.errors import BadInput, NotFound
 from shopclerk.models.fields import Id
-from shopclerk.models.worklist import Queue
+from shopclerk.models.queues import Queue
 
 MAX_RETRIES_AT_ONCE = 200
 OUTBOX = "/staff/todo/outbox"

@@ -12,14 +12,14 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from starlette.datastructures import FormData
 
-from shopclerk.app.desk.showing import Show
-from shopclerk.app.pages import HEADERS, THEME_COOKIE, templates
+from shopclerk.app.chat.pages import HEADERS, THEME_COOKIE, templates
+from shopclerk.app.desk.formatting import Show
 from shopclerk.app.throttle import throttle_of
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import Forbidden, NotSignedIn
 from shopclerk.models.shop import Customer
 from shopclerk.models.staff import StaffAccount
-from shopclerk.services.bundle import Services
+from shopclerk.services.container import Services
 from shopclerk.wiring import Clerk
 
 ROOT = "/staff"

@@ -1,14 +1,14 @@
 """The rules for an order that has not left yet: cancelling it, and changing it."""
 
-from shopclerk.models.action import Plan, PlanLine
+from shopclerk.models.actions import Plan, PlanLine
 from shopclerk.models.money import ZERO, total
 from shopclerk.models.requests import RETURNS, ChangeOrderAddress, ChangeOrderPayment, SwapItems
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import OrderStatus
-from shopclerk.services.actions import settling
-from shopclerk.services.actions.case import OrderCase
+from shopclerk.services.actions import payments
+from shopclerk.services.actions.context import OrderCase
 from shopclerk.services.actions.swaps import plan_swaps
-from shopclerk.services.ledger import HAS_LEFT
+from shopclerk.services.orders.ledger import HAS_LEFT
 
 MOVES_MONEY = ("cancel_order", "change_order_items", "change_order_payment", *RETURNS)
 
@@ -17,7 +17,7 @@ def plan_cancellation(case: OrderCase) -> Plan:
     return Plan(
         shipping=case.order.shipping_charge if case.standing.refundable else ZERO,
         lines=tuple(PlanLine(**dict(lot)) for lot in case.standing.lots),
-        movements=settling.refund(case, case.standing.refundable),
+        movements=payments.refund(case, case.standing.refundable),
     )
 
 
@@ -36,9 +36,9 @@ def plan_address_change(case: OrderCase, request: ChangeOrderAddress) -> Plan:
 def plan_payment_change(case: OrderCase, request: ChangeOrderPayment) -> Plan:
     method_id, amount = request.payment_method_id, case.standing.refundable
     case.require(Rule.NOTHING_PAID, amount > 0)
-    refunds = [part for part in settling.refund(case, amount) if part.method_id != method_id]
+    refunds = [part for part in payments.refund(case, amount) if part.method_id != method_id]
     case.require(Rule.NO_CHANGE, bool(refunds), "other_method")
-    charge = settling.charge(case, total(part.amount for part in refunds), method_id)
+    charge = payments.charge(case, total(part.amount for part in refunds), method_id)
     return Plan(movements=(charge, *refunds))
 
 

@@ -2,14 +2,15 @@
 
 from decimal import Decimal
 
-from shopclerk.models.action import Action, Stage
+from shopclerk.db import key_values
+from shopclerk.models.actions import Action, Stage
 from shopclerk.models.caller import SHOPCLERK
 from shopclerk.models.money import total
 from shopclerk.models.shop import sum_of
-from shopclerk.services.actions.docket import Docket, Dockets
 from shopclerk.services.actions.questions import question_about
-from shopclerk.services.ledger import Standing
-from shopclerk.store import actions, marks, shop
+from shopclerk.services.actions.transaction import Docket, Dockets
+from shopclerk.services.orders import action_queries, shop_queries
+from shopclerk.services.orders.ledger import Standing
 
 MATCHING_MARK, MATCHING_VERSION = "refund_matching", "2"
 
@@ -17,16 +18,16 @@ MATCHING_MARK, MATCHING_VERSION = "refund_matching", "2"
 def follow_up_all_once(dockets: Dockets) -> None:
     """Actions that were stored under other rules of matching may have a question, or be owed."""
     with dockets.database.read() as connection:
-        if marks.get(connection, MATCHING_MARK) == MATCHING_VERSION:
+        if key_values.get(connection, MATCHING_MARK) == MATCHING_VERSION:
             return
-        order_ids = actions.orders_in_ledger(connection)
+        order_ids = action_queries.orders_in_ledger(connection)
     for order_id in order_ids:
         with dockets.open(SHOPCLERK) as docket:
-            if order := shop.order(docket.connection, order_id):
-                actions.lock_subject(docket.connection, order.customer_id, order_id)
+            if order := shop_queries.order(docket.connection, order_id):
+                action_queries.lock_subject(docket.connection, order.customer_id, order_id)
                 follow_up(docket, docket.standing(order_id))
     with dockets.database.write() as connection:
-        marks.put(connection, MATCHING_MARK, MATCHING_VERSION)
+        key_values.put(connection, MATCHING_MARK, MATCHING_VERSION)
 
 
 def follow_up(docket: Docket, before: Standing, *, decided: str | None = None) -> bool:

@@ -1,6 +1,6 @@
 """Decides a request: either a plan, or a refusal that names its rule. Nothing here writes."""
 
-from shopclerk.models.action import Plan, Stage
+from shopclerk.models.actions import Plan, Stage
 from shopclerk.models.requests import (
     RETURNS,
     STAFF_REQUESTS,
@@ -16,8 +16,8 @@ from shopclerk.models.requests import (
 )
 from shopclerk.models.rules import Rule
 from shopclerk.services.actions import changes, returns
-from shopclerk.services.actions.case import Case, OrderCase
-from shopclerk.services.ledger import CLOSED, FULFILMENT
+from shopclerk.services.actions.context import Case, OrderCase
+from shopclerk.services.orders.ledger import CLOSED, FULFILMENT
 
 
 def require_possible(case: Case, kind: str) -> None:

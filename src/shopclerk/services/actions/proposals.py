@@ -2,21 +2,21 @@
 
 from datetime import timedelta
 
-from shopclerk.models.action import Action, Plan, Stage
+from shopclerk.models.actions import Action, Plan, Stage
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import NotFound
 from shopclerk.models.money import Amount
-from shopclerk.models.reports import Eligibility, Proposal
+from shopclerk.models.proposals import Eligibility, Proposal
 from shopclerk.models.requests import STAFF_REQUESTS, Override, Request, RequestRefund, SwapItems
 from shopclerk.models.rules import Refused, Rule
-from shopclerk.models.ticket import Matter, TicketTopic
+from shopclerk.models.tickets import Matter, TicketTopic
 from shopclerk.models.value import new_id, new_reference
 from shopclerk.services.actions import planning
-from shopclerk.services.actions.case import NoCatalogueData
-from shopclerk.services.actions.docket import Docket, Dockets
-from shopclerk.services.tickets import Tickets
-from shopclerk.store import actions, shop
-from shopclerk.wording import Wording
+from shopclerk.services.actions.context import NoCatalogueData
+from shopclerk.services.actions.transaction import Docket, Dockets
+from shopclerk.services.orders import action_queries, shop_queries
+from shopclerk.services.tickets.tickets import Tickets
+from shopclerk.text.translator import Wording
 
 
 class Proposals:
@@ -38,7 +38,7 @@ class Proposals:
             caller.require(Role.STAFF)
         with self._dockets.open(caller) as docket:
             request, customer_id = self._pin_down(docket, request)
-            actions.lock_subject(docket.connection, customer_id, request.order_id)
+            action_queries.lock_subject(docket.connection, customer_id, request.order_id)
             action = Action(
                 id=new_id("act"),
                 stage=Stage.PROPOSED,
@@ -152,7 +152,7 @@ class Proposals:
             order = docket.standing(request.order_id).order
             return request.but(order_id=order.id), order.customer_id
         customer_id = docket.caller.require_customer()
-        if shop.customer(docket.connection, customer_id) is None:
+        if shop_queries.customer(docket.connection, customer_id) is None:
             raise NotFound("customer", customer_id)
         return request, customer_id
 
@@ -162,14 +162,14 @@ class Proposals:
         return planning.plan(case, action.request)
 
     def _offer(self, docket: Docket, action: Action, plan: Plan) -> Action:
-        for earlier in actions.open_proposals(
+        for earlier in action_queries.open_proposals(
             docket.connection, action.order_id, action.customer_id
         ):
             if "send_notification" not in (earlier.kind, action.kind):
                 docket.close(earlier, Stage.SUPERSEDED)
         lifetime = timedelta(minutes=self._config.rules.proposal_minutes)
         action = action.but(plan=plan, expires_at=docket.now + lifetime)
-        actions.add(docket.connection, action)
+        action_queries.add(docket.connection, action)
         docket.record(action, "proposed")
         return action
 
@@ -190,6 +190,6 @@ class Proposals:
         )
         ticket = self._tickets.file(docket.connection, docket.caller, matter, order)
         action = action.but(stage=Stage.TICKETED, reference=ticket.id)
-        actions.add(docket.connection, action)
+        action_queries.add(docket.connection, action)
         docket.record(action, Stage.TICKETED, ticket.id)
         return action

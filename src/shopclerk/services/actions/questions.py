@@ -1,11 +1,11 @@
 """The question that staff are asked when a refund of the shop's may or may not be an action's."""
 
-from shopclerk.models.action import Action
+from shopclerk.models.actions import Action
 from shopclerk.models.money import Amount
-from shopclerk.models.reports import Answer, Question, Reading
+from shopclerk.models.proposals import Answer, Question, Reading
 from shopclerk.models.shop import sum_of
-from shopclerk.services.ledger import Standing
-from shopclerk.wording import Wording
+from shopclerk.services.orders.ledger import Standing
+from shopclerk.text.translator import Wording
 
 
 def question_about(action: Action, standing: Standing, wording: Wording) -> Question | None:

@@ -3,13 +3,13 @@
 from collections import Counter
 from decimal import Decimal
 
-from shopclerk.models.action import Action
+from shopclerk.models.actions import Action
 from shopclerk.models.errors import BadInput
 from shopclerk.models.money import ZERO, rounded
 from shopclerk.models.rules import Rules
-from shopclerk.services.ledger import Standing
-from shopclerk.services.lots import take, units
-from shopclerk.services.movements import up_to, with_movements
+from shopclerk.services.orders.ledger import Standing
+from shopclerk.services.orders.line_values import take, units
+from shopclerk.services.orders.movements import up_to, with_movements
 
 
 def can_be_reduced(action: Action) -> bool:

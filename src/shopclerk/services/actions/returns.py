@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from decimal import Decimal
 
-from shopclerk.models.action import Lot, Plan
+from shopclerk.models.actions import Lot, Plan
 from shopclerk.models.money import ZERO, total
 from shopclerk.models.requests import RETURNS, RequestRefund, SwapItems
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import OrderStatus
-from shopclerk.services.actions import settling
-from shopclerk.services.actions.case import OrderCase
+from shopclerk.services.actions import payments
+from shopclerk.services.actions.context import OrderCase
 from shopclerk.services.actions.swaps import plan_swaps, require_held
-from shopclerk.services.ledger import ON_ITS_WAY_BACK
-from shopclerk.services.lots import take, units
+from shopclerk.services.orders.ledger import ON_ITS_WAY_BACK
+from shopclerk.services.orders.line_values import take, units
 
 
 def plan_return(case: OrderCase, request: RequestRefund) -> Plan:
@@ -30,7 +30,7 @@ def plan_return(case: OrderCase, request: RequestRefund) -> Plan:
     if fee and case.waives(Rule.RETURN_FEE):
         fee = ZERO
     amount = max(total(line.paid for line in lines) + shipping - fee, ZERO)
-    movements = settling.refund(case, amount, request.payment_method_id)
+    movements = payments.refund(case, amount, request.payment_method_id)
     is_unknown = not (case.order.payments and case.order.knows_payments)
     case.require(Rule.NOTHING_PAID, case.standing.refundable > 0 or is_unknown)
     plan = Plan(lines=tuple(lines), shipping=shipping, fee=fee, movements=movements)

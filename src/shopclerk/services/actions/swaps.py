@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from shopclerk.models.action import Plan, PlanLine
+from shopclerk.models.actions import Plan, PlanLine
 from shopclerk.models.money import rounded, total
 from shopclerk.models.requests import Swap, SwapItems
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import Variant
-from shopclerk.services.actions import settling
-from shopclerk.services.actions.case import NoCatalogueData, OrderCase
-from shopclerk.services.lots import take, tax_rate, units, without
+from shopclerk.services.actions import payments
+from shopclerk.services.actions.context import NoCatalogueData, OrderCase
+from shopclerk.services.orders.line_values import take, tax_rate, units, without
 
 
 def require_held(case: OrderCase, wanted: Counter[str]) -> None:
@@ -40,10 +40,10 @@ def plan_swaps(case: OrderCase, request: SwapItems) -> Plan:
     if not case.order.payments:
         movements = []  # The shop has yet to ask for money, and will ask for the new total.
     elif difference > 0:
-        movements = [settling.charge(case, difference, request.payment_method_id)]
+        movements = [payments.charge(case, difference, request.payment_method_id)]
     else:
         movements = list(
-            settling.refund(case, -difference, request.payment_method_id, to_any_own=True)
+            payments.refund(case, -difference, request.payment_method_id, to_any_own=True)
         )
     return Plan(lines=tuple(lines), movements=tuple(movements))
 

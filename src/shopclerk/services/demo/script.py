@@ -3,10 +3,10 @@
 import tomllib
 from functools import cache
 
-from shopclerk.models.hand_off import Cause, HandOffStatus
+from shopclerk.models.hand_offs import Cause, HandOffStatus
 from shopclerk.models.intent import Intent
 from shopclerk.models.shop import Address, OrderStatus
-from shopclerk.models.ticket import Priority, TicketTopic
+from shopclerk.models.tickets import Priority, TicketTopic
 from shopclerk.models.value import Value
 from shopclerk.settings import DATA
 

@@ -9,24 +9,27 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from shopclerk.db import key_values
+from shopclerk.db.database import Database, lock
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Conversation, Workings
+from shopclerk.models.conversations import Conversation, Workings
 from shopclerk.models.errors import BadSetting
 from shopclerk.models.intent import Intent
 from shopclerk.models.requests import RequestRefund
 from shopclerk.models.shop import ShopFile
-from shopclerk.models.ticket import Ticket
+from shopclerk.models.tickets import Ticket
 from shopclerk.services.actions.proposals import Proposals
-from shopclerk.services.demo.crowd import FIRST_CUSTOMER, FIRST_ORDER, Crowd
-from shopclerk.services.demo.episode import Episode
-from shopclerk.services.demo.past import Past
+from shopclerk.services.conversations import conversation_queries, hand_off_queries
+from shopclerk.services.demo import demo_queries
+from shopclerk.services.demo.conversation import Episode
+from shopclerk.services.demo.customers import FIRST_CUSTOMER, FIRST_ORDER, Crowd
+from shopclerk.services.demo.history import Past
 from shopclerk.services.demo.script import script
-from shopclerk.services.profiles import write_entries
+from shopclerk.services.orders import shop_queries
+from shopclerk.services.profiles.fact_queries import Entry, digest_of
+from shopclerk.services.profiles.profiles import write_entries
+from shopclerk.services.tickets import ticket_queries
 from shopclerk.settings import DATA, ShopConfig
-from shopclerk.store import conversations, hand_offs, marks, shop, tickets
-from shopclerk.store import demo as demo_store
-from shopclerk.store.database import Database, lock
-from shopclerk.store.facts import Entry, digest_of
 
 SEED = 7
 RETURNS_ASKED_FOR = "demo_returns"
@@ -38,9 +41,9 @@ def claim(database: Database, *, demo: bool, now: datetime) -> None:
     wanted = "demo" if demo else "shop"
     with database.write() as connection:
         lock(connection, "claim")
-        kind = marks.get(connection, "kind")
+        kind = key_values.get(connection, "kind")
         if kind is None:
-            marks.put(connection, "kind", wanted)
+            key_values.put(connection, "kind", wanted)
             if demo:
                 _seed(connection, now)
         elif kind != wanted:
@@ -52,35 +55,37 @@ def ask_for_returns(database: Database, proposals: Proposals) -> None:
     """Gives staff something to do, once. These go through the rules, as a customer's would."""
     with database.write() as connection:
         lock(connection, "claim")
-        if marks.get(connection, RETURNS_ASKED_FOR):
+        if key_values.get(connection, RETURNS_ASKED_FOR):
             return
-        marks.put(connection, RETURNS_ASKED_FOR, "yes")
+        key_values.put(connection, RETURNS_ASKED_FOR, "yes")
     for place, wish in enumerate(script().returns):
         caller = Caller.customer(f"U{FIRST_CUSTOMER + place}")
         request = RequestRefund(order_id=str(FIRST_ORDER + place), reason=wish.reason)
         proposals.confirm(caller, proposals.propose(caller, request).action_id)
     with database.write() as connection:
-        demo_store.empty_outbox(connection)
+        demo_queries.empty_outbox(connection)
 
 
 def _seed(connection: Connection, now: datetime) -> None:
     shop_file = ShopFile.model_validate(_read("orders.toml", now) | _read("catalogue.toml", now))
-    shop.save_customers(connection, shop_file.customers)
-    shop.save_products(connection, shop_file.products)
-    shop.save_orders(connection, shop_file.orders)
+    shop_queries.save_customers(connection, shop_file.customers)
+    shop_queries.save_products(connection, shop_file.products)
+    shop_queries.save_orders(connection, shop_file.orders)
 
     history = _read("history.toml", now)
     for ticket in map(Ticket.model_validate, history["tickets"]):
-        tickets.save(connection, Caller.customer(str(ticket.customer_id)).owner, ticket)
+        ticket_queries.save(connection, Caller.customer(str(ticket.customer_id)).owner, ticket)
     for talk in history["conversations"]:
         owner, when = Caller.customer(talk["customer_id"]).owner, talk["time"]
         conversation = Conversation(
             id=talk["id"], owner=owner, title=talk["said"], started_at=when, updated_at=when
         )
-        conversations.add(connection, conversation.but(intent=Intent.PROFILE))
-        said = conversations.add_message(connection, conversation.id, "user", talk["said"], when)
+        conversation_queries.add(connection, conversation.but(intent=Intent.PROFILE))
+        said = conversation_queries.add_message(
+            connection, conversation.id, "user", talk["said"], when
+        )
         workings = Workings(intent=Intent.PROFILE)
-        conversations.add_message(
+        conversation_queries.add_message(
             connection, conversation.id, "assistant", talk["reply"], when, workings
         )
         entries = (
@@ -91,21 +96,21 @@ def _seed(connection: Connection, now: datetime) -> None:
 
     random = Random(SEED)
     crowd = Crowd(shop_file.products, random, now)
-    shop.save_customers(connection, [shopper.customer for shopper in crowd.shoppers])
-    shop.save_orders(connection, [purchase.order for purchase in crowd.purchases])
+    shop_queries.save_customers(connection, [shopper.customer for shopper in crowd.shoppers])
+    shop_queries.save_orders(connection, [purchase.order for purchase in crowd.purchases])
     config = ShopConfig.load(DATA / "demo" / "shop.toml")
     _store(connection, Past(crowd, config.shop, random, now).episodes())
 
 
 def _store(connection: Connection, episodes: Sequence[Episode]) -> None:
     talks = [(episode.conversation, episode.messages) for episode in episodes]
-    first_ids = demo_store.add_conversations(connection, talks)
-    demo_store.add_unanswered(connection, [first_ids[e.id] for e in episodes if e.is_unanswered])
+    first_ids = demo_queries.add_conversations(connection, talks)
+    demo_queries.add_unanswered(connection, [first_ids[e.id] for e in episodes if e.is_unanswered])
     for episode in episodes:
         if episode.ticket:
-            tickets.save(connection, episode.caller.owner, episode.ticket)
+            ticket_queries.save(connection, episode.caller.owner, episode.ticket)
         if episode.hand_off:
-            hand_offs.save(connection, episode.hand_off)
+            hand_off_queries.save(connection, episode.hand_off)
 
 
 def _read(name: str, now: datetime) -> dict[str, Any]:

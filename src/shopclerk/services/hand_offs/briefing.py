@@ -6,16 +6,16 @@ from itertools import pairwise
 from sqlalchemy import Connection
 
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversation import Conversation, Message, Step
-from shopclerk.models.hand_off import Briefing, HandOff
+from shopclerk.models.conversations import Conversation, Message, Step
+from shopclerk.models.hand_offs import Briefing, HandOff
 from shopclerk.models.intent import Intent
 from shopclerk.models.money import Amount
 from shopclerk.models.shop import Customer
-from shopclerk.models.ticket import Ticket
-from shopclerk.services.ledger import Standing
-from shopclerk.services.profiles import stated_profile
-from shopclerk.store import actions, shop
-from shopclerk.wording import Wording
+from shopclerk.models.tickets import Ticket
+from shopclerk.services.orders import action_queries, shop_queries
+from shopclerk.services.orders.ledger import Standing
+from shopclerk.services.profiles.profiles import stated_profile
+from shopclerk.text.translator import Wording
 
 MESSAGES_QUOTED = 3
 QUOTE_LENGTH = 240
@@ -39,7 +39,7 @@ def brief(
 ) -> Briefing:
     """What a model wrote of the customer's wish is kept for as long as they have said no more."""
     shopper = Caller.behind(conversation.owner, conversation.id)
-    customer = shop.customer(connection, shopper.customer_id)
+    customer = shop_queries.customer(connection, shopper.customer_id)
     email = (ticket and ticket.email) or (customer and customer.email)
     name = who(shopper.customer_id, customer, None)
     details = [each for each in (shopper.customer_id, email) if each and each != name]
@@ -101,7 +101,7 @@ def _attempt(connection: Connection, step: Step) -> str | None:
     result, name = step.result, step.name.replace("_", " ")
     if step.failed:
         return None if "rule" in result else f"{name} failed: {_cut(result['message'])}"
-    if action := "action_id" in result and actions.get(connection, result["action_id"]):
+    if action := "action_id" in result and action_queries.get(connection, result["action_id"]):
         return f"{name} on {action.order_id or 'the account'}: {action.stage.replace('_', ' ')}"
     match step.name:
         case "query_order_status" | "query_logistics" | "check_refund_eligibility":
@@ -117,9 +117,9 @@ def _attempt(connection: Connection, step: Step) -> str | None:
 
 
 def _order(connection: Connection, order_id: str, wording: Wording) -> str | None:
-    shop_order = shop.order(connection, order_id)
+    shop_order = shop_queries.order(connection, order_id)
     if shop_order is None:
         return None
-    order = Standing.of(shop_order, actions.on_orders(connection, [order_id])).order
+    order = Standing.of(shop_order, action_queries.on_orders(connection, [order_id])).order
     label = wording.say("order.label", order=order.id, items=order.items, status=order.status)
     return f"{_cut(label)}, {wording.show(Amount(order.net_paid, order.currency))} paid"

@@ -5,23 +5,26 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from shopclerk.db.database import Database, lock
 from shopclerk.models.caller import ANALYST, Caller, Role
-from shopclerk.models.conversation import Conversation
+from shopclerk.models.conversations import Conversation
 from shopclerk.models.errors import NotFound
-from shopclerk.models.hand_off import Briefing, HandOff, HandOffStatus, Note
+from shopclerk.models.hand_offs import Briefing, HandOff, HandOffStatus, Note
 from shopclerk.models.inbox import InboxEntry, InboxFilter, InboxPage, Thread, View
-from shopclerk.models.masking import mask_secrets
+from shopclerk.models.masking.secrets import mask_secrets
 from shopclerk.models.value import Clock
-from shopclerk.services.alerts import Alerts
-from shopclerk.services.conversations import find, held
+from shopclerk.services.conversations import conversation_queries, hand_off_queries
+from shopclerk.services.conversations.conversations import find, held
+from shopclerk.services.hand_offs import inbox_queries
 from shopclerk.services.hand_offs.briefing import brief, who
-from shopclerk.services.hand_offs.reaching import address_of
-from shopclerk.services.hand_offs.repeats import Submission
-from shopclerk.services.known_numbers import known_numbers
+from shopclerk.services.hand_offs.forwarding import address_of
+from shopclerk.services.hand_offs.idempotency import Submission
+from shopclerk.services.notifications.alerts import Alerts
+from shopclerk.services.orders import shop_queries
+from shopclerk.services.orders.known_numbers import known_numbers
+from shopclerk.services.tickets import ticket_queries, word_index
 from shopclerk.settings import ShopConfig
-from shopclerk.store import conversations, hand_offs, inbox, shop, tickets, words
-from shopclerk.store.database import Database, lock
-from shopclerk.wording import Wording
+from shopclerk.text.translator import Wording
 
 MESSAGES_SHOWN = 200
 INDEXED_AT_ONCE = 50
@@ -41,7 +44,7 @@ class Inbox:
     def page(self, caller: Caller, wanted: InboxFilter, limit: int, offset: int) -> InboxPage:
         caller.require(Role.STAFF)
         with self._database.read() as connection:
-            found = inbox.find(connection, wanted, caller.short_name, limit + 1, offset)
+            found = inbox_queries.find(connection, wanted, caller.short_name, limit + 1, offset)
             entries = self._entries(connection, found[:limit])
         return InboxPage(conversations=entries, has_more=len(found) > limit)
 
@@ -50,7 +53,9 @@ class Inbox:
         caller.require(Role.STAFF)
         with self._database.read() as connection:
             views = (View.OPEN, View.WAITING, View.MINE)
-            return {view: inbox.count(connection, view, caller.short_name) for view in views}
+            return {
+                view: inbox_queries.count(connection, view, caller.short_name) for view in views
+            }
 
     def index_messages(self) -> None:
         """Lets a search find the new messages later on. No turn waits for this."""
@@ -59,7 +64,7 @@ class Inbox:
         while after is not None:
             with self._database.write() as connection:
                 lock(connection, "message_words")
-                after = words.index_messages(connection, after, until, INDEXED_AT_ONCE)
+                after = word_index.index_messages(connection, after, until, INDEXED_AT_ONCE)
 
     def thread(self, caller: Caller, conversation_id: str, limit: int = MESSAGES_SHOWN) -> Thread:
         """With the latest messages, oldest first."""
@@ -69,12 +74,12 @@ class Inbox:
             if conversation.owner.startswith(ANALYST):
                 raise NotFound("conversation", conversation_id)
             (entry,) = self._entries(connection, [conversation])
-            messages = conversations.latest_messages(connection, conversation_id, limit)
+            messages = conversation_queries.latest_messages(connection, conversation_id, limit)
             wording = Wording(self._config.shop.but(languages=("en",)))
             briefing = brief(
                 connection, conversation, messages, entry.hand_off, entry.ticket, wording
             )
-            notes = inbox.notes_on(connection, conversation_id)
+            notes = inbox_queries.notes_on(connection, conversation_id)
             email = address_of(connection, conversation)
         return Thread(**dict(entry), briefing=briefing, email=email, messages=messages, notes=notes)
 
@@ -86,26 +91,26 @@ class Inbox:
         text = mask_secrets(text, known_numbers(self._database, caller, self._clock()))
         with self._database.write() as connection:
             held(connection, caller, conversation_id)
-            notes, now = inbox.notes_on(connection, conversation_id), self._clock()
+            notes, now = inbox_queries.notes_on(connection, conversation_id), self._clock()
             submission = Submission(caller, f"note in {conversation_id}", text, key)
             first = submission.stored_among(connection, notes, now)
-            return first or inbox.add_note(
+            return first or inbox_queries.add_note(
                 connection, conversation_id, caller.short_name, text, now
             )
 
     def hand_off(self, hand_off_id: str) -> HandOff | None:
         with self._database.read() as connection:
-            return hand_offs.get(connection, hand_off_id)
+            return hand_off_queries.get(connection, hand_off_id)
 
     def announce(self, alert_id: str, hand_off_id: str, briefing: Briefing) -> None:
         """Keeps the briefing, and sends it to staff."""
         with self._database.write() as connection:
-            conversation = conversations.hold(connection, briefing.conversation_id)
-            hand_off = hand_offs.get(connection, hand_off_id)
+            conversation = conversation_queries.hold(connection, briefing.conversation_id)
+            hand_off = hand_off_queries.get(connection, hand_off_id)
             if conversation is None or hand_off is None:
                 return
             hand_off = hand_off.but(briefing=briefing)
-            hand_offs.save(connection, hand_off)
+            hand_off_queries.save(connection, hand_off)
             cause = hand_off.cause.replace("_", " ")
             self._alerts.tell(
                 connection,
@@ -123,14 +128,14 @@ class Inbox:
 
     def _entries(self, connection: Connection, found: Sequence[Conversation]) -> list[InboxEntry]:
         ids = [conversation.id for conversation in found]
-        latest = hand_offs.latest_of(connection, ids)
-        last_messages = inbox.last_messages(connection, ids)
-        raised = tickets.latest_in(connection, ids)
-        linked = tickets.by_id(
+        latest = hand_off_queries.latest_of(connection, ids)
+        last_messages = inbox_queries.last_messages(connection, ids)
+        raised = ticket_queries.latest_in(connection, ids)
+        linked = ticket_queries.by_id(
             connection, filter(None, (h.ticket_id for h in latest.values() if h.is_open))
         )
         owners = {each.id: Caller.behind(each.owner, each.id).customer_id for each in found}
-        customers = shop.customers_by_id(connection, filter(None, owners.values()))
+        customers = shop_queries.customers_by_id(connection, filter(None, owners.values()))
 
         def entry(conversation: Conversation) -> InboxEntry:
             hand_off, customer_id = latest.get(conversation.id), owners[conversation.id]

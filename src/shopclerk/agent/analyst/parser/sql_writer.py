@@ -1,0 +1,108 @@
+"""The SQL for a plan that the simple tools cannot run. It is shown, so it is kept readable."""
+
+from collections.abc import Sequence
+
+from shopclerk.agent.analyst.parser.plan import Condition, Group, Plan, alternatives
+from shopclerk.analytics import sql
+from shopclerk.analytics.snapshot import TEXT_LENGTH, sample_order
+from shopclerk.models.datasets import ALL_TAGS, TABLE, TAG_SEPARATOR, Dataset
+
+TAGS = f"string_split({ALL_TAGS}, '{TAG_SEPARATOR}')"
+PERIODS = {
+    "hour": "strftime({}, '%H:00')",
+    "weekday": "strftime({}, '%u %A')",
+    "day": "strftime({}, '%Y-%m-%d')",
+    "week": "strftime({}, '%G-W%V')",
+    "month": "strftime({}, '%Y-%m')",
+    "quarter": "strftime({0}, '%Y-Q') || quarter({0})",
+    "year": "strftime({}, '%Y')",
+}
+FUNCTIONS = {
+    "average": "round(avg({}), 2)",
+    "median": "median({})",
+    "sum": "round(sum({}), 2)",
+    "highest": "max({})",
+    "lowest": "min({})",
+    "distinct": "count(DISTINCT {})",
+}
+
+
+def count(plan: Plan, dataset: Dataset) -> str:
+    whole, part = plan.conditions[: plan.out_of], plan.conditions[plan.out_of :]
+    counted = f"count(*) FILTER ({_where(part, dataset).strip()})" if part else "count(*)"
+    return f"SELECT {counted} AS count, count(*) AS total FROM {TABLE}{_where(whole, dataset)}"
+
+
+def grouped(plan: Plan, dataset: Dataset) -> str:
+    """A row for each group, or a single one: the measure if there is one, and then the count."""
+    listed, source = [_group(group) for group in plan.groups], TABLE
+    named = [*(group.column for group in plan.groups), plan.measure and plan.measure.column]
+    if ALL_TAGS in named:
+        source += f", unnest({TAGS}) AS tags(tag)"
+    if measure := plan.measure:
+        column = "tag" if measure.column == ALL_TAGS else sql.name(measure.column)
+        listed.append(f"{FUNCTIONS[measure.function].format(column)} AS {sql.name(str(measure))}")
+    query = f"SELECT {', '.join([*listed, 'count(*) AS count'])} FROM {source}"
+    query += _where(plan.conditions, dataset)
+    if not plan.groups:
+        return query
+    places = ", ".join(str(place) for place in range(1, len(plan.groups) + 1))
+    figure = f"{len(plan.groups) + 1} {'ASC' if plan.order == 'least' else 'DESC'}, "
+    in_time_order = any(group.grain for group in plan.groups) and plan.order is None
+    query += f" GROUP BY {places} ORDER BY {'' if in_time_order else figure}{places}"
+    return query + (f" LIMIT {plan.limit}" if plan.limit else "")
+
+
+def examples(plan: Plan, dataset: Dataset, limit: int) -> str:
+    roles = dataset.roles
+    by_time = (plan.dated_by or roles.time) if plan.order in ("newest", "oldest") else None
+    texts = roles.prose
+    facts = [roles.category, roles.intent, *(each.column for each in plan.conditions), by_time]
+    shown = [
+        f"left({sql.name(column)}, {TEXT_LENGTH}) AS {sql.name(column)}"
+        if column in texts
+        else sql.name(column)
+        for column in dict.fromkeys([*texts, *filter(None, facts)])
+    ]
+    order = sample_order(roles.intent or roles.category)
+    if by_time:
+        order = f"{sql.name(by_time)} {'DESC' if plan.order == 'newest' else 'ASC'}, rowid"
+    skipped = f" OFFSET {plan.offset}" if plan.offset else ""
+    return (
+        f"SELECT {', '.join(shown) if texts else '*'} FROM {TABLE}"
+        f"{_where(plan.conditions, dataset)} ORDER BY {order} LIMIT {limit}{skipped}"
+    )
+
+
+def _group(group: Group) -> str:
+    if group.grain:
+        return f"{PERIODS[group.grain].format(sql.name(group.column))} AS {group.grain}"
+    return "tag" if group.column == ALL_TAGS else sql.name(group.column)
+
+
+def _where(conditions: Sequence[Condition], dataset: Dataset) -> str:
+    groups = [[_test(each, dataset) for each in group] for group in alternatives(conditions)]
+    tests = [group[0] if len(group) == 1 else f"({' OR '.join(group)})" for group in groups]
+    return f" WHERE {' AND '.join(tests)}" if tests else ""
+
+
+def _test(condition: Condition, dataset: Dataset) -> str:
+    column, values = condition.column or "", condition.values
+    match condition.test:
+        case "is":
+            test = sql.one_of(column, values)
+        case "has":
+            test = f"list_has_any({TAGS}, [{', '.join(map(sql.literal, values))}])"
+        case "contains":
+            test = sql.contains(
+                sql.name(column) if column else sql.customer_words(dataset.roles), values[0]
+            )
+        case "is empty":
+            return f"{sql.name(column)} IS {'NOT ' if condition.negated else ''}NULL"
+        case "in month":
+            test = f"monthname({sql.name(column)}) = {sql.literal(values[0])}"
+        case comparison:
+            is_number = values[0].replace(".", "", 1).isdecimal()
+            test = f"{sql.name(column)} {comparison} "
+            test += values[0] if is_number else sql.literal(values[0])
+    return f"({test}) IS NOT TRUE" if condition.negated else test

@@ -1,0 +1,153 @@
+"""Cuts a question into words, and knows which of them are the analyst's own.
+
+All the words are in `data/analyst`. Those of a data set are the `Lexicon`'s business.
+"""
+
+import re
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import Any
+
+from Stemmer import Stemmer
+
+from shopclerk.analytics import column_roles
+from shopclerk.settings import DATA
+
+FOLDER = DATA / "analyst"
+STEMMED = ("en", "de", "fr")
+PIECE = re.compile(rf"\d{{4}}-\d\d(?:-\d\d)?(?!\d)|[<>!]=?|[=%&,，、]|{column_roles.WORD.pattern}")
+LONGEST_PHRASE = 8
+
+Phrase = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    """Without letter case and accents."""
+    start: int
+    end: int
+    stems: frozenset[str] = field(repr=False)
+    senses: frozenset[int] = field(repr=False)
+    """The groups of synonyms that it is in."""
+
+    @property
+    def number(self) -> str | None:
+        if not re.fullmatch(r"[0-9]{1,15}(?:[.,][0-9]{1,15}){0,4}", self.text):
+            return None
+        digits = re.sub(r",(?=\d{3}\b)", "", self.text).replace(",", ".")
+        return digits if digits.count(".") < 2 else None
+
+    def likeness(self, other: "Word") -> int:
+        """3 for the same word, 2 for another form of it, 1 for a synonym, or else 0."""
+        if self.text == other.text:
+            return 3
+        return 2 if self.stems & other.stems else 1 if self.senses & other.senses else 0
+
+
+@cache
+def table(name: str) -> dict[str, Any]:
+    return tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def say(key: str, /, **values: object) -> str:
+    section, name = key.split(".")
+    return str(table("replies")[section][name]).format(**values)
+
+
+@lru_cache(maxsize=50_000)
+def stems(text: str) -> frozenset[str]:
+    """A data set's language is not known, so two words are one if any language says so."""
+    if len(text) < 4:
+        return frozenset(f"{language}:{text}" for language in STEMMED)
+    return frozenset(f"{language}:{Stemmer(language, 0).stemWord(text)}" for language in STEMMED)
+
+
+@cache
+def _synonyms() -> tuple[dict[str, set[int]], set[Phrase]]:
+    """The senses of each stem, and the synonyms that take several words."""
+    senses, phrases = defaultdict(set), set()
+    for sense, group in enumerate(table("synonyms")["groups"]):
+        for parts in map(column_roles.words, group):
+            phrases.add(parts)
+            for stem in stems(" ".join(parts)):
+                senses[stem].add(sense)
+    return dict(senses), phrases
+
+
+def cut(text: str) -> list[Word]:
+    """A synonym of several words, such as "money back", becomes one word."""
+    senses, phrases = _synonyms()
+    pieces = list(PIECE.finditer(text))
+    folded = [column_roles.fold(piece[0]) for piece in pieces]
+    words, first = [], 0
+    while first < len(pieces):
+        sizes = range(min(4, len(pieces) - first), 1, -1)
+        size = next((n for n in sizes if tuple(folded[first : first + n]) in phrases), 1)
+        joined = " ".join(folded[first : first + size])
+        its_senses = frozenset(n for stem in stems(joined) for n in senses.get(stem, ()))
+        start, end = pieces[first].start(), pieces[first + size - 1].end()
+        words.append(Word(joined, start, end, stems(joined), its_senses))
+        first += size
+    return words
+
+
+def composed(text: str) -> str:
+    """An accent that was typed apart from its letter would cut the word in two."""
+    return unicodedata.normalize("NFC", text)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    language: str
+    cues: dict[Phrase, frozenset[str]]
+    numbers: dict[str, int]
+    negating_prefix: str
+
+    def phrases(self, words: Sequence[Word]) -> Iterator[tuple[int, int, frozenset[str]]]:
+        """Each known phrase's place, with all the kinds of cue that it is."""
+        texts = [word.text for word in words]
+        for start in range(len(texts)):
+            for end in range(start + 1, min(start + LONGEST_PHRASE, len(texts)) + 1):
+                if kinds := self.cues.get(tuple(texts[start:end])):
+                    yield start, end, kinds
+
+    def kinds(self, word: Word) -> frozenset[str]:
+        return self.cues.get((word.text,), frozenset())
+
+    def kinds_by_stem(self, word: Word) -> list[frozenset[str]]:
+        """Of each cue that the word is another form of."""
+        own = {stem for stem in word.stems if stem.startswith(self.language)}
+        return [kinds for cue, kinds in self.cues.items() if len(cue) == 1 and own & stems(cue[0])]
+
+    def found_in(self, words: Sequence[Word]) -> set[str]:
+        return {kind for _, _, kinds in self.phrases(words) for kind in kinds}
+
+
+@cache
+def vocabularies() -> list[Vocabulary]:
+    """English first."""
+    found = []
+    for language in sorted((file.stem for file in FOLDER.glob("??.toml")), key="en".__ne__):
+        cues = defaultdict(set)
+        for kind, phrases in table(language)["cues"].items():
+            for phrase in phrases:
+                cues[tuple(word.text for word in cut(phrase))].add(kind)
+        numbers = {column_roles.fold(word): n for word, n in table(language)["numbers"].items()}
+        frozen = {phrase: frozenset(kinds) for phrase, kinds in cues.items()}
+        prefix = table(language).get("negating_prefix", "")
+        found.append(Vocabulary(language, frozen, numbers, prefix))
+    return found
+
+
+def vocabulary_of(words: Sequence[Word]) -> Vocabulary:
+    """The one that knows the most of them, since "tag" is a day in German."""
+
+    def known(vocabulary: Vocabulary) -> int:
+        return len({n for start, end, _ in vocabulary.phrases(words) for n in range(start, end)})
+
+    return max(vocabularies(), key=known)

@@ -1,0 +1,53 @@
+"""What one of the analyst's turns works with, and what it leaves for the next."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+from shopclerk.agent.analyst.parser.lexicon import Lexicon
+from shopclerk.agent.analyst.parser.parsing import Reading
+from shopclerk.agent.analyst.parser.plan import Plan
+from shopclerk.agent.analyst.routing import Route
+from shopclerk.agent.tool_use import ToolUse
+from shopclerk.models.conversations import Conversation, Message
+from shopclerk.models.datasets import Dataset
+from shopclerk.models.profiles import Profile, Statement
+from shopclerk.models.value import Value
+
+MAX_STEPS = 12
+
+
+class Inquiry(Value):
+    """Stored with the conversation, so that a session goes on after a restart."""
+
+    chosen: str | None = None
+    """The data set, if the user named one."""
+    dataset: str | None = None
+    """The one that the rest is about."""
+    last: Plan | None = None
+    suggestion: Plan | None = None
+    """It waits for a yes."""
+    asked: tuple[str, ...] = ()
+    """Or suggested, so that no suggestion repeats it."""
+    counts: tuple[tuple[str, int], ...] = ()
+    """The latest, each with its filter."""
+
+
+@dataclass(kw_only=True)
+class Question(ToolUse):
+    said: str
+    reading: Reading
+    """Of what is left without the user's words about themselves and the data set's name."""
+    route: Route
+    lexicon: Lexicon
+    today: date
+    inquiry: Inquiry
+    conversation: Conversation
+    history: list[Message]
+    profile: Profile
+    statements: list[Statement] = field(default_factory=list)
+    """For the profile."""
+    only_switches: bool = False
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.lexicon.dataset

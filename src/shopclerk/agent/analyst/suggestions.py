@@ -1,0 +1,65 @@
+"""What to ask next: more about the last subject, then about the user's interests, then the rest."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from shopclerk.agent.analyst.parser.follow_ups import DEFAULT_EXAMPLES
+from shopclerk.agent.analyst.parser.parsing import natural_group
+from shopclerk.agent.analyst.parser.plan import Action, Condition, Group, Plan, in_words
+from shopclerk.agent.analyst.parser.vocabulary import say
+from shopclerk.models.datasets import Dataset, Kind
+
+MAX_GROUPS_WORTH_SEEING = 30
+
+Subject = tuple[Condition, ...]
+
+
+def suggest(dataset: Dataset, subjects: Sequence[Subject], asked: Collection[str]) -> Plan | None:
+    category = dataset.roles.category
+    largest = [(Condition(column=category, test="is", values=(c,)),) for c in dataset.categories()]
+    plans = (plan for subject in (*subjects, (), *largest) for plan in _about(subject, dataset))
+    return next((plan for plan in plans if as_question(plan) not in asked), None)
+
+
+def openers(dataset: Dataset) -> list[str]:
+    """A few questions that suit the data set, worded as a person would."""
+    labels = [c.name for c in dataset.columns if 1 < len(c.counts) <= MAX_GROUPS_WORTH_SEEING]
+    columns = list(
+        dict.fromkeys(filter(None, [dataset.roles.category, dataset.roles.intent, *labels]))
+    )[:2]
+    columns += ["week"] if dataset.roles.time else []
+    subjects = [name for name in dataset.categories() if name.lower() != "other"]
+    return [
+        *(say("opener.per", column=column.replace("_", " ")) for column in columns),
+        *(say("opener.summary", category=name) for name in subjects[:1]),
+        say("opener.suggestion"),
+    ]
+
+
+def as_question(plan: Plan) -> str:
+    where = say("suggest.where", filter=in_words(plan.conditions)) if plan.conditions else ""
+    by = " and ".join(map(str, plan.groups))
+    measure = f"{plan.measure} by {by}" if by else plan.measure
+    limit = plan.limit or DEFAULT_EXAMPLES
+    return say(
+        f"suggest.{plan.action}", where=where, by=by, measure=measure, limit=limit, topic=plan.topic
+    )
+
+
+def _about(subject: Subject, dataset: Dataset) -> Iterator[Plan]:
+    settled = {condition.column for condition in subject}
+    if dataset.nests_intents and dataset.roles.intent in settled:
+        settled.add(dataset.roles.category)
+    labels = (
+        column.name
+        for column in dataset.columns
+        if column.kind is Kind.LABEL and 1 < len(column.counts) <= MAX_GROUPS_WORTH_SEEING
+    )
+    columns = dict.fromkeys([natural_group(dataset, subject), *labels])
+    groups = [Group(column=column) for column in columns if column and column not in settled]
+    if dataset.roles.time:
+        groups.insert(1, Group(column=dataset.roles.time, grain="month"))
+    breakdowns = [Plan(action=Action.BREAKDOWN, conditions=subject, groups=(g,)) for g in groups]
+    yield from breakdowns[:1]
+    if subject and dataset.roles.message:
+        yield Plan(action=Action.SUMMARY, conditions=subject)
+    yield from breakdowns[1:3]

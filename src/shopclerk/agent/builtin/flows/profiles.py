@@ -1,0 +1,99 @@
+"""The flows about what Shopclerk remembers."""
+
+from typing import NamedTuple
+
+from shopclerk.agent.builtin.formatting import listing
+from shopclerk.agent.builtin.slots import EVERYTHING, Ask, Slots
+from shopclerk.agent.memory.extraction import has_words, notice
+from shopclerk.agent.turn import Reply
+from shopclerk.agent.understanding.message import Text
+from shopclerk.models.profiles import Fact, FactKey
+
+
+class Target(NamedTuple):
+    """What to forget: all of a key, or one of its several values."""
+
+    key: FactKey
+    value: str | None = None
+
+
+def recall(slots: Slots) -> Reply:
+    call = slots.turn.call
+    return _no_memory(slots) or Reply(slots.teller.profile(call.services.profiles.get(call.caller)))
+
+
+def take_note(slots: Slots) -> Reply:
+    """Promises only what the job after this turn is sure to keep."""
+    text = slots.turn.text.raw
+    noted = [
+        slots.teller.fact(s.key, s.value) for s in notice(text) if s.value and s.may_be_kept(text)
+    ]
+    told = listing(slots.say("profile.noted"), noted) if noted else slots.say("profile.heard")
+    return _no_memory(slots) or Reply(told)
+
+
+def forget(slots: Slots) -> Reply:
+    if refusal := _no_memory(slots):
+        return refusal
+    call = slots.turn.call
+    facts = call.services.profiles.get(call.caller).facts
+    meant = _meant(slots, facts)
+    if not meant:
+        slots.require_news()
+        if not facts:
+            return Reply(slots.say("profile.empty"))
+        options = {slots.say(f"fact.{fact.key}"): str(fact.key) for fact in facts}
+        raise Ask(
+            "fact", slots.say("ask.forget"), {slots.say("choice.everything"): EVERYTHING} | options
+        )
+    for key, value in meant:
+        if value:
+            call.services.profiles.erase(call.caller, [key], value)
+    keys = [key for key, value in meant if value is None]
+    call.services.profiles.erase(call.caller, keys)
+    if len(keys) == len(FactKey):
+        return Reply(slots.say("profile.all_forgotten"))
+    held = {fact.key for fact in facts}
+    # "All but my name" takes in every other key, also those that hold nothing.
+    told = [each for each in meant if each.key in held] or meant
+    names = [value or slots.say(f"fact.{key}") for key, value in told]
+    return Reply(slots.say("profile.forgotten", facts=names))
+
+
+def _meant(slots: Slots, facts: tuple[Fact, ...]) -> list[Target]:
+    """Nothing if that is not clear, since an erased fact cannot be had back."""
+    text = slots.text
+    if slots.picked:
+        return [Target(key) for key in FactKey if slots.picked in (key, EVERYTHING)]
+    wanted, ruled_out = text.split_exclusions()
+    spared = _named(slots, ruled_out, facts)
+    if has_words("whole_profile", wanted.raw) or (spared and wanted.has("all")):
+        if ruled_out.raw.strip() and not spared:
+            return []
+        return [Target(key) for key in FactKey if key not in {each.key for each in spared}]
+    if spared and (others := [t for t in _named(slots, wanted, facts) if t not in spared]):
+        return others
+    if spared and text.has("all"):
+        return []
+    # In "don't keep my size", what follows "keep" is no exception.
+    if has_words("whole_profile", text.raw):
+        return list(map(Target, FactKey))
+    if named := _named(slots, text, facts):
+        return named
+    if has_words("own_fact", text.raw):
+        return []
+    return list(map(Target, FactKey if text.has("all") else slots.turn.keys_just_stated))
+
+
+def _named(slots: Slots, text: Text, facts: tuple[Fact, ...]) -> list[Target]:
+    """By a fact's label or its value, or in words that would state it."""
+    names = {slots.say(f"fact.{fact.key}"): Target(fact.key) for fact in facts}
+    names |= {f.value: Target(f.key, f.value if f.key.holds_several else None) for f in facts}
+    named = [names[name] for group in slots.namer.mentions(text, names) for name in group]
+    return list(dict.fromkeys([*named, *(Target(each.key) for each in notice(text.raw))]))
+
+
+def _no_memory(slots: Slots) -> Reply | None:
+    if slots.turn.call.caller.customer_id is None:
+        return Reply(slots.say("profile.guest"))
+    return None if slots.turn.profile.enabled else Reply(slots.say("profile.off"))

@@ -1,0 +1,1 @@
+"""Learning lasting facts from what customers write."""

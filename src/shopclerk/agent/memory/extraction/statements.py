@@ -1,0 +1,128 @@
+"""Decides what a message says about each value that it mentions."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import lru_cache, partial
+from itertools import islice
+
+from shopclerk.agent.memory.extraction.clauses import Clause, own_clauses
+from shopclerk.agent.memory.extraction.grammar import Grammar, Topic, grammars
+from shopclerk.agent.memory.extraction.mentions import Mention, mentions
+from shopclerk.models.profiles import FactKey, Statement
+from shopclerk.text.patterns import SLOT, fold
+
+MAX_MENTIONS_PER_CLAUSE = 4
+ONLY_SHOES_COME_IN = re.compile(r"3[579]|4[13579]|\d+\.5")
+OPPOSITES = {"before": "after", "after": "before", "detailed": "short"}
+
+
+class Stance(Enum):
+    KEEPS = auto()
+    GIVES_UP = auto()
+    ASKS = auto()
+    """A wish that may be for one order. It lasts only if it replaces what is given up."""
+
+
+@dataclass(frozen=True)
+class Remark:
+    key: FactKey
+    clause: Clause
+    position: int
+    value: str
+    stance: Stance
+
+
+@lru_cache(maxsize=64)  # A turn asks several times.
+def notice(message: str) -> tuple[Statement, ...]:
+    """At most one statement for each key, with the clause that it was read from."""
+    folded = fold(message)
+    remarks = [remark for grammar in grammars() for remark in _remarks(message, folded, grammar)]
+    remarks.sort(key=lambda remark: remark.position)
+    keys = dict.fromkeys(remark.key for remark in remarks)
+    statements = (_conclude([remark for remark in remarks if remark.key is key]) for key in keys)
+    return tuple(filter(None, statements))
+
+
+def may_hold_facts(message: str) -> bool:
+    """Whether it is worth asking a model. In doubt it is."""
+    return has_words("hint", message) or bool(notice(message))
+
+
+def has_words(kind: str, message: str) -> bool:
+    """Whether the message has that entry of `[words]`, in any language."""
+    folded = fold(message)
+    return any(grammar.says(kind, folded) for grammar in grammars())
+
+
+def _remarks(message: str, folded: str, grammar: Grammar) -> Iterator[Remark]:
+    about_shoes = grammar.says("shoes", folded) and not grammar.says("clothes", folded)
+    for clause in own_clauses(message, folded, grammar):
+        for topic in grammar.topics:
+            for mention in islice(mentions(clause, topic, grammar), MAX_MENTIONS_PER_CLAUSE):
+                if remark := _judge(mention, clause, topic, grammar):
+                    yield _with_size_settled(remark, about_shoes)
+
+
+def _judge(mention: Mention, clause: Clause, topic: Topic, grammar: Grammar) -> Remark | None:
+    frame = clause.folded[: mention.start] + SLOT + clause.folded[mention.end :]
+    remark = partial(Remark, topic.key, clause, clause.start + mention.start)
+    if topic.unless.found_in(frame):
+        return None
+    if topic.withdraws.found_in(frame):
+        return remark(mention.value, Stance.GIVES_UP)
+    asks = topic.asks.found_in(frame)
+    lasts = (asks and clause.lasting) or topic.states.found_in(frame)
+    if not (asks or lasts):
+        return None
+    if not grammar.says("negated", frame):
+        return remark(mention.value, Stance.KEEPS if lasts else Stance.ASKS)
+    if lasts and (opposite := _opposite(mention.value)):
+        return remark(opposite, Stance.KEEPS)
+    return remark(mention.value, Stance.GIVES_UP) if lasts else None
+
+
+def _with_size_settled(remark: Remark, about_shoes: bool) -> Remark:
+    """A bare "I wear a 9" is about clothes, unless the message or the number says otherwise."""
+    is_number = remark.key is FactKey.CLOTHING_SIZE and remark.value[-1].isdigit()
+    if is_number and (about_shoes or ONLY_SHOES_COME_IN.fullmatch(remark.value)):
+        return replace(remark, key=FactKey.SHOE_SIZE)
+    return remark
+
+
+def _opposite(value: str) -> str | None:
+    """Some values say as much when denied: "never before 10" means after 10."""
+    head, space, rest = value.partition(" ")
+    return OPPOSITES[head] + space + rest if head in OPPOSITES else None
+
+
+def _conclude(remarks: list[Remark]) -> Statement | None:
+    """The last clause that keeps a value wins, unless that value is given up afterwards."""
+    kept: list[Remark] = []
+    withdrawal = None
+    given_up = {remark.value for remark in remarks if remark.stance is Stance.GIVES_UP}
+    for remark in remarks:
+        if remark.stance is Stance.GIVES_UP:
+            withdrawal = remark
+            kept = [other for other in kept if other.value != remark.value]
+        elif remark.stance is Stance.KEEPS or (
+            given_up and remark.value not in given_up and not kept
+        ):
+            kept = [*(other for other in kept if other.clause == remark.clause), remark]
+    if kept:
+        return Statement(key=kept[0].key, value=_value(kept), quote=kept[0].clause.raw)
+    if withdrawal:
+        return Statement(
+            key=withdrawal.key,
+            value=None,
+            quote=withdrawal.clause.raw,
+            withdraws=withdrawal.value,
+        )
+    return None
+
+
+def _value(kept: list[Remark]) -> str:
+    """Times add up, as in "weekday evenings". Of anything else, the first named is the choice."""
+    values = list(dict.fromkeys(remark.value for remark in kept))
+    return ", ".join(values) if kept[0].key is FactKey.DELIVERY_TIME else values[0]

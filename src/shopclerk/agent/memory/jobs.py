@@ -1,0 +1,118 @@
+"""The background jobs that keep memory: facts about a customer, and a long talk's summary."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from loguru import logger
+from pydantic import ValidationError
+
+from shopclerk.agent.memory.extraction import answer_length_of, language_of, notice
+from shopclerk.llm.faults import ModelFailed
+from shopclerk.llm.provider import Provider
+from shopclerk.models.caller import SHOPCLERK
+from shopclerk.models.conversations import Message
+from shopclerk.models.errors import NotFound
+from shopclerk.models.notifications import Job
+from shopclerk.models.profiles import FactKey, Statement
+from shopclerk.models.value import Value
+from shopclerk.services.conversations.conversations import Conversations
+from shopclerk.services.profiles.profiles import Profiles
+from shopclerk.settings import DATA
+
+DISTIL = "distil"
+SUMMARISE = "summarise"
+MAX_ATTEMPTS = 3
+
+HISTORY_MESSAGES = 24
+HISTORY_BYTES = 6000
+"""In UTF-8: about 1,500 tokens of English, or 2,000 of Chinese."""
+SUMMARY_LENGTH = 800
+
+
+class Findings(Value):
+    facts: list[Any]
+
+    def statements(self) -> Iterator[Statement]:
+        """One made-up key does not cost the good facts beside it."""
+        canonical = {FactKey.LANGUAGE: language_of, FactKey.ANSWER_LENGTH: answer_length_of}
+        for fact in self.facts:
+            with suppress(ValidationError):
+                statement = Statement.model_validate(fact)
+                if not (statement.value and statement.key in canonical):
+                    yield statement
+                elif value := canonical[statement.key](statement.value):
+                    yield statement.but(value=value)
+
+
+class _Summary(Value):
+    summary: str
+
+
+def prompt(name: str) -> str:
+    return (DATA / "prompts" / f"{name}.md").read_text(encoding="utf-8")
+
+
+@contextmanager
+def _patiently(job: Job) -> Iterator[None]:
+    """A passing fault has the job tried again. Any other leaves things as they were."""
+    try:
+        yield
+    except ModelFailed as failure:
+        if failure.fault.may_pass and job.attempts < MAX_ATTEMPTS:
+            raise
+        logger.warning("Nothing more is kept from this: {}", failure)
+
+
+async def distil(profiles: Profiles, provider: Provider | None, job: Job) -> None:
+    """The common kinds are noticed locally. A model, if there is one, adds the other keys."""
+    said = await asyncio.to_thread(profiles.source, int(job.subject))
+    if said is None:
+        return
+    text = said.message.text
+    noticed = await asyncio.to_thread(notice, text)
+    await asyncio.to_thread(profiles.learn, said, noticed)
+    if provider:
+        with _patiently(job):
+            findings = await provider.ask_for_json(prompt("distil"), text, Findings)
+            known = {statement.key for statement in noticed}
+            others = [each for each in findings.statements() if each.key not in known]
+            await asyncio.to_thread(profiles.learn, said, others)
+
+
+def is_over_budget(history: Sequence[Message]) -> bool:
+    """With room to spare, so that the summary is ready before a turn has to be left out."""
+    return len(history) >= HISTORY_MESSAGES * 0.75 or _size(history) > HISTORY_BYTES * 0.75
+
+
+def latest_turns(history: Sequence[Message], share: float = 1) -> Sequence[Message]:
+    """The whole turns at the end that fit that share of the budget."""
+    for first, message in enumerate(history):
+        rest = history[first:]
+        fits = len(rest) <= HISTORY_MESSAGES * share and _size(rest) <= HISTORY_BYTES * share
+        if message.role == "user" and fits:
+            return rest
+    return []
+
+
+async def summarise(conversations: Conversations, provider: Provider, job: Job) -> None:
+    recall = partial(conversations.recall, SHOPCLERK, job.subject, HISTORY_MESSAGES * 2)
+    try:
+        conversation, history, _ = await asyncio.to_thread(recall)
+    except NotFound:
+        return
+    if not is_over_budget(history):
+        return
+    older = history[: len(history) - len(latest_turns(history, share=0.3))]
+    lines = [f"{message.role}: {message.text_for_model[:SUMMARY_LENGTH]}" for message in older]
+    text = "\n".join([f"Summary so far: {conversation.summary or 'none'}", *lines])
+    with _patiently(job):
+        answer = await provider.ask_for_json(prompt("summarise"), text, _Summary)
+        summary = answer.summary.replace("\x00", "")[:SUMMARY_LENGTH]
+        await asyncio.to_thread(conversations.keep_summary, conversation, summary, older[-1].id)
+
+
+def _size(messages: Sequence[Message]) -> int:
+    return sum(len(message.text.encode()) for message in messages)

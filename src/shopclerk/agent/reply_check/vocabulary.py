@@ -1,0 +1,53 @@
+"""The words and patterns in `data/claims`."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from shopclerk.agent.understanding.message import unaccented
+from shopclerk.settings import DATA
+
+# Of normalised text. In Chinese a word may touch another, so its characters do not count.
+LETTER = "[a-zæœø]"
+PUNCTUATION = str.maketrans({"，": ", ", "；": "; ", "‑": "-", "‐": "-", "*": "", "`": ""})
+NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+
+
+def normalised(text: str) -> str:
+    """As the patterns expect it: lower case, ASCII digits, no accents and no emphasis."""
+    text = NOT_ASCII.sub(_plain_character, unaccented(text.translate(PUNCTUATION)))
+    return " ".join(text.split())
+
+
+def _plain_character(match: re.Match[str]) -> str:
+    character = match[0]
+    if unicodedata.category(character) == "Cf":
+        return ""
+    return str(unicodedata.digit(character)) if character.isdigit() else character
+
+
+@cache
+def table(language: str) -> dict[str, Any]:
+    return tomllib.loads((DATA / "claims" / f"{language}.toml").read_text(encoding="utf-8"))
+
+
+def either(patterns: Iterable[str]) -> str:
+    return f"(?:{'|'.join(patterns) or '(?!)'})"
+
+
+def one_of(words: Iterable[str]) -> str:
+    return either(map(re.escape, sorted(words, key=len, reverse=True)))
+
+
+def whole(pattern: str) -> str:
+    """Not as a part of a longer word."""
+    edge = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
+    return f"{edge}(?:{pattern}){edge}"
+
+
+def blanked(pattern: re.Pattern[str], text: str) -> str:
+    """Everything else keeps its position."""
+    return pattern.sub(lambda match: " " * len(match[0]), text)

@@ -1,5 +1,0 @@
-"""Reads what a message asks for, with no language model."""
-
-from shopclerk.agent.routing.router import Router
-
-__all__ = ["Router"]

@@ -1,0 +1,159 @@
+"""What the agent does for staff: a hand-off's briefing, and a draft of their reply."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from babel import Locale
+from loguru import logger
+from pydantic import Field
+
+from shopclerk.agent.builtin.formatting import Teller, paragraphs
+from shopclerk.agent.loading import load_turn
+from shopclerk.agent.memory.jobs import SUMMARY_LENGTH, prompt
+from shopclerk.agent.model.prompting import as_json
+from shopclerk.agent.turn import Turn
+from shopclerk.agent.understanding.understanding import Understanding
+from shopclerk.llm.faults import ModelFailed
+from shopclerk.llm.provider import Provider
+from shopclerk.llm.usage import spent_on
+from shopclerk.models.caller import SHOPCLERK, Caller
+from shopclerk.models.conversations import Message, MessageText, Utterance
+from shopclerk.models.errors import Busy, NotFound
+from shopclerk.models.hand_offs import Cause
+from shopclerk.models.inbox import Thread
+from shopclerk.models.intent import Intent, Topic
+from shopclerk.models.notifications import Job
+from shopclerk.models.profiles import FactKey
+from shopclerk.models.value import Value
+from shopclerk.services.container import Services
+from shopclerk.tools.look_up import query_order_status, search_knowledge_base
+
+MESSAGES_READ = 20
+
+
+class _Wish(Value):
+    wants: str = Field(min_length=1)
+
+
+class _Draft(Value):
+    reply: MessageText
+
+
+class Assistant:
+    def __init__(
+        self,
+        services: Services,
+        understanding: Understanding,
+        provider: Provider | None,
+        patience: float,
+    ) -> None:
+        self._services = services
+        self._understanding = understanding
+        self._provider = provider
+        self._patience = patience
+
+    async def brief(self, job: Job) -> None:
+        """The job's handler. Staff are waited for, so a model gets one try."""
+        inbox, hand_off_id = self._services.inbox, job.subject.partition("-")[0]
+        hand_off = await asyncio.to_thread(inbox.hand_off, hand_off_id)
+        if hand_off is None:
+            return
+        talk = hand_off.conversation_id
+        with suppress(NotFound):
+            # The turn that called staff may not be stored yet.
+            with suppress(Busy):
+                async with self._services.turns.floor(SHOPCLERK, talk, self._patience):
+                    pass
+            thread = await asyncio.to_thread(inbox.thread, SHOPCLERK, talk, MESSAGES_READ)
+            briefing = thread.briefing
+            if self._provider:
+                try:
+                    wish = await self._provider.ask_for_json(
+                        prompt("brief"), _script(thread.messages), _Wish
+                    )
+                    wants = " ".join(wish.wants.replace("\x00", "").split())[:SUMMARY_LENGTH]
+                    briefing = briefing.but(wants=wants, by_model=True)
+                except ModelFailed as failure:
+                    logger.warning("The briefing comes from the record: {}", failure)
+            await asyncio.to_thread(inbox.announce, job.subject, hand_off_id, briefing)
+
+    async def draft(self, caller: Caller, conversation_id: str) -> str:
+        """In the customer's language, from look-ups alone. Nothing is stored or sent."""
+        thread = await asyncio.to_thread(
+            self._services.inbox.thread, caller, conversation_id, MESSAGES_READ
+        )
+        turn = await asyncio.to_thread(self._look_into, caller, thread)
+        if self._provider:
+            context = {
+                "reply_in": Locale(turn.text.language).english_name,
+                "conversation": _script(thread.messages),
+                "records": [step.result for step in turn.steps],
+            }
+            with spent_on("draft"), suppress(ModelFailed):
+                draft = await self._provider.ask_for_json(prompt("draft"), as_json(context), _Draft)
+                if not await asyncio.to_thread(_problem_in, draft.reply, turn):
+                    return draft.reply
+        return _from_the_record(turn, thread)
+
+    def _look_into(self, caller: Caller, thread: Thread) -> Turn:
+        """The customer's last real request, as a turn that has made its look-ups."""
+        services, talk = self._services, thread.conversation_id
+        shopper = Caller.behind(services.conversations.get(caller, talk).owner, talk)
+        request = Utterance(message=_last_request(thread.messages) or "…")
+        turn = load_turn(services, self._understanding, shopper, talk, request)
+        known = [turn.dialogue.order_id, thread.ticket.order_id if thread.ticket else None]
+        orders = services.orders.recognise(shopper, [*turn.text.numbers, *filter(None, known)])
+        if orders and turn.route.topic is not Topic.POLICY:
+            turn.use(query_order_status, {"order_id": orders[0].order_id})
+        if services.knowledge.answers(turn.text.raw):
+            turn.use(search_knowledge_base, {"query": turn.text.raw, "k": 2})
+        return turn
+
+
+def _problem_in(draft: str, turn: Turn) -> str | None:
+    # Its patterns take seconds to compile, which a shop with no model need not wait for.
+    from shopclerk.agent.reply_check import ReplyCheck
+
+    return ReplyCheck.of(turn).problem(draft)
+
+
+def _script(messages: Sequence[Message]) -> str:
+    return "\n".join(f"{each.role}: {each.text_for_model[:SUMMARY_LENGTH]}" for each in messages)
+
+
+def _last_request(messages: Sequence[Message]) -> str | None:
+    """Not the call for a person, if something came before it."""
+    replies = [*messages[1:], None]
+    said = [
+        (each, reply) for each, reply in zip(messages, replies, strict=False) if each.role == "user"
+    ]
+    requests = [
+        (each, reply)
+        for each, reply in said
+        if not (
+            reply and reply.workings and reply.workings.intent in (Intent.HUMAN, Intent.SMALL_TALK)
+        )
+    ]
+    return next((each.text for each, _ in reversed(requests or said)), None)
+
+
+def _from_the_record(turn: Turn, thread: Thread) -> str:
+    wording, teller = turn.call.wording, Teller(turn)
+    name = turn.profile.get(FactKey.NAME) or (
+        thread.who if thread.who != thread.customer_id and thread.customer_id else None
+    )
+    is_grave = thread.ticket is not None and thread.ticket.priority.is_grave
+    opening = [
+        wording.say("draft.hello_by_name", name=name) if name else wording.say("draft.hello"),
+        wording.say("draft.sorry") if is_grave or thread.intent is Intent.COMPLAINT else "",
+    ]
+    has_written = any(message.role == "staff" for message in thread.messages)
+    findings = [
+        *map(teller.tell, turn.results),
+        *(found.passages[0].text for found in turn.searches if found.passages),
+    ]
+    wants_a_decision = is_grave or (thread.hand_off and thread.hand_off.cause is Cause.EXCEPTION)
+    is_answered = any(findings) and not wants_a_decision
+    closing = wording.say("draft.more" if is_answered else "draft.tell_me")
+    return paragraphs("" if has_written else wording.sentences(opening), *findings, closing)

@@ -1,0 +1,196 @@
+"""Reads the small, closed parts of a message: yes and no, numbers, "the last one".
+
+The words come from the `words` table of each message catalogue. What a message asks for is the
+router's business, and is never decided here.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from shopclerk.models.emails import EMAIL, find_email
+from shopclerk.settings import LANGUAGES
+from shopclerk.text.translator import catalogue
+
+HAN = r"\u3400-\u9fff"
+HAS_HAN = re.compile(f"[{HAN}]")
+LETTER = rf"[^\W_{HAN}]"
+WORD = re.compile(rf"[{HAN}]+|{LETTER}+(?:['.]{LETTER}+)*")
+NUMBER = re.compile(
+    r"(?<![A-Za-z0-9])#?(?=[A-Za-z_/-]{0,20}[0-9])[A-Za-z0-9]+(?:[_/-][A-Za-z0-9]+)*"
+)
+
+DATE_OR_AMOUNT = re.compile(
+    r"\b\d{4}-\d\d-\d\d\b|\b\d\d?[./]\d\d?[./]\d{2,4}\b|[$€£¥]\s?\d[\d.,]*|\b\d[\d.,]*\s?[$€£元块]"
+    r"|\b\d+[.,]\d\d\b"
+)
+MAX_NUMBERS = 8
+# The tools refuse anything longer, which would fail the whole turn.
+MAX_NUMBER_LENGTH = 128
+MAX_CONTENT_WORDS = 60
+MAX_PLAIN_ANSWER = 60
+
+
+def plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("’", "'")
+
+
+def unaccented(text: str) -> str:
+    decomposed = unicodedata.normalize("NFD", plain(text).casefold())
+    return "".join(character for character in decomposed if not unicodedata.combining(character))
+
+
+def any_of(phrases: Iterable[str]) -> str:
+    """A pattern for whole phrases. Chinese has no spaces, so there a phrase matches anywhere."""
+    longest_first = sorted(set(filter(None, phrases)), key=len, reverse=True)
+    anywhere = [each for each in longest_first if HAS_HAN.search(each) or not each[0].isalnum()]
+    whole = [each for each in longest_first if each not in anywhere]
+    # The edges stand once, since a class with all of Chinese in it is slow to compile.
+    return rf"(?:{_either(anywhere)}|(?<!{LETTER}){_either(whole)}(?:(?<=')|(?!'?{LETTER})))"
+
+
+def _either(phrases: Iterable[str]) -> str:
+    return f"(?:{'|'.join(map(re.escape, phrases)) or '(?!)'})"
+
+
+@cache
+def phrases(kind: str, *languages: str) -> re.Pattern[str]:
+    listed = (phrase for language in languages for phrase in catalogue(language)["words"][kind])
+    return re.compile(any_of(map(unaccented, listed)))
+
+
+def _squashed(text: str) -> str:
+    return "".join(c for c in unaccented(text) if unicodedata.category(c)[0] not in "PZC")
+
+
+@cache
+def _nothing_but(*kinds: str) -> re.Pattern[str]:
+    words = (catalogue(language)["words"] for language in LANGUAGES)
+    listed = {_squashed(phrase) for table in words for kind in kinds for phrase in table[kind]}
+    return re.compile(f"{_either(listed)}*")
+
+
+@dataclass(frozen=True)
+class Text:
+    raw: str
+    language: str
+
+    @cached_property
+    def folded(self) -> str:
+        return unaccented(self.raw)
+
+    def but(self, raw: str) -> "Text":
+        return Text(raw, self.language)
+
+    def pattern(self, kind: str) -> re.Pattern[str]:
+        return phrases(kind, self.language, "en")
+
+    def has(self, kind: str) -> bool:
+        return bool(self.pattern(kind).search(self.folded))
+
+    def says_yes(self, action_kind: str | None = None) -> bool:
+        """Only when the yes is the whole message: "yes please" is one, "yes, but…" is not."""
+        kind = "change" if (action_kind or "").startswith("change") else action_kind
+        echoes = (f"echo_{kind}",) if kind else ()
+        return self._consists_of("yes", "courtesy", *echoes)
+
+    def only_nods(self) -> bool:
+        """An "ok" may mean no more than "I see"."""
+        return self._consists_of("nod", "courtesy")
+
+    def says_no(self) -> bool:
+        return self._consists_of("no", "courtesy")
+
+    def _consists_of(self, kind: str, *extras: str) -> bool:
+        if len(self.raw) > MAX_PLAIN_ANSWER or "?" in self.folded:
+            return False
+        text = _squashed(self.raw)
+        return bool(_nothing_but(kind, *extras).fullmatch(text)) and not _nothing_but(
+            *extras
+        ).fullmatch(text)
+
+    @property
+    def is_question(self) -> bool:
+        opener = self.pattern("question").search(self.folded)
+        in_place = opener and (opener.start() == 0 or HAS_HAN.match(opener[0]))
+        return "?" in self.folded or bool(in_place)
+
+    @cached_property
+    def email(self) -> str | None:
+        return find_email(self.raw)
+
+    def without_emails(self) -> "Text":
+        return self.but(EMAIL.sub(" ", plain(self.raw)))
+
+    @cached_property
+    def numbers(self) -> list[str]:
+        """Everything that could be an order's or a parcel's number, as it was typed."""
+        text = DATE_OR_AMOUNT.sub(" ", self.without_emails().raw)
+        found = dict.fromkeys(NUMBER.findall(text))
+        return [number for number in found if self._could_be_reference(number)][:MAX_NUMBERS]
+
+    def is_marked(self, number: str) -> bool:
+        """Whether the customer called it an order number, with `#` or in words."""
+        before = self.folded.partition(number.casefold())[0].rstrip(" :.")
+        marks = self.pattern("order").finditer(before)
+        return number.startswith("#") or any(mark.end() == len(before) for mark in marks)
+
+    def _could_be_reference(self, number: str) -> bool:
+        if len(number) > MAX_NUMBER_LENGTH:
+            return False
+        after = self.folded.partition(number.casefold())[2].lstrip()
+        if self.pattern("duration").match(after) or re.fullmatch(r"\d+-[A-Za-z]{3,}", number):
+            return False
+        digits = sum(character.isdigit() for character in number)
+        is_year = re.fullmatch(r"20[12]\d", number) and number != self.raw.strip()
+        is_code = digits >= 4 or (digits >= 2 and number[0].isalpha() and len(number) >= 4)
+        return self.is_marked(number) or (is_code and not is_year)
+
+    @cached_property
+    def content_words(self) -> list[str]:
+        """What is left without the words that every support message has."""
+        rest = phrases("filler", self.language, "en").sub(" ", self.folded)
+        words = (word for word in WORD.findall(rest) if not any(c.isdigit() for c in word))
+        return list(dict.fromkeys(words))[:MAX_CONTENT_WORDS]
+
+    @property
+    def adds(self) -> bool:
+        return self.has("also") or bool(self.pattern("and").match(self.folded))
+
+    @property
+    def corrects(self) -> bool:
+        """Whether it is worded as an amendment of what was said before."""
+        return self.adds or any(map(self.has, ("correction", "except", "fine_as_is")))
+
+    def without(self, *kinds: str) -> "Text":
+        patterns = "|".join(self.pattern(kind).pattern for kind in kinds)
+        return self.but(re.sub(patterns, " ", self.folded))
+
+    def without_durations(self) -> "Text":
+        return self.but(re.sub(rf"\w+\s?个?{self.pattern('duration').pattern}", " ", self.folded))
+
+    def clauses(self) -> list["Text"]:
+        cuts = rf"[,;!?。]|\.\s|{self.pattern('and').pattern}"
+        return [self.but(clause) for clause in re.split(cuts, self.folded) if clause.strip()]
+
+    def split_exclusions(self) -> tuple["Text", "Text"]:
+        """What is asked for, and what is ruled out: "except the mug", "the lamp is fine"."""
+        after = rf"{self.pattern('except').pattern}([^,.;!?。]*)"
+        before = rf"(?:^|(?<=[,.;!?。]))([^,.;!?。]*?){self.pattern('fine_as_is').pattern}"
+        pattern = re.compile(f"{after}|{before}")
+        ruled_out = " , ".join(map("".join, pattern.findall(self.folded)))
+        return self.but(pattern.sub(" ", self.folded)), self.but(ruled_out)
+
+    def count(self, table: str) -> int | None:
+        """A small number in digits or in words. The table is `counts` or `ordinals`."""
+        if digits := re.search(
+            r"(?<![\w#.,$€-])(\d{1,3})(?![\d.,]\d|[a-z\d-])", self.folded, re.ASCII
+        ):
+            return int(digits[1])
+        for language in (self.language, "en"):
+            for value, spellings in enumerate(catalogue(language)["words"][table], start=1):
+                if re.search(any_of(map(unaccented, spellings)), self.folded):
+                    return value
+        return None

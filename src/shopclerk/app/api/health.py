@@ -1,0 +1,43 @@
+"""Whether the service can answer."""
+
+from importlib.metadata import version
+from typing import Literal
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from shopclerk.app.dependencies import TheClerk
+from shopclerk.db.health import probe
+from shopclerk.models.value import Value
+
+router = APIRouter(tags=["health"])
+
+
+class ModelHealth(Value):
+    name: str
+    status: Literal["ok", "failing", "paused"]
+    cause: str | None
+
+
+class Health(Value):
+    status: Literal["ok", "degraded"] = Field(description="Degraded: the model is failing.")
+    version: str
+    demo: bool
+    model: ModelHealth | None
+
+
+@router.get("/health")
+def health(clerk: TheClerk) -> Health:
+    """Gives 503 when the database cannot be reached or written to."""
+    probe(clerk.database)
+    model = None
+    if provider := clerk.provider:
+        breaker = provider.breaker
+        status = "paused" if breaker.is_paused else "failing" if breaker.fault else "ok"
+        model = ModelHealth(name=provider.endpoint.model, status=status, cause=breaker.fault)
+    return Health(
+        status="degraded" if model and model.cause else "ok",
+        version=version("shopclerk"),
+        demo=clerk.demo,
+        model=model,
+    )

@@ -1,0 +1,1 @@
+"""Masking card numbers and passwords before anything is stored."""

@@ -1,0 +1,1 @@
+"""Who is calling: keys, tokens, staff accounts and guests' codes."""

@@ -1,0 +1,1 @@
+"""The shop platforms, a module for each."""

@@ -1,0 +1,75 @@
+"""Takes the order webhooks of Shopify and WooCommerce. Their signature is their credential."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from loguru import logger
+from pydantic import ValidationError
+
+from shopclerk.db.database import Database
+from shopclerk.models.errors import BadInput, NotSignedIn, describe_problems
+from shopclerk.models.value import Clock
+from shopclerk.services.actions.transaction import Dockets
+from shopclerk.services.connectors import shopify, woocommerce
+from shopclerk.services.connectors.payloads import is_signed
+from shopclerk.services.imports.merging import Source
+from shopclerk.services.imports.statuses import Context
+from shopclerk.services.imports.writer import Filing
+from shopclerk.services.orders import shop_queries
+from shopclerk.settings import Settings, ShopConfig, revealed
+
+Platform = Literal["shopify", "woocommerce"]
+Outcome = Literal["saved", "unchanged", "duplicate", "outdated", "ignored"]
+
+
+class Platforms:
+    def __init__(
+        self,
+        database: Database,
+        dockets: Dockets,
+        settings: Settings,
+        config: ShopConfig,
+        clock: Clock,
+    ) -> None:
+        self._database = database
+        self._dockets = dockets
+        self._secrets = {
+            "shopify": revealed(settings.shopify_secret),
+            "woocommerce": revealed(settings.woocommerce_secret),
+        }
+        self._config = config
+        self._clock = clock
+
+    def receive(self, platform: Platform, headers: Mapping[str, str], body: bytes) -> Outcome:
+        """Header names are in lower case."""
+        reader = shopify if platform == "shopify" else woocommerce
+        setting = f"SHOPCLERK_{platform.upper()}_SECRET"
+        if (secret := self._secrets[platform]) is None:
+            raise NotSignedIn(f"{setting} is not set, so no signature can be checked.")
+        if platform == "woocommerce" and woocommerce.PING.fullmatch(body):
+            return "ignored"
+        if not is_signed(body, headers.get(reader.SIGNATURE, ""), secret):
+            raise NotSignedIn(f"The body is not signed with {setting}.")
+        now = self._clock()
+        try:
+            sale = reader.read(headers, body, Context.of(self._config, now))
+        except ValidationError as error:
+            raise BadInput("; ".join(describe_problems(error.errors()[:20]))) from None
+        if sale is None:
+            return "ignored"
+
+        source = Source(now, platform=platform, is_creation=reader.is_creation(headers))
+        filing = Filing(source, self._dockets)
+        with self._database.write() as connection:
+            shop_queries.lock_records(connection)
+            delivery_id = reader.delivery_id(headers, body)
+            if delivery_id and not shop_queries.is_new_delivery(connection, delivery_id, now):
+                return "duplicate"
+            filing.sales(connection, [sale])
+            shop_queries.note_push(connection, now)
+        report = filing.report()
+        for warning in report.warnings:
+            logger.warning("A webhook from {}: {}", platform, warning)
+        if report.changes:
+            return "saved"
+        return "unchanged" if report.orders else "outdated" if report.outdated_orders else "ignored"

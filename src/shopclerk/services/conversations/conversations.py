@@ -1,0 +1,137 @@
+"""Conversations: whose they are, and what was said."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from shopclerk.db.database import Database
+from shopclerk.models.caller import ANALYST, Caller, Role
+from shopclerk.models.conversations import Conversation, Message, Outcome, Rating
+from shopclerk.models.errors import NotFound
+from shopclerk.models.hand_offs import HandOff
+from shopclerk.models.intent import Intent
+from shopclerk.models.value import Clock, new_id, sha256_of
+from shopclerk.services.auth import identity_queries
+from shopclerk.services.conversations import conversation_queries, hand_off_queries
+from shopclerk.services.privacy import erasure_queries
+
+TITLE_LENGTH = 80
+REMOVED_AT_ONCE = 200
+
+
+class Recalled(NamedTuple):
+    conversation: Conversation
+    history: list[Message]
+    """The latest of the messages that the summary does not cover."""
+    hand_off: HandOff | None
+
+
+class Conversations:
+    def __init__(self, database: Database, clock: Clock, after_removal: Callable[[], None]) -> None:
+        """`after_removal` drops the copies of shoppers' conversations that are kept elsewhere."""
+        self._database = database
+        self._after_removal = after_removal
+        self._clock = clock
+
+    def start(self, caller: Caller, name: str | None = None) -> Conversation:
+        """With a name, the caller's conversation of that name, whether or not it is new."""
+        named = name and f"conv_{sha256_of(repr((caller.owner, name)))[:24]}"
+        now = self._clock()
+        new = Conversation(
+            id=named or new_id("conv"), owner=caller.owner, started_at=now, updated_at=now
+        )
+        with self._database.write(durable=False) as connection:
+            conversation_queries.add(connection, new)
+            identity_queries.note_verified_email(connection, caller)
+            return find(connection, caller, named) if named else new
+
+    def get(self, caller: Caller, conversation_id: str) -> Conversation:
+        with self._database.read() as connection:
+            return find(connection, caller, conversation_id)
+
+    def latest(self, caller: Caller, limit: int) -> list[Conversation]:
+        with self._database.read() as connection:
+            return conversation_queries.latest(connection, caller.owner, limit)
+
+    def messages(
+        self, caller: Caller, conversation_id: str, limit: int, after: int = 0
+    ) -> list[Message]:
+        with self._database.read() as connection:
+            find(connection, caller, conversation_id)
+            return conversation_queries.latest_messages(connection, conversation_id, limit, after)
+
+    def recall(self, caller: Caller, conversation_id: str, limit: int) -> Recalled:
+        with self._database.read() as connection:
+            conversation = find(connection, caller, conversation_id)
+            after = conversation.summarised_through
+            history = conversation_queries.latest_messages(
+                connection, conversation_id, limit, after
+            )
+            return Recalled(
+                conversation, history, hand_off_queries.latest(connection, conversation_id)
+            )
+
+    def delete(self, caller: Caller, conversation_id: str) -> None:
+        """A ticket outlives it, unless staff delete a guest's, who has no account to erase."""
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            if conversation.owner != caller.name:
+                caller.require_right_to_erase()
+            conversation_queries.remove(connection, conversation_id)
+            about = [conversation_id]
+            if caller.role is Role.STAFF:
+                about += erasure_queries.blank_guests_tickets(connection, conversation_id)
+            erasure_queries.remove_deliveries(connection, about)
+        if not conversation.owner.startswith(ANALYST):
+            self._after_removal()
+
+    def rate(
+        self, caller: Caller, conversation_id: str, message_id: int, rating: Rating | None
+    ) -> Message:
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            message = conversation_queries.rate(connection, conversation_id, message_id, rating)
+            if message is None:
+                raise NotFound("reply", str(message_id))
+            outcome = {"up": Outcome.SOLVED, "down": Outcome.UNSOLVED, None: None}[rating]
+            conversation_queries.save(connection, conversation.ending(outcome))
+            if rating == "down" and message.workings and message.workings.intent is Intent.QUESTION:
+                conversation_queries.mark_unanswered(connection, conversation_id, message_id)
+            return message
+
+    def keep_summary(self, before: Conversation, summary: str, through: int) -> None:
+        with self._database.write() as connection:
+            conversation_queries.save_summary(connection, before, summary, through)
+
+    def remove_idle(self, days: int) -> None:
+        """In short transactions, so that chat goes on meanwhile."""
+        cutoff, removed = self._clock() - timedelta(days=days), REMOVED_AT_ONCE
+        while removed == REMOVED_AT_ONCE:
+            with self._database.write() as connection:
+                removed = conversation_queries.remove_some_before(
+                    connection, cutoff, REMOVED_AT_ONCE
+                )
+            if removed:
+                self._after_removal()
+
+
+def find(connection: Connection, caller: Caller, conversation_id: str) -> Conversation:
+    return _theirs(conversation_queries.get(connection, conversation_id), caller, conversation_id)
+
+
+def held(connection: Connection, caller: Caller, conversation_id: str) -> Conversation:
+    return _theirs(conversation_queries.hold(connection, conversation_id), caller, conversation_id)
+
+
+def title_from(text: str) -> str:
+    return " ".join(text.split())[:TITLE_LENGTH]
+
+
+def _theirs(
+    conversation: Conversation | None, caller: Caller, conversation_id: str
+) -> Conversation:
+    if conversation is None or not caller.may_read(conversation.owner):
+        raise NotFound("conversation", conversation_id)
+    return conversation

@@ -1,0 +1,160 @@
+"""Turns: one at a time in each conversation, each stored whole, and once."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import Connection
+
+from shopclerk.db.database import Database
+from shopclerk.models.caller import Caller
+from shopclerk.models.conversations import Answer, Attempt, Conversation, Exchange, Mode, Workings
+from shopclerk.models.errors import BadInput, Busy, Unavailable
+from shopclerk.models.hand_offs import HandOff, HandOffStatus
+from shopclerk.models.intent import Intent
+from shopclerk.models.value import Clock, new_id
+from shopclerk.services.background import job_queries
+from shopclerk.services.background.leases import renewing
+from shopclerk.services.conversations import (
+    conversation_queries,
+    hand_off_queries,
+    idempotency_queries,
+)
+from shopclerk.services.conversations.conversations import find, held, title_from
+
+LEASE = timedelta(seconds=10)
+LEASE_POLL_SECONDS = 0.05
+RETRIES_WITHIN = timedelta(hours=24)
+
+
+@dataclass
+class Floor:
+    """One turn's right to answer in a conversation. Storing the turn gives it up."""
+
+    conversation_id: str
+    holder: str
+    is_held: bool = True
+
+
+class Turns:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+
+    @asynccontextmanager
+    async def floor(
+        self, caller: Caller, conversation_id: str, patience: float
+    ) -> AsyncIterator[Floor]:
+        """Waits until no other turn of the conversation is running, in any process."""
+        floor = Floor(conversation_id, new_id("turn"))
+        give_up = asyncio.get_running_loop().time() + patience + LEASE.total_seconds()
+        while not await asyncio.to_thread(self._lease, caller, floor):
+            if asyncio.get_running_loop().time() > give_up:
+                raise Busy("An earlier message in this conversation is still being answered.")
+            await asyncio.sleep(LEASE_POLL_SECONDS)
+        try:
+            async with renewing(lambda: self._renew(floor), LEASE):
+                yield floor
+        finally:
+            if floor.is_held:
+                await asyncio.to_thread(self._release, floor)
+
+    def store(
+        self, caller: Caller, floor: Floor, exchange: Exchange, attempt: Attempt | None = None
+    ) -> Answer:
+        """If staff hold the conversation, or have written meanwhile, the reply is dropped."""
+        now, conversation_id = self._clock(), floor.conversation_id
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            if not conversation_queries.release(connection, conversation_id, floor.holder):
+                raise Busy("This message took so long that another was answered. Send it again.")
+            hand_off = hand_off_queries.latest(connection, conversation_id)
+            is_overtaken = hand_off is not None and _overtook(connection, hand_off, exchange)
+            said = conversation_queries.add_message(
+                connection, conversation_id, "user", exchange.said, now
+            )
+            reply_id = None
+            if exchange.reply and (exchange.reports_a_change or not is_overtaken):
+                reply_id = conversation_queries.add_message(
+                    connection, conversation_id, "assistant", exchange.reply, now, exchange.workings
+                )
+            after = _after(conversation, exchange).but(updated_at=now)
+            if is_overtaken:
+                signed_off = after.dialogue.has_signed_off
+                after = after.but(dialogue=after.dialogue.at_rest().but(has_signed_off=signed_off))
+            conversation_queries.save(connection, after)
+            if exchange.is_unanswered:
+                conversation_queries.mark_unanswered(connection, conversation_id, said)
+            for kind in exchange.message_jobs:
+                job_queries.add(connection, kind, str(said), now)
+            for kind in exchange.conversation_jobs:
+                job_queries.add(connection, kind, conversation_id, now)
+            answer = _answer(conversation_id, exchange, reply_id, hand_off)
+            if attempt:
+                idempotency_queries.add(connection, caller.owner, attempt, answer, now)
+        floor.is_held = False
+        return answer
+
+    def answered(self, caller: Caller, attempt: Attempt) -> Answer | None:
+        """The first answer, if the request has been here before."""
+        with self._database.read() as connection:
+            found = idempotency_queries.get(connection, caller.owner, attempt.key)
+        if found and found[0] != attempt.digest:
+            raise BadInput("That Idempotency-Key has been used for a different request.")
+        return found[1] if found else None
+
+    def forget_attempts(self) -> None:
+        with self._database.write() as connection:
+            idempotency_queries.remove_before(connection, self._clock() - RETRIES_WITHIN)
+
+    def _lease(self, caller: Caller, floor: Floor) -> bool:
+        now, conversation_id = self._clock(), floor.conversation_id
+        with self._database.write(durable=False) as connection:
+            find(connection, caller, conversation_id)
+            return conversation_queries.lease(
+                connection, conversation_id, floor.holder, now, now + LEASE
+            )
+
+    def _renew(self, floor: Floor) -> None:
+        until = self._clock() + LEASE
+        with self._database.write(durable=False) as connection:
+            conversation_queries.renew(connection, floor.conversation_id, floor.holder, until)
+
+    def _release(self, floor: Floor) -> None:
+        """If this fails, the lease lapses by itself."""
+        with suppress(Unavailable), self._database.write(durable=False) as connection:
+            conversation_queries.release(connection, floor.conversation_id, floor.holder)
+
+
+def _overtook(connection: Connection, hand_off: HandOff, exchange: Exchange) -> bool:
+    return hand_off.status is HandOffStatus.CLAIMED or conversation_queries.has_staff_message(
+        connection, hand_off.conversation_id, after=exchange.follows
+    )
+
+
+def _answer(
+    conversation_id: str, exchange: Exchange, reply_id: int | None, hand_off: HandOff | None
+) -> Answer:
+    silence = Workings(intent=exchange.workings.intent, mode=Mode.HUMAN)
+    return Answer(
+        **dict(exchange.workings if reply_id else silence),
+        message="fallback" if reply_id and exchange.fell_back else "success",
+        reply=exchange.reply if reply_id else "",
+        message_id=reply_id,
+        conversation_id=conversation_id,
+        language=exchange.dialogue.language or "en",
+        escalated=hand_off is not None and hand_off.is_open,
+    )
+
+
+def _after(conversation: Conversation, exchange: Exchange) -> Conversation:
+    intent = conversation.intent
+    if intent in (None, Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK):
+        is_news = intent is None or exchange.workings.intent is not Intent.SMALL_TALK
+        intent = exchange.workings.intent if is_news else intent
+    title = conversation.title or title_from(exchange.said)
+    return conversation.but(title=title, intent=intent, dialogue=exchange.dialogue).ending(
+        exchange.outcome
+    )

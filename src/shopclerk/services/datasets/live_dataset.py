@@ -1,0 +1,194 @@
+"""The data set `live`: the shop's own conversations and tickets, copied when they have changed."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection
+
+from shopclerk.analytics.snapshot import Snapshot
+from shopclerk.analytics.storage import Shelf
+from shopclerk.db import key_values
+from shopclerk.db.database import Database
+from shopclerk.models.conversations import Mode, Workings
+from shopclerk.models.datasets import LIVE, Dataset, Origin, Roles
+from shopclerk.models.emails import EMAIL
+from shopclerk.models.intent import Intent
+from shopclerk.models.tickets import Ticket, TicketTopic
+from shopclerk.models.value import Clock, new_id, sha256_of
+from shopclerk.services.datasets import live_queries
+
+if TYPE_CHECKING:
+    from shopclerk.analytics.building import Built
+
+FRESH_FOR = timedelta(minutes=1)
+QUICK_TO_COPY = 5000
+"""Up to so many rows, any change makes the copy stale. Above, only its age does."""
+LAST_REMOVAL = "live_last_removal"
+WITHDRAWN = "This answer quoted customers, and went when some of their data was removed. Ask again."
+TEXT_LENGTH = 2000
+
+COLUMNS = (
+    "id", "kind", "created_at", "language", "category", "intent", "outcome", "rating",
+    "hand_off_cause", "turns", "status", "priority", "assignee", "subject", "message", "answer",
+)  # fmt: skip
+ROLES = Roles(
+    message="message",
+    subject="subject",
+    answer="answer",
+    category="category",
+    intent="intent",
+    time="created_at",
+)
+NOTES = (
+    "Each row is one conversation or one ticket: see the column kind. Only conversations have an "
+    "intent, outcome, rating, hand_off_cause and turns. Only tickets have a status, priority and "
+    "assignee. Times are the shop's.",
+)
+CATEGORIES = {
+    Intent.ORDER_STATUS: TicketTopic.DELIVERY,
+    Intent.CANCEL_ORDER: TicketTopic.ORDER,
+    Intent.CHANGE_ORDER: TicketTopic.ORDER,
+    Intent.RETURN_OR_REFUND: TicketTopic.RETURNS,
+    Intent.REFUND_STATUS: TicketTopic.RETURNS,
+    Intent.PROFILE: TicketTopic.ACCOUNT,
+}
+QUOTING_NOTHING = ("list_categories", "list_intents", "count_records")
+
+
+class Live:
+    def __init__(self, database: Database, shelf: Shelf, timezone: ZoneInfo, clock: Clock) -> None:
+        self._database = database
+        self._shelf = shelf
+        self._timezone = timezone
+        self._clock = clock
+
+    def snapshot(self) -> Snapshot:
+        if current := self._if_fresh():
+            return current
+        # Held from the reading on, so that `forget` comes either before it or after the files.
+        with self._shelf.held(LIVE):
+            return self._if_fresh() or self._copy()
+
+    def outline(self) -> Dataset:
+        """A large copy says well enough what there is to ask about, however old it is."""
+        last = self._shelf.get(LIVE)
+        return (last if last and last.dataset.rows > QUICK_TO_COPY else self.snapshot()).dataset
+
+    def forget(self) -> None:
+        """After a removal: drops the copy, its index, and the answers that quoted from it.
+
+        A machine with a home of its own sees the mark, and drops its copy before its next use.
+        """
+        with self._database.write() as connection:
+            key_values.put(connection, LAST_REMOVAL, new_id("removal"))
+        self.withdraw_quotes()
+        with self._shelf.held(LIVE):
+            self._shelf.remove(LIVE)
+
+    def last_removal(self) -> str:
+        with self._database.read() as connection:
+            return _last_removal(connection)
+
+    def withdraw_quotes(self) -> None:
+        with self._database.write() as connection:
+            for message_id, conversation_id, workings in live_queries.analysts_replies_on_live(
+                connection
+            ):
+                if self._may_quote(workings):
+                    live_queries.blank_reply(connection, message_id, conversation_id, WITHDRAWN)
+
+    @staticmethod
+    def _may_quote(workings: Workings) -> bool:
+        """A model can repeat any earlier answer. Code quotes only when it selects the text."""
+        texts = re.compile(r"\b(?:message|subject|answer)\b", re.IGNORECASE)
+        return workings.mode is Mode.MODEL or any(
+            step.name not in QUOTING_NOTHING
+            and (step.name != "query_tickets" or texts.search(str(step.arguments)))
+            for step in workings.used_tools
+        )
+
+    def _if_fresh(self) -> Snapshot | None:
+        snapshot = self._shelf.get(LIVE)
+        if snapshot is None or abs(self._clock() - snapshot.dataset.added_at) > FRESH_FOR:
+            return None
+        with self._database.read() as connection:
+            is_large = snapshot.dataset.rows > QUICK_TO_COPY
+            wanted = _last_removal(connection) if is_large else _state(connection)
+        return snapshot if snapshot.dataset.state.startswith(wanted) else None
+
+    def _copy(self) -> Snapshot:
+        from shopclerk.analytics.building import Options, build
+        from shopclerk.analytics.sources import from_rows
+
+        with self._database.read() as connection:
+            state, before = _state(connection), self._shelf.get(LIVE)
+            if before and not before.dataset.state.startswith(_last_removal(connection)):
+                self._shelf.remove(LIVE)
+
+            def write(file: Path, scratch: Path) -> "Built":
+                options = Options(ROLES, types={"created_at": "TIMESTAMP", "turns": "BIGINT"})
+                return build(from_rows(self._rows(connection)), file, scratch, options)
+
+            origin = Origin(source=LIVE, state=state, notes=NOTES)
+            return self._shelf.publish(LIVE, origin, self._clock(), write)
+
+    def _rows(self, connection: Connection) -> Iterator[list[str]]:
+        yield list(COLUMNS)
+        talks, tickets = live_queries.talks(connection), live_queries.all_tickets(connection)
+        for record in chain(map(_of_conversation, talks), map(_of_ticket, tickets)):
+            yield [self._cell(record.get(column)) for column in COLUMNS]
+
+    def _cell(self, value: object) -> str:
+        if isinstance(value, datetime):
+            return f"{value.astimezone(self._timezone):%F %T}"
+        return "" if value is None else EMAIL.sub("[e-mail]", str(value))[:TEXT_LENGTH]
+
+
+def _last_removal(connection: Connection) -> str:
+    return f"{key_values.get(connection, LAST_REMOVAL)}:"
+
+
+def _state(connection: Connection) -> str:
+    return _last_removal(connection) + sha256_of(live_queries.fingerprint(connection))
+
+
+def _of_conversation(talk: live_queries.Talk) -> dict[str, object]:
+    conversation = talk.conversation
+    said = [message.text for message in talk.messages if message.role == "user"]
+    replies = [message for message in talk.messages if message.role != "user"]
+    return {
+        "id": conversation.id,
+        "kind": "conversation",
+        "created_at": conversation.started_at,
+        "language": conversation.dialogue.language,
+        "category": conversation.intent and CATEGORIES.get(conversation.intent, TicketTopic.OTHER),
+        "intent": conversation.intent,
+        "outcome": conversation.outcome,
+        "rating": next((reply.rating for reply in reversed(replies) if reply.rating), None),
+        "hand_off_cause": talk.cause,
+        "turns": len(said),
+        "message": "\n".join(said),
+        "answer": "\n".join(reply.text for reply in replies),
+    }
+
+
+def _of_ticket(ticket: Ticket) -> dict[str, object]:
+    first, *rest = [event.text for event in ticket.timeline] or [""]
+    return {
+        "id": ticket.id,
+        "kind": "ticket",
+        "created_at": ticket.created_at,
+        "language": ticket.language,
+        "category": ticket.topic,
+        "status": ticket.status,
+        "priority": ticket.priority,
+        "assignee": ticket.assignee and ticket.assignee.partition("@")[0],
+        "subject": ticket.subject,
+        "message": first,
+        "answer": "\n".join(rest),
+    }

@@ -1,0 +1,221 @@
+"""The customer's side: calling staff, and being told truly what to expect."""
+
+from sqlalchemy import Connection
+
+from shopclerk.db.database import Database
+from shopclerk.models.caller import Caller, Role
+from shopclerk.models.conversations import Conversation, Outcome
+from shopclerk.models.hand_offs import AlreadyHandled, Cause, HandOff, HandOffStatus, Plea, Transfer
+from shopclerk.models.intent import Intent
+from shopclerk.models.tickets import Matter, Ticket
+from shopclerk.models.value import Clock, new_id
+from shopclerk.services.background import job_queries
+from shopclerk.services.conversations import conversation_queries, hand_off_queries
+from shopclerk.services.conversations.conversations import find, held, title_from
+from shopclerk.services.hand_offs import inbox_queries
+from shopclerk.services.hand_offs.timeouts import BRIEF, is_idle, settled
+from shopclerk.services.notifications.outbox import Outbox
+from shopclerk.services.orders import ownership
+from shopclerk.services.tickets import ticket_queries
+from shopclerk.services.tickets.tickets import Tickets
+from shopclerk.settings import ShopConfig
+from shopclerk.text.translator import Wording
+
+
+class HandOffs:
+    def __init__(
+        self, database: Database, tickets: Tickets, outbox: Outbox, config: ShopConfig, clock: Clock
+    ) -> None:
+        self._database = database
+        self._tickets = tickets
+        self._outbox = outbox
+        self._config = config
+        self._clock = clock
+
+    def latest(self, caller: Caller, conversation_id: str) -> HandOff | None:
+        """As it stands now. It may have ended."""
+        with self._database.read() as connection:
+            find(connection, caller, conversation_id)
+            hand_off = hand_off_queries.latest(connection, conversation_id)
+        if hand_off is None or not is_idle(hand_off, self._config, self._clock()):
+            return hand_off
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            return settled(connection, conversation, self._config, self._clock())
+
+    def request(
+        self, caller: Caller, conversation_id: str, plea: Plea, *, outside_chat: bool = False
+    ) -> Transfer:
+        """A second call adds to the first."""
+        now = self._clock()
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            earlier = settled(connection, conversation, self._config, now)
+            if earlier and not earlier.is_open and plea.cause is Cause.REFERRED:
+                raise AlreadyHandled
+            if outside_chat:
+                conversation, plea = self._take_down(connection, caller, conversation, plea)
+            waiting = earlier if earlier and earlier.is_open else None
+            ticket = self._file(connection, caller, conversation, plea, waiting)
+            conversation_queries.save(
+                connection, conversation.but(outcome=Outcome.HANDED_OFF, updated_at=now)
+            )
+            self._keep(connection, caller, conversation_id, waiting, plea, ticket)
+        return Transfer(
+            conversation_id=conversation_id,
+            ticket_id=ticket.id,
+            is_new=waiting is None,
+            notice=self._notice(
+                caller, plea, ticket, is_new=waiting is None, in_chat=not outside_chat
+            ),
+        )
+
+    def leave_email(
+        self, caller: Caller, conversation_id: str, email: str, *, replaces: bool
+    ) -> bool:
+        """False when staff are not there, or keep the address that they have."""
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            hand_off = hand_off_queries.latest(connection, conversation_id)
+            if not (hand_off and hand_off.is_open):
+                return False
+            if hand_off.ticket_id is None:
+                language = conversation.dialogue.language
+                plea = Plea(
+                    cause=Cause.REFERRED, reason=conversation.title, email=email, language=language
+                )
+                ticket = self._file(connection, caller, conversation, plea, None)
+                hand_off_queries.save(connection, hand_off.but(ticket_id=ticket.id))
+                return ticket.email == email
+            ticket = ticket_queries.by_id(connection, [hand_off.ticket_id])[hand_off.ticket_id]
+            if ticket.email and (ticket.customer_id or ticket.order_id or not replaces):
+                return False
+            self._tickets.reach_at(connection, ticket.id, email)
+            return True
+
+    def mark_seen(self, caller: Caller, conversation_id: str, message_id: int) -> None:
+        """Takes the customer's page's word that it has shown the messages up to that one.
+
+        Staff's replies among them are then not e-mailed. Staff who look on change nothing.
+        """
+        with self._database.write() as connection:
+            conversation = held(connection, caller, conversation_id)
+            if caller.role is Role.STAFF and caller.owner != conversation.owner:
+                return
+            # No page has seen a message that is yet to be written.
+            last = conversation_queries.last_message_ids(connection, [conversation_id])[
+                conversation_id
+            ]
+            seen = max(min(message_id, last), conversation.seen_through)
+            conversation_queries.save(connection, conversation.but(seen_through=seen))
+
+    def end_idle(self) -> None:
+        """For the conversations that nobody is looking at."""
+        cutoff = self._clock() - self._config.staff.idle_time
+        with self._database.read() as connection:
+            idle = hand_off_queries.unchanged_since(connection, HandOffStatus.CLAIMED, cutoff)
+        for hand_off in idle:
+            with self._database.write() as connection:
+                if conversation := conversation_queries.hold(connection, hand_off.conversation_id):
+                    settled(connection, conversation, self._config, self._clock())
+
+    def hours(self, wording: Wording) -> str:
+        now = self._clock()
+        opens = self._config.staff.next_open(now, self._config.shop.timezone)
+        if opens is None:
+            return wording.say("hand_off.hours_unknown")
+        if opens == now:
+            return wording.say("hand_off.open")
+        return wording.say("hand_off.closed", time=wording.appointment(opens))
+
+    def how_staff_answer(self, wording: Wording, email: str | None) -> str:
+        if email is None:
+            return wording.say("hand_off.ask_email")
+        key = "hand_off.by_mail" if self._outbox.sends_mail else "ticket.reach"
+        return wording.say(key, email=email)
+
+    def _take_down(
+        self, connection: Connection, caller: Caller, conversation: Conversation, plea: Plea
+    ) -> tuple[Conversation, Plea]:
+        """Keeps a reason from outside chat: a customer's as their message, staff's as a note."""
+        now = self._clock()
+        if caller.role is Role.STAFF:
+            inbox_queries.add_note(connection, conversation.id, caller.short_name, plea.reason, now)
+            plea = plea.but(reason=Wording(self._config.shop, plea.language).say("cause.referred"))
+        else:
+            conversation_queries.add_message(connection, conversation.id, "user", plea.reason, now)
+        return conversation.but(title=title_from(plea.reason), intent=Intent.HUMAN), plea
+
+    def _file(
+        self,
+        connection: Connection,
+        caller: Caller,
+        conversation: Conversation,
+        plea: Plea,
+        waiting: HandOff | None,
+    ) -> Ticket:
+        """An order that is not the caller's is left out, and does not stand in the way."""
+        now, in_focus = self._clock(), conversation.dialogue.order_id
+        order = ownership.order(
+            connection, ownership.open_to(caller, now), plea.order_id or in_focus or ""
+        )
+        matter = Matter(
+            subject=Wording(self._config.shop, plea.language).say(f"cause.{plea.cause}"),
+            description=plea.reason,
+            topic=plea.topic,
+            priority=plea.cause.priority,
+            is_complaint=plea.cause.priority.is_grave,
+            is_described=False,
+            conversation_id=conversation.id,
+            language=plea.language,
+            email=plea.email,
+        )
+        return self._tickets.file(
+            connection, caller, matter, order, waiting.ticket_id if waiting else None
+        )
+
+    def _keep(
+        self,
+        connection: Connection,
+        caller: Caller,
+        conversation_id: str,
+        waiting: HandOff | None,
+        plea: Plea,
+        ticket: Ticket,
+    ) -> None:
+        """Staff are told of a new hand-off, and again only if it becomes more urgent."""
+        now = self._clock()
+        hand_off = waiting or HandOff(
+            id=new_id("hand"),
+            conversation_id=conversation_id,
+            status=HandOffStatus.WAITING,
+            cause=plea.cause,
+            by_staff=caller.role is Role.STAFF,
+            created_at=now,
+            since=now,
+        )
+        if waiting is None or plea.cause.priority.rank > waiting.cause.priority.rank:
+            hand_off = hand_off.but(cause=plea.cause, reason=plea.reason)
+            job_queries.add(connection, BRIEF, f"{hand_off.id}-{plea.cause}", now)
+        hand_off_queries.save(
+            connection, hand_off.but(ticket_id=ticket.id, order_id=ticket.order_id)
+        )
+
+    def _notice(
+        self, caller: Caller, plea: Plea, ticket: Ticket, *, is_new: bool, in_chat: bool
+    ) -> str:
+        wording = Wording(self._config.shop, plea.language)
+        opens_orders = caller.role is not Role.GUEST or self._outbox.sends_mail
+        sentences = [
+            (wording.maybe(f"hand_off.lead_{plea.cause}"), is_new or plea.cause is Cause.SAFETY),
+            (wording.say("hand_off.called", ticket=ticket.id), is_new),
+            (wording.say("hand_off.added"), not is_new),
+            (self.hours(wording), True),
+            (wording.say("hand_off.meanwhile"), in_chat and is_new and opens_orders),
+            (
+                self.how_staff_answer(wording, ticket.email),
+                in_chat and (is_new or plea.email or not ticket.email),
+            ),
+            (wording.say("ticket.reach", email=ticket.email), not in_chat and ticket.email),
+        ]
+        return wording.sentences(sentence for sentence, applies in sentences if applies)

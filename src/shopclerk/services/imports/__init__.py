@@ -1,0 +1,1 @@
+"""Reading the shop's files, and merging its records into what is stored."""

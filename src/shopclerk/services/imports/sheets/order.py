@@ -1,0 +1,220 @@
+"""One order, from its rows in a sheet, in three steps. Each may raise BadCell."""
+
+import re
+from collections.abc import Callable, Sequence
+from datetime import datetime, time
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from shopclerk.models.errors import describe_problems
+from shopclerk.models.fields import as_customer_id
+from shopclerk.models.imports import Finding, Sale
+from shopclerk.services.imports.sheets.amount_columns import SheetBill, read_bill
+from shopclerk.services.imports.sheets.cells import DAMAGED, BadCell, SheetRow, is_damaged
+from shopclerk.services.imports.sheets.rows import OrderRows
+from shopclerk.services.imports.sheets.status_columns import (
+    NOT_SENT,
+    settle,
+    stage_in,
+    stated_stage,
+)
+from shopclerk.services.imports.totals import MAX_NAME_LENGTH
+
+ADDRESS = ("line1", "line2", "city", "region", "postal_code", "country")
+READERS: dict[str, Callable[[SheetRow, str], object]] = {
+    "amount": SheetRow.amount,
+    "time": SheetRow.time,
+    "email": SheetRow.email,
+    "status": stage_in,
+}
+EVENTS = ("placed_at", "updated_at", "paid_at", "completed_at", "cancelled_at")
+SAYS_WHAT_WAS_SOLD = {"total", "paid", "email", "billing_email", "customer_id"}
+
+_WITH_POINTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
+_BETWEEN_NUMBERS = re.compile(r"[,;|\n，；、]")
+
+
+class Billed(NamedTuple):
+    order: OrderRows
+    said: str | None
+    """The stage that its statuses name."""
+    bill: SheetBill
+
+
+class Unchecked(NamedTuple):
+    order: OrderRows
+    sale: dict[str, Any]
+    assumed: set[str]
+
+
+class Checked(NamedTuple):
+    sale: Sale
+    assumed: set[str]
+    """What its rows leave open, by the names in `caveats.ASSUMPTIONS`."""
+    latest_time: datetime | None
+    """When the last thing happened to it."""
+
+
+def billed(order: OrderRows) -> Billed | None:
+    """The first step. `None` for a draft, which no customer has placed."""
+    if (said := stated_stage(order)) == "draft":
+        return None
+    return Billed(order, said, read_bill(order.rows, order.cells.keys()))
+
+
+def described(so_far: Billed) -> Unchecked:
+    order, said, bill = so_far
+    cells = order.cells
+    stage, fields, adds_up, lacks_refunds = settle(order, bill, said)
+    times, email = _times(order, stage), order.agreed("email", SheetRow.email)
+    known = {
+        "id": _intact(order, "order_number", cells["order_number"]),
+        "platform_id": _platform_id(order),
+        "customer_id": as_customer_id(_intact(order, "customer_id", order.agreed("customer_id"))),
+        "customer_name": _name(cells),
+        "email": order.agreed("billing_email", SheetRow.email) or email,
+        "currency": bill.currency,
+        "status": order.context.status(stage, times["shipped_at"] or times["placed_at"]),
+        "address": _address(order, "") or _address(order, "billing_"),
+        "shipments": _shipments(order, times["delivered_at"]),
+    }
+    fields |= {name: value for name, value in (known | times).items() if value}
+    is_fragment = not bill.lines and SAYS_WHAT_WAS_SOLD.isdisjoint(cells)
+    if not (times["delivered_at"] or is_fragment):
+        is_watched = any(row.table.reports_delivery for row in order.rows)
+        fields["reports_delivery"] = is_watched and stage not in ("completed", "delivered")
+    is_stated = {
+        "currency": order.has_currency,
+        "status": said or stage != "pending",
+        "payments": bill.total is not None or "paid" in cells,
+        "has_prices": bill.has_prices or bill.lines,
+        "knows_payments": lacks_refunds or "knows_payments" not in fields,
+        "refunds": any("refunded" in row.table.layout.columns for row in order.rows),
+    }
+    sale = {
+        "order": fields,
+        "guessed": [name for name, stated in is_stated.items() if not stated],
+        "is_fragment": is_fragment and not (said and order.times),
+    }
+    if _WITH_POINTS.fullmatch(cells["order_number"]):
+        bill.assumed.add("number_with_points")
+    if _lacks_items(order, bill, adds_up):
+        sale["lacks_items"] = True
+    if lacks_refunds:
+        sale["lacks_refunds"] = True
+    if customer_id := known["customer_id"]:
+        details = {"name": known["customer_name"], "email": email, "address": known["address"]}
+        sale["buyer"] = {"id": customer_id, **details}
+    return Unchecked(order, sale, bill.assumed)
+
+
+def checked(so_far: Unchecked) -> Checked:
+    order = so_far.order
+    try:
+        sale = Sale.model_validate(so_far.sale)
+    except ValidationError as error:
+        cause = describe_problems(error.errors(), lambda at: at.partition(".")[2])[0]
+        raise order.rows[0].error("order_number", f"cannot be stored: {cause}") from None
+    times = filter(
+        None, [*map(order.times.get, EVENTS), sale.order.shipped_at, sale.order.delivered_at]
+    )
+    latest = max((at for at in times if at <= order.context.now), default=None)
+    return Checked(sale, so_far.assumed, latest)
+
+
+def all_errors(rows: Sequence[SheetRow], first: Finding) -> list[Finding]:
+    """An order stops at its first error, but one run should show its other cells' too."""
+    found = [first]
+    for row in rows:
+        for name, cell in row.cells.items():
+            try:
+                if (read := READERS.get(row.table.kinds[name])) and "%" not in cell:
+                    read(row, name)
+            except BadCell as bad:
+                found.append(bad.finding)
+    return list(dict.fromkeys(found))
+
+
+def _lacks_items(order: OrderRows, bill: SheetBill, adds_up: bool) -> bool:
+    if bill.missing:
+        gap = f"{bill.missing} {bill.currency}"
+        advice = "The file may be cut off, so any items that are stored for the order stay"
+        order.warn("subtotal", f"counts items for {gap} that no row has. {advice}")
+    falls_short = not (adds_up or bill.was_edited) and bill.falls_short
+    return bool(bill.missing) or order.is_cut_off or falls_short
+
+
+def _times(order: OrderRows, stage: str) -> dict[str, datetime | None]:
+    """A date of shipping or delivery that the stage belies was only planned."""
+    given = order.times.get
+    has_left = stage not in NOT_SENT and (stage != "cancelled" or order.happened("shipped_at"))
+    delivered = given if stage == "delivered" else order.past
+    return {
+        "placed_at": given("placed_at") or given("paid_at"),
+        "updated_at": given("updated_at"),
+        "shipped_at": given("shipped_at") or given("completed_at") if has_left else None,
+        "delivered_at": delivered("delivered_at") if has_left else None,
+    }
+
+
+def _intact(order: OrderRows, name: str, id_: str | None) -> str | None:
+    if id_ and is_damaged(id_):
+        raise order.first(name).error(name, f"{DAMAGED}. Export the file again")
+    return id_
+
+
+def _platform_id(order: OrderRows) -> str | None:
+    found = order.agreed("platform_id")
+    if found and is_damaged(found):
+        order.warn("platform_id", f"{DAMAGED}, and is left out")
+        return None
+    return found
+
+
+def _name(cells: dict[str, str]) -> str:
+    """Beside a column of first names, one headed "Name" has the last ones."""
+    name, first, last = (cells.get(n, "") for n in ("customer_name", "first_name", "last_name"))
+    if first and (last or not name.startswith(first)):
+        name = f"{first} {last or name}"
+    return (name or last)[:MAX_NAME_LENGTH]
+
+
+def _address(order: OrderRows, prefix: str) -> dict[str, str] | None:
+    row = order.first(f"{prefix}line1")
+    if (street := row.value(f"{prefix}line1")) is None:
+        return None
+    address = {part: row.cells[prefix + part] for part in ADDRESS if prefix + part in row.cells}
+    district = "" if row.text("district") in street else row.text("district")
+    address["line1"] = f"{district}{street} {row.text('house_number')}"
+    return {part: text[:MAX_NAME_LENGTH] for part, text in address.items() if text != "-"}
+
+
+def _shipments(order: OrderRows, delivered_at: datetime | None) -> list[dict[str, Any]]:
+    expected = order.times.get("estimated_delivery")
+    if delivered_at is None:
+        expected = expected or order.times.get("delivered_at")
+    day = expected.date() if expected and expected.time() == time() else expected
+    forecast = {"estimated_delivery": day} if day else {}
+    found = {}
+    for row in order.differing("tracking_number"):
+        for number, carrier in _parcels(row.value("tracking_number") or ""):
+            if is_damaged(number):
+                order.warn("tracking_number", f"{DAMAGED}, and is left out", row)
+            else:
+                carrier = carrier or row.value("carrier")
+                found[number] = {"tracking_number": number, "carrier": carrier, **forecast}
+    return list(found.values()) or ([forecast] if forecast else [])
+
+
+def _parcels(written: str) -> list[tuple[str, str | None]]:
+    """Numbers with their carriers. A tracking plugin's cell is JSON or PHP's own notation."""
+    if "tracking_number" in written:
+        numbers, carriers = (
+            re.findall(rf'"{name}"(?:;s:\d+:|: ?)"([^"]*)"', written)
+            for name in ("tracking_number", "tracking_provider")
+        )
+        named = dict(enumerate(carriers))
+        return [(number, named.get(at) or None) for at, number in enumerate(numbers) if number]
+    parts = [written] if is_damaged(written) else _BETWEEN_NUMBERS.split(written)
+    return [(part.strip().removeprefix("No:"), None) for part in parts if part.strip()]

@@ -1,0 +1,75 @@
+"""What an erasure leaves in place of an order's and a buyer's details, so that it can last."""
+
+from collections.abc import Collection, Iterable
+from datetime import datetime
+
+from sqlalchemy import Connection, exists, select
+
+from shopclerk.db.columns import many
+from shopclerk.db.database import upsert
+from shopclerk.db.tables import erased_buyers, erased_orders, orders
+from shopclerk.models.value import Value
+from shopclerk.services.orders import shop_queries
+
+
+class ErasedOrder(Value):
+    order_id: str
+    platform_id: str | None
+    email_fingerprint: str
+    only_email: bool = False
+    """The order is somebody else's, and only carried the erased address."""
+
+
+class Tombstone(ErasedOrder):
+    """With what is stored under the order's id now, which an overwrite may have replaced."""
+
+    stored_number: str
+    stored_platform_id: str | None
+
+
+def are_there_any(connection: Connection) -> bool:
+    """Every erasure leaves one for its buyer."""
+    return bool(connection.scalar(select(erased_buyers.c.fingerprint).limit(1)))
+
+
+def add_orders(connection: Connection, batch: Iterable[ErasedOrder]) -> None:
+    names = set(ErasedOrder.model_fields)
+    rows = {
+        (each.order_id, each.email_fingerprint): each.model_dump(include=names) for each in batch
+    }
+    upsert(connection, erased_orders, list(rows.values()))
+
+
+def of_orders_numbered(connection: Connection, numbers: Collection[str]) -> list[Tombstone]:
+    query = (
+        select(
+            erased_orders,
+            orders.c.folded_id.label("stored_number"),
+            orders.c.platform_id.label("stored_platform_id"),
+        )
+        .join_from(orders, erased_orders, orders.c.id == erased_orders.c.order_id)
+        .where(shop_queries.numbered(numbers))
+    )
+    return [Tombstone.model_validate(row) for row in connection.execute(query).mappings()]
+
+
+def add_buyer(
+    connection: Connection, fingerprints: Collection[str], last_ordered_at: datetime | None
+) -> None:
+    """Takes the fingerprints of the buyer's ids and addresses."""
+    earlier = of_buyers(connection, fingerprints).values()
+    last = max(filter(None, [last_ordered_at, *earlier]), default=None)
+    rows = [{"fingerprint": each, "last_ordered_at": last} for each in fingerprints]
+    upsert(connection, erased_buyers, rows)
+
+
+def of_buyers(connection: Connection, fingerprints: Iterable[str]) -> dict[str, datetime | None]:
+    """Those that were erased, each with when the buyer's last erased order was placed."""
+    query = select(erased_buyers).where(erased_buyers.c.fingerprint.in_(many(fingerprints)))
+    return {row.fingerprint: row.last_ordered_at for row in connection.execute(query)}
+
+
+def has_ordered_again(connection: Connection, customer_id: str) -> bool:
+    is_erased = exists().where(erased_orders.c.order_id == orders.c.id, ~erased_orders.c.only_email)
+    newer = select(orders.c.id).where(orders.c.customer_id == customer_id, ~is_erased)
+    return connection.scalar(newer.limit(1)) is not None

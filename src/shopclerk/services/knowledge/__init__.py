@@ -1,0 +1,1 @@
+"""The shop's documents, and the questions that they leave unanswered."""

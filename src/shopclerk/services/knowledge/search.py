@@ -1,0 +1,230 @@
+"""The shop's documents: adding them, and finding the passages that answer a question."""
+
+import re
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from loguru import logger
+
+from shopclerk.db import key_values
+from shopclerk.db.database import Database
+from shopclerk.models.errors import BadInput, NotFound
+from shopclerk.models.knowledge import Document, DocumentText, Passage, Revision, gist
+from shopclerk.models.value import Clock
+from shopclerk.rag.embedding import Embedders
+from shopclerk.rag.encoding import Encoder
+from shopclerk.rag.grouping import Grouping
+from shopclerk.rag.language import LanguageDetector
+from shopclerk.rag.ranking import CLEAR, choose, rank
+from shopclerk.services.knowledge import document_queries
+
+# The index and the splitter are imported on first use: their libraries take a second to load.
+if TYPE_CHECKING:
+    from shopclerk.rag.overlay import PatchedIndex
+
+CANDIDATES = 30
+BATCH = 128
+STARTERS_ADDED = "starter_documents"
+# PostgreSQL refuses NUL, the tokenizers refuse lone surrogates, and a terminal obeys escapes.
+UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
+
+
+class Knowledge:
+    """Safe to share between threads. Each search sees the changes of every process."""
+
+    def __init__(
+        self,
+        database: Database,
+        embedders: Embedders,
+        detector: LanguageDetector,
+        index_folder: Path,
+        clock: Clock,
+        starter_folder: Path | None = None,
+    ) -> None:
+        """The Markdown files in `starter_folder` are added on the database's first use."""
+        self._database = database
+        self._encoder = Encoder(embedders)
+        self._grouping = Grouping(embedders.multilingual, self._encoder.likeness)
+        self._detector = detector
+        self._index_folder = index_folder
+        self._clock = clock
+        self._starter_folder = starter_folder
+        self._index: PatchedIndex | None = None
+        self._indexed_version: str | None = None
+        self._is_saved = True
+        self._indexing = threading.Lock()
+
+    def add(
+        self, source: str, text: str, on_progress: Callable[[float], None] = lambda share: None
+    ) -> Revision:
+        """Stores a Markdown document in place of any with that source, embedding what is new."""
+        from shopclerk.rag.splitting import split
+
+        text = UNPRINTABLE.sub("", "\n".join(text.splitlines()))
+        excerpts = split(source, text)
+        if not excerpts:
+            raise BadInput("The document has no text apart from headings.")
+        with self._database.read() as connection:
+            before = document_queries.passages_of(connection, source)
+            stored = document_queries.document(connection, source)
+        known = {p.excerpt: p for p in before if p.embedding.embedded_by == self._encoder.name}
+        count = sum(not excerpt.asked for excerpt in excerpts)
+        if stored and stored.text == text.strip() and list(known) == excerpts:
+            return Revision(passages=count, embedded=0, changed=False)
+
+        usual = self.language_of(" ".join(excerpt.text for excerpt in excerpts))
+        new = [(e, self.language_of(e.asked or e.text, usual)) for e in excerpts if e not in known]
+        contents = {excerpt: (p.language, p.embedding) for excerpt, p in known.items()}
+        for first in range(0, len(new), BATCH):
+            batch = new[first : first + BATCH]
+            for (excerpt, language), made in zip(batch, self._encoder.passages(batch), strict=True):
+                contents[excerpt] = language, made
+            on_progress((first + len(batch)) / len(new))
+        with self._database.write() as connection:
+            rows = [(excerpt, *contents[excerpt]) for excerpt in excerpts]
+            document_queries.replace_document(connection, source, text, rows, self._clock())
+        return Revision(passages=count, embedded=len(new), changed=True)
+
+    def remove(self, source: str) -> None:
+        self._add_starters()
+        with self._database.write() as connection:
+            if not document_queries.remove_document(connection, source):
+                raise NotFound("document", source)
+
+    def forget_wordings(self, messages: Iterable[str]) -> None:
+        """Takes a customer's messages out of the wordings that staff's answers are found by."""
+        gists = set(map(gist, messages)) - {""}
+        with self._database.read() as connection:
+            sources = {
+                source
+                for source, asked in document_queries.wordings(connection)
+                if gist(asked) in gists
+            }
+        if not sources:
+            return
+        from shopclerk.rag.index import Index
+        from shopclerk.rag.overlay import PatchedIndex
+        from shopclerk.rag.splitting import without_wordings
+
+        for document in filter(None, map(self.document, sources)):
+            self.add(document.source, without_wordings(document.text, gists))
+        # The index keeps the words of passages that are gone, so it is built afresh.
+        with self._indexing:
+            self._indexed_version = None
+            self._index = self._caught_up(PatchedIndex.of(Index.empty(self._encoder.name)))
+        self._save_index()
+
+    def documents(self) -> list[Document]:
+        self._add_starters()
+        with self._database.read() as connection:
+            return document_queries.list_documents(connection)
+
+    def document(self, source: str) -> DocumentText | None:
+        self._add_starters()
+        with self._database.read() as connection:
+            return document_queries.document(connection, source)
+
+    def warm(self) -> None:
+        """Does now what the next search would have to wait for."""
+        self.ranked("Loads the index and the models, and measures their scales.")
+        self._save_index()
+
+    def search(self, query: str, k: int = 3, language: str | None = None) -> list[Passage]:
+        """The best passages, or none if the documents have nothing on the subject.
+
+        Of a passage and its translations only one is given: in the reader's `language` if there
+        is one, or else in English. The reader's language defaults to the query's.
+        """
+        return choose(self.ranked(query, language, max(CANDIDATES, k)), k)
+
+    def answers(self, query: str) -> bool:
+        """Whether the documents clearly answer this. Stricter than finding something."""
+        return any(passage.score >= CLEAR for passage in self.ranked(query))
+
+    def ranked(
+        self, query: str, language: str | None = None, depth: int = CANDIDATES
+    ) -> list[Passage]:
+        """Every candidate, best first, however irrelevant."""
+        query = UNPRINTABLE.sub("", query)
+        index = self._current_index()
+        if index.is_empty or not any(character.isalnum() for character in query):
+            return []
+        question = self._encoder.question(query, self.language_of(query, language))
+        matches = index.candidates(question, depth)
+        with self._database.read() as connection:
+            candidates = document_queries.passages_by_id(
+                connection, matches.keys(), self._encoder.name
+            )
+        return rank(self._encoder, question, candidates, matches, language or question.language)
+
+    def group(self, questions: Sequence[str]) -> list[list[int]]:
+        """The places of the questions that mean the same, in whichever language."""
+        return self._grouping.of(questions)
+
+    def language_of(self, text: str, likely: str | None = None) -> str | None:
+        return self._detector.detect(text) or likely or ("en" if text.isascii() else None)
+
+    def _current_index(self) -> "PatchedIndex":
+        from shopclerk.rag.index import Index
+        from shopclerk.rag.overlay import PatchedIndex
+
+        with self._indexing:
+            self._add_starters()
+            is_first = self._index is None
+            index = self._index or PatchedIndex.of(
+                Index.load(self._index_folder, self._encoder.name)
+            )
+            index = self._index = self._caught_up(index)
+        if is_first:
+            self._save_index()
+        return index
+
+    def _caught_up(self, index: "PatchedIndex") -> "PatchedIndex":
+        with self._database.read() as connection:
+            if document_queries.version(connection) == self._indexed_version:
+                return index
+        self._reembed()
+        with self._database.read() as connection:
+            # The version is read first, so the next search notices a change that comes meanwhile.
+            version = document_queries.version(connection)
+            fetch = partial(document_queries.passages_in, connection, model=self._encoder.name)
+            updated = index.updated(document_queries.revisions(connection), fetch)
+        self._indexed_version = version
+        self._is_saved &= updated.base is index.base
+        return updated
+
+    def _save_index(self) -> None:
+        """Searches go on meanwhile. A file that lags behind only makes the next start slower."""
+        if self._index and not self._is_saved:
+            self._is_saved = True
+            self._index.base.save(self._index_folder)
+
+    def _add_starters(self) -> None:
+        if (folder := self._starter_folder) is None:
+            return
+        with self._database.read() as connection:
+            is_done = key_values.get(connection, STARTERS_ADDED)
+        if not is_done:
+            for file in sorted(folder.glob("*.md")):
+                self.add(file.name, file.read_text(encoding="utf-8"))
+            with self._database.write() as connection:
+                key_values.put(connection, STARTERS_ADDED, "yes")
+        self._starter_folder = None
+
+    def _reembed(self) -> None:
+        """Replaces the vectors of other models in batches, so that an interruption loses little."""
+        model = self._encoder.name
+        while True:
+            with self._database.read() as connection:
+                stale = document_queries.embedded_by_others(connection, model, BATCH)
+            if not stale:
+                return
+            logger.info("The embedding model changed. Embedding {} passages again.", len(stale))
+            embeddings = self._encoder.passages([(p.excerpt, p.language) for p in stale])
+            with self._database.write() as connection:
+                document_queries.replace_embeddings(
+                    connection, dict(zip(stale, embeddings, strict=True))
+                )

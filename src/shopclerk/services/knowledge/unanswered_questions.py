@@ -1,0 +1,101 @@
+"""What customers asked and no document answered, and the answers that staff write for it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection
+from itertools import count
+
+from shopclerk.db.database import Database
+from shopclerk.models.caller import Caller, Role
+from shopclerk.models.errors import BadInput
+from shopclerk.models.knowledge import Asking, Gap, gist
+from shopclerk.rag.ranking import CLEAR
+from shopclerk.services.knowledge import unanswered_queries
+from shopclerk.services.knowledge.search import Knowledge
+
+ASKINGS_READ = 2000
+WORDINGS_GROUPED = 500
+MAX_QUESTION_LENGTH = 200
+MAX_ANSWER_LENGTH = 2000
+NAME_LENGTH = 50
+
+
+class Gaps:
+    def __init__(self, database: Database, knowledge: Knowledge, language: str) -> None:
+        """`language` is the one that staff read best."""
+        self._database = database
+        self._knowledge = knowledge
+        self._language = language
+
+    def count(self, caller: Caller) -> int:
+        caller.require(Role.STAFF)
+        with self._database.read() as connection:
+            return unanswered_queries.count(connection)
+
+    def most_asked(self, caller: Caller, limit: int, offset: int = 0) -> list[Gap]:
+        """Of a long list, only the latest are read, and their most used wordings grouped."""
+        caller.require(Role.STAFF)
+        wordings = sorted(self._wordings(ASKINGS_READ), key=len, reverse=True)[:WORDINGS_GROUPED]
+        groups = self._knowledge.group([askings[0].text for askings in wordings])
+        gaps = [Gap(wordings=[wordings[place] for place in group]) for group in groups]
+        gaps.sort(key=lambda gap: (gap.times, gap.last_asked), reverse=True)
+        return [self._for_staff(gap) for gap in gaps[offset : offset + limit]]
+
+    def answer(
+        self, caller: Caller, message_ids: Collection[int], question: str, answer: str
+    ) -> str:
+        """Writes a document that those messages' wordings find, and gives its name."""
+        from shopclerk.rag.splitting import compose
+
+        caller.require_staff_admin()
+        answer = "\n".join(answer.strip().splitlines())
+        if not gist(question) or len(question) > MAX_QUESTION_LENGTH:
+            raise BadInput(f"Give the question, in at most {MAX_QUESTION_LENGTH} characters.")
+        if not gist(answer) or len(answer) > MAX_ANSWER_LENGTH:
+            raise BadInput(f"Give the answer, in at most {MAX_ANSWER_LENGTH:,} characters.")
+        chosen, source = self._chosen(message_ids), self._unused_name(question)
+        wordings = [question, *(askings[0].text for askings in chosen)]
+        self._knowledge.add(source, compose(question, answer, wordings))
+        self._remove(chosen)
+        self._knowledge.warm()
+        return source
+
+    def dismiss(self, caller: Caller, message_ids: Collection[int]) -> int:
+        """Takes those messages' wordings off the list, until they are asked again."""
+        caller.require_staff_admin()
+        return self._remove(self._chosen(message_ids))
+
+    def _wordings(self, limit: int | None = None) -> list[list[Asking]]:
+        alike: dict[str, list[Asking]] = defaultdict(list)
+        with self._database.read() as connection:
+            for asking in unanswered_queries.latest_first(connection, limit):
+                alike[gist(asking.text)].append(asking)
+        return list(alike.values())
+
+    def _chosen(self, message_ids: Collection[int]) -> list[list[Asking]]:
+        ids = set(message_ids)
+        if not ids:
+            raise BadInput("Tick at least one wording.")
+        chosen = [each for each in self._wordings() if any(a.message_id in ids for a in each)]
+        if not chosen:
+            raise BadInput("These questions have been answered or dismissed meanwhile.")
+        return chosen
+
+    def _remove(self, wordings: list[list[Asking]]) -> int:
+        ids = [asking.message_id for askings in wordings for asking in askings]
+        with self._database.write() as connection:
+            unanswered_queries.remove(connection, ids)
+        return len(ids)
+
+    def _for_staff(self, gap: Gap) -> Gap:
+        def is_foreign(askings: list[Asking]) -> bool:
+            return self._knowledge.language_of(askings[0].text) != self._language
+
+        gap = gap.but(wordings=sorted(gap.wordings, key=is_foreign))
+        found = self._knowledge.search(gap.question, 1)
+        return gap.but(covered_by=found[0]) if found and found[0].score >= CLEAR else gap
+
+    def _unused_name(self, question: str) -> str:
+        stem = "-".join(re.findall(r"[^\W_]+", question.lower()))[:NAME_LENGTH].rstrip("-")
+        names = (f"answers/{stem}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
+        return next(name for name in names if self._knowledge.document(name) is None)

@@ -1,0 +1,1 @@
+"""E-mails, webhooks and alerts, each queued with its cause."""

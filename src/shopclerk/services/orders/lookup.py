@@ -1,0 +1,142 @@
+"""Looking up orders and parcels, scoped to the caller."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from shopclerk.db.database import Database
+from shopclerk.models.actions import Action, Lot
+from shopclerk.models.caller import Caller
+from shopclerk.models.errors import NotFound
+from shopclerk.models.fields import folded
+from shopclerk.models.proposals import OrderReport, Progress
+from shopclerk.models.requests import STAFF_REQUESTS
+from shopclerk.models.shop import Order, Parcel
+from shopclerk.models.value import Clock
+from shopclerk.services.actions.descriptions import outcome
+from shopclerk.services.orders import action_queries, ownership, shop_queries
+from shopclerk.services.orders.ledger import Standing
+from shopclerk.settings import ShopConfig
+from shopclerk.text.translator import Wording
+
+
+class Reference(NamedTuple):
+    order_id: str
+    tracking_number: str | None
+
+
+def find_standing(
+    connection: Connection, caller: Caller, order_id: str, now: datetime, *unsaved: Action
+) -> Standing:
+    shop_order = _find(connection, caller, order_id, now)
+    history = (*action_queries.on_orders(connection, [shop_order.id]), *unsaved)
+    return Standing.of(shop_order, {action.id: action for action in history}.values())
+
+
+class Orders:
+    def __init__(self, database: Database, config: ShopConfig, clock: Clock) -> None:
+        self._database = database
+        self._config = config
+        self._clock = clock
+
+    def get(self, caller: Caller, order_id: str) -> Order:
+        with self._database.read() as connection:
+            return find_standing(connection, caller, order_id, self._clock()).order
+
+    def report(self, caller: Caller, order_id: str, language: str | None) -> OrderReport:
+        with self._database.read() as connection:
+            shop_order = _find(connection, caller, order_id, self._clock())
+            return self._reports(connection, [shop_order], language)[0]
+
+    def latest(self, caller: Caller, limit: int, language: str | None) -> list[OrderReport]:
+        with self._database.read() as connection:
+            found = ownership.latest_orders(
+                connection, ownership.open_to(caller, self._clock()), limit
+            )
+            return self._reports(connection, found, language)
+
+    def held(self, caller: Caller, order_id: str) -> tuple[Lot, ...]:
+        """The units that can still be returned or swapped, as far as quantities go."""
+        with self._database.read() as connection:
+            return find_standing(connection, caller, order_id, self._clock()).lots
+
+    def parcel(self, caller: Caller, tracking_number: str) -> Parcel:
+        with self._database.read() as connection:
+            scope = ownership.open_to(caller, self._clock())
+            found = ownership.order_of_parcel(connection, scope, tracking_number)
+            if found:
+                order = Standing.of(found, action_queries.on_orders(connection, [found.id])).order
+                for shipment in order.shipments:
+                    if folded(shipment.tracking_number or "") == folded(tracking_number):
+                        return Parcel(
+                            **dict(shipment),
+                            order_id=order.id,
+                            order_status=order.status,
+                            as_of=self._ages(connection, [order.id]).get(order.id),
+                        )
+        raise NotFound("parcel", tracking_number)
+
+    def recognise(self, caller: Caller, numbers: Iterable[str]) -> list[Reference]:
+        """Which of the numbers in a message are the caller's orders or parcels."""
+        references = []
+        with self._database.read() as connection:
+            scope = ownership.open_to(caller, self._clock())
+            for number in numbers:
+                if order := ownership.order(connection, scope, number):
+                    references.append(Reference(order.id, None))
+                elif order := ownership.order_of_parcel(connection, scope, number):
+                    references.append(Reference(order.id, number))
+        return list(dict.fromkeys(references))
+
+    def _reports(
+        self, connection: Connection, found: list[Order], language: str | None
+    ) -> list[OrderReport]:
+        ids = [order.id for order in found]
+        history, ages = action_queries.on_orders(connection, ids), self._ages(connection, ids)
+        return [
+            self._report(each, history, language).but(as_of=ages.get(each.id)) for each in found
+        ]
+
+    def _ages(self, connection: Connection, order_ids: list[str]) -> dict[str, datetime]:
+        """When the shop last sent each of those orders that it has not sent for too long."""
+        limit, now = timedelta(hours=self._config.orders.stale_after_hours), self._clock()
+        heard = shop_queries.heard_at(connection, order_ids) if limit else {}
+        return {order_id: at for order_id, at in heard.items() if now - at > limit}
+
+    def _report(
+        self, shop_order: Order, history: list[Action], language: str | None
+    ) -> OrderReport:
+        standing = Standing.of(shop_order, history)
+        wording = Wording(self._config.shop, language)
+        requests = tuple(
+            Progress(
+                action_id=action.id,
+                kind=action.kind,
+                status=action.stage,
+                moves_money=bool(action.plan.movements),
+                outcome=wording.say("outcome.overtaken", order=shop_order.id)
+                if action.kind == "cancel_order" and action.applied_at and standing.overtook(action)
+                else outcome(action, self._config.rules, wording),
+            )
+            for action in map(standing.payable, history)
+            if action.order_id == shop_order.id
+            and action.confirmed_at
+            and not isinstance(action.request, STAFF_REQUESTS)
+        )
+        order = standing.order
+        return OrderReport(
+            **dict(order),
+            paid=order.net_paid + order.pending_refunds,
+            refunded=standing.refunded([each for each in order.payments if not each.is_pending]),
+            owed=standing.owed,
+            requests=requests,
+        )
+
+
+def _find(connection: Connection, caller: Caller, order_id: str, now: datetime) -> Order:
+    shop_order = ownership.order(connection, ownership.open_to(caller, now), order_id)
+    if shop_order is None:
+        raise NotFound("order", order_id)
+    return shop_order
