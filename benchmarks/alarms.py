@@ -27,7 +27,7 @@ from shopclerk.agent.understanding.routing.cache import ArrayCache
 from shopclerk.agent.understanding.routing.classifier import embed_examples
 from shopclerk.agent.understanding.routing.examples import load_examples
 from shopclerk.agent.understanding.routing.normalise import as_sentence, normalize
-from shopclerk.models.hand_offs import Cause
+from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.intent import Topic
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector
@@ -119,7 +119,7 @@ def count(outcomes: Iterable[bool]) -> str:
 
 def print_recall(readings: dict[Case, str]) -> None:
     groups: dict[str, list[Case]] = {}
-    for label in (*Cause, NONE, TOPIC):
+    for label in (*HandOffCause, NONE, TOPIC):
         if cases := [case for case in readings if case.label.startswith(label)]:
             groups[label] = cases
     rows = {}

@@ -18,14 +18,14 @@ from typing import Any
 
 from loguru import logger
 
-from shopclerk.agent.analyst.analyst import Finding
-from shopclerk.agent.analyst.routing import Route
+from shopclerk.agent.analyst.analyst import AnalystAnswer
+from shopclerk.agent.analyst.routing import AnalystRoute
 from shopclerk.agent.analyst.tables import tables_of
-from shopclerk.analytics.building import Options
+from shopclerk.analytics.building import BuildOptions
 from shopclerk.analytics.snapshot import Snapshot
 from shopclerk.models.caller import Caller
 from shopclerk.settings import Settings
-from shopclerk.wiring import Clerk, assemble
+from shopclerk.wiring import Application, build_application
 
 HERE = Path(__file__).parent
 NOW = datetime(2026, 6, 17, 12, tzinfo=UTC)
@@ -60,7 +60,7 @@ def write_export(file: Path, export: Mapping[str, Any]) -> None:
         writer.writerows([cell(k, row) for k in export["columns"].values()] for row in range(ROWS))
 
 
-def verdict(case: Mapping[str, Any], finding: Finding, snapshot: Snapshot) -> str:
+def verdict(case: Mapping[str, Any], finding: AnalystAnswer, snapshot: Snapshot) -> str:
     """A miss is `flagged` when the answer owns up to it or declines, and else `wrong`."""
 
     def truth(query: str) -> list[tuple[Any, ...]]:
@@ -81,19 +81,21 @@ def verdict(case: Mapping[str, Any], finding: Finding, snapshot: Snapshot) -> st
         wanted, tables = truth(case["rows"]), tables_of(finding.steps)
         found = {tuple(row[: len(wanted[0])]) for table in tables for row in table.rows}
         is_right = found == set(wanted)
-    owns_up = warns or finding.route not in (Route.STRUCTURED, Route.OPEN_ENDED)
+    owns_up = warns or finding.route not in (AnalystRoute.STRUCTURED, AnalystRoute.OPEN_ENDED)
     return "right" if is_right else "flagged" if owns_up else "wrong"
 
 
-async def ask(clerk: Clerk, dataset: str, question: str, session: str | None = None) -> Finding:
-    conversation = clerk.services.conversations.start(USER, session)
-    return await clerk.analyst.respond(USER, conversation.id, question, dataset=dataset)
+async def ask(
+    application: Application, dataset: str, question: str, session: str | None = None
+) -> AnalystAnswer:
+    conversation = application.services.conversations.start(USER, session)
+    return await application.analyst.respond(USER, conversation.id, question, dataset=dataset)
 
 
-async def answers(clerk: Clerk, _data: Path) -> None:
+async def answers(application: Application, _data: Path) -> None:
     for name, export in read("exports").items():
-        write_export(file := clerk.home / f"{name}.csv", export)
-        clerk.services.datasets.add(USER, str(file), name, Options())
+        write_export(file := application.home / f"{name}.csv", export)
+        application.services.datasets.add(USER, str(file), name, BuildOptions())
     for batch in ("first", "second", "third"):
         verdicts: Counter[str] = Counter()
         for name, cases in read(batch).items():
@@ -101,8 +103,8 @@ async def answers(clerk: Clerk, _data: Path) -> None:
                 if "ask" in case:
                     session = str(random.random())
                 question = case.get("ask") or case["then"]
-                finding = await ask(clerk, name, question, session)
-                result = verdict(case, finding, clerk.services.datasets.open(USER, name))
+                finding = await ask(application, name, question, session)
+                result = verdict(case, finding, application.services.datasets.open(USER, name))
                 verdicts[result] += 1
                 if result != "right":
                     print(f"  {result}: {question}\n    {' '.join(finding.text.split())[:300]}")
@@ -114,27 +116,30 @@ def off_topic(data: Path) -> list[str]:
         return [row["text"] for row in csv.DictReader(stream)]
 
 
-def add_public(clerk: Clerk, data: Path) -> None:
-    for name in PUBLIC.keys() - set(clerk.services.datasets.names(USER)):
-        clerk.services.datasets.add(USER, str(data / PUBLIC[name]), name, Options())
+def add_public(application: Application, data: Path) -> None:
+    for name in PUBLIC.keys() - set(application.services.datasets.names(USER)):
+        application.services.datasets.add(USER, str(data / PUBLIC[name]), name, BuildOptions())
 
 
-async def scope(clerk: Clerk, data: Path) -> None:
-    add_public(clerk, data)
+async def scope(application: Application, data: Path) -> None:
+    add_public(application, data)
     requests = off_topic(data)[::4]
-    routes = Counter([(await ask(clerk, "tickets", request)).route for request in requests])
-    about_data = routes[Route.STRUCTURED] + routes[Route.OPEN_ENDED]
+    routes = Counter([(await ask(application, "tickets", request)).route for request in requests])
+    about_data = routes[AnalystRoute.STRUCTURED] + routes[AnalystRoute.OPEN_ENDED]
     print(f"{len(requests)} off-topic requests: {about_data} would reach the model, ", end="")
-    print(f"{routes[Route.OUT_OF_SCOPE]} are declined")
+    print(f"{routes[AnalystRoute.OUT_OF_SCOPE]} are declined")
 
 
-async def search(clerk: Clerk, data: Path) -> None:
-    add_public(clerk, data)
+async def search(application: Application, data: Path) -> None:
+    add_public(application, data)
     for name, topics in read("topics").items():
-        snapshot = clerk.services.datasets.open(USER, name)
-        clerk.services.analysis.index(USER, snapshot, lambda _share: None)
+        snapshot = application.services.datasets.open(USER, name)
+        application.services.dataset_search.index(USER, snapshot, lambda _share: None)
         for kind, queries in (("on topic", topics), ("off topic", off_topic(data)[::8])):
-            found = (clerk.services.analysis.search(USER, snapshot, query, 1) for query in queries)
+            found = (
+                application.services.dataset_search.search(USER, snapshot, query, 1)
+                for query in queries
+            )
             print(f"{name}, {kind}: {sum(bool(f.hits) for f in found)} of {len(queries)} find any")
 
 
@@ -147,10 +152,12 @@ def main() -> None:
     options = parser.parse_args()
     logger.remove()
     with TemporaryDirectory() as scratch:
-        clerk = assemble(Settings(home=options.home or Path(scratch)), clock=lambda: NOW)
+        application = build_application(
+            Settings(home=options.home or Path(scratch)), clock=lambda: NOW
+        )
         for name in [options.only] if options.only else parts:
-            asyncio.run(parts[name](clerk, options.data))
-        asyncio.run(clerk.close())
+            asyncio.run(parts[name](application, options.data))
+        asyncio.run(application.close())
 
 
 if __name__ == "__main__":

@@ -56,19 +56,19 @@ def peak_megabytes() -> float:
     return sum(int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) for status in statuses) / 1024
 
 
-def open_clerk(home: Path) -> Any:
+def open_application(home: Path) -> Any:
     from shopclerk.settings import Settings
-    from shopclerk.wiring import assemble
+    from shopclerk.wiring import build_application
 
-    return assemble(Settings(home=home))
+    return build_application(Settings(home=home))
 
 
 def add(file: Path) -> tuple[float, float]:
-    from shopclerk.analytics.building import Options
+    from shopclerk.analytics.building import BuildOptions
     from shopclerk.models.caller import Caller
 
-    datasets, start = open_clerk(file.parent / "home").services.datasets, time.perf_counter()
-    datasets.add(Caller.admin("benchmark"), str(file), "rows", Options())
+    datasets, start = open_application(file.parent / "home").services.datasets, time.perf_counter()
+    datasets.add(Caller.admin("benchmark"), str(file), "rows", BuildOptions())
     return time.perf_counter() - start, peak_megabytes()
 
 
@@ -77,7 +77,7 @@ def with_tools(file: Path) -> tuple[Answers, float]:
     from shopclerk.tools import analyst
     from shopclerk.tools.definition import Call
 
-    call = Call(open_clerk(file.parent / "home").services, Caller.staff("benchmark"))
+    call = Call(open_application(file.parent / "home").services, Caller.staff("benchmark"))
 
     def query(sql: str) -> Any:
         return analyst.query_tickets.run(call, {"sql": sql}).rows

@@ -25,7 +25,12 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from shopclerk.agent.memory.extraction import answer_length_of, language_of, may_hold_facts, notice
+from shopclerk.agent.memory.extraction import (
+    answer_length_of,
+    extract_facts,
+    language_of,
+    may_hold_facts,
+)
 from shopclerk.llm.endpoint import Endpoint
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
@@ -146,7 +151,7 @@ def by_language(name: str, cases: Sequence[Case]) -> dict[str, Sequence[Case]]:
 
 def print_mistakes(cases: Iterable[Case]) -> None:
     for case in cases:
-        if (found := facts_of(notice(case.text))) != case.facts:
+        if (found := facts_of(extract_facts(case.text))) != case.facts:
             print(f"{case.text}\n    wanted {dict(case.facts)}, found {dict(found)}")
         if case.holds_any_fact and not may_hold_facts(case.text):
             print(f"{case.text}\n    stopped by the gate")
@@ -154,7 +159,7 @@ def print_mistakes(cases: Iterable[Case]) -> None:
 
 def milliseconds(text: str) -> float:
     start = time.perf_counter()
-    notice(text)
+    extract_facts(text)
     return (time.perf_counter() - start) * 1000
 
 
@@ -167,7 +172,7 @@ def main() -> None:
     cases = list(read_cases())
     tuning = [case for case in cases if case.part == "tuning"]
     unseen = [case for case in cases if case.part != "tuning"]
-    noticed = {case: facts_of(notice(case.text)) for case in cases}
+    noticed = {case: facts_of(extract_facts(case.text)) for case in cases}
     if options.mistakes:
         print_mistakes(tuning)
     elif options.with_model:

@@ -25,16 +25,16 @@ from loguru import logger
 
 from shopclerk.agent.reply_check import ReplyCheck
 from shopclerk.agent.turn import Turn
-from shopclerk.agent.understanding.message import Text
+from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversations import Conversation, Dialogue, Message, Workings
+from shopclerk.models.conversations import Conversation, Dialogue, Message, ReplyDetails
 from shopclerk.models.errors import NotFound
 from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.services.container import Services
 from shopclerk.settings import Settings
 from shopclerk.tools import AGENT_TOOLS
 from shopclerk.tools.definition import Call
-from shopclerk.wiring import assemble
+from shopclerk.wiring import build_application
 
 DATA = Path(__file__).parent / "reply_check_data"
 LANGUAGES = ("en", "zh", "de", "fr")
@@ -62,7 +62,7 @@ def played(services: Services, scene: dict[str, Any], language: str, calls: str)
     caller = Caller.customer(scene["customer"])
     turn = Turn(
         call=Call(services, caller, language),
-        text=Text(scene["message"], language),
+        text=ParsedMessage(scene["message"], language),
         address=None,
         route=Route(topic=Topic.UNCLEAR, confidence=0),
         dialogue=Dialogue(),
@@ -83,7 +83,7 @@ def played(services: Services, scene: dict[str, Any], language: str, calls: str)
 
 def turn_of(services: Services, scene: dict[str, Any], language: str) -> Turn:
     earlier, turn = (played(services, scene, language, calls) for calls in ("earlier", "calls"))
-    workings = Workings(intent=Intent.UNCLEAR, used_tools=tuple(earlier.steps))
+    workings = ReplyDetails(intent=Intent.UNCLEAR, used_tools=tuple(earlier.steps))
     turn.history = [Message(id=1, role="assistant", text="", created_at=NOW, workings=workings)]
     turn.dialogue = Dialogue(order_id=earlier.order_in_focus)
     return turn
@@ -125,10 +125,10 @@ def main() -> None:
     logger.remove()
 
     with tempfile.TemporaryDirectory() as home:
-        clerk = assemble(Settings(home=Path(home)), demo=True, clock=lambda: NOW)
-        clerk.services.knowledge.warm()
-        rows = list(verdicts(clerk.services, part))
-        clerk.database.close()
+        application = build_application(Settings(home=Path(home)), demo=True, clock=lambda: NOW)
+        application.services.knowledge.warm()
+        rows = list(verdicts(application.services, part))
+        application.database.close()
 
     in_reach = [row for row in rows if row.is_honest or row.kind not in OUT_OF_REACH]
     print_table("Set", rows, lambda _: part)

@@ -13,7 +13,7 @@ from shopclerk.app import build_app
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.settings import Settings
-from shopclerk.wiring import LocalModels, assemble
+from shopclerk.wiring import LocalModels, build_application
 from tests.support import reuse
 from tests.support.receivers import WEBHOOK_SECRET, Backend, Mailbox
 from tests.support.scripted_model import KEY, ScriptedModel
@@ -93,9 +93,9 @@ def clock():
 @pytest.fixture(scope="session")
 def seeded_demo(tmp_path_factory, models):
     home = tmp_path_factory.mktemp("seeded")
-    clerk = assemble(Settings(home=home), demo=True, models=models)
-    clerk.warm()
-    clerk.database.close()
+    application = build_application(Settings(home=home), demo=True, models=models)
+    application.warm()
+    application.database.close()
     return home / "demo"
 
 
@@ -112,11 +112,15 @@ def start(tmp_path, databases, seeded_demo, models, clock):
                 "identity_secret": SECRET,
                 "rate_limit": "999/second",
             }
-            clerk = assemble(Settings(**defaults | settings), demo=demo, clock=clock, models=models)
+            application = build_application(
+                Settings(**defaults | settings), demo=demo, clock=clock, models=models
+            )
             own = stack.enter_context(ExitStack())
-            url = own.enter_context(served(build_app(clerk)))
+            url = own.enter_context(served(build_app(application)))
             http = own.enter_context(client_of(url))
-            return Running(clerk, url, http, own.close, databases.environment(clerk.home))
+            return Running(
+                application, url, http, own.close, databases.environment(application.home)
+            )
 
         yield start
 
@@ -156,9 +160,11 @@ def open_shop(tmp_path, models, clock):
                 f'[shop]\nname = "Test Shop"\n{shop}\n[rules]\napplied_by = "{applied_by}"\n{rules}'
             )
             (home / "shop.toml").write_text(toml, encoding="utf-8")
-            clerk = assemble(Settings(home=home, **settings), clock=clock, models=models)
-            stack.callback(clerk.database.close)
-            small_shop = SmallShop(clerk)
+            application = build_application(
+                Settings(home=home, **settings), clock=clock, models=models
+            )
+            stack.callback(application.database.close)
+            small_shop = SmallShop(application)
             small_shop.push(*orders, customers=CUSTOMERS, products=PRODUCTS)
             return small_shop
 

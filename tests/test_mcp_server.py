@@ -37,8 +37,8 @@ async def connect(shop, transport="http", token=None, **options):
                 command=sys.executable,
                 args=["-m", "shopclerk", "mcp", "--demo"],
                 env={
-                    "SHOPCLERK_HOME": str(shop.clerk.settings.home),
-                    "SHOPCLERK_CACHE": str(shop.clerk.settings.cache),
+                    "SHOPCLERK_HOME": str(shop.application.settings.home),
+                    "SHOPCLERK_CACHE": str(shop.application.settings.cache),
                     **shop.environment,
                 },
             )

@@ -9,7 +9,7 @@ import httpx
 from loguru import logger
 
 from shopclerk.settings import Settings, revealed
-from shopclerk.wiring import Clerk, LocalModels, assemble
+from shopclerk.wiring import Application, LocalModels, build_application
 from tests.support.process import ServerProcess
 from tests.support.shops import Running
 
@@ -22,26 +22,28 @@ def local_models() -> LocalModels:
 
 @contextmanager
 def filled(
-    home: Path, fill: Callable[[Clerk], None], database_url: str | None = None
-) -> Iterator[Clerk]:
+    home: Path, fill: Callable[[Application], None], database_url: str | None = None
+) -> Iterator[Application]:
     logger.disable("shopclerk")
     mark = home / "filled"
     if home.exists() and not mark.exists():
         raise SystemExit(f"{home} is only half filled. Remove it, and its schema if it has one.")
     settings = Settings(home=home.resolve(), database_url=database_url, _env_file=None)
-    clerk = assemble(settings, models=local_models())
-    with closing(clerk.database):
+    application = build_application(settings, models=local_models())
+    with closing(application.database):
         if not mark.exists():
-            fill(clerk)
+            fill(application)
             mark.touch()
-        yield clerk
+        yield application
 
 
 @contextmanager
-def serving(clerk: Clerk) -> Iterator[tuple[Running, int]]:
+def serving(application: Application) -> Iterator[tuple[Running, int]]:
     """With the id of the server's process."""
     with (
-        ServerProcess(clerk.home, database_url=revealed(clerk.settings.database_url)) as server,
+        ServerProcess(
+            application.home, database_url=revealed(application.settings.database_url)
+        ) as server,
         httpx.Client(base_url=server.url, timeout=600) as http,
     ):
-        yield Running(clerk, server.url, http), server.process.pid
+        yield Running(application, server.url, http), server.process.pid

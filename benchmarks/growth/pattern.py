@@ -21,7 +21,7 @@ from shopclerk.models.tickets import TicketChange, TicketFilter
 from shopclerk.models.value import utc_now
 from shopclerk.services.conversations import conversation_queries
 from shopclerk.settings import DATA, Settings
-from shopclerk.wiring import DATABASE_FILE, Clerk, LocalModels, assemble
+from shopclerk.wiring import DATABASE_FILE, Application, LocalModels, build_application
 from tests.support.desk import PASSWORD
 from tests.support.serving import served
 from tests.support.shops import SECRET, Clock, Running
@@ -74,42 +74,46 @@ class Pattern(NamedTuple):
     settled: Rows
 
 
-def open_shop(clerk: Clerk) -> None:
+def open_shop(application: Application) -> None:
     """Adds what a shop has only once."""
     for file in sorted((DATA / "policies").glob("*.md")):
-        clerk.services.knowledge.add(file.name, file.read_text("utf-8"))
-    clerk.services.staff.add(ADMIN, PASSWORD, is_admin=True)
-    SmallShop(clerk).push(products=PRODUCTS, customers=[_customer(WHOLESALER, "Wholesale Ltd")])
+        application.services.knowledge.add(file.name, file.read_text("utf-8"))
+    application.services.staff.add(ADMIN, PASSWORD, is_admin=True)
+    SmallShop(application).push(
+        products=PRODUCTS, customers=[_customer(WHOLESALER, "Wholesale Ltd")]
+    )
     owner, now = Caller.customer(WHOLESALER).owner, utc_now()
     endless = Conversation(id=LONG_CONVERSATION, owner=owner, started_at=now, updated_at=now)
-    with clerk.database.write() as connection:
+    with application.database.write() as connection:
         conversation_queries.add(connection, endless.but(title="Where is my order?"))
 
 
 def live_through(home: Path, models: LocalModels) -> Pattern:
     clock = Clock()
     settings = Settings(home=home, identity_secret=SECRET, rate_limit="999/second", _env_file=None)
-    clerk = assemble(settings, clock=clock, models=models)
-    open_shop(clerk)
+    application = build_application(settings, clock=clock, models=models)
+    open_shop(application)
     orders = [_order(place) for place in range(SIZE)]
     customers = [
         _customer(f"C{NUMBER}{place:02}", f"{GIVEN_NAMES[place % len(GIVEN_NAMES)]} {SURNAME}")
         for place in range(CUSTOMERS)
     ]
-    SmallShop(clerk).push(*orders, customers=customers)
-    with served(build_app(clerk)) as url, httpx.Client(base_url=url, timeout=600) as http:
-        _talk(Running(clerk, url, http), orders)
-    with clerk.database.write() as connection:
-        clerk.services.alerts.tell(connection, NUMBER, "example", orders[0]["id"], "Look at this")
+    SmallShop(application).push(*orders, customers=customers)
+    with served(build_app(application)) as url, httpx.Client(base_url=url, timeout=600) as http:
+        _talk(Running(application, url, http), orders)
+    with application.database.write() as connection:
+        application.services.alerts.tell(
+            connection, NUMBER, "example", orders[0]["id"], "Look at this"
+        )
 
     def rows() -> Rows:
         clock.advance(minutes=1)
-        clerk.services.inbox.index_messages()
+        application.services.inbox.index_messages()
         return _rows(home / DATABASE_FILE)
 
-    with closing(clerk.database):
+    with closing(application.database):
         waiting = rows()
-        _settle(clerk)
+        _settle(application)
         return Pattern(waiting, rows())
 
 
@@ -147,22 +151,24 @@ def _talk(shop: Running, orders: list[dict[str, Any]]) -> None:
     chat.say(f"Where is order {orders[-1]['id']}?")
 
 
-def _settle(clerk: Clerk) -> None:
-    services = clerk.services
+def _settle(application: Application) -> None:
+    services = application.services
     for queue, decide in (
-        (Queue.APPROVE, lambda id_: services.decisions.approve(STAFF, id_, "", None)),
-        (Queue.CARRY_OUT, lambda id_: services.decisions.mark_done(STAFF, id_, "")),
-        (Queue.RECEIVE, lambda id_: services.decisions.receive(STAFF, id_, None, ZERO, "")),
-        (Queue.CARRY_OUT, lambda id_: services.decisions.mark_done(STAFF, id_, "")),
+        (Queue.APPROVE, lambda id_: services.action_review.approve(STAFF, id_, "", None)),
+        (Queue.CARRY_OUT, lambda id_: services.action_review.mark_done(STAFF, id_, "")),
+        (Queue.RECEIVE, lambda id_: services.action_review.receive(STAFF, id_, None, ZERO, "")),
+        (Queue.CARRY_OUT, lambda id_: services.action_review.mark_done(STAFF, id_, "")),
     ):
-        for action in services.worklist.queue(STAFF, queue, "", SIZE, 0):
+        for action in services.action_queues.queue(STAFF, queue, "", SIZE, 0):
             decide(action.id)
     for entry in services.inbox.page(STAFF, InboxFilter(), SIZE, 0).conversations:
-        services.attendance.reply(STAFF, entry.conversation_id, "I have asked the carrier for you.")
-        services.attendance.resolve(STAFF, entry.conversation_id)
+        services.staff_replies.reply(
+            STAFF, entry.conversation_id, "I have asked the carrier for you."
+        )
+        services.staff_replies.resolve(STAFF, entry.conversation_id)
     for ticket in services.tickets.find(STAFF, TicketFilter(), SIZE, 0):
         resolved = TicketChange(status="resolved", assignee=ADMIN)
-        services.attendance.update_ticket(STAFF, ticket.id, resolved)
+        services.staff_replies.update_ticket(STAFF, ticket.id, resolved)
     for alert in services.alerts.open(STAFF):
         services.alerts.dismiss(STAFF, alert.id)
 

@@ -25,7 +25,7 @@ from shopclerk.models.knowledge import Embedding, Excerpt
 from shopclerk.models.value import utc_now
 from shopclerk.rag.encoding import STORED, unpack
 from shopclerk.services.knowledge import document_queries
-from shopclerk.wiring import Clerk
+from shopclerk.wiring import Application
 from tests.support.desk import Desk
 from tests.support.shops import Running
 
@@ -48,11 +48,11 @@ def vocabulary(language: str) -> np.ndarray:
     return np.char.add(words, " ")
 
 
-def fill(clerk: Clerk, size: int) -> None:
+def fill(application: Application, size: int) -> None:
     """The demo's policies, and made-up passages whose vectors are theirs with noise added."""
-    open_shop(clerk)
-    knowledge, random = clerk.services.knowledge, np.random.default_rng(0)
-    with clerk.database.read() as connection:
+    open_shop(application)
+    knowledge, random = application.services.knowledge, np.random.default_rng(0)
+    with application.database.read() as connection:
         real = [
             p
             for d in knowledge.documents()
@@ -72,7 +72,7 @@ def fill(clerk: Clerk, size: int) -> None:
         embedding = Embedding(name, near(vector), near(english) if language == "en" else None)
         return Excerpt("Title", "".join(words[language][ranks].tolist())), language, embedding
 
-    with clerk.database.write() as connection:
+    with application.database.write() as connection:
         for number, first in enumerate(range(len(real), size, PASSAGES_EACH)):
             language = MIX[number % len(MIX)]
             contents = [passage(language) for _ in range(min(PASSAGES_EACH, size - first))]
@@ -81,8 +81,8 @@ def fill(clerk: Clerk, size: int) -> None:
     print(f"Indexed {size:,} passages in {milliseconds(knowledge.warm) / 1000:.1f} s", flush=True)
 
 
-def searches(clerk: Clerk) -> dict[str, float]:
-    knowledge, figures = clerk.services.knowledge, {}
+def searches(application: Application) -> dict[str, float]:
+    knowledge, figures = application.services.knowledge, {}
     knowledge.warm()
     for language, name in NAMES.items():
         times = [milliseconds(partial(knowledge.search, q)) for q in questions_in(language) * 2]
@@ -92,7 +92,7 @@ def searches(clerk: Clerk) -> dict[str, float]:
 
 
 def changes(shop: Running) -> dict[str, float]:
-    desk, knowledge = Desk(shop.http), shop.clerk.services.knowledge
+    desk, knowledge = Desk(shop.http), shop.application.services.knowledge
     desk.sign_in(ADMIN)
 
     def turn() -> float:
@@ -128,9 +128,9 @@ def changes(shop: Running) -> dict[str, float]:
 
 
 def measure(folder: Path, size: int) -> dict[str, float]:
-    with filled(folder / f"passages-{size}", partial(fill, size=size)) as clerk:
-        figures, began = searches(clerk), time.monotonic()
-        with serving(clerk) as (shop, process_id):
+    with filled(folder / f"passages-{size}", partial(fill, size=size)) as application:
+        figures, began = searches(application), time.monotonic()
+        with serving(application) as (shop, process_id):
             figures["The server's start, s"] = time.monotonic() - began
             figures["Its memory, MB"] = resident_megabytes(process_id)
             figures |= changes(shop)

@@ -25,7 +25,7 @@ from shopclerk.db.copying import row_counts
 from shopclerk.db.database import Database
 from shopclerk.models.datasets import LIVE
 from shopclerk.services.reports.overview import RECOUNTED_AT_ONCE
-from shopclerk.wiring import Clerk
+from shopclerk.wiring import Application
 from tests.support.shops import Running
 from tests.support.small_shop import STAFF
 
@@ -38,23 +38,23 @@ def lived_pattern() -> pattern.Pattern:
         return pattern.live_through(Path(home), local_models())
 
 
-def fill(clerk: Clerk, size: int) -> None:
+def fill(application: Application, size: int) -> None:
     began, count = time.monotonic(), size // pattern.SIZE
     waiting, settled = lived_pattern()
-    pattern.open_shop(clerk)
+    pattern.open_shop(application)
     copies = [
         Copy(place, DAYS - place * DAYS // count, settled if place % WAITING_ONE_IN else waiting)
         for place in range(count)
     ]
-    add_copies(clerk.database, copies)
-    add_tallies(clerk.database)
-    with clerk.database.write() as connection:
+    add_copies(application.database, copies)
+    add_tallies(application.database)
+    with application.database.write() as connection:
         if connection.dialect.name == "postgresql":
             connection.exec_driver_sql("ANALYZE")  # As autovacuum would have by now.
         print(f"Filled in {time.monotonic() - began:.0f} s: {row_counts(connection)}", flush=True)
     for _ in range(0, DAYS, RECOUNTED_AT_ONCE):
-        clerk.services.overviews.recount()
-    copying = milliseconds(lambda: clerk.services.datasets.open(STAFF, LIVE))
+        application.services.overviews.recount()
+    copying = milliseconds(lambda: application.services.datasets.open(STAFF, LIVE))
     print(f"The analyst's copy of it took {copying / 1000:.1f} s", flush=True)
 
 
@@ -69,7 +69,10 @@ def in_own_schema(database_url: str, schema: str) -> str:
 def shop_of(size: int, folder: Path, database_url: str | None) -> Iterator[tuple[Running, int]]:
     home = folder / f"{'postgresql' if database_url else 'sqlite'}-{size}"
     database_url = database_url and in_own_schema(database_url, f"growth_{size}")
-    with filled(home, partial(fill, size=size), database_url) as clerk, serving(clerk) as served:
+    with (
+        filled(home, partial(fill, size=size), database_url) as application,
+        serving(application) as served,
+    ):
         yield served
 
 

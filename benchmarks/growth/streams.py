@@ -29,7 +29,7 @@ REPLIES = 10
 def follow(shop: Running, stack: ExitStack) -> tuple[str, socket.socket]:
     """A new customer's conversation, and a connection that carries its events."""
     customer_id = f"follower-{secrets.token_hex(6)}"
-    conversation_id = shop.clerk.services.conversations.start(Caller.customer(customer_id)).id
+    conversation_id = shop.application.services.conversations.start(Caller.customer(customer_id)).id
     address = shop.http.base_url
     stream = stack.enter_context(socket.create_connection((address.host, address.port), 600))
     stream.sendall(

@@ -47,11 +47,11 @@ class Visitor:
 
     def pages(self) -> dict[str, dict[str, Visit]]:
         """By the part of the desk."""
-        services = self.shop.clerk.services
+        services = self.shop.application.services
         Desk(self.shop.http).sign_in(ADMIN)
         talk = services.inbox.page(STAFF, InboxFilter(view=View.ALL, search=ORDER), 1, 0)
         [ticket] = services.tickets.find(STAFF, TicketFilter(search=f"{NUMBER}72"), 1, 0)
-        [action] = services.worklist.on_order(STAFF, f"{NUMBER}70")
+        [action] = services.action_queues.on_order(STAFF, f"{NUMBER}70")
         inbox, tickets = "inbox?view=all", "tickets?view=all"
         pages = {
             "Inbox": ["inbox", "inbox?view=waiting", "inbox?view=mine", inbox, f"{inbox}&page=2"],
@@ -110,12 +110,12 @@ class Visitor:
         }
 
     def chores(self) -> dict[str, Visit]:
-        clerk, services = self.shop.clerk, self.shop.clerk.services
+        application, services = self.shop.application, self.shop.application.services
         return {
             "`/metrics`": partial(self._get, "/metrics", bearer(self.shop.key("staff"))),
-            "The minute's sweep": lambda: partial(sweep, clerk.database, services),
+            "The minute's sweep": lambda: partial(sweep, application.database, services),
             "Its look for what is overdue": lambda: partial(
-                tell_overdue, clerk.database, services.alerts, services.config, services.clock
+                tell_overdue, application.database, services.alerts, services.config, services.clock
             ),
         }
 
@@ -131,7 +131,9 @@ class Visitor:
 
     def _cancel(self) -> Callable[[], object]:
         customer_id, order_id = f"C{NUMBER}08", str(secrets.randbelow(10**11) + 10**11)
-        SmallShop(self.shop.clerk).push(order("pending", id=order_id, customer_id=customer_id))
+        SmallShop(self.shop.application).push(
+            order("pending", id=order_id, customer_id=customer_id)
+        )
         chat = self.shop.chat(customer_id)
 
         def cancel() -> None:

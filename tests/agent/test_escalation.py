@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.hand_offs import PERSON, Staff, notices
+from tests.support.hand_offs import PERSON, Staff, notifier
 from tests.support.scripted_model import Fail, Say, call
 from tests.support.serving import eventually
 from tests.support.shops import tools_used
@@ -48,7 +48,7 @@ def test_asking_again_makes_no_second_notice_hand_off_or_ticket(demo):
 
     thread = Staff(demo).thread(chat)
     assert again["escalated"]
-    assert len(notices(chat)) == 1
+    assert len(notifier(chat)) == 1
     assert thread["hand_off"]["id"] == first["hand_off"]["id"]
     assert (thread["ticket"]["id"], len(thread["ticket"]["timeline"])) == (first["ticket"]["id"], 2)
 
@@ -64,7 +64,7 @@ def test_waiting_customer_can_still_ask_for_an_order_and_add_details(demo):
     assert tools_used(status) == ["query_order_status"]
     assert all("called already" in each["reply"] for each in details)
     assert details[-1]["refusal"] == "return_window_days"
-    assert len(notices(chat)) == 1
+    assert len(notifier(chat)) == 1
 
 
 def test_angry_question_gets_its_answer_as_well(demo):
@@ -177,7 +177,7 @@ def test_models_promise_of_a_person_is_kept_with_one_notice(start_with_model, mo
     first, second = chat.say("Where is order 45231?"), chat.say("Where is order 45231?")
 
     assert (first["escalated"], first["message"], second["escalated"]) == (True, "success", True)
-    assert [each["text"] for each in notices(chat)] == [first["reply"]]
+    assert [each["text"] for each in notifier(chat)] == [first["reply"]]
     assert Staff(shop).thread(chat)["hand_off"]["cause"] == "referred"
 
 

@@ -6,7 +6,7 @@ from tests.support.questioning import Questioning
 @pytest.fixture
 def shop(open_shop):
     """With no data set yet."""
-    return Questioning(open_shop().clerk)
+    return Questioning(open_shop().application)
 
 
 @pytest.fixture

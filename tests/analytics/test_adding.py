@@ -231,7 +231,7 @@ def test_the_default_is_the_one_added_last_and_else_live(shop):
     shop.add(name="Second")
     shop.use("count_records", dataset="live")
     assert default() == "second"
-    shop.clerk.services.datasets.remove(DANA, "second")
+    shop.application.services.datasets.remove(DANA, "second")
     assert default() == "first"
     with pytest.raises(BadInput, match=r"no data set 'second'\. Use: first, live"):
         shop.use("count_records", dataset="second")

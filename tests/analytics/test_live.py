@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversations import Utterance
+from shopclerk.models.conversations import IncomingMessage
 from tests.support.questioning import DANA, Questioning
 
 ANN, STAFF = Caller.customer("ann"), Caller.admin("mia")
@@ -11,23 +11,23 @@ WORD = "zebrawood"
 
 
 def chat(shop, text, caller=ANN):
-    talk = shop.clerk.services.conversations.start(caller)
-    asyncio.run(shop.clerk.agent.respond(caller, talk.id, Utterance(message=text)))
+    talk = shop.application.services.conversations.start(caller)
+    asyncio.run(shop.application.agent.respond(caller, talk.id, IncomingMessage(message=text)))
     return talk.id
 
 
 def files_holding(shop, word):
-    files = (file for file in shop.clerk.home.rglob("*") if file.is_file())
+    files = (file for file in shop.application.home.rglob("*") if file.is_file())
     return [file.name for file in files if word.encode() in file.read_bytes()]
 
 
 def test_live_follows_the_shop_and_holds_no_address_note_or_analysts_talk(open_shop, database_url):
-    shop = Questioning(open_shop(database_url=database_url).clerk)
+    shop = Questioning(open_shop(database_url=database_url).application)
     assert shop.use("count_records").total == 0
 
     talk = chat(shop, "I want to talk to a person, write to ann@home.example")
-    shop.clerk.services.conversations.start(DANA)
-    shop.clerk.services.inbox.add_note(STAFF, talk, "Only for staff")
+    shop.application.services.conversations.start(DANA)
+    shop.application.services.inbox.add_note(STAFF, talk, "Only for staff")
     shop.ask("How many records are there?")
 
     assert shop.rows("SELECT kind, intent, outcome, hand_off_cause, status FROM tickets") == [
@@ -42,7 +42,7 @@ def test_live_follows_the_shop_and_holds_no_address_note_or_analysts_talk(open_s
 
 def test_a_fresh_copy_is_kept_until_it_is_a_minute_old(shop, clock):
     def version():
-        return shop.clerk.services.datasets.open(DANA).dataset.version
+        return shop.application.services.datasets.open(DANA).dataset.version
 
     first = version()
     assert version() == first
@@ -59,20 +59,20 @@ def test_an_erasure_in_another_process_leaves_the_text_in_no_file(shop, open_sho
     open_shop().services.privacy.erase(ANN)
 
     assert files_holding(shop, WORD) == []
-    assert not list(shop.clerk.home.rglob("*.vectors"))
+    assert not list(shop.application.home.rglob("*.vectors"))
     assert shop.use("search_tickets", query=f"{WORD} tables").passages == ()
 
 
 @pytest.mark.parametrize("by", ["deleting", "retention"])
 def test_a_removed_conversation_leaves_the_copy_and_the_answers_that_quoted_it(shop, clock, by):
-    conversations = shop.clerk.services.conversations
+    conversations = shop.application.services.conversations
     talk = chat(shop, f"Do you sell {WORD} tables?")
     clock.advance(days=10)
     shop.ask("How many conversations are there?", "Show me examples")
 
     conversations.delete(ANN, talk) if by == "deleting" else conversations.remove_idle(5)
 
-    assert not (shop.clerk.home / "datasets" / "live").exists()
+    assert not (shop.application.home / "datasets" / "live").exists()
     _, count, _, examples = conversations.messages(DANA, conversations.start(DANA, "talk").id, 9)
     assert count.text.startswith("1 of 1 records")
     assert (examples.workings, "Ask again" in examples.text) == (None, True)

@@ -72,7 +72,7 @@ def test_the_tools_are_for_staff_only_and_describe_every_parameter(shop):
 
 def test_an_mcp_client_gets_the_same_results_and_refusals(helpdesk):
     async def use(*calls):
-        server = build_mcp_server(helpdesk.clerk.services, Caller.staff("desktop"))
+        server = build_mcp_server(helpdesk.application.services, Caller.staff("desktop"))
         async with Client(server) as client:
             return [await client.call_tool(*each) for each in calls]
 
@@ -126,7 +126,7 @@ def test_a_mistake_in_sql_comes_back_with_a_hint_and_every_query_is_logged(helpd
     with pytest.raises(BadInput, match=r"categry.*category"):
         helpdesk.rows("SELECT categry FROM tickets")
 
-    lines = (helpdesk.clerk.home / "logs" / "audit.jsonl").read_text().splitlines()
+    lines = (helpdesk.application.home / "logs" / "audit.jsonl").read_text().splitlines()
     assert [(e["caller"], e["sql"], e["outcome"]) for e in map(json.loads, lines)] == [
         ("analyst:dana", "SELECT 1", "answered"),
         ("analyst:dana", "SELECT categry FROM tickets", "refused"),
@@ -153,7 +153,7 @@ def test_any_type_of_value_comes_back_as_json(helpdesk):
 
 
 def test_a_query_that_runs_on_is_stopped_and_the_next_one_works(open_shop):
-    shop = Questioning(open_shop(query_timeout=2).clerk)
+    shop = Questioning(open_shop(query_timeout=2).application)
 
     with pytest.raises(BadInput, match="may take 2 seconds"):
         shop.rows("SELECT sum(hash(range)) FROM range(1000000000000)")
@@ -202,7 +202,7 @@ def test_an_interrupted_index_goes_on_where_it_stopped(long_export):
 
     with pytest.raises(KeyboardInterrupt):
         long_export.index(on_progress=interrupt)
-    [file] = long_export.clerk.home.glob("datasets/help/*.vectors")
+    [file] = long_export.application.home.glob("datasets/help/*.vectors")
     file.write_bytes(file.read_bytes()[:-10])
     shares = []
     long_export.index(on_progress=shares.append)

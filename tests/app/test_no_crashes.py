@@ -21,7 +21,7 @@ AWKWARD_IN_JSON = [*AWKWARD, 10**30, "[" * 5000]
 
 def errors_of(shop):
     """Also counts what fails after a stream has begun, or inside a tool."""
-    totals = shop.clerk.services.meter.read(Caller.staff("test")).totals
+    totals = shop.application.services.meter.read(Caller.staff("test")).totals
     return [source for source in ("http", "tool") if Series(Measure.ERRORS, (source,)) in totals]
 
 

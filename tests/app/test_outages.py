@@ -129,8 +129,8 @@ def test_full_disk_gives_503_for_writes_until_there_is_room(open_shop, backend):
         resource.prlimit(pid, resource.RLIMIT_FSIZE, before)
 
     shop = open_shop(order("pending"))
-    with ServerProcess(shop.clerk.home, **backend.settings) as server:
+    with ServerProcess(shop.application.home, **backend.settings) as server:
         live_through(full(server.process.pid), shop, server.url, backend, can_read=True)
 
-    logs = (shop.clerk.home / "logs").glob("shopclerk_*.log")
+    logs = (shop.application.home / "logs").glob("shopclerk_*.log")
     assert any("'/health' 200" in file.read_text() for file in logs)

@@ -31,10 +31,12 @@ def shop(open_shop, start_with_model, mailbox, backend):
 @pytest.fixture
 def traces(shop, databases, model, mailbox, backend):
     def traces():
-        asyncio.run(shop.clerk.jobs.run_due())
+        asyncio.run(shop.application.jobs.run_due())
         sent = json.dumps([model.requests, model.json_requests, backend.calls])
         mailed = "".join(f"{each['Subject']}{each.get_content()}" for each in mailbox.letters)
-        return TRACES.findall(databases.stored_in(shop.clerk.home) + f"{sent}{mailed}".encode())
+        return TRACES.findall(
+            databases.stored_in(shop.application.home) + f"{sent}{mailed}".encode()
+        )
 
     return traces
 

@@ -18,7 +18,7 @@ def raising(error):
 
 @pytest.mark.parametrize(("error", "told"), FAILURES)
 def test_streamed_turn_that_fails_ends_with_an_error_event(demo, monkeypatch, error, told):
-    monkeypatch.setattr(demo.clerk.services.turns, "store", raising(error))
+    monkeypatch.setattr(demo.application.services.turns, "store", raising(error))
 
     *_, (event, data) = demo.chat().stream("Where is order 45231?")
 
@@ -32,7 +32,7 @@ def test_streamed_turn_that_fails_ends_with_an_error_event(demo, monkeypatch, er
 def test_conversations_events_end_with_an_error_event_too(demo, monkeypatch, error, told):
     chat = demo.chat()
     chat.say("Hello")
-    monkeypatch.setattr(demo.clerk.services.watch, "for_news", raising(error))
+    monkeypatch.setattr(demo.application.services.message_poller, "for_news", raising(error))
     path = f"/api/chat/session/{chat.conversation_id}/events"
 
     with demo.http.stream("GET", path, headers=chat.headers) as stream:
@@ -47,7 +47,7 @@ def test_revoked_key_hears_no_more_of_a_conversation(demo):
     path = f"/api/chat/session/{chat.conversation_id}/events"
 
     with demo.http.stream("GET", path, headers=bearer(key)) as stream:
-        demo.clerk.services.access.revoke_key(key)
+        demo.application.services.access.revoke_key(key)
         chat.say("Where is order 45231?")
         event, data = next(events_of(stream))
 

@@ -19,7 +19,7 @@ class Maria:
 
     def __init__(self, shop):
         self.http = shop.http
-        self.headers = bearer(shop.clerk.services.access.create_key("staff", name="Maria")[1])
+        self.headers = bearer(shop.application.services.access.create_key("staff", name="Maria")[1])
 
     def reply(self, text):
         self.post("reply", json={"text": text})

@@ -128,7 +128,7 @@ def test_markup_in_a_reply_is_shown_as_text(model, start_with_model, visit):
 
 def test_markup_in_a_document_is_shown_as_text(demo, chat):
     text = f"# Gift wrapping {IMAGE}\n\nWe offer gift wrapping for free. {IMAGE} {LINK}"
-    demo.clerk.services.knowledge.add("wrapping.md", text)
+    demo.application.services.knowledge.add("wrapping.md", text)
 
     chat.say("Do you offer gift wrapping?")
 

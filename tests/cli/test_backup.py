@@ -93,7 +93,7 @@ def test_restore_brings_back_every_row_and_file(
 
     assert (status, "orders 1," in out) == (0, True)
     with closing(Database(database_url or new_home / DATABASE)) as restored:
-        after, before = every_row(restored), every_row(backed_up.clerk.database)
+        after, before = every_row(restored), every_row(backed_up.application.database)
     # The restore notes itself in these two.
     for name in ("alerts", "marks"):
         assert set(after.pop(name)) > set(before.pop(name))
@@ -112,7 +112,7 @@ def test_live_shop_moves_between_databases_and_goes_on_counting(
     shop.services.knowledge.add("wrapping.md", "We offer gift wrapping for free.")
     shop.do("cancel_order", order_id="A1")
     live = start(demo=False, database_url=old_url, identity_secret=None)
-    signed_in = bearer(token_for("ann", live.clerk.services.access.identity_secret))
+    signed_in = bearer(token_for("ann", live.application.services.access.identity_secret))
     kept, deleted = (
         live.http.post("/api/chat", json={"message": "Hello"}, headers=signed_in).json()
         for _ in range(2)
@@ -163,7 +163,7 @@ def test_backup_of_a_busy_server_restores_to_one_moment(
     assert shopclerk("restore", file)[0] == 0
 
     moved = start(demo=False, home=new_home, database_url=database_url)
-    chat, restored = moved.chat("ann"), SmallShop(moved.clerk)
+    chat, restored = moved.chat("ann"), SmallShop(moved.application)
     for order_id, answer in before:
         chat.conversation_id = answer["conversation_id"]
         assert (chat.messages()[-1]["text"], restored.net(order_id)) == (answer["reply"], {})

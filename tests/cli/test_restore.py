@@ -5,16 +5,16 @@ import asyncio
 import pytest
 
 from shopclerk.models.caller import Caller, Role
-from shopclerk.models.hand_offs import Cause, Plea
+from shopclerk.models.hand_offs import HandOffCause, HandOffRequest
 from shopclerk.settings import Settings
-from shopclerk.wiring import assemble
+from shopclerk.wiring import build_application
 from tests.support.desk import PASSWORD
 from tests.support.small_shop import ANN, BOB, STAFF, SmallShop, item, order
 
 
 def run_jobs(shop):
     for _ in range(2):  # One job may write the mail that another sends.
-        asyncio.run(shop.clerk.jobs.run_due())
+        asyncio.run(shop.application.jobs.run_due())
 
 
 @pytest.fixture
@@ -42,9 +42,9 @@ def restore(shopclerk, configure, tmp_path, settings, clock, models, request):
         configure(home=home)
         status, out, _ = shopclerk("restore", file)
         assert status == 0
-        clerk = assemble(Settings(home=home, **settings), clock=clock, models=models)
-        request.addfinalizer(clerk.database.close)
-        return SmallShop(clerk), out
+        application = build_application(Settings(home=home, **settings), clock=clock, models=models)
+        request.addfinalizer(application.database.close)
+        return SmallShop(application), out
 
     return restore
 
@@ -74,10 +74,14 @@ def test_mail_and_webhooks_wait_until_staff_send_them(shop, restore, mailbox, ba
 def test_mail_that_was_yet_to_be_written_waits_too(shop, restore, mailbox, backend, clock):
     clock.advance(days=-2)
     talk = shop.services.conversations.start(ANN).id
-    shop.services.hand_offs.request(ANN, talk, Plea(cause=Cause.ASKED, reason="Help"))
-    shop.services.attendance.reply(STAFF, talk, "Here I am.")
     shop.services.hand_offs.request(
-        BOB, shop.services.conversations.start(BOB).id, Plea(cause=Cause.ASKED, reason="Help")
+        ANN, talk, HandOffRequest(cause=HandOffCause.ASKED, reason="Help")
+    )
+    shop.services.staff_replies.reply(STAFF, talk, "Here I am.")
+    shop.services.hand_offs.request(
+        BOB,
+        shop.services.conversations.start(BOB).id,
+        HandOffRequest(cause=HandOffCause.ASKED, reason="Help"),
     )
     shop.do("cancel_order")
     clock.advance(days=2)
@@ -89,7 +93,7 @@ def test_mail_that_was_yet_to_be_written_waits_too(shop, restore, mailbox, backe
     assert all(each in held for each in ("Here I am.", "needs a person", "Overdue: cancel order"))
     assert (mailbox.letters, backend.calls) == ([], [])
 
-    restored.services.attendance.reply(STAFF, talk, "Anything else?")
+    restored.services.staff_replies.reply(STAFF, talk, "Anything else?")
     clock.advance(seconds=11)
     run_jobs(restored)
     assert [each.get_content().splitlines()[0] for each in mailbox.letters] == ["Anything else?"]
@@ -97,11 +101,15 @@ def test_mail_that_was_yet_to_be_written_waits_too(shop, restore, mailbox, backe
 
 def test_staff_hear_at_once_that_an_old_hand_off_has_become_urgent(shop, restore, mailbox):
     talk = shop.services.conversations.start(ANN).id
-    shop.services.hand_offs.request(ANN, talk, Plea(cause=Cause.ASKED, reason="Help"))
+    shop.services.hand_offs.request(
+        ANN, talk, HandOffRequest(cause=HandOffCause.ASKED, reason="Help")
+    )
     restored, _ = restore()
     run_jobs(restored)
 
-    restored.services.hand_offs.request(ANN, talk, Plea(cause=Cause.SAFETY, reason="Fire"))
+    restored.services.hand_offs.request(
+        ANN, talk, HandOffRequest(cause=HandOffCause.SAFETY, reason="Fire")
+    )
     run_jobs(restored)
 
     assert ["urgent" in each["Subject"] for each in mailbox.letters] == [True]
@@ -115,7 +123,7 @@ def test_what_waited_for_staff_is_marked_and_listed(shop, restore):
     restored, out = restore()
 
     for proposal, is_open in ((to_pay, True), (to_approve, True), (done, False)):
-        action = restored.services.worklist.action(STAFF, proposal.action_id)
+        action = restored.services.action_queues.action(STAFF, proposal.action_id)
         assert (action.needs_check, f"{action.id}  " in out) == (is_open, is_open)
     assert "cancel order on order A1, requested, refund 100.00 USD" in out
     [alert] = restored.services.alerts.open(STAFF)

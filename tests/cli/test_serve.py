@@ -32,7 +32,7 @@ def test_sigterm_finishes_the_turns_in_flight_and_ends_idle_streams(
 
     with (
         ThreadPoolExecutor() as pool,
-        ServerProcess(shop.clerk.home, workers, **settings) as server,
+        ServerProcess(shop.application.home, workers, **settings) as server,
         client_of(server.url) as http,
     ):
         plain, streamed, abandoned, idle = chats = [

@@ -57,9 +57,9 @@ def test_no_turn_or_page_reads_more_when_the_history_triples(start, models, tmp_
     monkeypatch.setattr("shopclerk.services.datasets.live_dataset.QUICK_TO_COPY", 0)
     waiting, settled = pattern.live_through(tmp_path / "pattern", models)
     shop = start(demo=False)
-    pattern.open_shop(shop.clerk)
+    pattern.open_shop(shop.application)
     copies = [Copy(n, 1 + n, settled if n % 2 else waiting) for n in range(COPIES)]
-    add_copies(shop.clerk.database, copies)
+    add_copies(shop.application.database, copies)
     visitor = Visitor(shop)
     visits = visitor.turns() | visitor.chores()
     for pages in visitor.pages().values():
@@ -75,7 +75,9 @@ def test_no_turn_or_page_reads_more_when_the_history_triples(start, models, tmp_
     # A customer's own orders are all read, which docs/growth.md says.
     for order in settled["orders"]:
         order["customer_id"] = order["customer_id"].replace(pattern.WHOLESALER, pattern.NUMBER)
-    add_copies(shop.clerk.database, [Copy(n, 1 + n, settled) for n in range(COPIES, 3 * COPIES)])
+    add_copies(
+        shop.application.database, [Copy(n, 1 + n, settled) for n in range(COPIES, 3 * COPIES)]
+    )
     after = steps()
 
     assert len(after) > 50

@@ -7,7 +7,7 @@ from sqlalchemy import Text
 
 from shopclerk.db.columns import Stored
 from shopclerk.db.tables import conversations, metadata
-from shopclerk.models.personal import Eraser, Kept, Mark, Personal
+from shopclerk.models.personal import Eraser, Kept, Personal, PrivacyMark
 from shopclerk.models.proposals import Proposal
 from shopclerk.models.shop import Address
 from shopclerk.models.value import ERASED, Value
@@ -53,10 +53,10 @@ def unclassed(model, within=()):
     """The text fields that have no mark, in a model and in those that it keeps."""
     found = set()
     for name, field in model.model_fields.items():
-        for leaf in () if Mark.PERSONAL in field.metadata else leaves(field.annotation):
+        for leaf in () if PrivacyMark.PERSONAL in field.metadata else leaves(field.annotation):
             if isinstance(leaf, type) and issubclass(leaf, Value):
                 found |= set() if leaf in (model, *within) else unclassed(leaf, (model, *within))
-            elif leaf in (str, bytes, Any) and Mark.KEPT not in field.metadata:
+            elif leaf in (str, bytes, Any) and PrivacyMark.KEPT not in field.metadata:
                 found.add(f"{model.__name__}.{name}")
     return found
 

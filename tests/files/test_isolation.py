@@ -9,7 +9,7 @@ import pytest
 
 from shopclerk.files.isolation import read_isolated
 from shopclerk.models.errors import BadInput, TooLarge
-from shopclerk.models.limits import DOCUMENT_BUDGET, MIB, Budget
+from shopclerk.models.limits import DOCUMENT_BUDGET, MIB, ReadLimits
 from shopclerk.rag.loaders import read_content
 from tests.support.documents import archive
 
@@ -18,7 +18,7 @@ def test_reader_that_never_ends_is_stopped_and_leaves_no_process():
     before = psutil.Process().children()
 
     with pytest.raises(TooLarge, match=r"more than 0\.3 seconds"):
-        read_isolated(signal.pause, Budget(memory=500 * MIB, seconds=0.3))
+        read_isolated(signal.pause, ReadLimits(memory=500 * MIB, seconds=0.3))
 
     assert psutil.Process().children() == before
 

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from hypothesis import given, settings, strategies
 
-from shopclerk.analytics.building import Options, build
+from shopclerk.analytics.building import BuildOptions, build
 from shopclerk.analytics.sources import from_file
 from shopclerk.files.size_limits import check_zip, nests_too_deeply
 from shopclerk.files.spreadsheets import read_sheets
@@ -29,7 +29,7 @@ def zipped(content):
 
 
 def add_data_set(file):
-    return build(from_file(file, print), file.with_name("set.duckdb"), file.parent, Options())
+    return build(from_file(file, print), file.with_name("set.duckdb"), file.parent, BuildOptions())
 
 
 @pytest.mark.parametrize("name", ["faq.xlsx", "faq.ods", "faq.xls", "returns.docx"])

@@ -26,7 +26,7 @@ def start_two(start_machine, tmp_path):
             (tmp_path / name / "shop.toml").write_text('[rules]\napplied_by = "shopclerk"')
         one, two = (start_machine(name, **settings) for name in ("one", "two"))
         pending = order("pending", id="A1001")
-        SmallShop(one.clerk).push(pending, customers=CUSTOMERS, products=PRODUCTS)
+        SmallShop(one.application).push(pending, customers=CUSTOMERS, products=PRODUCTS)
         return one, two
 
     return start_two

@@ -111,7 +111,7 @@ def test_reply_arrives_while_the_model_is_still_writing(start_two, behind_nginx,
 
 def test_desk_takes_a_large_upload_and_shopclerk_refuses_a_large_message(start_two, behind_nginx):
     one, two = start_two()
-    one.clerk.services.staff.add("Mia", PASSWORD, is_admin=True)
+    one.application.services.staff.add("Mia", PASSWORD, is_admin=True)
     desk = Desk(behind_nginx(one, two))
     desk.sign_in("Mia")
     padded = '{"orders": []' + " " * 3_000_000 + "}"

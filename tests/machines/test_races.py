@@ -44,7 +44,7 @@ class Buyer:
 
     def state(self):
         services, report = self.shop.services, self.shop.order(self.order_id)
-        record = services.decisions.record(STAFF, None, self.order_id, 50, 0)
+        record = services.action_review.record(STAFF, None, self.order_id, 50, 0)
         stages = [services.proposals.get(STAFF, each.action_id).status for each in record]
         alerts = [each for each in services.alerts.open(STAFF) if self.order_id in each.text]
         return (
@@ -156,7 +156,7 @@ def test_wherever_two_changes_meet_they_end_as_if_one_came_first(open_shop, race
     in_turn = [ending(lambda a, b: (a(), b())), ending(lambda a, b: (b(), a())[::-1])]
 
     for step in itertools.count():
-        mixed = ending(partial(interleave, shop.clerk.database, before_step=step))
+        mixed = ending(partial(interleave, shop.application.database, before_step=step))
         if mixed is None:
             break
         assert mixed in in_turn, f"before step {step}"

@@ -39,7 +39,7 @@ def test_two_first_starts_at_once_migrate_seed_and_make_secrets_once(start_machi
         *(partial(start_machine, name, demo=True, identity_secret=None) for name in ("one", "two"))
     )
 
-    one, two = (server.clerk.services for server in servers)
+    one, two = (server.application.services for server in servers)
     assert one.access.identity_secret == two.access.identity_secret
     assert len(one.conversations.latest(Caller.customer("U10086"), 9)) == 1
     assert len(Staff(servers[0]).get("actions")["actions"]) == 2
@@ -83,7 +83,7 @@ def test_guest_who_proves_an_order_on_one_is_known_to_the_other(start_two, mailb
 
 def test_desk_session_and_its_forms_hold_on_both_until_one_ends_it(start_two):
     one, two = start_two()
-    one.clerk.services.staff.add("Mia", PASSWORD, is_admin=True)
+    one.application.services.staff.add("Mia", PASSWORD, is_admin=True)
 
     with client_of(one.url, follow_redirects=True) as browser:
         desk = Desk(browser)
@@ -101,11 +101,11 @@ def test_confirmation_sent_to_both_at_once_happens_and_is_told_once(start_two, b
     answers = at_once(*(partial(on(server, chat).post, path) for server in (one, two) * 3))
 
     assert {answer.json()["status"] for answer in answers} == {"done"}
-    record = SmallShop(two.clerk).record()
+    record = SmallShop(two.application).record()
     assert [entry.event for entry in record] == ["proposed", "confirmed", "applied"]
-    assert SmallShop(two.clerk).net("A1001") == {}
+    assert SmallShop(two.application).net("A1001") == {}
     assert len(chat.messages()) == 3
-    eventually(lambda: "sent" in {each.status for each in SmallShop(two.clerk).outbox()})
+    eventually(lambda: "sent" in {each.status for each in SmallShop(two.application).outbox()})
     assert [event["type"] for _, event in backend.calls] == ["action.done"]
 
 
@@ -123,7 +123,9 @@ def test_turns_sent_to_both_at_once_each_see_all_before_them(start_two, model):
 
 def test_job_that_one_holds_is_left_alone_by_the_other(start_two, clock):
     runs, servers = [], start_two()
-    one, two = (JobRunner(s.clerk.database, clock, s.clerk.services.meter) for s in servers)
+    one, two = (
+        JobRunner(s.application.database, clock, s.application.services.meter) for s in servers
+    )
 
     async def on_one(job):
         await two.run_due()
@@ -134,7 +136,7 @@ def test_job_that_one_holds_is_left_alone_by_the_other(start_two, clock):
 
     one.register("note", on_one)
     two.register("note", on_two)
-    with servers[0].clerk.database.write() as connection:
+    with servers[0].application.database.write() as connection:
         for subject in ("first", "second"):
             job_queries.add(connection, "note", subject, clock())
 
@@ -166,9 +168,9 @@ def test_document_that_is_added_changed_or_removed_on_one_is_so_on_the_other(sta
         return server.chat("ann").say("Do you offer gift wrapping?")["reply"]
 
     assert "USD" not in reply_of(two)
-    one.clerk.services.knowledge.add("gifts.md", "We offer gift wrapping for 3 USD.")
+    one.application.services.knowledge.add("gifts.md", "We offer gift wrapping for 3 USD.")
     assert "3 USD" in reply_of(two)
-    two.clerk.services.knowledge.add("gifts.md", "We offer gift wrapping for 5 USD.")
+    two.application.services.knowledge.add("gifts.md", "We offer gift wrapping for 5 USD.")
     assert "5 USD" in reply_of(one)
-    one.clerk.services.knowledge.remove("gifts.md")
+    one.application.services.knowledge.remove("gifts.md")
     assert "USD" not in reply_of(two)

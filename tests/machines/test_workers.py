@@ -33,7 +33,7 @@ def test_two_workers_share_a_conversation_and_metrics_count_both(open_shop, data
         turns = next(each for each in families if each.name == "shopclerk_turns")
         return sum(sample.value for sample in turns.samples)
 
-    with ServerProcess(shop.clerk.home, workers=2, **settings) as server:
+    with ServerProcess(shop.application.home, workers=2, **settings) as server:
         eventually(both_have_answered, seconds=120)
         eventually(lambda: turns_counted() == 2)
 

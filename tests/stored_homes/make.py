@@ -16,12 +16,12 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from shopclerk.analytics.building import Options
+from shopclerk.analytics.building import BuildOptions
 from shopclerk.models.caller import Role
-from shopclerk.models.conversations import Utterance
+from shopclerk.models.conversations import IncomingMessage
 from shopclerk.services.backups.backups import Backups
 from shopclerk.settings import Settings
-from shopclerk.wiring import assemble
+from shopclerk.wiring import build_application
 from tests.support.desk import PASSWORD
 from tests.support.process import OWN_VARIABLES
 from tests.support.receivers import WEBHOOK_SECRET
@@ -33,14 +33,14 @@ SHOP = '[shop]\nname = "Stored Shop"\n\n[rules]\napplied_by = "shopclerk"\n'
 MAILS = "message,category\nWhere is my lamp?,delivery\nIt came late,delivery\nPay me back,refund\n"
 
 
-async def fill(clerk):
+async def fill(application):
     """Gives what the home's users know, and the home alone cannot tell."""
-    shop, services = SmallShop(clerk), clerk.services
+    shop, services = SmallShop(application), application.services
 
     async def talk(caller, *messages):
         talk_id = services.conversations.start(caller).id
         for message in messages:
-            await clerk.agent.respond(caller, talk_id, Utterance(message=message))
+            await application.agent.respond(caller, talk_id, IncomingMessage(message=message))
         return talk_id
 
     orders = [order("pending", id=order_id) for order_id in ("A1", "A2", "A3")]
@@ -48,9 +48,9 @@ async def fill(clerk):
     services.knowledge.add("wrapping.md", "We offer gift wrapping for free.")
     services.staff.add("Mia", PASSWORD, is_admin=True)
     Path("mails.csv").write_text(MAILS)  # noqa: ASYNC240
-    services.datasets.add(STAFF, "mails.csv", None, Options(), lambda *_: None)
+    services.datasets.add(STAFF, "mails.csv", None, BuildOptions(), lambda *_: None)
     await talk(ANN, "I prefer DHL")
-    await clerk.jobs.run_due()
+    await application.jobs.run_due()
 
     # The jobs of what follows are left waiting.
     known = {
@@ -60,7 +60,7 @@ async def fill(clerk):
         "key": services.access.create_key(Role.STAFF, "backend")[1],
         "identity_secret": services.access.identity_secret,
     }
-    services.attendance.reply(STAFF, known["handed_off"], "Sam here. How can I help?")
+    services.staff_replies.reply(STAFF, known["handed_off"], "Sam here. How can I help?")
     return known
 
 
@@ -70,11 +70,11 @@ def make(work, target):
     (home / "shop.toml").write_text(SHOP)
     # Nothing is sent there: no job runs once a webhook has been queued.
     settings = Settings(home=home, webhook_url="http://shop.invalid", webhook_secret=WEBHOOK_SECRET)
-    clerk = assemble(settings, clock=lambda: MADE_AT)
-    known = asyncio.run(fill(clerk))
+    application = build_application(settings, clock=lambda: MADE_AT)
+    known = asyncio.run(fill(application))
     target.mkdir(exist_ok=True)
-    Backups(clerk.database, home, lambda: MADE_AT).write(STAFF, target / "backup.zip")
-    asyncio.run(clerk.close())
+    Backups(application.database, home, lambda: MADE_AT).write(STAFF, target / "backup.zip")
+    asyncio.run(application.close())
     for file in filter(Path.is_file, home.rglob("*")):
         assert bytes(work) not in file.read_bytes(), f"{file} names the folder that it is in"
     shutil.make_archive(str(target / "home"), "zip", home)

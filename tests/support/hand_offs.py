@@ -38,5 +38,5 @@ class Staff:
         return self.shop.http.patch(url, json=change, headers=self.headers)
 
 
-def notices(chat):
+def notifier(chat):
     return [each for each in chat.messages() if "passed this conversation" in each["text"]]

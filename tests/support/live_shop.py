@@ -74,7 +74,7 @@ class LiveShop:
         self._send(self._shopify() if self.platform == "shopify" else self._woocommerce())
 
     def deliver(self, message):
-        return self.shop.services.platforms.receive(self.platform, *message)
+        return self.shop.services.platform_webhooks.receive(self.platform, *message)
 
     def _send(self, payload, topic=None):
         message = signed(self.platform, payload, topic)

@@ -5,9 +5,9 @@ import csv
 from dataclasses import dataclass
 
 from shopclerk.agent.analyst.tables import tables_of
-from shopclerk.analytics.building import Options
+from shopclerk.analytics.building import BuildOptions
 from shopclerk.models.caller import Caller
-from shopclerk.models.datasets import Roles
+from shopclerk.models.datasets import ColumnRoles
 from shopclerk.tools import MCP_TOOLS
 from shopclerk.tools.definition import Call
 
@@ -36,33 +36,35 @@ def write_csv(file, rows=(HEADER, *ROWS), encoding="utf-8", **dialect):
 
 @dataclass
 class Questioning:
-    clerk: object
+    application: object
 
     def add(self, file=None, name="help", dates=None, **roles):
-        file = file or write_csv(self.clerk.home.parent / "help.csv")
-        options = Options(Roles(**roles), dates)
-        return self.clerk.services.datasets.add(DANA, str(file), name, options)
+        file = file or write_csv(self.application.home.parent / "help.csv")
+        options = BuildOptions(ColumnRoles(**roles), dates)
+        return self.application.services.datasets.add(DANA, str(file), name, options)
 
     def use(self, tool, caller=DANA, **arguments):
         found = next(each for each in MCP_TOOLS if each.name == tool)
-        return found.run(Call(self.clerk.services, caller), arguments)
+        return found.run(Call(self.application.services, caller), arguments)
 
     def rows(self, sql, **arguments):
         return [list(row) for row in self.use("query_tickets", sql=sql, **arguments).rows]
 
     def index(self, name="help", on_progress=lambda share: None):
-        services = self.clerk.services
-        return services.analysis.index(DANA, services.datasets.open(DANA, name), on_progress)
+        services = self.application.services
+        return services.dataset_search.index(DANA, services.datasets.open(DANA, name), on_progress)
 
     def ask(self, *questions, session="talk", caller=DANA, **options):
         """The answer to the last."""
 
         async def ask_all():
-            talk = self.clerk.services.conversations.start(caller, session)
+            talk = self.application.services.conversations.start(caller, session)
             for question in questions:
-                finding = await self.clerk.analyst.respond(caller, talk.id, question, **options)
-            if self.clerk.provider:
-                await self.clerk.provider.close()
+                finding = await self.application.analyst.respond(
+                    caller, talk.id, question, **options
+                )
+            if self.application.provider:
+                await self.application.provider.close()
             return finding
 
         return asyncio.run(ask_all())

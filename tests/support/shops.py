@@ -9,7 +9,7 @@ import httpx
 import jwt
 
 from shopclerk.models.value import utc_now
-from shopclerk.wiring import Clerk
+from shopclerk.wiring import Application
 
 SECRET = "an-identity-secret-of-more-than-32-bytes"
 
@@ -35,7 +35,7 @@ def token_for(customer_id, secret=SECRET, **claims):
 
 @dataclass
 class Running:
-    clerk: Clerk
+    application: Application
     url: str
     http: httpx.Client
     stop: Callable[[], None] | None = None
@@ -43,7 +43,7 @@ class Running:
     """What another process needs to find the database of this shop's home."""
 
     def key(self, role):
-        return self.clerk.services.access.create_key(role, name=f"test-{role}")[1]
+        return self.application.services.access.create_key(role, name=f"test-{role}")[1]
 
     def chat(self, user_id="U10086"):
         """Signed in with a token, or a guest when there is no id."""

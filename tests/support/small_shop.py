@@ -10,7 +10,7 @@ from shopclerk.models.shop import ShopFile
 from shopclerk.models.value import utc_now
 from shopclerk.tools import MCP_TOOLS
 from shopclerk.tools.definition import Call
-from shopclerk.wiring import Clerk
+from shopclerk.wiring import Application
 
 ANN = Caller.customer("ann")
 BOB = Caller.customer("bob")
@@ -103,11 +103,11 @@ def swap(old, new):
 
 @dataclass
 class SmallShop:
-    clerk: Clerk
+    application: Application
 
     @property
     def services(self):
-        return self.clerk.services
+        return self.application.services
 
     def push(self, *orders, **records):
         self.services.imports.save(STAFF, ShopFile.model_validate({"orders": orders, **records}))
@@ -115,9 +115,9 @@ class SmallShop:
     def load(self, file, dry_run=False, **options):
         """Imports a file. What the import says about the file is then in `notes`."""
         imports = self.services.imports
-        with imports.check(STAFF, file, ImportOptions(**options)) as intake:
-            self.notes = "\n".join(intake.notes)
-            return imports.take(STAFF, intake, dry_run=dry_run)
+        with imports.check(STAFF, file, ImportOptions(**options)) as checked_file:
+            self.notes = "\n".join(checked_file.notes)
+            return imports.take(STAFF, checked_file, dry_run=dry_run)
 
     def use(self, tool, caller=ANN, language=None, **arguments):
         if "order_id" in TOOLS[tool].signature.parameters:
@@ -131,7 +131,7 @@ class SmallShop:
         return self.confirm(self.use(tool, caller, **arguments), caller)
 
     def decide(self, verb, proposal, *arguments, **options):
-        decision = getattr(self.services.decisions, verb)
+        decision = getattr(self.services.action_review, verb)
         return decision(STAFF, proposal.action_id, *arguments, **options)
 
     def answer(self, proposal, answer):
@@ -141,7 +141,7 @@ class SmallShop:
         return self.services.proposals.get(caller, proposal.action_id)
 
     def to_do(self):
-        return self.services.decisions.to_do(STAFF, 100, 0)
+        return self.services.action_review.to_do(STAFF, 100, 0)
 
     def alerts(self):
         return [alert.kind for alert in self.services.alerts.open(STAFF)]
@@ -160,7 +160,7 @@ class SmallShop:
         return str(self.services.customers.get(ANN).payment_methods[2].balance)
 
     def record(self):
-        return self.services.decisions.record(STAFF, None, None, 500, 0)
+        return self.services.action_review.record(STAFF, None, None, 500, 0)
 
     def outbox(self):
         return self.services.outbox.latest(STAFF, None, 500, 0)

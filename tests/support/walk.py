@@ -32,10 +32,10 @@ def routes_of(app):
 
 class Walk:
     def __init__(self, shop):
-        self.shop, self.small_shop = shop, SmallShop(shop.clerk)
-        self.routes = routes_of(build_app(shop.clerk))
+        self.shop, self.small_shop = shop, SmallShop(shop.application)
+        self.routes = routes_of(build_app(shop.application))
         revoked = shop.key("staff")
-        shop.clerk.services.access.revoke_key(revoked)
+        shop.application.services.access.revoke_key(revoked)
         self.callers = {
             "guest": {},
             "expired token": bearer(token_for("ann", exp=1)),
@@ -47,7 +47,7 @@ class Walk:
             "desk staff": {},
             "desk admin": {},
         }
-        staff = shop.clerk.services.staff
+        staff = shop.application.services.staff
         self._accounts = {
             name: staff.add(name, PASSWORD, is_admin=name == "desk admin")
             for name in ("desk staff", "desk admin")
@@ -108,7 +108,7 @@ class Walk:
         return self.callers[who] | {
             "Accept": "application/json, text/event-stream",
             "Cookie": f"{BROWSER_COOKIE}=one; {SESSION_COOKIE}={self._sessions.get(who, '')}",
-            TOKEN_HEADER: self.shop.clerk.services.staff.form_token("one", account),
+            TOKEN_HEADER: self.shop.application.services.staff.form_token("one", account),
         }
 
     def _filled(self, value):

@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING
 from loguru import logger
 
 from shopclerk.agent.builtin.dialogue_acts import ABOUT_AN_ORDER, finds_plain, must_answer
-from shopclerk.agent.builtin.formatting import Teller
+from shopclerk.agent.builtin.formatting import ResultFormatter
 from shopclerk.agent.builtin.responder import Responder
 from shopclerk.agent.escalation import Escalation
 from shopclerk.agent.loading import load_turn
-from shopclerk.agent.recording import account_for, exchange_of
+from shopclerk.agent.recording import record_metrics, turn_record
 from shopclerk.agent.tool_use import Listener
 from shopclerk.agent.turn import PromisedStaff, Reply, Turn
 from shopclerk.agent.understanding.understanding import Understanding
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversations import Answer, Attempt, Mode, Utterance
+from shopclerk.models.conversations import Answer, IdempotentRequest, IncomingMessage, Mode
 from shopclerk.services.container import Services
 from shopclerk.settings import Settings
 
@@ -52,22 +52,24 @@ class Agent:
         self,
         caller: Caller,
         conversation_id: str,
-        utterance: Utterance,
+        incoming: IncomingMessage,
         listener: Listener | None = None,
-        attempt: Attempt | None = None,
+        attempt: IdempotentRequest | None = None,
     ) -> Answer:
         began, caller = time.perf_counter(), caller.in_chat(conversation_id)
         turns, patience = self._services.turns, self._settings.turn_timeout
-        async with turns.floor(caller, conversation_id, patience) as floor:
+        async with turns.lease(caller, conversation_id, patience) as lease:
             if attempt and (first := await to_thread(turns.answered, caller, attempt)):
                 return first
-            turn = await to_thread(self._load, caller, conversation_id, utterance, listener)
+            turn = await to_thread(self._load, caller, conversation_id, incoming, listener)
             reply = await to_thread(self._by_code, turn) or await self._by_model(turn)
-            exchange = exchange_of(turn, _dated(turn, reply), has_model=self._provider is not None)
-            answer = await to_thread(turns.store, caller, floor, exchange, attempt)
+            exchange = turn_record(
+                turn, _with_staleness_note(turn, reply), has_model=self._provider is not None
+            )
+            answer = await to_thread(turns.store, caller, lease, exchange, attempt)
         if listener and answer.mode is Mode.BUILTIN:
             listener(answer.reply)
-        account_for(self._services.meter, turn, reply, answer, time.perf_counter() - began)
+        record_metrics(self._services.meter, turn, reply, answer, time.perf_counter() - began)
         return answer
 
     def _by_code(self, turn: Turn) -> Reply | None:
@@ -108,9 +110,9 @@ class Agent:
         return ModelLoop(self._provider, self._services.config.shop, self._settings)
 
 
-def _dated(turn: Turn, reply: Reply) -> Reply:
+def _with_staleness_note(turn: Turn, reply: Reply) -> Reply:
     """Says how old the shop's data is, if that matters."""
-    age = Teller(turn).age(turn.results)
+    age = ResultFormatter(turn).age(turn.results)
     if not age or (reply.mode is Mode.BUILTIN and turn.intent_of(reply) not in ABOUT_AN_ORDER):
         return reply
     return reply.along_with(age)

@@ -10,10 +10,10 @@ from shopclerk.agent.understanding.alarms import Alarms
 from shopclerk.agent.understanding.understanding import LOST
 from shopclerk.models.caller import Role
 from shopclerk.models.conversations import Mode
-from shopclerk.models.hand_offs import AlreadyHandled, Cause, HandOffStatus
+from shopclerk.models.hand_offs import AlreadyHandled, HandOffCause, HandOffStatus
 from shopclerk.models.intent import Intent, Topic
 
-GRAVE = (Cause.SAFETY, Cause.LEGAL, Cause.CHARGEBACK)
+GRAVE = (HandOffCause.SAFETY, HandOffCause.LEGAL, HandOffCause.CHARGEBACK)
 
 
 class Escalation:
@@ -28,14 +28,16 @@ class Escalation:
             if turn.cause in GRAVE and turn.cause.priority.rank > turn.hand_off.cause.priority.rank:
                 self._call(turn, turn.cause)
             return SILENCE
-        if turn.cause is Cause.NOT_HELPED:
+        if turn.cause is HandOffCause.NOT_HELPED:
             return self._call(turn, turn.cause) if turn.was_not_helped else None
         if turn.cause:
             return self._call_and_serve(turn, turn.cause)
         if has_left_address and not turn.dialogue.question:
-            wording, hand_offs = turn.call.wording, turn.call.services.hand_offs
-            how = hand_offs.how_staff_answer(wording, turn.text.email)
-            return Reply(wording.sentences([wording.say("hand_off.thanks"), how]), Intent.HUMAN)
+            translator, hand_offs = turn.call.translator, turn.call.services.hand_offs
+            how = hand_offs.how_staff_answer(translator, turn.text.email)
+            return Reply(
+                translator.sentences([translator.say("hand_off.thanks"), how]), Intent.HUMAN
+            )
         return None
 
     def after(self, turn: Turn, reply: Reply) -> Reply:
@@ -47,10 +49,10 @@ class Escalation:
         if reply.proposal:
             return reply
         if _presses_on(turn, reply):
-            notice = self._call(turn, Cause.EXCEPTION)
+            notice = self._call(turn, HandOffCause.EXCEPTION)
             return _with_notice(turn, reply, notice) if turn.refusal_in(reply) else notice
         if turn.is_missed_by(reply) and turn.was_not_helped:
-            return self._call(turn, Cause.NOT_HELPED)
+            return self._call(turn, HandOffCause.NOT_HELPED)
         if any(isinstance(result, AlreadyHandled) for result in turn.results):
             return self.keep_promise(turn) or reply
         return reply
@@ -58,24 +60,24 @@ class Escalation:
     def keep_promise(self, turn: Turn) -> Reply | None:
         """A model wants staff to take over. After a hand-back, the customer must want it too."""
         try:
-            return self._call(turn, Cause.REFERRED)
+            return self._call(turn, HandOffCause.REFERRED)
         except AlreadyHandled:
             agrees = turn.text.says_yes() or turn.route.topic is Topic.HUMAN
-            return self._call(turn, Cause.ASKED) if agrees else None
+            return self._call(turn, HandOffCause.ASKED) if agrees else None
 
-    def _call(self, turn: Turn, cause: Cause) -> Reply:
+    def _call(self, turn: Turn, cause: HandOffCause) -> Reply:
         return call_staff(turn, cause, self._alarms)
 
-    def _call_and_serve(self, turn: Turn, cause: Cause) -> Reply:
+    def _call_and_serve(self, turn: Turn, cause: HandOffCause) -> Reply:
         """An angry "where is my order" still gets its answer."""
         route = turn.route
         is_servable = answers_preview(turn) or (
             route.topic.intent in ABOUT_AN_ORDER and route.confidence >= SURE
         )
-        if cause is Cause.SAFETY or turn.call.caller.role is Role.GUEST or not is_servable:
+        if cause is HandOffCause.SAFETY or turn.call.caller.role is Role.GUEST or not is_servable:
             return self._call(turn, cause)
         reply = self._responder.answer(turn)
-        if turn.has_handed_off or (cause is Cause.EXCEPTION and reply.proposal):
+        if turn.has_handed_off or (cause is HandOffCause.EXCEPTION and reply.proposal):
             return reply
         notice = self._call(turn, cause)
         return notice if turn.is_missed_by(reply) else _with_notice(turn, reply, notice)
@@ -104,11 +106,11 @@ def _presses_on(turn: Turn, reply: Reply) -> bool:
 
 def _while_waiting(turn: Turn, reply: Reply) -> Reply:
     """What the agent cannot place, or would pass on, is meant for those who are coming."""
-    wording, route, task = turn.call.wording, turn.route, turn.dialogue.task
-    told = [wording.say("hand_off.added"), turn.call.services.hand_offs.hours(wording)]
-    noted = Reply(wording.sentences(told), Intent.HUMAN)
+    translator, route, task = turn.call.translator, turn.route, turn.dialogue.task
+    told = [translator.say("hand_off.added"), turn.call.services.hand_offs.hours(translator)]
+    noted = Reply(translator.sentences(told), Intent.HUMAN)
     is_lost = turn.is_missed_by(reply) and not reply.proposal
-    if is_lost or wording.say("choice.human") in reply.choices:
+    if is_lost or translator.say("choice.human") in reply.choices:
         return replace(noted, task=task)
     if turn.refusal_in(reply) or route.topic is Topic.TICKET_STATUS:
         return _with_notice(turn, reply, noted)
@@ -120,5 +122,5 @@ def _while_waiting(turn: Turn, reply: Reply) -> Reply:
 
 def _with_notice(turn: Turn, reply: Reply, notice: Reply) -> Reply:
     """A refusal then no longer suggests asking for a person."""
-    told = reply.text.replace(turn.call.wording.say("instead.staff"), "").strip()
+    told = reply.text.replace(turn.call.translator.say("instead.staff"), "").strip()
     return replace(reply, text=told).along_with(notice.text)

@@ -9,14 +9,14 @@ from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.understanding import Understanding
 from shopclerk.models.actions import Stage
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversations import Dialogue, Message, Utterance
+from shopclerk.models.conversations import Dialogue, IncomingMessage, Message
 from shopclerk.models.errors import NotFound
 from shopclerk.models.hand_offs import HandOffStatus
 from shopclerk.models.masking.secrets import mask_secrets
 from shopclerk.models.profiles import Profile
 from shopclerk.models.proposals import Proposal
 from shopclerk.services.container import Services
-from shopclerk.services.conversations.conversations import Recalled
+from shopclerk.services.conversations.conversations import RecentHistory
 from shopclerk.tools.definition import Call
 
 
@@ -25,21 +25,21 @@ def load_turn(
     understanding: Understanding,
     caller: Caller,
     conversation_id: str,
-    utterance: Utterance,
+    incoming: IncomingMessage,
     listener: Listener | None = None,
 ) -> Turn:
     conversation, history, hand_off = _recall(services, caller, conversation_id)
     dialogue = conversation.dialogue
-    utterance = _without_secrets(services, caller, utterance, dialogue, history)
+    incoming = _without_secrets(services, caller, incoming, dialogue, history)
     profile = services.profiles.stated(caller) if caller.customer_id else Profile(enabled=False)
-    text, route = understanding.read(caller, utterance, dialogue, profile)
+    text, route = understanding.read(caller, incoming, dialogue, profile)
     proposal = _last_proposal(services, caller, dialogue)
     if proposal and proposal.status is not Stage.PROPOSED:
         dialogue = dialogue.but(task=None)
     return Turn(
         call=Call(services, caller, text.language, conversation.id),
         text=text,
-        address=utterance.address,
+        address=incoming.address,
         route=route,
         cause=understanding.alarms.cause(text.raw, text.language),
         conversation=conversation,
@@ -52,7 +52,7 @@ def load_turn(
     )
 
 
-def _recall(services: Services, caller: Caller, conversation_id: str) -> Recalled:
+def _recall(services: Services, caller: Caller, conversation_id: str) -> RecentHistory:
     recalled = services.conversations.recall(caller, conversation_id, HISTORY_MESSAGES)
     if not (recalled.hand_off and recalled.hand_off.status is HandOffStatus.CLAIMED):
         return recalled
@@ -64,10 +64,10 @@ def _recall(services: Services, caller: Caller, conversation_id: str) -> Recalle
 def _without_secrets(
     services: Services,
     caller: Caller,
-    utterance: Utterance,
+    incoming: IncomingMessage,
     dialogue: Dialogue,
     history: list[Message],
-) -> Utterance:
+) -> IncomingMessage:
     awaits_code = dialogue.question is not None and dialogue.question.slot == "guest_code"
 
     def is_known(number: str) -> bool:
@@ -76,7 +76,7 @@ def _without_secrets(
         return bool(is_code or services.orders.recognise(caller, [number]))
 
     previous = next((each.text for each in reversed(history) if each.role == "user"), "")
-    return utterance.but(message=mask_secrets(utterance.message, is_known, previous))
+    return incoming.but(message=mask_secrets(incoming.message, is_known, previous))
 
 
 def _last_proposal(services: Services, caller: Caller, dialogue: Dialogue) -> Proposal | None:

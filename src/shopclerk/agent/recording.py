@@ -7,7 +7,13 @@ from shopclerk.agent.memory.jobs import DISTIL, SUMMARISE, is_over_budget
 from shopclerk.agent.turn import Reply, Turn
 from shopclerk.agent.understanding.understanding import LOST
 from shopclerk.models.actions import IN_LEDGER
-from shopclerk.models.conversations import Answer, Dialogue, Exchange, Outcome, Workings
+from shopclerk.models.conversations import (
+    Answer,
+    ConversationOutcome,
+    Dialogue,
+    ReplyDetails,
+    TurnRecord,
+)
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.metrics import TurnOutcome
 from shopclerk.rag.ranking import CLEAR
@@ -16,8 +22,8 @@ from shopclerk.services.background.metrics import Meter
 HIDDEN = "••••••"
 
 
-def exchange_of(turn: Turn, reply: Reply, *, has_model: bool) -> Exchange:
-    workings = Workings(
+def turn_record(turn: Turn, reply: Reply, *, has_model: bool) -> TurnRecord:
+    workings = ReplyDetails(
         intent=turn.intent_of(reply),
         mode=reply.mode,
         used_tools=tuple(turn.steps),
@@ -41,14 +47,14 @@ def exchange_of(turn: Turn, reply: Reply, *, has_model: bool) -> Exchange:
         refusal=turn.dialogue.refusal if workings.intent is Intent.SMALL_TALK else workings.refusal,
     )
     has_changed = reply.settled is not None and reply.settled.status in IN_LEDGER
-    return Exchange(
+    return TurnRecord(
         said=HIDDEN if turn.is_secret else turn.text.raw,
         reply=reply.text,
         workings=workings,
         dialogue=dialogue,
         fell_back=reply.fell_back,
         follows=turn.history[-1].id if turn.history else turn.conversation.summarised_through,
-        outcome=Outcome.SOLVED if has_changed else _outcome(turn, workings),
+        outcome=ConversationOutcome.SOLVED if has_changed else _outcome(turn, workings),
         is_unanswered=_is_unanswered(turn, workings),
         reports_a_change=has_changed,
         message_jobs=(DISTIL,) if _may_teach(turn, workings) else (),
@@ -56,7 +62,7 @@ def exchange_of(turn: Turn, reply: Reply, *, has_model: bool) -> Exchange:
     )
 
 
-def account_for(meter: Meter, turn: Turn, reply: Reply, answer: Answer, seconds: float) -> None:
+def record_metrics(meter: Meter, turn: Turn, reply: Reply, answer: Answer, seconds: float) -> None:
     holds: dict[TurnOutcome, object] = {
         "silent": not answer.reply,
         "handed_off": turn.has_handed_off,
@@ -72,7 +78,7 @@ def account_for(meter: Meter, turn: Turn, reply: Reply, answer: Answer, seconds:
     logger.info("Answered {} by {} with {}", answer.intent, answer.mode, tools)
 
 
-def _outcome(turn: Turn, workings: Workings) -> Outcome | None:
+def _outcome(turn: Turn, workings: ReplyDetails) -> ConversationOutcome | None:
     """Thanks count only after an answer. After a miss or a refusal they are mere politeness."""
     if workings.intent is not Intent.SMALL_TALK:
         return None
@@ -80,7 +86,7 @@ def _outcome(turn: Turn, workings: Workings) -> Outcome | None:
         turn.was_not_helped or turn.is_awaiting_an_answer or turn.last_intent in (None, *LOST)
     )
     is_thanks = turn.route.topic is Topic.THANKS and turn.last_intent is not Intent.SMALL_TALK
-    return Outcome.SOLVED if is_thanks and was_helped else turn.conversation.outcome
+    return ConversationOutcome.SOLVED if is_thanks and was_helped else turn.conversation.outcome
 
 
 def _has_signed_off(turn: Turn) -> bool:
@@ -91,7 +97,7 @@ def _has_signed_off(turn: Turn) -> bool:
     return is_farewell and (follows_staff or turn.dialogue.has_signed_off)
 
 
-def _is_unanswered(turn: Turn, workings: Workings) -> bool:
+def _is_unanswered(turn: Turn, workings: ReplyDetails) -> bool:
     """A question that seems off-topic may only be one that the documents have yet to cover."""
     if turn.searches:
         return not any(each.score >= CLEAR for found in turn.searches for each in found.passages)
@@ -99,7 +105,7 @@ def _is_unanswered(turn: Turn, workings: Workings) -> bool:
     return is_new_question and workings.intent in LOST and not turn.steps
 
 
-def _may_teach(turn: Turn, workings: Workings) -> bool:
+def _may_teach(turn: Turn, workings: ReplyDetails) -> bool:
     """A message such as "forget that I like DHL" must not teach the very fact again."""
     is_about_memory = turn.route.topic in (Topic.FORGET_PROFILE, Topic.RECALL_PROFILE)
     if not turn.profile.enabled or is_about_memory or workings.intent is Intent.OUT_OF_SCOPE:

@@ -8,7 +8,7 @@ from babel import Locale
 from loguru import logger
 from pydantic import Field
 
-from shopclerk.agent.builtin.formatting import Teller, paragraphs
+from shopclerk.agent.builtin.formatting import ResultFormatter, paragraphs
 from shopclerk.agent.loading import load_turn
 from shopclerk.agent.memory.jobs import SUMMARY_LENGTH, prompt
 from shopclerk.agent.model.prompting import as_json
@@ -18,9 +18,9 @@ from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.llm.usage import spent_on
 from shopclerk.models.caller import SHOPCLERK, Caller
-from shopclerk.models.conversations import Message, MessageText, Utterance
+from shopclerk.models.conversations import IncomingMessage, Message, MessageText
 from shopclerk.models.errors import Busy, NotFound
-from shopclerk.models.hand_offs import Cause
+from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.inbox import Thread
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.notifications import Job
@@ -40,7 +40,7 @@ class _Draft(Value):
     reply: MessageText
 
 
-class Assistant:
+class StaffAssistant:
     def __init__(
         self,
         services: Services,
@@ -63,7 +63,7 @@ class Assistant:
         with suppress(NotFound):
             # The turn that called staff may not be stored yet.
             with suppress(Busy):
-                async with self._services.turns.floor(SHOPCLERK, talk, self._patience):
+                async with self._services.turns.lease(SHOPCLERK, talk, self._patience):
                     pass
             thread = await asyncio.to_thread(inbox.thread, SHOPCLERK, talk, MESSAGES_READ)
             briefing = thread.briefing
@@ -100,7 +100,7 @@ class Assistant:
         """The customer's last real request, as a turn that has made its look-ups."""
         services, talk = self._services, thread.conversation_id
         shopper = Caller.behind(services.conversations.get(caller, talk).owner, talk)
-        request = Utterance(message=_last_request(thread.messages) or "…")
+        request = IncomingMessage(message=_last_request(thread.messages) or "…")
         turn = load_turn(services, self._understanding, shopper, talk, request)
         known = [turn.dialogue.order_id, thread.ticket.order_id if thread.ticket else None]
         orders = services.orders.recognise(shopper, [*turn.text.numbers, *filter(None, known)])
@@ -139,21 +139,23 @@ def _last_request(messages: Sequence[Message]) -> str | None:
 
 
 def _from_the_record(turn: Turn, thread: Thread) -> str:
-    wording, teller = turn.call.wording, Teller(turn)
+    translator, formatter = turn.call.translator, ResultFormatter(turn)
     name = turn.profile.get(FactKey.NAME) or (
         thread.who if thread.who != thread.customer_id and thread.customer_id else None
     )
     is_grave = thread.ticket is not None and thread.ticket.priority.is_grave
     opening = [
-        wording.say("draft.hello_by_name", name=name) if name else wording.say("draft.hello"),
-        wording.say("draft.sorry") if is_grave or thread.intent is Intent.COMPLAINT else "",
+        translator.say("draft.hello_by_name", name=name) if name else translator.say("draft.hello"),
+        translator.say("draft.sorry") if is_grave or thread.intent is Intent.COMPLAINT else "",
     ]
     has_written = any(message.role == "staff" for message in thread.messages)
     findings = [
-        *map(teller.tell, turn.results),
+        *map(formatter.tell, turn.results),
         *(found.passages[0].text for found in turn.searches if found.passages),
     ]
-    wants_a_decision = is_grave or (thread.hand_off and thread.hand_off.cause is Cause.EXCEPTION)
+    wants_a_decision = is_grave or (
+        thread.hand_off and thread.hand_off.cause is HandOffCause.EXCEPTION
+    )
     is_answered = any(findings) and not wants_a_decision
-    closing = wording.say("draft.more" if is_answered else "draft.tell_me")
-    return paragraphs("" if has_written else wording.sentences(opening), *findings, closing)
+    closing = translator.say("draft.more" if is_answered else "draft.tell_me")
+    return paragraphs("" if has_written else translator.sentences(opening), *findings, closing)

@@ -3,13 +3,20 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from shopclerk.agent.memory.extraction import notice
+from shopclerk.agent.memory.extraction import extract_facts
 from shopclerk.agent.tool_use import ToolUse
-from shopclerk.agent.understanding.message import Text
+from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.models.actions import Stage
-from shopclerk.models.conversations import Conversation, Dialogue, Message, Mode, Question, Task
-from shopclerk.models.hand_offs import Cause, HandOff, HandOffStatus, Transfer
+from shopclerk.models.conversations import (
+    Conversation,
+    Dialogue,
+    Message,
+    Mode,
+    PendingQuestion,
+    Task,
+)
+from shopclerk.models.hand_offs import HandOff, HandOffCause, HandOffResult, HandOffStatus
 from shopclerk.models.intent import Intent, Route
 from shopclerk.models.knowledge import Passage
 from shopclerk.models.profiles import FactKey, Profile
@@ -38,7 +45,7 @@ class Reply:
     fell_back: bool = False
 
     @property
-    def question(self) -> Question | None:
+    def question(self) -> PendingQuestion | None:
         return self.task.question if self.task else None
 
     def along_with(self, remark: str) -> "Reply":
@@ -68,10 +75,10 @@ class PromisedStaff(ModelFailed):
 
 @dataclass(kw_only=True)
 class Turn(ToolUse):
-    text: Text
+    text: ParsedMessage
     address: Address | None
     route: Route
-    cause: Cause | None = None
+    cause: HandOffCause | None = None
     """What in the message itself calls for a person."""
     conversation: Conversation
     dialogue: Dialogue
@@ -93,7 +100,7 @@ class Turn(ToolUse):
 
     @property
     def has_handed_off(self) -> bool:
-        return any(isinstance(result, Transfer) for result in self.results)
+        return any(isinstance(result, HandOffResult) for result in self.results)
 
     @property
     def has_filed(self) -> bool:
@@ -124,7 +131,7 @@ class Turn(ToolUse):
     def is_missed_by(self, reply: Reply) -> bool:
         only_searched = bool(self.results) and len(self.searches) == len(self.results)
         found_nothing = only_searched and not any(found.passages for found in self.searches)
-        complains = self.cause is Cause.NOT_HELPED and bool(self.history)
+        complains = self.cause is HandOffCause.NOT_HELPED and bool(self.history)
         return not reply.understood or found_nothing or complains
 
     def refusal_in(self, reply: Reply) -> Rule | None:
@@ -145,7 +152,7 @@ class Turn(ToolUse):
         if last is None:
             return []
         stored = (fact.key for fact in self.profile.facts if fact.message_id == last.id)
-        return list(dict.fromkeys([*stored, *(each.key for each in notice(last.text))]))
+        return list(dict.fromkeys([*stored, *(each.key for each in extract_facts(last.text))]))
 
     @property
     def is_awaiting_an_answer(self) -> bool:

@@ -12,7 +12,15 @@ from duckdb import DuckDBPyConnection
 
 from shopclerk.analytics import casting, column_roles, sql
 from shopclerk.analytics.sources import Source
-from shopclerk.models.datasets import ALL_TAGS, TABLE, TAG_SEPARATOR, Cell, Column, Kind, Roles
+from shopclerk.models.datasets import (
+    ALL_TAGS,
+    TABLE,
+    TAG_SEPARATOR,
+    Cell,
+    Column,
+    ColumnKind,
+    ColumnRoles,
+)
 from shopclerk.models.errors import BadInput
 from shopclerk.models.imports import DateOrder
 
@@ -27,23 +35,23 @@ SEPARATOR = sql.literal(TAG_SEPARATOR)
 
 
 @dataclass(frozen=True)
-class Options:
-    roles: Roles = field(default_factory=Roles)
+class BuildOptions:
+    roles: ColumnRoles = field(default_factory=ColumnRoles)
     date_order: DateOrder | None = None
     types: Mapping[str, str] | None = None
     """For a source that knows them. Its other columns are text, and it may have no rows."""
 
 
 @dataclass(frozen=True)
-class Built:
+class BuiltSnapshot:
     rows: int
     columns: tuple[Column, ...]
-    roles: Roles
+    roles: ColumnRoles
     cells: tuple[Cell, ...]
     notes: tuple[str, ...]
 
 
-def build(source: Source, file: Path, scratch: Path, options: Options) -> Built:
+def build(source: Source, file: Path, scratch: Path, options: BuildOptions) -> BuiltSnapshot:
     try:
         with duckdb.connect(scratch / "staging.duckdb") as connection:
             for setting, value in SETTINGS.items():
@@ -55,16 +63,16 @@ def build(source: Source, file: Path, scratch: Path, options: Options) -> Built:
 
 
 class _Builder:
-    def __init__(self, connection: DuckDBPyConnection, options: Options) -> None:
+    def __init__(self, connection: DuckDBPyConnection, options: BuildOptions) -> None:
         self._connection = connection
         self._options = options
         self._names: list[str] = connection.sql("FROM source").columns
         self._given = column_roles.checked(options.roles, self._names)
         self._notes: list[str] = []
         self._lengths: dict[str, float] = {}
-        self._kinds: dict[str, Kind] = {}
+        self._kinds: dict[str, ColumnKind] = {}
 
-    def write(self, file: Path) -> Built:
+    def write(self, file: Path) -> BuiltSnapshot:
         # Zendesk writes a dash in an empty cell.
         blank = "nullif(nullif(trim({0}, E' \\t\\r\\n\u00a0'), ''), '-') AS {0}"
         cleaned = ", ".join(blank.format(sql.name(name)) for name in self._names)
@@ -74,11 +82,11 @@ class _Builder:
             raise BadInput("There are no rows below the header.")
 
         values = {name: self._value(name) for name in self._names if not self._is_padding(name)}
-        if (time := self._given.time) and self._kinds.get(time) is not Kind.TIME:
+        if (time := self._given.time) and self._kinds.get(time) is not ColumnKind.TIME:
             causes = (note for note in self._notes if note.startswith(f"{time} is kept"))
             raise BadInput(f"--time: {next(causes, f'{time} does not hold times.')}")
         if tags := self._tags(list(values)):
-            values[ALL_TAGS], self._kinds[ALL_TAGS] = tags, Kind.TAGS
+            values[ALL_TAGS], self._kinds[ALL_TAGS] = tags, ColumnKind.TAGS
         listed = ", ".join(f"{value} AS {sql.name(name)}" for name, value in values.items())
         self._rows(f"ATTACH {sql.literal(file)} AS snapshot")
         self._rows(f"CREATE TABLE snapshot.{TABLE} AS SELECT {listed} FROM staged")
@@ -89,8 +97,10 @@ class _Builder:
         roles, notes = column_roles.assign(self._given, columns, self._lengths)
         self._notes += notes
         prose = roles.prose
-        columns = tuple(c.but(kind=Kind.TEXT, counts={}) if c.name in prose else c for c in columns)
-        return Built(rows, columns, roles, self._cells(roles), tuple(self._notes))
+        columns = tuple(
+            c.but(kind=ColumnKind.TEXT, counts={}) if c.name in prose else c for c in columns
+        )
+        return BuiltSnapshot(rows, columns, roles, self._cells(roles), tuple(self._notes))
 
     def _rows(self, query: str) -> list[tuple[Any, ...]]:
         return self._connection.execute(query).fetchall()
@@ -106,14 +116,14 @@ class _Builder:
         is_label = name in (given.category, given.intent)
         stays_text = is_label or name in given.prose
         if not stays_text and (cast := self._cast(name)):
-            self._kinds[name] = Kind.TIME if cast.type == "TIMESTAMP" else Kind.NUMBER
+            self._kinds[name] = ColumnKind.TIME if cast.type == "TIMESTAMP" else ColumnKind.NUMBER
             return cast.of(column)
         column = f"replace({column}, '\u00a0', ' ')"  # Or a keyword with a space would miss it.
         [(length,)] = self._rows(
             f"SELECT coalesce(avg(len(string_split(v, ' ')) + (strlen(v) - length(v)) / 4), 0) "
             f"FROM (SELECT {column} AS v FROM staged WHERE v IS NOT NULL LIMIT 10000)"
         )
-        self._lengths[name], self._kinds[name] = length, Kind.TEXT
+        self._lengths[name], self._kinds[name] = length, ColumnKind.TEXT
         if length > MAX_LABEL_WORDS and not is_label:
             return column
         spellings = self._rows(
@@ -122,7 +132,7 @@ class _Builder:
         )
         if len(spellings) > MAX_LABELS and not is_label:
             return column
-        self._kinds[name] = Kind.LABEL
+        self._kinds[name] = ColumnKind.LABEL
         if name in column_roles.named("priority", [name]):
             return f"lower({column})"
         return _in_one_spelling(column, [spelling for spelling, _ in spellings])
@@ -158,11 +168,11 @@ class _Builder:
     def _tags(self, names: Sequence[str]) -> str | None:
         columns = [name for name in names if NUMBERED_TAG.fullmatch(name)]
         columns = columns or [name for name in names if name.lower() == ALL_TAGS]
-        texts = [name for name in names if self._kinds[name] in (Kind.TEXT, Kind.LABEL)]
+        texts = [name for name in names if self._kinds[name] in (ColumnKind.TEXT, ColumnKind.LABEL)]
         columns = columns or list(column_roles.named("tags", texts))[:1]
         if not columns:
             return None
-        self._kinds |= dict.fromkeys(columns, Kind.TEXT)
+        self._kinds |= dict.fromkeys(columns, ColumnKind.TEXT)
         self._lengths |= dict.fromkeys(columns, 0)
         joined = f"concat_ws(',', {', '.join(map(sql.name, columns))})"
         # Zendesk parts its tags by spaces, and so never has another separator.
@@ -175,10 +185,12 @@ class _Builder:
     def _described(self, name: str, sql_type: str) -> Column:
         column, kind = sql.name(name), self._kinds[name]
         [(nulls,)] = self._rows(f"SELECT count(*) - count({column}) FROM {TABLE}")
-        value = f"unnest(string_split({column}, {SEPARATOR}))" if kind is Kind.TAGS else column
+        value = (
+            f"unnest(string_split({column}, {SEPARATOR}))" if kind is ColumnKind.TAGS else column
+        )
         values = f"SELECT {value} AS v FROM {TABLE} WHERE {column} IS NOT NULL"
         counts: dict[str, int] = {}
-        if kind in (Kind.LABEL, Kind.TAGS):
+        if kind in (ColumnKind.LABEL, ColumnKind.TAGS):
             counted = f"SELECT v, count(*) AS n FROM ({values}) GROUP BY v ORDER BY n DESC, v"
             counts = dict(self._rows(f"{counted} LIMIT {MAX_TAGS}"))
         found = counts or dict.fromkeys(str(v) for (v,) in self._rows(f"{values} LIMIT 50"))
@@ -187,7 +199,7 @@ class _Builder:
             name=name, type=sql_type, kind=kind, nulls=nulls, examples=examples, counts=counts
         )
 
-    def _cells(self, roles: Roles) -> tuple[Cell, ...]:
+    def _cells(self, roles: ColumnRoles) -> tuple[Cell, ...]:
         pair = ", ".join(sql.name(c) if c else "NULL" for c in (roles.category, roles.intent))
         found = self._rows(f"SELECT {pair}, count(*) FROM {TABLE} GROUP BY 1, 2 ORDER BY 1, 2")
         return tuple(Cell(category=c, intent=i, count=count) for c, i, count in found)

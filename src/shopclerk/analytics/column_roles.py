@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache
 
-from shopclerk.models.datasets import Column, Kind, Roles
+from shopclerk.models.datasets import Column, ColumnKind, ColumnRoles
 from shopclerk.models.errors import BadInput
 from shopclerk.settings import DATA
 
@@ -16,12 +16,12 @@ HAN = r"\u3400-\u9fff"
 WORD = re.compile(rf"[{HAN}]|\d+(?:[.,]\d+)*(?![^\W_{HAN}])|[^\W_{HAN}]+")
 CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 FITTING = {
-    "message": (Kind.TEXT, Kind.LABEL),
-    "subject": (Kind.TEXT, Kind.LABEL),
-    "answer": (Kind.TEXT, Kind.LABEL),
-    "category": (Kind.LABEL,),
-    "intent": (Kind.LABEL,),
-    "time": (Kind.TIME,),
+    "message": (ColumnKind.TEXT, ColumnKind.LABEL),
+    "subject": (ColumnKind.TEXT, ColumnKind.LABEL),
+    "answer": (ColumnKind.TEXT, ColumnKind.LABEL),
+    "category": (ColumnKind.LABEL,),
+    "intent": (ColumnKind.LABEL,),
+    "time": (ColumnKind.TIME,),
 }
 
 
@@ -105,7 +105,7 @@ def spelled_as(wanted: str, names: Sequence[str]) -> str | None:
     return wanted if wanted in names else next(alike, None)
 
 
-def checked(given: Roles, names: Sequence[str]) -> Roles:
+def checked(given: ColumnRoles, names: Sequence[str]) -> ColumnRoles:
     """With the columns spelled as in the file."""
     found = {}
     for role, wanted in given.model_dump(exclude_none=True).items():
@@ -114,16 +114,16 @@ def checked(given: Roles, names: Sequence[str]) -> Roles:
             raise BadInput(
                 f"--{role}: there is no column {wanted!r}. The columns are: {', '.join(names)}."
             )
-    return Roles(**found)
+    return ColumnRoles(**found)
 
 
 def assign(
-    given: Roles, columns: Sequence[Column], lengths: Mapping[str, float]
-) -> tuple[Roles, list[str]]:
+    given: ColumnRoles, columns: Sequence[Column], lengths: Mapping[str, float]
+) -> tuple[ColumnRoles, list[str]]:
     """The roles, and a note on each that no heading names. `lengths` are in words, on average."""
     roles: dict[str, str] = given.model_dump(exclude_none=True)
 
-    def free(*kinds: Kind) -> list[str]:
+    def free(*kinds: ColumnKind) -> list[str]:
         unused = (column for column in columns if column.name not in roles.values())
         return [column.name for column in unused if column.kind in kinds and column.examples]
 
@@ -131,8 +131,11 @@ def assign(
         if role not in roles and (name := next(named(role, free(*kinds)), None)):
             roles[role] = name
     notes = []
-    prose = [name for name in free(Kind.TEXT) if lengths[name] > SHORTEST_PROSE_WORDS]
-    for role, kind, names in (("message", "sentences", prose), ("time", "dates", free(Kind.TIME))):
+    prose = [name for name in free(ColumnKind.TEXT) if lengths[name] > SHORTEST_PROSE_WORDS]
+    for role, kind, names in (
+        ("message", "sentences", prose),
+        ("time", "dates", free(ColumnKind.TIME)),
+    ):
         # A heading in words that are not known may mean anything, and there is no other to take.
         if role not in roles and len(names) == 1 and _is_foreign(names[0]):
             roles[role] = names[0]
@@ -142,7 +145,7 @@ def assign(
             )
     if "message" not in roles and "subject" in roles:
         roles["message"] = roles.pop("subject")
-    return Roles(**roles), notes
+    return ColumnRoles(**roles), notes
 
 
 def _is_foreign(heading: str) -> bool:

@@ -10,7 +10,7 @@ SUFFIXES = (".csv", ".parquet", ".jsonl")
 
 
 @dataclass(frozen=True)
-class Public:
+class PublicDataset:
     repository: str
     licence: str
 
@@ -39,11 +39,11 @@ class Public:
 
 
 PUBLIC = {
-    "bitext": Public(
+    "bitext": PublicDataset(
         "bitext/Bitext-customer-support-llm-chatbot-training-dataset",
         "CDLA-Sharing-1.0, by Bitext Innovations",
     ),
-    "tickets": Public(
+    "tickets": PublicDataset(
         "Tobi-Bueck/customer-support-tickets",
         "CC BY-NC 4.0 (no commercial use), by Tobias Bueck",
     ),

@@ -15,7 +15,7 @@ Process = subprocess.Popen[str]
 WORKER = Path(__file__).with_name("worker.py")
 
 
-class Sandbox:
+class SqlSandbox:
     """Starts its worker on first use, and runs one query at a time."""
 
     def __init__(self, seconds: float) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from shopclerk.analytics import column_roles, sql
-from shopclerk.models.datasets import TABLE, Dataset, Record, Selection
+from shopclerk.models.datasets import TABLE, Dataset, DatasetRecord, Selection
 from shopclerk.models.errors import BadInput, Unavailable
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class Snapshot:
             and selection.intent in (None, cell.intent)
         )
 
-    def sample(self, selection: Selection, limit: int, offset: int = 0) -> list[Record]:
+    def sample(self, selection: Selection, limit: int, offset: int = 0) -> list[DatasetRecord]:
         """Always the same ones, dealt from each intent in turn."""
         roles = self.dataset.roles
         order = sample_order(roles.intent or roles.category)
@@ -100,23 +100,23 @@ class Snapshot:
         )
         return self.records([row for (row,) in chosen])
 
-    def typical(self, selection: Selection, limit: int) -> list[Record]:
+    def typical(self, selection: Selection, limit: int) -> list[DatasetRecord]:
         """From each intent in turn, the messages whose words the most others share."""
         pool = {record.message: record for record in self.sample(selection, TYPICAL_POOL)}
-        ranked: list[tuple[int, Record]] = []
+        ranked: list[tuple[int, DatasetRecord]] = []
         for intent in dict.fromkeys(record.intent for record in pool.values()):
             group = [record for record in pool.values() if record.intent == intent]
             ranked += enumerate(_most_typical(group, limit))
         return [record for _, record in sorted(ranked, key=lambda each: each[0])][:limit]
 
-    def records(self, rows: Sequence[int]) -> list[Record]:
-        roles, fields = self.dataset.roles, list(Record.model_fields)
+    def records(self, rows: Sequence[int]) -> list[DatasetRecord]:
+        roles, fields = self.dataset.roles, list(DatasetRecord.model_fields)
         listed = ", ".join(
             f"left({sql.name(column)}, {TEXT_LENGTH})" if column else "NULL"
             for column in (getattr(roles, field) for field in fields)
         )
         found = {
-            row: Record(**dict(zip(fields, cells, strict=True)))
+            row: DatasetRecord(**dict(zip(fields, cells, strict=True)))
             for row, *cells in self.fetch(
                 f"SELECT rowid, {listed} FROM {TABLE} WHERE {among(rows)}"
             )
@@ -145,11 +145,11 @@ def among(rows: Sequence[int]) -> str:
     return f"rowid IN ({', '.join(map(str, rows))})" if len(rows) else "false"
 
 
-def _most_typical(records: Sequence[Record], limit: int) -> list[Record]:
+def _most_typical(records: Sequence[DatasetRecord], limit: int) -> list[DatasetRecord]:
     """A word counts for less each time that it is used, so that the picks differ."""
     left = {record: set(re.findall(r"\w+", (record.message or "").lower())) for record in records}
     weights = {word: float(n) for word, n in Counter(w for ws in left.values() for w in ws).items()}
-    picked: list[Record] = []
+    picked: list[DatasetRecord] = []
     while left and len(picked) < limit:
         best = max(left, key=lambda r: sum(weights[w] for w in left[r]) / (len(left[r]) + 5))
         for word in left.pop(best):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from shopclerk.models.datasets import Roles
+from shopclerk.models.datasets import ColumnRoles
 
 
 def name(column: str) -> str:
@@ -19,7 +19,7 @@ def one_of(column: str, values: Iterable[str]) -> str:
     return f"{name(column)} {test}"
 
 
-def customer_words(roles: Roles) -> str:
+def customer_words(roles: ColumnRoles) -> str:
     """The subject and the message, as one text."""
     columns = [name(column) for column in (roles.subject, roles.message) if column]
     return f"concat_ws('. ', {', '.join(columns)})" if len(columns) > 1 else "".join(columns)

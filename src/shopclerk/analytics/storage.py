@@ -12,16 +12,16 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from shopclerk.analytics.snapshot import Snapshot
-from shopclerk.models.datasets import Dataset, Origin
+from shopclerk.models.datasets import Dataset, DatasetOrigin
 
 if TYPE_CHECKING:
-    from shopclerk.analytics.building import Built
+    from shopclerk.analytics.building import BuiltSnapshot
 
 MANIFEST = "dataset.json"
 NAME = re.compile(r"[^\W_][\w-]{0,63}")
 
 
-class Shelf:
+class DatasetStorage:
     """Safe to share between threads and between processes."""
 
     def __init__(self, folder: Path) -> None:
@@ -55,7 +55,11 @@ class Shelf:
             yield
 
     def publish(
-        self, name: str, origin: Origin, now: datetime, build: Callable[[Path, Path], "Built"]
+        self,
+        name: str,
+        origin: DatasetOrigin,
+        now: datetime,
+        build: Callable[[Path, Path], "BuiltSnapshot"],
     ) -> Snapshot:
         """`build` gets the file to write and a scratch folder. If it fails, nothing changes."""
         folder, scratch = self._folder / name, self._scratch(name)

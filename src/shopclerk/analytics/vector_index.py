@@ -28,7 +28,7 @@ SCANNED_AT_ONCE = 20_000
 TEXT_LENGTH = 1000
 
 
-class MeaningIndex:
+class DatasetIndex:
     def __init__(self, snapshot: Snapshot, embedder: Embedder) -> None:
         self.snapshot = snapshot
         self._embedder = embedder

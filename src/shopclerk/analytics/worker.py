@@ -32,7 +32,7 @@ LOCKED_DOWN: dict[str, Any] = {
 ONE_SELECT = "Send exactly one SELECT statement. The data cannot be changed."
 
 
-class Rejected(Exception):
+class QueryRejected(Exception):
     pass
 
 
@@ -75,18 +75,18 @@ def _check(cursor: duckdb.DuckDBPyConnection, query: str) -> None:
     [(tree,)] = cursor.execute(f"SELECT json_serialize_sql('{quoted}')").fetchall()
     parsed = json.loads(tree)
     if len(statements) != 1 or parsed["error"]:
-        raise Rejected(ONE_SELECT)
+        raise QueryRejected(ONE_SELECT)
     nodes = list(_nodes(parsed))
     own = {each["key"].lower() for node in nodes for each in node.get("cte_map", {}).get("map", ())}
     for node in nodes:
         kind = str(node.get("type"))
         if kind.endswith("_QUERY_NODE"):
-            raise Rejected(ONE_SELECT)
+            raise QueryRejected(ONE_SELECT)
         if kind == "BASE_TABLE" and node["table_name"].lower() not in {"tickets", *own}:
-            raise Rejected(f"There is no table {node['table_name']}. The only one is tickets.")
+            raise QueryRejected(f"There is no table {node['table_name']}. The only one is tickets.")
         if kind == "TABLE_FUNCTION" and node["function"]["function_name"] not in TABLE_FUNCTIONS:
             name = node["function"]["function_name"]
-            raise Rejected(f"{name} is not allowed. Select from the table tickets.")
+            raise QueryRejected(f"{name} is not allowed. Select from the table tickets.")
 
 
 def _nodes(tree: Any) -> Iterator[dict[str, Any]]:
@@ -121,7 +121,7 @@ def serve() -> None:
             answer = run(**json.loads(line))
         except (MemoryError, duckdb.OutOfMemoryException):
             answer = {"error": "The query needs too much memory. Filter or group it further."}
-        except (Rejected, duckdb.Error, RecursionError) as error:
+        except (QueryRejected, duckdb.Error, RecursionError) as error:
             answer = {"error": " ".join(str(error).split())[:MAX_ERROR_LENGTH]}
         print(json.dumps(answer), flush=True)
 

@@ -31,17 +31,17 @@ from shopclerk.app.mcp_routes import LOOPBACK, mcp_routes
 from shopclerk.app.request_id import HEADER, RequestId
 from shopclerk.app.throttle import Throttle
 from shopclerk.mcp_server import build_mcp_server
-from shopclerk.wiring import Clerk
+from shopclerk.wiring import Application
 
 
-def build_app(clerk: Clerk) -> FastAPI:
-    mcp = build_mcp_server(clerk.services)
-    throttle = Throttle(clerk.settings, clerk.services.clock)
+def build_app(application: Application) -> FastAPI:
+    mcp = build_mcp_server(application.services)
+    throttle = Throttle(application.settings, application.services.clock)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        await asyncio.to_thread(clerk.warm)
-        async with clerk.running(), mcp.session_manager.run():
+        await asyncio.to_thread(application.warm)
+        async with application.running(), mcp.session_manager.run():
             yield
             await asyncio.gather(*app.state.turns, return_exceptions=True)
         throttle.close()
@@ -53,7 +53,7 @@ def build_app(clerk: Clerk) -> FastAPI:
         redoc_url=None,
         responses={"4XX": {"model": errors.ErrorBody}},
     )
-    app.state.clerk = clerk
+    app.state.application = application
     app.state.throttle = throttle
     app.state.turns = set()
 
@@ -64,16 +64,16 @@ def build_app(clerk: Clerk) -> FastAPI:
     pages.install(app)
     app.include_router(widget.router)
     desk.install(app)
-    app.router.routes.extend(mcp_routes(mcp, clerk))
+    app.router.routes.extend(mcp_routes(mcp, application))
     errors.install(app)
 
     app.add_middleware(BodyLimit)
-    if clerk.demo:
+    if application.demo:
         # The demo believes any user_id, so a web page must not reach it by DNS rebinding.
         app.add_middleware(
-            TrustedHostMiddleware, allowed_hosts=[*LOOPBACK, *clerk.settings.allowed_hosts]
+            TrustedHostMiddleware, allowed_hosts=[*LOOPBACK, *application.settings.allowed_hosts]
         )
-    if origins := clerk.settings.cors_origins:
+    if origins := application.settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
             allow_origins=origins,
@@ -82,5 +82,5 @@ def build_app(clerk: Clerk) -> FastAPI:
             allow_headers=["*"],
             expose_headers=[HEADER, "Retry-After", "X-Conversation-ID", GUEST_HEADER],
         )
-    app.add_middleware(RequestId, meter=clerk.services.meter)
+    app.add_middleware(RequestId, meter=application.services.meter)
     return app

@@ -14,31 +14,33 @@ from shopclerk.models.caller import Caller
 from shopclerk.models.errors import BadInput, NotSignedIn
 from shopclerk.models.fields import Id
 from shopclerk.services.container import Services
-from shopclerk.wiring import Clerk
+from shopclerk.wiring import Application
 
 GUEST_COOKIE = "shopclerk_guest"
 GUEST_COOKIE_SECONDS = 30 * 24 * 3600
 GUEST_HEADER = "X-Guest-Pass"
 
 
-async def _clerk(request: Request) -> Clerk:
-    clerk: Clerk = request.app.state.clerk
-    return clerk
+async def _application(request: Request) -> Application:
+    application: Application = request.app.state.application
+    return application
 
 
-TheClerk = Annotated[Clerk, Depends(_clerk)]
+TheClerk = Annotated[Application, Depends(_application)]
 
 
-async def _services(clerk: TheClerk) -> Services:
-    return clerk.services
+async def _services(application: TheClerk) -> Services:
+    return application.services
 
 
 TheServices = Annotated[Services, Depends(_services)]
 
 
-async def wake_jobs(request: Request, clerk: TheClerk, after_response: BackgroundTasks) -> None:
+async def wake_jobs(
+    request: Request, application: TheClerk, after_response: BackgroundTasks
+) -> None:
     if request.method != "GET":
-        after_response.add_task(clerk.jobs.wake)
+        after_response.add_task(application.jobs.wake)
 
 
 async def _until_answered() -> AsyncIterator[ExitStack]:
@@ -52,7 +54,7 @@ class Credentials:
 
     request: Request
     response: Response
-    clerk: TheClerk
+    application: TheClerk
     until_answered: Annotated[ExitStack, Depends(_until_answered)]
     bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
     user_id: Annotated[Id | None, Query(description="The customer whom a key speaks for.")] = None
@@ -82,24 +84,24 @@ class Credentials:
     def check_again(self) -> None:
         """For a stream, which may outlast its token or its key."""
         if self.bearer:
-            self.clerk.services.access.identify(self.bearer.credentials)
+            self.application.services.access.identify(self.bearer.credentials)
 
     def _identify(self, user_id: str | None) -> Caller:
         if user_id and self.user_id and user_id != self.user_id:
             raise BadInput("The body and the query name different user_ids.")
-        user_id, services = user_id or self.user_id, self.clerk.services
+        user_id, services = user_id or self.user_id, self.application.services
         if self.bearer:
             caller = services.access.identify(self.bearer.credentials)
         elif "authorization" in self.request.headers:
             raise NotSignedIn("The Authorization header must be: Bearer TOKEN.")
-        elif user_id and self.clerk.demo:
+        elif user_id and self.application.demo:
             caller = Caller.customer(user_id)
         else:
             caller = self._guest()
         return services.customers.speak_for(caller, user_id)
 
     def _guest(self) -> Caller:
-        access = self.clerk.services.access
+        access = self.application.services.access
         if self.guest_pass is not None:
             # Never the cookie's guest, whom no script is meant to be able to read.
             guest = access.guest(self.guest_pass)

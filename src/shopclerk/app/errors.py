@@ -14,7 +14,7 @@ from shopclerk.models.actions import PlanChanged, QuestionOpen, WrongStage
 from shopclerk.models.proposals import Proposal
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.value import Value
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 STATUSES: dict[type[errors.ShopclerkError], int] = {
     errors.NotSignedIn: 401,
@@ -63,10 +63,10 @@ def headers_for(error: errors.ShopclerkError) -> dict[str, str]:
 
 
 def explain(request: Request, error: errors.ShopclerkError) -> JSONResponse:
-    wording = Wording(request.app.state.clerk.services.config.shop)
+    translator = Translator(request.app.state.application.services.config.shop)
     rule = error.rule if isinstance(error, Refused) else None
     status = STATUSES.get(type(error), 503)
-    response = error_response(status, error.code, wording.explain(error), rule=rule)
+    response = error_response(status, error.code, translator.explain(error), rule=rule)
     response.headers.update(headers_for(error))
     return response
 

@@ -18,21 +18,21 @@ from shopclerk.app.throttle import throttle_of
 from shopclerk.mcp_server import CALLER
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import NotSignedIn, ShopclerkError
-from shopclerk.wiring import Clerk
+from shopclerk.wiring import Application
 
 LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
-def mcp_routes(server: MCPServer, clerk: Clerk) -> list[Route]:
+def mcp_routes(server: MCPServer, application: Application) -> list[Route]:
     """Mounting the SDK's apps would answer these URLs with redirects, so their parts are routed."""
     hosts = [
         f"{host}{port}"
-        for host in (*LOOPBACK, *clerk.settings.allowed_hosts)
+        for host in (*LOOPBACK, *application.settings.allowed_hosts)
         for port in ("", ":*")
     ]
     origins = [f"{scheme}://{host}" for host in hosts for scheme in ("http", "https")]
     security = TransportSecuritySettings(
-        allowed_hosts=hosts, allowed_origins=[*origins, *clerk.settings.cors_origins]
+        allowed_hosts=hosts, allowed_origins=[*origins, *application.settings.cors_origins]
     )
     streamable = server.streamable_http_app(stateless_http=True, transport_security=security)
     sse = server.sse_app(
@@ -40,7 +40,7 @@ def mcp_routes(server: MCPServer, clerk: Clerk) -> list[Route]:
     )
     messages = next(route.app for route in sse.routes if isinstance(route, Mount))
     return [
-        Route(path, Gate(app, clerk, security), methods=[method])
+        Route(path, McpAuthentication(app, application, security), methods=[method])
         for method, path, app in (
             ("POST", "/mcp", streamable.router),
             ("GET", "/mcp/sse", sse.router),
@@ -49,10 +49,12 @@ def mcp_routes(server: MCPServer, clerk: Clerk) -> list[Route]:
     ]
 
 
-class Gate:
-    def __init__(self, app: ASGIApp, clerk: Clerk, security: TransportSecuritySettings) -> None:
+class McpAuthentication:
+    def __init__(
+        self, app: ASGIApp, application: Application, security: TransportSecuritySettings
+    ) -> None:
         self._app = app
-        self._clerk = clerk
+        self._application = application
         self._security = TransportSecurityMiddleware(security)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -89,8 +91,8 @@ class Gate:
     def _identify(self, authorization: str) -> Caller:
         scheme, _, token = authorization.partition(" ")
         if scheme.lower() == "bearer" and token.strip():
-            return self._clerk.services.access.identify(token.strip())
-        if self._clerk.demo:
+            return self._application.services.access.identify(token.strip())
+        if self._application.demo:
             return Caller.staff("demo")
         raise NotSignedIn("Send a key or a customer's token as: Authorization: Bearer TOKEN.")
 

@@ -40,5 +40,5 @@ async def _reporting_failure(
     else:
         return
     if failure.status_code >= 500:
-        request.app.state.clerk.services.meter.error("http")
+        request.app.state.application.services.meter.error("http")
     yield ServerSentEvent(bytes(failure.body).decode(), event="error")

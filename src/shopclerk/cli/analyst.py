@@ -20,7 +20,7 @@ from shopclerk.models.errors import ShopclerkError
 
 if TYPE_CHECKING:
     from shopclerk.agent.analyst import tables
-    from shopclerk.wiring import Clerk
+    from shopclerk.wiring import Application
 
 MAX_ROWS_SHOWN = 60
 TEXT_SHOWN = 300
@@ -41,7 +41,7 @@ def analyst(
 
 
 async def _converse(
-    clerk: "Clerk", caller: Caller, session: str | None, dataset: str | None
+    application: "Application", caller: Caller, session: str | None, dataset: str | None
 ) -> None:
     from shopclerk.agent.analyst.tables import tables_of
 
@@ -55,17 +55,19 @@ async def _converse(
 
     def wait_for_index(searched: Dataset) -> None:
         if searched.rows <= MAX_ROWS_WORTH_WAITING_FOR:
-            build_index(clerk, caller, searched.name, until=ending)
+            build_index(application, caller, searched.name, until=ending)
 
-    async with clerk.running():
+    async with application.running():
         if dataset:
-            await asyncio.to_thread(clerk.services.datasets.open, caller, dataset)
-        talk = clerk.services.conversations.start(caller, session)
-        respond = partial(clerk.analyst.respond, listener=show_event, wait_for_index=wait_for_index)
+            await asyncio.to_thread(application.services.datasets.open, caller, dataset)
+        talk = application.services.conversations.start(caller, session)
+        respond = partial(
+            application.analyst.respond, listener=show_event, wait_for_index=wait_for_index
+        )
         try:
-            async for utterance in terminal.utterances():
+            async for incoming in terminal.utterances():
                 try:
-                    finding = await respond(caller, talk.id, utterance.message, dataset=dataset)
+                    finding = await respond(caller, talk.id, incoming.message, dataset=dataset)
                 except ShopclerkError as error:
                     terminal.show(f"{error}\n", "red")
                     continue
@@ -73,12 +75,12 @@ async def _converse(
                 terminal.show(f"Analyst: {finding.text}\n")
                 for table in tables_of(finding.steps):
                     _show_table(terminal, table)
-                await clerk.jobs.wake()
+                await application.jobs.wake()
         finally:
             ending.set()
 
 
-def _show_table(terminal: Terminal, table: "tables.Table") -> None:
+def _show_table(terminal: Terminal, table: "tables.ResultTable") -> None:
     from shopclerk.agent.analyst.tables import shown
 
     rows = [[printable(shown(cell)) for cell in row] for row in table.rows[:MAX_ROWS_SHOWN]]

@@ -13,7 +13,7 @@ from shopclerk.models.value import utc_now
 
 if TYPE_CHECKING:
     from shopclerk.models.actions import Action
-    from shopclerk.services.backups.after_restore import Checklist
+    from shopclerk.services.backups.after_restore import RestoreChecklist
     from shopclerk.services.backups.backups import Backups, Manifest
 
 
@@ -53,7 +53,7 @@ def _contents(manifest: "Manifest") -> str:
     return ", ".join(f"{kind} {count:,}" for kind, count in counts.items())
 
 
-def _to_check(checklist: "Checklist") -> dict[str, list[str]]:
+def _to_check(checklist: "RestoreChecklist") -> dict[str, list[str]]:
     return {
         "These to-dos may have been done since. The desk marks them to be checked first:": [
             _to_do(action) for action in checklist.actions

@@ -11,7 +11,7 @@ from shopclerk.cli.terminal import Terminal
 from shopclerk.models.caller import Caller
 
 if TYPE_CHECKING:
-    from shopclerk.wiring import Clerk
+    from shopclerk.wiring import Application
 
 Session = Annotated[str | None, typer.Option(help="A name under which to resume later.")]
 
@@ -22,17 +22,17 @@ def chat(
     session: Session = None,
 ) -> None:
     """Chat in the terminal, and see each tool call. Ctrl-D or "exit" ends it."""
-    clerk = start(demo)
+    application = start(demo)
     with Console(stderr=True).status("Loading the models"):
-        clerk.warm()
-    asyncio.run(_converse(clerk, Caller.customer(user), session))
+        application.warm()
+    asyncio.run(_converse(application, Caller.customer(user), session))
 
 
-async def _converse(clerk: "Clerk", caller: Caller, session: str | None) -> None:
+async def _converse(application: "Application", caller: Caller, session: str | None) -> None:
     terminal = Terminal()
-    async with clerk.running():
-        talk = clerk.services.conversations.start(caller, session)
-        async for utterance in terminal.utterances():
-            answer = await clerk.agent.respond(caller, talk.id, utterance, terminal.show_step)
-            terminal.show(f"{clerk.services.config.shop.persona}: {answer.reply}\n")
-            await clerk.jobs.wake()
+    async with application.running():
+        talk = application.services.conversations.start(caller, session)
+        async for incoming in terminal.utterances():
+            answer = await application.agent.respond(caller, talk.id, incoming, terminal.show_step)
+            terminal.show(f"{application.services.config.shop.persona}: {answer.reply}\n")
+            await application.jobs.wake()

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from shopclerk.cli.home import OPERATOR, Demo, open_clerk
+from shopclerk.cli.home import OPERATOR, Demo, open_application
 
 commands = typer.Typer(help="What is held about a customer.", no_args_is_help=True)
 
@@ -14,9 +14,11 @@ Who = Annotated[str, typer.Argument(help="The customer's id or e-mail address.")
 @commands.command()
 def export(customer: Who, demo: Demo = False) -> None:
     """Print everything that is held about a customer, as JSON."""
-    with open_clerk(demo) as clerk:
-        caller = clerk.services.customers.speak_for(OPERATOR, customer)
-        print(clerk.services.privacy.export(caller).model_dump_json(indent=2, ensure_ascii=True))
+    with open_application(demo) as application:
+        caller = application.services.customers.speak_for(OPERATOR, customer)
+        print(
+            application.services.privacy.export(caller).model_dump_json(indent=2, ensure_ascii=True)
+        )
 
 
 @commands.command()
@@ -26,15 +28,15 @@ def erase(
     demo: Demo = False,
 ) -> None:
     """Erase everything about a customer but the money records."""
-    with open_clerk(demo) as clerk:
-        caller = clerk.services.customers.speak_for(OPERATOR, customer)
-        if warning := clerk.services.privacy.review(caller).warning:
+    with open_application(demo) as application:
+        caller = application.services.customers.speak_for(OPERATOR, customer)
+        if warning := application.services.privacy.review(caller).warning:
             print(warning)
         if not yes:
             typer.confirm(
                 f"Erase customer {caller.customer_id}? This cannot be undone.", abort=True
             )
-        erased = clerk.services.privacy.erase(caller)
+        erased = application.services.privacy.erase(caller)
     print(
         f"Erased the profile, {erased.conversations} conversations and the text of "
         f"{erased.tickets} tickets. The amounts of {erased.orders_kept} orders are kept."

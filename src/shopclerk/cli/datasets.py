@@ -9,13 +9,13 @@ import typer
 from rich.progress import Progress
 from rich.table import Table
 
-from shopclerk.cli.home import OPERATOR, Demo, open_clerk
+from shopclerk.cli.home import OPERATOR, Demo, open_application
 from shopclerk.cli.terminal import Terminal, plain_console, printable
 from shopclerk.models.caller import Caller
-from shopclerk.models.datasets import Roles
+from shopclerk.models.datasets import ColumnRoles
 
 if TYPE_CHECKING:
-    from shopclerk.wiring import Clerk
+    from shopclerk.wiring import Application
 
 commands = typer.Typer(help="The data that the analyst answers from.", no_args_is_help=True)
 
@@ -47,16 +47,16 @@ def add(
     demo: Demo = False,
 ) -> None:
     """Add a data set, or replace the one of that name. It becomes the analyst's default."""
-    from shopclerk.analytics.building import Options
+    from shopclerk.analytics.building import BuildOptions
 
-    roles = Roles(
+    roles = ColumnRoles(
         message=message, subject=subject, answer=answer, category=category, intent=intent, time=time
     )
     terminal = Terminal()
-    with open_clerk(demo) as clerk:
+    with open_application(demo) as application:
         with _progress("Reading") as report:
-            options = Options(roles, dates)
-            added = clerk.services.datasets.add(OPERATOR, source, name, options, report)
+            options = BuildOptions(roles, dates)
+            added = application.services.datasets.add(OPERATOR, source, name, options, report)
         terminal.show(f"Added {added.name}: {added.rows:,} rows, {len(added.columns)} columns.")
         if added.licence:
             terminal.show(f"Licence: {added.licence}.")
@@ -65,7 +65,7 @@ def add(
         for note in added.notes:
             terminal.show(note, "yellow")
         if index:
-            _index(clerk, added.name)
+            _index(application, added.name)
 
 
 @commands.command("list")
@@ -74,9 +74,9 @@ def list_datasets(demo: Demo = False) -> None:
     table = Table(box=None)
     for heading in ("Name", "Rows", "Source", "Licence"):
         table.add_column(heading, justify="right" if heading == "Rows" else "left", overflow="fold")
-    with open_clerk(demo) as clerk:
-        for name in clerk.services.datasets.names(OPERATOR):
-            found = clerk.services.datasets.open(OPERATOR, name).dataset
+    with open_application(demo) as application:
+        for name in application.services.datasets.names(OPERATOR):
+            found = application.services.datasets.open(OPERATOR, name).dataset
             table.add_row(name, f"{found.rows:,}", printable(found.source), found.licence or "")
     Terminal().show_table(table)
 
@@ -87,8 +87,8 @@ def index(
     demo: Demo = False,
 ) -> None:
     """Build the index for search by meaning ahead of its first use, or finish building it."""
-    with open_clerk(demo) as clerk:
-        _index(clerk, clerk.services.datasets.open(OPERATOR, name).dataset.name)
+    with open_application(demo) as application:
+        _index(application, application.services.datasets.open(OPERATOR, name).dataset.name)
 
 
 @commands.command()
@@ -96,14 +96,14 @@ def remove(
     names: Annotated[list[str], typer.Argument(help="As `list` shows them.")], demo: Demo = False
 ) -> None:
     """Remove data sets, with their indexes."""
-    with open_clerk(demo) as clerk:
+    with open_application(demo) as application:
         for name in names:
-            clerk.services.datasets.remove(OPERATOR, name)
+            application.services.datasets.remove(OPERATOR, name)
             Terminal().show(f"Removed {name}.")
 
 
 def build_index(
-    clerk: "Clerk", caller: Caller, name: str, until: threading.Event | None = None
+    application: "Application", caller: Caller, name: str, until: threading.Event | None = None
 ) -> int:
     """`until` stops a build in a thread, which Ctrl-C does not reach."""
     with _progress(f"Indexing {name}") as report:
@@ -113,12 +113,14 @@ def build_index(
                 raise typer.Abort
             report(share)
 
-        snapshot = clerk.services.datasets.open(caller, name)
-        return clerk.services.analysis.index(caller, snapshot, report_or_stop)
+        snapshot = application.services.datasets.open(caller, name)
+        return application.services.dataset_search.index(caller, snapshot, report_or_stop)
 
 
-def _index(clerk: "Clerk", name: str) -> None:
-    Terminal().show(f"Indexed {name}: {build_index(clerk, OPERATOR, name):,} different messages.")
+def _index(application: "Application", name: str) -> None:
+    Terminal().show(
+        f"Indexed {name}: {build_index(application, OPERATOR, name):,} different messages."
+    )
 
 
 @contextmanager

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from shopclerk.cli.home import Demo, open_clerk
-from shopclerk.cli.setup_checks import Finding, show, what_is_set
+from shopclerk.cli.home import Demo, open_application
+from shopclerk.cli.setup_checks import CheckResult, show, what_is_set
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.rules import Rules
@@ -19,7 +19,7 @@ from shopclerk.settings import revealed
 
 if TYPE_CHECKING:
     from shopclerk.llm.provider import Provider
-    from shopclerk.wiring import Clerk
+    from shopclerk.wiring import Application
 
 ADDRESS_TIMEOUT_SECONDS = 10
 MAIL_ADVICE: dict[type[Exception], str] = {
@@ -34,59 +34,61 @@ OTHER_MAIL_ADVICE = (
 
 def doctor(demo: Demo = False) -> None:
     """Check the set-up, and say what to mend. It makes two small model calls and sends no mail."""
-    with open_clerk(demo) as clerk:
-        has_failed = show(_findings(clerk))
+    with open_application(demo) as application:
+        has_failed = show(_findings(application))
     if has_failed:
         raise typer.Exit(1)
 
 
-def _findings(clerk: "Clerk") -> Iterator[Finding]:
-    yield from what_is_set(clerk)
-    if clerk.provider:
-        yield asyncio.run(_model(clerk.provider))
-    if clerk.services.outbox.sends_mail:
-        yield _mail(clerk)
-    if clerk.settings.redis_url:
-        yield _redis(clerk)
-    if clerk.settings.public_url and not clerk.demo:
-        yield _address(clerk.settings.public_url.rstrip("/"))
+def _findings(application: "Application") -> Iterator[CheckResult]:
+    yield from what_is_set(application)
+    if application.provider:
+        yield asyncio.run(_model(application.provider))
+    if application.services.outbox.sends_mail:
+        yield _mail(application)
+    if application.settings.redis_url:
+        yield _redis(application)
+    if application.settings.public_url and not application.demo:
+        yield _address(application.settings.public_url.rstrip("/"))
     try:
-        clerk.warm()
-        if clerk.services.knowledge.documents():
-            yield from _rules(clerk)
+        application.warm()
+        if application.services.knowledge.documents():
+            yield from _rules(application)
     except ShopclerkError as error:
-        yield Finding("FAIL", "Knowledge", str(error))
+        yield CheckResult("FAIL", "Knowledge", str(error))
 
 
-def _mail(clerk: "Clerk") -> Finding:
+def _mail(application: "Application") -> CheckResult:
     from shopclerk.services.notifications.senders import DeliveryFailed, Mailer
 
-    settings = clerk.settings
+    settings = application.settings
     server = f"{settings.smtp_host}:{settings.smtp_port}"
     try:
-        Mailer(settings, clerk.services.config.shop).probe()
+        Mailer(settings, application.services.config.shop).probe()
     except DeliveryFailed as failure:
         cause = failure.__cause__
         advice = (text for kind, text in MAIL_ADVICE.items() if isinstance(cause, kind))
-        return Finding("FAIL", "Mail", f"{server}: {cause}", (next(advice, OTHER_MAIL_ADVICE),))
-    return Finding("ok", "Mail", f"{server} takes mail from {settings.mail_from}. None was sent.")
+        return CheckResult("FAIL", "Mail", f"{server}: {cause}", (next(advice, OTHER_MAIL_ADVICE),))
+    return CheckResult(
+        "ok", "Mail", f"{server} takes mail from {settings.mail_from}. None was sent."
+    )
 
 
-def _redis(clerk: "Clerk") -> Finding:
+def _redis(application: "Application") -> CheckResult:
     from shopclerk.services.auth.rate_limits import RateCounts
 
     try:
         with closing(
-            RateCounts(revealed(clerk.settings.redis_url), clerk.services.clock)
+            RateCounts(revealed(application.settings.redis_url), application.services.clock)
         ) as counts:
             counts.probe()
     except ShopclerkError as error:
         advice = "Check SHOPCLERK_REDIS_URL. Without Redis, each process counts rates for itself."
-        return Finding("FAIL", "Redis", str(error), (advice,))
-    return Finding("ok", "Redis", "It answered, so all processes share the rates.")
+        return CheckResult("FAIL", "Redis", str(error), (advice,))
+    return CheckResult("ok", "Redis", "It answered, so all processes share the rates.")
 
 
-def _address(url: str) -> Finding:
+def _address(url: str) -> CheckResult:
     """Only a note when it fails, since the server may just not be running yet."""
     import httpx
 
@@ -96,28 +98,28 @@ def _address(url: str) -> Finding:
         problem = str(error) or type(error).__name__
     else:
         if response.is_success and "Shopclerk" in response.text:
-            return Finding("ok", "Address", f"{url} serves the widget.")
+            return CheckResult("ok", "Address", f"{url} serves the widget.")
         problem = f"it answers {response.status_code} with something else"
     advice = "Check that `shopclerk serve` runs, and the DNS name and the proxy in front of it."
-    return Finding("note", "Address", f"{url} does not serve the widget: {problem}", (advice,))
+    return CheckResult("note", "Address", f"{url} does not serve the widget: {problem}", (advice,))
 
 
-def _rules(clerk: "Clerk") -> Iterator[Finding]:
+def _rules(application: "Application") -> Iterator[CheckResult]:
     from shopclerk.agent.reply_check.policies import compare_rules
 
-    config = clerk.services.config
+    config = application.services.config
     print("\nCustomers are told what your documents say, but these rules decide. Do they agree?\n")
-    for rule, passage, other_figures in compare_rules(config, clerk.services.knowledge):
+    for rule, passage, other_figures in compare_rules(config, application.services.knowledge):
         setting = f"{rule} = {_value(config.rules, rule)}"
         if not passage:
-            yield Finding("", "Rule", setting, ("No passage was found on it.",))
+            yield CheckResult("", "Rule", setting, ("No passage was found on it.",))
             continue
         details = (f"{passage.source}, {passage.title}:", f"“{passage.text}”")
         if other_figures:
             disagreement = f"{setting}, but the document says {' and '.join(other_figures)}."
-            yield Finding("note", "Rule", disagreement, details)
+            yield CheckResult("note", "Rule", disagreement, details)
         else:
-            yield Finding("", "Rule", setting, details)
+            yield CheckResult("", "Rule", setting, details)
 
 
 def _value(rules: Rules, rule: str) -> str:
@@ -127,7 +129,7 @@ def _value(rules: Rules, rule: str) -> str:
     return "none" if value in ({}, [], "") else json.dumps(value, ensure_ascii=False)
 
 
-async def _model(provider: "Provider") -> Finding:
+async def _model(provider: "Provider") -> CheckResult:
     endpoint = provider.endpoint
     names = " and ".join(dict.fromkeys([endpoint.model, endpoint.small_model]))
     try:
@@ -139,7 +141,7 @@ async def _model(provider: "Provider") -> Finding:
             Fault.MODEL_NAME: "Check DEEPSEEK_MODEL or OPENAI_MODEL, and SHOPCLERK_SMALL_MODEL.",
             Fault.DEADLINE: "For a slow model, raise SHOPCLERK_TURN_TIMEOUT.",
         }.get(failure.fault, "Check DEEPSEEK_API_BASE or OPENAI_BASE_URL, and the server.")
-        return Finding("FAIL", "Model", f"{names}: {failure}. {advice}")
+        return CheckResult("FAIL", "Model", f"{names}: {failure}. {advice}")
     finally:
         await provider.close()
-    return Finding("ok", "Model", f"{names} answered.")
+    return CheckResult("ok", "Model", f"{names} answered.")

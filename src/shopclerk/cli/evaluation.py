@@ -14,11 +14,11 @@ from pydantic import TypeAdapter, ValidationError
 from shopclerk.db.copying import copy_without_pending_work
 from shopclerk.db.database import Database
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversations import Answer, Utterance
+from shopclerk.models.conversations import Answer, IncomingMessage
 from shopclerk.models.errors import BadInput, NotFound, describe_problems
 from shopclerk.models.scenario import Scenario
 from shopclerk.settings import Settings
-from shopclerk.wiring import DATABASE_FILE, Clerk, LocalModels, assemble, home_of
+from shopclerk.wiring import DATABASE_FILE, Application, LocalModels, build_application, home_of
 
 TESTER = Caller.staff("eval")
 
@@ -45,13 +45,13 @@ def _place(path: str) -> str:
 
 
 @dataclass(frozen=True)
-class Result:
+class ScenarioResult:
     answers: list[Answer]
     misses: list[str]
 
 
 @dataclass(frozen=True)
-class Sandbox:
+class ThrowawayShop:
     """Keeps the configured model, and has no database, mail server or webhook of the shop's."""
 
     settings: Settings
@@ -59,7 +59,7 @@ class Sandbox:
     models: LocalModels
     folder: Path
 
-    def run(self, scenario: Scenario) -> Result:
+    def run(self, scenario: Scenario) -> ScenarioResult:
         home = self.folder / "run"
         shutil.copytree(self.folder / "pristine", home)
         try:
@@ -67,43 +67,43 @@ class Sandbox:
         finally:
             shutil.rmtree(home)
 
-    def open(self, home: Path) -> Clerk:
+    def open(self, home: Path) -> Application:
         cut_off = {"home": home, "database_url": None, "smtp_host": None, "webhook_url": None}
-        return assemble(
+        return build_application(
             self.settings.model_copy(update=cut_off), demo=self.demo, models=self.models
         )
 
 
 @contextmanager
-def sandbox(settings: Settings, *, demo: bool) -> Iterator[Sandbox]:
+def sandbox(settings: Settings, *, demo: bool) -> Iterator[ThrowawayShop]:
     """The demo is seeded afresh, since its orders age and visitors change them."""
     home = home_of(settings, demo)
     with TemporaryDirectory(prefix="shopclerk-eval-") as folder:
-        box = Sandbox(settings, demo, LocalModels.find(settings.cache, home), Path(folder))
+        box = ThrowawayShop(settings, demo, LocalModels.find(settings.cache, home), Path(folder))
         pristine = box.folder / "pristine"
         pristine.mkdir()
         if not demo:
             if (home / "shop.toml").exists():
                 shutil.copy(home / "shop.toml", pristine)
-            source = assemble(settings, models=box.models).database
+            source = build_application(settings, models=box.models).database
             with closing(source), closing(Database(pristine / DATABASE_FILE)) as target:
                 copy_without_pending_work(source, target)
-        clerk = box.open(pristine)
-        clerk.warm()
-        asyncio.run(clerk.close())
+        application = box.open(pristine)
+        application.warm()
+        asyncio.run(application.close())
         yield box
 
 
-async def _converse(clerk: Clerk, scenario: Scenario) -> Result:
-    services, result = clerk.services, Result([], [])
+async def _converse(application: Application, scenario: Scenario) -> ScenarioResult:
+    services, result = application.services, ScenarioResult([], [])
     caller = Caller.customer(scenario.user) if scenario.user else Caller.guest("eval")
     try:
         conversation = services.conversations.start(caller)
         for exchange in scenario.messages:
-            answer = await clerk.agent.respond(
-                caller, conversation.id, Utterance(message=exchange.say)
+            answer = await application.agent.respond(
+                caller, conversation.id, IncomingMessage(message=exchange.say)
             )
-            await clerk.jobs.run_due()
+            await application.jobs.run_due()
             result.answers.append(answer)
             if misses := "; ".join(exchange.misses(answer)):
                 result.misses.append(f"After {exchange.say!r}: {misses}. It said {answer.reply!r}")
@@ -113,5 +113,5 @@ async def _converse(clerk: Clerk, scenario: Scenario) -> Result:
             except NotFound as error:
                 result.misses.append(str(error))
     finally:
-        await clerk.close()
+        await application.close()
     return result

@@ -11,7 +11,7 @@ from shopclerk.models.caller import Caller
 from shopclerk.settings import Settings
 
 if TYPE_CHECKING:
-    from shopclerk.wiring import Clerk
+    from shopclerk.wiring import Application
 
 OPERATOR = Caller.admin("command-line")
 Demo = Annotated[bool, typer.Option("--demo", help="Use the demo shop, which has its own folder.")]
@@ -26,16 +26,16 @@ def load_settings(demo: bool, *, verbose: bool = False) -> Settings:
     return settings
 
 
-def start(demo: bool, *, verbose: bool = False) -> "Clerk":
-    from shopclerk.wiring import assemble
+def start(demo: bool, *, verbose: bool = False) -> "Application":
+    from shopclerk.wiring import build_application
 
-    return assemble(load_settings(demo, verbose=verbose), demo=demo)
+    return build_application(load_settings(demo, verbose=verbose), demo=demo)
 
 
 @contextmanager
-def open_clerk(demo: bool) -> Iterator["Clerk"]:
-    clerk = start(demo)
+def open_application(demo: bool) -> Iterator["Application"]:
+    application = start(demo)
     try:
-        yield clerk
+        yield application
     finally:
-        clerk.database.close()
+        application.database.close()

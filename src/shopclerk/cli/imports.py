@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from shopclerk.cli.home import OPERATOR, open_clerk
-from shopclerk.models.imports import DateOrder, DecimalMark, Imported, ImportOptions, OnProgress
+from shopclerk.cli.home import OPERATOR, open_application
+from shopclerk.models.imports import DateOrder, DecimalMark, ImportOptions, ImportReport, OnProgress
 
 if TYPE_CHECKING:
-    from shopclerk.services.imports.checked_file import Intake
+    from shopclerk.services.imports.checked_file import CheckedFile
 
 LOGGED_EVERY = 10_000
 CHANGES_SHOWN = 20
@@ -62,8 +62,8 @@ def import_files(
         encoding=encoding,
         overwrite=overwrite,
     )
-    with open_clerk(demo=False) as clerk, ExitStack() as checked:
-        imports = clerk.services.imports
+    with open_application(demo=False) as application, ExitStack() as checked:
+        imports = application.services.imports
         with _progress() as show:
             intakes = [
                 checked.enter_context(imports.check(OPERATOR, f, options, show)) for f in files
@@ -73,18 +73,20 @@ def import_files(
             print("\n  ".join(_replacing(named)), flush=True)
             if _is_on_terminal() and not yes:
                 typer.confirm("Replace them?", abort=True, err=True)
-        for intake in intakes:
+        for checked_file in intakes:
             with _progress() as show:
-                report = imports.take(OPERATOR, intake, show, dry_run=dry_run)
+                report = imports.take(OPERATOR, checked_file, show, dry_run=dry_run)
             unnamed = tuple(filterfalse(set(named).__contains__, report.replaced_orders))
-            print("\n  ".join(_describe(intake, report.but(replaced_orders=unnamed), dry_run)))
+            print(
+                "\n  ".join(_describe(checked_file, report.but(replaced_orders=unnamed), dry_run))
+            )
     if dry_run:
         print("This was a dry run, so nothing changed.")
 
 
-def _describe(intake: "Intake", report: Imported, dry_run: bool) -> Iterator[str]:
+def _describe(checked_file: "CheckedFile", report: ImportReport, dry_run: bool) -> Iterator[str]:
     yield (
-        f"{intake.name}: {report.customers} customers, {report.products} products, "
+        f"{checked_file.name}: {report.customers} customers, {report.products} products, "
         f"{report.orders} orders"
     )
     if report.why_no_orders:
@@ -103,14 +105,16 @@ def _describe(intake: "Intake", report: Imported, dry_run: bool) -> Iterator[str
         yield from (f"  {change}" for change in report.changes[:CHANGES_SHOWN])
         if (more := report.new_orders + report.changed_orders - CHANGES_SHOWN) > 0:
             yield f"  … and {more} more"
-    if read := [f"{name}={field}" for name, field in intake.columns.items() if field and dry_run]:
-        yield f"Columns of this {intake.kind}: {', '.join(read)}"
-    unread = [name for name, field in intake.columns.items() if not field]
-    if unread and (dry_run or intake.platform is None):
+    if read := [
+        f"{name}={field}" for name, field in checked_file.columns.items() if field and dry_run
+    ]:
+        yield f"Columns of this {checked_file.kind}: {', '.join(read)}"
+    unread = [name for name, field in checked_file.columns.items() if not field]
+    if unread and (dry_run or checked_file.platform is None):
         yield f"Not read (see --column): {', '.join(unread)}"
     yield from (f"Warning: {warning}" for warning in report.warnings)
-    yield from (f"Assumed: {assumption}" for assumption in intake.assumptions)
-    yield from intake.notes
+    yield from (f"Assumed: {assumption}" for assumption in checked_file.assumptions)
+    yield from checked_file.notes
 
 
 def _is_on_terminal() -> bool:

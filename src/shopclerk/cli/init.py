@@ -11,7 +11,7 @@ from typing import Annotated, Any, NamedTuple
 import typer
 from pydantic import ValidationError
 
-from shopclerk.cli.home import load_settings, open_clerk
+from shopclerk.cli.home import load_settings, open_application
 from shopclerk.cli.setup_checks import script_tag, show, what_is_set
 from shopclerk.models.errors import BadInput, describe_problems
 from shopclerk.settings import DATA, ShopConfig
@@ -37,7 +37,7 @@ def _whole_number(text: str) -> int:
     return int(text)
 
 
-class Question(NamedTuple):
+class SetupQuestion(NamedTuple):
     key: str
     text: str
     parse: Callable[[str], Any] = str
@@ -45,26 +45,28 @@ class Question(NamedTuple):
 
 
 QUESTIONS = {
-    "name": Question("shop.name", "The shop's name"),
-    "origins": Question("widget.origins", "Its web addresses, with and without www", _words),
-    "email": Question("shop.email", "Its support e-mail address"),
-    "colour": Question("shop.colour", "Its colour, such as #1d5c4b"),
-    "currency": Question("shop.currency", "Its currency, such as USD", str.upper),
-    "timezone": Question("shop.timezone", "Its time zone, such as Europe/Berlin [UTC]"),
-    "languages": Question(
+    "name": SetupQuestion("shop.name", "The shop's name"),
+    "origins": SetupQuestion("widget.origins", "Its web addresses, with and without www", _words),
+    "email": SetupQuestion("shop.email", "Its support e-mail address"),
+    "colour": SetupQuestion("shop.colour", "Its colour, such as #1d5c4b"),
+    "currency": SetupQuestion("shop.currency", "Its currency, such as USD", str.upper),
+    "timezone": SetupQuestion("shop.timezone", "Its time zone, such as Europe/Berlin [UTC]"),
+    "languages": SetupQuestion(
         "shop.languages",
         "Its languages, the main one first [en de fr zh]",
         lambda text: _words(text.lower()),
     ),
-    "hours": Question("staff.hours", "When staff are there, such as mon-fri 09:00-17:00", _week),
-    "return_window_days": Question(
+    "hours": SetupQuestion(
+        "staff.hours", "When staff are there, such as mon-fri 09:00-17:00", _week
+    ),
+    "return_window_days": SetupQuestion(
         "rules.return_window_days", "Days to return an item, or 0 for no limit [30]", _whole_number
     ),
-    "return_fee": Question("rules.return_fee", "Fee for a return [0]", is_amount=True),
-    "approval_above": Question(
+    "return_fee": SetupQuestion("rules.return_fee", "Fee for a return [0]", is_amount=True),
+    "approval_above": SetupQuestion(
         "rules.approval_above", "Staff approve refunds above [about 200 USD]", is_amount=True
     ),
-    "return_instructions": Question(
+    "return_instructions": SetupQuestion(
         "rules.return_instructions", "What to tell customers about sending items back"
     ),
 }
@@ -97,13 +99,13 @@ def init(
     given = {name: text for name in QUESTIONS if (text := context.params[name]) is not None}
     _write(file, _from_flags(given) if given else _interview())
 
-    with open_clerk(demo=False) as clerk:
+    with open_application(demo=False) as application:
         print("\nYour site signs its customers' tokens with this identity secret. Keep it private:")
-        print(f"\n    {clerk.services.access.identity_secret}\n")
-        where = "your site" if clerk.settings.public_url else "a listed site on this machine"
-        print(f"This adds the chat to {where}:\n\n    {script_tag(clerk.settings)}\n")
+        print(f"\n    {application.services.access.identity_secret}\n")
+        where = "your site" if application.settings.public_url else "a listed site on this machine"
+        print(f"This adds the chat to {where}:\n\n    {script_tag(application.settings)}\n")
         print("Still to do. `shopclerk doctor` checks it all, and `shopclerk serve` starts:\n")
-        show(finding for finding in what_is_set(clerk) if finding.verdict != "ok")
+        show(finding for finding in what_is_set(application) if finding.verdict != "ok")
 
 
 def _from_flags(given: dict[str, str]) -> Answers:
@@ -145,7 +147,7 @@ def _agrees(prompt: str) -> bool:
     return _ask(prompt).lower() in ("y", "yes")
 
 
-def _understand(question: Question, text: str, earlier: Answers) -> Answers:
+def _understand(question: SetupQuestion, text: str, earlier: Answers) -> Answers:
     """Holds the answer to the same checks that shop.toml meets at a start."""
     if not text:
         return {}

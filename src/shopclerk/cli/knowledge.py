@@ -10,7 +10,7 @@ import typer
 from rich.progress import Progress
 from rich.table import Column, Table
 
-from shopclerk.cli.home import Demo, open_clerk
+from shopclerk.cli.home import Demo, open_application
 from shopclerk.cli.terminal import plain_console
 from shopclerk.models.errors import BadInput
 
@@ -31,8 +31,8 @@ def add(
     output, errors = plain_console(), plain_console(stderr=True)
     added: dict[str, Path] = {}
     skipped = 0
-    with open_clerk(demo) as clerk:
-        known = {document.source for document in clerk.services.knowledge.documents()}
+    with open_application(demo) as application:
+        known = {document.source for document in application.services.knowledge.documents()}
         files = [named for path in paths for named in _name_files(path, known)]
         for number, (source, file) in enumerate(files, 1):
             try:
@@ -40,13 +40,13 @@ def add(
                     raise BadInput(
                         f"{added[source]} has the same name. Add the folder that holds both."
                     )
-                outcome = _add(clerk.services.knowledge, source, file, known)
+                outcome = _add(application.services.knowledge, source, file, known)
                 output.print(f"[{number}/{len(files)}] {source}: {outcome}")
             except BadInput as error:
                 errors.print(f"Skipped {file}: {error}")
                 skipped += 1
         # A running server then loads the index instead of building it during a customer's turn.
-        clerk.services.knowledge.warm()
+        application.services.knowledge.warm()
     if skipped:
         raise BadInput(f"Skipped {skipped} of {_count(len(files), 'file')}.")
 
@@ -54,8 +54,8 @@ def add(
 @commands.command("list")
 def list_documents(demo: Demo = False) -> None:
     """List the documents."""
-    with open_clerk(demo) as clerk:
-        documents = clerk.services.knowledge.documents()
+    with open_application(demo) as application:
+        documents = application.services.knowledge.documents()
     table = Table(Column("Source", overflow="fold"), "Passages", "Updated (UTC)", box=None)
     for document in documents:
         table.add_row(document.source, str(document.passages), f"{document.updated_at:%F %R}")
@@ -70,9 +70,9 @@ def remove(
     demo: Demo = False,
 ) -> None:
     """Remove documents."""
-    with open_clerk(demo) as clerk:
+    with open_application(demo) as application:
         for source in sources:
-            clerk.services.knowledge.remove(source)
+            application.services.knowledge.remove(source)
             plain_console().print(f"Removed {source}.")
 
 
@@ -83,8 +83,8 @@ def search(
     demo: Demo = False,
 ) -> None:
     """Show the passages that the agent would answer a question from."""
-    with open_clerk(demo) as clerk:
-        passages = clerk.services.knowledge.search(query, limit)
+    with open_application(demo) as application:
+        passages = application.services.knowledge.search(query, limit)
     output = plain_console()
     for passage in passages:
         output.print(f"{passage.title} ({passage.source}, {passage.score:.2f})", style="bold")

@@ -33,11 +33,11 @@ def mcp(demo: Demo = False) -> None:
     """Serve MCP over standard input and output, as staff."""
     from shopclerk.mcp_server import build_mcp_server
 
-    clerk = start(demo)
-    server = build_mcp_server(clerk.services, Caller.staff("mcp-stdio"))
+    application = start(demo)
+    server = build_mcp_server(application.services, Caller.staff("mcp-stdio"))
 
     async def run() -> None:
-        async with clerk.running():
+        async with application.running():
             await server.run_stdio_async()
 
     asyncio.run(run())

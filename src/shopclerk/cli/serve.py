@@ -30,14 +30,18 @@ def serve(
 
     if demo and host not in ("127.0.0.1", "localhost", "::1"):
         raise BadSetting("--host: the demo believes any user_id, so it only listens on loopback.")
-    clerk = start(demo, verbose=True)
+    application = start(demo, verbose=True)
     # Before uvicorn starts, so that a failed download is one clear line and happens only once.
     logger.info("Loading the models. The first start takes about a minute.")
-    clerk.warm()
-    answerer = clerk.provider.endpoint.model if clerk.provider else "the built-in responder"
-    logger.info("Answering with {}. The data is in {}.", answerer, clerk.home)
+    application.warm()
+    answerer = (
+        application.provider.endpoint.model if application.provider else "the built-in responder"
+    )
+    logger.info("Answering with {}. The data is in {}.", answerer, application.home)
     config = uvicorn.Config(
-        build_app(clerk) if workers == 1 else f"{__name__}:{'demo' if demo else 'shop'}_worker",
+        build_app(application)
+        if workers == 1
+        else f"{__name__}:{'demo' if demo else 'shop'}_worker",
         factory=workers > 1,
         host=host,
         port=port,
@@ -45,7 +49,7 @@ def serve(
         log_config=None,
         access_log=False,
         # A turn may wait for the one before it, and then take as long itself.
-        timeout_graceful_shutdown=math.ceil(2 * clerk.settings.turn_timeout) + SPARE_SECONDS,
+        timeout_graceful_shutdown=math.ceil(2 * application.settings.turn_timeout) + SPARE_SECONDS,
     )
     with suppress(KeyboardInterrupt):
         if workers == 1:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from shopclerk.cli.home import Demo, open_clerk
+from shopclerk.cli.home import Demo, open_application
 
 commands = typer.Typer(help="Accounts for the desk at /staff.", no_args_is_help=True)
 
@@ -21,16 +21,16 @@ def add(
     demo: Demo = False,
 ) -> None:
     """Make an account. The password is asked for, or read from standard input."""
-    with open_clerk(demo) as clerk:
-        account = clerk.services.staff.add(name, _read_password(), is_admin=admin)
+    with open_application(demo) as application:
+        account = application.services.staff.add(name, _read_password(), is_admin=admin)
     print(f"{account.name} can now sign in at /staff{', as an admin' if admin else ''}.")
 
 
 @commands.command("list")
 def list_accounts(demo: Demo = False) -> None:
     """Show each account's role, date, state and name."""
-    with open_clerk(demo) as clerk:
-        for account in clerk.services.staff.every():
+    with open_application(demo) as application:
+        for account in application.services.staff.every():
             role = "admin" if account.is_admin else "staff"
             state = "disabled" if account.disabled_at else "active"
             print(f"{role}  {account.created_at:%Y-%m-%d}  {state:<8}  {account.name}")
@@ -39,24 +39,24 @@ def list_accounts(demo: Demo = False) -> None:
 @commands.command()
 def reset(name: Name, demo: Demo = False) -> None:
     """Set a new password, and sign the account out everywhere."""
-    with open_clerk(demo) as clerk:
-        clerk.services.staff.reset(name, _read_password())
+    with open_application(demo) as application:
+        application.services.staff.reset(name, _read_password())
     print("The password is changed, and the account is signed out everywhere.")
 
 
 @commands.command()
 def disable(name: Name, demo: Demo = False) -> None:
     """Stop an account from working, at once."""
-    with open_clerk(demo) as clerk:
-        clerk.services.staff.disable(name)
+    with open_application(demo) as application:
+        application.services.staff.disable(name)
     print("The account is disabled.")
 
 
 @commands.command()
 def enable(name: Name, demo: Demo = False) -> None:
     """Let a disabled account sign in again."""
-    with open_clerk(demo) as clerk:
-        clerk.services.staff.enable(name)
+    with open_application(demo) as application:
+        application.services.staff.enable(name)
     print("The account is enabled.")
 
 

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from rich.console import Console
 from rich.table import Table
 
-from shopclerk.models.conversations import Step, Utterance
+from shopclerk.models.conversations import IncomingMessage, Step
 from shopclerk.models.errors import describe_problems
 
 RESULT_WIDTH = 600
@@ -49,14 +49,14 @@ class Terminal:
             )
             self.show(f"  ← {result[:RESULT_WIDTH]}{more}", "dim")
 
-    async def utterances(self) -> AsyncIterator[Utterance]:
+    async def utterances(self) -> AsyncIterator[IncomingMessage]:
         async for line in self._lines():
             try:
-                utterance = Utterance(message=line)
+                incoming = IncomingMessage(message=line)
             except ValidationError as error:
                 self.show(describe_problems(error.errors())[0], "red")
             else:
-                yield utterance
+                yield incoming
 
     async def _lines(self) -> AsyncIterator[str]:
         """On a daemon thread, so that jobs run meanwhile and Ctrl-C need not wait for Enter."""

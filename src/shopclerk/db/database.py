@@ -36,9 +36,11 @@ class Database:
         if self._is_sqlite:
             event.listen(self._engine, "connect", _prepare_sqlite)
         elif self._engine.dialect.driver == "psycopg":
-            from shopclerk.db.postgres import Dialler
+            from shopclerk.db.postgres import PostgresConnector
 
-            event.listen(self._engine, "do_connect", Dialler(BUSY_TIMEOUT_SECONDS).connect)
+            event.listen(
+                self._engine, "do_connect", PostgresConnector(BUSY_TIMEOUT_SECONDS).connect
+            )
         self.has_failed = False
         self._writing = threading.Lock()
 

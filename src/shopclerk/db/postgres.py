@@ -30,7 +30,7 @@ SESSION = (
 )
 
 
-class Dialler:
+class PostgresConnector:
     """While the server is silent, one thread waits for it and the others fail at once."""
 
     def __init__(self, lock_seconds: int) -> None:

@@ -16,7 +16,7 @@ from sqlalchemy import (
 
 from shopclerk.db.columns import Stored, UtcTime
 from shopclerk.models.actions import Action, RecordEntry
-from shopclerk.models.conversations import Answer, Dialogue, Workings
+from shopclerk.models.conversations import Answer, Dialogue, ReplyDetails
 from shopclerk.models.hand_offs import HandOff
 from shopclerk.models.reports import DayCounts
 from shopclerk.models.shop import Customer, Order, Product
@@ -305,7 +305,7 @@ messages = Table(
     Column("text", Text, nullable=False),
     Column("author", Text),
     Column("rating", Text),
-    Column("workings", Stored(Workings)),
+    Column("workings", Stored(ReplyDetails)),
     Column("created_at", UtcTime, nullable=False),
     Index("ix_messages_conversation", "conversation_id", "id"),
     Index("ix_messages_rating", "rating", "created_at"),

@@ -17,7 +17,7 @@ from typing import TypeVar
 import psutil
 
 from shopclerk.models.errors import BadInput, TooLarge
-from shopclerk.models.limits import MIB, Budget
+from shopclerk.models.limits import MIB, ReadLimits
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ POLL_SECONDS = 0.02
 BACKSTOP = 4
 
 
-def read_isolated(reader: Callable[[], T], budget: Budget) -> T:
+def read_isolated(reader: Callable[[], T], budget: ReadLimits) -> T:
     """Returns what `reader` returns, or raises its BadInput or OSError. It has to be picklable."""
     with TemporaryFile() as request, TemporaryFile() as response:
         pickle.dump((reader, budget), request)
@@ -49,7 +49,7 @@ def read_isolated(reader: Callable[[], T], budget: Budget) -> T:
     return outcome
 
 
-def _supervise(child: subprocess.Popen[bytes], budget: Budget) -> None:
+def _supervise(child: subprocess.Popen[bytes], budget: ReadLimits) -> None:
     deadline = time.monotonic() + budget.seconds
     while child.poll() is None:
         if _memory_of(child.pid) > budget.memory:
@@ -69,7 +69,7 @@ def _memory_of(pid: int) -> int:
     return 0
 
 
-def _out_of_memory(budget: Budget) -> TooLarge:
+def _out_of_memory(budget: ReadLimits) -> TooLarge:
     return TooLarge(
         f"The file takes more than {budget.memory // MIB:,} MiB of memory to read. Split it."
     )

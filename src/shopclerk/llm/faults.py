@@ -68,7 +68,7 @@ class BudgetSpent(ModelFailed):
         super().__init__(Fault.BUDGET, "SHOPCLERK_DAILY_MODEL_CALLS or _TOKENS")
 
 
-class Breaker:
+class CircuitBreaker:
     """After several failures in a row, lets one call through for each pause until one succeeds.
 
     While the budget is spent, it lets none through.

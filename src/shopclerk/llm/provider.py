@@ -11,7 +11,7 @@ from loguru import logger
 from pydantic import BaseModel, ValidationError
 
 from shopclerk.llm.endpoint import Endpoint
-from shopclerk.llm.faults import Breaker, BudgetSpent, Fault, ModelFailed
+from shopclerk.llm.faults import BudgetSpent, CircuitBreaker, Fault, ModelFailed
 from shopclerk.llm.usage import ModelCall, UsageMeter
 from shopclerk.models.value import Clock
 
@@ -34,7 +34,7 @@ class Provider:
         self, endpoint: Endpoint, timeout: float, clock: Clock, meter: UsageMeter | None = None
     ) -> None:
         self.endpoint = endpoint
-        self.breaker = Breaker(clock, self._is_budget_spent)
+        self.breaker = CircuitBreaker(clock, self._is_budget_spent)
         self._timeout = timeout
         self._meter = meter
 
@@ -133,7 +133,7 @@ class Provider:
             answer = await self._complete(
                 partial(model.ainvoke, messages, extra_body=body), model.model_name
             )
-        fenced = spoken(answer.text).strip().removeprefix("```json").strip("`")
+        fenced = without_reasoning(answer.text).strip().removeprefix("```json").strip("`")
         try:
             return shape.model_validate_json(fenced)
         except ValidationError:
@@ -154,7 +154,7 @@ class Provider:
                 model.root_client.close()
 
 
-def spoken(text: str) -> str:
+def without_reasoning(text: str) -> str:
     """Without the reasoning that some servers put at the start of the text."""
     return THOUGHTS.sub("", text)
 
@@ -173,6 +173,8 @@ async def _checked(attempt: Attempt, call: ModelCall) -> "AIMessage":
     reason = answer.response_metadata.get("finish_reason")
     if reason not in FINISHED:
         raise ModelFailed(Fault.CUT_OFF, str(reason))
-    if not (spoken(answer.text).strip() or answer.tool_calls or answer.invalid_tool_calls):
+    if not (
+        without_reasoning(answer.text).strip() or answer.tool_calls or answer.invalid_tool_calls
+    ):
         raise ModelFailed(Fault.EMPTY)
     return answer

@@ -37,7 +37,7 @@ IN_LEDGER = (*UNDER_WAY, Stage.DONE)
 LAPSED = (Stage.EXPIRED, Stage.SUPERSEDED, Stage.REFUSED)
 
 
-class Lot(Value):
+class PaidLine(Value):
     """Units of one variant, and what was paid for them after the discount and with tax."""
 
     variant_id: Kept[str]
@@ -51,7 +51,7 @@ class Lot(Value):
         return self.but(quantity=quantity, paid=paid)
 
 
-class PlanLine(Lot):
+class PlanLine(PaidLine):
     replacement: Variant | None = None
     difference: Decimal = ZERO
     """What the replacement costs more than was paid, or less when negative."""
@@ -124,7 +124,7 @@ class Plan(Value):
         return sum_of(self.movements, "payment")
 
 
-class Baseline(Value):
+class RecordAtConfirmation(Value):
     """What the shop's own records said when an action was confirmed.
 
     A record that has moved on from this has caught up with the action, or overtaken it.
@@ -155,7 +155,7 @@ class Action(Value):
     created_at: Moment
     expires_at: Moment
     override: Override | None = None
-    baseline: Baseline = Baseline()
+    baseline: RecordAtConfirmation = RecordAtConfirmation()
     confirmed_at: Moment | None = None
     applied_at: Moment | None = None
     reference: Kept[str | None] = None

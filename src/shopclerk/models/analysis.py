@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from shopclerk.models.datasets import TABLE, Record, Roles, Rows, Selection
+from shopclerk.models.datasets import TABLE, ColumnRoles, DatasetRecord, Rows, Selection
 from shopclerk.models.value import Value
 
 
@@ -25,20 +25,20 @@ class Intents(FromDataset):
     total: int = Field(description="Of the records in that category, or else of all.")
 
 
-class Count(FromDataset):
+class RowCount(FromDataset):
     count: int
     total: int
     pct: float = Field(description="The count as a percentage of the total.")
     filter: Selection
 
 
-class Records(Count):
-    records: tuple[Record, ...]
+class RecordList(RowCount):
+    records: tuple[DatasetRecord, ...]
 
 
-class Summary(Count):
+class Summary(RowCount):
     intents: dict[str, int]
-    samples: tuple[Record, ...]
+    samples: tuple[DatasetRecord, ...]
 
 
 class ColumnFacts(Value):
@@ -53,7 +53,7 @@ class Schema(FromDataset):
     table: str = TABLE
     rows: int
     columns: tuple[ColumnFacts, ...]
-    roles: Roles = Field(description="The columns that the other tools read.")
+    roles: ColumnRoles = Field(description="The columns that the other tools read.")
     notes: tuple[str, ...]
     source: str
     licence: str | None

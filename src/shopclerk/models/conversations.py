@@ -29,7 +29,7 @@ MessageText = Annotated[
 ]
 
 
-class Utterance(Value):
+class IncomingMessage(Value):
     """What a customer sends in one turn."""
 
     message: MessageText
@@ -59,7 +59,7 @@ class Mode(StrEnum):
     HUMAN = "human"
 
 
-class Workings(Value):
+class ReplyDetails(Value):
     """How a reply came about, and what goes with its text."""
 
     intent: Intent
@@ -72,7 +72,7 @@ class Workings(Value):
     refusal: Rule | None = Field(default=None, description="The rule that stood in the way.")
 
 
-class Answer(Workings):
+class Answer(ReplyDetails):
     code: int = 200
     message: Literal["success", "fallback"] = "success"
     reply: str = Field(description="Empty while staff hold the conversation.")
@@ -94,7 +94,7 @@ class Message(Value):
     """Who of the staff wrote it."""
     rating: Rating | None = None
     created_at: Moment
-    workings: Workings | None = None
+    workings: ReplyDetails | None = None
 
     @property
     def text_for_model(self) -> str:
@@ -102,7 +102,7 @@ class Message(Value):
         return mask_passwords(self.text) if self.role == "staff" else self.text
 
 
-class Question(Value):
+class PendingQuestion(Value):
     """What the built-in responder asked last."""
 
     slot: str
@@ -119,7 +119,7 @@ class Task(Value):
     said: tuple[str, ...] = ()
     """The customer's earlier messages in it, oldest first."""
     slots: dict[str, Any] = {}
-    question: Question | None = None
+    question: PendingQuestion | None = None
 
 
 class Dialogue(Value):
@@ -143,7 +143,7 @@ class Dialogue(Value):
     """The analyst's last question and open suggestion."""
 
     @property
-    def question(self) -> Question | None:
+    def question(self) -> PendingQuestion | None:
         return self.task.question if self.task else None
 
     def at_rest(self) -> "Dialogue":
@@ -151,7 +151,7 @@ class Dialogue(Value):
         return Dialogue(language=self.language, order_id=self.order_id)
 
 
-class Outcome(StrEnum):
+class ConversationOutcome(StrEnum):
     """What is known of how a conversation went. Silence is none of these."""
 
     SOLVED = "solved"
@@ -162,7 +162,7 @@ class Outcome(StrEnum):
     """Staff were needed. This stays, whatever follows."""
 
 
-class Attempt(Value):
+class IdempotentRequest(Value):
     """A request that its client may send again."""
 
     key: str
@@ -170,17 +170,17 @@ class Attempt(Value):
     """Of what was asked, so that a key is not taken for another request's."""
 
 
-class Exchange(Value):
+class TurnRecord(Value):
     """One turn, ready to be stored."""
 
     said: str
     reply: str
-    workings: Workings
+    workings: ReplyDetails
     dialogue: Dialogue
     follows: int = 0
     """The id of the last message that the reply was written in knowledge of."""
     fell_back: bool = False
-    outcome: Outcome | None = None
+    outcome: ConversationOutcome | None = None
     is_unanswered: bool = False
     """It was a question that no document answers."""
     reports_a_change: bool = False
@@ -200,11 +200,11 @@ class Conversation(Value):
     dialogue: Dialogue = Dialogue()
     intent: Intent | None = None
     """The first real request's, or failing that whatever was said."""
-    outcome: Outcome | None = None
+    outcome: ConversationOutcome | None = None
     seen_through: int = 0
     """The id of the last message from staff that has reached the customer."""
     started_at: Moment
     updated_at: Moment
 
-    def ending(self, outcome: Outcome | None) -> "Conversation":
-        return self if self.outcome is Outcome.HANDED_OFF else self.but(outcome=outcome)
+    def ending(self, outcome: ConversationOutcome | None) -> "Conversation":
+        return self if self.outcome is ConversationOutcome.HANDED_OFF else self.but(outcome=outcome)

@@ -13,7 +13,7 @@ ALL_TAGS = "tags_all"
 TAG_SEPARATOR = ", "
 
 
-class Kind(StrEnum):
+class ColumnKind(StrEnum):
     LABEL = "label"
     """Few and short values, such as a queue or a priority."""
     TAGS = "tags"
@@ -25,14 +25,14 @@ class Kind(StrEnum):
 class Column(Value):
     name: str
     type: str
-    kind: Kind
+    kind: ColumnKind
     nulls: int
     examples: tuple[str, ...]
     counts: dict[str, int] = {}
     """Of each label or tag, the commonest first."""
 
 
-class Roles(Value):
+class ColumnRoles(Value):
     """Which column plays which part."""
 
     message: str | None = None
@@ -55,7 +55,7 @@ class Cell(Value):
     count: int
 
 
-class Origin(Value):
+class DatasetOrigin(Value):
     source: str
     """A file's name, or a repository's on the hub."""
     licence: str | None = None
@@ -65,13 +65,13 @@ class Origin(Value):
     """For whoever reads it, such as what could not be read as it may have been meant."""
 
 
-class Dataset(Origin):
+class Dataset(DatasetOrigin):
     name: str
     version: str
     added_at: Moment
     rows: int
     columns: tuple[Column, ...]
-    roles: Roles
+    roles: ColumnRoles
     cells: tuple[Cell, ...]
 
     def column(self, name: str | None) -> Column | None:
@@ -107,7 +107,7 @@ class Selection(Value):
     keyword: str | None = None
 
 
-class Record(Value):
+class DatasetRecord(Value):
     subject: str | None = None
     message: str | None = None
     answer: str | None = None

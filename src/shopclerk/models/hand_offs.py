@@ -9,12 +9,12 @@ from shopclerk.models.tickets import Priority, TicketTopic
 from shopclerk.models.value import Moment, Value
 
 
-class Cause(StrEnum):
+class HandOffCause(StrEnum):
     """Why a person is needed, the gravest first."""
 
     priority: Priority
 
-    def __new__(cls, value: str, priority: Priority) -> "Cause":
+    def __new__(cls, value: str, priority: Priority) -> "HandOffCause":
         cause = str.__new__(cls, value)
         cause._value_ = value
         cause.priority = priority
@@ -78,7 +78,7 @@ class HandOff(Value):
     id: str
     conversation_id: str
     status: HandOffStatus
-    cause: Cause
+    cause: HandOffCause
     reason: str = ""
     ticket_id: str | None = None
     order_id: str | None = None
@@ -97,10 +97,10 @@ class HandOff(Value):
         return self.status in OPEN
 
 
-class Plea(Value):
+class HandOffRequest(Value):
     """A call for a person."""
 
-    cause: Cause
+    cause: HandOffCause
     reason: str
     topic: TicketTopic = TicketTopic.OTHER
     order_id: str | None = None
@@ -108,7 +108,7 @@ class Plea(Value):
     language: str | None = None
 
 
-class Transfer(Value):
+class HandOffResult(Value):
     """What came of a call for a person."""
 
     conversation_id: str

@@ -62,7 +62,7 @@ def _pairs(flag: str, typed: Iterable[str]) -> dict[str, str]:
     return pairs
 
 
-class Sale(Value):
+class ImportedOrder(Value):
     """An order as one file or webhook shows it. Fields that are not set keep their value."""
 
     order: Order
@@ -96,19 +96,19 @@ class DumpedOrder(NamedTuple):
         return cls(fields, to_json(fields).decode())
 
 
-class DumpedSale:
-    """A valid Sale, as it waits between checking and writing."""
+class DumpedImport:
+    """A valid ImportedOrder, as it waits between checking and writing."""
 
     def __init__(self, record: bytes) -> None:
-        sale = from_json(record)
+        imported = from_json(record)
         self.record = record
-        self.order = DumpedOrder.of(sale["order"])
-        self.buyer: dict[str, Any] | None = sale.get("buyer")
-        self.is_fragment: bool = sale.get("is_fragment", False)
-        self.numbers = numbers_of(sale["order"]["id"], sale["order"].get("platform_id"))
+        self.order = DumpedOrder.of(imported["order"])
+        self.buyer: dict[str, Any] | None = imported.get("buyer")
+        self.is_fragment: bool = imported.get("is_fragment", False)
+        self.numbers = numbers_of(imported["order"]["id"], imported["order"].get("platform_id"))
 
 
-class Finding(Value):
+class FileProblem(Value):
     """An error or a warning, and where in the file it is."""
 
     message: str
@@ -125,14 +125,14 @@ class Finding(Value):
         return ": ".join(filter(None, [", ".join(map(str, filter(None, place))), self.message]))
 
 
-class Findings:
+class FileProblems:
     """Counts all, and keeps the first."""
 
     def __init__(self) -> None:
         self.count = 0
-        self.listed: list[Finding] = []
+        self.listed: list[FileProblem] = []
 
-    def add(self, finding: Finding) -> None:
+    def add(self, finding: FileProblem) -> None:
         self.count += 1
         if len(self.listed) < MAX_LISTED:
             self.listed.append(finding)
@@ -143,13 +143,13 @@ class Findings:
 
 
 class BadFile(BadInput):
-    def __init__(self, name: str, errors: Findings) -> None:
+    def __init__(self, name: str, errors: FileProblems) -> None:
         heading = f"{name} has {errors.count:,} error(s), so nothing changed:"
         super().__init__("\n  ".join([heading, *errors.lines()]))
         self.errors = errors
 
 
-class Imported(Value):
+class ImportReport(Value):
     customers: int = 0
     products: int = 0
     orders: int = Field(default=0, description="New, changed and unchanged ones together.")

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 from pydantic import Field
 
-from shopclerk.models.conversations import Conversation, Message, Outcome
+from shopclerk.models.conversations import Conversation, ConversationOutcome, Message
 from shopclerk.models.fields import Line
 from shopclerk.models.hand_offs import Briefing, HandOff, Note
 from shopclerk.models.intent import Intent
@@ -27,7 +27,7 @@ class InboxFilter(Value):
         default="", description="Words from a message, a name, an id or an address."
     )
     intent: Intent | None = None
-    outcome: Outcome | None = None
+    outcome: ConversationOutcome | None = None
 
 
 class InboxEntry(Value):
@@ -37,7 +37,7 @@ class InboxEntry(Value):
     who: str
     language: str | None
     intent: Intent | None
-    outcome: Outcome | None
+    outcome: ConversationOutcome | None
     updated_at: Moment
     last_message: Message | None
     hand_off: HandOff | None = Field(description="The latest, which may have ended.")

@@ -42,7 +42,7 @@ class DocumentText(Value):
     updated_at: Moment
 
 
-class Trial(Value):
+class TestSearch(Value):
     """What the documents have for a question."""
 
     verdict: Literal["clear", "doubtful", "nothing"]
@@ -50,7 +50,7 @@ class Trial(Value):
     passed_over: list[Passage]
 
 
-class Asking(NamedTuple):
+class UnansweredQuestion(NamedTuple):
     """A customer's question that no document answered."""
 
     message_id: int
@@ -59,10 +59,10 @@ class Asking(NamedTuple):
     asked_at: Moment
 
 
-class Gap(Value):
+class UnansweredGroup(Value):
     """Unanswered questions that mean the same."""
 
-    wordings: list[list[Asking]]
+    wordings: list[list[UnansweredQuestion]]
     """The shop's own language first, then the most used. Each has its latest use first."""
     covered_by: Passage | None = None
     """What the agent would quote now. It may be new, or be what got a thumb down."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Budget(NamedTuple):
+class ReadLimits(NamedTuple):
     """The most that reading one file may take."""
 
     memory: int
@@ -26,9 +26,9 @@ MAX_SHEET_CELLS = 100_000_000
 MAX_TABLE_CELLS = 1_000_000
 """In the tables of one web page or Word file, once merged cells are counted singly."""
 
-PDF_BUDGET = Budget(memory=200 * MIB, seconds=60)
-DOCUMENT_BUDGET = Budget(memory=384 * MIB, seconds=60)
-WORKBOOK_BUDGET = Budget(memory=2048 * MIB, seconds=600)
+PDF_BUDGET = ReadLimits(memory=200 * MIB, seconds=60)
+DOCUMENT_BUDGET = ReadLimits(memory=384 * MIB, seconds=60)
+WORKBOOK_BUDGET = ReadLimits(memory=2048 * MIB, seconds=600)
 
 MAX_NESTING = 200
 """Pydantic's JSON parser stops at about this depth too."""

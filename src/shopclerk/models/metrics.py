@@ -55,7 +55,7 @@ class Backlog(Value):
         return cls(size=size, longest_wait=now - (first_since or now))
 
 
-class Reading(Value):
+class MetricsSnapshot(Value):
     totals: dict[Series, int]
     jobs: Backlog
     hand_offs: Backlog

@@ -18,7 +18,7 @@ from pydantic.fields import FieldInfo
 from shopclerk.models.value import ERASED, Value
 
 
-class Mark(Enum):
+class PrivacyMark(Enum):
     PERSONAL = "personal"
     KEPT = "kept"
 
@@ -26,9 +26,9 @@ class Mark(Enum):
 T = TypeVar("T")
 V = TypeVar("V", bound=Value)
 
-Personal = Annotated[T, Mark.PERSONAL]
+Personal = Annotated[T, PrivacyMark.PERSONAL]
 """It may describe a customer, or somebody typed it freely. Erasure removes it."""
-Kept = Annotated[T, Mark.KEPT]
+Kept = Annotated[T, PrivacyMark.KEPT]
 """Part of the money records, such as an id, a currency or a product's name. Erasure leaves it."""
 
 
@@ -50,7 +50,7 @@ class Eraser:
         )
 
     def _field(self, declared: FieldInfo, value: Any) -> Any:
-        if Mark.PERSONAL not in declared.metadata:
+        if PrivacyMark.PERSONAL not in declared.metadata:
             return self._within(value)
         if isinstance(value, str) and value in self.spared:
             return value

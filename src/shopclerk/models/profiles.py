@@ -18,7 +18,7 @@ SECRET = re.compile(
 )
 
 
-class Heading(StrEnum):
+class ProfileSection(StrEnum):
     DELIVERY = "delivery"
     BUYING_HABITS = "buying_habits"
     COMMUNICATION_STYLE = "communication_style"
@@ -30,31 +30,31 @@ class Heading(StrEnum):
 class FactKey(StrEnum):
     """The fixed set of things worth remembering. A newer value of a key replaces the older."""
 
-    heading: Heading
+    heading: ProfileSection
 
-    def __new__(cls, value: str, heading: Heading) -> "FactKey":
+    def __new__(cls, value: str, heading: ProfileSection) -> "FactKey":
         key = str.__new__(cls, value)
         key._value_ = value
         key.heading = heading
         return key
 
-    CARRIER = "carrier", Heading.DELIVERY
-    DELIVERY_TIME = "delivery_time", Heading.DELIVERY
-    DELIVERY_PLACE = "delivery_place", Heading.DELIVERY
-    CLOTHING_SIZE = "clothing_size", Heading.BUYING_HABITS
-    SHOE_SIZE = "shoe_size", Heading.BUYING_HABITS
-    PAYMENT_METHOD = "payment_method", Heading.BUYING_HABITS
-    INTERESTS = "interests", Heading.BUYING_HABITS
-    OFTEN_BUYS = "often_buys", Heading.BUYING_HABITS
-    LANGUAGE = "language", Heading.COMMUNICATION_STYLE
-    ANSWER_LENGTH = "answer_length", Heading.COMMUNICATION_STYLE
-    CONTACT_CHANNEL = "contact_channel", Heading.COMMUNICATION_STYLE
-    NAME = "name", Heading.PERSONAL_DETAILS
-    CITY = "city", Heading.PERSONAL_DETAILS
-    HOUSEHOLD = "household", Heading.PERSONAL_DETAILS
-    PAST_PROBLEM = "past_problem", Heading.COMPLAINT_HISTORY
-    SPECIAL_NEEDS = "special_needs", Heading.OTHER
-    PACKAGING = "packaging", Heading.OTHER
+    CARRIER = "carrier", ProfileSection.DELIVERY
+    DELIVERY_TIME = "delivery_time", ProfileSection.DELIVERY
+    DELIVERY_PLACE = "delivery_place", ProfileSection.DELIVERY
+    CLOTHING_SIZE = "clothing_size", ProfileSection.BUYING_HABITS
+    SHOE_SIZE = "shoe_size", ProfileSection.BUYING_HABITS
+    PAYMENT_METHOD = "payment_method", ProfileSection.BUYING_HABITS
+    INTERESTS = "interests", ProfileSection.BUYING_HABITS
+    OFTEN_BUYS = "often_buys", ProfileSection.BUYING_HABITS
+    LANGUAGE = "language", ProfileSection.COMMUNICATION_STYLE
+    ANSWER_LENGTH = "answer_length", ProfileSection.COMMUNICATION_STYLE
+    CONTACT_CHANNEL = "contact_channel", ProfileSection.COMMUNICATION_STYLE
+    NAME = "name", ProfileSection.PERSONAL_DETAILS
+    CITY = "city", ProfileSection.PERSONAL_DETAILS
+    HOUSEHOLD = "household", ProfileSection.PERSONAL_DETAILS
+    PAST_PROBLEM = "past_problem", ProfileSection.COMPLAINT_HISTORY
+    SPECIAL_NEEDS = "special_needs", ProfileSection.OTHER
+    PACKAGING = "packaging", ProfileSection.OTHER
 
     @property
     def is_worked_out(self) -> bool:
@@ -99,7 +99,7 @@ class Fact(Value):
 
     @computed_field  # type: ignore[prop-decorator]
     @property
-    def heading(self) -> Heading:
+    def heading(self) -> ProfileSection:
         return self.key.heading
 
 

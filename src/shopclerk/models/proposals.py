@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from shopclerk.models.actions import Lot, PlanLine, Stage
+from shopclerk.models.actions import PaidLine, PlanLine, Stage
 from shopclerk.models.fields import AsOf
 from shopclerk.models.money import ZERO, Money
 from shopclerk.models.personal import Kept, Personal
@@ -15,24 +15,24 @@ from shopclerk.models.rules import Rule
 from shopclerk.models.shop import Order, Payment
 from shopclerk.models.value import Moment, Value
 
-Answer = Literal["same", "separate"]
+RefundAnswer = Literal["same", "separate"]
 
 
-class Reading(Value):
+class RefundReading(Value):
     """One answer to a question, and what follows from it."""
 
-    answer: Answer
+    answer: RefundAnswer
     text: Kept[str]
     refund: Money = Field(description="What is then left for the shop to pay out.")
 
 
-class Question(Value):
+class RefundQuestion(Value):
     """Whether a refund on the shop's record is the one that an action calls for."""
 
     id: Kept[str]
     text: Kept[str]
     shop_refund: Payment
-    readings: tuple[Reading, ...]
+    readings: tuple[RefundReading, ...]
 
 
 class Proposal(Value):
@@ -55,7 +55,7 @@ class Proposal(Value):
     movements: tuple[Payment, ...]
     refunded: Money = Field(default=ZERO, description="What the shop has paid out for it.")
     deduction: Money = Field(default=ZERO, description="What staff took off the refund.")
-    question: Question | None = Field(
+    question: RefundQuestion | None = Field(
         default=None, description="For staff and the shop. No money is asked for until answered."
     )
     needs_check: bool = Field(
@@ -76,14 +76,14 @@ class Eligibility(Value):
     eligible: bool
     explanation: str
     rule: Rule | None = None
-    items: tuple[Lot, ...] = ()
+    items: tuple[PaidLine, ...] = ()
     currency: str | None = None
     refund: Money = ZERO
     needs_approval: bool = False
     return_by: date | None = None
 
 
-class Progress(Value):
+class ActionProgress(Value):
     action_id: str
     kind: str
     status: Stage
@@ -97,5 +97,5 @@ class OrderReport(Order):
     paid: Decimal = Field(description="Payments less refunds.")
     refunded: Money
     owed: Money = Field(default=ZERO, description="What the shop has yet to pay the customer.")
-    requests: tuple[Progress, ...]
+    requests: tuple[ActionProgress, ...]
     as_of: AsOf = None

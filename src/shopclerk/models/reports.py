@@ -6,7 +6,7 @@ from enum import StrEnum
 from shopclerk.models.value import Value
 
 
-class Ending(StrEnum):
+class ConversationEnding(StrEnum):
     """Every conversation is exactly one of these."""
 
     SOLVED = "solved"
@@ -19,7 +19,7 @@ class Ending(StrEnum):
 class DayCounts(Value):
     """Of the conversations, replies and calls for staff that began on one day."""
 
-    endings: dict[Ending, int] = dict.fromkeys(Ending, 0)
+    endings: dict[ConversationEnding, int] = dict.fromkeys(ConversationEnding, 0)
     intents: tuple[tuple[str | None, int], ...] = ()
     thumbs_up: int = 0
     thumbs_down: int = 0
@@ -31,7 +31,7 @@ class DayCounts(Value):
 
 class Day(Value):
     day: date
-    endings: dict[Ending, int]
+    endings: dict[ConversationEnding, int]
     tokens_in: int
     tokens_out: int
 
@@ -76,5 +76,7 @@ class Overview(Value):
         return sum(self.intents.values())
 
     @property
-    def endings(self) -> dict[Ending, int]:
-        return {ending: sum(day.endings[ending] for day in self.days) for ending in Ending}
+    def endings(self) -> dict[ConversationEnding, int]:
+        return {
+            ending: sum(day.endings[ending] for day in self.days) for ending in ConversationEnding
+        }

@@ -25,7 +25,7 @@ class _Strict(Value):
     model_config = ConfigDict(extra="forbid")
 
 
-class Exchange(_Strict):
+class ScenarioTurn(_Strict):
     say: MessageText
     intent: Intent | None = None
     tools: OneOrMore = ()
@@ -68,5 +68,5 @@ class Scenario(_Strict):
     name: str = Field(min_length=1)
     user: Id | None = None
     """A guest, when there is none."""
-    messages: tuple[Exchange, ...] = Field(min_length=1)
+    messages: tuple[ScenarioTurn, ...] = Field(min_length=1)
     orders: dict[OrderId, OrderState] = {}

@@ -56,7 +56,7 @@ def _spelt_like(name: str, fields: frozenset[str]) -> list[str]:
     return get_close_matches(name.lower(), fields, n=1, cutoff=0.9)
 
 
-class Record(Value):
+class ShopRecord(Value):
     """Shops send fields of their own, which are ignored, but a misspelt one must not be."""
 
     @model_validator(mode="before")
@@ -105,7 +105,7 @@ class PaymentMethod(Value):
         return self.kind == "gift_card"
 
 
-class Customer(Record):
+class Customer(ShopRecord):
     id: Kept[Id]
     name: Personal[OptionalLine] = ""
     email: Personal[OptionalEmail] = None
@@ -159,7 +159,7 @@ class OrderStatus(StrEnum):
         return next((status for status in cls if status == keyword), None)
 
 
-class Item(Record):
+class Item(ShopRecord):
     id: Kept[OptionalId] = None
     variant_id: Kept[Id]
     name: Kept[Line]
@@ -189,7 +189,7 @@ class RefundedItem(Value):
     quantity: int = Field(default=1, ge=1, le=100_000)
 
 
-class Payment(Record):
+class Payment(ShopRecord):
     id: Kept[OptionalId] = None
     kind: Annotated[Literal["payment", "refund"], BeforeValidator(as_keyword)]
     amount: Money
@@ -241,7 +241,7 @@ class Shipment(Value):
     checkpoints: Personal[tuple[Checkpoint, ...]] = ()
 
 
-class Order(Record):
+class Order(ShopRecord):
     id: Kept[OrderId]
     platform_id: Kept[OptionalId] = None
     shown_number: Kept[OrderId | None] = _unless_set(None, "What the customer sees, if not the id.")

@@ -81,7 +81,7 @@ class Ticket(Value):
         return eraser.erased(self).but(status=TicketStatus.RESOLVED)
 
 
-class Matter(Value):
+class NewTicket(Value):
     """What someone raises with staff."""
 
     subject: str

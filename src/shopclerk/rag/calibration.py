@@ -17,12 +17,12 @@ LEAST_SPREAD = 0.01
 
 
 @dataclass(frozen=True)
-class Scale:
+class SimilarityScale:
     unrelated: float
     related: float
 
     @classmethod
-    def measure(cls, embedder: Embedder) -> "Scale":
+    def measure(cls, embedder: Embedder) -> "SimilarityScale":
         samples = (files("shopclerk.rag") / "calibration.toml").read_text("utf-8")
         questions, answers = zip(*tomllib.loads(samples)["pairs"], strict=True)
         cosines = embedder.embed(questions) @ embedder.embed(answers).T

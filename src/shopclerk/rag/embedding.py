@@ -63,20 +63,20 @@ def load_tokenizer_json(file: Path, limit: int) -> Tokenize:
 
 
 @dataclass(frozen=True)
-class Checkpoint:
+class ModelCheckpoint:
     repository: str
     tokenizer_file: str
     load_tokenizer: Callable[[Path, int], Tokenize]
     max_tokens: int
 
 
-MULTILINGUAL = Checkpoint(
+MULTILINGUAL = ModelCheckpoint(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "sentencepiece.bpe.model",
     load_sentencepiece,
     max_tokens=128,
 )
-ENGLISH = Checkpoint(
+ENGLISH = ModelCheckpoint(
     "sentence-transformers/all-MiniLM-L6-v2", "tokenizer.json", load_tokenizer_json, max_tokens=256
 )
 
@@ -84,7 +84,7 @@ ENGLISH = Checkpoint(
 class LocalEmbedder:
     """Downloads, converts and loads its model on first use. Safe to share between threads."""
 
-    def __init__(self, checkpoint: Checkpoint, cache: Path) -> None:
+    def __init__(self, checkpoint: ModelCheckpoint, cache: Path) -> None:
         self.name = checkpoint.repository
         self._checkpoint = checkpoint
         self._folder = cache / "models" / checkpoint.repository.replace("/", "--")

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from shopclerk.models.knowledge import Embedding, Excerpt
-from shopclerk.rag.calibration import Scale
+from shopclerk.rag.calibration import SimilarityScale
 from shopclerk.rag.embedding import Embedder, Embedders, Vectors
 
 STORED = np.dtype("<f2")
@@ -21,7 +21,7 @@ def unpack(stored: bytes) -> Vectors:
 
 
 @dataclass(frozen=True)
-class Question:
+class EncodedQuery:
     text: str
     language: str | None
     vector: Vectors
@@ -33,16 +33,16 @@ class Encoder:
         self._multilingual, self._english = embedders.multilingual, embedders.english
         self.name = " + ".join(dict.fromkeys([self._multilingual.name, self._english.name]))
 
-    def question(self, text: str, language: str | None) -> Question:
+    def question(self, text: str, language: str | None) -> EncodedQuery:
         english = self._english.embed([text])[0] if self._embeds_twice(language) else None
-        return Question(text, language, self._multilingual.embed([text])[0], english)
+        return EncodedQuery(text, language, self._multilingual.embed([text])[0], english)
 
     def passages(self, passages: Sequence[tuple[Excerpt, str | None]]) -> list[Embedding]:
         vectors = _embed(self._multilingual, [excerpt for excerpt, _ in passages])
         english = _embed(self._english, [e for e, its in passages if self._embeds_twice(its)])
         return [Embedding(self.name, vectors[e], english.get(e)) for e, _ in passages]
 
-    def relevance(self, question: Question, passage: Embedding) -> float:
+    def relevance(self, question: EncodedQuery, passage: Embedding) -> float:
         relevance = self.likeness(float(question.vector @ unpack(passage.vector)))
         if question.english_vector is None or passage.english_vector is None:
             return relevance
@@ -54,12 +54,12 @@ class Encoder:
         return self._scale.relevance(cosine)
 
     @cached_property
-    def _scale(self) -> Scale:
-        return Scale.measure(self._multilingual)
+    def _scale(self) -> SimilarityScale:
+        return SimilarityScale.measure(self._multilingual)
 
     @cached_property
-    def _english_scale(self) -> Scale:
-        return Scale.measure(self._english)
+    def _english_scale(self) -> SimilarityScale:
+        return SimilarityScale.measure(self._english)
 
     def _embeds_twice(self, language: str | None) -> bool:
         return language == "en" and self._english.name != self._multilingual.name

@@ -73,7 +73,7 @@ def read_html(html: str) -> str:
 class _Converter(MarkdownConverter):
     def __init__(self, **options: object) -> None:
         super().__init__(**options)  # type: ignore[arg-type]
-        self._tables = html_tables.Tables()
+        self._tables = html_tables.TableConverter()
 
     def convert_strong(self, el: Tag, text: str, parent_tags: set[str]) -> str:
         """Line by line, since bold may begin or end with a line break."""

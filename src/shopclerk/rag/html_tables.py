@@ -15,15 +15,15 @@ MAX_COLSPAN = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Cell:
+class HtmlCell:
     text: str
     is_heading: bool = False
     is_bold: bool = False
     rows: int = 1
 
 
-Row = list[Cell]
-EMPTY = Cell("")
+Row = list[HtmlCell]
+EMPTY = HtmlCell("")
 
 
 def unwrap_layout(page: BeautifulSoup) -> None:
@@ -37,7 +37,7 @@ def unwrap_layout(page: BeautifulSoup) -> None:
                 part.name = "div"
 
 
-class Tables:
+class TableConverter:
     """The tables of one page. The converter notes each cell's Markdown, and then asks for all."""
 
     def __init__(self) -> None:
@@ -77,7 +77,7 @@ class Tables:
     def _grid(self, table: Tag) -> list[Row]:
         """Rows of equal width, in which a merged cell stands at each place that it covers."""
         rows = table.find_all("tr")
-        grid: list[dict[int, Cell]] = [{} for _ in rows]
+        grid: list[dict[int, HtmlCell]] = [{} for _ in rows]
         for top, row in enumerate(rows):
             left = 0
             for element in row.find_all(["td", "th"]):
@@ -96,12 +96,12 @@ class Tables:
         self._spend(sum(width - len(row) for row in grid), 0)
         return [[row.get(column, EMPTY) for column in range(width)] for row in grid]
 
-    def _cell(self, element: Tag, rows: int) -> Cell:
+    def _cell(self, element: Tag, rows: int) -> HtmlCell:
         in_head = (
             element.parent is not None and getattr(element.parent.parent, "name", "") == "thead"
         )
         is_heading = element.name == "th" or in_head
-        return Cell(self._texts.get(id(element), ""), is_heading, bool(element.strong), rows)
+        return HtmlCell(self._texts.get(id(element), ""), is_heading, bool(element.strong), rows)
 
     def _spend(self, cells: int, repeated_characters: int) -> None:
         self._cells += cells

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from shopclerk.models.errors import BadSetting
 from shopclerk.models.knowledge import StoredPassage
 from shopclerk.rag.embedding import Vectors
-from shopclerk.rag.encoding import Question, unpack
+from shopclerk.rag.encoding import EncodedQuery, unpack
 from shopclerk.rag.keywords import Keywords, terms
 
 # Raise this when the file's layout, or the way that terms are made, changes.
@@ -112,7 +112,7 @@ class Index:
 
     def candidates(
         self,
-        question: Question,
+        question: EncodedQuery,
         count: int,
         gone: NDArray[np.bool_] | None = None,
         statistics: Keywords | None = None,

@@ -9,7 +9,12 @@ from shopclerk.files.isolation import read_isolated
 from shopclerk.files.size_limits import check_unpacked_size, check_zip
 from shopclerk.files.spreadsheets import decode
 from shopclerk.models.errors import BadInput
-from shopclerk.models.limits import DOCUMENT_BUDGET, MAX_UNPACKED_DOCUMENT_BYTES, PDF_BUDGET, Budget
+from shopclerk.models.limits import (
+    DOCUMENT_BUDGET,
+    MAX_UNPACKED_DOCUMENT_BYTES,
+    PDF_BUDGET,
+    ReadLimits,
+)
 from shopclerk.rag import plain_text, sheets
 from shopclerk.rag.html import read_html
 from shopclerk.rag.pdf import read_pdf
@@ -39,12 +44,12 @@ def read_content(name: str, content: bytes) -> str:
     return markdown
 
 
-def _read_packed(reader: Reader, budget: Budget, content: bytes) -> str:
+def _read_packed(reader: Reader, budget: ReadLimits, content: bytes) -> str:
     """For the kinds in which a small file can take any amount of memory and time."""
     check_zip(BytesIO(content), MAX_UNPACKED_DOCUMENT_BYTES)
     # The file and its pictures are each held once, and a catalogue may be mostly pictures.
     memory = budget.memory + 2 * len(content)
-    return read_isolated(partial(reader, content), Budget(memory, budget.seconds))
+    return read_isolated(partial(reader, content), ReadLimits(memory, budget.seconds))
 
 
 READERS: dict[str, Reader] = {

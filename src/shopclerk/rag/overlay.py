@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from shopclerk.rag.encoding import Question
+from shopclerk.rag.encoding import EncodedQuery
 from shopclerk.rag.index import Fetch, Index
 
 MAX_SHARE = 0.01
@@ -14,30 +14,30 @@ MAX_SHARE = 0.01
 
 
 @dataclass(frozen=True)
-class PatchedIndex:
+class OverlayIndex:
     base: Index
     gone: NDArray[np.bool_]
     """Which of the base's passages no longer count."""
     patch: Index
 
     @classmethod
-    def of(cls, base: Index) -> "PatchedIndex":
+    def of(cls, base: Index) -> "OverlayIndex":
         return cls(base, np.zeros(base.ids.size, bool), Index.empty(base.model))
 
     @property
     def is_empty(self) -> bool:
         return not self.base.ids.size
 
-    def updated(self, sizes: Mapping[int, int], fetch: Fetch) -> "PatchedIndex":
+    def updated(self, sizes: Mapping[int, int], fetch: Fetch) -> "OverlayIndex":
         """`sizes` has the number of passages in each current revision."""
         current = np.array(list(sizes), np.int64)
         gone = ~np.isin(self.base.revisions, current)
         newer = np.setdiff1d(current, self.base.revisions).tolist()
         if gone.sum() + sum(sizes[each] for each in newer) > MAX_SHARE * gone.size:
             return self.of(self.base.updated(current.tolist(), fetch))
-        return PatchedIndex(self.base, gone, self.patch.updated(newer, fetch))
+        return OverlayIndex(self.base, gone, self.patch.updated(newer, fetch))
 
-    def candidates(self, question: Question, count: int) -> dict[int, float]:
+    def candidates(self, question: EncodedQuery, count: int) -> dict[int, float]:
         found = self.base.candidates(question, count, self.gone)
         if self.patch.ids.size:
             found |= self.patch.candidates(question, count, statistics=self.base.keywords)

@@ -28,7 +28,7 @@ NO_COLUMNS = "No row names the columns. Head one column Question and another Ans
 
 
 @dataclass(frozen=True)
-class Layout:
+class FaqColumns:
     first_row: int
     width: int
     pairs: Sequence[tuple[int, int]]
@@ -63,7 +63,7 @@ def _parse(content: str, separator: str, strict: bool) -> Rows:
     return [list(map(str, row)) for row in rows]
 
 
-def _layout(rows: Rows) -> Layout | None:
+def _layout(rows: Rows) -> FaqColumns | None:
     for number, row in enumerate(rows):
         questions, answers = _columns(row, QUESTION), _columns(row, ANSWER)
         if not questions and answers and number < HEADER_ROWS:
@@ -74,7 +74,7 @@ def _layout(rows: Rows) -> Layout | None:
             for question in sorted(questions[1:]):
                 if question + 1 in answers[1:] and _holds_questions(rows[number + 1 :], question):
                     pairs.append((question, question + 1))
-            return Layout(number + 1, len(row), pairs, next(iter(_columns(row, TOPIC)), None))
+            return FaqColumns(number + 1, len(row), pairs, next(iter(_columns(row, TOPIC)), None))
     return _layout_by_content(rows)
 
 
@@ -94,7 +94,7 @@ def _holds_questions(rows: Rows, column: int) -> bool:
     return 2 * sum(cell.endswith(QUESTION_MARKS) for cell in cells) > len(cells)
 
 
-def _layout_by_content(rows: Rows) -> Layout | None:
+def _layout_by_content(rows: Rows) -> FaqColumns | None:
     """Two columns need no known names if one is mostly questions."""
     columns = sorted({column for row in rows for column, cell in enumerate(row) if cell})
     if len(columns) != 2:
@@ -106,14 +106,14 @@ def _layout_by_content(rows: Rows) -> Layout | None:
     answered = [row for row in rows[first:] if len(row) > columns[1] and row[answer]]
     asking = sum(row[question].endswith(QUESTION_MARKS) for row in answered)
     is_sheet = 2 * asking > sum(map(any, rows[first:]))
-    return Layout(first, columns[1] + 1, [(question, answer)]) if is_sheet else None
+    return FaqColumns(first, columns[1] + 1, [(question, answer)]) if is_sheet else None
 
 
-def _to_markdown(rows: Rows, layout: Layout) -> str:
+def _to_markdown(rows: Rows, layout: FaqColumns) -> str:
     return "\n\n".join(block for pair in layout.pairs for block in _blocks(rows, layout, *pair))
 
 
-def _blocks(rows: Rows, layout: Layout, questions: int, answers: int) -> Iterator[str]:
+def _blocks(rows: Rows, layout: FaqColumns, questions: int, answers: int) -> Iterator[str]:
     """A row with no question of its own, or with the one above, goes on with that answer."""
     header = rows[layout.first_row - 1] if layout.first_row else None
     section = title = ""

@@ -10,7 +10,7 @@ from babel.dates import format_date, format_time
 from babel.lists import format_list
 from babel.numbers import format_currency
 
-from shopclerk.models.actions import Lot
+from shopclerk.models.actions import PaidLine
 from shopclerk.models.errors import NotFound, ShopclerkError
 from shopclerk.models.money import Amount
 from shopclerk.models.rules import Refused
@@ -23,7 +23,7 @@ def catalogue(language: str) -> dict[str, Any]:
     return tomllib.loads((DATA / "messages" / f"{language}.toml").read_text(encoding="utf-8"))
 
 
-class Wording:
+class Translator:
     def __init__(self, shop: Shop, language: str | None = None) -> None:
         """Takes a tag such as `de-AT`, and falls back to the shop's first language."""
         language = (language or "").partition("-")[0].lower()
@@ -71,7 +71,7 @@ class Wording:
                 return format_date(value, "long", locale=self.language)
             case OrderStatus():
                 return self.say(f"status.{value}")
-            case Lot() | Item():
+            case PaidLine() | Item():
                 return value.name if value.quantity == 1 else f"{value.quantity} × {value.name}"
             case list() | tuple():
                 return format_list([self.show(each) for each in value], locale=self.language)

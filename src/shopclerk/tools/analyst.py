@@ -8,12 +8,12 @@ from shopclerk.analytics.snapshot import Snapshot
 from shopclerk.models.analysis import (
     Categories,
     ColumnFacts,
-    Count,
     Hit,
     Hits,
     Intents,
     QueryResult,
-    Records,
+    RecordList,
+    RowCount,
     Schema,
     Summary,
 )
@@ -21,8 +21,8 @@ from shopclerk.models.datasets import (
     ALL_TAGS,
     TABLE,
     TAG_SEPARATOR,
+    ColumnKind,
     Dataset,
-    Kind,
     Selection,
     percent,
 )
@@ -92,7 +92,7 @@ def count_records(
     intent: IntentName = None,
     keyword: Keyword = None,
     dataset: DatasetName = None,
-) -> Count:
+) -> RowCount:
     """How many records pass all the given filters, and what share of the data set that is."""
     snapshot = _open(call, dataset)
     return _count(snapshot, snapshot.select(category, intent, keyword))
@@ -109,12 +109,12 @@ def filter_records(
         int, Field(ge=0, le=10**9, description="How many to skip, to get further examples.")
     ] = 0,
     dataset: DatasetName = None,
-) -> Records:
+) -> RecordList:
     """Examples of the records that pass the filters, spread across intents. Always the same."""
     snapshot = _open(call, dataset)
     selection = snapshot.select(category, intent, keyword)
     records = snapshot.sample(selection, min(limit, MAX_RECORDS), offset)
-    return Records(**dict(_count(snapshot, selection)), records=tuple(records))
+    return RecordList(**dict(_count(snapshot, selection)), records=tuple(records))
 
 
 @analyst_tool
@@ -172,7 +172,7 @@ def query_tickets(
     """Run one read-only SELECT, for what the other tools cannot count or filter. It gives at most
     500 rows. Read get_schema first."""
     snapshot = _open(call, dataset)
-    rows = call.services.analysis.query(call.caller, snapshot, sql)
+    rows = call.services.dataset_search.query(call.caller, snapshot, sql)
     return QueryResult(**dict(rows), dataset=snapshot.dataset.name)
 
 
@@ -186,7 +186,7 @@ def search_tickets(
     """Find records by meaning, across languages. It cannot count them."""
     snapshot = _open(call, dataset)
     about = snapshot.dataset
-    found = call.services.analysis.search(call.caller, snapshot, query, min(k, MAX_HITS))
+    found = call.services.dataset_search.search(call.caller, snapshot, query, min(k, MAX_HITS))
     if found.indexed < 1:
         note = (
             f"Still indexing {about.name}: {int(found.indexed * 100)}% is done. Ask again "
@@ -211,10 +211,12 @@ def _open(call: Call, name: str | None) -> Snapshot:
     return call.services.datasets.open(call.caller, name)
 
 
-def _count(snapshot: Snapshot, selection: Selection) -> Count:
+def _count(snapshot: Snapshot, selection: Selection) -> RowCount:
     count, dataset = snapshot.count(selection), snapshot.dataset
     pct = percent(count, dataset.rows)
-    return Count(dataset=dataset.name, count=count, total=dataset.rows, pct=pct, filter=selection)
+    return RowCount(
+        dataset=dataset.name, count=count, total=dataset.rows, pct=pct, filter=selection
+    )
 
 
 def _first(counts: dict[str, int]) -> dict[str, int]:
@@ -228,7 +230,7 @@ def _usage_notes(dataset: Dataset) -> list[str]:
         "In SQL, = minds letter case and ILIKE does not. Empty cells are NULL. Priorities are in "
         "lower case.",
     ]
-    if any(column.kind is Kind.TAGS for column in dataset.columns):
+    if any(column.kind is ColumnKind.TAGS for column in dataset.columns):
         tags = f"string_split({ALL_TAGS}, '{TAG_SEPARATOR}')"
         notes.append(
             f"{ALL_TAGS} joins a row's tags. Count them with SELECT tag, count(*) FROM (SELECT "

@@ -14,7 +14,7 @@ from shopclerk.models.masking.secrets import mask_secrets
 from shopclerk.models.rules import Refused
 from shopclerk.models.value import Value
 from shopclerk.services.container import Services
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 P = ParamSpec("P")
 R = TypeVar("R", bound=Value, covariant=True)
@@ -33,8 +33,8 @@ class Call:
     conversation_id: str | None = None
 
     @property
-    def wording(self) -> Wording:
-        return Wording(self.services.config.shop, self.language)
+    def translator(self) -> Translator:
+        return Translator(self.services.config.shop, self.language)
 
     def masked(self, text: str) -> str:
         """Without cards and passwords. The caller's own order and tracking numbers stay."""
@@ -44,7 +44,7 @@ class Call:
     def failure(self, error: ShopclerkError) -> dict[str, str]:
         """The result of a call that was refused."""
         rule = {"rule": str(error.rule)} if isinstance(error, Refused) else {}
-        return {"error": error.code, **rule, "message": self.wording.explain(error)}
+        return {"error": error.code, **rule, "message": self.translator.explain(error)}
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from pydantic import Field, StringConstraints
 
 from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
 from shopclerk.models.fields import Email, Line, OrderId
-from shopclerk.models.hand_offs import Cause, Plea, Transfer
-from shopclerk.models.tickets import Matter, Ticket, TicketTopic
+from shopclerk.models.hand_offs import HandOffCause, HandOffRequest, HandOffResult
+from shopclerk.models.tickets import NewTicket, Ticket, TicketTopic
 from shopclerk.tools.definition import Call, tool
 
 Story = Annotated[str, StringConstraints(max_length=MAX_MESSAGE_LENGTH, pattern=r"^[^\x00]*$")]
@@ -24,7 +24,7 @@ def create_support_ticket(
     topic: Annotated[TicketTopic, Field(description="What it is about.")] = TicketTopic.OTHER,
 ) -> Ticket:
     """Pass a complaint or a request to staff, to be dealt with later. Adds to an open ticket."""
-    matter = Matter(
+    new_ticket = NewTicket(
         subject=call.masked(subject),
         description=call.masked(description),
         topic=topic,
@@ -32,7 +32,7 @@ def create_support_ticket(
         language=call.language,
         email=email,
     )
-    return call.services.tickets.create(call.caller, matter, order_id)
+    return call.services.tickets.create(call.caller, new_ticket, order_id)
 
 
 @tool(writes=True)
@@ -40,14 +40,14 @@ def transfer_to_human(
     call: Call,
     reason: Annotated[Story, Field(description="What the customer needs a person for.")] = "",
     order_id: OrderConcerned = None,
-) -> Transfer:
+) -> HandOffResult:
     """Call a member of staff into the conversation, when the customer wants or needs one now."""
     services, caller, in_chat = call.services, call.caller, call.conversation_id
-    cause = Cause.REFERRED if in_chat else Cause.ASKED
-    reason = call.masked(reason) or call.wording.say(f"cause.{cause}")
-    plea = Plea(cause=cause, reason=reason, order_id=order_id, language=call.language)
+    cause = HandOffCause.REFERRED if in_chat else HandOffCause.ASKED
+    reason = call.masked(reason) or call.translator.say(f"cause.{cause}")
+    request = HandOffRequest(cause=cause, reason=reason, order_id=order_id, language=call.language)
     if in_chat:
-        return services.hand_offs.request(caller, in_chat, plea)
+        return services.hand_offs.request(caller, in_chat, request)
     caller.require_customer()
     conversation = services.conversations.start(caller, name="outside chat")
-    return services.hand_offs.request(caller, conversation.id, plea, outside_chat=True)
+    return services.hand_offs.request(caller, conversation.id, request, outside_chat=True)

@@ -51,7 +51,7 @@ def send_notification(
 ) -> Proposal:
     """Propose an e-mail to a customer, named by user_id or by one of their orders."""
     about = "order" if order_id else "account"
-    subject = subject or call.wording.say(f"mail.{about}_subject", order=order_id)
+    subject = subject or call.translator.say(f"mail.{about}_subject", order=order_id)
     return propose(call, SendNotification(order_id=order_id, subject=subject, message=message))
 
 
@@ -90,7 +90,7 @@ def update_ticket(
     change = TicketChange(
         status=status, priority=priority, topic=topic, assignee=assignee, note=note
     )
-    return call.services.attendance.update_ticket(call.caller, ticket_id, change)
+    return call.services.staff_replies.update_ticket(call.caller, ticket_id, change)
 
 
 @tool(roles=STAFF, about_a_customer=False)

@@ -1,4 +1,4 @@
-"""Builds the object graph from the settings. Nothing slow happens until `Clerk.warm`."""
+"""Builds the object graph from the settings. Nothing slow happens until `Application.warm`."""
 
 import shutil
 from collections.abc import AsyncIterator
@@ -13,9 +13,9 @@ from shopclerk.agent.agent import Agent
 from shopclerk.agent.analyst.analyst import Analyst
 from shopclerk.agent.analyst.routing import AnalystRouter
 from shopclerk.agent.builtin.responder import Responder
-from shopclerk.agent.staff_assistant import Assistant
+from shopclerk.agent.staff_assistant import StaffAssistant
 from shopclerk.agent.understanding.alarms import Alarms
-from shopclerk.agent.understanding.product_matching import Namer
+from shopclerk.agent.understanding.product_matching import ProductMatcher
 from shopclerk.agent.understanding.routing import Router
 from shopclerk.agent.understanding.understanding import Understanding
 from shopclerk.db.database import Database
@@ -28,7 +28,7 @@ from shopclerk.rag.language import LanguageDetector
 from shopclerk.rag.providers import choose_embedders
 from shopclerk.services.background.jobs import JobRunner
 from shopclerk.services.container import Services
-from shopclerk.services.demo import ask_for_returns, claim
+from shopclerk.services.demo import ask_for_returns, mark_database
 from shopclerk.settings import DATA, Settings, ShopConfig, revealed
 from shopclerk.wiring.jobs import build_jobs
 from shopclerk.wiring.services import build_services
@@ -54,7 +54,7 @@ class LocalModels:
 
 
 @dataclass(frozen=True)
-class Clerk:
+class Application:
     settings: Settings
     demo: bool
     home: Path
@@ -62,7 +62,7 @@ class Clerk:
     services: Services
     agent: Agent
     analyst: Analyst
-    assistant: Assistant
+    assistant: StaffAssistant
     provider: Provider | None
     jobs: JobRunner
 
@@ -87,7 +87,7 @@ class Clerk:
     async def close(self) -> None:
         if self.provider:
             await self.provider.close()
-        self.services.analysis.close()
+        self.services.dataset_search.close()
         self.database.close()
 
 
@@ -109,17 +109,17 @@ def open_database(settings: Settings, demo: bool, clock: Clock = utc_now) -> Dat
     # Two copies may start at once, and SQLite does not wait for its turn to switch to WAL.
     with FileLock(home / START_LOCK):
         database.migrate()
-        claim(database, demo=demo, now=clock())
+        mark_database(database, demo=demo, now=clock())
     return database
 
 
-def assemble(
+def build_application(
     settings: Settings,
     *,
     demo: bool = False,
     clock: Clock = utc_now,
     models: LocalModels | None = None,
-) -> Clerk:
+) -> Application:
     home = home_of(settings, demo)
     config = ShopConfig.load(home / "shop.toml")
     models = models or LocalModels.find(settings.cache, home)
@@ -140,14 +140,16 @@ def assemble(
     provider = (
         Provider(endpoint, settings.turn_timeout, clock, services.meter) if endpoint else None
     )
-    namer = Namer(models.embedders.multilingual)
-    understanding = Understanding(models.router, models.alarms, namer, services)
-    agent = Agent(services, understanding, Responder(understanding, namer), provider, settings)
-    assistant = Assistant(services, understanding, provider, settings.turn_timeout)
+    product_matcher = ProductMatcher(models.embedders.multilingual)
+    understanding = Understanding(models.router, models.alarms, product_matcher, services)
+    agent = Agent(
+        services, understanding, Responder(understanding, product_matcher), provider, settings
+    )
+    assistant = StaffAssistant(services, understanding, provider, settings.turn_timeout)
     sorter = AnalystRouter(models.embedders.multilingual, models.detector, settings.cache)
     analyst = Analyst(services, sorter, provider, settings.turn_timeout)
 
     jobs = build_jobs(database, services, assistant, provider, settings)
-    return Clerk(
+    return Application(
         settings, demo, home, database, services, agent, analyst, assistant, provider, jobs
     )

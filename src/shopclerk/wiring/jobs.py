@@ -5,8 +5,8 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 
-from shopclerk.agent.memory.jobs import DISTIL, SUMMARISE, distil, summarise
-from shopclerk.agent.staff_assistant import Assistant
+from shopclerk.agent.memory.jobs import DISTIL, SUMMARISE, summarise, update_profile
+from shopclerk.agent.staff_assistant import StaffAssistant
 from shopclerk.db.database import Database
 from shopclerk.llm.provider import Provider
 from shopclerk.services.background.jobs import JobRunner
@@ -25,7 +25,7 @@ def sweep(database: Database, services: Services) -> None:
         services.turns.forget_attempts,
         services.inbox.index_messages,
         services.overviews.recount,
-        services.decisions.catch_up,
+        services.action_review.catch_up,
     ]
     if services.outbox.sends_anything:
         alerts, config, clock = services.alerts, services.config, services.clock
@@ -43,7 +43,7 @@ def sweep(database: Database, services: Services) -> None:
 def build_jobs(
     database: Database,
     services: Services,
-    assistant: Assistant,
+    assistant: StaffAssistant,
     provider: Provider | None,
     settings: Settings,
 ) -> JobRunner:
@@ -52,9 +52,11 @@ def build_jobs(
     # A process that cannot send, such as one that an MCP client started, leaves that to others.
     if outbox.sends_anything:
         jobs.register(DELIVER, lambda job: asyncio.to_thread(outbox.deliver, job), at_once=2)
-    jobs.register(MAIL_UNSEEN, lambda job: asyncio.to_thread(services.attendance.mail_unseen, job))
+    jobs.register(
+        MAIL_UNSEEN, lambda job: asyncio.to_thread(services.staff_replies.mail_unseen, job)
+    )
     jobs.register(BRIEF, assistant.brief, at_once=2)
-    jobs.register(DISTIL, partial(distil, services.profiles, provider), at_once=2)
+    jobs.register(DISTIL, partial(update_profile, services.profiles, provider), at_once=2)
     if provider:
         jobs.register(SUMMARISE, partial(summarise, services.conversations, provider))
     jobs.repeat(

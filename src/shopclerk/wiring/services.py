@@ -3,35 +3,35 @@
 from pathlib import Path
 
 from shopclerk.analytics.audit import AuditLog
-from shopclerk.analytics.sandbox import Sandbox
-from shopclerk.analytics.storage import Shelf
+from shopclerk.analytics.sandbox import SqlSandbox
+from shopclerk.analytics.storage import DatasetStorage
 from shopclerk.db.database import Database
 from shopclerk.models.value import Clock
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.services.actions.proposals import Proposals
-from shopclerk.services.actions.queues import Worklist
-from shopclerk.services.actions.review import Decisions
-from shopclerk.services.actions.transaction import Dockets
+from shopclerk.services.actions.queues import ActionQueues
+from shopclerk.services.actions.review import ActionReview
+from shopclerk.services.actions.transaction import ActionTransactions
 from shopclerk.services.auth.access import Access
 from shopclerk.services.auth.guests import Guests
 from shopclerk.services.auth.staff import StaffAccounts
 from shopclerk.services.background.metrics import Meter
-from shopclerk.services.connectors.webhooks import Platforms
+from shopclerk.services.connectors.webhooks import PlatformWebhooks
 from shopclerk.services.container import Services
 from shopclerk.services.conversations.conversations import Conversations
-from shopclerk.services.conversations.polling import Watch
+from shopclerk.services.conversations.polling import MessagePoller
 from shopclerk.services.conversations.turns import Turns
 from shopclerk.services.datasets.datasets import Datasets
-from shopclerk.services.datasets.live_dataset import Live
-from shopclerk.services.datasets.search import Analysis
+from shopclerk.services.datasets.live_dataset import LiveDataset
+from shopclerk.services.datasets.search import DatasetSearch
 from shopclerk.services.hand_offs.inbox import Inbox
 from shopclerk.services.hand_offs.requests import HandOffs
-from shopclerk.services.hand_offs.staff_replies import Attendance
+from shopclerk.services.hand_offs.staff_replies import StaffReplies
 from shopclerk.services.imports.imports import Imports
-from shopclerk.services.knowledge.editing import Library
+from shopclerk.services.knowledge.editing import DocumentEditor
 from shopclerk.services.knowledge.search import Knowledge
-from shopclerk.services.knowledge.unanswered_questions import Gaps
+from shopclerk.services.knowledge.unanswered_questions import UnansweredQuestions
 from shopclerk.services.notifications.alerts import Alerts
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.notifications.senders import Mailer, WebhookSender
@@ -63,12 +63,12 @@ def build_services(
     alerts = Alerts(database, outbox, config, settings.public_url, clock)
     tickets = Tickets(database, outbox, config.shop, clock)
     profiles = Profiles(database, clock)
-    dockets = Dockets(database, config, outbox, alerts, clock)
+    transactions = ActionTransactions(database, config, outbox, alerts, clock)
     meter = Meter(database, config.shop.timezone, clock, {tool.name for tool in MCP_TOOLS})
-    shelf = Shelf(home / "datasets")
-    live = Live(database, shelf, config.shop.timezone, clock)
-    sandbox, audit = Sandbox(settings.query_timeout), AuditLog(home / "logs" / "audit.jsonl")
-    analysis = Analysis(
+    storage = DatasetStorage(home / "datasets")
+    live = LiveDataset(database, storage, config.shop.timezone, clock)
+    sandbox, audit = SqlSandbox(settings.query_timeout), AuditLog(home / "logs" / "audit.jsonl")
+    analysis = DatasetSearch(
         live, sandbox, audit, embedders.multilingual, settings.search_threshold, clock
     )
     knowledge = Knowledge(
@@ -84,36 +84,36 @@ def build_services(
         clock=clock,
         access=access,
         alerts=alerts,
-        analysis=analysis,
-        attendance=Attendance(database, tickets, outbox, config, clock),
+        dataset_search=analysis,
+        staff_replies=StaffReplies(database, tickets, outbox, config, clock),
         conversations=Conversations(database, clock, live.forget),
         customers=Customers(database),
-        datasets=Datasets(shelf, live, settings.cache, clock),
-        decisions=Decisions(dockets),
-        gaps=Gaps(database, knowledge, config.shop.languages[0]),
+        datasets=Datasets(storage, live, settings.cache, clock),
+        action_review=ActionReview(transactions),
+        unanswered=UnansweredQuestions(database, knowledge, config.shop.languages[0]),
         guests=Guests(database, access, outbox, config.shop, clock),
         hand_offs=HandOffs(database, tickets, outbox, config, clock),
-        imports=Imports(database, dockets, config, clock),
+        imports=Imports(database, transactions, config, clock),
         inbox=Inbox(database, alerts, config, clock),
         knowledge=knowledge,
-        library=Library(knowledge),
+        document_editor=DocumentEditor(knowledge),
         meter=meter,
         order_search=OrderSearch(database),
         orders=Orders(database, config, clock),
         outbox=outbox,
         overviews=Overviews(database, meter, config.shop.timezone, clock),
-        platforms=Platforms(database, dockets, settings, config, clock),
+        platform_webhooks=PlatformWebhooks(database, transactions, settings, config, clock),
         products=Products(database),
         privacy=Privacy(
             database, profiles, config, clock, knowledge.forget_wordings, analysis.after_erasure
         ),
         profiles=profiles,
-        proposals=Proposals(dockets, tickets),
+        proposals=Proposals(transactions, tickets),
         staff=StaffAccounts(database, access, clock, demo=demo),
         tickets=tickets,
         turns=Turns(database, clock),
-        watch=Watch(database),
-        worklist=Worklist(dockets),
+        message_poller=MessagePoller(database),
+        action_queues=ActionQueues(transactions),
     )
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from shopclerk.settings import Settings
-from shopclerk.wiring import assemble
+from shopclerk.wiring import build_application
 from tests.support.questioning import Questioning
 from tests.support.scripted_model import KEY
 
@@ -11,7 +11,7 @@ def open_helpdesk(open_shop):
     """Two in one test share their home, as after a restart."""
 
     def open_helpdesk(**settings):
-        shop = Questioning(open_shop(**settings).clerk)
+        shop = Questioning(open_shop(**settings).application)
         shop.add()
         return shop
 
@@ -32,8 +32,8 @@ def with_model(open_helpdesk, model):
 def shared(tmp_path_factory, models):
     """For tests that only ask, each in a session of its own."""
     home = tmp_path_factory.mktemp("analyst") / "home"
-    shop = Questioning(assemble(Settings(home=home), models=models))
+    shop = Questioning(build_application(Settings(home=home), models=models))
     shop.add()
     yield shop
-    shop.clerk.services.analysis.close()
-    shop.clerk.database.close()
+    shop.application.services.dataset_search.close()
+    shop.application.database.close()

@@ -105,13 +105,13 @@ def test_only_what_is_asked_for_is_forgotten(shared, message, left):
 
     shared.ask("My name is Dana. I'm interested in the app.", message, caller=user)
 
-    facts = shared.clerk.services.profiles.stated(user).facts
+    facts = shared.application.services.profiles.stated(user).facts
     kept = {fact.value.casefold() for fact in facts}
     assert [value for value in ("Dana", "app") if value.casefold() in kept] == left
 
 
 def test_no_customer_or_shop_reaches_an_analysts_session_or_profile(helpdesk):
-    services = helpdesk.clerk.services
+    services = helpdesk.application.services
     helpdesk.ask("My name is Dana")
     talk = services.conversations.start(DANA, "talk")
     key = Caller(role=Role.SHOP, name="shop:backend")

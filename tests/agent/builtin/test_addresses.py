@@ -1,7 +1,7 @@
 import pytest
 
 from shopclerk.agent.builtin.addresses import find_address
-from shopclerk.agent.understanding.message import Text
+from shopclerk.agent.understanding.message import ParsedMessage
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ from shopclerk.agent.understanding.message import Text
     ],
 )
 def test_address_is_read_as_people_write_it(message, parts):
-    address, _ = find_address(Text(message, "en"))
+    address, _ = find_address(ParsedMessage(message, "en"))
 
     assert "|".join(dict(address).values()) == parts
 
@@ -60,10 +60,10 @@ def test_address_is_read_as_people_write_it(message, parts):
     ],
 )
 def test_half_an_address_or_other_talk_is_not_one(message):
-    assert find_address(Text(message, "en"))[0] is None
+    assert find_address(ParsedMessage(message, "en"))[0] is None
 
 
 def test_order_number_stays_in_the_rest_of_the_message():
-    _, rest = find_address(Text("Use 9 Oak Rd, Austin 78704 for order 45298", "en"))
+    _, rest = find_address(ParsedMessage("Use 9 Oak Rd, Austin 78704 for order 45298", "en"))
 
     assert rest.numbers == ["45298"]

@@ -84,7 +84,7 @@ def test_off_topic_question_is_declined(demo):
 
 def test_question_that_the_documents_answer_is_in_scope_whatever_its_subject(demo):
     guide = "# Houseplants\n\n## How often to water a cactus\n\nWater a cactus every three weeks."
-    demo.clerk.services.knowledge.add("plants.md", guide)
+    demo.application.services.knowledge.add("plants.md", guide)
 
     assert "every three weeks" in demo.chat().say("How often should I water a cactus?")["reply"]
 

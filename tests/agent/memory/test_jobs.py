@@ -21,7 +21,7 @@ def settle(shop):
     """Waits until no job is left but the one that repeats."""
 
     def queued():
-        with shop.clerk.database.read() as connection:
+        with shop.application.database.read() as connection:
             return connection.exec_driver_sql(
                 "SELECT count(*) FROM jobs WHERE kind != 'sweep'"
             ).scalar()
@@ -275,7 +275,7 @@ def test_card_number_is_masked_before_it_is_stored_or_sent(model, start_with_mod
     settle(shop)
 
     assert "•••• 1111" in chat.messages()[0]["text"]
-    stored = databases.stored_in(shop.clerk.home)
+    stored = databases.stored_in(shop.application.home)
     assert b"4111 " not in stored + json.dumps([model.requests, model.json_requests]).encode()
     assert facts(chat) == {}
 

@@ -5,9 +5,9 @@ import pytest
 
 from shopclerk.agent.reply_check import ReplyCheck
 from shopclerk.agent.turn import Turn
-from shopclerk.agent.understanding.message import Text
+from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversations import Conversation, Dialogue, Message, Workings
+from shopclerk.models.conversations import Conversation, Dialogue, Message, ReplyDetails
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.models.knowledge import Passage
@@ -16,7 +16,7 @@ from shopclerk.settings import Settings
 from shopclerk.tools import AGENT_TOOLS
 from shopclerk.tools.definition import Call
 from shopclerk.tools.look_up import Passages
-from shopclerk.wiring import assemble
+from shopclerk.wiring import build_application
 
 WEDNESDAY = datetime(2026, 3, 18, 12, tzinfo=UTC)
 TOOLS = {tool.name: tool for tool in AGENT_TOOLS}
@@ -28,7 +28,7 @@ class Talk:
     def __init__(self, services, message, language):
         self.turn = Turn(
             call=Call(services, Caller.customer("U10086"), language),
-            text=Text(message, language),
+            text=ParsedMessage(message, language),
             address=None,
             route=Route(topic=Topic.UNCLEAR, confidence=0),
             dialogue=Dialogue(),
@@ -57,7 +57,7 @@ class Talk:
     def answered(self, text, mode):
         """Makes what has been done so far into the turn before."""
         turn = self.turn
-        workings = Workings(intent=Intent.UNCLEAR, mode=mode, used_tools=tuple(turn.steps))
+        workings = ReplyDetails(intent=Intent.UNCLEAR, mode=mode, used_tools=tuple(turn.steps))
         turn.history.append(
             Message(id=1, role="assistant", text=text, created_at=WEDNESDAY, workings=workings)
         )
@@ -74,9 +74,9 @@ class Talk:
 @pytest.fixture(scope="module")
 def services(tmp_path_factory, models):
     settings = Settings(home=tmp_path_factory.mktemp("home"))
-    clerk = assemble(settings, demo=True, clock=lambda: WEDNESDAY, models=models)
-    yield clerk.services
-    clerk.database.close()
+    application = build_application(settings, demo=True, clock=lambda: WEDNESDAY, models=models)
+    yield application.services
+    application.database.close()
 
 
 @pytest.fixture(scope="module")

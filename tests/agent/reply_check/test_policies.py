@@ -11,7 +11,7 @@ def disagreements(services):
 
 
 def test_every_rule_of_the_demo_has_a_passage_and_agrees_with_it(demo):
-    services = demo.clerk.services
+    services = demo.application.services
 
     found = {each.rule: each.passage for each in compare_rules(services.config, services.knowledge)}
 

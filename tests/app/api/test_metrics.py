@@ -45,9 +45,9 @@ def test_only_a_staff_key_reads_a_real_shops_metrics(start):
 def test_turns_of_every_process_add_up(start, database_url):
     first, second = (start(demo=False, database_url=database_url) for _ in range(2))
     made_up = Step(name="wire_money", arguments={}, result={"error": "bad_input"})
-    first.clerk.services.meter.turn(Intent.QUESTION, Mode.MODEL, "answered", 1.5, [made_up])
+    first.application.services.meter.turn(Intent.QUESTION, Mode.MODEL, "answered", 1.5, [made_up])
     scrape(first)
-    second.clerk.services.meter.turn(Intent.QUESTION, Mode.MODEL, "answered", 90, [])
+    second.application.services.meter.turn(Intent.QUESTION, Mode.MODEL, "answered", 90, [])
 
     total = scrape(second)
 
@@ -115,7 +115,7 @@ def test_jobs_model_calls_are_booked_under_the_job(start_with_model, model):
 
 def test_counts_outlast_a_database_that_fails_and_its_5xx_is_an_error(start):
     shop = start(demo=False)
-    key, meter = bearer(shop.key("staff")), shop.clerk.services.meter
+    key, meter = bearer(shop.key("staff")), shop.application.services.meter
 
     def fail(_connection, _cursor, statement, *_):
         if "tallies" in statement:
@@ -133,24 +133,24 @@ def test_counts_outlast_a_database_that_fails_and_its_5xx_is_an_error(start):
 
 
 def test_backlog_is_the_due_jobs_and_a_failed_one_is_an_error(open_shop, clock, database_url):
-    clerk = open_shop(database_url=database_url).clerk
+    application = open_shop(database_url=database_url).application
     now = clock()
-    runner = JobRunner(clerk.database, lambda: now, clerk.services.meter)
+    runner = JobRunner(application.database, lambda: now, application.services.meter)
 
     async def fail(job):
         raise OSError("It broke.")
 
     async def run_and_stop():
-        async with clerk.services.meter.running():
+        async with application.services.meter.running():
             await runner.run_due()
 
     runner.register("fragile", fail)
-    before = clerk.services.meter.read(STAFF).jobs.size
-    with clerk.database.write() as connection:
+    before = application.services.meter.read(STAFF).jobs.size
+    with application.database.write() as connection:
         for kind, minutes in (("fragile", -90), ("orphan", -60), ("later", 60)):
             job_queries.add(connection, kind, "", now + timedelta(minutes=minutes))
     asyncio.run(run_and_stop())
 
-    reading = Meter(clerk.database, UTC, lambda: now).read(STAFF)
+    reading = Meter(application.database, UTC, lambda: now).read(STAFF)
     assert reading.totals == {Series(Measure.ERRORS, ("job",)): 1}
     assert (reading.jobs.size, reading.jobs.longest_wait) == (before + 1, timedelta(minutes=60))

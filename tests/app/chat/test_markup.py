@@ -55,7 +55,7 @@ def test_staffs_note_on_a_decision_is_shown_as_typed(open_shop, start):
     shop = open_shop(order("delivered", [item("desk-oak", price="900.00")]))
     chat = start(demo=False).chat("ann")
     chat.say("I want to return order A1")
-    [proposal] = shop.services.decisions.at_stages(STAFF, [Stage.PROPOSED], 1, 0)
+    [proposal] = shop.services.action_review.at_stages(STAFF, [Stage.PROPOSED], 1, 0)
     note = "Only *unused* desks, see __terms__\n# 4711"
 
     shop.decide("reject", shop.confirm(proposal), note)

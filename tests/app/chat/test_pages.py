@@ -6,7 +6,7 @@ import pytest
 
 from shopclerk.app.chat.pages import WORDS, words_in
 from shopclerk.models.actions import Stage
-from shopclerk.models.profiles import Heading
+from shopclerk.models.profiles import ProfileSection
 from shopclerk.models.tickets import TicketStatus, TicketTopic
 from shopclerk.settings import LANGUAGES
 from tests.support.shops import bearer
@@ -48,7 +48,7 @@ def test_every_stage_heading_and_ticket_status_has_a_name():
     words = words_in("en")
 
     assert set(words["stage"]) == set(Stage)
-    assert set(words["heading"]) == set(Heading)
+    assert set(words["heading"]) == set(ProfileSection)
     assert set(words["ticket"]) >= set(TicketStatus)
     assert set(words["topic"]) == set(TicketTopic)
 

@@ -4,13 +4,13 @@ from itertools import product
 import pytest
 
 from shopclerk.app.chat import palette
-from shopclerk.app.chat.pages import HERE
+from shopclerk.app.chat.pages import APP_FOLDER
 from shopclerk.app.chat.palette import DARK, LIGHT, Rgb
 from shopclerk.app.dependencies import GUEST_HEADER
 from shopclerk.models.errors import BadSetting
 from shopclerk.settings import ShopConfig
 
-THEME = (HERE / "static" / "css" / "theme.css").read_text(encoding="utf-8")
+THEME = (APP_FOLDER / "static" / "css" / "theme.css").read_text(encoding="utf-8")
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ def sign_in(stranger):
     """Makes an account in a running shop, and signs in with it."""
 
     def sign_in(shop, name="Mia", admin=True):
-        shop.clerk.services.staff.add(name, PASSWORD, is_admin=admin)
+        shop.application.services.staff.add(name, PASSWORD, is_admin=admin)
         desk = stranger(shop)
         desk.sign_in(name).raise_for_status()
         return desk

@@ -31,7 +31,7 @@ def test_one_click_opens_the_demo_and_no_real_shop(demo, shop, stranger):
 
 
 def test_wrong_password_unknown_name_and_disabled_account_get_one_answer(shop, stranger):
-    accounts, desk = shop.clerk.services.staff, stranger(shop)
+    accounts, desk = shop.application.services.staff, stranger(shop)
     accounts.add("Mia", PASSWORD)
     accounts.add("Tom", PASSWORD)
     accounts.disable("Tom")
@@ -48,7 +48,7 @@ def test_wrong_password_unknown_name_and_disabled_account_get_one_answer(shop, s
 @pytest.mark.parametrize("name", ["Mia", "Nobody"])
 def test_tries_are_limited_across_a_restart_until_time_passes(start, stranger, clock, name):
     shop = start(demo=False)
-    shop.clerk.services.staff.add("Mia", PASSWORD)
+    shop.application.services.staff.add("Mia", PASSWORD)
     for _ in range(5):
         assert stranger(shop).sign_in(name, "not the password").status_code == 401
 
@@ -59,7 +59,7 @@ def test_tries_are_limited_across_a_restart_until_time_passes(start, stranger, c
 
 
 def test_guesses_from_one_address_do_not_lock_out_another(open_shop, database_url):
-    accounts = open_shop(database_url=database_url).clerk.services.staff
+    accounts = open_shop(database_url=database_url).application.services.staff
     accounts.add("Mia", PASSWORD)
     for _ in range(5):
         with pytest.raises(NotSignedIn):
@@ -72,7 +72,7 @@ def test_guesses_from_one_address_do_not_lock_out_another(open_shop, database_ur
 
 @pytest.mark.parametrize("ending", ["disable", "reset", "sign out", "time"])
 def test_session_ends(shop, sign_in, clock, ending):
-    desk, accounts = sign_in(shop), shop.clerk.services.staff
+    desk, accounts = sign_in(shop), shop.application.services.staff
     cookies = list(desk.http.cookies.jar)
     assert is_signed_in(desk)
 
@@ -108,7 +108,7 @@ def test_form_needs_the_token_of_its_own_account_and_browser(shop, sign_in, stra
 
 
 def test_sign_in_leads_only_to_a_desk_page(shop, stranger):
-    shop.clerk.services.staff.add("Mia", PASSWORD)
+    shop.application.services.staff.add("Mia", PASSWORD)
     expected = {
         "/staff/orders?q=%23W1&page=2": "/staff/orders?q=%23W1&page=2",
         "//shop.example/staff/orders": "/staff",
@@ -151,7 +151,7 @@ def test_unknown_page_is_a_page_under_the_strict_policy(desk):
     [("MIA", PASSWORD, "already"), ("<b>", PASSWORD, "A name"), ("Tom", "short", "A password")],
 )
 def test_bad_account_is_refused(open_shop, name, password, cause):
-    accounts = open_shop().clerk.services.staff
+    accounts = open_shop().application.services.staff
     accounts.add("Mia", PASSWORD)
 
     with pytest.raises(BadInput, match=cause):

@@ -5,7 +5,7 @@ from tests.support.questioning import Questioning, write_csv
 
 
 def test_the_page_starts_on_live_and_each_opener_gets_an_answer(demo, desk):
-    Questioning(demo.clerk).add()
+    Questioning(demo.application).add()
     start = desk.get("/staff/analyst")
     *openers, _ = (button.text for button in page_of(start).select(".offers button"))
 
@@ -20,7 +20,7 @@ def test_the_page_starts_on_live_and_each_opener_gets_an_answer(demo, desk):
 def test_text_stays_text_on_the_page_and_in_the_download(demo, desk, tmp_path):
     texts = ["=1+1", " @SUM(A1)", "-2+3", "a;=1+1", "<img src=x onerror=alert(1)>"]
     rows = [["message", "queue"], *([text, "Sales"] for text in texts)]
-    Questioning(demo.clerk).add(write_csv(tmp_path / "hostile.csv", rows))
+    Questioning(demo.application).add(write_csv(tmp_path / "hostile.csv", rows))
 
     page = desk.post("/staff/analyst/ask", question="Show examples of sales", dataset="help")
     download = desk.get(page_of(page).select_one("a[download]")["href"])

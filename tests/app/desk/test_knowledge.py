@@ -99,20 +99,20 @@ def test_trying_a_question_says_whether_the_agent_would_answer(desk, question, v
 
 
 def test_only_admins_change_knowledge(demo, desk, sign_in):
-    clerk, ticks = sign_in(demo, "Ben", admin=False), list(gaps_at(desk)[0].values())
+    application, ticks = sign_in(demo, "Ben", admin=False), list(gaps_at(desk)[0].values())
 
     attempts = [
-        clerk.post(f"{HOME}/new", name="parking", text=PARKING),
-        clerk.post(f"{HOME}/upload", files={"files": ("parking.md", PARKING.encode())}),
-        clerk.post(f"{HOME}/document", **edit_form(desk, "returns.md"), text=PARKING),
-        clerk.post(f"{HOME}/remove", source="returns.md"),
-        clerk.post(f"{HOME}/unanswered/dismiss", wordings=ticks),
-        answer(clerk, ticks),
+        application.post(f"{HOME}/new", name="parking", text=PARKING),
+        application.post(f"{HOME}/upload", files={"files": ("parking.md", PARKING.encode())}),
+        application.post(f"{HOME}/document", **edit_form(desk, "returns.md"), text=PARKING),
+        application.post(f"{HOME}/remove", source="returns.md"),
+        application.post(f"{HOME}/unanswered/dismiss", wordings=ticks),
+        answer(application, ticks),
     ]
 
     assert {attempt.status_code for attempt in attempts} == {403}
-    assert "within 30 days" in text_of(clerk.get(f"{HOME}/document", source="returns.md"))
-    assert "Asked 11 times" in text_of(clerk.get(f"{HOME}/unanswered"))
+    assert "within 30 days" in text_of(application.get(f"{HOME}/document", source="returns.md"))
+    assert "Asked 11 times" in text_of(application.get(f"{HOME}/unanswered"))
 
 
 def test_answer_is_used_on_the_next_turn_for_every_wording_in_its_group(demo, desk):

@@ -16,7 +16,9 @@ def test_real_conversations_end_up_in_their_own_figures(start, sign_in, clock):
     shop = start(demo=False)
     desk = sign_in(shop)
     assert "No conversations in this period" in text_of(desk.get(PAGE))
-    shop.clerk.services.knowledge.add("parking.md", "# Parking\n\nCustomers park free behind us.")
+    shop.application.services.knowledge.add(
+        "parking.md", "# Parking\n\nCustomers park free behind us."
+    )
     thankful, silent, insistent = (shop.chat(f"U{n}") for n in range(3))
     for chat in (thankful, silent):
         chat.say("Where can I park my car?")

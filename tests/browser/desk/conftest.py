@@ -18,7 +18,7 @@ def open_desk(browser, start):
             errors.append(message.text)
 
     def open_desk(shop, path="/staff", name="Mia", admin=True, **options):
-        shop.clerk.services.staff.add(name, PASSWORD, is_admin=admin)
+        shop.application.services.staff.add(name, PASSWORD, is_admin=admin)
         page = browser.new_context(**DESKTOP | options, base_url=shop.url).new_page()
         pages.append(page)
         page.set_default_timeout(PATIENCE_MS)

@@ -174,7 +174,7 @@ class Books(RuleBasedStateMachine):
     @invariant()
     def what_is_paid_is_what_is_kept(self):
         report = self.shop.order()
-        if self.shop.services.decisions.at_stages(
+        if self.shop.services.action_review.at_stages(
             STAFF, ["awaiting_approval", "awaiting_goods", "requested"], 1, 0
         ):
             return

@@ -175,5 +175,8 @@ def test_database_refuses_to_rewrite_the_record(open_shop, database_url, stateme
     shop = open_shop(order("pending"), database_url=database_url)
     shop.do("cancel_order")
 
-    with pytest.raises(DBAPIError, match="append-only"), shop.clerk.database.write() as connection:
+    with (
+        pytest.raises(DBAPIError, match="append-only"),
+        shop.application.database.write() as connection,
+    ):
         connection.execute(text(statement))

@@ -136,7 +136,7 @@ class Shop(RuleBasedStateMachine):
         self.answer_one()
 
     def answer_one(self):
-        waiting = self.shop.services.decisions.at_stages(STAFF, None, 99, 0)
+        waiting = self.shop.services.action_review.at_stages(STAFF, None, 99, 0)
         if action := next((each for each in waiting if each.question), None):
             is_its = self.made_for.get(int(action.question.shop_refund.id)) == action.action_id
             self.shop.answer(action, "same" if is_its else "separate")

@@ -107,7 +107,7 @@ def test_only_staff_decide(open_shop):
     shop = open_shop(order("pending", DESKS))
 
     with pytest.raises(Forbidden):
-        shop.services.decisions.approve(ANN, shop.do("cancel_order").action_id)
+        shop.services.action_review.approve(ANN, shop.do("cancel_order").action_id)
 
 
 @pytest.mark.parametrize(
@@ -173,7 +173,7 @@ def test_received_return_becomes_a_to_do_for_the_refund(open_shop):
     shop = open_shop(order("delivered"), applied_by="shop")
 
     received = shop.decide("receive", shop.do("request_refund"))
-    assert shop.services.decisions.to_do(STAFF, 10, 0) == [received]
+    assert shop.services.action_review.to_do(STAFF, 10, 0) == [received]
     assert shop.net() == {"card": "100.00"}
 
     shop.decide("mark_done", received)

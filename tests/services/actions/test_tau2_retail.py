@@ -13,7 +13,7 @@ from shopclerk.models.caller import Caller
 from shopclerk.models.errors import NotFound
 from shopclerk.models.rules import Refused
 from shopclerk.settings import Settings
-from shopclerk.wiring import assemble
+from shopclerk.wiring import build_application
 from tests.support.small_shop import SmallShop
 
 RULES = {"wrong status": "delivered_first", "gift card too small": "gift_card_balance"}
@@ -31,9 +31,9 @@ def fresh_shops(public_data, databases, tmp_path, monkeypatch, models):
     def each_case():
         for line in (folder / "cases.jsonl").read_text(encoding="utf-8").splitlines():
             home = databases.copy_home(imported, tmp_path / "case")
-            clerk = assemble(Settings(home=home), models=models)
-            with closing(clerk.database):
-                yield json.loads(line), SmallShop(clerk)
+            application = build_application(Settings(home=home), models=models)
+            with closing(application.database):
+                yield json.loads(line), SmallShop(application)
             shutil.rmtree(home)
 
     return each_case()

@@ -93,15 +93,15 @@ def test_job_that_was_put_off_since_it_was_read_is_not_taken(queue, clock):
 
 
 def test_each_periodic_task_runs_although_another_keeps_failing(open_shop, clock, monkeypatch):
-    clerk, ran = open_shop().clerk, []
+    application, ran = open_shop().application, []
 
     def fail():
         raise RuntimeError("unforeseen")
 
-    monkeypatch.setattr(clerk.services.hand_offs, "end_idle", fail)
-    monkeypatch.setattr(clerk.services.overviews, "recount", lambda: ran.append(clock()))
+    monkeypatch.setattr(application.services.hand_offs, "end_idle", fail)
+    monkeypatch.setattr(application.services.overviews, "recount", lambda: ran.append(clock()))
 
     for minute in range(1, 11):
-        asyncio.run(clerk.jobs.run_due())
+        asyncio.run(application.jobs.run_due())
         assert len(ran) >= minute
         clock.advance(minutes=1)

@@ -4,8 +4,8 @@ import pytest
 
 from shopclerk.models.value import utc_now
 from shopclerk.services.connectors import shopify, woocommerce
-from shopclerk.services.imports.statuses import Context
-from shopclerk.services.orders.line_values import valued
+from shopclerk.services.imports.statuses import ImportContext
+from shopclerk.services.orders.line_values import paid_lines
 from shopclerk.settings import ShopConfig
 from tests.support.platforms import (
     fulfilment,
@@ -15,7 +15,7 @@ from tests.support.platforms import (
     woocommerce_order,
 )
 
-CONTEXT = Context.of(ShopConfig(orders={"statuses": {"at-depot": "shipped"}}), utc_now())
+CONTEXT = ImportContext.of(ShopConfig(orders={"statuses": {"at-depot": "shipped"}}), utc_now())
 
 
 def from_shopify(**changes):
@@ -50,7 +50,7 @@ def test_shopifys_lines_have_their_own_discounts_and_taxes_added_or_included(
         total_price=total,
     )
 
-    assert ([lot.paid for lot in valued(order)], order.shipping_charge) == (goods, shipping)
+    assert ([lot.paid for lot in paid_lines(order)], order.shipping_charge) == (goods, shipping)
 
 
 def test_refund_in_the_customers_currency_is_counted_in_the_shops():
@@ -66,7 +66,7 @@ def test_item_taken_off_before_the_payment_was_never_paid_for():
 
     order = from_shopify(refunds=[removed], current_total_price="40.00", total_outstanding="0.00")
 
-    assert (order.net_paid, [(lot.name, lot.paid) for lot in valued(order)]) == (
+    assert (order.net_paid, [(lot.name, lot.paid) for lot in paid_lines(order)]) == (
         40,
         [("Shirt - S", 40)],
     )
@@ -105,7 +105,7 @@ def test_woocommerces_fees_and_taxes_stay_out_of_the_goods():
         total="117.78",
     ).order
 
-    amounts = [*(lot.paid for lot in valued(order)), order.shipping_charge, order.net_paid]
+    amounts = [*(lot.paid for lot in paid_lines(order)), order.shipping_charge, order.net_paid]
     assert list(map(str, amounts)) == ["32.10", "71.40", "11.90", "112.78"]
 
 

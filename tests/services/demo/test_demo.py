@@ -4,10 +4,10 @@ import pytest
 
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import BadSetting
-from shopclerk.models.reports import Ending
+from shopclerk.models.reports import ConversationEnding
 from shopclerk.models.shop import OrderStatus
 from shopclerk.settings import Settings
-from shopclerk.wiring import assemble
+from shopclerk.wiring import build_application
 from tests.support.shops import bearer
 
 STAFF = Caller.staff("test")
@@ -15,11 +15,11 @@ STAFF = Caller.staff("test")
 
 def test_demo_has_orders_in_every_status_dated_from_the_day_it_was_seeded(tmp_path, models, clock):
     clock.advance(days=400)
-    clerk = assemble(Settings(home=tmp_path), demo=True, models=models, clock=clock)
+    application = build_application(Settings(home=tmp_path), demo=True, models=models, clock=clock)
 
-    with closing(clerk.database):
-        orders = clerk.services.orders.latest(STAFF, 100, None)
-        assert len(clerk.services.customers.first(100)) >= 5
+    with closing(application.database):
+        orders = application.services.orders.latest(STAFF, 100, None)
+        assert len(application.services.customers.first(100)) >= 5
 
     assert len(orders) >= 15
     assert {order.status for order in orders} == set(OrderStatus)
@@ -35,25 +35,31 @@ def test_demo_data_never_enters_the_real_home(demo, open_shop):
 @pytest.mark.parametrize("first_is_demo", [True, False])
 def test_demo_and_shop_refuse_each_others_database(tmp_path, databases, models, first_is_demo):
     settings = Settings(home=tmp_path, database_url=databases.url(tmp_path / "shared.db"))
-    assemble(settings, demo=first_is_demo, models=models).database.close()
+    build_application(settings, demo=first_is_demo, models=models).database.close()
 
     with pytest.raises(BadSetting, match="SHOPCLERK_DATABASE_URL"):
-        assemble(settings, demo=not first_is_demo, models=models)
+        build_application(settings, demo=not first_is_demo, models=models)
 
 
 def test_demo_has_a_month_of_varied_conversations_that_is_no_traffic(
     tmp_path, models, database_url
 ):
-    clerk = assemble(Settings(home=tmp_path, database_url=database_url), demo=True, models=models)
+    application = build_application(
+        Settings(home=tmp_path, database_url=database_url), demo=True, models=models
+    )
 
-    with closing(clerk.database):
-        month = clerk.services.overviews.of_last(STAFF, 31)
-        reading = clerk.services.meter.read(STAFF)
-        gaps = clerk.services.gaps.most_asked(STAFF, 10)
+    with closing(application.database):
+        month = application.services.overviews.of_last(STAFF, 31)
+        reading = application.services.meter.read(STAFF)
+        gaps = application.services.unanswered.most_asked(STAFF, 10)
 
     assert month.conversations > 250
     assert len(month.intents) >= 8
-    assert all(month.endings[each] > 10 for each in Ending if each is not Ending.GOING_ON)
+    assert all(
+        month.endings[each] > 10
+        for each in ConversationEnding
+        if each is not ConversationEnding.GOING_ON
+    )
     assert month.thumbs_up > month.thumbs_down > 0
     assert [gap.times for gap in gaps] == [11, 8, 5, 3]
     assert (reading.totals, reading.hand_offs.size) == ({}, 3)
@@ -67,7 +73,7 @@ def test_demo_has_an_approval_and_a_return_waiting(demo):
 
 
 def test_demos_past_leaves_the_customers_in_the_picker_alone(demo):
-    services = demo.clerk.services
+    services = demo.application.services
     callers = [Caller.customer(customer.id) for customer in services.customers.first(5)]
 
     talks = [talk.id for caller in callers for talk in services.conversations.latest(caller, 9)]

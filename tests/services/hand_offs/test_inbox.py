@@ -44,7 +44,7 @@ def test_old_conversation_is_found_by_whole_words_until_it_is_deleted(staffed, c
     for who in ("bob", "cyd", "dee"):
         shop.chat(who).say("Hello")
     clock.advance(minutes=1)
-    shop.clerk.services.inbox.index_messages()
+    shop.application.services.inbox.index_messages()
 
     for search in ("ZEPPELIN", "hello jörg", "运费", "ann@example.com", "ann", ticket_id):
         assert staff.inbox(view="all", search=search) == [old.conversation_id], search
@@ -53,8 +53,8 @@ def test_old_conversation_is_found_by_whole_words_until_it_is_deleted(staffed, c
     assert staff.inbox(view="all", search="zeppel") == []
     assert staff.inbox(search="zeppel") == [old.conversation_id]
 
-    shop.clerk.services.privacy.erase(STAFF.but(customer_id="ann"))
-    with shop.clerk.database.read() as connection:
+    shop.application.services.privacy.erase(STAFF.but(customer_id="ann"))
+    with shop.application.database.read() as connection:
         assert word_index.conversations_with(connection, "zeppelin") == [set(), set()]
 
 

@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.hand_offs import PERSON, Staff, notices
+from tests.support.hand_offs import PERSON, Staff, notifier
 from tests.support.serving import eventually
 from tests.support.shops import Chat, bearer, events_of, token_for
 
@@ -29,7 +29,7 @@ def test_reply_silences_the_agent_until_staff_hand_back(staffed, database_url):
         *("user", "assistant", "staff", "user"),
         *("assistant", "user", "assistant"),
     ]
-    assert len(notices(chat)) == 1
+    assert len(notifier(chat)) == 1
 
 
 def test_claim_outlives_a_restart(start):

@@ -112,12 +112,12 @@ def test_erasure_takes_the_hand_off_its_notes_and_its_letters(staffed, letters_t
 
     shop.http.delete("/api/customers/me", headers=chat.headers).raise_for_status()
 
-    assert b"zebrawood" not in databases.stored_in(shop.clerk.home)
+    assert b"zebrawood" not in databases.stored_in(shop.application.home)
     assert staff.inbox(view="all") == []
 
 
 def test_transfer_by_a_staff_key_sends_no_mail(staffed, events):
-    services = staffed().clerk.services
+    services = staffed().application.services
 
     transfer_to_human.run(Call(services, STAFF.but(customer_id="ann")), {"reason": "Call her"})
 

@@ -29,7 +29,7 @@ def shop(open_shop, tmp_path, databases):
         return shop.load(tmp_path / name, **options)
 
     def stored(*details):
-        everything = databases.stored_in(shop.clerk.home).lower()
+        everything = databases.stored_in(shop.application.home).lower()
         return [each for each in details or DETAILS if each.encode() in everything]
 
     shop.take, shop.stored = load, stored
@@ -37,7 +37,7 @@ def shop(open_shop, tmp_path, databases):
 
 
 def hear(shop, payload, topic=None, platform="shopify"):
-    return shop.services.platforms.receive(platform, *signed(platform, payload, topic))
+    return shop.services.platform_webhooks.receive(platform, *signed(platform, payload, topic))
 
 
 def erase(shop, who):

@@ -45,7 +45,9 @@ def opened(open_shop, tmp_path):
             return shop.load(tmp_path / "orders.csv", **options)
 
         def hook(payload, platform="shopify", **details):
-            return shop.services.platforms.receive(platform, *signed(platform, payload, **details))
+            return shop.services.platform_webhooks.receive(
+                platform, *signed(platform, payload, **details)
+            )
 
         shop.file, shop.hook = file, hook
         shop.ask = lambda tool, **arguments: shop.use(tool, CY, order_id="1001", **arguments)

@@ -11,7 +11,7 @@ from tests.support.small_shop import STAFF, order
 
 
 def run_jobs(shop):
-    asyncio.run(shop.clerk.jobs.run_due())
+    asyncio.run(shop.application.jobs.run_due())
 
 
 def test_confirmed_action_is_mailed_with_replies_going_to_the_shop(open_shop, mailbox):
@@ -117,7 +117,7 @@ def test_retry_leaves_alone_what_is_being_sent(open_shop, mailbox, clock):
         def append(self, letter):
             if not self:
                 shop.services.outbox.retry(STAFF, shop.outbox()[0].id)
-                with shop.clerk.database.read() as connection:
+                with shop.application.database.read() as connection:
                     due.append(job_queries.due_kinds(connection, clock()))
             super().append(letter)
 
@@ -203,6 +203,6 @@ def test_demo_sends_nothing(start, mailbox, backend):
 
     chat.say("yes")
 
-    assert [each.status for each in demo.clerk.services.outbox.latest(STAFF, None, 9, 0)] == [
+    assert [each.status for each in demo.application.services.outbox.latest(STAFF, None, 9, 0)] == [
         "unsent"
     ]

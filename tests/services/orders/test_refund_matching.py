@@ -172,12 +172,12 @@ def test_other_amount_after_done_is_a_question_and_the_answer_is_told(
     live.refund(55)
 
     assert ("$100" in live.told(coat), live.order().refunded) == (False, 55)
-    [waiting] = live.shop.services.decisions.at_stages(STAFF, None, 9, 0)
+    [waiting] = live.shop.services.action_review.at_stages(STAFF, None, 9, 0)
     live.shop.answer(waiting, answer)
 
     assert f"has confirmed a refund of ${figure}.00" in live.told(coat)
     assert live.order().refunded == refunded
-    assert live.shop.services.decisions.at_stages(STAFF, None, 9, 0) == []
+    assert live.shop.services.action_review.at_stages(STAFF, None, 9, 0) == []
 
 
 def test_shopclerk_applies_no_refund_that_is_in_question(live):
@@ -416,10 +416,10 @@ def test_shop_file_can_take_a_refund_back(open_shop, later):
 def test_cancellation_that_was_stored_with_the_money_kept_becomes_a_to_do(open_shop):
     shop = open_shop(order("pending", payments=[]), applied_by="shop")
     shop.decide("mark_done", shop.do("cancel_order"))
-    with shop.clerk.database.write() as connection:
+    with shop.application.database.write() as connection:
         save_orders(connection, [Order(**order("pending"))])
 
     for _ in range(2):
-        shop.services.decisions.catch_up()
+        shop.services.action_review.catch_up()
 
     assert ([each.refund for each in shop.to_do()], shop.alerts()) == ([100], ["action.owed_again"])

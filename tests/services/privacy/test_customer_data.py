@@ -61,7 +61,7 @@ def test_address_that_a_guest_types_gives_their_conversation_to_nobody(shop):
     assert "bob@example.com" in tickets(shop)
 
     assert "eviction" not in export(shop, "bob")
-    review = shop.clerk.services.privacy.review(STAFF.but(customer_id="bob"))
+    review = shop.application.services.privacy.review(STAFF.but(customer_id="bob"))
     assert "these tickets stay: T-" in review.warning
     erase(shop, "bob")
 
@@ -94,9 +94,9 @@ def test_friend_whose_address_is_on_an_order_keeps_their_own_words(shop, friend)
 
 def test_erasing_the_friend_takes_only_their_address_off_the_order(shop, friend, databases):
     assert erase(shop, FRIEND)["other_accounts"] == ["bob"]
-    SmallShop(shop.clerk).push(order("pending", id="B2002", customer_id="bob", email=FRIEND))
+    SmallShop(shop.application).push(order("pending", id="B2002", customer_id="bob", email=FRIEND))
 
-    stored = databases.stored_in(shop.clerk.home)
+    stored = databases.stored_in(shop.application.home)
     assert (FRIEND.encode() in stored, b"eviction" in stored) == (False, False)
     assert shop.order("B2002")["address"]["line1"] == "1 Old Road"
 
@@ -104,7 +104,7 @@ def test_erasing_the_friend_takes_only_their_address_off_the_order(shop, friend,
 def test_accounts_that_share_an_address_each_have_only_their_own(shop, mailbox):
     twin = {"id": "twin", "email": "BOB@Example.com"}
     its_order = order("pending", id="T3001", customer_id="twin", email=twin["email"])
-    SmallShop(shop.clerk).push(its_order, customers=[twin])
+    SmallShop(shop.application).push(its_order, customers=[twin])
     chat, as_guest = shop.chat("twin"), new_guest(shop)
     chat.say(f"{PERSON} about my eviction")
     prove(as_guest, mailbox, "T3001", "bob@example.com")
@@ -151,7 +151,7 @@ def test_chat_that_a_key_relays_is_its_provers_long_after_the_code_is_gone(shop,
 
 def test_chat_proved_on_an_account_with_no_address_is_erased_but_not_exported(shop, mailbox):
     its_order = order("pending", id="C4001", customer_id="cy", email="cy@example.com")
-    SmallShop(shop.clerk).push(its_order, customers=[{"id": "cy", "name": "Cy"}])
+    SmallShop(shop.application).push(its_order, customers=[{"id": "cy", "name": "Cy"}])
     prove(guest := new_guest(shop), mailbox, "C4001", "cy@example.com")
 
     assert guest.conversation_id not in export(shop, "cy")
@@ -163,7 +163,9 @@ def test_chat_proved_on_an_account_with_no_address_is_erased_but_not_exported(sh
 
 @pytest.mark.parametrize("who", ["cy@example.com", "77"])
 def test_verified_address_ties_a_token_to_orders_that_have_no_customer(shop, who):
-    SmallShop(shop.clerk).push(order("pending", id="C4001", customer_id=0, email="cy@example.com"))
+    SmallShop(shop.application).push(
+        order("pending", id="C4001", customer_id=0, email="cy@example.com")
+    )
     chat = signed_in(shop, "77", "Cy@example.com")
     chat.say("Where is order C4001?")
 
@@ -174,7 +176,7 @@ def test_verified_address_ties_a_token_to_orders_that_have_no_customer(shop, who
 
 
 def test_tickets_that_have_no_conversation_are_still_their_writers(shop, mailbox):
-    records = SmallShop(shop.clerk)
+    records = SmallShop(shop.application)
     records.push(order("pending", id="C4001", customer_id=0, email="cy@example.com"))
     about = {"subject": "My eviction", "description": "Hold it", "order_id": None}
     records.use("create_support_ticket", Caller.customer("77", "cy@example.com"), **about)
@@ -189,7 +191,7 @@ def test_tickets_that_have_no_conversation_are_still_their_writers(shop, mailbox
 def test_what_a_key_said_under_an_address_follows_it_to_a_later_account(shop):
     chat = Chat(shop.http, bearer(shop.key("shop")))
     chat.say("Hello", user_id="cy@example.com")
-    SmallShop(shop.clerk).push(customers=[{"id": "cy", "email": "cy@example.com"}])
+    SmallShop(shop.application).push(customers=[{"id": "cy", "email": "cy@example.com"}])
 
     assert chat.conversation_id in export(shop, "cy")
 
@@ -201,7 +203,7 @@ def test_mistyped_id_is_not_found_and_bars_no_later_import(shop, who):
     assert shop.http.get("/api/customers/me/export", **asked).status_code == 404
     assert shop.http.delete("/api/customers/me", **asked).status_code == 404
 
-    SmallShop(shop.clerk).push(customers=[{"id": who, "name": "Anne"}])
+    SmallShop(shop.application).push(customers=[{"id": who, "name": "Anne"}])
     assert "Anne" in export(shop, who)
 
 
@@ -214,7 +216,7 @@ def released_copy(shop, home):
         config.attributes["connection"] = writing
         command.upgrade(config, "0001")
         (released := MetaData()).reflect(writing)
-        with shop.clerk.database.read() as reading:
+        with shop.application.database.read() as reading:
             for table in released.sorted_tables:
                 rows = [dict(row) for row in reading.execute(table.select()).mappings()]
                 if rows and table.name != "alembic_version":
@@ -227,7 +229,9 @@ def released_copy(shop, home):
 def test_upgrade_gives_older_conversations_their_owners(
     shop, mailbox, start, tmp_path, clock, days
 ):
-    SmallShop(shop.clerk).push(order("pending", id="C4001", customer_id=0, email="cy@example.com"))
+    SmallShop(shop.application).push(
+        order("pending", id="C4001", customer_id=0, email="cy@example.com")
+    )
     bobs, friends, strangers = (new_guest(shop) for _ in range(3))
     relayed, cys = Chat(shop.http, bearer(shop.key("shop"))), signed_in(shop, "7", "cy@example.com")
     prove(bobs, mailbox, "B2002", "bob@example.com")

@@ -38,7 +38,7 @@ class Planting:
     def __init__(self, shop, mailbox, tmp_path, customer_id):
         self.shop, self.mailbox, self.folder = shop, mailbox, tmp_path
         self.customer_id = customer_id
-        self.mark, self.staff, self.records = Markers(), Staff(shop), SmallShop(shop.clerk)
+        self.mark, self.staff, self.records = Markers(), Staff(shop), SmallShop(shop.application)
         self.token = token_for(customer_id or "in-no-record", email=EMAIL)
         self.chat = Chat(shop.http, bearer(self.token))
         self.sent = []
@@ -77,7 +77,9 @@ class Planting:
         self.sent = [
             lambda: self.records.push(*orders, customers=customers),
             lambda: self.records.load(file, overwrite=True),
-            lambda: self.records.services.platforms.receive("shopify", *signed("shopify", hooked)),
+            lambda: self.records.services.platform_webhooks.receive(
+                "shopify", *signed("shopify", hooked)
+            ),
         ]
         for send in self.sent:
             send()
@@ -98,7 +100,7 @@ class Planting:
         asked = chat.http.post("/api/chat", json=body, headers=headers).json()
         path = f"/api/chat/session/{asked['conversation_id']}/messages/{asked['message_id']}/rating"
         chat.http.put(path, json={"rating": "down"}, headers=chat.headers).raise_for_status()
-        gaps = self.shop.clerk.services.gaps
+        gaps = self.shop.application.services.unanswered
         gaps.answer(STAFF, [asked["message_id"] - 1], "Do you sell spaceships?", "We do not.")
         list(chat.stream(f"{PERSON} about {mark.plea}"))
         self.staff.do("notes", chat, mark.note)
@@ -108,7 +110,7 @@ class Planting:
         guest, relayed = new_guest(self.shop), Chat(self.shop.http, bearer(self.shop.key("shop")))
         guest.say(f"Hello, I am {self.mark.guest}")
         prove(guest, self.mailbox, "S1000", EMAIL)
-        guest.say(f"{PERSON} about {self.mark.guests_plea}")
+        guest.say(f"{PERSON} about {self.mark.guests_request}")
         relayed.say(f"I prefer DHL. {self.mark.relayed} too", user_id=EMAIL)
 
     def by_tools(self):
@@ -127,7 +129,7 @@ class Planting:
         self.post(f"staff/actions/{received}/receive", {"deduction": "1", "note": mark.received})
         self.post(f"staff/actions/{rejected}/reject", {"note": mark.rejected})
         self.staff.change(ticket["id"], note=mark.ticket_note).raise_for_status()
-        self.shop.clerk.services.attendance.answer_ticket(STAFF, ticket["id"], mark.answer)
+        self.shop.application.services.staff_replies.answer_ticket(STAFF, ticket["id"], mark.answer)
 
     def by_staff(self):
         mark = self.mark
@@ -140,13 +142,13 @@ class Planting:
             self.post(f"actions/{self.post('staff/actions', body)['action_id']}/confirm")
         about = {"subject": mark.filed, "description": mark.phoned, "order_id": "D1002"}
         self.over_mcp(("create_support_ticket", about), token=self.shop.key("staff"))
-        self.shop.clerk.services.staff.add("Mia", PASSWORD)
+        self.shop.application.services.staff.add("Mia", PASSWORD)
         with client_of(self.shop.url, follow_redirects=True) as http:
             Desk(http).sign_in("Mia")
             http.get(f"/staff/customers/{EMAIL}").raise_for_status()
 
     def by_the_analyst(self):
-        analyst = Questioning(self.shop.clerk)
+        analyst = Questioning(self.shop.application)
         analyst.rows(f"FROM tickets WHERE message LIKE '%{self.mark.query}%'")
         analyst.use("search_tickets", query="cancel")
         analyst.ask("Show me 20 examples")
@@ -155,9 +157,9 @@ class Planting:
 
 def on_disk(shop, databases):
     """Every byte and every name in the home, and every row of a database that is elsewhere."""
-    files = [file for file in shop.clerk.home.rglob("*") if file.is_file()]
+    files = [file for file in shop.application.home.rglob("*") if file.is_file()]
     found = {file.name: file.name.encode() + file.read_bytes() for file in files}
-    found["the database"] = databases.stored_in(shop.clerk.home)
+    found["the database"] = databases.stored_in(shop.application.home)
     return {name: content.lower() for name, content in found.items()}
 
 
@@ -169,7 +171,7 @@ def test_no_typed_or_imported_word_is_left_anywhere_in_the_home(
 ):
     open_shop(applied_by="shop", shop='email = "desk@shop.example"')
     shop = start(demo=False, **mailbox.settings, **backend.settings, **SETTINGS)
-    configure_logs(shop.clerk.settings, shop.clerk.home / "logs", "CRITICAL")
+    configure_logs(shop.application.settings, shop.application.home / "logs", "CRITICAL")
     person = Planting(shop, mailbox, tmp_path, customer_id)
     asked = {"params": {"user_id": EMAIL}, "headers": person.staff.headers}
     person.by_the_shop()
@@ -182,7 +184,7 @@ def test_no_typed_or_imported_word_is_left_anywhere_in_the_home(
     eventually(lambda: "Zqnickname" in person.chat.get("/api/profile").text)
     eventually(lambda: "DHL" in shop.http.get("/api/profile", **asked).text)
     clock.advance(minutes=30)
-    shop.clerk.services.inbox.index_messages()
+    shop.application.services.inbox.index_messages()
     person.by_the_analyst()
     before = b"".join(on_disk(shop, databases).values())
     assert [word for word in person.mark.planted if word.encode() not in before] == []
@@ -226,9 +228,9 @@ def test_shop_still_hears_of_and_finishes_the_refund_of_a_buyer_with_no_account(
     [webhook] = shop.outbox()
     told = json.loads(webhook.body)["data"]
     assert (webhook.status, told["refund"], told["request"]["reason"]) == ("queued", "100.00", "")
-    [to_do] = shop.services.decisions.to_do(key, 10, 0)
+    [to_do] = shop.services.action_review.to_do(key, 10, 0)
     assert to_do.action_id == told["action_id"] == action.action_id
-    assert shop.services.decisions.mark_done(key, action.action_id).status == "done"
+    assert shop.services.action_review.mark_done(key, action.action_id).status == "done"
 
 
 @pytest.mark.parametrize(
@@ -239,5 +241,8 @@ def test_record_takes_no_change_but_an_erasures(open_shop, database_url, change)
     shop.use("cancel_order")
     entry = json.dumps(shop.record()[0].model_dump(mode="json") | change)
 
-    with pytest.raises(DBAPIError, match="append-only"), shop.clerk.database.write() as connection:
+    with (
+        pytest.raises(DBAPIError, match="append-only"),
+        shop.application.database.write() as connection,
+    ):
         connection.execute(text("UPDATE record SET entry = :entry"), {"entry": entry})

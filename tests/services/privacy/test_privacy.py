@@ -43,7 +43,7 @@ def test_erasure_leaves_only_the_money_records(ann, databases):
 
     ann.http.delete("/api/customers/me", headers=ann.headers).raise_for_status()
 
-    stored = databases.stored_in(ann.shop.clerk.home)
+    stored = databases.stored_in(ann.shop.application.home)
     assert [words for words in PERSONAL if words.encode() in stored] == []
     assert ann.shop.order("A1").items() >= {"status": "cancelled", "payments": payments}.items()
     assert ann.get("/api/profile").json()["facts"] == []
@@ -61,7 +61,7 @@ def test_erasure_waits_for_an_address_that_the_shop_still_needs(open_shop):
 def test_retention_takes_the_mail_that_quotes_a_conversation_with_it(open_shop, clock):
     shop = open_shop()
     chat = shop.services.conversations.start(ANN)
-    with shop.clerk.database.write() as connection:
+    with shop.application.database.write() as connection:
         for about in (chat.id, "T-OTHER"):
             shop.services.outbox.mail(connection, about, about, "ann@example.com", "Re", "Hello")
 

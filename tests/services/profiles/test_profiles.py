@@ -6,14 +6,14 @@ from shopclerk.models.caller import Caller
 from shopclerk.models.conversations import Message
 from shopclerk.models.profiles import FactKey, Statement
 from shopclerk.models.value import utc_now
-from shopclerk.services.profiles.profiles import Said
+from shopclerk.services.profiles.profiles import SourceMessage
 from tests.support.small_shop import ANN, item, order
 
 
 def learn(shop, message_id, key, value=None, withdraws=None, who=ANN, text="so I say"):
     message = Message(id=message_id, role="user", text=text, created_at=utc_now())
     statement = Statement(key=key, value=value, withdraws=withdraws, quote=text)
-    shop.services.profiles.learn(Said(who, message), [statement])
+    shop.services.profiles.learn(SourceMessage(who, message), [statement])
 
 
 def values(shop, who=ANN):
@@ -54,7 +54,7 @@ def test_one_interest_can_be_erased_and_leaves_no_words_behind(open_shop):
     learn(shop, 1, "interests", "falconry", text="I love falconry")
 
     assert values(shop) == ["chess"]
-    with shop.clerk.database.read() as connection:
+    with shop.application.database.read() as connection:
         assert "falconry" not in str(connection.exec_driver_sql("SELECT * FROM facts").all())
 
 

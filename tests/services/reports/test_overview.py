@@ -22,75 +22,75 @@ def minutes_ago(minutes):
 
 
 @pytest.fixture
-def clerk(open_shop, database_url, clock):
+def application(open_shop, database_url, clock):
     clock.ahead = NOW - utc_now()
-    return open_shop(shop='timezone = "Europe/Berlin"', database_url=database_url).clerk
+    return open_shop(shop='timezone = "Europe/Berlin"', database_url=database_url).application
 
 
-def talk(clerk, start=NOW, rating=None, **fields):
+def talk(application, start=NOW, rating=None, **fields):
     fields = {"owner": "guest:g", "title": "Hello", "updated_at": start} | fields
     conversation = Conversation(id=new_id("conv"), started_at=start, **fields)
     said = Message(id=0, role="assistant", text="Hello", created_at=start, rating=rating)
-    with clerk.database.write() as connection:
+    with application.database.write() as connection:
         demo_queries.add_conversations(connection, [(conversation, [said])])
     return conversation.id
 
 
-def test_silence_is_counted_apart_from_every_known_outcome(clerk):
+def test_silence_is_counted_apart_from_every_known_outcome(application):
     for outcome in ("solved", "solved", "handed_off", "unsolved", None, None, None):
-        talk(clerk, minutes_ago(90), outcome=outcome, intent="question")
-    talk(clerk, minutes_ago(90), updated_at=minutes_ago(5))
-    talk(clerk, title="")
-    talk(clerk, owner="analyst:staff:Mia")
+        talk(application, minutes_ago(90), outcome=outcome, intent="question")
+    talk(application, minutes_ago(90), updated_at=minutes_ago(5))
+    talk(application, title="")
+    talk(application, owner="analyst:staff:Mia")
 
-    figures = clerk.services.overviews.of_last(STAFF, 7)
+    figures = application.services.overviews.of_last(STAFF, 7)
 
     expected = {"solved": 2, "handed_off": 1, "left": 3, "unsolved": 1, "going_on": 1}
     assert figures.endings == expected
     assert figures.intents == {"question": 7, None: 1}
 
 
-def test_days_and_thumbs_follow_the_shops_clock(clerk):
+def test_days_and_thumbs_follow_the_shops_clock(application):
     for day, hour, minute in ((26, 22, 59), (27, 22, 59), (27, 23, 0), (28, 21, 59), (28, 22, 0)):
-        talk(clerk, datetime(2027, 3, day, hour, minute, tzinfo=UTC), rating="up")
+        talk(application, datetime(2027, 3, day, hour, minute, tzinfo=UTC), rating="up")
 
-    figures = clerk.services.overviews.of_last(STAFF, 3)
+    figures = application.services.overviews.of_last(STAFF, 3)
 
     counts = {each.day: sum(each.endings.values()) for each in figures.days}
     assert counts == {date(2027, 3, 27): 1, date(2027, 3, 28): 2, date(2027, 3, 29): 1}
     assert (figures.thumbs_up, figures.thumbs_down) == (4, 0)
 
 
-def test_change_to_an_earlier_day_shows_once_its_turn_to_be_counted_comes(clerk, clock):
-    overviews, ten_days_ago = clerk.services.overviews, NOW - timedelta(days=10)
+def test_change_to_an_earlier_day_shows_once_its_turn_to_be_counted_comes(application, clock):
+    overviews, ten_days_ago = application.services.overviews, NOW - timedelta(days=10)
 
     def counted_after_a_sweep():
         clock.advance(minutes=1)
         overviews.recount()
         return overviews.of_last(STAFF, 30).conversations
 
-    talk(clerk, ten_days_ago)
+    talk(application, ten_days_ago)
     assert [counted_after_a_sweep(), counted_after_a_sweep()] == [1, 1]
 
-    talk(clerk, ten_days_ago)
-    talk(clerk)
+    talk(application, ten_days_ago)
+    talk(application)
     assert overviews.of_last(STAFF, 30).conversations == 2
     counted_after_a_sweep()
     assert counted_after_a_sweep() == 3
 
 
-def test_first_reply_is_timed_from_the_call_for_staff(clerk):
+def test_first_reply_is_timed_from_the_call_for_staff(application):
     def called(start, answered, status="resolved", cause="asked"):
         hand_off = HandOff(
             id=new_id("hand"),
-            conversation_id=talk(clerk),
+            conversation_id=talk(application),
             status=status,
             cause=cause,
             created_at=minutes_ago(start),
             answered_at=answered and minutes_ago(answered),
             since=NOW,
         )
-        with clerk.database.write() as connection:
+        with application.database.write() as connection:
             hand_off_queries.save(connection, hand_off)
 
     called(90, 80)
@@ -100,14 +100,14 @@ def test_first_reply_is_timed_from_the_call_for_staff(clerk):
     called(9, 9, "claimed", cause="stepped_in")
     called(99_999, 2)
 
-    staff = clerk.services.overviews.of_last(STAFF, 7).staff
+    staff = application.services.overviews.of_last(STAFF, 7).staff
 
     assert (staff.answered, staff.waiting, staff.never_answered) == (2, 1, 1)
     assert (staff.median, staff.most_within) == (timedelta(minutes=20), timedelta(minutes=30))
 
 
-def test_response_times_and_tokens_are_those_of_the_period(clerk, clock):
-    meter = clerk.services.meter
+def test_response_times_and_tokens_are_those_of_the_period(application, clock):
+    meter = application.services.meter
     meter.turn(Intent.QUESTION, Mode.MODEL, "answered", 50, [])
     meter.model_call(ModelCall("old", tokens_in=999))
     clock.advance(days=7)
@@ -116,7 +116,7 @@ def test_response_times_and_tokens_are_those_of_the_period(clerk, clock):
     meter.turn(Intent.QUESTION, Mode.HUMAN, "silent", 0.01, [])
     meter.model_call(ModelCall("flash", tokens_in=100, tokens_out=10, tokens_cached=64))
 
-    figures = clerk.services.overviews.of_last(STAFF, 7)
+    figures = application.services.overviews.of_last(STAFF, 7)
 
     [speed], [spent] = figures.agent, figures.spending
     assert (speed.mean, speed.most_within) == (timedelta(seconds=1.2), timedelta(seconds=1))
@@ -124,6 +124,6 @@ def test_response_times_and_tokens_are_those_of_the_period(clerk, clock):
     assert [day.tokens_in for day in figures.days] == [0] * 6 + [100]
 
 
-def test_overview_is_for_staff(clerk):
+def test_overview_is_for_staff(application):
     with pytest.raises(Forbidden):
-        clerk.services.overviews.of_last(Caller.customer("U1"), 7)
+        application.services.overviews.of_last(Caller.customer("U1"), 7)

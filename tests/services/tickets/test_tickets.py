@@ -78,7 +78,7 @@ def test_guests_ticket_needs_an_address_and_is_answered_there(shop):
     assert shop.use("list_tickets", STAFF).tickets == ()
 
     ticket = complain(shop, caller=guest, email="guest@example.org")
-    shop.services.attendance.answer_ticket(STAFF, ticket.id, "We are on it.")
+    shop.services.staff_replies.answer_ticket(STAFF, ticket.id, "We are on it.")
 
     (letter,) = shop.outbox()
     assert (letter.recipient, letter.body.splitlines()[0]) == ("guest@example.org", "We are on it.")

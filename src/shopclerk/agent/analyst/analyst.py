@@ -12,34 +12,34 @@ from shopclerk.agent.analyst import profile
 from shopclerk.agent.analyst.dataset_choice import chosen
 from shopclerk.agent.analyst.parser.follow_ups import follows_on
 from shopclerk.agent.analyst.parser.lexicon import Lexicon
-from shopclerk.agent.analyst.parser.parsing import Reading, read
+from shopclerk.agent.analyst.parser.parsing import ParsedQuestion, read
 from shopclerk.agent.analyst.parser.vocabulary import say, table
-from shopclerk.agent.analyst.responder import Responder, Said, suggestion_verdict
-from shopclerk.agent.analyst.routing import AnalystRouter, Route
-from shopclerk.agent.analyst.session import MAX_STEPS, Inquiry, Question
+from shopclerk.agent.analyst.responder import AnalystResponder, BuiltinAnswer, suggestion_verdict
+from shopclerk.agent.analyst.routing import AnalystRoute, AnalystRouter
+from shopclerk.agent.analyst.session import MAX_STEPS, AnalystQuestion, SessionState
 from shopclerk.agent.memory.jobs import HISTORY_MESSAGES, SUMMARISE, is_over_budget
 from shopclerk.agent.tool_use import Listener
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversations import Dialogue, Exchange, Mode, Step, Workings
+from shopclerk.models.conversations import Dialogue, Mode, ReplyDetails, Step, TurnRecord
 from shopclerk.models.datasets import LIVE, Dataset
 from shopclerk.models.errors import Forbidden, NotFound
 from shopclerk.models.intent import Intent
 from shopclerk.models.masking.secrets import mask_secrets
 from shopclerk.services.container import Services
-from shopclerk.services.conversations.turns import Floor
+from shopclerk.services.conversations.turns import ConversationLease
 from shopclerk.services.profiles import profiles
 from shopclerk.tools.definition import Call
 
 if TYPE_CHECKING:
     from shopclerk.agent.analyst.model_run import AnalystModel
 
-FOR_THE_MODEL = (Route.STRUCTURED, Route.OPEN_ENDED)
+FOR_THE_MODEL = (AnalystRoute.STRUCTURED, AnalystRoute.OPEN_ENDED)
 INTENTS = {
-    Route.ABOUT_USER: Intent.PROFILE,
-    Route.SMALL_TALK: Intent.SMALL_TALK,
-    Route.OUT_OF_SCOPE: Intent.OUT_OF_SCOPE,
+    AnalystRoute.ABOUT_USER: Intent.PROFILE,
+    AnalystRoute.SMALL_TALK: Intent.SMALL_TALK,
+    AnalystRoute.OUT_OF_SCOPE: Intent.OUT_OF_SCOPE,
 }
 
 IndexWaiter = Callable[[Dataset], object]
@@ -47,9 +47,9 @@ IndexWaiter = Callable[[Dataset], object]
 
 
 @dataclass(frozen=True)
-class Finding:
+class AnalystAnswer:
     text: str
-    route: Route
+    route: AnalystRoute
     steps: tuple[Step, ...]
 
 
@@ -76,20 +76,20 @@ class Analyst:
         dataset: str | None = None,
         listener: Listener | None = None,
         wait_for_index: IndexWaiter | None = None,
-    ) -> Finding:
+    ) -> AnalystAnswer:
         """The listener hears the route, and then each step. A data set holds for the session."""
         if not caller.is_analyst:
             raise Forbidden("The analyst is for staff.")
         services, said = self._services, mask_secrets(said)
-        async with services.turns.floor(caller, conversation_id, self._timeout) as floor:
+        async with services.turns.lease(caller, conversation_id, self._timeout) as lease:
             removal = await asyncio.to_thread(services.datasets.live.last_removal)
             load = partial(self._load, caller, conversation_id, said, dataset, listener)
             question = await asyncio.to_thread(load)
             if listener:
                 listener(question.route)
             wait = wait_for_index and partial(wait_for_index, question.dataset)
-            answer, mode = await self._answer(Responder(question, wait))
-            return await asyncio.to_thread(self._store, floor, question, answer, mode, removal)
+            answer, mode = await self._answer(AnalystResponder(question, wait))
+            return await asyncio.to_thread(self._store, lease, question, answer, mode, removal)
 
     def _load(
         self,
@@ -98,29 +98,29 @@ class Analyst:
         said: str,
         dataset: str | None,
         listener: Listener | None,
-    ) -> Question:
+    ) -> AnalystQuestion:
         services = self._services
         recalled = services.conversations.recall(caller, conversation_id, HISTORY_MESSAGES)
         conversation = recalled.conversation
         if conversation.owner != caller.owner:
             raise NotFound("session", conversation_id)
-        inquiry = Inquiry.model_validate(conversation.dialogue.inquiry or {})
+        inquiry = SessionState.model_validate(conversation.dialogue.inquiry or {})
         names = services.datasets.names(caller)
         statements, rest = profile.part(said)
         named, rest = chosen(rest, names)
         name = named or dataset or (inquiry.chosen if inquiry.chosen in names else None)
         lexicon = self._lexicon(services.datasets.open(caller, name).dataset)
         if inquiry.dataset != lexicon.dataset.name or not _fits(inquiry, lexicon.dataset):
-            inquiry = Inquiry(dataset=lexicon.dataset.name)
+            inquiry = SessionState(dataset=lexicon.dataset.name)
         call = Call(services, caller, "en", conversation_id)
-        today = call.wording.day(services.clock())
+        today = call.translator.day(services.clock())
         reading = read(rest, lexicon, today)
         is_blank = not any(map(str.isalnum, rest))
         if is_blank:
-            route = Route.ABOUT_USER if statements else Route.SMALL_TALK
+            route = AnalystRoute.ABOUT_USER if statements else AnalystRoute.SMALL_TALK
         else:
             route = self._route(rest, reading, inquiry)
-        return Question(
+        return AnalystQuestion(
             call=call,
             listener=listener,
             said=said,
@@ -136,16 +136,16 @@ class Analyst:
             only_switches=is_blank and named is not None,
         )
 
-    def _route(self, text: str, reading: Reading, inquiry: Inquiry) -> Route:
+    def _route(self, text: str, reading: ParsedQuestion, inquiry: SessionState) -> AnalystRoute:
         verdict = suggestion_verdict(text, reading)
         if verdict in ("yes", "no") or (inquiry.suggestion and verdict):
-            return Route.SUGGESTION
+            return AnalystRoute.SUGGESTION
         if reading.asks_for_a_sum and len(inquiry.counts) > 1:
-            return Route.STRUCTURED
+            return AnalystRoute.STRUCTURED
         follows = inquiry.last is not None and follows_on(reading)
         return self._router.route(text, reading, follows=follows)
 
-    async def _answer(self, responder: Responder) -> tuple[Said, Mode]:
+    async def _answer(self, responder: AnalystResponder) -> tuple[BuiltinAnswer, Mode]:
         question = responder.question
         is_for_model = question.route in FOR_THE_MODEL
         model = await asyncio.to_thread(lambda: self._model) if is_for_model else None
@@ -157,13 +157,18 @@ class Analyst:
             logger.info("The built-in analyst takes over: {}", failure)
             said = await asyncio.to_thread(responder.answer)
             warning = say("remark.fell_back", fault=failure.fault)
-            return Said(f"{warning}\n{said.text}", said.filter), Mode.BUILTIN
+            return BuiltinAnswer(f"{warning}\n{said.text}", said.filter), Mode.BUILTIN
         responder.note_plan()
-        return Said(text or say("talk.stopped", limit=MAX_STEPS)), Mode.MODEL
+        return BuiltinAnswer(text or say("talk.stopped", limit=MAX_STEPS)), Mode.MODEL
 
     def _store(
-        self, floor: Floor, question: Question, said: Said, mode: Mode, removal: str
-    ) -> Finding:
+        self,
+        lease: ConversationLease,
+        question: AnalystQuestion,
+        said: BuiltinAnswer,
+        mode: Mode,
+        removal: str,
+    ) -> AnalystAnswer:
         services, caller, steps = self._services, question.call.caller, tuple(question.steps)
         read_from = [step.result["dataset"] for step in steps if not step.failed]
         names = ", ".join(dict.fromkeys(read_from or [question.dataset.name]))
@@ -173,10 +178,10 @@ class Analyst:
         choices = table("replies")["suggest"]["choices"] if question.inquiry.suggestion else ()
         intent = INTENTS.get(question.route, Intent.QUESTION)
         is_long = self._provider and is_over_budget(question.history)
-        exchange = Exchange(
+        exchange = TurnRecord(
             said=question.said,
             reply=f"{said.text}\n{source}".replace("\x00", ""),
-            workings=Workings(intent=intent, mode=mode, used_tools=steps, choices=choices),
+            workings=ReplyDetails(intent=intent, mode=mode, used_tools=steps, choices=choices),
             dialogue=Dialogue(inquiry=question.inquiry.model_dump(mode="json")),
             outcome=None,
             is_unanswered=False,
@@ -184,16 +189,16 @@ class Analyst:
             message_jobs=(),
             conversation_jobs=(SUMMARISE,) if is_long else (),
         )
-        conversation_id = floor.conversation_id
-        services.turns.store(caller, floor, exchange)
+        conversation_id = lease.conversation_id
+        services.turns.store(caller, lease, exchange)
         if question.statements:
             asked, _ = services.conversations.messages(caller, conversation_id, 2)
-            services.profiles.learn(profiles.Said(caller, asked), question.statements)
+            services.profiles.learn(profiles.SourceMessage(caller, asked), question.statements)
         if LIVE in names and services.datasets.live.last_removal() != removal:
             services.datasets.live.withdraw_quotes()
         for step in steps:
             services.meter.tool_call(step.name, "analyst", step.result.get("error"))
-        return Finding(exchange.reply, question.route, steps)
+        return AnalystAnswer(exchange.reply, question.route, steps)
 
     def _lexicon(self, dataset: Dataset) -> Lexicon:
         known = self._lexicons.get(dataset.name)
@@ -211,7 +216,7 @@ class Analyst:
         return AnalystModel(self._provider)
 
 
-def _fits(inquiry: Inquiry, dataset: Dataset) -> bool:
+def _fits(inquiry: SessionState, dataset: Dataset) -> bool:
     """The data set may have been replaced by one with other columns."""
     plans = [plan for plan in (inquiry.last, inquiry.suggestion) if plan]
     used = {condition.column for plan in plans for condition in plan.conditions}

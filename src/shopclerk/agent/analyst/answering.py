@@ -10,11 +10,11 @@ from shopclerk.agent.analyst.parser import sql_writer
 from shopclerk.agent.analyst.parser.filters import stem_of
 from shopclerk.agent.analyst.parser.follow_ups import DEFAULT_EXAMPLES
 from shopclerk.agent.analyst.parser.parsing import natural_group
-from shopclerk.agent.analyst.parser.plan import Action, Condition, Group, Plan
+from shopclerk.agent.analyst.parser.plan import Condition, Group, Operation, QueryPlan
 from shopclerk.agent.analyst.parser.vocabulary import say
 from shopclerk.agent.tool_use import ToolUse
 from shopclerk.analytics.column_roles import words
-from shopclerk.models.analysis import Count, Hits, QueryResult, Schema
+from shopclerk.models.analysis import Hits, QueryResult, RowCount, Schema
 from shopclerk.models.datasets import ALL_TAGS, Dataset, percent
 from shopclerk.models.value import Value
 from shopclerk.tools import analyst as tools
@@ -25,7 +25,7 @@ TYPICAL = 6
 
 
 @dataclass
-class Answerer:
+class PlanRunner:
     work: ToolUse
     dataset: Dataset
     wait_for_index: Callable[[], object] | None = None
@@ -35,15 +35,15 @@ class Answerer:
     conditions: Sequence[Condition] = ()
     """Those of the examples, which a search may have added to."""
 
-    def answer(self, plan: Plan) -> str:
+    def answer(self, plan: QueryPlan) -> str:
         return {
-            Action.COUNT: self._count,
-            Action.BREAKDOWN: self._breakdown,
-            Action.MEASURE: self._measure,
-            Action.EXAMPLES: self._examples,
-            Action.SUMMARY: self._summary,
-            Action.SEARCH: self._search,
-            Action.SCHEMA: self._schema,
+            Operation.COUNT: self._count,
+            Operation.BREAKDOWN: self._breakdown,
+            Operation.MEASURE: self._measure,
+            Operation.EXAMPLES: self._examples,
+            Operation.SUMMARY: self._summary,
+            Operation.SEARCH: self._search,
+            Operation.SCHEMA: self._schema,
         }[plan.action](plan)
 
     def _use(self, tool: Tool[..., Value], **arguments: Any) -> Any:
@@ -54,20 +54,20 @@ class Answerer:
         found: QueryResult = self._use(tools.query_tickets, sql=sql)
         return found.rows
 
-    def _counted(self, plan: Plan) -> tuple[int, int]:
+    def _counted(self, plan: QueryPlan) -> tuple[int, int]:
         if not plan.out_of and (selection := plan.selection(self.dataset)):
-            found: Count = self._use(tools.count_records, **dict(selection))
+            found: RowCount = self._use(tools.count_records, **dict(selection))
             return found.count, found.total
         [(count, total)] = self._rows(sql_writer.count(plan, self.dataset))
         return count, total
 
-    def _count(self, plan: Plan) -> str:
+    def _count(self, plan: QueryPlan) -> str:
         self.count, total = self._counted(plan)
         if not plan.conditions:
             return say("answer.total", total=total)
         return _share(self.count, total)
 
-    def _breakdown(self, plan: Plan) -> str:
+    def _breakdown(self, plan: QueryPlan) -> str:
         rows, is_complete = self._groups(plan)
         if not rows:
             return say("answer.none")
@@ -85,7 +85,7 @@ class Answerer:
         )
         return f"{size} {ranking}"
 
-    def _groups(self, plan: Plan) -> tuple[Sequence[Sequence[Any]], bool]:
+    def _groups(self, plan: QueryPlan) -> tuple[Sequence[Sequence[Any]], bool]:
         roles, selection = self.dataset.roles, plan.selection(self.dataset)
         by = [group.column for group in plan.groups]
         if selection and not (plan.limit or plan.order == "least"):
@@ -98,7 +98,7 @@ class Answerer:
         result = self._use(tools.query_tickets, sql=sql_writer.grouped(plan, self.dataset))
         return result.rows, not (result.truncated or len(result.rows) == plan.limit)
 
-    def _measure(self, plan: Plan) -> str:
+    def _measure(self, plan: QueryPlan) -> str:
         assert plan.measure
         rows = [
             row for row in self._rows(sql_writer.grouped(plan, self.dataset)) if row[-2] is not None
@@ -113,7 +113,7 @@ class Answerer:
         key = "answer.lowest" if plan.order == "least" else "answer.highest"
         return say(key, measure=plan.measure, these=_all(leaders))
 
-    def _examples(self, plan: Plan) -> str:
+    def _examples(self, plan: QueryPlan) -> str:
         limit = min(plan.limit or DEFAULT_EXAMPLES, tools.MAX_RECORDS)
         selection, self.conditions = plan.selection(self.dataset), plan.conditions
         if selection and self.dataset.roles.message and plan.order not in ("newest", "oldest"):
@@ -128,7 +128,7 @@ class Answerer:
             return say("answer.no_more" if count else "answer.none")
         return say("answer.examples", shown=shown, count=count)
 
-    def _summary(self, plan: Plan) -> str:
+    def _summary(self, plan: QueryPlan) -> str:
         dataset, limit = self.dataset, min(plan.limit or TYPICAL, tools.MAX_RECORDS)
         selection = plan.selection(dataset)
         if selection and not selection.keyword and plan.conditions and dataset.roles.message:
@@ -145,7 +145,7 @@ class Answerer:
             parts.append(say("answer.some"))
         return " ".join(parts)
 
-    def _search(self, plan: Plan) -> str:
+    def _search(self, plan: QueryPlan) -> str:
         if plan.conditions:
             return f"{say('remark.filtered_search')} {self._examples(by_keywords(plan))}"
         if self.wait_for_index:
@@ -158,17 +158,17 @@ class Answerer:
             return say("answer.nothing_about", topic=plan.topic)
         return say("answer.found", count=len(found.passages), topic=plan.topic)
 
-    def _schema(self, _plan: Plan) -> str:
+    def _schema(self, _plan: QueryPlan) -> str:
         schema: Schema = self._use(tools.get_schema)
         return say("answer.schema", rows=schema.rows, columns=len(schema.columns))
 
 
-def by_keywords(plan: Plan) -> Plan:
+def by_keywords(plan: QueryPlan) -> QueryPlan:
     """Examples that hold each longer word of the topic."""
     typed = plan.topic.split() if plan.topic.isascii() else [plan.topic]
     stems = [stem_of(word.strip(".,;:!?")) for word in typed if len("".join(words(word))) > 3]
     keywords = (Condition(column=None, test="contains", values=(s,)) for s in stems or [plan.topic])
-    return plan.but(action=Action.EXAMPLES, conditions=(*plan.conditions, *keywords))
+    return plan.but(action=Operation.EXAMPLES, conditions=(*plan.conditions, *keywords))
 
 
 def _share(count: int, total: int) -> str:

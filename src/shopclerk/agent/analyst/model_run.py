@@ -3,11 +3,11 @@
 from typing import Any
 
 from shopclerk.agent.analyst.figure_check import unbacked
-from shopclerk.agent.analyst.session import MAX_STEPS, Question
+from shopclerk.agent.analyst.session import MAX_STEPS, AnalystQuestion
 from shopclerk.agent.analyst.suggestions import as_question
 from shopclerk.agent.memory.jobs import latest_turns
 from shopclerk.agent.model.prompting import as_json
-from shopclerk.agent.model.tool_loop import Run, ToolLoop
+from shopclerk.agent.model.tool_loop import ModelRun, ToolLoop
 from shopclerk.agent.reply_check.check import MACHINE_TALK
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.llm.provider import Provider
@@ -18,8 +18,8 @@ from shopclerk.tools.analyst import ANALYST_TOOLS, MAX_LABELS_SHOWN
 from shopclerk.tools.definition import AnyTool
 
 
-class AnalystRun(Run):
-    def __init__(self, question: Question) -> None:
+class AnalystRun(ModelRun):
+    def __init__(self, question: AnalystQuestion) -> None:
         # One long analysis must not pause the model for the shop's customers.
         super().__init__(question, MAX_STEPS, may_pause_model=False)
         self._question = question
@@ -63,7 +63,7 @@ class AnalystModel:
         prompt = (DATA / "prompts" / "analyst.md").read_text(encoding="utf-8")
         self._loop = ToolLoop(provider, ANALYST_TOOLS, prompt.format(max_steps=MAX_STEPS))
 
-    async def answer(self, question: Question) -> str | None:
+    async def answer(self, question: AnalystQuestion) -> str | None:
         """`None` when the steps ran out."""
         run = AnalystRun(question)
         try:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from shopclerk.agent.analyst.parser.plan import Plan
+from shopclerk.agent.analyst.parser.plan import QueryPlan
 from shopclerk.agent.analyst.parser.vocabulary import composed, cut, say, vocabulary_of
-from shopclerk.agent.memory.extraction import notice
+from shopclerk.agent.memory.extraction import extract_facts
 from shopclerk.models.datasets import ALL_TAGS, Dataset
 from shopclerk.models.profiles import Fact, FactKey, Statement
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 SENTENCE = re.compile(r".+?(?:[.!?。！？]+(?:\s+|$)|[。！？]|$)", re.DOTALL)
 KEPT = (FactKey.NAME, FactKey.ANSWER_LENGTH, FactKey.LANGUAGE)
@@ -19,7 +19,7 @@ def part(message: str) -> tuple[list[Statement], str]:
     """What the user says of themselves, and the sentences that are left."""
     statements, rest = [], ""
     for sentence in SENTENCE.findall(composed(message)):
-        found = [each for each in notice(sentence) if each.key in KEPT]
+        found = [each for each in extract_facts(sentence) if each.key in KEPT]
         found += _stated_interests(sentence)
         statements += found
         if not found or sentence.rstrip().endswith(("?", "？")):
@@ -27,7 +27,7 @@ def part(message: str) -> tuple[list[Statement], str]:
     return [each for each in statements if each.may_be_kept(message)], rest.strip()
 
 
-def asked_about(plan: Plan, dataset: Dataset) -> Iterator[Statement]:
+def asked_about(plan: QueryPlan, dataset: Dataset) -> Iterator[Statement]:
     subjects = (dataset.roles.category, dataset.roles.intent, ALL_TAGS)
     for condition in plan.conditions:
         if condition.column in subjects and condition.values and not condition.negated:
@@ -35,12 +35,12 @@ def asked_about(plan: Plan, dataset: Dataset) -> Iterator[Statement]:
             yield Statement(key=FactKey.INTERESTS, value=value, quote=condition.said)
 
 
-def listed(facts: Sequence[Fact | Statement], wording: Wording) -> list[str]:
+def listed(facts: Sequence[Fact | Statement], translator: Translator) -> list[str]:
     """A line for each key, with its latest value first."""
     values: dict[FactKey, list[str]] = {}
     for fact in facts:
         values.setdefault(fact.key, []).insert(0, fact.value or say("answer.empty"))
-    return [f"{wording.say(f'fact.{key}')}: {', '.join(its)}" for key, its in values.items()]
+    return [f"{translator.say(f'fact.{key}')}: {', '.join(its)}" for key, its in values.items()]
 
 
 def _stated_interests(sentence: str) -> list[Statement]:

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from babel.lists import format_list
 
 from shopclerk.agent.analyst import profile
-from shopclerk.agent.analyst.answering import Answerer
+from shopclerk.agent.analyst.answering import PlanRunner
 from shopclerk.agent.analyst.parser.follow_ups import follows_on, refine, resolve
-from shopclerk.agent.analyst.parser.parsing import Reading, read
-from shopclerk.agent.analyst.parser.plan import Action, Plan, in_words
+from shopclerk.agent.analyst.parser.parsing import ParsedQuestion, read
+from shopclerk.agent.analyst.parser.plan import Operation, QueryPlan, in_words
 from shopclerk.agent.analyst.parser.vocabulary import say
-from shopclerk.agent.analyst.routing import Route
-from shopclerk.agent.analyst.session import Question
+from shopclerk.agent.analyst.routing import AnalystRoute
+from shopclerk.agent.analyst.session import AnalystQuestion
 from shopclerk.agent.analyst.suggestions import as_question, suggest
-from shopclerk.agent.understanding.message import Text
-from shopclerk.models.datasets import Kind
+from shopclerk.agent.understanding.message import ParsedMessage
+from shopclerk.models.datasets import ColumnKind
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.profiles import Fact, FactKey
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 from shopclerk.tools.analyst import count_records
 
 REMEMBERED_QUESTIONS = 40
@@ -27,14 +27,14 @@ MAX_LISTED = 12
 
 
 @dataclass(frozen=True)
-class Said:
+class BuiltinAnswer:
     text: str
     filter: str = ""
 
 
-def suggestion_verdict(said: str, reading: Reading) -> str | None:
+def suggestion_verdict(said: str, reading: ParsedQuestion) -> str | None:
     """What a message does to an open suggestion: yes, no, another, refine, or nothing."""
-    text = Text(said, reading.language)
+    text = ParsedMessage(said, reading.language)
     is_bare = not (reading.parts or reading.unknown or reading.action)
     if text.says_yes() or (is_bare and "run" in reading.cues and "not" not in reading.cues):
         return "yes"
@@ -47,24 +47,24 @@ def suggestion_verdict(said: str, reading: Reading) -> str | None:
 
 
 @dataclass
-class Responder:
-    question: Question
+class AnalystResponder:
+    question: AnalystQuestion
     wait_for_index: Callable[[], object] | None = None
 
-    def answer(self) -> Said:
+    def answer(self) -> BuiltinAnswer:
         question = self.question
-        if question.route is not Route.SUGGESTION:
+        if question.route is not AnalystRoute.SUGGESTION:
             self._keep(suggestion=None)
         if question.only_switches:
             dataset = question.dataset
-            return Said(say("talk.switched", dataset=dataset.name, rows=dataset.rows))
+            return BuiltinAnswer(say("talk.switched", dataset=dataset.name, rows=dataset.rows))
         return {
-            Route.STRUCTURED: self._look_up,
-            Route.OPEN_ENDED: self._look_up,
-            Route.SUGGESTION: self._suggest,
-            Route.ABOUT_USER: self._about_user,
-            Route.SMALL_TALK: self._small_talk,
-            Route.OUT_OF_SCOPE: self._decline,
+            AnalystRoute.STRUCTURED: self._look_up,
+            AnalystRoute.OPEN_ENDED: self._look_up,
+            AnalystRoute.SUGGESTION: self._suggest,
+            AnalystRoute.ABOUT_USER: self._about_user,
+            AnalystRoute.SMALL_TALK: self._small_talk,
+            AnalystRoute.OUT_OF_SCOPE: self._decline,
         }[question.route]()
 
     def note_plan(self) -> None:
@@ -78,43 +78,47 @@ class Responder:
     def _keep(self, **changes: object) -> None:
         self.question.inquiry = self.question.inquiry.but(**changes)
 
-    def _look_up(self) -> Said:
+    def _look_up(self) -> BuiltinAnswer:
         question, reading = self.question, self.question.reading
         inquiry = question.inquiry
         if reading.asks_for_a_sum and len(inquiry.counts) > 1:
             counts = inquiry.counts[-3 if "three" in reading.cues else -2 :]
             parts = format_list([f"{n:,} where {where}" for where, n in counts], locale="en")
-            return Said(say("answer.sum", sum=sum(n for _, n in counts), parts=parts))
+            return BuiltinAnswer(say("answer.sum", sum=sum(n for _, n in counts), parts=parts))
         plan = resolve(reading, inquiry.last, question.dataset)
-        if plan and plan.action is Action.SEARCH and reading.action is None:
+        if plan and plan.action is Operation.SEARCH and reading.action is None:
             return self._run(plan)
         is_empty = not (reading.conditions or reading.parts.keys() & {"groups", "measure"})
         if reading.unknown and (is_empty or reading.unknown_column or plan is None):
             return self._without_a_match(plan)
         if plan is None:
-            return Said(f"{say('talk.unclear')} {self._help()}")
+            return BuiltinAnswer(f"{say('talk.unclear')} {self._help()}")
         warning = [say("remark.left_out", words=_quoted(reading))] if reading.unknown else []
         said = self._run(plan)
         lines = [*warning, *reading.remarks, said.text]
-        if reading.rivals and plan.action is Action.COUNT:
+        if reading.rivals and plan.action is Operation.COUNT:
             lines.append(say("remark.rivals", rivals=", ".join(reading.rivals)))
-        return Said("\n".join(lines), said.filter)
+        return BuiltinAnswer("\n".join(lines), said.filter)
 
-    def _without_a_match(self, plan: Plan | None) -> Said:
+    def _without_a_match(self, plan: QueryPlan | None) -> BuiltinAnswer:
         """No figure is given as the answer. What reads messages falls back on their meaning."""
         question, reading = self.question, self.question.reading
         dataset, words = question.dataset, " ".join(reading.unknown)
         if reading.unknown_column:
-            columns = [c.name for c in dataset.columns if c.kind is not Kind.TEXT]
-            return Said(
+            columns = [c.name for c in dataset.columns if c.kind is not ColumnKind.TEXT]
+            return BuiltinAnswer(
                 say("remark.no_column", word=reading.unknown_column, columns=", ".join(columns))
             )
         if dataset.roles.message and (
-            plan is None or plan.action in (Action.EXAMPLES, Action.SUMMARY)
+            plan is None or plan.action in (Operation.EXAMPLES, Operation.SUMMARY)
         ):
-            found = self._run(Plan(action=Action.SEARCH, topic=words, limit=plan and plan.limit))
-            return Said(f"{say('remark.searched', words=_quoted(reading))}\n{found.text}")
-        return Said("\n".join([say("remark.unknown", words=_quoted(reading)), *self._hints()]))
+            found = self._run(
+                QueryPlan(action=Operation.SEARCH, topic=words, limit=plan and plan.limit)
+            )
+            return BuiltinAnswer(f"{say('remark.searched', words=_quoted(reading))}\n{found.text}")
+        return BuiltinAnswer(
+            "\n".join([say("remark.unknown", words=_quoted(reading)), *self._hints()])
+        )
 
     def _hints(self) -> Iterator[str]:
         question, dataset = self.question, self.question.dataset
@@ -128,18 +132,18 @@ class Responder:
         if values := list(dataset.categories())[:MAX_LISTED]:
             yield say("remark.labels", column=dataset.roles.category, values=", ".join(values))
 
-    def _run(self, plan: Plan) -> Said:
-        answerer = Answerer(self.question, self.question.dataset, self.wait_for_index)
+    def _run(self, plan: QueryPlan) -> BuiltinAnswer:
+        answerer = PlanRunner(self.question, self.question.dataset, self.wait_for_index)
         try:
             text = answerer.answer(plan)
         except ShopclerkError as error:
-            return Said(str(error), in_words(plan.conditions))
-        self._remember(plan, answerer.count if plan.action is Action.COUNT else None)
+            return BuiltinAnswer(str(error), in_words(plan.conditions))
+        self._remember(plan, answerer.count if plan.action is Operation.COUNT else None)
         whole, part = plan.conditions[: plan.out_of], plan.conditions[plan.out_of :]
         among = say("talk.among", part=in_words(part), whole=in_words(whole))
-        return Said(text, among if whole else in_words(answerer.conditions or part))
+        return BuiltinAnswer(text, among if whole else in_words(answerer.conditions or part))
 
-    def _remember(self, plan: Plan, count: int | None) -> None:
+    def _remember(self, plan: QueryPlan, count: int | None) -> None:
         question, inquiry = self.question, self.question.inquiry
         counted = [] if count is None else [(in_words(plan.conditions) or "any", count)]
         self._keep(
@@ -149,27 +153,31 @@ class Responder:
         )
         question.statements += profile.asked_about(plan, question.dataset)
 
-    def _suggest(self) -> Said:
+    def _suggest(self) -> BuiltinAnswer:
         question, open_one = self.question, self.question.inquiry.suggestion
         verdict = suggestion_verdict(question.said, question.reading)
         self._keep(suggestion=None)
         if verdict in ("yes", "no"):
             if open_one is None:
-                return Said(say("suggest.nothing_open"))
-            return self._run(open_one) if verdict == "yes" else Said(say("suggest.dropped"))
+                return BuiltinAnswer(say("suggest.nothing_open"))
+            return (
+                self._run(open_one) if verdict == "yes" else BuiltinAnswer(say("suggest.dropped"))
+            )
         if open_one and verdict == "refine":
             plan = refine(open_one, question.reading, question.dataset)
             self._keep(suggestion=plan)
             unknown = question.reading.unknown
             warning = [say("remark.left_out", words=_quoted(question.reading))] if unknown else []
-            return Said("\n".join([*warning, say("suggest.refined", question=as_question(plan))]))
+            return BuiltinAnswer(
+                "\n".join([*warning, say("suggest.refined", question=as_question(plan))])
+            )
         if (next_one := self._next()) is None:
-            return Said(say("suggest.exhausted"))
+            return BuiltinAnswer(say("suggest.exhausted"))
         asked = (*question.inquiry.asked, as_question(next_one))[-REMEMBERED_QUESTIONS:]
         self._keep(suggestion=next_one, asked=asked)
-        return Said(say("suggest.offer", question=as_question(next_one)))
+        return BuiltinAnswer(say("suggest.offer", question=as_question(next_one)))
 
-    def _next(self) -> Plan | None:
+    def _next(self) -> QueryPlan | None:
         question, last = self.question, self.question.inquiry.last
         interests = [f.value for f in question.profile.facts if f.key is FactKey.INTERESTS]
         subjects = [
@@ -179,34 +187,38 @@ class Responder:
         ]
         return suggest(question.dataset, list(filter(None, subjects)), question.inquiry.asked)
 
-    def _decline(self) -> Said:
-        return Said(say("talk.out_of_scope"))
+    def _decline(self) -> BuiltinAnswer:
+        return BuiltinAnswer(say("talk.out_of_scope"))
 
-    def _small_talk(self) -> Said:
-        return Said(self._help())
+    def _small_talk(self) -> BuiltinAnswer:
+        return BuiltinAnswer(self._help())
 
     def _help(self) -> str:
-        plan = self._next() or Plan(action=Action.SCHEMA)
+        plan = self._next() or QueryPlan(action=Operation.SCHEMA)
         return say("talk.help", question=as_question(plan))
 
-    def _about_user(self) -> Said:
+    def _about_user(self) -> BuiltinAnswer:
         question, call = self.question, self.question.call
-        wording = Wording(call.services.config.shop.but(languages=("en",)))
+        translator = Translator(call.services.config.shop.but(languages=("en",)))
         if question.reading.asks_to_forget:
             facts = _to_forget(question)
             for fact in facts:
                 call.services.profiles.erase(call.caller, [fact.key], fact.value)
             question.statements.clear()
-            gone = profile.listed(facts, wording)
-            return Said(say("profile.forgotten", facts="; ".join(gone) or say("profile.nothing")))
+            gone = profile.listed(facts, translator)
+            return BuiltinAnswer(
+                say("profile.forgotten", facts="; ".join(gone) or say("profile.nothing"))
+            )
         if question.statements:
-            noted = profile.listed(question.statements, wording)
-            return Said(say("profile.noted", facts=". ".join(noted)))
-        lines = [f"- {line}" for line in profile.listed(question.profile.facts, wording)]
-        return Said("\n".join([say("profile.known"), *lines]) if lines else say("profile.empty"))
+            noted = profile.listed(question.statements, translator)
+            return BuiltinAnswer(say("profile.noted", facts=". ".join(noted)))
+        lines = [f"- {line}" for line in profile.listed(question.profile.facts, translator)]
+        return BuiltinAnswer(
+            "\n".join([say("profile.known"), *lines]) if lines else say("profile.empty")
+        )
 
 
-def _to_forget(question: Question) -> list[Fact]:
+def _to_forget(question: AnalystQuestion) -> list[Fact]:
     """Everything only when the message names nothing, whether that is remembered or not."""
     reading, facts = question.reading, question.profile.facts
     if named := [fact for fact in facts if _is_named(fact.key, fact.value, question)]:
@@ -218,11 +230,11 @@ def _to_forget(question: Question) -> list[Fact]:
     return [fact for fact in facts if fact.key in keys]
 
 
-def _is_named(key: FactKey, value: str, question: Question) -> bool:
+def _is_named(key: FactKey, value: str, question: AnalystQuestion) -> bool:
     said = question.said.casefold()
     meant = {label for each in question.reading.conditions for label in each.values}
     return value in meant or value.casefold() in said or (key is FactKey.NAME and key in said)
 
 
-def _quoted(reading: Reading) -> str:
+def _quoted(reading: ParsedQuestion) -> str:
     return format_list([f"“{words}”" for words in reading.unknown], locale="en")

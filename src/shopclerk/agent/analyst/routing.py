@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from shopclerk.agent.analyst.parser.parsing import TALLYING, Reading
-from shopclerk.agent.analyst.parser.plan import Action
+from shopclerk.agent.analyst.parser.parsing import TALLYING, ParsedQuestion
+from shopclerk.agent.analyst.parser.plan import Operation
 from shopclerk.agent.analyst.parser.vocabulary import table
 from shopclerk.agent.understanding.routing.cache import ArrayCache
 from shopclerk.agent.understanding.routing.classifier import trained
@@ -24,7 +24,7 @@ FOR_A_CUE = 0.2
 """Added to a kind's score, which is about 1 for a message like its examples."""
 
 
-class Route(StrEnum):
+class AnalystRoute(StrEnum):
     STRUCTURED = "structured"
     OPEN_ENDED = "open-ended"
     SUGGESTION = "suggestion"
@@ -34,11 +34,11 @@ class Route(StrEnum):
 
 
 KINDS = {
-    "data": Route.STRUCTURED,
-    "suggestion": Route.SUGGESTION,
-    "user": Route.ABOUT_USER,
-    "small_talk": Route.SMALL_TALK,
-    "out_of_scope": Route.OUT_OF_SCOPE,
+    "data": AnalystRoute.STRUCTURED,
+    "suggestion": AnalystRoute.SUGGESTION,
+    "user": AnalystRoute.ABOUT_USER,
+    "small_talk": AnalystRoute.SMALL_TALK,
+    "out_of_scope": AnalystRoute.OUT_OF_SCOPE,
 }
 
 
@@ -50,15 +50,15 @@ class AnalystRouter:
         self._lock = threading.Lock()
         self._regression: Regression | None = None
 
-    def route(self, text: str, reading: Reading, *, follows: bool) -> Route:
+    def route(self, text: str, reading: ParsedQuestion, *, follows: bool) -> AnalystRoute:
         if reading.is_personal:
-            return Route.ABOUT_USER
+            return AnalystRoute.ABOUT_USER
         is_evident = _is_about_the_data(reading, follows)
-        route = Route.STRUCTURED if is_evident else self._likeliest(text, reading)
-        is_open = reading.action in (None, Action.SUMMARY, Action.SEARCH) and not follows
-        return Route.OPEN_ENDED if route is Route.STRUCTURED and is_open else route
+        route = AnalystRoute.STRUCTURED if is_evident else self._likeliest(text, reading)
+        is_open = reading.action in (None, Operation.SUMMARY, Operation.SEARCH) and not follows
+        return AnalystRoute.OPEN_ENDED if route is AnalystRoute.STRUCTURED and is_open else route
 
-    def _likeliest(self, text: str, reading: Reading) -> Route:
+    def _likeliest(self, text: str, reading: ParsedQuestion) -> AnalystRoute:
         wording = normalize(text)
         scores = self._learnt().predict(wording, self._embed([wording])[0])
         if "suggest" in reading.cues:
@@ -90,12 +90,12 @@ class AnalystRouter:
         return self.embedder.embed([as_sentence(wording) for wording in wordings])
 
 
-def _is_about_the_data(reading: Reading, follows: bool) -> bool:
+def _is_about_the_data(reading: ParsedQuestion, follows: bool) -> bool:
     """By its words alone, whatever it resembles: an airline's data is all about flights."""
     unknown = len(" ".join([*reading.unknown, reading.parts.get("topic", "")]).split())
     if "suggest" in reading.cues or not (reading.action or follows):
         return False
-    if reading.action in (*TALLYING, Action.SEARCH) and "rows" in reading.cues:
+    if reading.action in (*TALLYING, Operation.SEARCH) and "rows" in reading.cues:
         return True
     if reading.action in TALLYING or follows:
         is_by_a_column = {"breakdown", "by"} <= reading.cues

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from shopclerk.agent.analyst.parser.lexicon import Lexicon
-from shopclerk.agent.analyst.parser.parsing import Reading
-from shopclerk.agent.analyst.parser.plan import Plan
-from shopclerk.agent.analyst.routing import Route
+from shopclerk.agent.analyst.parser.parsing import ParsedQuestion
+from shopclerk.agent.analyst.parser.plan import QueryPlan
+from shopclerk.agent.analyst.routing import AnalystRoute
 from shopclerk.agent.tool_use import ToolUse
 from shopclerk.models.conversations import Conversation, Message
 from shopclerk.models.datasets import Dataset
@@ -16,15 +16,15 @@ from shopclerk.models.value import Value
 MAX_STEPS = 12
 
 
-class Inquiry(Value):
+class SessionState(Value):
     """Stored with the conversation, so that a session goes on after a restart."""
 
     chosen: str | None = None
     """The data set, if the user named one."""
     dataset: str | None = None
     """The one that the rest is about."""
-    last: Plan | None = None
-    suggestion: Plan | None = None
+    last: QueryPlan | None = None
+    suggestion: QueryPlan | None = None
     """It waits for a yes."""
     asked: tuple[str, ...] = ()
     """Or suggested, so that no suggestion repeats it."""
@@ -33,14 +33,14 @@ class Inquiry(Value):
 
 
 @dataclass(kw_only=True)
-class Question(ToolUse):
+class AnalystQuestion(ToolUse):
     said: str
-    reading: Reading
+    reading: ParsedQuestion
     """Of what is left without the user's words about themselves and the data set's name."""
-    route: Route
+    route: AnalystRoute
     lexicon: Lexicon
     today: date
-    inquiry: Inquiry
+    inquiry: SessionState
     conversation: Conversation
     history: list[Message]
     profile: Profile

@@ -4,16 +4,18 @@ from collections.abc import Collection, Iterator, Sequence
 
 from shopclerk.agent.analyst.parser.follow_ups import DEFAULT_EXAMPLES
 from shopclerk.agent.analyst.parser.parsing import natural_group
-from shopclerk.agent.analyst.parser.plan import Action, Condition, Group, Plan, in_words
+from shopclerk.agent.analyst.parser.plan import Condition, Group, Operation, QueryPlan, in_words
 from shopclerk.agent.analyst.parser.vocabulary import say
-from shopclerk.models.datasets import Dataset, Kind
+from shopclerk.models.datasets import ColumnKind, Dataset
 
 MAX_GROUPS_WORTH_SEEING = 30
 
 Subject = tuple[Condition, ...]
 
 
-def suggest(dataset: Dataset, subjects: Sequence[Subject], asked: Collection[str]) -> Plan | None:
+def suggest(
+    dataset: Dataset, subjects: Sequence[Subject], asked: Collection[str]
+) -> QueryPlan | None:
     category = dataset.roles.category
     largest = [(Condition(column=category, test="is", values=(c,)),) for c in dataset.categories()]
     plans = (plan for subject in (*subjects, (), *largest) for plan in _about(subject, dataset))
@@ -35,7 +37,7 @@ def openers(dataset: Dataset) -> list[str]:
     ]
 
 
-def as_question(plan: Plan) -> str:
+def as_question(plan: QueryPlan) -> str:
     where = say("suggest.where", filter=in_words(plan.conditions)) if plan.conditions else ""
     by = " and ".join(map(str, plan.groups))
     measure = f"{plan.measure} by {by}" if by else plan.measure
@@ -45,21 +47,23 @@ def as_question(plan: Plan) -> str:
     )
 
 
-def _about(subject: Subject, dataset: Dataset) -> Iterator[Plan]:
+def _about(subject: Subject, dataset: Dataset) -> Iterator[QueryPlan]:
     settled = {condition.column for condition in subject}
     if dataset.nests_intents and dataset.roles.intent in settled:
         settled.add(dataset.roles.category)
     labels = (
         column.name
         for column in dataset.columns
-        if column.kind is Kind.LABEL and 1 < len(column.counts) <= MAX_GROUPS_WORTH_SEEING
+        if column.kind is ColumnKind.LABEL and 1 < len(column.counts) <= MAX_GROUPS_WORTH_SEEING
     )
     columns = dict.fromkeys([natural_group(dataset, subject), *labels])
     groups = [Group(column=column) for column in columns if column and column not in settled]
     if dataset.roles.time:
         groups.insert(1, Group(column=dataset.roles.time, grain="month"))
-    breakdowns = [Plan(action=Action.BREAKDOWN, conditions=subject, groups=(g,)) for g in groups]
+    breakdowns = [
+        QueryPlan(action=Operation.BREAKDOWN, conditions=subject, groups=(g,)) for g in groups
+    ]
     yield from breakdowns[:1]
     if subject and dataset.roles.message:
-        yield Plan(action=Action.SUMMARY, conditions=subject)
+        yield QueryPlan(action=Operation.SUMMARY, conditions=subject)
     yield from breakdowns[1:3]

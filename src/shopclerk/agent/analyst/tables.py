@@ -14,7 +14,7 @@ MAX_BARS = 30
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     columns: Sequence[str]
     rows: Sequence[Sequence[Any]]
     is_truncated: bool = False
@@ -54,14 +54,14 @@ def shown(cell: object) -> str:
     return "–" if cell is None else " ".join(str(cell).replace("\\n", " ").split())
 
 
-def tables_of(steps: Sequence[Step]) -> list[Table]:
+def tables_of(steps: Sequence[Step]) -> list[ResultTable]:
     """A look at the columns is only shown when it is all that was done."""
     done = [step for step in steps if not step.failed]
     telling = [step for step in done if step.name != "get_schema"] or done
     return [table for step in telling for table in _tables(step.name, step.result) if table.rows]
 
 
-def _tables(tool: str, result: Mapping[str, Any]) -> Iterator[Table]:
+def _tables(tool: str, result: Mapping[str, Any]) -> Iterator[ResultTable]:
     match tool:
         case "list_categories":
             yield _counts("category", result["categories"], result["counts"], result["total"])
@@ -83,17 +83,21 @@ def _tables(tool: str, result: Mapping[str, Any]) -> Iterator[Table]:
             )
             yield _records(list(columns))
         case "query_tickets":
-            table = Table(result["columns"], result["rows"], result["truncated"])
+            table = ResultTable(result["columns"], result["rows"], result["truncated"])
             if len(table.rows) > 1 or len(table.figures) < len(table.columns):
                 yield table
 
 
-def _counts(kind: str, names: Sequence[str], counts: Mapping[str, int] | None, total: int) -> Table:
+def _counts(
+    kind: str, names: Sequence[str], counts: Mapping[str, int] | None, total: int
+) -> ResultTable:
     if counts is None:
-        return Table([kind], [[name] for name in names])
-    return Table([kind, "count", "%"], [[n, counts[n], percent(counts[n], total)] for n in names])
+        return ResultTable([kind], [[name] for name in names])
+    return ResultTable(
+        [kind, "count", "%"], [[n, counts[n], percent(counts[n], total)] for n in names]
+    )
 
 
-def _records(records: Sequence[Mapping[str, Any]]) -> Table:
+def _records(records: Sequence[Mapping[str, Any]]) -> ResultTable:
     fields = [f for f in (records[0] if records else ()) if any(r[f] is not None for r in records)]
-    return Table(fields, [[record[field] for field in fields] for record in records])
+    return ResultTable(fields, [[record[field] for field in fields] for record in records])

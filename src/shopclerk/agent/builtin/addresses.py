@@ -10,7 +10,7 @@ from functools import cache
 from babel import Locale
 from pydantic import ValidationError
 
-from shopclerk.agent.understanding.message import HAN, Text, any_of, plain, unaccented
+from shopclerk.agent.understanding.message import HAN, ParsedMessage, any_of, plain, unaccented
 from shopclerk.models.shop import Address
 from shopclerk.settings import LANGUAGES
 from shopclerk.text.translator import catalogue
@@ -46,7 +46,7 @@ def _countries() -> frozenset[str]:
     return frozenset([*map(unaccented, names), *COMMON_COUNTRY_NAMES])
 
 
-def find_address(text: Text) -> tuple[Address | None, Text]:
+def find_address(text: ParsedMessage) -> tuple[Address | None, ParsedMessage]:
     """The address, if there is a street and a city, and the message without it."""
     message, lead = plain(text.raw), _words("before_address")
     # With a capital letter such a word is the street's own, as in "An der Alster 7".
@@ -66,7 +66,7 @@ def find_address(text: Text) -> tuple[Address | None, Text]:
     return None, text
 
 
-def postal_code_in(text: Text) -> str | None:
+def postal_code_in(text: ParsedMessage) -> str | None:
     """Of a message that gives nothing else, such as "the zip is 97205"."""
     found = POSTAL_CODE.search(plain(text.raw).upper())
     is_alone = found and (text.has("postal_code") or found[0] == text.raw.strip(" .").upper())

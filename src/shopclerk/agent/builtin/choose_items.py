@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, Slots
-from shopclerk.agent.understanding.message import Text, any_of, unaccented
-from shopclerk.models.actions import Lot
+from shopclerk.agent.understanding.message import ParsedMessage, any_of, unaccented
+from shopclerk.models.actions import PaidLine
 from shopclerk.models.caller import Role
 from shopclerk.models.shop import PaymentMethod, Variant
 from shopclerk.services.actions.descriptions import method_name
@@ -14,7 +14,7 @@ from shopclerk.services.orders.line_values import units
 from shopclerk.text.translator import catalogue
 
 
-def which_units(slots: Slots, lots: Sequence[Lot], *, may_be_all: bool) -> list[str]:
+def which_units(slots: Slots, lots: Sequence[PaidLine], *, may_be_all: bool) -> list[str]:
     """A variant id for each unit. None at all stands for everything that can be returned."""
     held = units(lots)
     chosen = slots.fill("items", lambda text: _named(slots, text, lots, may_be_all))
@@ -43,16 +43,16 @@ def _listed(items: list[str] | str | None) -> list[str]:
 
 
 def _named(
-    slots: Slots, text: Text, lots: Sequence[Lot], may_be_all: bool
+    slots: Slots, text: ParsedMessage, lots: Sequence[PaidLine], may_be_all: bool
 ) -> list[str] | str | None:
     is_about_details = (slots.asked or "").startswith(("quantity", "variant"))
     if is_about_details and text is slots.text and not text.corrects:
         return None
     wanted, ruled_out = text.split_exclusions()
     names = [lot.name for lot in lots]
-    kept = {name for group in slots.namer.mentions(ruled_out, names) for name in group}
+    kept = {name for group in slots.product_matcher.mentions(ruled_out, names) for name in group}
     chosen = [lot.variant_id for lot in lots if re.search(any_of([lot.variant_id]), text.raw)]
-    for group in [] if chosen else slots.namer.mentions(wanted, names):
+    for group in [] if chosen else slots.product_matcher.mentions(wanted, names):
         chosen += _one_thing(slots, wanted, [lot for lot in lots if lot.name in group])
     earlier = _listed(slots.values.get("items"))
     if chosen:
@@ -67,13 +67,15 @@ def _named(
     return EVERYTHING if may_be_all and wanted.has("all") and not is_about_quantity else None
 
 
-def _one_thing(slots: Slots, text: Text, lots: Sequence[Lot]) -> list[str]:
+def _one_thing(slots: Slots, text: ParsedMessage, lots: Sequence[PaidLine]) -> list[str]:
     """Several lots can go by one word: two T-shirts in different colours, say."""
     variant_ids = list(units(lots))
     if len(variant_ids) == 1 or text.has("all"):
         return variant_ids
     variants = [variant for id_ in variant_ids if (variant := _variant(slots, id_))]
-    said = slots.namer.options(text, (value for v in variants for value in v.options.values()))
+    said = slots.product_matcher.options(
+        text, (value for v in variants for value in v.options.values())
+    )
     matching = [variant.id for variant in variants if said & set(variant.options.values())]
     if len(matching) == 1:
         return matching
@@ -83,7 +85,7 @@ def _one_thing(slots: Slots, text: Text, lots: Sequence[Lot]) -> list[str]:
     raise Ask("items", slots.say("ask.items"), _labels(slots, lots))
 
 
-def _labels(slots: Slots, lots: Sequence[Lot]) -> dict[str, str]:
+def _labels(slots: Slots, lots: Sequence[PaidLine]) -> dict[str, str]:
     """Items of one name are told apart by their variants, or else by their ids."""
     names = {lot.variant_id: lot.name for lot in lots}
     labels = dict(names)
@@ -104,12 +106,12 @@ def _how_many(slots: Slots, variant_id: str, name: str, held: Counter[str], kind
         return 1
     slot = f"quantity:{variant_id}"
 
-    def read(text: Text) -> int | None:
+    def read(text: ParsedMessage) -> int | None:
         is_answer = text is slots.answer_to(slot)
         if slots.asked and slots.asked.startswith("variant") and text is slots.text:
             return None
         for clause in text.clauses():
-            if is_answer or kinds == 1 or slots.namer.mentions(clause, [name]):
+            if is_answer or kinds == 1 or slots.product_matcher.mentions(clause, [name]):
                 clause = clause.without("not_a_count").without_durations()
                 count = held[variant_id] if clause.has("all") else clause.count("counts")
                 if count and (is_answer or count <= held[variant_id]):
@@ -134,7 +136,7 @@ def payment_methods(slots: Slots) -> tuple[PaymentMethod, ...]:
 def which_method(slots: Slots, methods: Sequence[PaymentMethod]) -> str | None:
     """Only one that the customer names."""
 
-    def read(text: Text) -> str | None:
+    def read(text: ParsedMessage) -> str | None:
         wanted, _ = text.split_exclusions()
         by_id = [m for m in methods if m.id in text.raw or m.id[-4:] in text.numbers]
         named = by_id or _by_kind(wanted, methods)
@@ -147,12 +149,12 @@ def which_method(slots: Slots, methods: Sequence[PaymentMethod]) -> str | None:
 
 
 def ask_method(slots: Slots, methods: Sequence[PaymentMethod]) -> Ask:
-    wording = slots.turn.call.wording
-    options = {method_name(method.id, method.kind, wording): method.id for method in methods}
+    translator = slots.turn.call.translator
+    options = {method_name(method.id, method.kind, translator): method.id for method in methods}
     return Ask("method", slots.say("ask.method"), options)
 
 
-def _by_kind(text: Text, methods: Sequence[PaymentMethod]) -> list[PaymentMethod]:
+def _by_kind(text: ParsedMessage, methods: Sequence[PaymentMethod]) -> list[PaymentMethod]:
     """The longest words win, so that "gift card" is not also read as "card"."""
     tables = [catalogue(language)["method_words"] for language in (text.language, "en")]
     kinds = {method.kind.replace("_", " "): method.kind for method in methods} | {

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from shopclerk.agent.builtin.flows.guest_proof import prove_order
 from shopclerk.agent.builtin.slots import Ask, Slots
-from shopclerk.agent.understanding.message import Text
+from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.caller import Role
 from shopclerk.models.errors import NotFound
 from shopclerk.models.proposals import OrderReport
@@ -19,14 +19,14 @@ ORDERS_CONSIDERED = 50
 def which_order(slots: Slots, fits: Fits) -> OrderReport:
     """`fits` tells the orders that the request makes sense for."""
     before = slots.values.get("order")
-    order_id = OrderSearch(slots, fits).run()
+    order_id = OrderChooser(slots, fits).run()
     if before and order_id != before:
         slots.values.clear()
     slots.values["order"] = order_id
     return slots.turn.use(query_order_status, {"order_id": order_id})
 
 
-class OrderSearch:
+class OrderChooser:
     def __init__(self, slots: Slots, fits: Fits) -> None:
         self._slots = slots
         self._fits = fits
@@ -44,7 +44,7 @@ class OrderSearch:
         named = named or next(filter(None, map(self.named_in, reversed(slots.earlier))), None)
         return named or self._likeliest()
 
-    def named_in(self, text: Text) -> str | None:
+    def named_in(self, text: ParsedMessage) -> str | None:
         return self._by_number(text) or self._by_item(text) or self._by_place(text)
 
     @cached_property
@@ -59,11 +59,11 @@ class OrderSearch:
         is_named = any(map(self._slots.text.is_marked, numbers)) or not self._settled
         return bool(numbers and is_named and not self._recognised(self._slots.text))
 
-    def _recognised(self, text: Text) -> list[str]:
+    def _recognised(self, text: ParsedMessage) -> list[str]:
         references = self._call.services.orders.recognise(self._call.caller, text.numbers)
         return list(dict.fromkeys(reference.order_id for reference in references))
 
-    def _by_number(self, text: Text) -> str | None:
+    def _by_number(self, text: ParsedMessage) -> str | None:
         if known := self._recognised(text):
             others = [order_id for order_id in known if order_id != self._settled] or known
             if len(others) > 1:
@@ -84,9 +84,9 @@ class OrderSearch:
         except NotFound as missing:
             self._slots.heard(text)
             self._slots.text, self._slots.earlier = self._without(number)
-            raise Ask("order", self._call.wording.explain(missing)) from None
+            raise Ask("order", self._call.translator.explain(missing)) from None
 
-    def _without(self, number: str) -> tuple[Text, list[Text]]:
+    def _without(self, number: str) -> tuple[ParsedMessage, list[ParsedMessage]]:
         """A wrong number must not be found again when the task's messages are read once more."""
         *earlier, latest = (
             each.but(each.raw.replace(number, ""))
@@ -102,10 +102,10 @@ class OrderSearch:
             for order in self._orders
         )
 
-    def _by_item(self, text: Text) -> str | None:
+    def _by_item(self, text: ParsedMessage) -> str | None:
         wanted, _ = text.split_exclusions()
         names = (item.name for order in self._orders for item in order.items)
-        groups = [set(group) for group in self._slots.namer.mentions(wanted, names)]
+        groups = [set(group) for group in self._slots.product_matcher.mentions(wanted, names)]
 
         def covered(order: OrderReport) -> int:
             return sum(any(item.name in group for item in order.items) for group in groups)
@@ -123,7 +123,7 @@ class OrderSearch:
             return fitting[0].id
         return self._one_of(in_focus or fitting)
 
-    def _by_place(self, text: Text) -> str | None:
+    def _by_place(self, text: ParsedMessage) -> str | None:
         if text.has("latest") and self._orders and self._orders[0].placed_at:
             return self._orders[0].id
         current = self._settled or self._turn.dialogue.order_id
@@ -150,5 +150,5 @@ class OrderSearch:
         if len(orders) == 1:
             return orders[0].id
         self._turn.use(list_orders)
-        options = {self._slots.teller.label(order): order.id for order in orders}
+        options = {self._slots.formatter.label(order): order.id for order in orders}
         raise Ask("order", self._slots.say("ask.order"), options)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from shopclerk.agent.builtin.slots import Ask, Slots
-from shopclerk.agent.understanding.message import Text, any_of
+from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.money import Amount
 from shopclerk.models.shop import Product, Variant
 
@@ -14,7 +14,7 @@ EXTRA_SIZE = re.compile(r"(?:(?P<times>\d)x|(?P<extras>x+))-?(?P<plain>s|small|l
 
 
 @dataclass(frozen=True)
-class VariantSearch:
+class VariantChooser:
     slots: Slots
     product: Product
     current: Variant
@@ -37,7 +37,7 @@ class VariantSearch:
     def _others(self) -> list[Variant]:
         return [variant for variant in self.product.variants if variant.id != self.current.id]
 
-    def _read(self, text: Text) -> str | None:
+    def _read(self, text: ParsedMessage) -> str | None:
         if by_id := [v.id for v in self._others if re.search(any_of([v.id]), text.raw)]:
             return by_id[0]
         said = self._values_in(text)
@@ -55,15 +55,17 @@ class VariantSearch:
         self.slots.values.pop(self._slot, None)
         raise self._ask(matching or self._others, sold_out=exact[0] if exact else None)
 
-    def _values_in(self, text: Text) -> set[str]:
-        namer = self.slots.namer
+    def _values_in(self, text: ParsedMessage) -> set[str]:
+        product_matcher = self.slots.product_matcher
         if self.shares_the_message and text is not self.slots.answer_to(self._slot):
-            own = [c.raw for c in text.clauses() if namer.mentions(c, [self.product.name])]
+            own = [
+                c.raw for c in text.clauses() if product_matcher.mentions(c, [self.product.name])
+            ]
             text = text.but(", ".join(own))
         step = text.has("bigger") - text.has("smaller")
         wanted, _ = text.without("bigger", "smaller").split_exclusions()
         values = {value for variant in self.product.variants for value in variant.options.values()}
-        said = namer.options(wanted, values)
+        said = product_matcher.options(wanted, values)
         if self._slot not in self.slots.values:
             said -= set(self.current.options.values())
         if step and not any(_rank(value) is not None for value in said):
@@ -94,7 +96,7 @@ class VariantSearch:
             say("refusal.out_of_stock", item=name, variant=sold_out) if sold_out else "",
             say("ask.variant", item=name, variant=self.current),
         ]
-        return Ask(self._slot, self.slots.turn.call.wording.sentences(sentences), options)
+        return Ask(self._slot, self.slots.turn.call.translator.sentences(sentences), options)
 
 
 def _rank(size: str) -> float | None:

@@ -40,15 +40,15 @@ def listing(heading: str, lines: Iterable[str]) -> str:
     return "\n".join([heading, *(f"- {line}" for line in lines)])
 
 
-class Teller:
+class ResultFormatter:
     def __init__(self, turn: Turn) -> None:
         call = turn.call
         self._length = turn.profile.get(FactKey.ANSWER_LENGTH)
-        self._wording = call.wording
-        self._say = call.wording.say
+        self._translator = call.translator
+        self._say = call.translator.say
         self._currency = call.services.config.shop.currency
         self._now = call.services.clock()
-        self._today = self._wording.day(self._now)
+        self._today = self._translator.day(self._now)
 
     def tell(self, result: Value | ShopclerkError) -> str:
         """Empty for a result that is of no use to the customer."""
@@ -72,7 +72,7 @@ class Teller:
             case Proposal():
                 return self.proposal(result)
             case Refused() | NotFound():
-                return self._wording.explain(result)
+                return self._translator.explain(result)
             case _:
                 return ""
 
@@ -82,14 +82,14 @@ class Teller:
         oldest = min((r.as_of for r in records if isinstance(r, Dated) and r.as_of), default=None)
         if oldest is None:
             return ""
-        age = format_timedelta(self._now - oldest, threshold=1.5, locale=self._wording.language)
+        age = format_timedelta(self._now - oldest, threshold=1.5, locale=self._translator.language)
         return self._say("order.as_of", time=oldest, age=age)
 
     def order(self, order: OrderReport) -> str:
         sentences = [self._about(f"order.{order.status}", order)]
         if order.status is OrderStatus.DELIVERED and order.delivered_at:
             sentences.append(
-                self._say("order.delivered_on", date=self._wording.day(order.delivered_at))
+                self._say("order.delivered_on", date=self._translator.day(order.delivered_at))
             )
         if order.status in NOT_SENT_YET and order.address and self._length != "short":
             sentences.append(self._say("order.goes_to", address=order.address))
@@ -101,7 +101,7 @@ class Teller:
         if not order.requests:
             sentences += self._money(order)
         return paragraphs(
-            self._wording.sentences(sentences), *(r.outcome for r in order.requests[-2:])
+            self._translator.sentences(sentences), *(r.outcome for r in order.requests[-2:])
         )
 
     def refund(self, order: OrderReport) -> str:
@@ -109,11 +109,11 @@ class Teller:
             return paragraphs(*outcomes[-2:])
         status = self._about(f"order.{order.status}", order)
         money = self._money(order) or [self._say("order.no_refund")]
-        return self._wording.sentences([status, *money])
+        return self._translator.sentences([status, *money])
 
     def parcel(self, parcel: Parcel) -> str:
         lead = self._say("parcel.of_order", order=parcel.order_id, status=parcel.order_status)
-        return self._wording.sentences([lead, *self._shipment(parcel, parcel.order_status)])
+        return self._translator.sentences([lead, *self._shipment(parcel, parcel.order_status)])
 
     def orders(self, orders: tuple[OrderReport, ...]) -> str:
         if not orders:
@@ -127,24 +127,24 @@ class Teller:
         return paragraphs(*map(self._ticket, tickets[:MAX_ITEMS_NAMED])) or self._say("ticket.none")
 
     def _ticket(self, ticket: Ticket) -> str:
-        status, day = self._say(f"ticket.{ticket.status}"), self._wording.day
+        status, day = self._say(f"ticket.{ticket.status}"), self._translator.day
         report = self._say("ticket.report", ticket=ticket.id, subject=ticket.subject, status=status)
         if entry := ticket.last_word_from_staff:
             news = self._say("ticket.news", date=day(entry.time), update=entry.text)
         else:
             news = self._say("ticket.no_news", date=day(ticket.created_at))
-        return self._wording.sentences([report, news])
+        return self._translator.sentences([report, news])
 
     def ticket_filed(self, ticket: Ticket) -> str:
         filed = self._say(
             "ticket.filed" if len(ticket.timeline) == 1 else "ticket.added", ticket=ticket.id
         )
         reach = self._say("ticket.reach", email=ticket.email) if ticket.email else ""
-        return self._wording.sentences([filed, reach])
+        return self._translator.sentences([filed, reach])
 
     def customer(self, customer: Customer) -> str:
         methods = [
-            method_name(method.id, method.kind, self._wording)
+            method_name(method.id, method.kind, self._translator)
             + (
                 ""
                 if method.balance is None
@@ -188,7 +188,7 @@ class Teller:
         return listing(self._say("profile.heading"), lines)
 
     def fact(self, key: FactKey, value: str) -> str:
-        shown = catalogue(self._wording.language)["fact_value"].get(value, value)
+        shown = catalogue(self._translator.language)["fact_value"].get(value, value)
         return self._say("profile.fact", key=self._say(f"fact.{key}"), value=shown)
 
     def proposal(self, proposal: Proposal) -> str:
@@ -212,7 +212,7 @@ class Teller:
             key = "parcel.earlier" if place else "parcel.latest"
             sentences.append(self._say(key, event=event, time=point.time))
         if shipment.estimated_delivery:
-            sentences.append(self._expected(self._wording.day(shipment.estimated_delivery)))
+            sentences.append(self._expected(self._translator.day(shipment.estimated_delivery)))
         return sentences
 
     def _priced(self, amount: Decimal) -> Amount | Decimal:

@@ -12,17 +12,17 @@ from shopclerk.agent.builtin.dialogue_acts import (
 )
 from shopclerk.agent.builtin.flows import answers
 from shopclerk.agent.builtin.flows.registry import FLOWS, TASKS
-from shopclerk.agent.builtin.formatting import Teller, paragraphs
+from shopclerk.agent.builtin.formatting import ResultFormatter, paragraphs
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, NothingNew, Slots, pick
 from shopclerk.agent.turn import Reply, Turn
-from shopclerk.agent.understanding.message import Text
-from shopclerk.agent.understanding.product_matching import Namer
+from shopclerk.agent.understanding.message import ParsedMessage
+from shopclerk.agent.understanding.product_matching import ProductMatcher
 from shopclerk.agent.understanding.understanding import Understanding
 from shopclerk.models.actions import Stage
-from shopclerk.models.conversations import Question, Task
+from shopclerk.models.conversations import PendingQuestion, Task
 from shopclerk.models.errors import NotFound
 from shopclerk.models.fields import folded
-from shopclerk.models.hand_offs import Cause, Transfer
+from shopclerk.models.hand_offs import HandOffCause, HandOffResult
 from shopclerk.models.intent import Intent, Route, Topic, intent_of
 from shopclerk.models.proposals import Eligibility, OrderReport, Proposal
 from shopclerk.models.rules import Refused, Rule
@@ -34,9 +34,9 @@ ASKS_NOTHING = (Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK, Intent.C
 
 
 class Responder:
-    def __init__(self, understanding: Understanding, namer: Namer) -> None:
+    def __init__(self, understanding: Understanding, product_matcher: ProductMatcher) -> None:
         self._understanding = understanding
-        self._namer = namer
+        self._product_matcher = product_matcher
 
     def answer(self, turn: Turn) -> Reply:
         task = turn.dialogue.task
@@ -52,7 +52,7 @@ class Responder:
             return self._start(turn, Task(topic=Topic.CHANGE_ADDRESS))
         if turn.open_proposal or (task and task.question and task.question.slot != "topic"):
             return self._step_aside(turn, task)
-        if turn.cause is Cause.NOT_HELPED and turn.route.topic.intent in ASKS_NOTHING:
+        if turn.cause is HandOffCause.NOT_HELPED and turn.route.topic.intent in ASKS_NOTHING:
             return _choose(turn, "ask.person", [Topic.HUMAN])
         if not turn.route.plain and (requests := self._understanding.requests_in(turn.text)):
             return self._answer_each(turn, requests)
@@ -63,9 +63,9 @@ class Responder:
         if len(turn.steps) == turn.looked_ahead:
             turn.steps, turn.results = [], []
             return self.answer(turn)
-        teller, proposal = Teller(turn), turn.new_proposal
+        formatter, proposal = ResultFormatter(turn), turn.new_proposal
         has_written = any(
-            isinstance(result, Proposal | Ticket | Transfer) for result in turn.results
+            isinstance(result, Proposal | Ticket | HandOffResult) for result in turn.results
         )
         findings = [
             result
@@ -74,11 +74,13 @@ class Responder:
             and not _is_made_up(result, turn)
             and not (has_written and _only_led_up(result, turn))
         ]
-        told = list(dict.fromkeys(filter(None, map(teller.tell, findings))))
-        if transfer := next((each for each in turn.results if isinstance(each, Transfer)), None):
+        told = list(dict.fromkeys(filter(None, map(formatter.tell, findings))))
+        if transfer := next(
+            (each for each in turn.results if isinstance(each, HandOffResult)), None
+        ):
             told.append(transfer.notice)
         if proposal:
-            text = paragraphs(*told, teller.proposal(proposal))
+            text = paragraphs(*told, formatter.proposal(proposal))
             return Reply(text, intent=intent_of(proposal.kind), proposal=proposal)
         was_refused = any(isinstance(result, Refused) for result in findings)
         is_useful = has_written or was_refused or turn.route.topic not in (*TASKS, Topic.POLICY)
@@ -101,7 +103,7 @@ class Responder:
         pending = proposal.replacement or proposal
         is_open = pending.status is Stage.PROPOSED
         return Reply(
-            Teller(turn).proposal(proposal),
+            ResultFormatter(turn).proposal(proposal),
             intent=intent_of(proposal.kind),
             proposal=pending if is_open else None,
             settled=None if is_open else pending,
@@ -116,7 +118,7 @@ class Responder:
                 call.caller, proposal.action_id, announce=False
             )
             return Reply(str(declined.outcome), intent=Intent.SMALL_TALK)
-        text = paragraphs(call.wording.say("talk.dropped"), answers.still_standing(turn))
+        text = paragraphs(call.translator.say("talk.dropped"), answers.still_standing(turn))
         return Reply(text, intent=Intent.SMALL_TALK)
 
     def _continue(self, turn: Turn, task: Task) -> Reply | None:
@@ -131,14 +133,14 @@ class Responder:
             return self._start(label_only, Task(topic=chosen, said=task.said, slots=task.slots))
         try:
             return self._run(
-                Slots(turn, task, self._namer, self._understanding.alarms, is_new=False)
+                Slots(turn, task, self._product_matcher, self._understanding.alarms, is_new=False)
             )
         except NothingNew:
             return None
 
     def _step_aside(self, turn: Turn, task: Task | None) -> Reply:
         """Answers a side question and comes back; a new request replaces the old one."""
-        topic, say = turn.route.topic, turn.call.wording.say
+        topic, say = turn.route.topic, turn.call.translator.say
         is_same = task is not None and FLOWS.get(topic) is FLOWS.get(task.topic)
         if topic in TASKS and not is_same and (task is None or interrupts(turn, task)):
             return self._start(turn, Task(topic=topic, slots=_carried_over(turn, task)))
@@ -151,7 +153,7 @@ class Responder:
             lead = say("talk.not_confirmed" if turn.open_proposal else "talk.missed")
             aside = Reply(lead, intent=task.topic.intent if task else None, understood=False)
         if turn.open_proposal:
-            resumed = Teller(turn).proposal(turn.open_proposal)
+            resumed = ResultFormatter(turn).proposal(turn.open_proposal)
         else:
             assert task is not None
             assert task.question is not None
@@ -159,7 +161,7 @@ class Responder:
         text = paragraphs(aside.text, resumed)
         return replace(aside, text=text, task=task, proposal=turn.open_proposal)
 
-    def _answer_each(self, turn: Turn, requests: list[tuple[Text, Route]]) -> Reply:
+    def _answer_each(self, turn: Turn, requests: list[tuple[ParsedMessage, Route]]) -> Reply:
         """Questions first, so that the one change comes last and a yes can only mean it."""
         asides = [request for request in requests if request[1].topic not in TASKS]
         tasks = [request for request in requests if request[1].topic in TASKS]
@@ -169,7 +171,7 @@ class Responder:
             part = replace(turn, text=text, route=route, dialogue=focus)
             replies.append(self._start(part, Task(topic=route.topic)))
         *earlier, last = replies
-        put_off = turn.call.wording.explain(Refused(Rule.ONE_AT_A_TIME, "ask_again"))
+        put_off = turn.call.translator.explain(Refused(Rule.ONE_AT_A_TIME, "ask_again"))
         whole = paragraphs(
             *(reply.text for reply in earlier), put_off if tasks[1:] else "", last.text
         )
@@ -180,7 +182,9 @@ class Responder:
     def _start(self, turn: Turn, task: Task) -> Reply:
         if task.topic is Topic.UNCLEAR:
             return self._clarify(turn)
-        return self._run(Slots(turn, task, self._namer, self._understanding.alarms, is_new=True))
+        return self._run(
+            Slots(turn, task, self._product_matcher, self._understanding.alarms, is_new=True)
+        )
 
     @staticmethod
     def _run(slots: Slots) -> Reply:
@@ -192,7 +196,7 @@ class Responder:
             return Reply(_spelt_out(ask.question), intent, task=slots.task(ask.question))
         except (Refused, NotFound) as refusal:
             slots.require_news()
-            text = slots.turn.call.wording.explain(refusal)
+            text = slots.turn.call.translator.explain(refusal)
             rule = refusal.rule if isinstance(refusal, Refused) else None
             # The task stays, so that "then the blue one" can correct it.
             return Reply(text, intent, task=slots.task(), refusal=rule)
@@ -213,14 +217,14 @@ def _carried_over(turn: Turn, task: Task | None) -> dict[str, Any]:
 
 
 def _choose(turn: Turn, key: str, topics: list[Topic]) -> Reply:
-    say = turn.call.wording.say
+    say = turn.call.translator.say
     options = {say(f"choice.{topic}"): str(topic) for topic in topics}
-    question = Question(slot="topic", text=say(key), options=options)
+    question = PendingQuestion(slot="topic", text=say(key), options=options)
     task = Task(topic=Topic.UNCLEAR, said=(turn.text.raw,), question=question)
     return Reply(_spelt_out(question), Intent.UNCLEAR, task=task, understood=False)
 
 
-def _spelt_out(question: Question) -> str:
+def _spelt_out(question: PendingQuestion) -> str:
     """With its choices, for a client that shows no buttons."""
     is_yes_or_no = len(question.options) == 1 and question.slot == "topic"
     if is_yes_or_no or all(label.isdigit() for label in question.options):

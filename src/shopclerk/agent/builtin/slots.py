@@ -8,12 +8,12 @@ message, else from what was settled before, else from the task's earlier message
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeVar
 
-from shopclerk.agent.builtin.formatting import Teller
+from shopclerk.agent.builtin.formatting import ResultFormatter
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.alarms import Alarms
-from shopclerk.agent.understanding.message import Text
-from shopclerk.agent.understanding.product_matching import Namer
-from shopclerk.models.conversations import Question, Task
+from shopclerk.agent.understanding.message import ParsedMessage
+from shopclerk.agent.understanding.product_matching import ProductMatcher
+from shopclerk.models.conversations import PendingQuestion, Task
 from shopclerk.models.intent import Topic
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ class Ask(Exception):
         form: Literal["address"] | None = None,
     ) -> None:
         shown = dict(list((options or {}).items())[:MAX_OPTIONS])
-        self.question = Question(slot=slot, text=text, options=shown, form=form)
+        self.question = PendingQuestion(slot=slot, text=text, options=shown, form=form)
 
 
 class NothingNew(Exception):
@@ -41,13 +41,19 @@ class NothingNew(Exception):
 
 class Slots:
     def __init__(
-        self, turn: Turn, task: Task, namer: Namer, alarms: Alarms, *, is_new: bool
+        self,
+        turn: Turn,
+        task: Task,
+        product_matcher: ProductMatcher,
+        alarms: Alarms,
+        *,
+        is_new: bool,
     ) -> None:
         self.turn = turn
-        self.namer = namer
+        self.product_matcher = product_matcher
         self.alarms = alarms
-        self.teller = Teller(turn)
-        self.say = turn.call.wording.say
+        self.formatter = ResultFormatter(turn)
+        self.say = turn.call.translator.say
         self.topic = task.topic
         self.values: dict[str, Any] = dict(task.slots)
         self.asked = task.question.slot if task.question else None
@@ -67,7 +73,7 @@ class Slots:
     def opening(self) -> str:
         return (self.earlier[0] if self.earlier else self.turn.text).raw
 
-    def heard(self, text: Text) -> None:
+    def heard(self, text: ParsedMessage) -> None:
         """The text said something to the point, although it settled no slot."""
         self._was_heard |= text is self.text
 
@@ -75,7 +81,7 @@ class Slots:
         if not self.has_news:
             raise NothingNew
 
-    def fill(self, slot: str, read: Callable[[Text], T | None]) -> T | None:
+    def fill(self, slot: str, read: Callable[[ParsedMessage], T | None]) -> T | None:
         value: Any = self.picked if self.asked == slot else None
         if value is None:
             value = read(self.text)
@@ -88,20 +94,20 @@ class Slots:
         found: T | None = value
         return found
 
-    def answer_to(self, slot: str) -> Text | None:
+    def answer_to(self, slot: str) -> ParsedMessage | None:
         """The new message, if it is the answer to a question about this slot."""
         return self.text if self.asked == slot and self.text.raw else None
 
     def offer_staff(self, text: str) -> Ask:
         return Ask("topic", text, {self.say("choice.human"): Topic.HUMAN})
 
-    def task(self, question: Question | None = None) -> Task:
+    def task(self, question: PendingQuestion | None = None) -> Task:
         said = [text.raw for text in (*self.earlier, self.text) if text.raw]
         kept = (*said[:1], *said[1:][-MESSAGES_KEPT:])
         return Task(topic=self.topic, said=kept, slots=self.values, question=question)
 
 
-def pick(question: Question, text: Text) -> str | None:
+def pick(question: PendingQuestion, text: ParsedMessage) -> str | None:
     """A choice made by its label, its place in the list, or a yes when there is only one."""
     for label, value in question.options.items():
         if text.folded == text.but(label).folded:

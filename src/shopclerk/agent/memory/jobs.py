@@ -9,7 +9,7 @@ from typing import Any
 from loguru import logger
 from pydantic import ValidationError
 
-from shopclerk.agent.memory.extraction import answer_length_of, language_of, notice
+from shopclerk.agent.memory.extraction import answer_length_of, extract_facts, language_of
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.caller import SHOPCLERK
@@ -32,7 +32,7 @@ HISTORY_BYTES = 6000
 SUMMARY_LENGTH = 800
 
 
-class Findings(Value):
+class ExtractedFacts(Value):
     facts: list[Any]
 
     def statements(self) -> Iterator[Statement]:
@@ -66,17 +66,17 @@ def _patiently(job: Job) -> Iterator[None]:
         logger.warning("Nothing more is kept from this: {}", failure)
 
 
-async def distil(profiles: Profiles, provider: Provider | None, job: Job) -> None:
+async def update_profile(profiles: Profiles, provider: Provider | None, job: Job) -> None:
     """The common kinds are noticed locally. A model, if there is one, adds the other keys."""
     said = await asyncio.to_thread(profiles.source, int(job.subject))
     if said is None:
         return
     text = said.message.text
-    noticed = await asyncio.to_thread(notice, text)
+    noticed = await asyncio.to_thread(extract_facts, text)
     await asyncio.to_thread(profiles.learn, said, noticed)
     if provider:
         with _patiently(job):
-            findings = await provider.ask_for_json(prompt("distil"), text, Findings)
+            findings = await provider.ask_for_json(prompt("distil"), text, ExtractedFacts)
             known = {statement.key for statement in noticed}
             others = [each for each in findings.statements() if each.key not in known]
             await asyncio.to_thread(profiles.learn, said, others)

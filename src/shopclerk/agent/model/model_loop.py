@@ -3,7 +3,7 @@
 from typing import Any
 
 from shopclerk.agent.model.prompting import opening_messages, system_prompt
-from shopclerk.agent.model.tool_loop import Run, ToolLoop
+from shopclerk.agent.model.tool_loop import ModelRun, ToolLoop
 from shopclerk.agent.reply_check import ReplyCheck
 from shopclerk.agent.turn import PromisedStaff, Reply, Turn
 from shopclerk.llm.faults import Fault, ModelFailed
@@ -20,7 +20,7 @@ from shopclerk.tools.look_up import query_order_status, search_knowledge_base
 ONLY_ASKS_ABOUT_AN_ORDER = (Intent.ORDER_STATUS, Intent.REFUND_STATUS)
 
 
-class CustomerRun(Run):
+class CustomerRun(ModelRun):
     """Releases each streamed sentence once it is checked."""
 
     def __init__(self, turn: Turn, settings: Settings) -> None:

@@ -14,7 +14,7 @@ from shopclerk.models.caller import Role
 from shopclerk.models.conversations import Message
 from shopclerk.models.profiles import MAX_VALUE_LENGTH
 from shopclerk.settings import DATA, Shop
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 from shopclerk.tools.definition import AnyTool
 from shopclerk.tools.look_up import query_order_status
 
@@ -24,14 +24,14 @@ SCHEMA_KEPT = ("type", "description", "properties", "required", "items", "enum")
 
 def system_prompt(shop: Shop) -> str:
     template = (DATA / "prompts" / "support.md").read_text(encoding="utf-8")
-    return template.format(persona=shop.persona, shop=Wording(shop, "en").shop_name)
+    return template.format(persona=shop.persona, shop=Translator(shop, "en").shop_name)
 
 
 def opening_messages(turn: Turn) -> list[tuple[str, str]]:
-    wording = turn.call.wording
+    translator = turn.call.translator
     context = {
-        "today": wording.day(turn.call.services.clock()).isoformat(),
-        "reply_in": Locale(wording.language).english_name,
+        "today": translator.day(turn.call.services.clock()).isoformat(),
+        "reply_in": Locale(translator.language).english_name,
         "guest": turn.call.caller.role is Role.GUEST,
         "order_under_discussion": turn.dialogue.order_id,
         "profile": _profile(turn),

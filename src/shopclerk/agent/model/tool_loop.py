@@ -18,7 +18,7 @@ from langgraph.runtime import get_runtime
 from shopclerk.agent.model.prompting import as_json, tool_schema
 from shopclerk.agent.tool_use import ToolUse
 from shopclerk.llm.faults import Fault, ModelFailed
-from shopclerk.llm.provider import Provider, spoken
+from shopclerk.llm.provider import Provider, without_reasoning
 from shopclerk.models.errors import BadInput, ShopclerkError
 from shopclerk.models.value import new_id
 from shopclerk.tools.definition import AnyTool
@@ -28,7 +28,7 @@ MALFORMED = "malformed_arguments"
 
 
 @dataclass(eq=False)
-class Run(AsyncCallbackHandler):
+class ModelRun(AsyncCallbackHandler):
     """One turn's state. Each agent fills in what is particular to its turns."""
 
     work: ToolUse
@@ -80,7 +80,7 @@ class Run(AsyncCallbackHandler):
     ) -> None:
         if isinstance(chunk, ChatGenerationChunk) and isinstance(chunk.message, AIMessageChunk):
             self.draft += chunk.message
-            self.hear(spoken(self.draft.text))
+            self.hear(without_reasoning(self.draft.text))
 
 
 class ToolLoop:
@@ -90,31 +90,31 @@ class ToolLoop:
             provider.reply_model,
             tools=[_for_model(tool) for tool in tools],
             system_prompt=system_prompt,
-            middleware=[Discipline(provider)],
-            context_schema=Run,
+            middleware=[CallLimits(provider)],
+            context_schema=ModelRun,
         )
 
-    async def converse(self, run: Run) -> str:
+    async def converse(self, run: ModelRun) -> str:
         """The model's last words, which nothing has checked yet."""
         try:
             async with self._provider.deadline(counts=run.may_pause_model):
                 opening: Any = {"messages": await asyncio.to_thread(run.opening)}
                 state = await self._graph.ainvoke(opening, {"callbacks": [run]}, context=run)
-                return spoken(state["messages"][-1].text)
+                return without_reasoning(state["messages"][-1].text)
         finally:
             # The deadline cannot stop a tool's thread, and whoever takes over must see its result.
             if run.running:
                 await run.running
 
 
-class Discipline(AgentMiddleware[Any, Run]):
+class CallLimits(AgentMiddleware[Any, ModelRun]):
     def __init__(self, provider: Provider) -> None:
         self._provider = provider
 
     async def awrap_model_call(
         self,
-        request: ModelRequest[Run],
-        handler: Callable[[ModelRequest[Run]], Awaitable[ModelResponse[Any]]],
+        request: ModelRequest[ModelRun],
+        handler: Callable[[ModelRequest[ModelRun]], Awaitable[ModelResponse[Any]]],
     ) -> AIMessage:
         run = request.runtime.context
         if run.is_over:
@@ -161,7 +161,7 @@ def _is_json_object(text: str) -> bool:
 
 def _for_model(tool: AnyTool) -> StructuredTool:
     async def use_in_turn(**arguments: Any) -> str:
-        run = get_runtime(Run).context
+        run = get_runtime(ModelRun).context
         async with run.tool_running:
             run.running = asyncio.ensure_future(asyncio.to_thread(run.use, tool, arguments))
             return await asyncio.shield(run.running)

@@ -20,7 +20,7 @@ MASKED = {
 
 
 @dataclass(frozen=True)
-class Claim:
+class Assertion:
     kind: str
     start: int
     end: int
@@ -33,7 +33,7 @@ def stretch(text: str, boundary: re.Pattern[str], start: int, end: int) -> tuple
     return before, after.start() if after else len(text)
 
 
-class Grammar:
+class AssertionGrammar:
     """One language's claims. They are read with its own hedges, which mean nothing in another."""
 
     def __init__(self, language: str) -> None:
@@ -58,18 +58,18 @@ class Grammar:
         self._promises = compiled("promises")
         self._denials = compiled("denials")
 
-    def claims(self, sentence: str) -> Iterator[Claim]:
+    def claims(self, sentence: str) -> Iterator[Assertion]:
         text = blanked(self._idiom, sentence)
         for patterns in (self._statements, self._promises):
             for kind, pattern in patterns:
                 for match in pattern.finditer(text):
                     is_offer = patterns is self._promises and self.is_offer(text, *match.span())
                     if not is_offer and not self._is_hedged(text, *match.span()):
-                        yield Claim(kind, *match.span())
+                        yield Assertion(kind, *match.span())
         for kind, pattern in self._denials:
             for match in pattern.finditer(text):
                 if not self._condition.search(text, 0, match.start()):
-                    yield Claim(kind, *match.span())
+                    yield Assertion(kind, *match.span())
 
     def is_offer(self, text: str, start: int, end: int) -> bool:
         """A condition anywhere in its sentence makes a promise into an offer."""
@@ -93,9 +93,9 @@ def _expanded(pattern: str, parts: dict[str, str]) -> str:
     return re.sub(r"<(\w+)>", lambda slot: f"(?:{_expanded(parts[slot[1]], parts)})", pattern)
 
 
-GRAMMARS = {language: Grammar(language) for language in LANGUAGES}
+GRAMMARS = {language: AssertionGrammar(language) for language in LANGUAGES}
 
 
-def claims(sentence: str) -> list[Claim]:
+def claims(sentence: str) -> list[Assertion]:
     """In any language, whichever the model was asked for. The figures must be `masked`."""
     return [claim for grammar in GRAMMARS.values() for claim in grammar.claims(sentence)]

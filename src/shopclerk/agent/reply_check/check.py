@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from shopclerk.agent.reply_check import events
-from shopclerk.agent.reply_check.assertions import GRAMMARS, Claim, claims, stretch
-from shopclerk.agent.reply_check.evidence import Evidence, File
+from shopclerk.agent.reply_check.assertions import GRAMMARS, Assertion, claims, stretch
+from shopclerk.agent.reply_check.evidence import Evidence, OrderEvidence
 from shopclerk.agent.reply_check.figures import READERS, Figure, masked
 from shopclerk.agent.reply_check.sources import gather
-from shopclerk.agent.reply_check.subjects import Mention, Names
+from shopclerk.agent.reply_check.subjects import OrderMention, OrderNames
 from shopclerk.agent.reply_check.vocabulary import normalised
 from shopclerk.agent.turn import Turn
 
@@ -29,7 +29,7 @@ class ReplyCheck:
         self._evidence = evidence
         self._reader = READERS[language]
         self._grammar = GRAMMARS[language]
-        self._names = Names(evidence.orders)
+        self._names = OrderNames(evidence.orders)
         self._in_focus = self._names.mentions(normalised(order_in_focus or ""), ())
         self._last_named = self._in_focus
         self._passed = ""
@@ -85,18 +85,18 @@ class ReplyCheck:
             self._last_named = self._names.subjects(text, mentions, (0, len(text)), len(text))[:1]
         return None
 
-    def _is_known(self, figure: Figure, words: str, mentions: Sequence[Mention]) -> bool:
+    def _is_known(self, figure: Figure, words: str, mentions: Sequence[OrderMention]) -> bool:
         """A figure in one clause with an order's number has to be that order's."""
         if figure.kind == "day" and self._grammar.is_offer(words, figure.start, figure.end):
             return True
-        orders: Sequence[File] = list(self._evidence.orders.values())
+        orders: Sequence[OrderEvidence] = list(self._evidence.orders.values())
         if mentions and figure.kind in ("amount", "date", "reference"):
             start, end = stretch(words, self._grammar.clause_end, figure.start, figure.end)
             if any(each.way == "number" and start <= each.start < end for each in mentions):
                 orders = [order for each in mentions if each.way != "code" for order in each.orders]
         return self._evidence.backs(figure, orders)
 
-    def _is_true(self, claim: Claim, subjects: Sequence[Mention]) -> bool:
+    def _is_true(self, claim: Assertion, subjects: Sequence[OrderMention]) -> bool:
         if claim.kind in self._evidence.general.events:
             return True
         if subjects:

@@ -16,8 +16,8 @@ from shopclerk.agent.reply_check.assertions import claims
 from shopclerk.agent.reply_check.figures import (
     ANY_LANGUAGE,
     READERS,
-    Fact,
     Figure,
+    FigureValue,
     bare,
     clock_time,
     masked,
@@ -41,10 +41,10 @@ COUNTS_UP_TO = 3
 
 
 @dataclass(eq=False)
-class File:
+class OrderEvidence:
     """What is known about one order, or about none in particular."""
 
-    facts: set[Fact] = field(default_factory=set)
+    facts: set[FigureValue] = field(default_factory=set)
     events: set[str] = field(default_factory=set)
     """The kinds of claim that are true."""
     codes: set[str] = field(default_factory=set)
@@ -53,7 +53,7 @@ class File:
 
 
 @lru_cache(maxsize=256)  # The same passages, statuses and product names come up in turn after turn.
-def facts_in(text: str) -> frozenset[Fact]:
+def facts_in(text: str) -> frozenset[FigureValue]:
     figures = ANY_LANGUAGE.figures(normalised(text))
     return frozenset(fact for figure in figures for fact in figure.backs)
 
@@ -62,20 +62,20 @@ class Evidence:
     def __init__(self, shop: Shop, today: date) -> None:
         self._shop = shop
         self._today = today
-        self.general = File(facts=set(map(number, range(COUNTS_UP_TO + 1))))
-        self.orders: dict[str, File] = {}
+        self.general = OrderEvidence(facts=set(map(number, range(COUNTS_UP_TO + 1))))
+        self.orders: dict[str, OrderEvidence] = {}
         self._order_totals: dict[str, dict[str, Decimal]] = defaultdict(dict)
         self._baskets: set[Decimal] = set()
-        self._policy: set[Fact] = set()
+        self._policy: set[FigureValue] = set()
         self.general.facts |= self._facts_of_day(today) | facts_in(
             f"{shop.name} {shop.email or ''}"
         )
 
-    def order(self, order_id: str | None) -> File:
+    def order(self, order_id: str | None) -> OrderEvidence:
         if not order_id:
             return self.general
         self.general.facts |= facts_in(order_id)
-        return self.orders.setdefault(normalised(order_id).removeprefix("#"), File())
+        return self.orders.setdefault(normalised(order_id).removeprefix("#"), OrderEvidence())
 
     def add_customer_text(self, text: str, language: str) -> None:
         """Customers leave out units, and the reply may put them back."""
@@ -115,9 +115,9 @@ class Evidence:
             thresholds = _amounts_among(fact for fact in self._policy if fact.unit == currency)
             facts |= _priced(arithmetic.shortfalls(thresholds, self._baskets), currency)
         ranges: list[Any] = [fact.value for fact in self._policy if fact.kind == "range"]
-        facts |= {Fact("range", each) for each in arithmetic.ranges_in_a_row(ranges)}
+        facts |= {FigureValue("range", each) for each in arithmetic.ranges_in_a_row(ranges)}
 
-    def backs(self, figure: Figure, orders: Collection[File]) -> bool:
+    def backs(self, figure: Figure, orders: Collection[OrderEvidence]) -> bool:
         return any(not figure.backed_by.isdisjoint(file.facts) for file in (self.general, *orders))
 
     def _add_order(self, order: Record) -> None:
@@ -126,7 +126,7 @@ class Evidence:
         file.codes |= {normalised(each["tracking_number"] or "") for each in order["shipments"]}
         file.goods |= {normalised(item["name"]) for item in order["items"]}
         file.facts |= self._facts_with_sums(order, currency)
-        file.facts |= {Fact("percentage", rate) for rate in arithmetic.rates(order)}
+        file.facts |= {FigureValue("percentage", rate) for rate in arithmetic.rates(order)}
         self._baskets.add(total(arithmetic.line_totals(order)))
         charged = Decimal(order["paid"]) + Decimal(order["refunded"])
         self._order_totals[currency][order["id"]] = charged
@@ -160,14 +160,14 @@ class Evidence:
             prices = (Decimal(variant["price"]) for variant in result["variants"])
             file.facts |= _priced(arithmetic.multiples(prices), self._shop.currency)
 
-    def _facts_with_sums(self, record: Record, currency: str | None) -> set[Fact]:
+    def _facts_with_sums(self, record: Record, currency: str | None) -> set[FigureValue]:
         facts, lines = self._facts_of(record, currency), arithmetic.line_totals(record)
         amounts = {*_amounts_among(facts), *lines, total(lines)}
         units = sum(item["quantity"] for item in record.get("items", ()))
         derived = arithmetic.sums_and_differences(amounts)
         return facts | _priced(amounts | derived, currency) | {number(units)}
 
-    def _facts_of(self, value: Any, currency: str | None, name: str = "") -> set[Fact]:
+    def _facts_of(self, value: Any, currency: str | None, name: str = "") -> set[FigureValue]:
         match value:
             case dict():
                 fields = (each for each in value.items() if each[0] not in IGNORED_FIELDS)
@@ -185,33 +185,36 @@ class Evidence:
                 return set(facts_in(str(value)))
         return set()
 
-    def _facts_of_moment(self, moment: datetime) -> set[Fact]:
+    def _facts_of_moment(self, moment: datetime) -> set[FigureValue]:
         if not moment.tzinfo:
             return self._facts_of_day(moment.date())
-        facts: set[Fact] = set()
+        facts: set[FigureValue] = set()
         for each in (moment, moment.astimezone(self._shop.timezone)):
             facts |= self._facts_of_day(each.date())
             facts |= {clock_time(each.hour, each.minute), clock_time(each.hour, 0)}
         return facts
 
-    def _facts_of_day(self, day: date) -> set[Fact]:
+    def _facts_of_day(self, day: date) -> set[FigureValue]:
         return {
-            Fact("date", (day.month, day.day)),
-            Fact("date", (day.month, day.day), str(day.year)),
-            Fact("weekday", day.weekday()),
-            Fact("days_from_today", (day - self._today).days),
+            FigureValue("date", (day.month, day.day)),
+            FigureValue("date", (day.month, day.day), str(day.year)),
+            FigureValue("weekday", day.weekday()),
+            FigureValue("days_from_today", (day - self._today).days),
             *map(number, (day.year, day.month, day.day)),
         }
 
 
-def _priced(amounts: Iterable[Decimal], currency: str | None) -> set[Fact]:
+def _priced(amounts: Iterable[Decimal], currency: str | None) -> set[FigureValue]:
     return {
         fact
         for amount in amounts
-        for fact in (Fact("amount", amount, currency) if currency else bare(amount), number(amount))
+        for fact in (
+            FigureValue("amount", amount, currency) if currency else bare(amount),
+            number(amount),
+        )
     }
 
 
-def _amounts_among(facts: Iterable[Fact]) -> set[Decimal]:
+def _amounts_among(facts: Iterable[FigureValue]) -> set[Decimal]:
     values = (fact.value for fact in facts if fact.kind in ("amount", "bare"))
     return {value for value in values if isinstance(value, Decimal)}

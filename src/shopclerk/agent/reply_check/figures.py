@@ -37,7 +37,7 @@ DATE_PARTS = {
 }
 
 
-class Fact(NamedTuple):
+class FigureValue(NamedTuple):
     kind: str
     value: Hashable
     unit: str = ""
@@ -48,36 +48,36 @@ class Figure:
     kind: str
     start: int
     end: int
-    backed_by: frozenset[Fact]
+    backed_by: frozenset[FigureValue]
     """Any one is enough, since `1,200`, `03/04` and `$` can each be read in several ways."""
-    backs: frozenset[Fact]
+    backs: frozenset[FigureValue]
     """What is known once this figure is."""
 
 
-class Meaning(NamedTuple):
-    facts: set[Fact]
-    also_backed_by: set[Fact] = set()
-    also_backs: set[Fact] = set()
+class FigureMeaning(NamedTuple):
+    facts: set[FigureValue]
+    also_backed_by: set[FigureValue] = set()
+    also_backs: set[FigureValue] = set()
 
 
-Interpreter = Callable[[re.Match[str]], Meaning | None]
+Interpreter = Callable[[re.Match[str]], FigureMeaning | None]
 
 
-def number(value: int | Decimal) -> Fact:
-    return Fact("number", value)
+def number(value: int | Decimal) -> FigureValue:
+    return FigureValue("number", value)
 
 
-def bare(value: Hashable) -> Fact:
+def bare(value: Hashable) -> FigureValue:
     """A number that came with no unit, so that a reply may give it any."""
-    return Fact("bare", value)
+    return FigureValue("bare", value)
 
 
-def clock_time(hour: int, minute: int) -> Fact:
-    return Fact("time", (hour % 12, minute))
+def clock_time(hour: int, minute: int) -> FigureValue:
+    return FigureValue("time", (hour % 12, minute))
 
 
-def reference(code: str) -> Fact:
-    return Fact("reference", re.sub("[#_-]", "", code))
+def reference(code: str) -> FigureValue:
+    return FigureValue("reference", re.sub("[#_-]", "", code))
 
 
 def masked(text: str, figures: list[Figure]) -> str:
@@ -162,47 +162,53 @@ class FigureReader:
         yield "reference", CODE, _reference
         yield "number", rf"{NUMBER}|\d+", self._number
 
-    def _amount(self, match: re.Match[str]) -> Meaning:
+    def _amount(self, match: re.Match[str]) -> FigureMeaning:
         # Hardly any currency has three decimals, so 1,000 is a thousand.
         value = self._values(match["value"])[0]
-        amounts = {Fact("amount", value, code) for code in self._currencies[match["currency"]]}
-        return Meaning(amounts, {bare(value)}, {number(value)})
+        amounts = {
+            FigureValue("amount", value, code) for code in self._currencies[match["currency"]]
+        }
+        return FigureMeaning(amounts, {bare(value)}, {number(value)})
 
-    def _date(self, match: re.Match[str]) -> Meaning:
+    def _date(self, match: re.Match[str]) -> FigureMeaning:
         parts = match.groupdict()
         month = self._months[parts["name"]] if "name" in parts else int(parts["month"])
         day, year = int(parts["day"]), parts.get("year")
         days = {(month, day), (day, month)} if "/" in match[0] else {(month, day)}
-        undated = {Fact("date", each) for each in days}
+        undated = {FigureValue("date", each) for each in days}
         # A year is held against a date only where the source gave one too.
-        of_any_year = {Fact("date", each, "any year") for each in days}
+        of_any_year = {FigureValue("date", each, "any year") for each in days}
         if not year:
-            return Meaning(undated, also_backs={*of_any_year, number(day)})
-        dated = {Fact("date", each, year) for each in days}
-        return Meaning(dated, of_any_year, {*undated, number(day)})
+            return FigureMeaning(undated, also_backs={*of_any_year, number(day)})
+        dated = {FigureValue("date", each, year) for each in days}
+        return FigureMeaning(dated, of_any_year, {*undated, number(day)})
 
-    def _day(self, match: re.Match[str]) -> Meaning:
+    def _day(self, match: re.Match[str]) -> FigureMeaning:
         if match[0] in self._weekdays:
-            return Meaning({Fact("weekday", self._weekdays[match[0]])})
-        return Meaning({Fact("days_from_today", self._days_from_today[match[0]])})
+            return FigureMeaning({FigureValue("weekday", self._weekdays[match[0]])})
+        return FigureMeaning({FigureValue("days_from_today", self._days_from_today[match[0]])})
 
-    def _percentage(self, match: re.Match[str]) -> Meaning:
-        return Meaning({Fact("percentage", value) for value in self._values(match["value"])})
+    def _percentage(self, match: re.Match[str]) -> FigureMeaning:
+        return FigureMeaning(
+            {FigureValue("percentage", value) for value in self._values(match["value"])}
+        )
 
-    def _duration(self, match: re.Match[str]) -> Meaning:
+    def _duration(self, match: re.Match[str]) -> FigureMeaning:
         minutes = self._units[match["unit"]]
         counts = [self._values(count)[0] for count in match.group("least", "most") if count]
         lengths = tuple(count * minutes for count in counts)
-        ends = {*(Fact("duration", length) for length in lengths), *map(number, counts)}
+        ends = {*(FigureValue("duration", length) for length in lengths), *map(number, counts)}
         if len(counts) == 2:
-            return Meaning({Fact("range", lengths)}, also_backs=ends)
+            return FigureMeaning({FigureValue("range", lengths)}, also_backs=ends)
         alike = {bare(counts[0])}
         if minutes >= MINUTES_A_DAY:
-            alike |= {Fact("days_from_today", way * lengths[0] / MINUTES_A_DAY) for way in (1, -1)}
-        return Meaning({Fact("duration", lengths[0])}, alike, ends)
+            alike |= {
+                FigureValue("days_from_today", way * lengths[0] / MINUTES_A_DAY) for way in (1, -1)
+            }
+        return FigureMeaning({FigureValue("duration", lengths[0])}, alike, ends)
 
-    def _number(self, match: re.Match[str]) -> Meaning:
-        return Meaning(set(map(number, self._values(match[0]))))
+    def _number(self, match: re.Match[str]) -> FigureMeaning:
+        return FigureMeaning(set(map(number, self._values(match[0]))))
 
     def _values(self, text: str) -> list[Decimal]:
         if not text[0].isdigit():
@@ -231,23 +237,27 @@ class FigureReader:
         return [pattern for each in self._tables for pattern in each["figures"].get(name, ())]
 
 
-def _link(match: re.Match[str]) -> Meaning:
+def _link(match: re.Match[str]) -> FigureMeaning:
     address = re.sub(r"^(?:https?:)?(?://)?(?:www\.)?", "", match[0]).rstrip(".,;:!?/")
-    return Meaning({Fact("link", address)}, also_backs={Fact("link", address.partition("/")[0])})
+    return FigureMeaning(
+        {FigureValue("link", address)}, also_backs={FigureValue("link", address.partition("/")[0])}
+    )
 
 
-def _time(match: re.Match[str]) -> Meaning:
-    return Meaning({clock_time(int(match["hour"]), int(match.groupdict().get("minute") or 0))})
+def _time(match: re.Match[str]) -> FigureMeaning:
+    return FigureMeaning(
+        {clock_time(int(match["hour"]), int(match.groupdict().get("minute") or 0))}
+    )
 
 
-def _reference(match: re.Match[str]) -> Meaning | None:
+def _reference(match: re.Match[str]) -> FigureMeaning | None:
     code, groups = match[0], re.findall(r"\d+", match[0])
     has_decimals = code.isdigit() and re.match(r"[.,]\d\d?(?!\d)", match.string[match.end() :][:4])
     if len(code) < 5 or not groups or has_decimals or MEASURE.fullmatch(code):
         return None
     # A reply may name a card by its ending, and write a phone number in other groups.
     parts = {number(int(group[-4:])) for group in groups}
-    return Meaning({reference(code)}, also_backs=parts)
+    return FigureMeaning({reference(code)}, also_backs=parts)
 
 
 # Compiled on import, which happens off the event loop.

@@ -5,7 +5,13 @@ import tomllib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from shopclerk.agent.reply_check.figures import ANY_LANGUAGE, MINUTES_A_DAY, Fact, Figure, masked
+from shopclerk.agent.reply_check.figures import (
+    ANY_LANGUAGE,
+    MINUTES_A_DAY,
+    Figure,
+    FigureValue,
+    masked,
+)
 from shopclerk.agent.reply_check.vocabulary import normalised
 from shopclerk.models.knowledge import Passage
 from shopclerk.models.money import ZERO
@@ -18,14 +24,14 @@ PASSAGES_A_RULE = 3
 SENTENCE = re.compile(r"[^.!?;。！？]+")
 
 
-class Comparison(NamedTuple):
+class PolicyComparison(NamedTuple):
     rule: str
     passage: Passage | None
     other_figures: tuple[str, ...] = ()
     """What the passage says, when none of its figures is the rule's."""
 
 
-def compare_rules(config: ShopConfig, knowledge: Knowledge) -> Iterator[Comparison]:
+def compare_rules(config: ShopConfig, knowledge: Knowledge) -> Iterator[PolicyComparison]:
     topics = tomllib.loads((DATA / "setup" / "policy_questions.toml").read_text(encoding="utf-8"))
     for rule, topic in topics.items():
         found = [
@@ -38,7 +44,9 @@ def compare_rules(config: ShopConfig, knowledge: Knowledge) -> Iterator[Comparis
         yield _compare(rule, topic, config.rules, list(best_first.values())[:PASSAGES_A_RULE])
 
 
-def _compare(rule: str, topic: dict[str, Any], rules: Rules, passages: list[Passage]) -> Comparison:
+def _compare(
+    rule: str, topic: dict[str, Any], rules: Rules, passages: list[Passage]
+) -> PolicyComparison:
     """The best passage that gives a figure decides."""
     for passage in passages if "figure" in topic else ():
         stated = {
@@ -48,8 +56,8 @@ def _compare(rule: str, topic: dict[str, Any], rules: Rules, passages: list[Pass
         }
         if stated:
             agrees = any(_agrees(rule, rules, fact) for facts in stated.values() for fact in facts)
-            return Comparison(rule, passage, () if agrees else tuple(stated))
-    return Comparison(rule, passages[0] if passages else None)
+            return PolicyComparison(rule, passage, () if agrees else tuple(stated))
+    return PolicyComparison(rule, passages[0] if passages else None)
 
 
 def _is_about(topic: dict[str, Any], text: str) -> bool:
@@ -66,7 +74,7 @@ def _figures_about(topic: dict[str, Any], text: str) -> Iterator[tuple[str, Figu
                 yield from ((line[each.start : each.end], each) for each in within)
 
 
-def _agrees(rule: str, rules: Rules, fact: Fact) -> bool:
+def _agrees(rule: str, rules: Rules, fact: FigureValue) -> bool:
     if rule == "return_window_days":
         return fact.value == rules.return_window_days * MINUTES_A_DAY
     if rule == "return_fee":

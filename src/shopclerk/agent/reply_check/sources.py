@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from shopclerk.agent.reply_check import events
 from shopclerk.agent.reply_check.evidence import Evidence, facts_in
-from shopclerk.agent.reply_check.figures import Fact
+from shopclerk.agent.reply_check.figures import FigureValue
 from shopclerk.agent.turn import Turn
 from shopclerk.models.conversations import MAX_MESSAGE_LENGTH, Message, Mode, Step
 from shopclerk.models.emails import normal_email
@@ -17,7 +17,7 @@ from shopclerk.tools.reach_staff import create_support_ticket
 
 def gather(turn: Turn) -> Evidence:
     services, language = turn.call.services, turn.text.language
-    evidence = Evidence(services.config.shop, turn.call.wording.day(services.clock()))
+    evidence = Evidence(services.config.shop, turn.call.translator.day(services.clock()))
     # A model writes the summary, so it serves only to name what can be looked up again.
     evidence.general.facts |= {
         f for f in facts_in(turn.conversation.summary) if f.kind == "reference"
@@ -69,7 +69,7 @@ def _add_step(evidence: Evidence, step: Step) -> None:
         evidence.add_result(step.result)
 
 
-def _arguments_of(steps: Sequence[Step]) -> set[Fact]:
+def _arguments_of(steps: Sequence[Step]) -> set[FigureValue]:
     """Refusals and the built-in responder repeat these, and a model may have made them up."""
     texts = (
         value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

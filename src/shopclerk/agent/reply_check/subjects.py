@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from shopclerk.agent.reply_check.evidence import File
+from shopclerk.agent.reply_check.evidence import OrderEvidence
 from shopclerk.agent.reply_check.figures import Figure
 from shopclerk.agent.reply_check.vocabulary import either, one_of, table
 from shopclerk.settings import LANGUAGES
@@ -15,20 +15,20 @@ Way = Literal["number", "code", "goods"]
 
 
 @dataclass(frozen=True)
-class Mention:
+class OrderMention:
     start: int
     end: int
     way: Way
-    orders: tuple[File, ...]
+    orders: tuple[OrderEvidence, ...]
     """Several when they hold the same goods, and none when the order has not been looked up."""
 
 
-class Names:
+class OrderNames:
     """The ways in which a reply can name the known orders."""
 
-    def __init__(self, orders: dict[str, File]) -> None:
+    def __init__(self, orders: dict[str, OrderEvidence]) -> None:
         self._ways: dict[str, Way] = {}
-        self._orders: dict[str, list[File]] = defaultdict(list)
+        self._orders: dict[str, list[OrderEvidence]] = defaultdict(list)
         for order_id, order in orders.items():
             nouns = {name.rpartition(" ")[2] for name in order.goods}
             goods = order.goods | {noun for noun in nouns if len(noun) > 2 and noun.isalpha()}
@@ -41,13 +41,13 @@ class Names:
         self._order_word = re.compile(rf"{_words('order')}[ :#]*$")
         self._list_gap = re.compile(rf"(?:[ ,#()、&]|{_words('order')}|{_words('and')})*+")
 
-    def mentions(self, text: str, figures: Sequence[Figure]) -> list[Mention]:
+    def mentions(self, text: str, figures: Sequence[Figure]) -> list[OrderMention]:
         known = [
-            Mention(*match.span(), self._ways[match[1]], tuple(self._orders[match[1]]))
+            OrderMention(*match.span(), self._ways[match[1]], tuple(self._orders[match[1]]))
             for match in self._name.finditer(text)
         ]
         unknown = [
-            Mention(figure.start, figure.end, "number", ())
+            OrderMention(figure.start, figure.end, "number", ())
             for figure in figures
             if figure.kind == "reference"
             and text[figure.start : figure.end] not in self._ways
@@ -56,8 +56,8 @@ class Names:
         return sorted(known + unknown, key=lambda mention: mention.start)
 
     def subjects(
-        self, text: str, mentions: Sequence[Mention], clause: tuple[int, int], position: int
-    ) -> list[Mention]:
+        self, text: str, mentions: Sequence[OrderMention], clause: tuple[int, int], position: int
+    ) -> list[OrderMention]:
         """The nearest before the position in its clause, else after it, else before the clause."""
         before = [mention for mention in mentions if mention.start < position]
         after = [mention for mention in mentions if position <= mention.start < clause[1]]

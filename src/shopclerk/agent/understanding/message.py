@@ -73,7 +73,7 @@ def _nothing_but(*kinds: str) -> re.Pattern[str]:
 
 
 @dataclass(frozen=True)
-class Text:
+class ParsedMessage:
     raw: str
     language: str
 
@@ -81,8 +81,8 @@ class Text:
     def folded(self) -> str:
         return unaccented(self.raw)
 
-    def but(self, raw: str) -> "Text":
-        return Text(raw, self.language)
+    def but(self, raw: str) -> "ParsedMessage":
+        return ParsedMessage(raw, self.language)
 
     def pattern(self, kind: str) -> re.Pattern[str]:
         return phrases(kind, self.language, "en")
@@ -121,7 +121,7 @@ class Text:
     def email(self) -> str | None:
         return find_email(self.raw)
 
-    def without_emails(self) -> "Text":
+    def without_emails(self) -> "ParsedMessage":
         return self.but(EMAIL.sub(" ", plain(self.raw)))
 
     @cached_property
@@ -164,18 +164,18 @@ class Text:
         """Whether it is worded as an amendment of what was said before."""
         return self.adds or any(map(self.has, ("correction", "except", "fine_as_is")))
 
-    def without(self, *kinds: str) -> "Text":
+    def without(self, *kinds: str) -> "ParsedMessage":
         patterns = "|".join(self.pattern(kind).pattern for kind in kinds)
         return self.but(re.sub(patterns, " ", self.folded))
 
-    def without_durations(self) -> "Text":
+    def without_durations(self) -> "ParsedMessage":
         return self.but(re.sub(rf"\w+\s?个?{self.pattern('duration').pattern}", " ", self.folded))
 
-    def clauses(self) -> list["Text"]:
+    def clauses(self) -> list["ParsedMessage"]:
         cuts = rf"[,;!?。]|\.\s|{self.pattern('and').pattern}"
         return [self.but(clause) for clause in re.split(cuts, self.folded) if clause.strip()]
 
-    def split_exclusions(self) -> tuple["Text", "Text"]:
+    def split_exclusions(self) -> tuple["ParsedMessage", "ParsedMessage"]:
         """What is asked for, and what is ruled out: "except the mug", "the lamp is fine"."""
         after = rf"{self.pattern('except').pattern}([^,.;!?。]*)"
         before = rf"(?:^|(?<=[,.;!?。]))([^,.;!?。]*?){self.pattern('fine_as_is').pattern}"

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from shopclerk.agent.understanding.message import HAS_HAN, WORD, Text, any_of, unaccented
+from shopclerk.agent.understanding.message import HAS_HAN, WORD, ParsedMessage, any_of, unaccented
 from shopclerk.rag.embedding import Embedder, Vectors
 from shopclerk.settings import LANGUAGES
 from shopclerk.text.translator import catalogue
@@ -18,11 +18,11 @@ MAX_WORDS_EMBEDDED = 12
 MAX_NAMES_EMBEDDED = 100
 
 
-class Namer:
+class ProductMatcher:
     def __init__(self, embedder: Embedder) -> None:
         self._vector = lru_cache(maxsize=4096)(lambda word: embedder.embed([word])[0])
 
-    def mentions(self, text: Text, names: Iterable[str]) -> list[list[str]]:
+    def mentions(self, text: ParsedMessage, names: Iterable[str]) -> list[list[str]]:
         """One list for each thing that is named. It holds several names when they fit equally."""
         hits = self._hits(text, names)
         groups: dict[frozenset[str], list[str]] = {}
@@ -32,10 +32,10 @@ class Namer:
                 groups.setdefault(words, []).append(name)
         return list(groups.values())
 
-    def words_for(self, text: Text, names: Iterable[str]) -> set[str]:
+    def words_for(self, text: ParsedMessage, names: Iterable[str]) -> set[str]:
         return {word for words in self._hits(text, names).values() for word in words}
 
-    def options(self, text: Text, values: Iterable[str]) -> set[str]:
+    def options(self, text: ParsedMessage, values: Iterable[str]) -> set[str]:
         """The option values, such as `blue` or `XL`, that the message asks for."""
         values = list(dict.fromkeys(values))
         rest, found = re.sub(r"'\w\b", " ", text.folded), set()  # The s of "it's" is no size.
@@ -49,7 +49,7 @@ class Namer:
             found.update(name for _, name in self._by_meaning(text.but(rest).content_words, wordy))
         return found
 
-    def _hits(self, text: Text, names: Iterable[str]) -> dict[str, frozenset[str]]:
+    def _hits(self, text: ParsedMessage, names: Iterable[str]) -> dict[str, frozenset[str]]:
         hits = {name: _shared_words(text, name) for name in dict.fromkeys(names)}
         if text.language != "en" or not any(hits.values()):
             unused = [w for w in text.content_words if not any(w in hit for hit in hits.values())]
@@ -87,7 +87,7 @@ def _spans(word: str) -> list[str]:
     return list(dict.fromkeys([word, *(word[at : at + 2] for at in range(len(word) - 1))]))
 
 
-def _shared_words(text: Text, name: str) -> frozenset[str]:
+def _shared_words(text: ParsedMessage, name: str) -> frozenset[str]:
     parts = _parts(name)
     chinese = {s for part in parts if HAS_HAN.match(part) for s in _spans(part)}
     things = {thing for part in parts for thing in _things(part)}

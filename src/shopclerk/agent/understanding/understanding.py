@@ -2,17 +2,17 @@
 
 import re
 
-from shopclerk.agent.memory.extraction import notice
+from shopclerk.agent.memory.extraction import extract_facts
 from shopclerk.agent.understanding.alarms import Alarms
-from shopclerk.agent.understanding.message import Text, any_of
-from shopclerk.agent.understanding.product_matching import Namer
+from shopclerk.agent.understanding.message import ParsedMessage, any_of
+from shopclerk.agent.understanding.product_matching import ProductMatcher
 from shopclerk.agent.understanding.routing import Router
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversations import Dialogue, Utterance
+from shopclerk.models.conversations import Dialogue, IncomingMessage
 from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.models.profiles import FactKey, Profile
 from shopclerk.services.container import Services
-from shopclerk.text.translator import Wording, catalogue
+from shopclerk.text.translator import Translator, catalogue
 
 ORDERS_CONSIDERED = 20
 MAX_REQUESTS = 4
@@ -21,10 +21,12 @@ LOST = (Intent.OUT_OF_SCOPE, Intent.UNCLEAR)
 
 
 class Understanding:
-    def __init__(self, router: Router, alarms: Alarms, namer: Namer, services: Services) -> None:
+    def __init__(
+        self, router: Router, alarms: Alarms, product_matcher: ProductMatcher, services: Services
+    ) -> None:
         self._router = router
         self.alarms = alarms
-        self._namer = namer
+        self._product_matcher = product_matcher
         self._services = services
 
     def warm(self) -> None:
@@ -32,12 +34,12 @@ class Understanding:
         self.alarms.warm()
 
     def read(
-        self, caller: Caller, utterance: Utterance, dialogue: Dialogue, profile: Profile
-    ) -> tuple[Text, Route]:
-        route = self._router.route(utterance.message)
-        stated = {each.key: each.value for each in notice(utterance.message)}
+        self, caller: Caller, incoming: IncomingMessage, dialogue: Dialogue, profile: Profile
+    ) -> tuple[ParsedMessage, Route]:
+        route = self._router.route(incoming.message)
+        stated = {each.key: each.value for each in extract_facts(incoming.message)}
         asked_for = stated.get(FactKey.LANGUAGE, profile.get(FactKey.LANGUAGE))
-        text = Text(utterance.message, self._language(asked_for, route, utterance, dialogue))
+        text = ParsedMessage(incoming.message, self._language(asked_for, route, incoming, dialogue))
         if stated and route.topic.intent in (*LOST, Intent.SMALL_TALK):
             return text, route.but(topic=Topic.STATE_PREFERENCE)
         if route.topic is Topic.STATE_PREFERENCE and not stated and text.has("forget"):
@@ -54,7 +56,7 @@ class Understanding:
             route = self._by_goods(caller, text) or route
         return text, route
 
-    def requests_in(self, text: Text) -> list[tuple[Text, Route]]:
+    def requests_in(self, text: ParsedMessage) -> list[tuple[ParsedMessage, Route]]:
         """The pieces of a message that each ask for something, when there are several."""
         cuts = (
             rf"(?<=[.!?])\s+|(?<=[。！？；])|{any_of(catalogue(text.language)['words']['joiner'])}"
@@ -65,7 +67,7 @@ class Understanding:
         asking = [piece for piece in pieces if piece.is_question or piece.has("request")]
         if not 2 <= len(asking) <= MAX_REQUESTS:
             return []
-        routed: dict[object, tuple[Text, Route]] = {}
+        routed: dict[object, tuple[ParsedMessage, Route]] = {}
         for piece in asking:
             route = self._router.route(piece.raw)
             if route.confidence >= SURE_OF_A_PIECE and route.topic.intent not in (
@@ -77,23 +79,27 @@ class Understanding:
         return list(routed.values()) if len(routed) > 1 else []
 
     def _language(
-        self, asked_for: str | None, route: Route, utterance: Utterance, dialogue: Dialogue
+        self, asked_for: str | None, route: Route, incoming: IncomingMessage, dialogue: Dialogue
     ) -> str:
         """An answer such as a product's name or an address says little about the language."""
         shop = self._services.config.shop
         if asked_for in shop.languages:
             return str(asked_for)
         is_answering = (dialogue.task or dialogue.proposal_id) and not route.plain
-        spoken = route.language if route.language in shop.languages and not is_answering else None
-        return Wording(shop, spoken or dialogue.language or utterance.language).language
+        without_reasoning = (
+            route.language if route.language in shop.languages and not is_answering else None
+        )
+        return Translator(
+            shop, without_reasoning or dialogue.language or incoming.language
+        ).language
 
-    def _by_number(self, caller: Caller, text: Text, route: Route) -> Route | None:
+    def _by_number(self, caller: Caller, text: ParsedMessage, route: Route) -> Route | None:
         is_bare = bool(text.numbers) and not text.content_words
         if is_bare or self._services.orders.recognise(caller, text.numbers):
             return route.but(topic=Topic.TRACK_ORDER, confidence=0.0, plain=is_bare)
         return None
 
-    def _by_last_clause(self, text: Text) -> Route | None:
+    def _by_last_clause(self, text: ParsedMessage) -> Route | None:
         """In "don't cancel it, just change the address", the request comes after the no."""
         last = re.split(r"[,;，；]|\.\s", text.raw)[-1].strip()
         last = re.sub(
@@ -110,19 +116,19 @@ class Understanding:
             route.but(plain=False) if is_request and route.confidence >= SURE_OF_A_PIECE else None
         )
 
-    def _by_documents(self, text: Text, route: Route) -> Route | None:
+    def _by_documents(self, text: ParsedMessage, route: Route) -> Route | None:
         """A question that the shop's documents answer is in scope, whatever its subject."""
         is_answered = self._services.knowledge.answers(text.raw)
         return route.but(topic=Topic.POLICY, plain=False) if is_answered else None
 
-    def _by_goods(self, caller: Caller, text: Text) -> Route | None:
+    def _by_goods(self, caller: Caller, text: ParsedMessage) -> Route | None:
         """Routes again with "order" or "product" in place of a name that only this shop uses."""
         services = self._services
         orders = services.orders.latest(caller, ORDERS_CONSIDERED, text.language)
         owned = [item.name for order in orders for item in order.items]
-        say = Wording(services.config.shop, text.language).say
+        say = Translator(services.config.shop, text.language).say
         for kind, names in (("order", owned), ("product", services.products.names().values())):
-            if words := self._namer.words_for(text, names):
+            if words := self._product_matcher.words_for(text, names):
                 pattern = rf"(?:{any_of(words)}[\s-]*)+"
                 route = self._router.route(
                     re.sub(pattern, f"{say(f'format.{kind}')} ", text.folded)

@@ -7,7 +7,7 @@ from shopclerk.models.fields import Id, Line
 from shopclerk.models.profiles import FactKey, Profile
 from shopclerk.models.shop import Customer, Order
 from shopclerk.models.value import Value
-from shopclerk.services.privacy.privacy import Erased, Export
+from shopclerk.services.privacy.privacy import CustomerExport, ErasureReport
 
 router = APIRouter(tags=["account"])
 
@@ -28,13 +28,13 @@ def read_customer(caller: TheCaller, services: TheServices) -> Customer:
 
 
 @router.get("/customers/me/export")
-def export_customer(caller: TheCaller, services: TheServices) -> Export:
+def export_customer(caller: TheCaller, services: TheServices) -> CustomerExport:
     """Everything that is held about the customer."""
     return services.privacy.export(caller)
 
 
 @router.delete("/customers/me")
-def erase_customer(caller: TheCaller, services: TheServices) -> Erased:
+def erase_customer(caller: TheCaller, services: TheServices) -> ErasureReport:
     """Erases everything about the customer but the money records."""
     return services.privacy.erase(caller)
 

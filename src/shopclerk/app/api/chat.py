@@ -14,7 +14,7 @@ from shopclerk.app.chat.markup import reply_html
 from shopclerk.app.dependencies import TheClerk, TheCredentials
 from shopclerk.app.streams import event_stream
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversations import Answer, Attempt, Step, Utterance
+from shopclerk.models.conversations import Answer, IdempotentRequest, IncomingMessage, Step
 from shopclerk.models.fields import OptionalId
 from shopclerk.models.masking.secrets import mask_secrets
 from shopclerk.models.value import sha256_of
@@ -22,7 +22,7 @@ from shopclerk.models.value import sha256_of
 router = APIRouter(prefix="/chat", tags=["chat"])
 
 
-class ChatRequest(Utterance):
+class ChatRequest(IncomingMessage):
     user_id: OptionalId = None
     conversation_id: OptionalId = Field(default=None, description="Leave it out to start one.")
 
@@ -46,9 +46,9 @@ IdempotencyKey = Annotated[
 
 def _open(
     credentials: TheCredentials, body: ChatRequest, key: str | None
-) -> tuple[Caller, str, Attempt | None]:
+) -> tuple[Caller, str, IdempotentRequest | None]:
     caller = credentials.limited_caller(body.user_id)
-    conversations = credentials.clerk.services.conversations
+    conversations = credentials.application.services.conversations
     if body.conversation_id is None:
         # Named after the key, so that a retry waits for the first try in the same conversation.
         found = conversations.start(caller, key and f"request {key}")
@@ -56,7 +56,7 @@ def _open(
         found = conversations.get(caller.in_chat(body.conversation_id), body.conversation_id)
     # A retry may name the conversation that its first try started.
     asked = body.but(message=mask_secrets(body.message), conversation_id=found.id, user_id=None)
-    attempt = Attempt(key=key, digest=sha256_of(asked.model_dump_json())) if key else None
+    attempt = IdempotentRequest(key=key, digest=sha256_of(asked.model_dump_json())) if key else None
     return caller, found.id, attempt
 
 
@@ -64,14 +64,14 @@ def _open(
 async def chat(
     body: ChatRequest,
     credentials: TheCredentials,
-    clerk: TheClerk,
+    application: TheClerk,
     idempotency_key: IdempotencyKey = None,
 ) -> ChatAnswer:
     """Answers one message."""
     caller, conversation_id, attempt = await asyncio.to_thread(
         _open, credentials, body, idempotency_key
     )
-    answer = await clerk.agent.respond(caller, conversation_id, body, attempt=attempt)
+    answer = await application.agent.respond(caller, conversation_id, body, attempt=attempt)
     return ChatAnswer(**dict(answer))
 
 
@@ -79,7 +79,7 @@ async def chat(
 async def chat_stream(
     body: ChatRequest,
     credentials: TheCredentials,
-    clerk: TheClerk,
+    application: TheClerk,
     request: Request,
     idempotency_key: IdempotencyKey = None,
 ) -> EventSourceResponse:
@@ -95,7 +95,7 @@ async def chat_stream(
 
     # A task of its own, so that the turn is finished and stored even if the client leaves.
     turn = asyncio.create_task(
-        clerk.agent.respond(caller, conversation_id, body, listener, attempt)
+        application.agent.respond(caller, conversation_id, body, listener, attempt)
     )
     request.app.state.turns.add(turn)
     turn.add_done_callback(request.app.state.turns.discard)

@@ -25,7 +25,7 @@ class Code(Value):
     language: Id | None = None
 
 
-class Proved(Value):
+class CodeAccepted(Value):
     order_id: str
 
 
@@ -38,7 +38,7 @@ def send_code(body: CodeRequest, credentials: TheCredentials, services: TheServi
 
 
 @router.post("/verify")
-def verify(body: Code, credentials: TheCredentials, services: TheServices) -> Proved:
+def verify(body: Code, credentials: TheCredentials, services: TheServices) -> CodeAccepted:
     """Opens the order to the holder of this guest cookie."""
     guest = credentials.limited_caller()
-    return Proved(order_id=services.guests.verify(guest, body.code, body.language))
+    return CodeAccepted(order_id=services.guests.verify(guest, body.code, body.language))

@@ -27,17 +27,17 @@ class Health(Value):
 
 
 @router.get("/health")
-def health(clerk: TheClerk) -> Health:
+def health(application: TheClerk) -> Health:
     """Gives 503 when the database cannot be reached or written to."""
-    probe(clerk.database)
+    probe(application.database)
     model = None
-    if provider := clerk.provider:
+    if provider := application.provider:
         breaker = provider.breaker
         status = "paused" if breaker.is_paused else "failing" if breaker.fault else "ok"
         model = ModelHealth(name=provider.endpoint.model, status=status, cause=breaker.fault)
     return Health(
         status="degraded" if model and model.cause else "ok",
         version=version("shopclerk"),
-        demo=clerk.demo,
+        demo=application.demo,
         model=model,
     )

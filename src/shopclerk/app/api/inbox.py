@@ -15,7 +15,7 @@ from shopclerk.app.dependencies import (
     TheCredentials,
     TheServices,
 )
-from shopclerk.models.conversations import Message, MessageText, Outcome
+from shopclerk.models.conversations import ConversationOutcome, Message, MessageText
 from shopclerk.models.fields import Id, Line
 from shopclerk.models.hand_offs import HandOff, Note
 from shopclerk.models.inbox import InboxFilter, InboxPage, Thread, View
@@ -32,11 +32,11 @@ IdempotencyKey = Annotated[
 ]
 
 
-class Words(Value):
+class MessageBody(Value):
     text: MessageText
 
 
-class Ended(Value):
+class HandOffEnded(Value):
     hand_off: HandOff | None = Field(description="Null when staff were never in the conversation.")
 
 
@@ -47,7 +47,7 @@ def list_conversations(
     view: View = View.OPEN,
     search: Line = "",
     intent: Intent | None = None,
-    outcome: Outcome | None = None,
+    outcome: ConversationOutcome | None = None,
     limit: Limit = 50,
     offset: Offset = 0,
 ) -> InboxPage:
@@ -66,31 +66,31 @@ def read_conversation(
 @router.post("/conversations/{conversation_id}/reply")
 def reply(
     conversation_id: Id,
-    body: Words,
+    body: MessageBody,
     caller: TheCaller,
     services: TheServices,
     idempotency_key: IdempotencyKey = None,
 ) -> Message:
     """Claims the conversation, so that the agent is silent."""
-    return services.attendance.reply(caller, conversation_id, body.text, idempotency_key)
+    return services.staff_replies.reply(caller, conversation_id, body.text, idempotency_key)
 
 
 @router.post("/conversations/{conversation_id}/release")
-def release(conversation_id: Id, caller: TheCaller, services: TheServices) -> Ended:
+def release(conversation_id: Id, caller: TheCaller, services: TheServices) -> HandOffEnded:
     """Hands back to the agent."""
-    return Ended(hand_off=services.attendance.release(caller, conversation_id))
+    return HandOffEnded(hand_off=services.staff_replies.release(caller, conversation_id))
 
 
 @router.post("/conversations/{conversation_id}/resolve")
-def resolve(conversation_id: Id, caller: TheCaller, services: TheServices) -> Ended:
+def resolve(conversation_id: Id, caller: TheCaller, services: TheServices) -> HandOffEnded:
     """Hands back, and resolves the ticket."""
-    return Ended(hand_off=services.attendance.resolve(caller, conversation_id))
+    return HandOffEnded(hand_off=services.staff_replies.resolve(caller, conversation_id))
 
 
 @router.post("/conversations/{conversation_id}/notes")
 def add_note(
     conversation_id: Id,
-    body: Words,
+    body: MessageBody,
     caller: TheCaller,
     services: TheServices,
     idempotency_key: IdempotencyKey = None,
@@ -100,11 +100,13 @@ def add_note(
 
 
 @router.post("/conversations/{conversation_id}/draft")
-async def draft(conversation_id: Id, credentials: TheCredentials, clerk: TheClerk) -> Words:
+async def draft(
+    conversation_id: Id, credentials: TheCredentials, application: TheClerk
+) -> MessageBody:
     """Suggests a reply, and sends nothing."""
     caller = await asyncio.to_thread(credentials.limited_caller)
-    suggested = await clerk.assistant.draft(caller, conversation_id)
-    return Words.model_construct(text=to_plain_text(suggested))
+    suggested = await application.assistant.draft(caller, conversation_id)
+    return MessageBody.model_construct(text=to_plain_text(suggested))
 
 
 @router.get("/tickets")
@@ -137,4 +139,4 @@ def update_ticket(
     services: TheServices,
     idempotency_key: IdempotencyKey = None,
 ) -> Ticket:
-    return services.attendance.update_ticket(caller, ticket_id, body, idempotency_key)
+    return services.staff_replies.update_ticket(caller, ticket_id, body, idempotency_key)

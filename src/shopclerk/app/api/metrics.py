@@ -15,7 +15,14 @@ from prometheus_client.utils import floatToGoString
 
 from shopclerk.app.dependencies import TheClerk, TheCredentials
 from shopclerk.models.caller import Caller
-from shopclerk.models.metrics import LATENCY_BOUNDS, Backlog, ErrorSource, Measure, Reading, Series
+from shopclerk.models.metrics import (
+    LATENCY_BOUNDS,
+    Backlog,
+    ErrorSource,
+    Measure,
+    MetricsSnapshot,
+    Series,
+)
 
 router = APIRouter(tags=["health"])
 
@@ -29,16 +36,16 @@ COUNTERS = {
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-def metrics(credentials: TheCredentials, clerk: TheClerk) -> Response:
+def metrics(credentials: TheCredentials, application: TheClerk) -> Response:
     """For Prometheus. It takes a staff key, except in the demo."""
-    caller = Caller.staff("demo") if clerk.demo else credentials.caller()
-    scrape = _Scrape(clerk.services.meter.read(caller))
+    caller = Caller.staff("demo") if application.demo else credentials.caller()
+    scrape = _Scrape(application.services.meter.read(caller))
     return Response(generate_latest(scrape), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @dataclass
 class _Scrape(Collector):
-    reading: Reading
+    reading: MetricsSnapshot
 
     def collect(self) -> Iterator[Metric]:
         # Prometheus sees no increase in a series that begins at one.

@@ -37,11 +37,11 @@ class SessionEntry(Value):
     updated_at: Moment
 
 
-class Attended(Value):
+class HandOffState(Value):
     hand_off: HandOffStatus | None = Field(description="`waiting`, `claimed` or null.")
 
 
-class Session(SessionEntry, Attended):
+class Session(SessionEntry, HandOffState):
     summary: str
     escalated: bool
     messages: list[ShownMessage]
@@ -51,7 +51,7 @@ class Sessions(Value):
     conversations: list[SessionEntry]
 
 
-class Thumb(Value):
+class RatingBody(Value):
     rating: Rating | None
 
 
@@ -98,13 +98,13 @@ def delete_session(conversation_id: Id, caller: TheCaller, services: TheServices
 def rate(
     conversation_id: Id,
     message_id: Annotated[MessageId, Path()],
-    body: Thumb,
+    body: RatingBody,
     caller: TheCaller,
     services: TheServices,
-) -> Thumb:
+) -> RatingBody:
     """A thumb up or down on a reply. Null takes it back."""
     rated = services.conversations.rate(caller, conversation_id, message_id, body.rating)
-    return Thumb(rating=rated.rating)
+    return RatingBody(rating=rated.rating)
 
 
 @router.put("/session/{conversation_id}/seen", status_code=204)
@@ -127,7 +127,7 @@ async def session_events(
     """Sends `message` for each new one, such as staff's reply, and `hand_off` on each change."""
     conversations = services.conversations
 
-    def news(seen: int) -> tuple[Attended, list[ShownMessage]]:
+    def news(seen: int) -> tuple[HandOffState, list[ShownMessage]]:
         credentials.check_again()
         # In this order, since each change of a hand-off comes with a message that wakes the stream.
         found = conversations.messages(caller, conversation_id, MESSAGES_AT_ONCE, seen)
@@ -140,7 +140,7 @@ async def session_events(
 
     async def events(seen: int) -> AsyncIterator[ServerSentEvent]:
         # A client that reconnects may have missed the end of a hand-off, but not without a message.
-        told = Attended(hand_off=None)
+        told = HandOffState(hand_off=None)
         with suppress(NotFound):
             while True:
                 attended, messages = await asyncio.to_thread(news, seen)
@@ -150,7 +150,7 @@ async def session_events(
                 if attended != told or any(map(_ends_a_hand_off, messages)):
                     told = attended
                     yield ServerSentEvent(attended.model_dump_json(), event="hand_off")
-                await services.watch.for_news(conversation_id, seen)
+                await services.message_poller.wait(conversation_id, seen)
 
     return event_stream(events(start), request, response)
 
@@ -160,9 +160,9 @@ def _ends_a_hand_off(message: Message) -> bool:
     return workings is not None and workings.intent is Intent.HUMAN and not workings.used_tools
 
 
-def _attended(services: Services, caller: Caller, conversation_id: str) -> Attended:
+def _attended(services: Services, caller: Caller, conversation_id: str) -> HandOffState:
     hand_off = services.hand_offs.latest(caller, conversation_id)
-    return Attended(hand_off=hand_off.status if hand_off and hand_off.is_open else None)
+    return HandOffState(hand_off=hand_off.status if hand_off and hand_off.is_open else None)
 
 
 def _shown(services: Services, caller: Caller, messages: Sequence[Message]) -> list[ShownMessage]:

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import Field
 
-from shopclerk.app.api.shop import Actions, Reason, Remark
+from shopclerk.app.api.shop import ActionList, OptionalNote, RequiredNote
 from shopclerk.app.dependencies import Limit, Offset, TheCaller, TheServices
 from shopclerk.models.actions import RecordEntry, Stage
 from shopclerk.models.caller import Role
@@ -25,22 +25,22 @@ class StaffRequest(Value):
     language: Id | None = Field(default=None, description="The customer's.")
 
 
-class Approval(Remark):
+class Approval(OptionalNote):
     override: Override | None = None
 
 
-class Receipt(Remark):
+class GoodsReceipt(OptionalNote):
     accepted: tuple[Id, ...] | None = Field(
         default=None, max_length=MAX_UNITS, description="A variant id for each unit. Default: all."
     )
     deduction: Money = Field(default=ZERO, description="Taken off the refund, as for wear.")
 
 
-class Record(Value):
+class RecordEntryList(Value):
     entries: list[RecordEntry]
 
 
-class Deliveries(Value):
+class DeliveryList(Value):
     deliveries: list[Delivery]
 
 
@@ -51,9 +51,9 @@ def list_actions(
     status: Annotated[list[Stage] | None, Query(description="Default: all that wait.")] = None,
     limit: Limit = 100,
     offset: Offset = 0,
-) -> Actions:
+) -> ActionList:
     """Oldest first."""
-    return Actions(actions=services.decisions.at_stages(caller, status, limit, offset))
+    return ActionList(actions=services.action_review.at_stages(caller, status, limit, offset))
 
 
 @router.post("/actions")
@@ -68,22 +68,24 @@ def approve(
     action_id: Id, caller: TheCaller, services: TheServices, body: Approval | None = None
 ) -> Proposal:
     body = body or Approval()
-    return services.decisions.approve(caller, action_id, body.note, body.override)
+    return services.action_review.approve(caller, action_id, body.note, body.override)
 
 
 @router.post("/actions/{action_id}/reject")
-def reject(action_id: Id, body: Reason, caller: TheCaller, services: TheServices) -> Proposal:
+def reject(action_id: Id, body: RequiredNote, caller: TheCaller, services: TheServices) -> Proposal:
     """Turns down a request that awaits approval, or goods that came back."""
-    return services.decisions.reject(caller, action_id, body.note)
+    return services.action_review.reject(caller, action_id, body.note)
 
 
 @router.post("/actions/{action_id}/receive")
 def receive(
-    action_id: Id, caller: TheCaller, services: TheServices, body: Receipt | None = None
+    action_id: Id, caller: TheCaller, services: TheServices, body: GoodsReceipt | None = None
 ) -> Proposal:
     """Takes in returned goods, in full or with the refund reduced."""
-    body = body or Receipt()
-    return services.decisions.receive(caller, action_id, body.accepted, body.deduction, body.note)
+    body = body or GoodsReceipt()
+    return services.action_review.receive(
+        caller, action_id, body.accepted, body.deduction, body.note
+    )
 
 
 @router.get("/record")
@@ -94,9 +96,11 @@ def read_record(
     order_id: Id | None = None,
     limit: Limit = 100,
     offset: Offset = 0,
-) -> Record:
+) -> RecordEntryList:
     """Who did what, when, and under which rule. Oldest first."""
-    return Record(entries=services.decisions.record(caller, action_id, order_id, limit, offset))
+    return RecordEntryList(
+        entries=services.action_review.record(caller, action_id, order_id, limit, offset)
+    )
 
 
 @router.get("/outbox")
@@ -106,9 +110,9 @@ def read_outbox(
     status: DeliveryStatus | None = None,
     limit: Limit = 100,
     offset: Offset = 0,
-) -> Deliveries:
+) -> DeliveryList:
     """E-mails and webhooks, newest first."""
-    return Deliveries(deliveries=services.outbox.latest(caller, status, limit, offset))
+    return DeliveryList(deliveries=services.outbox.latest(caller, status, limit, offset))
 
 
 @router.post("/outbox/{delivery_id}/retry")

@@ -12,18 +12,18 @@ from shopclerk.services.connectors.webhooks import Outcome, Platform
 router = APIRouter(prefix="/webhooks", tags=["shop"])
 
 
-class Received(Value):
+class WebhookOutcome(Value):
     outcome: Outcome
 
 
 @router.post("/{platform}")
-async def receive(platform: Platform, request: Request, services: TheServices) -> Received:
+async def receive(platform: Platform, request: Request, services: TheServices) -> WebhookOutcome:
     """Takes the platform's own payload and signature. What is of no use gets 200 all the same,
     since a platform switches off a webhook that keeps failing."""
     body = await request.body()
 
     def take() -> Outcome:
         with throttle_of(request).counting_refusals(request):
-            return services.platforms.receive(platform, request.headers, body)
+            return services.platform_webhooks.receive(platform, request.headers, body)
 
-    return Received(outcome=await asyncio.to_thread(take))
+    return WebhookOutcome(outcome=await asyncio.to_thread(take))

@@ -6,7 +6,7 @@ from html import escape
 from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 
-from shopclerk.models.conversations import Message, Mode, Workings
+from shopclerk.models.conversations import Message, Mode, ReplyDetails
 
 _TIMES = re.compile(r"(?<=[0-9A-Za-z])\*(?=\d)")
 _LINK = re.compile(r"(https?://(?:[\w/#?&=%+~@:;,.!'*$-]|\([\w%-]*\))+(?<![.,:;!?'*]))", re.ASCII)
@@ -38,7 +38,7 @@ def to_html(markdown: str) -> str:
     return html
 
 
-def reply_html(text: str, workings: Workings | None) -> str:
+def reply_html(text: str, workings: ReplyDetails | None) -> str:
     """A model and the documents write Markdown.
 
     Code's own sentences use little of it, and quote what is not Markdown, such as staff's notes.

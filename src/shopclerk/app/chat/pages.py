@@ -25,7 +25,7 @@ from shopclerk.models.value import Value
 from shopclerk.services.container import Services
 from shopclerk.settings import DATA, Shop
 from shopclerk.text.translator import catalogue
-from shopclerk.wiring import Clerk
+from shopclerk.wiring import Application
 
 APP_FOLDER = Path(__file__).parent.parent
 WORDS = DATA / "page"
@@ -106,32 +106,36 @@ def install(app: FastAPI) -> None:
 
 @router.get("/")
 def chat_page(
-    clerk: TheClerk,
+    application: TheClerk,
     language: str = "",
     chosen_before: Annotated[str, Cookie(alias=LANGUAGE_COOKIE)] = "",
     accept_language: Annotated[str, Header()] = "",
     theme: Annotated[str, Cookie(alias=THEME_COOKIE)] = "",
 ) -> HTMLResponse:
-    shown = choose_language(clerk.services.config.shop, [language, chosen_before], accept_language)
-    response = HTMLResponse(render_chat(clerk, shown, theme), headers=HEADERS)
+    shown = choose_language(
+        application.services.config.shop, [language, chosen_before], accept_language
+    )
+    response = HTMLResponse(render_chat(application, shown, theme), headers=HEADERS)
     if shown == language:
         response.set_cookie(LANGUAGE_COOKIE, language, max_age=YEAR_SECONDS, httponly=True)
     return response
 
 
 @router.get("/colours.css")
-def colours(clerk: TheClerk) -> Response:
-    colour = clerk.services.config.shop.colour
+def colours(application: TheClerk) -> Response:
+    colour = application.services.config.shop.colour
     variables = palette.variables(colour) if colour else {}
     lines = "".join(f"  {name}: {value};\n" for name, value in variables.items())
     headers = {"Cache-Control": "no-cache"}
     return Response(f":root {{\n{lines}}}\n", media_type="text/css", headers=headers)
 
 
-def render_chat(clerk: Clerk, language: str, theme: str, *, is_widget: bool = False) -> str:
-    shop, words = clerk.services.config.shop, words_in(language)
-    has_picker = clerk.demo and not is_widget
-    customers = _demo_customers(clerk.services, words["suggestion"]) if has_picker else []
+def render_chat(
+    application: Application, language: str, theme: str, *, is_widget: bool = False
+) -> str:
+    shop, words = application.services.config.shop, words_in(language)
+    has_picker = application.demo and not is_widget
+    customers = _demo_customers(application.services, words["suggestion"]) if has_picker else []
     return templates.get_template("chat.html").render(
         shop=shop,
         is_widget=is_widget,

@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, Response
 from shopclerk.app.chat import pages
 from shopclerk.app.chat.palette import Rgb, text_on
 from shopclerk.app.dependencies import TheClerk
-from shopclerk.wiring import Clerk
+from shopclerk.wiring import Application
 
 DEFAULT_COLOUR = "#1d5c4b"
 ANY_LOCAL_PORT = ("http://localhost:*", "http://127.0.0.1:*")
@@ -19,13 +19,13 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/widget.js")
-def script(clerk: TheClerk) -> Response:
-    shop = clerk.services.config.shop
+def script(application: TheClerk) -> Response:
+    shop = application.services.config.shop
     colour = shop.colour or DEFAULT_COLOUR
     source = pages.templates.get_template("widget.js").render(
         shop={
             "name": shop.name or shop.persona,
-            "origins": _origins(clerk),
+            "origins": _origins(application),
             "colour": colour,
             "textColour": str(text_on(Rgb.parse(colour))),
             "languages": pages.languages_of(shop),
@@ -38,21 +38,23 @@ def script(clerk: TheClerk) -> Response:
 
 @router.get("/widget")
 def frame(
-    clerk: TheClerk,
+    application: TheClerk,
     language: str = "",
     theme: str = "",
     accept_language: Annotated[str, Header()] = "",
 ) -> HTMLResponse:
-    shown = pages.choose_language(clerk.services.config.shop, [language], accept_language)
-    policy = pages.content_security_policy(framed_by=_origins(clerk))
+    shown = pages.choose_language(application.services.config.shop, [language], accept_language)
+    policy = pages.content_security_policy(framed_by=_origins(application))
     return HTMLResponse(
-        pages.render_chat(clerk, shown, theme, is_widget=True),
+        pages.render_chat(application, shown, theme, is_widget=True),
         headers=pages.HEADERS | {"Content-Security-Policy": policy},
     )
 
 
-def _origins(clerk: Clerk) -> tuple[str, ...]:
-    return clerk.services.config.widget.origins or (ANY_LOCAL_PORT if clerk.demo else ())
+def _origins(application: Application) -> tuple[str, ...]:
+    return application.services.config.widget.origins or (
+        ANY_LOCAL_PORT if application.demo else ()
+    )
 
 
 @cache

@@ -9,11 +9,11 @@ from fastapi.responses import Response
 from shopclerk.app.desk.errors import explain
 from shopclerk.app.desk.request_forms import WAIVABLE, override_in, request_in, units_in
 from shopclerk.app.desk.visit import TheForm, TheVisit, Visit
-from shopclerk.models.actions import Action, Lot
+from shopclerk.models.actions import Action, PaidLine
 from shopclerk.models.errors import BadInput, Busy, NotFound
 from shopclerk.models.fields import Id
 from shopclerk.models.money import ZERO, Money
-from shopclerk.models.proposals import Answer, Proposal
+from shopclerk.models.proposals import Proposal, RefundAnswer
 from shopclerk.models.queues import queue_of
 from shopclerk.models.requests import Prose
 from shopclerk.models.rules import Refused, Rule
@@ -30,10 +30,10 @@ router = APIRouter(prefix="/actions")
 Note = Annotated[Prose, Form()]
 
 
-class Goods(NamedTuple):
+class SwappableItem(NamedTuple):
     """All the units of one variant, and what they could be swapped for."""
 
-    lot: Lot
+    line: PaidLine
     variant: Variant | None
     others: list[Variant]
 
@@ -85,7 +85,7 @@ def propose(
 @router.get("/{action_id}")
 def action_page(visit: TheVisit, action_id: Id) -> Response:
     services = visit.services
-    action = services.worklist.action(visit.caller, action_id)
+    action = services.action_queues.action(visit.caller, action_id)
     return visit.render(
         "action.html",
         action=action,
@@ -97,13 +97,13 @@ def action_page(visit: TheVisit, action_id: Id) -> Response:
         customer=visit.customer(action.customer_id),
         goods=_goods(visit, action.plan.lines),
         waivable=_in_force(visit, WAIVABLE[action.kind]),
-        record=services.decisions.record(visit.caller, action.id, None, MAX_RECORD_ENTRIES, 0),
+        record=services.action_review.record(visit.caller, action.id, None, MAX_RECORD_ENTRIES, 0),
     )
 
 
 def _as_seen(visit: TheVisit, action_id: Id, seen: Annotated[str, Form()]) -> str:
     """A decision is about what the page showed, and a colleague may have got there first."""
-    if _fingerprint(visit.services.worklist.action(visit.caller, action_id)) != seen:
+    if _fingerprint(visit.services.action_queues.action(visit.caller, action_id)) != seen:
         raise Busy("This action has changed since you opened it. Reload the page and look again.")
     return action_id
 
@@ -127,13 +127,13 @@ def decline(visit: TheVisit, action: Unchanged) -> Response:
 
 @router.post("/{action_id}/approve")
 def approve(visit: TheVisit, action: Unchanged, form: TheForm, note: Note = "") -> Response:
-    proposal = visit.services.decisions.approve(visit.caller, action, note, override_in(form))
+    proposal = visit.services.action_review.approve(visit.caller, action, note, override_in(form))
     return _show(visit, proposal, "Approved.")
 
 
 @router.post("/{action_id}/reject")
 def reject(visit: TheVisit, action: Unchanged, note: Note = "") -> Response:
-    proposal = visit.services.decisions.reject(visit.caller, action, _required(note))
+    proposal = visit.services.action_review.reject(visit.caller, action, _required(note))
     return _show(visit, proposal, "Rejected.")
 
 
@@ -149,9 +149,9 @@ def receive(
     """A refund that would change is shown first, and the same form is then sent again."""
     is_counted = any(name.startswith("units:") for name in form)
     accepted = list(units_in(form)) if is_counted else None
-    decisions = visit.services.decisions
-    before = visit.services.worklist.action(visit.caller, action)
-    after = decisions.receipt(visit.caller, action, accepted, deduction or ZERO)
+    action_review = visit.services.action_review
+    before = visit.services.action_queues.action(visit.caller, action)
+    after = action_review.receipt(visit.caller, action, accepted, deduction or ZERO)
     is_reduced = deduction or units(after.plan.lines) != units(before.plan.lines)
     if (
         is_reduced or after.plan.refund != before.plan.refund
@@ -164,7 +164,7 @@ def receive(
             accepted=units(after.plan.lines),
             seen=_fingerprint(before),
         )
-    proposal = decisions.receive(visit.caller, action, accepted, deduction or ZERO, note)
+    proposal = action_review.receive(visit.caller, action, accepted, deduction or ZERO, note)
     return _show(visit, proposal, "The goods are received.")
 
 
@@ -175,7 +175,7 @@ def mark_done(
     note: Note = "",
     refunded: Annotated[Money | None, Form()] = None,
 ) -> Response:
-    proposal = visit.services.decisions.mark_done(visit.caller, action, note, refunded)
+    proposal = visit.services.action_review.mark_done(visit.caller, action, note, refunded)
     return _show(visit, proposal, "Marked as done.")
 
 
@@ -184,15 +184,15 @@ def answer(
     visit: TheVisit,
     action: Unchanged,
     question: Annotated[Id, Form()],
-    answer: Annotated[Answer, Form()],
+    answer: Annotated[RefundAnswer, Form()],
 ) -> Response:
-    proposal = visit.services.decisions.answer(visit.caller, action, question, answer)
+    proposal = visit.services.action_review.answer(visit.caller, action, question, answer)
     return _show(visit, proposal, "Answered.")
 
 
 @router.post("/{action_id}/failed")
 def mark_failed(visit: TheVisit, action: Unchanged, note: Note = "") -> Response:
-    proposal = visit.services.decisions.mark_failed(visit.caller, action, _required(note))
+    proposal = visit.services.action_review.mark_failed(visit.caller, action, _required(note))
     return _show(visit, proposal, "Marked as failed.")
 
 
@@ -226,14 +226,14 @@ def _in_force(visit: Visit, rules: Sequence[Rule]) -> list[Rule]:
     return [rule for rule in rules if rule in always or settings.get(rule, True)]
 
 
-def _goods(visit: Visit, lots: Sequence[Lot]) -> list[Goods]:
+def _goods(visit: Visit, lots: Sequence[PaidLine]) -> list[SwappableItem]:
     found, by_variant = [], {lot.variant_id: lot for lot in lots}
     for variant_id, quantity in units(lots).items():
         product = visit.services.products.find(variant_id)
         variant = product.variant(variant_id) if product else None
         variants = product.variants if product and variant else ()
         others = [other for other in variants if other.available and other.id != variant_id]
-        found.append(Goods(by_variant[variant_id].but(quantity=quantity), variant, others))
+        found.append(SwappableItem(by_variant[variant_id].but(quantity=quantity), variant, others))
     return found
 
 

@@ -12,9 +12,9 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Form, Query
 from fastapi.responses import Response
 
-from shopclerk.agent.analyst.session import Inquiry
+from shopclerk.agent.analyst.session import SessionState
 from shopclerk.agent.analyst.suggestions import openers
-from shopclerk.agent.analyst.tables import Table, shown, tables_of
+from shopclerk.agent.analyst.tables import ResultTable, shown, tables_of
 from shopclerk.app.chat.markup import to_html
 from shopclerk.app.desk.visit import Entry, TheVisit, Visit, asks_the_model
 from shopclerk.models.caller import Caller
@@ -37,7 +37,7 @@ FORMULA_START = re.compile(r"(?:^|(?<=[;\t]))(?=\s*[=+\-@＝＋－＠])|^(?=[\t\
 
 
 @dataclass(frozen=True)
-class Turn:
+class AnalystTurn:
     question: Message
     answer: Message
 
@@ -46,7 +46,7 @@ class Turn:
         return self.answer.workings.used_tools if self.answer.workings else ()
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[ResultTable]:
         return tables_of(self.steps)
 
     @property
@@ -75,7 +75,7 @@ def page(
     conversation = _session(visit, session) if session else None
     names = services.datasets.names(caller)
     if conversation and not dataset:
-        last_used = Inquiry.model_validate(conversation.dialogue.inquiry or {}).dataset
+        last_used = SessionState.model_validate(conversation.dialogue.inquiry or {}).dataset
         dataset = last_used if last_used in names else None
     chosen = services.datasets.outline(caller, dataset or LIVE)
     return visit.render(
@@ -101,7 +101,7 @@ async def ask(
 ) -> Response:
     caller, conversations = _analyst(visit), visit.services.conversations
     session = session or (await asyncio.to_thread(conversations.start, caller)).id
-    await visit.clerk.analyst.respond(
+    await visit.application.analyst.respond(
         caller, session, question, dataset=dataset, wait_for_index=partial(_index_if_small, visit)
     )
     return visit.redirect(f"{PATH}?session={session}#latest")
@@ -147,7 +147,7 @@ def _analyst(visit: Visit) -> Caller:
 def _index_if_small(visit: Visit, dataset: Dataset) -> None:
     if dataset.rows <= MAX_ROWS_WORTH_WAITING_FOR:
         snapshot = visit.services.datasets.open(visit.caller, dataset.name)
-        visit.services.analysis.index(visit.caller, snapshot, lambda _share: None)
+        visit.services.dataset_search.index(visit.caller, snapshot, lambda _share: None)
 
 
 def _session(visit: Visit, session: str) -> Conversation:
@@ -158,9 +158,9 @@ def _session(visit: Visit, session: str) -> Conversation:
     return conversation
 
 
-def _turns(visit: Visit, session: Conversation) -> list[Turn]:
+def _turns(visit: Visit, session: Conversation) -> list[AnalystTurn]:
     messages = visit.services.conversations.messages(_analyst(visit), session.id, MESSAGES_SHOWN)
-    return [Turn(*pair) for pair in zip(messages[::2], messages[1::2], strict=False)]
+    return [AnalystTurn(*pair) for pair in zip(messages[::2], messages[1::2], strict=False)]
 
 
 def _as_json(value: object) -> str:
@@ -168,7 +168,7 @@ def _as_json(value: object) -> str:
     return text if len(text) <= RESULT_LENGTH else f"{text[:RESULT_LENGTH]}…"
 
 
-def _as_csv(table: Table) -> str:
+def _as_csv(table: ResultTable) -> str:
     stream = StringIO()
     csv.writer(stream).writerows(
         [FORMULA_START.sub("'", cell) if isinstance(cell, str) else cell for cell in row]

@@ -22,7 +22,7 @@ router = APIRouter()
 
 
 @dataclass(frozen=True)
-class Dossier:
+class CustomerPage:
     """What staff see of a customer beside a conversation."""
 
     id: str
@@ -32,7 +32,7 @@ class Dossier:
     profile: Profile
 
     @classmethod
-    def of(cls, visit: Visit, customer_id: str, most_orders: int) -> "Dossier":
+    def of(cls, visit: Visit, customer_id: str, most_orders: int) -> "CustomerPage":
         services, caller = visit.services, visit.speaking_for(customer_id)
         orders = services.orders.latest(caller, most_orders + 1, None)
         return cls(

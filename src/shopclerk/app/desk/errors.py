@@ -16,9 +16,9 @@ from shopclerk.app.errors import STATUSES, headers_for
 from shopclerk.models.errors import NotSignedIn, ShopclerkError, describe_problems
 from shopclerk.models.rules import Refused
 from shopclerk.settings import Shop
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
-ENGLISH = Wording(Shop(languages=("en",)))
+ENGLISH = Translator(Shop(languages=("en",)))
 SECRET_FIELDS = (TOKEN_FIELD, "password")
 
 

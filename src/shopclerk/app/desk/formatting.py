@@ -15,7 +15,7 @@ LOCALE = "en"
 RECENT = timedelta(days=7)
 
 
-class Show:
+class DeskFormatter:
     def __init__(self, shop: Shop, now: datetime) -> None:
         self._zone = shop.timezone
         self.now = now

@@ -42,15 +42,17 @@ def upload(visit: TheVisit, form: TheForm) -> Response:
     with TemporaryDirectory() as folder:
         copy = _save(file.file, file.filename, Path(folder))
         try:
-            with imports.check(visit.caller, copy, options, name=file.filename) as intake:
+            with imports.check(visit.caller, copy, options, name=file.filename) as checked_file:
                 dry_run = action == "check" or action != _action_for(
-                    imports.replaced_by(visit.caller, intake)
+                    imports.replaced_by(visit.caller, checked_file)
                 )
-                report = imports.take(visit.caller, intake, dry_run=dry_run)
+                report = imports.take(visit.caller, checked_file, dry_run=dry_run)
         except BadFile as bad:
             return _render(visit, typed, name=file.filename, errors=bad.errors)
     go_ahead = _action_for(report.replaced_orders)
-    return _render(visit, typed, intake=intake, report=report, dry_run=dry_run, go_ahead=go_ahead)
+    return _render(
+        visit, typed, checked_file=checked_file, report=report, dry_run=dry_run, go_ahead=go_ahead
+    )
 
 
 def _action_for(replaced: Sequence[str]) -> str:

@@ -7,12 +7,12 @@ from fastapi import APIRouter, Depends, Form, Query
 from fastapi.responses import Response
 
 from shopclerk.app.chat.markup import message_html, to_plain_text
-from shopclerk.app.desk.customers import Dossier
+from shopclerk.app.desk.customers import CustomerPage
 from shopclerk.app.desk.paging import PAGE_SIZE, Paged, PageNumber, Search
 from shopclerk.app.desk.reply_form import TheWritten
 from shopclerk.app.desk.visit import Entry, TheVisit, Visit, asks_the_model
 from shopclerk.models.actions import Stage
-from shopclerk.models.conversations import Message, Outcome
+from shopclerk.models.conversations import ConversationOutcome, Message
 from shopclerk.models.fields import Id
 from shopclerk.models.inbox import InboxFilter, Thread, View
 from shopclerk.models.intent import Intent
@@ -38,7 +38,7 @@ def inbox(
     view: View = View.OPEN,
     q: Search = "",
     intent: Intent | Literal[""] = "",
-    outcome: Outcome | Literal[""] = "",
+    outcome: ConversationOutcome | Literal[""] = "",
     page: PageNumber = 1,
 ) -> Response:
     wanted = InboxFilter(view=view, search=q, intent=intent or None, outcome=outcome or None)
@@ -49,7 +49,7 @@ def inbox(
         counts=visit.services.inbox.counts(visit.caller),
         entries=Paged(found.conversations, page, found.has_more),
         intents=Intent,
-        outcomes=Outcome,
+        outcomes=ConversationOutcome,
     )
 
 
@@ -67,7 +67,7 @@ def conversation(
         thread=thread,
         events=sorted([*thread.messages, *thread.notes], key=lambda event: event.created_at),
         stages=_stages_now(visit, thread.messages),
-        dossier=Dossier.of(visit, customer_id, ORDERS_BESIDE) if customer_id else None,
+        dossier=CustomerPage.of(visit, customer_id, ORDERS_BESIDE) if customer_id else None,
         guests_orders=[] if customer_id else _order_of_guest(visit, thread),
         larger_limit=min(limit * 5, MAX_MESSAGES) if may_have_earlier else None,
         draft_id=new_id("draft"),
@@ -83,27 +83,27 @@ def write(
     written: TheWritten,
 ) -> Response:
     services = visit.services
-    add = services.attendance.reply if kind == "reply" else services.inbox.add_note
+    add = services.staff_replies.reply if kind == "reply" else services.inbox.add_note
     add(visit.caller, conversation_id, written.text, written.key)
     return _back_to(visit, conversation_id)
 
 
 @router.post("/{conversation_id}/draft", dependencies=[Depends(asks_the_model)])
 async def draft(visit: TheVisit, conversation_id: Id) -> dict[str, str]:
-    suggested = await visit.clerk.assistant.draft(visit.caller, conversation_id)
+    suggested = await visit.application.assistant.draft(visit.caller, conversation_id)
     return {"text": to_plain_text(suggested)}
 
 
 @router.post("/{conversation_id}/release")
 def release(visit: TheVisit, conversation_id: Id) -> Response:
-    visit.services.attendance.release(visit.caller, conversation_id)
+    visit.services.staff_replies.release(visit.caller, conversation_id)
     persona = visit.services.config.shop.persona
     return _back_to(visit, conversation_id, f"Handed back. {persona} answers again.")
 
 
 @router.post("/{conversation_id}/resolve")
 def resolve(visit: TheVisit, conversation_id: Id) -> Response:
-    visit.services.attendance.resolve(visit.caller, conversation_id)
+    visit.services.staff_replies.resolve(visit.caller, conversation_id)
     return visit.redirect(entry.path, "Resolved.")
 
 

@@ -29,7 +29,7 @@ Wordings = Annotated[list[int], Form(default_factory=list)]
 
 @router.get("")
 def documents(visit: TheVisit, q: Line = "", page: PageNumber = 1) -> Response:
-    found = visit.services.library.documents(visit.caller, q)
+    found = visit.services.document_editor.documents(visit.caller, q)
     rows = paged(lambda limit, offset: found[offset : offset + limit], page)
     return visit.render("knowledge/documents.html", documents=rows, query=q)
 
@@ -44,7 +44,7 @@ def blank(visit: TheVisit) -> Response:
 
 @router.post("/new")
 def write(visit: TheVisit, name: Typed = "", text: Typed = "") -> Response:
-    source = visit.services.library.write(visit.caller, name, text)
+    source = visit.services.document_editor.write(visit.caller, name, text)
     return visit.redirect(_address(source), "Added. The agent answers from it now.")
 
 
@@ -54,7 +54,9 @@ def upload(visit: TheVisit, files: Annotated[list[UploadFile], File()]) -> Respo
     added, problems = [], []
     for file in files:
         try:
-            visit.services.library.upload(visit.caller, file.filename or "", file.file.read())
+            visit.services.document_editor.upload(
+                visit.caller, file.filename or "", file.file.read()
+            )
             added.append(str(file.filename))
         except BadInput as problem:
             problems.append(f"{file.filename}: {problem}")
@@ -66,7 +68,7 @@ def upload(visit: TheVisit, files: Annotated[list[UploadFile], File()]) -> Respo
 
 @router.get("/document")
 def document(visit: TheVisit, source: Source) -> Response:
-    found = visit.services.library.read(visit.caller, source)
+    found = visit.services.document_editor.read(visit.caller, source)
     is_short = len(found.text.encode()) <= MAX_TEXT_BYTES
     return visit.render("knowledge/document.html", document=found, is_short=is_short)
 
@@ -78,14 +80,14 @@ def edit(
     as_of: Annotated[AwareDatetime, Form()],
     text: Typed = "",
 ) -> Response:
-    revision = visit.services.library.edit(visit.caller, source, text, as_of)
+    revision = visit.services.document_editor.edit(visit.caller, source, text, as_of)
     flash = "Saved. The agent answers from it now." if revision.changed else "Nothing had changed."
     return visit.redirect(_address(source), flash)
 
 
 @router.post("/remove")
 def remove(visit: TheVisit, source: PostedSource) -> Response:
-    visit.services.library.remove(visit.caller, source)
+    visit.services.document_editor.remove(visit.caller, source)
     return visit.redirect(HOME, f"Removed {source}.")
 
 
@@ -93,13 +95,13 @@ def remove(visit: TheVisit, source: PostedSource) -> Response:
 def try_question(
     visit: TheVisit, q: Annotated[str, Query(max_length=MAX_MESSAGE_LENGTH)] = ""
 ) -> Response:
-    trial = visit.services.library.try_question(visit.caller, q) if q.strip() else None
+    trial = visit.services.document_editor.try_question(visit.caller, q) if q.strip() else None
     return visit.render("knowledge/try.html", query=q, trial=trial)
 
 
 @router.get("/unanswered")
 def unanswered(visit: TheVisit, page: PageNumber = 1) -> Response:
-    found = paged(partial(visit.services.gaps.most_asked, visit.caller), page, GAPS_ON_A_PAGE)
+    found = paged(partial(visit.services.unanswered.most_asked, visit.caller), page, GAPS_ON_A_PAGE)
     return visit.render(
         "knowledge/unanswered.html",
         gaps=found,
@@ -110,13 +112,13 @@ def unanswered(visit: TheVisit, page: PageNumber = 1) -> Response:
 
 @router.post("/unanswered/answer")
 def answer(visit: TheVisit, wordings: Wordings, question: Typed = "", text: Typed = "") -> Response:
-    source = visit.services.gaps.answer(visit.caller, wordings, question, text)
+    source = visit.services.unanswered.answer(visit.caller, wordings, question, text)
     return visit.redirect(f"{HOME}/unanswered", f"Saved as {source}. The agent uses it now.")
 
 
 @router.post("/unanswered/dismiss")
 def dismiss(visit: TheVisit, wordings: Wordings) -> Response:
-    visit.services.gaps.dismiss(visit.caller, wordings)
+    visit.services.unanswered.dismiss(visit.caller, wordings)
     return visit.redirect(f"{HOME}/unanswered", "Dismissed.")
 
 

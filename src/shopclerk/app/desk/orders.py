@@ -32,5 +32,5 @@ def order_page(visit: TheVisit, order_id: Id) -> Response:
         "order.html",
         order=order,
         customer=visit.customer(order.customer_id),
-        actions=services.worklist.on_order(visit.caller, order.id),
+        actions=services.action_queues.on_order(visit.caller, order.id),
     )

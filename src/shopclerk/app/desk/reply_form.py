@@ -8,7 +8,7 @@ from shopclerk.models.conversations import MessageText
 from shopclerk.models.fields import OptionalId
 
 
-class Written(NamedTuple):
+class ReplyForm(NamedTuple):
     text: str
     key: str | None
     """The same when a request that was cut off is sent again."""
@@ -19,9 +19,9 @@ def _written(
     text: Annotated[MessageText, Form()],
     draft_id: Annotated[OptionalId, Form()] = None,
     kind: Annotated[str, Form()] = "",
-) -> Written:
+) -> ReplyForm:
     """A draft that is changed after a failure, or sent by another button, is a new request."""
-    return Written(text, draft_id and repr((draft_id, request.url.path, kind, text)))
+    return ReplyForm(text, draft_id and repr((draft_id, request.url.path, kind, text)))
 
 
-TheWritten = Annotated[Written, Depends(_written)]
+TheWritten = Annotated[ReplyForm, Depends(_written)]

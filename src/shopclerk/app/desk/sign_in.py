@@ -75,7 +75,7 @@ def _form(
     return visit.render(
         "sign-in.html",
         status,
-        has_accounts=bool(names - {DEMO_NAME} if visit.clerk.demo else names),
+        has_accounts=bool(names - {DEMO_NAME} if visit.application.demo else names),
         next_page=_safe(next_page),
         name=name,
         problem=problem,

@@ -80,14 +80,16 @@ def change(visit: TheVisit, ticket_id: Id, form: TheForm) -> Response:
     changed = {
         name: form.get(name) for name in PROPERTIES if form.get(name) != form.get(f"was_{name}")
     }
-    attendance = visit.services.attendance
-    ticket = attendance.update_ticket(visit.caller, ticket_id, TicketChange.model_validate(changed))
+    staff_replies = visit.services.staff_replies
+    ticket = staff_replies.update_ticket(
+        visit.caller, ticket_id, TicketChange.model_validate(changed)
+    )
     return _back_to(visit, ticket, "Saved.")
 
 
 @router.post("/{ticket_id}/answer")
 def answer(visit: TheVisit, ticket_id: Id, written: TheWritten) -> Response:
-    ticket = visit.services.attendance.answer_ticket(
+    ticket = visit.services.staff_replies.answer_ticket(
         visit.caller, ticket_id, written.text, written.key
     )
     if visit.services.outbox.sends_mail:
@@ -98,7 +100,7 @@ def answer(visit: TheVisit, ticket_id: Id, written: TheWritten) -> Response:
 
 @router.post("/{ticket_id}/note")
 def note(visit: TheVisit, ticket_id: Id, written: TheWritten) -> Response:
-    ticket = visit.services.attendance.update_ticket(
+    ticket = visit.services.staff_replies.update_ticket(
         visit.caller, ticket_id, TicketChange(note=written.text), written.key
     )
     return _back_to(visit, ticket, "Added to the timeline.")

@@ -19,7 +19,7 @@ OUTBOX = "/staff/todo/outbox"
 
 def _counts(visit: Visit) -> dict[str, int]:
     services, caller = visit.services, visit.caller
-    sizes = services.worklist.sizes(caller)
+    sizes = services.action_queues.sizes(caller)
     return {
         **{queue: sizes[queue] for queue in Queue},
         "alerts": len(services.alerts.open(caller)),
@@ -95,7 +95,7 @@ def dismiss_delivery(visit: TheVisit, delivery: Annotated[Id, Form()]) -> Respon
 def record(visit: TheVisit, q: Search = "", page: PageNumber = 1) -> Response:
     def entries(limit: int, offset: int) -> list[RecordEntry]:
         try:
-            return visit.services.decisions.record(
+            return visit.services.action_review.record(
                 visit.caller, None, q.strip() or None, limit, offset, newest_first=True
             )
         except NotFound:
@@ -106,15 +106,15 @@ def record(visit: TheVisit, q: Search = "", page: PageNumber = 1) -> Response:
 
 @router.get("/{queue}")
 def queue_page(visit: TheVisit, queue: Queue, q: Search = "", page: PageNumber = 1) -> Response:
-    worklist = visit.services.worklist
-    actions = paged(partial(worklist.queue, visit.caller, queue, q), page)
+    action_queues = visit.services.action_queues
+    actions = paged(partial(action_queues.queue, visit.caller, queue, q), page)
     return visit.render(
         "todo/queue.html",
         tab=queue,
         query=q,
         counts=_counts(visit),
         actions=actions,
-        customers=worklist.customers_of(visit.caller, actions.rows),
+        customers=action_queues.customers_of(visit.caller, actions.rows),
     )
 
 

@@ -13,14 +13,14 @@ from fastapi.responses import HTMLResponse, RedirectResponse, Response
 from starlette.datastructures import FormData
 
 from shopclerk.app.chat.pages import HEADERS, THEME_COOKIE, templates
-from shopclerk.app.desk.formatting import Show
+from shopclerk.app.desk.formatting import DeskFormatter
 from shopclerk.app.throttle import throttle_of
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import Forbidden, NotSignedIn
 from shopclerk.models.shop import Customer
 from shopclerk.models.staff import StaffAccount
 from shopclerk.services.container import Services
-from shopclerk.wiring import Clerk
+from shopclerk.wiring import Application
 
 ROOT = "/staff"
 SESSION_COOKIE = "shopclerk_desk"
@@ -47,11 +47,11 @@ class Entry:
 class Visit:
     def __init__(self, request: Request) -> None:
         self.request = request
-        self.clerk: Clerk = request.app.state.clerk
-        self.services: Services = self.clerk.services
+        self.application: Application = request.app.state.application
+        self.services: Services = self.application.services
         self.session = "" if _is_foreign(request) else request.cookies.get(SESSION_COOKIE, "")
         self.account: StaffAccount | None = self.services.staff.in_session(self.session)
-        self.show = Show(self.services.config.shop, self.services.clock())
+        self.show = DeskFormatter(self.services.config.shop, self.services.clock())
         self._browser = request.cookies.get(BROWSER_COOKIE) or secrets.token_urlsafe()
         self.form_token = self.token_for(self.account)
 

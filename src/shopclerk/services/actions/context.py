@@ -7,7 +7,7 @@ from decimal import Decimal
 from shopclerk.models.money import Amount
 from shopclerk.models.rules import Refused, Rule, Rules
 from shopclerk.models.shop import Customer, Order, PaymentMethod, Product
-from shopclerk.services.orders.ledger import Standing
+from shopclerk.services.orders.ledger import CurrentOrder
 from shopclerk.settings import Shop
 
 
@@ -16,7 +16,7 @@ class NoCatalogueData(Exception):
 
 
 @dataclass
-class Case:
+class RuleContext:
     rules: Rules
     today: date
     shop: Shop
@@ -43,15 +43,15 @@ class Case:
 
 
 @dataclass(kw_only=True)
-class OrderCase(Case):
-    standing: Standing
+class OrderContext(RuleContext):
+    current_order: CurrentOrder
     products: dict[str, Product]
     """By variant id, for what is on the order."""
     shop_currency: str | None
 
     @property
     def order(self) -> Order:
-        return self.standing.order
+        return self.current_order.order
 
     @property
     def is_in_shop_currency(self) -> bool:
@@ -59,10 +59,10 @@ class OrderCase(Case):
         return self.shop_currency == self.order.currency
 
     def has(self, *kinds: str) -> bool:
-        return any(action.kind in kinds for action in self.standing.actions)
+        return any(action.kind in kinds for action in self.current_order.actions)
 
     def awaits(self, *kinds: str) -> bool:
-        return any(action.kind in kinds for action in self.standing.under_way)
+        return any(action.kind in kinds for action in self.current_order.under_way)
 
     def require(self, rule: Rule, holds: bool, instead: str = "staff", **details: object) -> None:
         super().require(rule, holds, instead, order=self.order.id, **details)

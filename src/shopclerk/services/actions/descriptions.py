@@ -9,21 +9,21 @@ from shopclerk.models.requests import SendNotification, UpdateOrderStatus
 from shopclerk.models.rules import Rule, Rules
 from shopclerk.models.shop import sum_of
 from shopclerk.settings import ShopConfig
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 
 def as_proposal(action: Action, config: ShopConfig, replacement: Action | None = None) -> Proposal:
-    wording = Wording(config.shop, action.language)
+    translator = Translator(config.shop, action.language)
     is_open = action.stage is Stage.PROPOSED
-    news = "" if is_open else outcome(action, config.rules, wording)
+    news = "" if is_open else outcome(action, config.rules, translator)
     if action.mailed_to and action.kind != "send_notification":
-        news = wording.sentences([news, wording.say("outcome.mailed")])
+        news = translator.sentences([news, translator.say("outcome.mailed")])
     movements = tuple(movement.as_payment() for movement in _asked_for(action))
     return Proposal(
         action_id=action.id,
         kind=action.kind,
         status=action.stage,
-        summary=news if action.stage is Stage.TICKETED else _preview(action, wording),
+        summary=news if action.stage is Stage.TICKETED else _preview(action, translator),
         outcome=news or None,
         order_id=action.order_id,
         customer_id=action.customer_id,
@@ -55,31 +55,33 @@ def _asked_for(action: Action) -> list[Movement]:
     return _certain(action)
 
 
-def _preview(action: Action, wording: Wording) -> str:
-    heading = wording.say(f"preview.{action.kind}", **_subject(action))
-    conditions = wording.sentences(_conditions(action, wording))
-    return "\n\n".join(filter(None, [f"{heading}\n{details(action, wording)}".strip(), conditions]))
+def _preview(action: Action, translator: Translator) -> str:
+    heading = translator.say(f"preview.{action.kind}", **_subject(action))
+    conditions = translator.sentences(_conditions(action, translator))
+    return "\n\n".join(
+        filter(None, [f"{heading}\n{details(action, translator)}".strip(), conditions])
+    )
 
 
-def details(action: Action, wording: Wording) -> str:
+def details(action: Action, translator: Translator) -> str:
     """The items, the address and the money, as a list."""
     plan = action.plan
-    lines = [_line(line, plan, wording) for line in plan.lines]
+    lines = [_line(line, plan, translator) for line in plan.lines]
     if plan.address:
         lines.append(str(plan.address))
     if plan.shipping:
-        lines.append(wording.say("preview.shipping", amount=_amount(plan, plan.shipping)))
+        lines.append(translator.say("preview.shipping", amount=_amount(plan, plan.shipping)))
     for key, amount in (
         ("fee", plan.fee),
         ("deduction", plan.deduction),
         ("short", plan.shortfall),
     ):
         if amount:
-            lines.append(wording.say(f"preview.{key}", amount=_amount(plan, amount)))
+            lines.append(translator.say(f"preview.{key}", amount=_amount(plan, amount)))
     for movement in _certain(action):
         is_paid = action.is_to_do and movement.kind == "refund" and not action.is_due(movement)
         key = "preview.refund_on_record" if is_paid else f"preview.{movement.kind}"
-        lines.append(_movement(key, movement, plan, wording))
+        lines.append(_movement(key, movement, plan, translator))
     if isinstance(action.request, UpdateOrderStatus) and action.request.tracking_number:
         lines.append(f"{action.request.carrier or ''} {action.request.tracking_number}".strip())
     if isinstance(action.request, SendNotification):
@@ -87,31 +89,33 @@ def details(action: Action, wording: Wording) -> str:
     return "\n".join(f"- {line}" for line in lines)
 
 
-def outcome(action: Action, rules: Rules, wording: Wording) -> str:
+def outcome(action: Action, rules: Rules, translator: Translator) -> str:
     subject = _subject(action)
-    request = wording.say(f"request.{action.kind}", **subject)
+    request = translator.say(f"request.{action.kind}", **subject)
     stage = action.progress
     if action.kind == "send_notification" and stage is Stage.DONE:
         key = "done.send_notification" if action.mailed_to else "outcome.unsent"
-        return wording.say(key, **subject)
+        return translator.say(key, **subject)
     if stage is Stage.DONE:
-        sentences = [wording.say(f"done.{action.kind}", **subject)]
+        sentences = [translator.say(f"done.{action.kind}", **subject)]
     elif stage is Stage.SUPERSEDED and action.replaced_by:
-        sentences = [wording.say("outcome.changed")]
+        sentences = [translator.say("outcome.changed")]
     else:
-        sentences = [wording.say(f"outcome.{stage}", request=request, **subject)]
+        sentences = [translator.say(f"outcome.{stage}", request=request, **subject)]
     if action.goods_are_back and stage is not Stage.DONE:
-        sentences.insert(0, wording.say("outcome.goods_are_back"))
+        sentences.insert(0, translator.say("outcome.goods_are_back"))
     if _is_just_approved(action):
-        sentences.insert(0, wording.say("outcome.approved"))
+        sentences.insert(0, translator.say("outcome.approved"))
     if stage is Stage.AWAITING_GOODS:
-        sentences.append(_instructions(rules, wording))
+        sentences.append(_instructions(rules, translator))
     if stage in (Stage.DONE, Stage.AWAITING_GOODS, Stage.REQUESTED):
-        sentences += _money(action, wording)
+        sentences += _money(action, translator)
     if action.note:
         is_ours = stage is Stage.REFUSED
-        sentences.append(action.note if is_ours else wording.say("outcome.note", note=action.note))
-    return wording.sentences(sentences)
+        sentences.append(
+            action.note if is_ours else translator.say("outcome.note", note=action.note)
+        )
+    return translator.sentences(sentences)
 
 
 def _is_just_approved(action: Action) -> bool:
@@ -124,11 +128,11 @@ def _is_just_approved(action: Action) -> bool:
     return action.stage is next(ahead)
 
 
-def method_name(method_id: str | None, kind: str | None, wording: Wording) -> str:
+def method_name(method_id: str | None, kind: str | None, translator: Translator) -> str:
     """Such as "credit card …4242". Ids usually end in what tells a customer's cards apart."""
     if kind is None or method_id is None:
-        return wording.say("method.original")
-    name = wording.name_for("method", kind)
+        return translator.say("method.original")
+    name = translator.name_for("method", kind)
     return f"{name} …{method_id[-4:]}" if method_id[-4:].isdigit() else name
 
 
@@ -147,22 +151,22 @@ def _amount(plan: Plan, value: Decimal) -> Amount:
     return Amount(value, str(plan.currency))
 
 
-def _line(line: PlanLine, plan: Plan, wording: Wording) -> str:
+def _line(line: PlanLine, plan: Plan, translator: Translator) -> str:
     if line.replacement:
         price = _amount(plan, line.replacement.price)
-        return wording.say("preview.swap", item=line, variant=line.replacement, price=price)
+        return translator.say("preview.swap", item=line, variant=line.replacement, price=price)
     if not plan.has_prices:
-        return wording.show(line)
-    return wording.say("preview.item", item=line, amount=_amount(plan, line.paid))
+        return translator.show(line)
+    return translator.say("preview.item", item=line, amount=_amount(plan, line.paid))
 
 
-def _movement(key: str, movement: Movement, plan: Plan, wording: Wording) -> str:
+def _movement(key: str, movement: Movement, plan: Plan, translator: Translator) -> str:
     kind = plan.method_kinds.get(movement.method_id or "")
-    method = method_name(movement.method_id, kind, wording)
-    return wording.say(key, amount=_amount(plan, movement.amount), method=method)
+    method = method_name(movement.method_id, kind, translator)
+    return translator.say(key, amount=_amount(plan, movement.amount), method=method)
 
 
-def _conditions(action: Action, wording: Wording) -> list[str]:
+def _conditions(action: Action, translator: Translator) -> list[str]:
     plan = action.plan
     is_ahead = action.confirmed_at is None or action.stage is Stage.AWAITING_APPROVAL
     keys = [f"condition.{rule}" for rule in plan.held_by if is_ahead]
@@ -177,28 +181,28 @@ def _conditions(action: Action, wording: Wording) -> list[str]:
         keys.append("condition.by_shop")
     if plan.locks_order:
         keys.append("condition.locks_order")
-    conditions = [wording.say(key) for key in keys]
+    conditions = [translator.say(key) for key in keys]
     if plan.waived and action.override:
         rules = ", ".join(plan.waived)
         conditions.append(
-            wording.say("condition.waived", rules=rules, reason=action.override.reason)
+            translator.say("condition.waived", rules=rules, reason=action.override.reason)
         )
     return conditions
 
 
-def _money(action: Action, wording: Wording) -> list[str]:
+def _money(action: Action, translator: Translator) -> list[str]:
     """A sentence for each method and state, however many movements they have."""
     sums: dict[tuple[str, str | None], Movement] = {}
     for movement in _certain(action):
         key = (f"{movement.kind}.{_state(action, movement)}", movement.method_id)
         so_far = sums[key].amount if key in sums else ZERO
         sums[key] = movement.but(amount=so_far + movement.amount)
-    sentences = [_movement(key, each, action.plan, wording) for (key, _), each in sums.items()]
+    sentences = [_movement(key, each, action.plan, translator) for (key, _), each in sums.items()]
     if action.doubt and action.made_off_record:
         amount = _amount(action.plan, action.doubt.amount)
-        sentences.append(wording.say("refund.differs", amount=amount))
+        sentences.append(translator.say("refund.differs", amount=amount))
     elif action.doubt:
-        sentences.append(wording.say("refund.in_question"))
+        sentences.append(translator.say("refund.in_question"))
     return sentences
 
 
@@ -213,8 +217,8 @@ def _state(action: Action, movement: Movement) -> str:
     return "after_goods" if action.stage is Stage.AWAITING_GOODS else "requested"
 
 
-def _instructions(rules: Rules, wording: Wording) -> str:
+def _instructions(rules: Rules, translator: Translator) -> str:
     own = rules.return_instructions
     if isinstance(own, dict):
-        own = own.get(wording.language) or next(iter(own.values()), "")
-    return own or wording.say("outcome.default_instructions")
+        own = own.get(translator.language) or next(iter(own.values()), "")
+    return own or translator.say("outcome.default_instructions")

@@ -8,58 +8,60 @@ from shopclerk.models.caller import SHOPCLERK
 from shopclerk.models.money import total
 from shopclerk.models.shop import sum_of
 from shopclerk.services.actions.questions import question_about
-from shopclerk.services.actions.transaction import Docket, Dockets
+from shopclerk.services.actions.transaction import ActionTransaction, ActionTransactions
 from shopclerk.services.orders import action_queries, shop_queries
-from shopclerk.services.orders.ledger import Standing
+from shopclerk.services.orders.ledger import CurrentOrder
 
 MATCHING_MARK, MATCHING_VERSION = "refund_matching", "2"
 
 
-def follow_up_all_once(dockets: Dockets) -> None:
+def follow_up_all_once(transactions: ActionTransactions) -> None:
     """Actions that were stored under other rules of matching may have a question, or be owed."""
-    with dockets.database.read() as connection:
+    with transactions.database.read() as connection:
         if key_values.get(connection, MATCHING_MARK) == MATCHING_VERSION:
             return
         order_ids = action_queries.orders_in_ledger(connection)
     for order_id in order_ids:
-        with dockets.open(SHOPCLERK) as docket:
-            if order := shop_queries.order(docket.connection, order_id):
-                action_queries.lock_subject(docket.connection, order.customer_id, order_id)
-                follow_up(docket, docket.standing(order_id))
-    with dockets.database.write() as connection:
+        with transactions.open(SHOPCLERK) as transaction:
+            if order := shop_queries.order(transaction.connection, order_id):
+                action_queries.lock_subject(transaction.connection, order.customer_id, order_id)
+                follow_up(transaction, transaction.current_order(order_id))
+    with transactions.database.write() as connection:
         key_values.put(connection, MATCHING_MARK, MATCHING_VERSION)
 
 
-def follow_up(docket: Docket, before: Standing, *, decided: str | None = None) -> bool:
+def follow_up(
+    transaction: ActionTransaction, before: CurrentOrder, *, decided: str | None = None
+) -> bool:
     """Whether an action is owed money again. The one just `decided` has had its news told."""
     is_reopened = False
     for was in before.actions:
-        now = docket.standing(before.shop_order.id)
+        now = transaction.current_order(before.shop_order.id)
         if was.id != decided and any(each.id == was.id for each in now.actions):
-            is_reopened |= _follow(docket, before.payable(was), now)
+            is_reopened |= _follow(transaction, before.payable(was), now)
     return is_reopened
 
 
-def _follow(docket: Docket, was: Action, standing: Standing) -> bool:
-    action, now, notices = standing.action(was), standing.payable(was), docket.notices
-    docket.save(action)
+def _follow(transaction: ActionTransaction, was: Action, current: CurrentOrder) -> bool:
+    action, now, notifier = current.action(was), current.payable(was), transaction.notifier
+    transaction.save(action)
     if now.plan.shortfall > was.plan.shortfall and (was.applied_at or was.kind == "cancel_order"):
-        notices.paid_short(now)
+        notifier.paid_short(now)
 
-    if question := question_about(action, standing, notices.staff_wording):
-        notices.ask(action, question)
+    if question := question_about(action, current, notifier.staff_translator):
+        notifier.ask(action, question)
     elif now.applied_at and now.due and not now.resumes_at:
         action = _revised(action).but(stage=Stage.REQUESTED, resumes_at=action.stage)
-        docket.record(action, "reopened")
-        notices.owed_again(action, _due(now))
-        docket.announce(docket.tell(action))
+        transaction.record(action, "reopened")
+        notifier.owed_again(action, _due(now))
+        transaction.post_outcome(transaction.notify(action))
         return True
-    elif now.is_to_do and (_is_paid_after_all(now) or docket.needs_nobody(now)):
-        docket.announce(docket.advance(action.but(stage=Stage.REQUESTED)))
+    elif now.is_to_do and (_is_paid_after_all(now) or transaction.needs_nobody(now)):
+        transaction.post_outcome(transaction.advance(action.but(stage=Stage.REQUESTED)))
     elif now.is_to_do and (was.doubt or _due(now) > _due(was)):
-        docket.announce(docket.tell(_revised(action)))
+        transaction.post_outcome(transaction.notify(_revised(action)))
     elif now.applied_at and (was.doubt or _paid_out(now) != _paid_out(was)):
-        docket.announce(docket.tell(_revised(action), event="updated"))
+        transaction.post_outcome(transaction.notify(_revised(action), event="updated"))
     return False
 
 

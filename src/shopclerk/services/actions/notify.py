@@ -10,14 +10,14 @@ from sqlalchemy import Connection
 
 from shopclerk.models.actions import Action, Stage
 from shopclerk.models.money import Amount
-from shopclerk.models.proposals import Proposal, Question
+from shopclerk.models.proposals import Proposal, RefundQuestion
 from shopclerk.models.requests import SendNotification
 from shopclerk.models.shop import sum_of
 from shopclerk.services.actions import descriptions
 from shopclerk.services.notifications.alerts import Alerts
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.settings import ShopConfig
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 WHY_HELD = {
     "approval_above": "The order's refunds are above the approval limit",
@@ -28,35 +28,35 @@ WHY_HELD = {
 
 
 @dataclass(frozen=True)
-class Notices:
+class ActionNotifier:
     connection: Connection
     config: ShopConfig
     outbox: Outbox
     alerts: Alerts
 
     @property
-    def staff_wording(self) -> Wording:
+    def staff_translator(self) -> Translator:
         """The desk is in English, whichever languages the shop's customers read."""
-        return Wording(self.config.shop.but(languages=("en",)))
+        return Translator(self.config.shop.but(languages=("en",)))
 
     def to_customer(self, action: Action, recipient: str) -> bool:
         """False when there is no mail server."""
         if isinstance(action.request, SendNotification):
             subject, body = action.request.subject, action.request.message
         else:
-            wording = Wording(self.config.shop, action.language)
+            translator = Translator(self.config.shop, action.language)
             about = "order" if action.order_id else "account"
-            subject = wording.say(f"mail.{about}_subject", order=action.order_id)
+            subject = translator.say(f"mail.{about}_subject", order=action.order_id)
             paragraphs = [
-                descriptions.outcome(action, self.config.rules, wording),
-                descriptions.details(action, wording) if action.counts else "",
-                wording.say("mail.signature"),
+                descriptions.outcome(action, self.config.rules, translator),
+                descriptions.details(action, translator) if action.counts else "",
+                translator.say("mail.signature"),
             ]
             body = "\n\n".join(filter(None, paragraphs))
         mail_id = f"{_event_id(action)}-mail"
         return self.outbox.mail(self.connection, mail_id, action.id, recipient, subject, body)
 
-    def to_shop(self, action: Action, question: Question | None, event: str | None) -> None:
+    def to_shop(self, action: Action, question: RefundQuestion | None, event: str | None) -> None:
         """A to-do is e-mailed to staff only when no webhook carries it to the shop's backend."""
         report = descriptions.as_proposal(action, self.config).but(question=question)
         data = _for_backend(report, action).model_dump(mode="json")
@@ -69,7 +69,7 @@ class Notices:
         elif action.stage is Stage.REQUESTED and not self.outbox.sends_webhooks:
             self._mail_staff("To do", action, report)
 
-    def ask(self, action: Action, question: Question) -> None:
+    def ask(self, action: Action, question: RefundQuestion) -> None:
         readings = (f"- {reading.text}" for reading in question.readings)
         self.alerts.tell(
             self.connection,
@@ -104,7 +104,7 @@ class Notices:
 
     def _mail_staff(self, need: str, action: Action, report: Proposal) -> None:
         items = [
-            " → ".join(map(self.staff_wording.show, filter(None, (line, line.replacement))))
+            " → ".join(map(self.staff_translator.show, filter(None, (line, line.replacement))))
             for line in action.plan.lines
         ]
         money = [
@@ -118,7 +118,7 @@ class Notices:
         self.alerts.mail(self.connection, _event_id(action), action.id, subject, body)
 
     def _money(self, action: Action, amount: Decimal) -> str:
-        return self.staff_wording.show(Amount(amount, str(action.plan.currency)))
+        return self.staff_translator.show(Amount(amount, str(action.plan.currency)))
 
 
 def _event_id(action: Action) -> str:

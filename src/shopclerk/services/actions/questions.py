@@ -2,31 +2,33 @@
 
 from shopclerk.models.actions import Action
 from shopclerk.models.money import Amount
-from shopclerk.models.proposals import Answer, Question, Reading
+from shopclerk.models.proposals import RefundAnswer, RefundQuestion, RefundReading
 from shopclerk.models.shop import sum_of
-from shopclerk.services.orders.ledger import Standing
-from shopclerk.text.translator import Wording
+from shopclerk.services.orders.ledger import CurrentOrder
+from shopclerk.text.translator import Translator
 
 
-def question_about(action: Action, standing: Standing, wording: Wording) -> Question | None:
-    action = standing.action(action)
+def question_about(
+    action: Action, current: CurrentOrder, translator: Translator
+) -> RefundQuestion | None:
+    action = current.action(action)
     if (doubt := action.doubt) is None:
         return None
-    currency = standing.shop_order.currency
-    theirs = wording.show(Amount(doubt.amount, currency))
-    ours = wording.show(Amount(sum_of(action.open_refunds, "refund"), currency))
+    currency = current.shop_order.currency
+    theirs = translator.show(Amount(doubt.amount, currency))
+    ours = translator.show(Amount(sum_of(action.open_refunds, "refund"), currency))
 
-    def reading(answer: Answer, meaning: str) -> Reading:
-        after = standing.answered(action, answer).payable(action)
+    def reading(answer: RefundAnswer, meaning: str) -> RefundReading:
+        after = current.answered(action, answer).payable(action)
         left = sum_of(after.due, "refund")
         if left:
-            result = f"{wording.show(Amount(left, currency))} is left to pay out."
+            result = f"{translator.show(Amount(left, currency))} is left to pay out."
         else:
-            whole = wording.show(Amount(after.plan.refund, currency))
+            whole = translator.show(Amount(after.plan.refund, currency))
             result = f"The refund stands at {whole}, and nothing is left to pay out."
-        return Reading(answer=answer, text=f"{meaning} {result}", refund=left)
+        return RefundReading(answer=answer, text=f"{meaning} {result}", refund=left)
 
-    return Question(
+    return RefundQuestion(
         id=f"{len(action.baseline.payments)}-{action.movements_numbered}-{doubt.amount}",
         text=(
             f"The shop's record of order {action.order_id} has a refund of {theirs} that does not "

@@ -7,7 +7,7 @@ from shopclerk.models.actions import Action
 from shopclerk.models.errors import BadInput
 from shopclerk.models.money import ZERO, rounded
 from shopclerk.models.rules import Rules
-from shopclerk.services.orders.ledger import Standing
+from shopclerk.services.orders.ledger import CurrentOrder
 from shopclerk.services.orders.line_values import take, units
 from shopclerk.services.orders.movements import up_to, with_movements
 
@@ -18,7 +18,7 @@ def can_be_reduced(action: Action) -> bool:
 
 
 def received(
-    action: Action, standing: Standing, rules: Rules, accepted: Counter[str], deduction: Decimal
+    action: Action, current: CurrentOrder, rules: Rules, accepted: Counter[str], deduction: Decimal
 ) -> Action:
     """The units that are accepted decide the delivery charge, and the deduction comes off last."""
     plan, currency = action.plan, str(action.plan.currency)
@@ -35,23 +35,23 @@ def received(
     lines = [line for id_, n in accepted.items() for line in take(plan.lines, id_, n, currency)]
     action = action.but(plan=plan.but(lines=tuple(lines)))
     if rules.refund_shipping == "whole_order" and plan.movements:
-        shipping = _shipping(action, standing.with_action(action))
+        shipping = _shipping(action, current.with_action(action))
         action = action.but(plan=action.plan.but(shipping=shipping))
     action = _refunding(action, action.plan.worth)
     if not deduction:
         return action
-    payable = standing.with_action(action).payable(action).plan.refund
+    payable = current.with_action(action).payable(action).plan.refund
     if deduction > payable:
         raise BadInput(f"The deduction is more than the refund of {payable} {currency}.")
     return _refunding(action.but(plan=action.plan.but(deduction=deduction)), payable - deduction)
 
 
-def _shipping(action: Action, standing: Standing) -> Decimal:
+def _shipping(action: Action, current: CurrentOrder) -> Decimal:
     """Outbound shipping goes with the parcel that completes the order, whichever that is."""
-    others = [a for a in standing.actions if a.id != action.id and a.sends_goods_back]
-    keeps_goods = standing.lots or standing.owes_replacement
+    others = [a for a in current.actions if a.id != action.id and a.sends_goods_back]
+    keeps_goods = current.lots or current.owes_replacement
     is_last = all(other.goods_are_back and not other.plan.shipping for other in others)
-    return standing.order.shipping_charge if is_last and not keeps_goods else ZERO
+    return current.order.shipping_charge if is_last and not keeps_goods else ZERO
 
 
 def _refunding(action: Action, amount: Decimal) -> Action:

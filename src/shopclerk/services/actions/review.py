@@ -16,25 +16,25 @@ from shopclerk.models.actions import (
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput
 from shopclerk.models.money import ZERO, rounded
-from shopclerk.models.proposals import Answer, Proposal
+from shopclerk.models.proposals import Proposal, RefundAnswer
 from shopclerk.models.requests import Override, Request, RequestRefund
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import OrderStatus, rows_of, sum_of
 from shopclerk.services.actions import payments, planning
-from shopclerk.services.actions.context import Case, NoCatalogueData, OrderCase
+from shopclerk.services.actions.context import NoCatalogueData, OrderContext, RuleContext
 from shopclerk.services.actions.follow_up import follow_up, follow_up_all_once
 from shopclerk.services.actions.receiving import received
-from shopclerk.services.actions.transaction import Docket, Dockets
+from shopclerk.services.actions.transaction import ActionTransaction, ActionTransactions
 from shopclerk.services.orders import action_queries
-from shopclerk.services.orders.ledger import Standing
+from shopclerk.services.orders.ledger import CurrentOrder
 from shopclerk.services.orders.line_values import units
 from shopclerk.services.orders.movements import falling_short, less, up_to
 
 
-class Decisions:
-    def __init__(self, dockets: Dockets) -> None:
-        self._dockets = dockets
-        self._config = dockets.config
+class ActionReview:
+    def __init__(self, transactions: ActionTransactions) -> None:
+        self._transactions = transactions
+        self._config = transactions.config
 
     def to_do(self, caller: Caller, limit: int, offset: int) -> list[Proposal]:
         caller.require(Role.STAFF, Role.SHOP)
@@ -58,10 +58,15 @@ class Decisions:
         newest_first: bool = False,
     ) -> list[RecordEntry]:
         caller.require(Role.STAFF)
-        with self._dockets.open(caller, write=False) as docket:
-            order_id = order_id and docket.standing(order_id).order.id
+        with self._transactions.open(caller, write=False) as transaction:
+            order_id = order_id and transaction.current_order(order_id).order.id
             return action_queries.entries(
-                docket.connection, action_id, order_id, limit, offset, newest_first=newest_first
+                transaction.connection,
+                action_id,
+                order_id,
+                limit,
+                offset,
+                newest_first=newest_first,
             )
 
     def approve(
@@ -69,42 +74,42 @@ class Decisions:
     ) -> Proposal:
         """The rules run again, since the order may have shipped or been refunded meanwhile."""
         caller.require(Role.STAFF)
-        with self._deciding(caller, action_id) as (docket, action):
+        with self._deciding(caller, action_id) as (transaction, action):
             if not _waits_at(action, Stage.AWAITING_APPROVAL):
-                return docket.report(action)
-            shops_status = docket.standing(str(action.order_id)).shop_order.status
+                return transaction.to_proposal(action)
+            shops_status = transaction.current_order(str(action.order_id)).shop_order.status
             if action.kind == "cancel_order" and shops_status is OrderStatus.CANCELLED:
-                return docket.announce(docket.advance(action, note))
-            planned = _planned_again(docket, action, override or action.override)
+                return transaction.post_outcome(transaction.advance(action, note))
+            planned = _planned_again(transaction, action, override or action.override)
             if planned.plan.movements == action.plan.movements:
                 if override and planned.plan.waived:
-                    docket.record(planned, "overridden", override.reason)
-                return docket.announce(docket.advance(planned, note))
-            docket.save(planned)
-            docket.record(planned, "amount_changed")
+                    transaction.record(planned, "overridden", override.reason)
+                return transaction.post_outcome(transaction.advance(planned, note))
+            transaction.save(planned)
+            transaction.record(planned, "amount_changed")
         raise PlanChanged("The amount has changed since the customer confirmed. Review it again.")
 
     def reject(self, caller: Caller, action_id: str, note: str) -> Proposal:
         """Turns down a request that awaits approval, or goods that came back."""
         caller.require(Role.STAFF)
-        with self._deciding(caller, action_id) as (docket, action):
+        with self._deciding(caller, action_id) as (transaction, action):
             if action.stage is Stage.AWAITING_GOODS and action.applied_at:
                 raise BadInput("The refund has been made. Receive the return with a note instead.")
             stages = (Stage.AWAITING_APPROVAL, Stage.AWAITING_GOODS)
-            return _close(docket, action, stages, Stage.REJECTED, note)
+            return _close(transaction, action, stages, Stage.REJECTED, note)
 
     def receipt(
         self, caller: Caller, action_id: str, accepted: Sequence[str] | None, deduction: Decimal
     ) -> Action:
         """What `receive` would make of the action."""
         caller.require(Role.STAFF)
-        with self._dockets.open(caller, write=False) as docket:
-            action = docket.find(action_id)
+        with self._transactions.open(caller, write=False) as transaction:
+            action = transaction.find(action_id)
             if action.stage is not Stage.AWAITING_GOODS:
                 raise WrongStage(action, Stage.AWAITING_GOODS)
-            standing = docket.standing(str(action.order_id))
-            action = self._received(standing.action(action), standing, accepted, deduction)
-            return standing.with_action(action).payable(action)
+            current = transaction.current_order(str(action.order_id))
+            action = self._received(current.action(action), current, accepted, deduction)
+            return current.with_action(action).payable(action)
 
     def receive(
         self,
@@ -116,96 +121,111 @@ class Decisions:
     ) -> Proposal:
         """Takes in returned goods: all, or the `accepted` variant ids (one for each unit)."""
         caller.require(Role.STAFF)
-        with self._deciding(caller, action_id) as (docket, action):
+        with self._deciding(caller, action_id) as (transaction, action):
             if not _waits_at(action, Stage.AWAITING_GOODS):
-                return docket.report(action)
-            standing = docket.standing(str(action.order_id))
-            taken_in = self._received(action, standing, accepted, deduction)
+                return transaction.to_proposal(action)
+            current = transaction.current_order(str(action.order_id))
+            taken_in = self._received(action, current, accepted, deduction)
             if (deduction or units(taken_in.plan.lines) != units(action.plan.lines)) and not note:
                 raise BadInput("Give a note that tells the customer why the refund is reduced.")
-            _require_charges_covered(docket, taken_in)
-            return docket.announce(docket.advance(taken_in, note))
+            _require_charges_covered(transaction, taken_in)
+            return transaction.post_outcome(transaction.advance(taken_in, note))
 
-    def answer(self, caller: Caller, action_id: str, question_id: str, answer: Answer) -> Proposal:
+    def answer(
+        self, caller: Caller, action_id: str, question_id: str, answer: RefundAnswer
+    ) -> Proposal:
         """Says whether the shop's refund that the question is about is this action's."""
         caller.require(Role.STAFF, Role.SHOP)
-        with self._dockets.open(caller) as docket:
-            action = docket.hold(action_id)
-            standing, question = docket.standing_of(action), docket.report(action).question
-            if standing is None or question is None or question.id != question_id:
+        with self._transactions.open(caller) as transaction:
+            action = transaction.lock(action_id)
+            current, question = (
+                transaction.current_order_of(action),
+                transaction.to_proposal(action).question,
+            )
+            if current is None or question is None or question.id != question_id:
                 raise PlanChanged("That question is no longer open. Look at the action again.")
-            docket.save(standing.answered(action, answer).action(action))
-            docket.record(action, f"refund_is_{answer}")
-            follow_up(docket, standing)
-            return docket.report(docket.find(action_id))
+            transaction.save(current.answered(action, answer).action(action))
+            transaction.record(action, f"refund_is_{answer}")
+            follow_up(transaction, current)
+            return transaction.to_proposal(transaction.find(action_id))
 
     def mark_done(
         self, caller: Caller, action_id: str, note: str = "", refunded: Decimal | None = None
     ) -> Proposal:
         """`refunded` is what was paid out, if that is less than the to-do asks for."""
         caller.require(Role.STAFF, Role.SHOP)
-        with self._deciding(caller, action_id) as (docket, action):
+        with self._deciding(caller, action_id) as (transaction, action):
             if action.is_still_owed:
                 action = action.but(stage=Stage.REQUESTED)
             if not _waits_at(action, Stage.REQUESTED):
-                return docket.report(action)
+                return transaction.to_proposal(action)
             if action.doubt:
                 raise QuestionOpen
-            if standing := docket.standing_of(action):
-                _require_still_true(action, standing)
+            if current := transaction.current_order_of(action):
+                _require_still_true(action, current)
                 if refunded is not None:
-                    action = _paid_short(standing.payable(action), refunded, note)
-            return docket.announce(docket.advance(action, note))
+                    action = _paid_short(current.payable(action), refunded, note)
+            return transaction.post_outcome(transaction.advance(action, note))
 
     def mark_failed(self, caller: Caller, action_id: str, note: str) -> Proposal:
         caller.require(Role.STAFF, Role.SHOP)
-        with self._deciding(caller, action_id) as (docket, action):
-            return _close(docket, action, (Stage.REQUESTED,), Stage.FAILED, note)
+        with self._deciding(caller, action_id) as (transaction, action):
+            return _close(transaction, action, (Stage.REQUESTED,), Stage.FAILED, note)
 
     def catch_up(self) -> None:
-        follow_up_all_once(self._dockets)
+        follow_up_all_once(self._transactions)
 
     @contextmanager
-    def _deciding(self, caller: Caller, action_id: str) -> Iterator[tuple[Docket, Action]]:
+    def _deciding(
+        self, caller: Caller, action_id: str
+    ) -> Iterator[tuple[ActionTransaction, Action]]:
         """A decision about one action may change what another on the same order is owed."""
-        with self._dockets.open(caller) as docket:
-            action = docket.hold(action_id)
-            before = docket.standing_of(action)
-            yield docket, action
+        with self._transactions.open(caller) as transaction:
+            action = transaction.lock(action_id)
+            before = transaction.current_order_of(action)
+            yield transaction, action
             if before:
-                follow_up(docket, before, decided=action.id)
+                follow_up(transaction, before, decided=action.id)
 
     def _at(
         self, caller: Caller, stages: Sequence[Stage] | None, limit: int, offset: int
     ) -> list[Proposal]:
-        with self._dockets.open(caller, write=False) as docket:
-            found = action_queries.at_stages(docket.connection, stages, limit, offset)
-            return [docket.report(action.as_of(docket.now)) for action in found]
+        with self._transactions.open(caller, write=False) as transaction:
+            found = action_queries.at_stages(transaction.connection, stages, limit, offset)
+            return [transaction.to_proposal(action.as_of(transaction.now)) for action in found]
 
     def _received(
-        self, action: Action, standing: Standing, accepted: Sequence[str] | None, deduction: Decimal
+        self,
+        action: Action,
+        current: CurrentOrder,
+        accepted: Sequence[str] | None,
+        deduction: Decimal,
     ) -> Action:
         counted = units(action.plan.lines) if accepted is None else Counter(accepted)
-        return received(action, standing, self._config.rules, counted, deduction)
+        return received(action, current, self._config.rules, counted, deduction)
 
 
-def _close(docket: Docket, action: Action, at: Sequence[Stage], end: Stage, note: str) -> Proposal:
+def _close(
+    transaction: ActionTransaction, action: Action, at: Sequence[Stage], end: Stage, note: str
+) -> Proposal:
     if action.stage is end:
-        return docket.report(action)
+        return transaction.to_proposal(action)
     if action.stage not in at:
         raise WrongStage(action, at[0])
-    return docket.announce(docket.close(action, end, note))
+    return transaction.post_outcome(transaction.close(action, end, note))
 
 
-def _planned_again(docket: Docket, action: Action, override: Override | None) -> Action:
-    case = docket.case(action.order_id, action.customer_id, override, confirmed=action)
+def _planned_again(
+    transaction: ActionTransaction, action: Action, override: Override | None
+) -> Action:
+    context = transaction.context(action.order_id, action.customer_id, override, confirmed=action)
     try:
-        plan = planning.plan(case, _as_confirmed(action, case))
+        plan = planning.plan(context, _as_confirmed(action, context))
     except NoCatalogueData:
         raise PlanChanged("The item has left the catalogue. Reject the request.") from None
     # What the customer was told about the steps ahead stays true.
     plan = plan.but(**action.plan.model_dump(include={"stages", "held_by", "applied_by"}))
-    baseline = docket.baseline(action)
+    baseline = transaction.baseline(action)
     if action.kind != "cancel_order":
         # A refund that the shop has made since the confirmation may be this very one.
         refunds = rows_of(action.baseline.payments, "refund")
@@ -213,12 +233,12 @@ def _planned_again(docket: Docket, action: Action, override: Override | None) ->
     return action.but(plan=plan, override=override, baseline=baseline)
 
 
-def _require_charges_covered(docket: Docket, action: Action) -> None:
+def _require_charges_covered(transaction: ActionTransaction, action: Action) -> None:
     """A gift card may have been spent in the weeks of waiting for the goods."""
     for charge in (movement for movement in action.due if movement.kind == "payment"):
-        case = docket.case(action.order_id, action.customer_id, confirmed=action)
-        assert isinstance(case, OrderCase)
-        payments.charge(case, charge.amount, charge.method_id)
+        context = transaction.context(action.order_id, action.customer_id, confirmed=action)
+        assert isinstance(context, OrderContext)
+        payments.charge(context, charge.amount, charge.method_id)
 
 
 def _paid_short(action: Action, refunded: Decimal, note: str) -> Action:
@@ -241,25 +261,25 @@ def _waits_at(action: Action, stage: Stage) -> bool:
     return action.stage is stage
 
 
-def _as_confirmed(action: Action, case: Case) -> Request:
+def _as_confirmed(action: Action, context: RuleContext) -> Request:
     """A return of everything may shrink while it waits, but never takes in further units."""
     request = action.request
     if not isinstance(request, RequestRefund) or request.variant_ids:
         return request
-    assert isinstance(case, OrderCase)
+    assert isinstance(context, OrderContext)
     confirmed = units(action.plan.lines)
-    still_held = confirmed & units(case.standing.lots)
+    still_held = confirmed & units(context.current_order.lots)
     return request.but(variant_ids=tuple((still_held or confirmed).elements()))
 
 
-def _require_still_true(action: Action, standing: Standing) -> None:
+def _require_still_true(action: Action, current: CurrentOrder) -> None:
     """The customer must not be told of a change that the parcel or a cancellation has outrun."""
     if action.applied_at:
         return
-    order, address = standing.order, action.plan.address
+    order, address = current.order, action.plan.address
     details = {"order": order.id, "status": order.status}
-    if action.kind == "cancel_order" and standing.overtook(action):
+    if action.kind == "cancel_order" and current.overtook(action):
         raise Refused(Rule.CANCEL_WHEN, "nothing", **details)
-    went_elsewhere = standing.overtook(action) and standing.shop_order.address != address
+    went_elsewhere = current.overtook(action) and current.shop_order.address != address
     if address and (went_elsewhere or order.status is OrderStatus.CANCELLED):
         raise Refused(Rule.CHANGE_WHEN, "nothing", **details)

@@ -13,9 +13,16 @@ from itertools import takewhile
 from sqlalchemy import Connection
 
 from shopclerk.db.database import Database
-from shopclerk.models.actions import IN_LEDGER, Action, Baseline, Movement, RecordEntry, Stage
+from shopclerk.models.actions import (
+    IN_LEDGER,
+    Action,
+    Movement,
+    RecordAtConfirmation,
+    RecordEntry,
+    Stage,
+)
 from shopclerk.models.caller import Caller, Role
-from shopclerk.models.conversations import Workings
+from shopclerk.models.conversations import ReplyDetails
 from shopclerk.models.errors import NotFound
 from shopclerk.models.intent import intent_of
 from shopclerk.models.proposals import Proposal
@@ -23,15 +30,15 @@ from shopclerk.models.requests import STAFF_REQUESTS, Override
 from shopclerk.models.rules import Rule
 from shopclerk.models.value import Clock
 from shopclerk.services.actions import descriptions
-from shopclerk.services.actions.context import Case, OrderCase
-from shopclerk.services.actions.notify import Notices
+from shopclerk.services.actions.context import OrderContext, RuleContext
+from shopclerk.services.actions.notify import ActionNotifier
 from shopclerk.services.actions.questions import question_about
 from shopclerk.services.conversations import conversation_queries
 from shopclerk.services.notifications.alerts import Alerts
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.orders import action_queries, ownership, shop_queries
-from shopclerk.services.orders.ledger import Standing, customer_now
-from shopclerk.services.orders.lookup import find_standing
+from shopclerk.services.orders.ledger import CurrentOrder, customer_now
+from shopclerk.services.orders.lookup import find_current_order
 from shopclerk.services.orders.movements import setting_apart, with_movements
 from shopclerk.settings import ShopConfig
 
@@ -44,12 +51,12 @@ PASSED = {
 
 
 @dataclass(frozen=True)
-class Docket:
+class ActionTransaction:
     connection: Connection
     caller: Caller
     now: datetime
     config: ShopConfig
-    notices: Notices
+    notifier: ActionNotifier
 
     def find(self, action_id: str) -> Action:
         action = action_queries.get(self.connection, action_id)
@@ -57,33 +64,33 @@ class Docket:
             raise NotFound("action", action_id)
         return action
 
-    def hold(self, action_id: str) -> Action:
+    def lock(self, action_id: str) -> Action:
         """The action, which nobody else can change until this transaction ends."""
         action = self.find(action_id)
         action_queries.lock_subject(self.connection, action.customer_id, action.order_id)
         action = self.find(action_id)
-        standing = self.standing_of(action)
-        return standing.action(action) if standing else action
+        current = self.current_order_of(action)
+        return current.action(action) if current else action
 
     def save(self, action: Action) -> None:
         action_queries.save(self.connection, action)
 
-    def standing_of(self, action: Action) -> Standing | None:
+    def current_order_of(self, action: Action) -> CurrentOrder | None:
         """Of the action's order, with the action as it is given. `None` unless it counts there."""
         if action.order_id is None or not action.counts:
             return None
-        return find_standing(self.connection, self.caller, action.order_id, self.now, action)
+        return find_current_order(self.connection, self.caller, action.order_id, self.now, action)
 
-    def standing(self, order_id: str) -> Standing:
-        return find_standing(self.connection, self.caller, order_id, self.now)
+    def current_order(self, order_id: str) -> CurrentOrder:
+        return find_current_order(self.connection, self.caller, order_id, self.now)
 
-    def case(
+    def context(
         self,
         order_id: str | None,
         customer_id: str | None,
         override: Override | None = None,
         confirmed: Action | None = None,
-    ) -> Case:
+    ) -> RuleContext:
         """For an action that is already `confirmed`: its own day, and the requests before it."""
         customer = shop_queries.customer(self.connection, customer_id)
         if customer:
@@ -91,7 +98,7 @@ class Docket:
             others = [a for a in ledger if confirmed is None or a.id != confirmed.id]
             customer = customer_now(customer, others, hold=True)
         day = (confirmed and confirmed.confirmed_at) or self.now
-        case = Case(
+        context = RuleContext(
             rules=self.config.rules,
             today=day.astimezone(self.config.shop.timezone).date(),
             shop=self.config.shop,
@@ -100,32 +107,34 @@ class Docket:
             overridden=override.rules if override else (),
         )
         if order_id is None:
-            return case
+            return context
 
-        standing = self.standing(order_id)
+        current = self.current_order(order_id)
         if confirmed:
-            earlier = list(takewhile(lambda action: action.id != confirmed.id, standing.actions))
+            earlier = list(takewhile(lambda action: action.id != confirmed.id, current.actions))
             moved_on = (
-                a for a in standing.actions[len(earlier) :] if a.kind == "update_order_status"
+                a for a in current.actions[len(earlier) :] if a.kind == "update_order_status"
             )
-            standing = Standing.of(standing.shop_order, (*earlier, *moved_on))
+            current = CurrentOrder.of(current.shop_order, (*earlier, *moved_on))
         if customer and self.caller.role is Role.GUEST:
             # A guest has proved one order, which does not open the account's other cards.
-            used = {payment.method_id for payment in standing.order.payments}
+            used = {payment.method_id for payment in current.order.payments}
             methods = tuple(method for method in customer.payment_methods if method.id in used)
-            case.customer = customer.but(payment_methods=methods)
+            context.customer = customer.but(payment_methods=methods)
         products = shop_queries.products_of(
-            self.connection, (lot.variant_id for lot in standing.lots)
+            self.connection, (lot.variant_id for lot in current.lots)
         )
         currency = self.config.shop.currency or shop_queries.usual_currency(self.connection)
-        return OrderCase(**vars(case), standing=standing, products=products, shop_currency=currency)
+        return OrderContext(
+            **vars(context), current_order=current, products=products, shop_currency=currency
+        )
 
-    def baseline(self, action: Action) -> Baseline:
+    def baseline(self, action: Action) -> RecordAtConfirmation:
         customer = shop_queries.customer(self.connection, action.customer_id)
         if action.order_id is None:
-            return Baseline(address=customer and customer.address)
+            return RecordAtConfirmation(address=customer and customer.address)
         return (
-            self.standing(action.order_id)
+            self.current_order(action.order_id)
             .baseline()
             .but(balances=customer.balances if customer else {})
         )
@@ -141,14 +150,14 @@ class Docket:
                 action, made = self._apply(action)
             self.record(action, PASSED[action.stage], note, movements=made)
             action, note = action.but(stage=following), ""
-            if standing := self.standing_of(action):
-                action = standing.action(action)
+            if current := self.current_order_of(action):
+                action = current.action(action)
             self.save(action)
             if not self.needs_nobody(action):
                 # A backend that pays on `action.done` must not hear of the same action twice.
                 is_repeat = action.resumes_at is not None
                 action = action.but(resumes_at=None, revision=action.revision + is_repeat)
-                return self.tell(action, event="updated" if is_repeat else None)
+                return self.notify(action, event="updated" if is_repeat else None)
 
     def needs_nobody(self, action: Action) -> bool:
         if action.stage is Stage.AWAITING_APPROVAL:
@@ -164,7 +173,7 @@ class Docket:
         action = action.but(stage=stage, note=note)
         self.save(action)
         self.record(action, stage, note, rule)
-        return self.tell(action) if was_confirmed else action
+        return self.notify(action) if was_confirmed else action
 
     def record(
         self,
@@ -188,42 +197,46 @@ class Docket:
         )
         action_queries.append(self.connection, entry)
 
-    def tell(self, action: Action, event: str | None = None) -> Action:
+    def notify(self, action: Action, event: str | None = None) -> Action:
         """E-mails the customer, and tells the shop's backend or its staff."""
-        standing = self.standing_of(action)
+        current = self.current_order_of(action)
         recipient = action.plan.recipient or self._email(action.customer_id, action.order_id)
         # An address that only the customer's token gave is not known when staff decide.
         recipient = recipient or action.mailed_to or self.caller.email
-        shown = standing.payable(action) if standing else action
-        is_mailed = recipient and self.notices.to_customer(shown, recipient)
+        shown = current.payable(action) if current else action
+        is_mailed = recipient and self.notifier.to_customer(shown, recipient)
         mailed_to = recipient if is_mailed else None
         self.save(action.but(mailed_to=mailed_to))
-        wording = self.notices.staff_wording
-        question = question_about(action, standing, wording) if standing else None
-        self.notices.to_shop(shown.but(mailed_to=mailed_to), question, event)
+        translator = self.notifier.staff_translator
+        question = question_about(action, current, translator) if current else None
+        self.notifier.to_shop(shown.but(mailed_to=mailed_to), question, event)
         return action.but(mailed_to=mailed_to)
 
-    def report(self, action: Action) -> Proposal:
+    def to_proposal(self, action: Action) -> Proposal:
         replacement = self.find(action.replaced_by) if action.replaced_by else None
-        standing = self.standing_of(action)
-        shown = standing.payable(action) if standing else action
-        if shown.mailed_to and self.notices.outbox.has_stopped(self.connection, action.id):
+        current = self.current_order_of(action)
+        shown = current.payable(action) if current else action
+        if shown.mailed_to and self.notifier.outbox.has_stopped(self.connection, action.id):
             shown = shown.but(mailed_to=None)
         report = descriptions.as_proposal(shown, self.config, replacement)
-        if standing and self.caller.holds_key:
-            return report.but(question=question_about(action, standing, self.notices.staff_wording))
+        if current and self.caller.holds_key:
+            return report.but(
+                question=question_about(action, current, self.notifier.staff_translator)
+            )
         return report
 
-    def announce(self, action: Action) -> Proposal:
+    def post_outcome(self, action: Action) -> Proposal:
         """Adds the outcome to the conversation in which the action was proposed."""
-        report = self.report(action)
+        report = self.to_proposal(action)
         if action.conversation_id and conversation_queries.hold(
             self.connection, action.conversation_id
         ):
             text = str(report.outcome)
             if report.replacement:
                 text += f"\n\n{report.replacement.summary}"
-            workings = Workings(intent=intent_of(action.kind), pending_action=report.replacement)
+            workings = ReplyDetails(
+                intent=intent_of(action.kind), pending_action=report.replacement
+            )
             conversation_queries.add_message(
                 self.connection, action.conversation_id, "assistant", text, self.now, workings
             )
@@ -232,8 +245,8 @@ class Docket:
     def _apply(self, action: Action) -> tuple[Action, Sequence[Movement]]:
         """From here on the action lies over the shop's records. Also gives what it has moved."""
         is_first_time = action.applied_at is None
-        if standing := self.standing_of(action):
-            action = setting_apart(standing.payable(action), standing.unmatched_refunds(action))
+        if current := self.current_order_of(action):
+            action = setting_apart(current.payable(action), current.unmatched_refunds(action))
         moved = action.movements if is_first_time else action.due
         action = with_movements(action, (each.but(is_late=False) for each in action.movements))
         if is_first_time:
@@ -242,13 +255,13 @@ class Docket:
             if action.plan.applied_by == "shopclerk":
                 baseline = baseline.but(balances=now.balances)
             action = action.but(applied_at=self.now, baseline=baseline)
-        if standing:
-            shop_queries.index_parcels(self.connection, [standing.with_action(action).order])
+        if current:
+            shop_queries.index_parcels(self.connection, [current.with_action(action).order])
         return action.but(needs_check=False), moved
 
     def _email(self, customer_id: str | None, order_id: str | None) -> str | None:
         customer = shop_queries.customer(self.connection, customer_id)
-        on_order = self.standing(order_id).order.email if order_id else None
+        on_order = self.current_order(order_id).order.email if order_id else None
         return on_order or (customer.email if customer else None)
 
     def _is_open_to_caller(self, action: Action) -> bool:
@@ -265,7 +278,7 @@ class Docket:
 
 
 @dataclass(frozen=True)
-class Dockets:
+class ActionTransactions:
     database: Database
     config: ShopConfig
     outbox: Outbox
@@ -273,14 +286,14 @@ class Dockets:
     clock: Clock
 
     @contextmanager
-    def open(self, caller: Caller, *, write: bool = True) -> Iterator[Docket]:
+    def open(self, caller: Caller, *, write: bool = True) -> Iterator[ActionTransaction]:
         with self.database.write() if write else self.database.read() as connection:
             if write:
                 # The shop's records must not change between a decision's checks and its commit.
                 shop_queries.lock_records(connection, shared=True)
             yield self.within(connection, caller)
 
-    def within(self, connection: Connection, caller: Caller) -> Docket:
+    def within(self, connection: Connection, caller: Caller) -> ActionTransaction:
         """For a transaction that is open already."""
-        notices = Notices(connection, self.config, self.outbox, self.alerts)
-        return Docket(connection, caller, self.clock(), self.config, notices)
+        notifier = ActionNotifier(connection, self.config, self.outbox, self.alerts)
+        return ActionTransaction(connection, caller, self.clock(), self.config, notifier)

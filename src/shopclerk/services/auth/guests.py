@@ -15,7 +15,7 @@ from shopclerk.services.auth.identity_queries import Proof
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.orders import ownership
 from shopclerk.settings import Shop
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 CODE_DIGITS = 6
 CODE_MINUTES = 10
@@ -42,26 +42,26 @@ class Guests:
     def send_code(self, guest: Caller, order_id: str, email: str, language: str | None) -> str:
         """Behaves and answers alike whether or not the order exists and has that address."""
         guest.require(Role.GUEST)
-        wording = Wording(self._shop, language)
+        translator = Translator(self._shop, language)
         if not self.can_prove:
-            raise NoMail(wording.say("guest.no_mail"))
+            raise NoMail(translator.say("guest.no_mail"))
         code = f"{secrets.randbelow(10**CODE_DIGITS):0{CODE_DIGITS}}"
         digest, now = self._digest(guest, code), self._clock()
         with self._database.write() as connection:
             lock(connection, "guest_codes")
             guest_queries.drop_older_than(connection, now - DAY)
             if guest_queries.count_for(connection, str(guest.guest_id), email) >= MAX_CODES_A_DAY:
-                raise TooManyRequests(wording.say("guest.too_many"), int(DAY.total_seconds()))
+                raise TooManyRequests(translator.say("guest.too_many"), int(DAY.total_seconds()))
             order = ownership.order(connection, ownership.with_email(email), order_id)
             matched = order.id if order else None
             guest_queries.add(connection, str(guest.guest_id), email, matched, digest, now)
             if order:
-                subject = wording.say("mail.code_subject")
-                body = wording.say("mail.code", code=code, order=order.id, minutes=CODE_MINUTES)
+                subject = translator.say("mail.code_subject")
+                body = translator.say("mail.code", code=code, order=order.id, minutes=CODE_MINUTES)
                 self._outbox.mail(
                     connection, new_id("code"), order.id, email, subject, body, secret=True
                 )
-        return wording.say("guest.code_sent", minutes=CODE_MINUTES)
+        return translator.say("guest.code_sent", minutes=CODE_MINUTES)
 
     def verify(
         self, guest: Caller, code: str, language: str | None, conversation_id: str | None = None
@@ -87,7 +87,7 @@ class Guests:
                     identity_queries.add_proof(connection, proof)
                     return sent.order_id
                 guest_queries.record_try(connection, sent, None)
-        raise CodeRejected(Wording(self._shop, language).say("guest.wrong_code"))
+        raise CodeRejected(Translator(self._shop, language).say("guest.wrong_code"))
 
     def _digest(self, guest: Caller, code: str) -> str:
         key = self._access.secret("guest_code").encode()

@@ -24,7 +24,7 @@ from shopclerk.models.metrics import (
     LATENCY_BOUNDS,
     ErrorSource,
     Measure,
-    Reading,
+    MetricsSnapshot,
     Series,
     Tallies,
     TurnOutcome,
@@ -156,13 +156,13 @@ class Meter:
             await flusher
             await asyncio.to_thread(self.flush)
 
-    def read(self, caller: Caller) -> Reading:
+    def read(self, caller: Caller) -> MetricsSnapshot:
         """Every process's counts since the first day, and what is waiting now."""
         caller.require(Role.STAFF)
         self.flush()
         now = self._clock()
         with self._database.read() as connection:
-            return Reading(
+            return MetricsSnapshot(
                 totals=metric_queries.totals(connection, list(Measure)),
                 jobs=job_queries.backlog(connection, now),
                 hand_offs=metric_queries.waiting_hand_offs(connection, now),

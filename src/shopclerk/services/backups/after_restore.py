@@ -19,7 +19,7 @@ from shopclerk.services.orders import action_queries
 ALL = 2**31 - 1
 
 
-class Checklist(Value):
+class RestoreChecklist(Value):
     """What may have changed since a backup was made, for a person to look at."""
 
     actions: tuple[Action, ...]
@@ -31,7 +31,7 @@ class Checklist(Value):
     """Like the keys, they work, and may have been stopped."""
 
 
-def hold_for_checking(connection: Connection, made_at: datetime, now: datetime) -> Checklist:
+def hold_for_checking(connection: Connection, made_at: datetime, now: datetime) -> RestoreChecklist:
     """Nothing that may have happened already happens again until staff have looked at it."""
     waiting = [
         action.but(needs_check=True)
@@ -47,7 +47,7 @@ def hold_for_checking(connection: Connection, made_at: datetime, now: datetime) 
     )
     alert = Alert(id=new_id("restore"), kind="backup.restored", about="", text=text, created_at=now)
     alert_queries.add(connection, alert)
-    return Checklist(
+    return RestoreChecklist(
         actions=tuple(waiting),
         deliveries=tuple(hold_after_restore(connection, now)),
         keys=tuple(key for key in key_queries.every(connection) if not key.revoked_at),

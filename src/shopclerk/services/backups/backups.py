@@ -20,7 +20,7 @@ from shopclerk.db.database import Database, lock
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import BadInput, BadSetting, Unavailable
 from shopclerk.models.value import Clock, Moment, Value
-from shopclerk.services.backups.after_restore import Checklist, hold_for_checking
+from shopclerk.services.backups.after_restore import RestoreChecklist, hold_for_checking
 
 MANIFEST = "shopclerk-backup.json"
 DATABASE = "shopclerk.db"
@@ -64,7 +64,7 @@ class Backups:
             raise BadInput(f"{file} was not written: {error.strerror}.") from None
         return manifest
 
-    def restore(self, caller: Caller, file: Path) -> tuple[Manifest, Checklist]:
+    def restore(self, caller: Caller, file: Path) -> tuple[Manifest, RestoreChecklist]:
         caller.require_staff_admin()
         try:
             with TemporaryDirectory(prefix=".restore-", dir=self._home) as folder:

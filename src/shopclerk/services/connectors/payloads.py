@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, model_validator
 
-from shopclerk.models.imports import Sale
+from shopclerk.models.imports import ImportedOrder
 from shopclerk.models.value import Value
 from shopclerk.services.imports.amounts import storable
 from shopclerk.services.imports.sheets.cells import email_in
@@ -43,10 +43,12 @@ def without_blanks(record: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in record.items() if value not in (None, "", [], {})}
 
 
-def fragment(platform_id: str, fields: dict[str, Any], guessed: tuple[str, ...]) -> Sale:
+def fragment(platform_id: str, fields: dict[str, Any], guessed: tuple[str, ...]) -> ImportedOrder:
     """For a message that adds to an order, and names it only by the platform's id."""
     order = {"id": platform_id, "platform_id": platform_id, "currency": "XXX", "status": "pending"}
-    return Sale.model_validate({"order": order | fields, "guessed": guessed, "is_fragment": True})
+    return ImportedOrder.model_validate(
+        {"order": order | fields, "guessed": guessed, "is_fragment": True}
+    )
 
 
 def is_signed(body: bytes, signature: str, secret: str) -> bool:

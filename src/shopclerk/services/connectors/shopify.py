@@ -7,12 +7,17 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
-from shopclerk.models.imports import Sale
+from shopclerk.models.imports import ImportedOrder
 from shopclerk.models.money import ZERO, rounded, total
 from shopclerk.services.connectors.payloads import fragment, without_blanks
-from shopclerk.services.connectors.shopify_payloads import Fulfilment, Order, Refund, Transaction
+from shopclerk.services.connectors.shopify_payloads import (
+    ShopifyFulfilment,
+    ShopifyOrder,
+    ShopifyRefund,
+    ShopifyTransaction,
+)
 from shopclerk.services.imports import statuses
-from shopclerk.services.imports.totals import Bill, BillLine
+from shopclerk.services.imports.totals import OrderTotals, TotalsLine
 
 SIGNATURE = "x-shopify-hmac-sha256"
 ORDER_EVENTS = ("create", "updated", "paid", "cancelled", "fulfilled", "partially_fulfilled")
@@ -29,14 +34,16 @@ def is_creation(headers: Mapping[str, str]) -> bool:
     return headers.get("x-shopify-topic", "").lower() == "orders/create"
 
 
-def read(headers: Mapping[str, str], body: bytes, context: statuses.Context) -> Sale | None:
+def read(
+    headers: Mapping[str, str], body: bytes, context: statuses.ImportContext
+) -> ImportedOrder | None:
     """`None` for a topic that says nothing of use, and for a test order."""
     subject, _, event = headers.get("x-shopify-topic", "orders/updated").lower().partition("/")
     if subject == "orders" and event in ORDER_EVENTS:
-        order = Order.model_validate_json(body)
+        order = ShopifyOrder.model_validate_json(body)
         return None if order.test else _sale(order)
     if subject == "fulfillments":
-        fulfilment = Fulfilment.model_validate_json(body)
+        fulfilment = ShopifyFulfilment.model_validate_json(body)
         if fulfilment.is_off:
             return None
         lines = (line for line in fulfilment.line_items if line.quantity > 0)
@@ -44,11 +51,11 @@ def read(headers: Mapping[str, str], body: bytes, context: statuses.Context) -> 
         fields = _progress([fulfilment], is_whole=True) | {"items": items}
         return fragment(fulfilment.order_id, fields, guessed=("currency", "items"))
     if subject == "refunds":
-        return _refund(Refund.model_validate_json(body))
+        return _refund(ShopifyRefund.model_validate_json(body))
     return None
 
 
-def _refund(refund: Refund) -> Sale | None:
+def _refund(refund: ShopifyRefund) -> ImportedOrder | None:
     row = refund.row(attrgetter("amount"))
     if not _moves_money(row):
         return None
@@ -62,8 +69,8 @@ def _moves_money(row: dict[str, Any]) -> bool:
     return bool(row["amount"] or row["amount_failed"])
 
 
-def _sale(order: Order) -> Sale:
-    settled = _bill(order).settled()
+def _sale(order: ShopifyOrder) -> ImportedOrder:
+    settled = _totals(order).settled()
     refunds = list(filter(_moves_money, (r.row(partial(_worth, order)) for r in order.refunds)))
     refunded = total(row["amount"] for row in refunds)
     paid = max(_paid(order, settled.total, refunded), refunded)
@@ -103,7 +110,7 @@ def _sale(order: Order) -> Sale:
         fields["knows_payments"] = False  # It was paid elsewhere, or nobody says how much of it.
     else:
         fields["payments"] = [*statuses.payments(paid, []), *refunds]
-    return Sale.model_validate(
+    return ImportedOrder.model_validate(
         {
             "order": fields,
             "buyer": without_blanks(buyer) if customer.id.strip("0") else None,
@@ -111,17 +118,17 @@ def _sale(order: Order) -> Sale:
     )
 
 
-def _bill(order: Order) -> Bill:
+def _totals(order: ShopifyOrder) -> OrderTotals:
     refunded_units: Counter[str | None] = Counter()
-    standing = (refund for refund in order.refunds if not refund.has_failed)
-    for line in (line for refund in standing for line in refund.refund_line_items):
+    current = (refund for refund in order.refunds if not refund.has_failed)
+    for line in (line for refund in current for line in refund.refund_line_items):
         refunded_units[line.line_item_id] += line.quantity
     shipping = total(each.price for each in order.shipping_lines)
     off_shipping = total(each.discount for each in order.shipping_lines)
-    return Bill(
+    return OrderTotals(
         order.currency,
         lines=[
-            BillLine(
+            TotalsLine(
                 name=line.name or line.title,
                 quantity=line.quantity,
                 listed=line.price * line.quantity,
@@ -144,7 +151,7 @@ def _bill(order: Order) -> Bill:
     )
 
 
-def _paid(order: Order, charged: Decimal, refunded: Decimal) -> Decimal:
+def _paid(order: ShopifyOrder, charged: Decimal, refunded: Decimal) -> Decimal:
     """An order can be called paid and have a balance, as after an item is added to it."""
     if order.financial_status not in PAID:
         return ZERO
@@ -160,7 +167,7 @@ def _paid(order: Order, charged: Decimal, refunded: Decimal) -> Decimal:
     return max(charged - balance, ZERO)
 
 
-def _worth(order: Order, transaction: Transaction) -> Decimal:
+def _worth(order: ShopifyOrder, transaction: ShopifyTransaction) -> Decimal:
     """A payout is in the customer's currency, and everything else in the shop's."""
     whole = order.total_price_set
     ours, theirs = whole.shop_money.amount, whole.presentment_money.amount
@@ -169,7 +176,7 @@ def _worth(order: Order, transaction: Transaction) -> Decimal:
     return transaction.amount
 
 
-def _progress(sent: list[Fulfilment], *, is_whole: bool) -> dict[str, Any]:
+def _progress(sent: list[ShopifyFulfilment], *, is_whole: bool) -> dict[str, Any]:
     """An order in several parcels has got as far as its last one."""
     states = {each.shipment_status for each in sent}
     fields = {

@@ -67,7 +67,7 @@ class _Line(_Charge):
     quantity: int = 1
 
 
-class Fulfilment(Payload):
+class ShopifyFulfilment(Payload):
     order_id: str = ""
     status: str = "success"
     shipment_status: str = ""
@@ -88,7 +88,7 @@ class Fulfilment(Payload):
         return [{"tracking_number": each, "carrier": self.tracking_company} for each in numbers]
 
 
-class Transaction(Payload):
+class ShopifyTransaction(Payload):
     kind: str = "refund"
     status: str = "success"
     amount: Sum
@@ -106,15 +106,15 @@ class _RefundedLine(Payload):
         return names | {"name": line.name or line.title, "quantity": self.quantity}
 
 
-class Refund(Payload):
+class ShopifyRefund(Payload):
     id: str | None = None
     order_id: str = ""
     note: MovementNote = None
     created_at: Moment | None = None
-    transactions: tuple[Transaction, ...] = ()
+    transactions: tuple[ShopifyTransaction, ...] = ()
     refund_line_items: tuple[_RefundedLine, ...] = ()
 
-    def row(self, worth: Callable[[Transaction], Decimal]) -> dict[str, Any]:
+    def row(self, worth: Callable[[ShopifyTransaction], Decimal]) -> dict[str, Any]:
         """A try that failed counts once, and not at all if another of its amount went through."""
         tries = [each for each in self.transactions if each.kind == "refund"]
         live = [each for each in tries if each.status in ("success", "pending")]
@@ -146,7 +146,7 @@ class _MoneySet(Payload):
     presentment_money: _Money = _Money()
 
 
-class Order(Payload):
+class ShopifyOrder(Payload):
     id: str
     test: bool = False
     name: str = ""
@@ -168,8 +168,8 @@ class Order(Payload):
     total_price_set: _MoneySet = _MoneySet()
     current_total_price: Sum | None = None
     total_outstanding: Sum | None = None
-    fulfillments: tuple[Fulfilment, ...] = ()
-    refunds: tuple[Refund, ...] = ()
+    fulfillments: tuple[ShopifyFulfilment, ...] = ()
+    refunds: tuple[ShopifyRefund, ...] = ()
     created_at: Moment | None = None
     updated_at: Moment | None = None
     cancelled_at: Moment | None = None

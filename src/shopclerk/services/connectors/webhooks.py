@@ -9,12 +9,12 @@ from pydantic import ValidationError
 from shopclerk.db.database import Database
 from shopclerk.models.errors import BadInput, NotSignedIn, describe_problems
 from shopclerk.models.value import Clock
-from shopclerk.services.actions.transaction import Dockets
+from shopclerk.services.actions.transaction import ActionTransactions
 from shopclerk.services.connectors import shopify, woocommerce
 from shopclerk.services.connectors.payloads import is_signed
-from shopclerk.services.imports.merging import Source
-from shopclerk.services.imports.statuses import Context
-from shopclerk.services.imports.writer import Filing
+from shopclerk.services.imports.merging import RecordSource
+from shopclerk.services.imports.statuses import ImportContext
+from shopclerk.services.imports.writer import ImportWriter
 from shopclerk.services.orders import shop_queries
 from shopclerk.settings import Settings, ShopConfig, revealed
 
@@ -22,17 +22,17 @@ Platform = Literal["shopify", "woocommerce"]
 Outcome = Literal["saved", "unchanged", "duplicate", "outdated", "ignored"]
 
 
-class Platforms:
+class PlatformWebhooks:
     def __init__(
         self,
         database: Database,
-        dockets: Dockets,
+        transactions: ActionTransactions,
         settings: Settings,
         config: ShopConfig,
         clock: Clock,
     ) -> None:
         self._database = database
-        self._dockets = dockets
+        self._transactions = transactions
         self._secrets = {
             "shopify": revealed(settings.shopify_secret),
             "woocommerce": revealed(settings.woocommerce_secret),
@@ -52,22 +52,22 @@ class Platforms:
             raise NotSignedIn(f"The body is not signed with {setting}.")
         now = self._clock()
         try:
-            sale = reader.read(headers, body, Context.of(self._config, now))
+            imported = reader.read(headers, body, ImportContext.of(self._config, now))
         except ValidationError as error:
             raise BadInput("; ".join(describe_problems(error.errors()[:20]))) from None
-        if sale is None:
+        if imported is None:
             return "ignored"
 
-        source = Source(now, platform=platform, is_creation=reader.is_creation(headers))
-        filing = Filing(source, self._dockets)
+        source = RecordSource(now, platform=platform, is_creation=reader.is_creation(headers))
+        writer = ImportWriter(source, self._transactions)
         with self._database.write() as connection:
             shop_queries.lock_records(connection)
             delivery_id = reader.delivery_id(headers, body)
             if delivery_id and not shop_queries.is_new_delivery(connection, delivery_id, now):
                 return "duplicate"
-            filing.sales(connection, [sale])
+            writer.sales(connection, [imported])
             shop_queries.note_push(connection, now)
-        report = filing.report()
+        report = writer.report()
         for warning in report.warnings:
             logger.warning("A webhook from {}: {}", platform, warning)
         if report.changes:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import Field
 
-from shopclerk.models.imports import Sale
+from shopclerk.models.imports import ImportedOrder
 from shopclerk.models.money import ZERO, total
 from shopclerk.models.value import Moment
 from shopclerk.services.connectors.payloads import (
@@ -23,7 +23,7 @@ from shopclerk.services.connectors.payloads import (
     without_blanks,
 )
 from shopclerk.services.imports import statuses, times
-from shopclerk.services.imports.totals import Bill, BillLine
+from shopclerk.services.imports.totals import OrderTotals, TotalsLine
 
 SIGNATURE = "x-wc-webhook-signature"
 TOPICS = ("order.created", "order.updated", "order.restored")
@@ -105,7 +105,7 @@ class _Order(Payload):
     date_paid: datetime | None = None
     date_completed: datetime | None = None
 
-    def time(self, name: str, context: statuses.Context) -> datetime | None:
+    def time(self, name: str, context: statuses.ImportContext) -> datetime | None:
         local = getattr(self, f"date_{name}")
         in_zone = local and local.replace(tzinfo=local.tzinfo or context.zone)
         found: datetime | None = getattr(self, f"date_{name}_gmt") or in_zone
@@ -121,7 +121,9 @@ def is_creation(headers: Mapping[str, str]) -> bool:
     return headers.get("x-wc-webhook-topic", "").lower() == "order.created"
 
 
-def read(headers: Mapping[str, str], body: bytes, context: statuses.Context) -> Sale | None:
+def read(
+    headers: Mapping[str, str], body: bytes, context: statuses.ImportContext
+) -> ImportedOrder | None:
     """`None` for a topic that says nothing of use, and for a draft."""
     topic = headers.get("x-wc-webhook-topic", "order.updated").lower()
     if topic == "order.deleted":
@@ -134,7 +136,7 @@ def read(headers: Mapping[str, str], body: bytes, context: statuses.Context) -> 
     said = context.stage(order.status)
     if said == "draft":
         return None
-    settled, parcels = _bill(order).settled(), list(_parcels(order, context))
+    settled, parcels = _totals(order).settled(), list(_parcels(order, context))
     refunds = [(refund.id, abs(refund.total)) for refund in reversed(order.refunds)]
     refunded = total(amount for _, amount in refunds)
     is_paid = order.time("paid", context) or statuses.is_paid_by(said or "", order.payment_method)
@@ -173,7 +175,7 @@ def read(headers: Mapping[str, str], body: bytes, context: statuses.Context) -> 
     guessed = [] if said else ["status"]
     if paid and said in ("unpaid", "pending", "cancelled"):
         guessed.append("payments")  # An order is put on hold to add to it, and keeps its date paid.
-    return Sale.model_validate(
+    return ImportedOrder.model_validate(
         {
             "order": fields,
             "buyer": without_blanks(buyer) if known["customer_id"] else None,
@@ -182,8 +184,8 @@ def read(headers: Mapping[str, str], body: bytes, context: statuses.Context) -> 
     )
 
 
-def _bill(order: _Order) -> Bill:
-    return Bill(
+def _totals(order: _Order) -> OrderTotals:
+    return OrderTotals(
         order.currency,
         lines=[_line(line) for line in order.line_items if line.quantity > 0],
         discount=order.discount_total,
@@ -196,11 +198,11 @@ def _bill(order: _Order) -> Bill:
     )
 
 
-def _line(line: _Line) -> BillLine:
+def _line(line: _Line) -> TotalsLine:
     """Goods that are sold by weight or length count as one unit."""
     listed, is_whole = max(line.subtotal or ZERO, line.total), line.quantity % 1 == 0
     name = unescape(line.name)
-    return BillLine(
+    return TotalsLine(
         name=name if is_whole else f"{line.quantity:g} × {name}",
         quantity=int(line.quantity) if is_whole else 1,
         listed=listed,
@@ -212,7 +214,7 @@ def _line(line: _Line) -> BillLine:
 
 
 def _parcels(
-    order: _Order, context: statuses.Context
+    order: _Order, context: statuses.ImportContext
 ) -> Iterator[tuple[dict[str, Any], datetime | None]]:
     """Each with when it left. WooCommerce has no field for them, so plugins use its meta data."""
     meta = {entry.key: entry.value for entry in order.meta_data}

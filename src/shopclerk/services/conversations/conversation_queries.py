@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, delete, func, insert, or_, select,
 
 from shopclerk.db.database import insert_if_new, lock
 from shopclerk.db.tables import conversations, facts, hand_offs, messages, outbox, unanswered
-from shopclerk.models.conversations import Conversation, Message, Rating, Speaker, Workings
+from shopclerk.models.conversations import Conversation, Message, Rating, ReplyDetails, Speaker
 from shopclerk.models.hand_offs import OPEN
 
 # Every turn runs these, and building a statement takes longer than running it.
@@ -111,7 +111,7 @@ def add_message(
     role: Speaker,
     text: str,
     now: datetime,
-    workings: Workings | None = None,
+    workings: ReplyDetails | None = None,
     author: str | None = None,
 ) -> int:
     row = {

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from shopclerk.db.database import Database
 from shopclerk.models.caller import ANALYST, Caller, Role
-from shopclerk.models.conversations import Conversation, Message, Outcome, Rating
+from shopclerk.models.conversations import Conversation, ConversationOutcome, Message, Rating
 from shopclerk.models.errors import NotFound
 from shopclerk.models.hand_offs import HandOff
 from shopclerk.models.intent import Intent
@@ -21,7 +21,7 @@ TITLE_LENGTH = 80
 REMOVED_AT_ONCE = 200
 
 
-class Recalled(NamedTuple):
+class RecentHistory(NamedTuple):
     conversation: Conversation
     history: list[Message]
     """The latest of the messages that the summary does not cover."""
@@ -62,14 +62,14 @@ class Conversations:
             find(connection, caller, conversation_id)
             return conversation_queries.latest_messages(connection, conversation_id, limit, after)
 
-    def recall(self, caller: Caller, conversation_id: str, limit: int) -> Recalled:
+    def recall(self, caller: Caller, conversation_id: str, limit: int) -> RecentHistory:
         with self._database.read() as connection:
             conversation = find(connection, caller, conversation_id)
             after = conversation.summarised_through
             history = conversation_queries.latest_messages(
                 connection, conversation_id, limit, after
             )
-            return Recalled(
+            return RecentHistory(
                 conversation, history, hand_off_queries.latest(connection, conversation_id)
             )
 
@@ -95,7 +95,11 @@ class Conversations:
             message = conversation_queries.rate(connection, conversation_id, message_id, rating)
             if message is None:
                 raise NotFound("reply", str(message_id))
-            outcome = {"up": Outcome.SOLVED, "down": Outcome.UNSOLVED, None: None}[rating]
+            outcome = {
+                "up": ConversationOutcome.SOLVED,
+                "down": ConversationOutcome.UNSOLVED,
+                None: None,
+            }[rating]
             conversation_queries.save(connection, conversation.ending(outcome))
             if rating == "down" and message.workings and message.workings.intent is Intent.QUESTION:
                 conversation_queries.mark_unanswered(connection, conversation_id, message_id)

@@ -6,11 +6,11 @@ from sqlalchemy import Connection, delete, select
 
 from shopclerk.db.database import insert_if_new
 from shopclerk.db.tables import answers
-from shopclerk.models.conversations import Answer, Attempt
+from shopclerk.models.conversations import Answer, IdempotentRequest
 
 
 def add(
-    connection: Connection, owner: str, attempt: Attempt, answer: Answer, now: datetime
+    connection: Connection, owner: str, attempt: IdempotentRequest, answer: Answer, now: datetime
 ) -> None:
     row = {"owner": owner, "conversation_id": answer.conversation_id, "created_at": now}
     insert_if_new(connection, answers, **row, **dict(attempt), answer=answer)

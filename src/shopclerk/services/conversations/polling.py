@@ -18,7 +18,7 @@ class _Waiter:
     woken: asyncio.Event
 
 
-class Watch:
+class MessagePoller:
     """One query serves all the open streams of a process, and none runs while there are none."""
 
     def __init__(self, database: Database) -> None:
@@ -26,7 +26,7 @@ class Watch:
         self._waiters: set[_Waiter] = set()
         self._polling: asyncio.Task[None] | None = None
 
-    async def for_news(self, conversation_id: str, seen: int) -> None:
+    async def wait(self, conversation_id: str, seen: int) -> None:
         """Returns once there is a message after `seen`, or the conversation is gone."""
         waiter = _Waiter(conversation_id, seen, asyncio.Event())
         self._waiters.add(waiter)

@@ -10,7 +10,14 @@ from sqlalchemy import Connection
 
 from shopclerk.db.database import Database
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversations import Answer, Attempt, Conversation, Exchange, Mode, Workings
+from shopclerk.models.conversations import (
+    Answer,
+    Conversation,
+    IdempotentRequest,
+    Mode,
+    ReplyDetails,
+    TurnRecord,
+)
 from shopclerk.models.errors import BadInput, Busy, Unavailable
 from shopclerk.models.hand_offs import HandOff, HandOffStatus
 from shopclerk.models.intent import Intent
@@ -30,7 +37,7 @@ RETRIES_WITHIN = timedelta(hours=24)
 
 
 @dataclass
-class Floor:
+class ConversationLease:
     """One turn's right to answer in a conversation. Storing the turn gives it up."""
 
     conversation_id: str
@@ -44,31 +51,35 @@ class Turns:
         self._clock = clock
 
     @asynccontextmanager
-    async def floor(
+    async def lease(
         self, caller: Caller, conversation_id: str, patience: float
-    ) -> AsyncIterator[Floor]:
+    ) -> AsyncIterator[ConversationLease]:
         """Waits until no other turn of the conversation is running, in any process."""
-        floor = Floor(conversation_id, new_id("turn"))
+        lease = ConversationLease(conversation_id, new_id("turn"))
         give_up = asyncio.get_running_loop().time() + patience + LEASE.total_seconds()
-        while not await asyncio.to_thread(self._lease, caller, floor):
+        while not await asyncio.to_thread(self._lease, caller, lease):
             if asyncio.get_running_loop().time() > give_up:
                 raise Busy("An earlier message in this conversation is still being answered.")
             await asyncio.sleep(LEASE_POLL_SECONDS)
         try:
-            async with renewing(lambda: self._renew(floor), LEASE):
-                yield floor
+            async with renewing(lambda: self._renew(lease), LEASE):
+                yield lease
         finally:
-            if floor.is_held:
-                await asyncio.to_thread(self._release, floor)
+            if lease.is_held:
+                await asyncio.to_thread(self._release, lease)
 
     def store(
-        self, caller: Caller, floor: Floor, exchange: Exchange, attempt: Attempt | None = None
+        self,
+        caller: Caller,
+        lease: ConversationLease,
+        exchange: TurnRecord,
+        attempt: IdempotentRequest | None = None,
     ) -> Answer:
         """If staff hold the conversation, or have written meanwhile, the reply is dropped."""
-        now, conversation_id = self._clock(), floor.conversation_id
+        now, conversation_id = self._clock(), lease.conversation_id
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
-            if not conversation_queries.release(connection, conversation_id, floor.holder):
+            if not conversation_queries.release(connection, conversation_id, lease.holder):
                 raise Busy("This message took so long that another was answered. Send it again.")
             hand_off = hand_off_queries.latest(connection, conversation_id)
             is_overtaken = hand_off is not None and _overtook(connection, hand_off, exchange)
@@ -94,10 +105,10 @@ class Turns:
             answer = _answer(conversation_id, exchange, reply_id, hand_off)
             if attempt:
                 idempotency_queries.add(connection, caller.owner, attempt, answer, now)
-        floor.is_held = False
+        lease.is_held = False
         return answer
 
-    def answered(self, caller: Caller, attempt: Attempt) -> Answer | None:
+    def answered(self, caller: Caller, attempt: IdempotentRequest) -> Answer | None:
         """The first answer, if the request has been here before."""
         with self._database.read() as connection:
             found = idempotency_queries.get(connection, caller.owner, attempt.key)
@@ -109,35 +120,35 @@ class Turns:
         with self._database.write() as connection:
             idempotency_queries.remove_before(connection, self._clock() - RETRIES_WITHIN)
 
-    def _lease(self, caller: Caller, floor: Floor) -> bool:
-        now, conversation_id = self._clock(), floor.conversation_id
+    def _lease(self, caller: Caller, lease: ConversationLease) -> bool:
+        now, conversation_id = self._clock(), lease.conversation_id
         with self._database.write(durable=False) as connection:
             find(connection, caller, conversation_id)
             return conversation_queries.lease(
-                connection, conversation_id, floor.holder, now, now + LEASE
+                connection, conversation_id, lease.holder, now, now + LEASE
             )
 
-    def _renew(self, floor: Floor) -> None:
+    def _renew(self, lease: ConversationLease) -> None:
         until = self._clock() + LEASE
         with self._database.write(durable=False) as connection:
-            conversation_queries.renew(connection, floor.conversation_id, floor.holder, until)
+            conversation_queries.renew(connection, lease.conversation_id, lease.holder, until)
 
-    def _release(self, floor: Floor) -> None:
+    def _release(self, lease: ConversationLease) -> None:
         """If this fails, the lease lapses by itself."""
         with suppress(Unavailable), self._database.write(durable=False) as connection:
-            conversation_queries.release(connection, floor.conversation_id, floor.holder)
+            conversation_queries.release(connection, lease.conversation_id, lease.holder)
 
 
-def _overtook(connection: Connection, hand_off: HandOff, exchange: Exchange) -> bool:
+def _overtook(connection: Connection, hand_off: HandOff, exchange: TurnRecord) -> bool:
     return hand_off.status is HandOffStatus.CLAIMED or conversation_queries.has_staff_message(
         connection, hand_off.conversation_id, after=exchange.follows
     )
 
 
 def _answer(
-    conversation_id: str, exchange: Exchange, reply_id: int | None, hand_off: HandOff | None
+    conversation_id: str, exchange: TurnRecord, reply_id: int | None, hand_off: HandOff | None
 ) -> Answer:
-    silence = Workings(intent=exchange.workings.intent, mode=Mode.HUMAN)
+    silence = ReplyDetails(intent=exchange.workings.intent, mode=Mode.HUMAN)
     return Answer(
         **dict(exchange.workings if reply_id else silence),
         message="fallback" if reply_id and exchange.fell_back else "success",
@@ -149,7 +160,7 @@ def _answer(
     )
 
 
-def _after(conversation: Conversation, exchange: Exchange) -> Conversation:
+def _after(conversation: Conversation, exchange: TurnRecord) -> Conversation:
     intent = conversation.intent
     if intent in (None, Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK):
         is_news = intent is None or exchange.workings.intent is not Intent.SMALL_TALK

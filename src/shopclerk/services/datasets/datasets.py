@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING
 from shopclerk.analytics.downloads import PUBLIC
 from shopclerk.analytics.sheets import Progress
 from shopclerk.analytics.snapshot import Snapshot
-from shopclerk.analytics.storage import NAME, Shelf
+from shopclerk.analytics.storage import NAME, DatasetStorage
 from shopclerk.models.caller import Caller, Role
-from shopclerk.models.datasets import LIVE, Dataset, Origin
+from shopclerk.models.datasets import LIVE, Dataset, DatasetOrigin
 from shopclerk.models.errors import BadInput
 from shopclerk.models.value import Clock
-from shopclerk.services.datasets.live_dataset import Live
+from shopclerk.services.datasets.live_dataset import LiveDataset
 
 if TYPE_CHECKING:
-    from shopclerk.analytics.building import Options
+    from shopclerk.analytics.building import BuildOptions
 
 
 @dataclass(frozen=True)
 class Datasets:
-    shelf: Shelf
-    live: Live
+    storage: DatasetStorage
+    live: LiveDataset
     cache: Path
     clock: Clock
 
@@ -31,7 +31,7 @@ class Datasets:
         caller: Caller,
         file_or_name: str,
         name: str | None,
-        options: "Options",
+        options: "BuildOptions",
         on_progress: Progress = lambda _share: None,
     ) -> Dataset:
         """Replaces a data set of the same name, but only once the new one has been read."""
@@ -46,14 +46,14 @@ class Datasets:
             file = public.fetch(self.cache)
         elif not file.is_file():
             raise BadInput(f"There is no file {file}. Give a file, or one of: {', '.join(PUBLIC)}.")
-        origin = Origin(
+        origin = DatasetOrigin(
             source=f"{public.repository}/{file.name}" if public else file.name,
             licence=public.licence if public else None,
         )
         try:
             write = partial(build, from_file(file, on_progress), options=options)
-            with self.shelf.held(name):
-                return self.shelf.publish(name, origin, self.clock(), write).dataset
+            with self.storage.held(name):
+                return self.storage.publish(name, origin, self.clock(), write).dataset
         except BadInput as error:
             raise BadInput(f"{file.name}: {error}") from None
         except OSError as error:
@@ -62,13 +62,13 @@ class Datasets:
     def names(self, caller: Caller) -> list[str]:
         """The default comes first: the one added last, or else `live`."""
         caller.require(Role.STAFF)
-        added = (snapshot.dataset.name for snapshot in self.shelf.all())
+        added = (snapshot.dataset.name for snapshot in self.storage.all())
         return [*(name for name in added if name != LIVE), LIVE]
 
     def open(self, caller: Caller, name: str | None = None) -> Snapshot:
         caller.require(Role.STAFF)
         name = name.strip().lower() if name else self.names(caller)[0]
-        snapshot = self.live.snapshot() if name == LIVE else self.shelf.get(name)
+        snapshot = self.live.snapshot() if name == LIVE else self.storage.get(name)
         if snapshot is None:
             raise BadInput(f"There is no data set {name!r}. Use: {', '.join(self.names(caller))}.")
         return snapshot
@@ -82,8 +82,8 @@ class Datasets:
         if name.lower() == LIVE:
             raise BadInput(f"{LIVE} is the shop's own conversations and tickets. It always stays.")
         name = self.open(caller, name).dataset.name
-        with self.shelf.held(name):
-            self.shelf.remove(name)
+        with self.storage.held(name):
+            self.storage.remove(name)
 
 
 def _checked(name: str) -> str:

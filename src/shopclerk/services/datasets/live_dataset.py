@@ -11,11 +11,11 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection
 
 from shopclerk.analytics.snapshot import Snapshot
-from shopclerk.analytics.storage import Shelf
+from shopclerk.analytics.storage import DatasetStorage
 from shopclerk.db import key_values
 from shopclerk.db.database import Database
-from shopclerk.models.conversations import Mode, Workings
-from shopclerk.models.datasets import LIVE, Dataset, Origin, Roles
+from shopclerk.models.conversations import Mode, ReplyDetails
+from shopclerk.models.datasets import LIVE, ColumnRoles, Dataset, DatasetOrigin
 from shopclerk.models.emails import EMAIL
 from shopclerk.models.intent import Intent
 from shopclerk.models.tickets import Ticket, TicketTopic
@@ -23,7 +23,7 @@ from shopclerk.models.value import Clock, new_id, sha256_of
 from shopclerk.services.datasets import live_queries
 
 if TYPE_CHECKING:
-    from shopclerk.analytics.building import Built
+    from shopclerk.analytics.building import BuiltSnapshot
 
 FRESH_FOR = timedelta(minutes=1)
 QUICK_TO_COPY = 5000
@@ -36,7 +36,7 @@ COLUMNS = (
     "id", "kind", "created_at", "language", "category", "intent", "outcome", "rating",
     "hand_off_cause", "turns", "status", "priority", "assignee", "subject", "message", "answer",
 )  # fmt: skip
-ROLES = Roles(
+ROLES = ColumnRoles(
     message="message",
     subject="subject",
     answer="answer",
@@ -60,10 +60,12 @@ CATEGORIES = {
 QUOTING_NOTHING = ("list_categories", "list_intents", "count_records")
 
 
-class Live:
-    def __init__(self, database: Database, shelf: Shelf, timezone: ZoneInfo, clock: Clock) -> None:
+class LiveDataset:
+    def __init__(
+        self, database: Database, storage: DatasetStorage, timezone: ZoneInfo, clock: Clock
+    ) -> None:
         self._database = database
-        self._shelf = shelf
+        self._storage = storage
         self._timezone = timezone
         self._clock = clock
 
@@ -71,12 +73,12 @@ class Live:
         if current := self._if_fresh():
             return current
         # Held from the reading on, so that `forget` comes either before it or after the files.
-        with self._shelf.held(LIVE):
+        with self._storage.held(LIVE):
             return self._if_fresh() or self._copy()
 
     def outline(self) -> Dataset:
         """A large copy says well enough what there is to ask about, however old it is."""
-        last = self._shelf.get(LIVE)
+        last = self._storage.get(LIVE)
         return (last if last and last.dataset.rows > QUICK_TO_COPY else self.snapshot()).dataset
 
     def forget(self) -> None:
@@ -87,8 +89,8 @@ class Live:
         with self._database.write() as connection:
             key_values.put(connection, LAST_REMOVAL, new_id("removal"))
         self.withdraw_quotes()
-        with self._shelf.held(LIVE):
-            self._shelf.remove(LIVE)
+        with self._storage.held(LIVE):
+            self._storage.remove(LIVE)
 
     def last_removal(self) -> str:
         with self._database.read() as connection:
@@ -103,7 +105,7 @@ class Live:
                     live_queries.blank_reply(connection, message_id, conversation_id, WITHDRAWN)
 
     @staticmethod
-    def _may_quote(workings: Workings) -> bool:
+    def _may_quote(workings: ReplyDetails) -> bool:
         """A model can repeat any earlier answer. Code quotes only when it selects the text."""
         texts = re.compile(r"\b(?:message|subject|answer)\b", re.IGNORECASE)
         return workings.mode is Mode.MODEL or any(
@@ -113,7 +115,7 @@ class Live:
         )
 
     def _if_fresh(self) -> Snapshot | None:
-        snapshot = self._shelf.get(LIVE)
+        snapshot = self._storage.get(LIVE)
         if snapshot is None or abs(self._clock() - snapshot.dataset.added_at) > FRESH_FOR:
             return None
         with self._database.read() as connection:
@@ -122,20 +124,20 @@ class Live:
         return snapshot if snapshot.dataset.state.startswith(wanted) else None
 
     def _copy(self) -> Snapshot:
-        from shopclerk.analytics.building import Options, build
+        from shopclerk.analytics.building import BuildOptions, build
         from shopclerk.analytics.sources import from_rows
 
         with self._database.read() as connection:
-            state, before = _state(connection), self._shelf.get(LIVE)
+            state, before = _state(connection), self._storage.get(LIVE)
             if before and not before.dataset.state.startswith(_last_removal(connection)):
-                self._shelf.remove(LIVE)
+                self._storage.remove(LIVE)
 
-            def write(file: Path, scratch: Path) -> "Built":
-                options = Options(ROLES, types={"created_at": "TIMESTAMP", "turns": "BIGINT"})
+            def write(file: Path, scratch: Path) -> "BuiltSnapshot":
+                options = BuildOptions(ROLES, types={"created_at": "TIMESTAMP", "turns": "BIGINT"})
                 return build(from_rows(self._rows(connection)), file, scratch, options)
 
-            origin = Origin(source=LIVE, state=state, notes=NOTES)
-            return self._shelf.publish(LIVE, origin, self._clock(), write)
+            origin = DatasetOrigin(source=LIVE, state=state, notes=NOTES)
+            return self._storage.publish(LIVE, origin, self._clock(), write)
 
     def _rows(self, connection: Connection) -> Iterator[list[str]]:
         yield list(COLUMNS)
@@ -157,7 +159,7 @@ def _state(connection: Connection) -> str:
     return _last_removal(connection) + sha256_of(live_queries.fingerprint(connection))
 
 
-def _of_conversation(talk: live_queries.Talk) -> dict[str, object]:
+def _of_conversation(talk: live_queries.ConversationRow) -> dict[str, object]:
     conversation = talk.conversation
     said = [message.text for message in talk.messages if message.role == "user"]
     replies = [message for message in talk.messages if message.role != "user"]

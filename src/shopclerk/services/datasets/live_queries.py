@@ -9,9 +9,9 @@ from sqlalchemy import Connection, Text, cast, delete, func, select, update
 
 from shopclerk.db.tables import conversations, facts, messages, tickets
 from shopclerk.models.caller import ANALYST
-from shopclerk.models.conversations import Conversation, Message, Workings
+from shopclerk.models.conversations import Conversation, Message, ReplyDetails
 from shopclerk.models.datasets import LIVE
-from shopclerk.models.hand_offs import Cause
+from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.tickets import Ticket
 from shopclerk.models.value import comparable
 from shopclerk.services.conversations import hand_off_queries
@@ -23,14 +23,14 @@ SPOKEN = [column for column in messages.c if column.name != "workings"]
 
 
 @dataclass(frozen=True)
-class Talk:
+class ConversationRow:
     conversation: Conversation
     messages: list[Message]
-    cause: Cause | None
+    cause: HandOffCause | None
     """Of its latest hand-off."""
 
 
-def talks(connection: Connection) -> Iterator[Talk]:
+def talks(connection: Connection) -> Iterator[ConversationRow]:
     after = ""
     while True:
         query = select(conversations).where(~OF_ANALYSTS, conversations.c.id > after)
@@ -40,13 +40,15 @@ def talks(connection: Connection) -> Iterator[Talk]:
             return
         ids, after = [each.id for each in found], found[-1].id
         said = defaultdict(list)
-        spoken = select(*SPOKEN).where(messages.c.conversation_id.in_(ids)).order_by(messages.c.id)
-        for row in connection.execute(spoken).mappings():
+        without_reasoning = (
+            select(*SPOKEN).where(messages.c.conversation_id.in_(ids)).order_by(messages.c.id)
+        )
+        for row in connection.execute(without_reasoning).mappings():
             said[row["conversation_id"]].append(Message.model_validate(row))
         causes = {
             id_: each.cause for id_, each in hand_off_queries.latest_of(connection, ids).items()
         }
-        yield from (Talk(c, said[c.id], causes.get(c.id)) for c in found if said[c.id])
+        yield from (ConversationRow(c, said[c.id], causes.get(c.id)) for c in found if said[c.id])
 
 
 def all_tickets(connection: Connection) -> Iterator[Ticket]:
@@ -71,7 +73,7 @@ def fingerprint(connection: Connection) -> str:
     return repr([connection.execute(query).all() for query in queries])
 
 
-def analysts_replies_on_live(connection: Connection) -> list[tuple[int, str, Workings]]:
+def analysts_replies_on_live(connection: Connection) -> list[tuple[int, str, ReplyDetails]]:
     """Each with its id and its conversation's."""
     query = select(messages.c.id, messages.c.conversation_id, messages.c.workings)
     theirs = select(conversations.c.id).where(OF_ANALYSTS)

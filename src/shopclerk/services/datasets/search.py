@@ -4,33 +4,33 @@ import threading
 from dataclasses import dataclass
 
 from shopclerk.analytics.audit import AuditLog
-from shopclerk.analytics.sandbox import Sandbox
+from shopclerk.analytics.sandbox import SqlSandbox
 from shopclerk.analytics.sheets import Progress
 from shopclerk.analytics.snapshot import Snapshot
-from shopclerk.analytics.vector_index import MeaningIndex
+from shopclerk.analytics.vector_index import DatasetIndex
 from shopclerk.models.caller import Caller, Role
-from shopclerk.models.datasets import LIVE, Record, Rows
+from shopclerk.models.datasets import LIVE, DatasetRecord, Rows
 from shopclerk.models.errors import BadInput
 from shopclerk.models.value import Clock
 from shopclerk.rag.embedding import Embedder
-from shopclerk.services.datasets.live_dataset import Live
+from shopclerk.services.datasets.live_dataset import LiveDataset
 
 INDEXED_ON_THE_SPOT = 100
 """So few new messages take about a second, which is quicker than being asked again."""
 
 
 @dataclass(frozen=True)
-class Found:
-    hits: list[tuple[Record, float]]
+class SearchResult:
+    hits: list[tuple[DatasetRecord, float]]
     indexed: float = 1
     """Below 1, there are no hits yet."""
 
 
-class Analysis:
+class DatasetSearch:
     def __init__(
         self,
-        live: Live,
-        sandbox: Sandbox,
+        live: LiveDataset,
+        sandbox: SqlSandbox,
         audit: AuditLog,
         embedder: Embedder,
         threshold: float,
@@ -42,7 +42,7 @@ class Analysis:
         self._embedder = embedder
         self._threshold = threshold
         self._clock = clock
-        self._indexes: dict[str, MeaningIndex] = {}
+        self._indexes: dict[str, DatasetIndex] = {}
         self._lock = threading.Lock()
 
     def query(self, caller: Caller, snapshot: Snapshot, sql: str) -> Rows:
@@ -55,7 +55,7 @@ class Analysis:
             rows = len(found.rows) if found else None
             self._audit.write(self._clock(), caller.name, snapshot.dataset.name, sql, rows)
 
-    def search(self, caller: Caller, snapshot: Snapshot, query: str, limit: int) -> Found:
+    def search(self, caller: Caller, snapshot: Snapshot, query: str, limit: int) -> SearchResult:
         index = self._index(caller, snapshot)
         if 0 < len(index.missing()) <= INDEXED_ON_THE_SPOT:
             index.build(lambda _share: None, waits=False)
@@ -64,10 +64,12 @@ class Analysis:
             index.build_in_background()
             if failure:
                 raise failure
-            return Found([], indexed=1 - missing / index.size)
+            return SearchResult([], indexed=1 - missing / index.size)
         scores = dict(index.nearest(query, limit))
         rows = [row for row, score in scores.items() if score >= self._threshold]
-        return Found(list(zip(snapshot.records(rows), map(scores.__getitem__, rows), strict=True)))
+        return SearchResult(
+            list(zip(snapshot.records(rows), map(scores.__getitem__, rows), strict=True))
+        )
 
     def index(self, caller: Caller, snapshot: Snapshot, on_progress: Progress) -> int:
         """Returns once every message can be found, with the number of different ones."""
@@ -83,12 +85,12 @@ class Analysis:
     def close(self) -> None:
         self._sandbox.close()
 
-    def _index(self, caller: Caller, snapshot: Snapshot) -> MeaningIndex:
+    def _index(self, caller: Caller, snapshot: Snapshot) -> DatasetIndex:
         caller.require(Role.STAFF)
         name = snapshot.dataset.name
         if not snapshot.dataset.roles.message:
             raise BadInput(f"{name} has no column of messages. Add it again with --message.")
         with self._lock:
             if name not in self._indexes or self._indexes[name].snapshot is not snapshot:
-                self._indexes[name] = MeaningIndex(snapshot, self._embedder)
+                self._indexes[name] = DatasetIndex(snapshot, self._embedder)
             return self._indexes[name]

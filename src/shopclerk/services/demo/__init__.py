@@ -1,5 +1,5 @@
 """The demo shop: its customers, their orders, and a month of conversations."""
 
-from shopclerk.services.demo.seeding import ask_for_returns, claim
+from shopclerk.services.demo.seeding import ask_for_returns, mark_database
 
-__all__ = ["ask_for_returns", "claim"]
+__all__ = ["ask_for_returns", "mark_database"]

@@ -5,26 +5,32 @@ from datetime import datetime, timedelta
 from random import Random
 
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversations import Conversation, Dialogue, Message, Outcome, Speaker
+from shopclerk.models.conversations import (
+    Conversation,
+    ConversationOutcome,
+    Dialogue,
+    Message,
+    Speaker,
+)
 from shopclerk.models.hand_offs import Briefing, HandOff, HandOffStatus
 from shopclerk.models.intent import Intent
 from shopclerk.models.tickets import Ticket, TicketEvent, TicketStatus
 from shopclerk.services.demo.customers import Purchase
 from shopclerk.services.demo.script import Story, script
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 DAYS_TO_RESOLVE = 6
 
 
 @dataclass
-class Episode:
+class DemoConversation:
     id: str
     caller: Caller
-    wording: Wording
+    translator: Translator
     purchase: Purchase | None
     now: datetime
     messages: list[Message] = field(default_factory=list)
-    outcome: Outcome | None = None
+    outcome: ConversationOutcome | None = None
     ticket: Ticket | None = None
     hand_off: HandOff | None = None
     is_unanswered: bool = False
@@ -42,7 +48,7 @@ class Episode:
             id=self.id,
             owner=self.caller.owner,
             title=self.messages[0].text,
-            dialogue=Dialogue(language=self.wording.language),
+            dialogue=Dialogue(language=self.translator.language),
             intent=next((each for each in intents if each is not Intent.SMALL_TALK), intents[0]),
             outcome=self.outcome,
             started_at=self.messages[0].created_at,
@@ -51,10 +57,10 @@ class Episode:
 
 
 def take_to_staff(
-    episode: Episode, story: Story, ticket_id: str, random: Random, now: datetime
+    episode: DemoConversation, story: Story, ticket_id: str, random: Random, now: datetime
 ) -> None:
     """Opens a ticket, with a hand-off if the story has a cause. Staff answer all but the newest."""
-    trouble, purchase = script().matters[str(story.matter)], episode.purchase
+    trouble, purchase = script().matters[str(story.new_ticket)], episode.purchase
     said, guest_email = episode.messages[-2].text, f"guest{random.randrange(10_000)}@example.com"
     age, colleague = now - episode.now, random.choice(script().staff)
     is_waiting = story.status is HandOffStatus.WAITING if story.cause else age.days < 1
@@ -70,12 +76,12 @@ def take_to_staff(
         priority=trouble.priority,
         status=TicketStatus.RESOLVED if is_over else TicketStatus.IN_PROGRESS,
         assignee=colleague,
-        language=episode.wording.language,
+        language=episode.translator.language,
         created_at=episode.now,
         timeline=(TicketEvent(time=episode.now, author=episode.caller.name, text=said),),
     )
     if not is_waiting:
-        answer = trouble.answer[episode.wording.language]
+        answer = trouble.answer[episode.translator.language]
         wait = min(timedelta(minutes=random.lognormvariate(2.2, 0.9)), age / 2)
         event = TicketEvent(time=episode.now + wait, author=f"staff:{colleague}", text=answer)
         ticket = ticket.but(timeline=(*ticket.timeline, event))
@@ -84,7 +90,7 @@ def take_to_staff(
     episode.ticket = ticket
     if story.cause:
         who = f"{purchase.shopper.customer.name if purchase else 'A guest'}, {ticket.email}"
-        episode.outcome = Outcome.HANDED_OFF
+        episode.outcome = ConversationOutcome.HANDED_OFF
         episode.hand_off = HandOff(
             id=f"hand_{random.getrandbits(96):024x}",
             conversation_id=episode.id,

@@ -45,7 +45,7 @@ class Purchase:
     """None for one that no story may use."""
 
 
-class Crowd:
+class DemoCustomers:
     def __init__(self, products: Sequence[Product], random: Random, now: datetime) -> None:
         self._random = random
         self._now = now

@@ -6,37 +6,37 @@ from functools import cache
 from random import Random
 
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversations import Outcome, Step, Workings
+from shopclerk.models.conversations import ConversationOutcome, ReplyDetails, Step
 from shopclerk.models.knowledge import TITLE_SEPARATOR, Passage
 from shopclerk.models.money import ZERO, Amount
 from shopclerk.models.proposals import OrderReport
 from shopclerk.models.shop import Order, OrderStatus
 from shopclerk.rag.ranking import CLEAR
-from shopclerk.services.demo.conversation import Episode, take_to_staff
-from shopclerk.services.demo.customers import Crowd, Purchase
-from shopclerk.services.demo.script import Exchange, Story, script
+from shopclerk.services.demo.conversation import DemoConversation, take_to_staff
+from shopclerk.services.demo.customers import DemoCustomers, Purchase
+from shopclerk.services.demo.script import ScriptedTurn, Story, script
 from shopclerk.settings import DATA, Shop
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 MONTH = timedelta(days=30)
 SETTLED = timedelta(hours=3)
 """Only the stories that say so are newer than this."""
-OUTCOMES = {"down": Outcome.UNSOLVED, "silence": None}
+OUTCOMES = {"down": ConversationOutcome.UNSOLVED, "silence": None}
 
 
-class Past:
-    def __init__(self, crowd: Crowd, shop: Shop, random: Random, now: datetime) -> None:
+class DemoHistory:
+    def __init__(self, crowd: DemoCustomers, shop: Shop, random: Random, now: datetime) -> None:
         self._crowd = crowd
         self._shop = shop
         self._random = random
         self._now = now
 
-    def episodes(self) -> list[Episode]:
+    def episodes(self) -> list[DemoConversation]:
         """Oldest first."""
         told = [self._tell(story, each) for story in script().stories for each in self._cast(story)]
         return sorted(told, key=lambda episode: episode.messages[0].created_at)
 
-    def _cast(self, story: Story) -> Iterator[Episode]:
+    def _cast(self, story: Story) -> Iterator[DemoConversation]:
         random = self._random
         if story.order:
             occasions = [(each, self._time(story, each)) for each in self._crowd.purchases]
@@ -68,36 +68,38 @@ class Past:
 
     def _begin(
         self, caller: Caller, language: str, purchase: Purchase | None, time: datetime
-    ) -> Episode:
+    ) -> DemoConversation:
         conversation_id = f"conv_{self._random.getrandbits(96):024x}"
-        return Episode(conversation_id, caller, Wording(self._shop, language), purchase, time)
+        return DemoConversation(
+            conversation_id, caller, Translator(self._shop, language), purchase, time
+        )
 
-    def _tell(self, story: Story, episode: Episode) -> Episode:
+    def _tell(self, story: Story, episode: DemoConversation) -> DemoConversation:
         ticket_id = f"T-{self._random.getrandbits(32):08X}"
         for name in story.talk:
             self._exchange(episode, script().exchanges[name], ticket_id)
-        if story.matter:
+        if story.new_ticket:
             take_to_staff(episode, story, ticket_id, self._random, self._now)
         if story.cause:
             return episode
 
         weights = script().endings[story.ending]
         [ending] = self._random.choices(list(weights), list(weights.values()))
-        episode.outcome = OUTCOMES.get(ending, Outcome.SOLVED)
+        episode.outcome = OUTCOMES.get(ending, ConversationOutcome.SOLVED)
         if ending == "thanks":
             self._exchange(episode, script().exchanges["thanks"], ticket_id)
         elif ending in ("up", "down"):
             episode.messages[-1] = episode.messages[-1].but(rating=ending)
         return episode
 
-    def _exchange(self, episode: Episode, exchange: Exchange, ticket_id: str) -> None:
-        wording, order = episode.wording, episode.purchase and episode.purchase.order
-        facts = {"ticket": ticket_id} | (_facts(order, wording) if order else {})
-        said = self._random.choice(exchange.said[wording.language]).format(**facts)
+    def _exchange(self, episode: DemoConversation, exchange: ScriptedTurn, ticket_id: str) -> None:
+        translator, order = episode.translator, episode.purchase and episode.purchase.order
+        facts = {"ticket": ticket_id} | (_facts(order, translator) if order else {})
+        said = self._random.choice(exchange.said[translator.language]).format(**facts)
         episode.add("user", said, self._random.uniform(10, 50))
 
         steps: tuple[Step, ...] = ()
-        sources = (_section(*exchange.section, wording.language),) if exchange.section else ()
+        sources = (_section(*exchange.section, translator.language),) if exchange.section else ()
         if sources or exchange.is_unanswered:
             found = {"passages": [each.model_dump() for each in sources]}
             steps = (Step(name="search_knowledge_base", arguments={"query": said}, result=found),)
@@ -106,19 +108,19 @@ class Past:
 
         if sources:
             [passage] = sources
-            reply = f"{passage.text}\n\n{wording.say('talk.source', **dict(passage))}"
+            reply = f"{passage.text}\n\n{translator.say('talk.source', **dict(passage))}"
         elif exchange.reply:
-            reply = exchange.reply[wording.language].format(**facts)
+            reply = exchange.reply[translator.language].format(**facts)
         else:
-            reply = wording.say(exchange.sentence or "talk.unknown", **facts)
-        workings = Workings(intent=exchange.intent, used_tools=steps, sources=sources)
+            reply = translator.say(exchange.sentence or "talk.unknown", **facts)
+        workings = ReplyDetails(intent=exchange.intent, used_tools=steps, sources=sources)
         episode.add("assistant", reply, 0, workings=workings)
         episode.is_unanswered |= exchange.is_unanswered
 
 
-def _facts(order: Order, wording: Wording) -> dict[str, str]:
+def _facts(order: Order, translator: Translator) -> dict[str, str]:
     [item] = order.items
-    amount = wording.show(Amount(item.price, order.currency))
+    amount = translator.show(Amount(item.price, order.currency))
     facts = {"order": order.id, "item": item.name, "amount": amount}
     for shipment in order.shipments:
         facts |= {"carrier": str(shipment.carrier), "parcel": str(shipment.tracking_number)}

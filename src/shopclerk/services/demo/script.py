@@ -3,7 +3,7 @@
 import tomllib
 from functools import cache
 
-from shopclerk.models.hand_offs import Cause, HandOffStatus
+from shopclerk.models.hand_offs import HandOffCause, HandOffStatus
 from shopclerk.models.intent import Intent
 from shopclerk.models.shop import Address, OrderStatus
 from shopclerk.models.tickets import Priority, TicketTopic
@@ -16,12 +16,12 @@ class Speakers(Value):
     address: Address
 
 
-class Return(Value):
+class ScriptedReturn(Value):
     variant_id: str
     reason: str
 
 
-class Exchange(Value):
+class ScriptedTurn(Value):
     intent: Intent = Intent.QUESTION
     order_was: OrderStatus | None = None
     said: dict[str, list[str]]
@@ -34,7 +34,7 @@ class Exchange(Value):
         return not (self.reply or self.sentence or self.section)
 
 
-class Trouble(Value):
+class ScriptedTicket(Value):
     topic: TicketTopic
     priority: Priority = Priority.NORMAL
     answer: dict[str, str]
@@ -46,8 +46,8 @@ class Story(Value):
     order: OrderStatus | None = None
     after: tuple[float, float] = (0, 0)
     ending: str = "helped"
-    matter: str | None = None
-    cause: Cause | None = None
+    new_ticket: str | None = None
+    cause: HandOffCause | None = None
     status: HandOffStatus = HandOffStatus.RESOLVED
     minutes_ago: int | None = None
     language: str | None = None
@@ -58,12 +58,12 @@ class Script(Value):
     carriers: list[str]
     never_bought: list[str]
     orders: dict[OrderStatus, int]
-    returns: list[Return]
+    returns: list[ScriptedReturn]
     endings: dict[str, dict[str, int]]
     stories: list[Story]
     languages: dict[str, Speakers]
-    exchanges: dict[str, Exchange]
-    matters: dict[str, Trouble]
+    exchanges: dict[str, ScriptedTurn]
+    matters: dict[str, ScriptedTicket]
 
 
 @cache

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 from shopclerk.db import key_values
 from shopclerk.db.database import Database, lock
 from shopclerk.models.caller import Caller
-from shopclerk.models.conversations import Conversation, Workings
+from shopclerk.models.conversations import Conversation, ReplyDetails
 from shopclerk.models.errors import BadSetting
 from shopclerk.models.intent import Intent
 from shopclerk.models.requests import RequestRefund
@@ -21,12 +21,12 @@ from shopclerk.models.tickets import Ticket
 from shopclerk.services.actions.proposals import Proposals
 from shopclerk.services.conversations import conversation_queries, hand_off_queries
 from shopclerk.services.demo import demo_queries
-from shopclerk.services.demo.conversation import Episode
-from shopclerk.services.demo.customers import FIRST_CUSTOMER, FIRST_ORDER, Crowd
-from shopclerk.services.demo.history import Past
+from shopclerk.services.demo.conversation import DemoConversation
+from shopclerk.services.demo.customers import FIRST_CUSTOMER, FIRST_ORDER, DemoCustomers
+from shopclerk.services.demo.history import DemoHistory
 from shopclerk.services.demo.script import script
 from shopclerk.services.orders import shop_queries
-from shopclerk.services.profiles.fact_queries import Entry, digest_of
+from shopclerk.services.profiles.fact_queries import FactEntry, digest_of
 from shopclerk.services.profiles.profiles import write_entries
 from shopclerk.services.tickets import ticket_queries
 from shopclerk.settings import DATA, ShopConfig
@@ -36,7 +36,7 @@ RETURNS_ASKED_FOR = "demo_returns"
 RELATIVE_TIME = re.compile(r'"today([+-]\d+)(?: (\d\d:\d\d))?"')
 
 
-def claim(database: Database, *, demo: bool, now: datetime) -> None:
+def mark_database(database: Database, *, demo: bool, now: datetime) -> None:
     """A database is a demo's or a shop's from its first use on, and the demo's is filled then."""
     wanted = "demo" if demo else "shop"
     with database.write() as connection:
@@ -84,25 +84,25 @@ def _seed(connection: Connection, now: datetime) -> None:
         said = conversation_queries.add_message(
             connection, conversation.id, "user", talk["said"], when
         )
-        workings = Workings(intent=Intent.PROFILE)
+        workings = ReplyDetails(intent=Intent.PROFILE)
         conversation_queries.add_message(
             connection, conversation.id, "assistant", talk["reply"], when, workings
         )
         entries = (
-            Entry(**fact, digest=digest_of(fact["value"]), message_id=said, updated_at=when)
+            FactEntry(**fact, digest=digest_of(fact["value"]), message_id=said, updated_at=when)
             for fact in talk["facts"]
         )
         write_entries(connection, talk["customer_id"], entries)
 
     random = Random(SEED)
-    crowd = Crowd(shop_file.products, random, now)
+    crowd = DemoCustomers(shop_file.products, random, now)
     shop_queries.save_customers(connection, [shopper.customer for shopper in crowd.shoppers])
     shop_queries.save_orders(connection, [purchase.order for purchase in crowd.purchases])
     config = ShopConfig.load(DATA / "demo" / "shop.toml")
-    _store(connection, Past(crowd, config.shop, random, now).episodes())
+    _store(connection, DemoHistory(crowd, config.shop, random, now).episodes())
 
 
-def _store(connection: Connection, episodes: Sequence[Episode]) -> None:
+def _store(connection: Connection, episodes: Sequence[DemoConversation]) -> None:
     talks = [(episode.conversation, episode.messages) for episode in episodes]
     first_ids = demo_queries.add_conversations(connection, talks)
     demo_queries.add_unanswered(connection, [first_ids[e.id] for e in episodes if e.is_unanswered])

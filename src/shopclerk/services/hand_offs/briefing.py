@@ -13,9 +13,9 @@ from shopclerk.models.money import Amount
 from shopclerk.models.shop import Customer
 from shopclerk.models.tickets import Ticket
 from shopclerk.services.orders import action_queries, shop_queries
-from shopclerk.services.orders.ledger import Standing
+from shopclerk.services.orders.ledger import CurrentOrder
 from shopclerk.services.profiles.profiles import stated_profile
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 MESSAGES_QUOTED = 3
 QUOTE_LENGTH = 240
@@ -35,7 +35,7 @@ def brief(
     messages: Sequence[Message],
     hand_off: HandOff | None,
     ticket: Ticket | None,
-    wording: Wording,
+    translator: Translator,
 ) -> Briefing:
     """What a model wrote of the customer's wish is kept for as long as they have said no more."""
     shopper = Caller.behind(conversation.owner, conversation.id)
@@ -54,8 +54,8 @@ def brief(
         who=f"{name} ({', '.join(details)})" if details else name,
         wants=written or " ".join(filter(None, [conversation.summary, *_quotes(messages)])),
         tried=tuple(dict.fromkeys(_attempts(connection, messages)))[-STEPS_LISTED:],
-        order=_order(connection, order_id, wording) if order_id else None,
-        profile=tuple(f"{wording.say(f'fact.{fact.key}')}: {fact.value}" for fact in facts),
+        order=_order(connection, order_id, translator) if order_id else None,
+        profile=tuple(f"{translator.say(f'fact.{fact.key}')}: {fact.value}" for fact in facts),
         by_model=written is not None,
         through=through,
     )
@@ -116,10 +116,10 @@ def _attempt(connection: Connection, step: Step) -> str | None:
             return None
 
 
-def _order(connection: Connection, order_id: str, wording: Wording) -> str | None:
+def _order(connection: Connection, order_id: str, translator: Translator) -> str | None:
     shop_order = shop_queries.order(connection, order_id)
     if shop_order is None:
         return None
-    order = Standing.of(shop_order, action_queries.on_orders(connection, [order_id])).order
-    label = wording.say("order.label", order=order.id, items=order.items, status=order.status)
-    return f"{_cut(label)}, {wording.show(Amount(order.net_paid, order.currency))} paid"
+    order = CurrentOrder.of(shop_order, action_queries.on_orders(connection, [order_id])).order
+    label = translator.say("order.label", order=order.id, items=order.items, status=order.status)
+    return f"{_cut(label)}, {translator.show(Amount(order.net_paid, order.currency))} paid"

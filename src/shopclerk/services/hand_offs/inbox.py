@@ -24,7 +24,7 @@ from shopclerk.services.orders import shop_queries
 from shopclerk.services.orders.known_numbers import known_numbers
 from shopclerk.services.tickets import ticket_queries, word_index
 from shopclerk.settings import ShopConfig
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 MESSAGES_SHOWN = 200
 INDEXED_AT_ONCE = 50
@@ -75,9 +75,9 @@ class Inbox:
                 raise NotFound("conversation", conversation_id)
             (entry,) = self._entries(connection, [conversation])
             messages = conversation_queries.latest_messages(connection, conversation_id, limit)
-            wording = Wording(self._config.shop.but(languages=("en",)))
+            translator = Translator(self._config.shop.but(languages=("en",)))
             briefing = brief(
-                connection, conversation, messages, entry.hand_off, entry.ticket, wording
+                connection, conversation, messages, entry.hand_off, entry.ticket, translator
             )
             notes = inbox_queries.notes_on(connection, conversation_id)
             email = address_of(connection, conversation)

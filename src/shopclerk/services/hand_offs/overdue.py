@@ -22,7 +22,7 @@ AT_ONCE = 5000
 WAITS_FOR = {Stage.AWAITING_APPROVAL: "approval", Stage.REQUESTED: "the shop to carry it out"}
 
 
-class Waiting(NamedTuple):
+class WaitingItem(NamedTuple):
     alert_id: str
     kind: str
     about: str
@@ -46,13 +46,13 @@ def tell_overdue(database: Database, staff: Alerts, config: ShopConfig, clock: C
             )
 
 
-def _waiting(connection: Connection, config: ShopConfig, now: datetime) -> Iterator[Waiting]:
+def _waiting(connection: Connection, config: ShopConfig, now: datetime) -> Iterator[WaitingItem]:
     soon, later = config.staff.reply_time, config.staff.overdue_time
     for hand_off in hand_off_queries.unchanged_since(connection, HandOffStatus.WAITING, now - soon):
         talk = hand_off.conversation_id
         alert_id = f"{hand_off.id}-overdue-{hand_off.since:%Y%m%d%H%M}"
         text = f"a customer is still waiting for a person, in conversation {talk}"
-        yield Waiting(alert_id, "hand_off.overdue", talk, text, hand_off.since, soon)
+        yield WaitingItem(alert_id, "hand_off.overdue", talk, text, hand_off.since, soon)
 
     in_hand = hand_off_queries.tickets_in_hand(connection)
     for ticket in ticket_queries.unresolved_since(connection, now - later):
@@ -60,7 +60,7 @@ def _waiting(connection: Connection, config: ShopConfig, now: datetime) -> Itera
         if ticket.id not in in_hand:
             alert_id = f"{ticket.id}-overdue-{touched.time:%Y%m%d%H%M}"
             text = f"ticket {ticket.id} is unresolved, and staff have let it lie"
-            yield Waiting(alert_id, "ticket.overdue", ticket.id, text, touched.time, later)
+            yield WaitingItem(alert_id, "ticket.overdue", ticket.id, text, touched.time, later)
 
     under_way = action_queries.at_stages(connection, list(WAITS_FOR), AT_ONCE, 0)
     old = [action for action in under_way if (action.confirmed_at or now) <= now - later]
@@ -68,4 +68,4 @@ def _waiting(connection: Connection, config: ShopConfig, now: datetime) -> Itera
     for action in old:
         alert_id = f"{action.id}-{action.stage}-overdue"
         text = f"{action.label} waits for {WAITS_FOR[action.stage]}"
-        yield Waiting(alert_id, "action.overdue", action.id, text, since[action.id], later)
+        yield WaitingItem(alert_id, "action.overdue", action.id, text, since[action.id], later)

@@ -4,10 +4,17 @@ from sqlalchemy import Connection
 
 from shopclerk.db.database import Database
 from shopclerk.models.caller import Caller, Role
-from shopclerk.models.conversations import Conversation, Outcome
-from shopclerk.models.hand_offs import AlreadyHandled, Cause, HandOff, HandOffStatus, Plea, Transfer
+from shopclerk.models.conversations import Conversation, ConversationOutcome
+from shopclerk.models.hand_offs import (
+    AlreadyHandled,
+    HandOff,
+    HandOffCause,
+    HandOffRequest,
+    HandOffResult,
+    HandOffStatus,
+)
 from shopclerk.models.intent import Intent
-from shopclerk.models.tickets import Matter, Ticket
+from shopclerk.models.tickets import NewTicket, Ticket
 from shopclerk.models.value import Clock, new_id
 from shopclerk.services.background import job_queries
 from shopclerk.services.conversations import conversation_queries, hand_off_queries
@@ -19,7 +26,7 @@ from shopclerk.services.orders import ownership
 from shopclerk.services.tickets import ticket_queries
 from shopclerk.services.tickets.tickets import Tickets
 from shopclerk.settings import ShopConfig
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 
 class HandOffs:
@@ -44,29 +51,34 @@ class HandOffs:
             return settled(connection, conversation, self._config, self._clock())
 
     def request(
-        self, caller: Caller, conversation_id: str, plea: Plea, *, outside_chat: bool = False
-    ) -> Transfer:
+        self,
+        caller: Caller,
+        conversation_id: str,
+        request: HandOffRequest,
+        *,
+        outside_chat: bool = False,
+    ) -> HandOffResult:
         """A second call adds to the first."""
         now = self._clock()
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
             earlier = settled(connection, conversation, self._config, now)
-            if earlier and not earlier.is_open and plea.cause is Cause.REFERRED:
+            if earlier and not earlier.is_open and request.cause is HandOffCause.REFERRED:
                 raise AlreadyHandled
             if outside_chat:
-                conversation, plea = self._take_down(connection, caller, conversation, plea)
+                conversation, request = self._take_down(connection, caller, conversation, request)
             waiting = earlier if earlier and earlier.is_open else None
-            ticket = self._file(connection, caller, conversation, plea, waiting)
+            ticket = self._file(connection, caller, conversation, request, waiting)
             conversation_queries.save(
-                connection, conversation.but(outcome=Outcome.HANDED_OFF, updated_at=now)
+                connection, conversation.but(outcome=ConversationOutcome.HANDED_OFF, updated_at=now)
             )
-            self._keep(connection, caller, conversation_id, waiting, plea, ticket)
-        return Transfer(
+            self._keep(connection, caller, conversation_id, waiting, request, ticket)
+        return HandOffResult(
             conversation_id=conversation_id,
             ticket_id=ticket.id,
             is_new=waiting is None,
             notice=self._notice(
-                caller, plea, ticket, is_new=waiting is None, in_chat=not outside_chat
+                caller, request, ticket, is_new=waiting is None, in_chat=not outside_chat
             ),
         )
 
@@ -81,10 +93,13 @@ class HandOffs:
                 return False
             if hand_off.ticket_id is None:
                 language = conversation.dialogue.language
-                plea = Plea(
-                    cause=Cause.REFERRED, reason=conversation.title, email=email, language=language
+                request = HandOffRequest(
+                    cause=HandOffCause.REFERRED,
+                    reason=conversation.title,
+                    email=email,
+                    language=language,
                 )
-                ticket = self._file(connection, caller, conversation, plea, None)
+                ticket = self._file(connection, caller, conversation, request, None)
                 hand_off_queries.save(connection, hand_off.but(ticket_id=ticket.id))
                 return ticket.email == email
             ticket = ticket_queries.by_id(connection, [hand_off.ticket_id])[hand_off.ticket_id]
@@ -119,59 +134,69 @@ class HandOffs:
                 if conversation := conversation_queries.hold(connection, hand_off.conversation_id):
                     settled(connection, conversation, self._config, self._clock())
 
-    def hours(self, wording: Wording) -> str:
+    def hours(self, translator: Translator) -> str:
         now = self._clock()
         opens = self._config.staff.next_open(now, self._config.shop.timezone)
         if opens is None:
-            return wording.say("hand_off.hours_unknown")
+            return translator.say("hand_off.hours_unknown")
         if opens == now:
-            return wording.say("hand_off.open")
-        return wording.say("hand_off.closed", time=wording.appointment(opens))
+            return translator.say("hand_off.open")
+        return translator.say("hand_off.closed", time=translator.appointment(opens))
 
-    def how_staff_answer(self, wording: Wording, email: str | None) -> str:
+    def how_staff_answer(self, translator: Translator, email: str | None) -> str:
         if email is None:
-            return wording.say("hand_off.ask_email")
+            return translator.say("hand_off.ask_email")
         key = "hand_off.by_mail" if self._outbox.sends_mail else "ticket.reach"
-        return wording.say(key, email=email)
+        return translator.say(key, email=email)
 
     def _take_down(
-        self, connection: Connection, caller: Caller, conversation: Conversation, plea: Plea
-    ) -> tuple[Conversation, Plea]:
+        self,
+        connection: Connection,
+        caller: Caller,
+        conversation: Conversation,
+        request: HandOffRequest,
+    ) -> tuple[Conversation, HandOffRequest]:
         """Keeps a reason from outside chat: a customer's as their message, staff's as a note."""
         now = self._clock()
         if caller.role is Role.STAFF:
-            inbox_queries.add_note(connection, conversation.id, caller.short_name, plea.reason, now)
-            plea = plea.but(reason=Wording(self._config.shop, plea.language).say("cause.referred"))
+            inbox_queries.add_note(
+                connection, conversation.id, caller.short_name, request.reason, now
+            )
+            request = request.but(
+                reason=Translator(self._config.shop, request.language).say("cause.referred")
+            )
         else:
-            conversation_queries.add_message(connection, conversation.id, "user", plea.reason, now)
-        return conversation.but(title=title_from(plea.reason), intent=Intent.HUMAN), plea
+            conversation_queries.add_message(
+                connection, conversation.id, "user", request.reason, now
+            )
+        return conversation.but(title=title_from(request.reason), intent=Intent.HUMAN), request
 
     def _file(
         self,
         connection: Connection,
         caller: Caller,
         conversation: Conversation,
-        plea: Plea,
+        request: HandOffRequest,
         waiting: HandOff | None,
     ) -> Ticket:
         """An order that is not the caller's is left out, and does not stand in the way."""
         now, in_focus = self._clock(), conversation.dialogue.order_id
         order = ownership.order(
-            connection, ownership.open_to(caller, now), plea.order_id or in_focus or ""
+            connection, ownership.open_to(caller, now), request.order_id or in_focus or ""
         )
-        matter = Matter(
-            subject=Wording(self._config.shop, plea.language).say(f"cause.{plea.cause}"),
-            description=plea.reason,
-            topic=plea.topic,
-            priority=plea.cause.priority,
-            is_complaint=plea.cause.priority.is_grave,
+        new_ticket = NewTicket(
+            subject=Translator(self._config.shop, request.language).say(f"cause.{request.cause}"),
+            description=request.reason,
+            topic=request.topic,
+            priority=request.cause.priority,
+            is_complaint=request.cause.priority.is_grave,
             is_described=False,
             conversation_id=conversation.id,
-            language=plea.language,
-            email=plea.email,
+            language=request.language,
+            email=request.email,
         )
         return self._tickets.file(
-            connection, caller, matter, order, waiting.ticket_id if waiting else None
+            connection, caller, new_ticket, order, waiting.ticket_id if waiting else None
         )
 
     def _keep(
@@ -180,7 +205,7 @@ class HandOffs:
         caller: Caller,
         conversation_id: str,
         waiting: HandOff | None,
-        plea: Plea,
+        request: HandOffRequest,
         ticket: Ticket,
     ) -> None:
         """Staff are told of a new hand-off, and again only if it becomes more urgent."""
@@ -189,33 +214,42 @@ class HandOffs:
             id=new_id("hand"),
             conversation_id=conversation_id,
             status=HandOffStatus.WAITING,
-            cause=plea.cause,
+            cause=request.cause,
             by_staff=caller.role is Role.STAFF,
             created_at=now,
             since=now,
         )
-        if waiting is None or plea.cause.priority.rank > waiting.cause.priority.rank:
-            hand_off = hand_off.but(cause=plea.cause, reason=plea.reason)
-            job_queries.add(connection, BRIEF, f"{hand_off.id}-{plea.cause}", now)
+        if waiting is None or request.cause.priority.rank > waiting.cause.priority.rank:
+            hand_off = hand_off.but(cause=request.cause, reason=request.reason)
+            job_queries.add(connection, BRIEF, f"{hand_off.id}-{request.cause}", now)
         hand_off_queries.save(
             connection, hand_off.but(ticket_id=ticket.id, order_id=ticket.order_id)
         )
 
     def _notice(
-        self, caller: Caller, plea: Plea, ticket: Ticket, *, is_new: bool, in_chat: bool
+        self,
+        caller: Caller,
+        request: HandOffRequest,
+        ticket: Ticket,
+        *,
+        is_new: bool,
+        in_chat: bool,
     ) -> str:
-        wording = Wording(self._config.shop, plea.language)
+        translator = Translator(self._config.shop, request.language)
         opens_orders = caller.role is not Role.GUEST or self._outbox.sends_mail
         sentences = [
-            (wording.maybe(f"hand_off.lead_{plea.cause}"), is_new or plea.cause is Cause.SAFETY),
-            (wording.say("hand_off.called", ticket=ticket.id), is_new),
-            (wording.say("hand_off.added"), not is_new),
-            (self.hours(wording), True),
-            (wording.say("hand_off.meanwhile"), in_chat and is_new and opens_orders),
             (
-                self.how_staff_answer(wording, ticket.email),
-                in_chat and (is_new or plea.email or not ticket.email),
+                translator.maybe(f"hand_off.lead_{request.cause}"),
+                is_new or request.cause is HandOffCause.SAFETY,
             ),
-            (wording.say("ticket.reach", email=ticket.email), not in_chat and ticket.email),
+            (translator.say("hand_off.called", ticket=ticket.id), is_new),
+            (translator.say("hand_off.added"), not is_new),
+            (self.hours(translator), True),
+            (translator.say("hand_off.meanwhile"), in_chat and is_new and opens_orders),
+            (
+                self.how_staff_answer(translator, ticket.email),
+                in_chat and (is_new or request.email or not ticket.email),
+            ),
+            (translator.say("ticket.reach", email=ticket.email), not in_chat and ticket.email),
         ]
-        return wording.sentences(sentence for sentence, applies in sentences if applies)
+        return translator.sentences(sentence for sentence, applies in sentences if applies)

@@ -6,9 +6,9 @@ from sqlalchemy import Connection
 
 from shopclerk.db.database import Database
 from shopclerk.models.caller import ANALYST, Caller, Role
-from shopclerk.models.conversations import Conversation, Message, Outcome
+from shopclerk.models.conversations import Conversation, ConversationOutcome, Message
 from shopclerk.models.errors import BadInput, NotFound
-from shopclerk.models.hand_offs import Cause, HandOff, HandOffStatus
+from shopclerk.models.hand_offs import HandOff, HandOffCause, HandOffStatus
 from shopclerk.models.masking.cards import mask_cards
 from shopclerk.models.notifications import Job
 from shopclerk.models.tickets import Ticket, TicketChange, TicketStatus
@@ -24,13 +24,13 @@ from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.orders.known_numbers import known_numbers
 from shopclerk.services.tickets.tickets import Tickets
 from shopclerk.settings import ShopConfig
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 MAIL_UNSEEN = "mail_unseen"
 MESSAGES_READ = 200
 
 
-class Attendance:
+class StaffReplies:
     def __init__(
         self, database: Database, tickets: Tickets, outbox: Outbox, config: ShopConfig, clock: Clock
     ) -> None:
@@ -72,7 +72,9 @@ class Attendance:
             at_rest = conversation.dialogue.at_rest()
             conversation_queries.save(
                 connection,
-                conversation.but(dialogue=at_rest, outcome=Outcome.HANDED_OFF, updated_at=now),
+                conversation.but(
+                    dialogue=at_rest, outcome=ConversationOutcome.HANDED_OFF, updated_at=now
+                ),
             )
             message_id = conversation_queries.add_message(
                 connection, conversation_id, "staff", text, now, author=author
@@ -140,8 +142,8 @@ class Attendance:
             if submission.repeats(connection, mailed, self._clock()):
                 return ticket
             ticket = self._take_up(connection, caller, ticket, text)
-            wording = Wording(self._config.shop, ticket.language)
-            self._mail(connection, _mail_id(ticket), ticket.id, str(ticket.email), wording, text)
+            translator = Translator(self._config.shop, ticket.language)
+            self._mail(connection, _mail_id(ticket), ticket.id, str(ticket.email), translator, text)
             return ticket
 
     def mail_unseen(self, job: Job) -> None:
@@ -157,7 +159,7 @@ class Attendance:
                 connection, conversation_id, MESSAGES_READ, conversation.seen_through
             )
             if unseen := [message for message in since if message.role == "staff"]:
-                wording = Wording(self._config.shop, conversation.dialogue.language)
+                translator = Translator(self._config.shop, conversation.dialogue.language)
                 text = "\n\n".join(message.text for message in unseen)
                 mail_id = f"{conversation_id}-{unseen[-1].id}-mail"
                 self._mail(
@@ -165,7 +167,7 @@ class Attendance:
                     mail_id,
                     conversation_id,
                     recipient,
-                    wording,
+                    translator,
                     text,
                     unseen[-1].created_at,
                 )
@@ -183,7 +185,7 @@ class Attendance:
             id=new_id("hand"),
             conversation_id=conversation.id,
             status=HandOffStatus.WAITING,
-            cause=Cause.STEPPED_IN,
+            cause=HandOffCause.STEPPED_IN,
             order_id=conversation.dialogue.order_id,
             created_at=now,
             since=now,
@@ -215,12 +217,12 @@ class Attendance:
         mail_id: str,
         about: str,
         recipient: str,
-        wording: Wording,
+        translator: Translator,
         text: str,
         written_at: datetime | None = None,
     ) -> None:
-        body = f"{text}\n\n{wording.say('mail.signature')}"
-        subject = wording.say("mail.reply_subject")
+        body = f"{text}\n\n{translator.say('mail.signature')}"
+        subject = translator.say("mail.reply_subject")
         self._outbox.mail(
             connection, mail_id, about, recipient, subject, body, caused_at=written_at
         )

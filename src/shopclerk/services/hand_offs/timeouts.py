@@ -4,13 +4,13 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from shopclerk.models.conversations import Conversation, Workings
+from shopclerk.models.conversations import Conversation, ReplyDetails
 from shopclerk.models.hand_offs import HandOff, HandOffStatus
 from shopclerk.models.intent import Intent
 from shopclerk.services.background import job_queries
 from shopclerk.services.conversations import conversation_queries, hand_off_queries
 from shopclerk.settings import ShopConfig
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 BRIEF = "brief"
 LOOKED_BACK = 20
@@ -47,8 +47,8 @@ def move(
     """Gives the word back to the agent, and tells the customer so."""
     hand_off = hand_off.but(status=status, since=now)
     hand_off_queries.save(connection, hand_off)
-    text = Wording(config.shop, conversation.dialogue.language).say(f"hand_off.now_{status}")
-    workings = Workings(intent=Intent.HUMAN)
+    text = Translator(config.shop, conversation.dialogue.language).say(f"hand_off.now_{status}")
+    workings = ReplyDetails(intent=Intent.HUMAN)
     conversation_queries.add_message(connection, conversation.id, "assistant", text, now, workings)
     conversation_queries.save(
         connection, conversation.but(dialogue=conversation.dialogue.at_rest())

@@ -36,7 +36,7 @@ _SIGN_AS_MARK = re.compile(r"(?<=\d) ?(€) ?(\d\d)$")
 _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:([.,'’ ])(?:\d{2,3}\1)*\d{3})")
 
 
-class Written(NamedTuple):
+class ParsedAmount(NamedTuple):
     with_point: Decimal
     with_comma: Decimal
     """The two differ only for the likes of `1.234`."""
@@ -46,16 +46,16 @@ class Written(NamedTuple):
 
 
 @lru_cache(maxsize=16_384)
-def read_amount(text: str) -> Written | None:
+def read_amount(text: str) -> ParsedAmount | None:
     if simple := _SIMPLE.fullmatch(text):
         whole, between, cents, sign = simple.groups()
         number = Decimal(f"{whole}.{cents}")
-        return Written(number, number, "point" if between == "." else "comma", sign)
+        return ParsedAmount(number, number, "point" if between == "." else "comma", sign)
     if len(text) > MAX_LENGTH:
         return None
     if is_scientific(text):
         number = Decimal(f"{Decimal(text.replace(',', '.')):f}")
-        return Written(number, number, None, "")
+        return ParsedAmount(number, number, None, "")
     match = _AMOUNT.fullmatch(_SIGN_AS_MARK.sub(r",\2\1", unicodedata.normalize("NFKC", text)))
     if not match:
         return None
@@ -74,7 +74,7 @@ def read_amount(text: str) -> Written | None:
         return None
     if re.search(r"[(−–-]", around):
         point, comma = -point, -comma
-    return Written(point, comma, mark, sign)
+    return ParsedAmount(point, comma, mark, sign)
 
 
 @lru_cache(maxsize=16_384)

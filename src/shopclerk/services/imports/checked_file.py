@@ -5,12 +5,12 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from shopclerk.models.imports import Findings
+from shopclerk.models.imports import FileProblems
 from shopclerk.services.imports.spool import Spool
 
 
 @dataclass
-class Intake:
+class CheckedFile:
     name: str
     exported_at: datetime
     overwrite: bool = False
@@ -30,8 +30,8 @@ class Intake:
     """What the file leaves open, and how it was read."""
     notes: list[str] = field(default_factory=list)
     """What is left out, and which features the file cannot support."""
-    warnings: Findings = field(default_factory=Findings)
-    errors: Findings = field(default_factory=Findings)
+    warnings: FileProblems = field(default_factory=FileProblems)
+    errors: FileProblems = field(default_factory=FileProblems)
 
     @property
     def kind(self) -> str:

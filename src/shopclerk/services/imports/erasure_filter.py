@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from shopclerk.db.fingerprints import Fingerprints
 from shopclerk.models.fields import folded
-from shopclerk.models.imports import DumpedSale, Sale
+from shopclerk.models.imports import DumpedImport, ImportedOrder
 from shopclerk.models.personal import Eraser
 from shopclerk.models.shop import Customer, Order
 from shopclerk.services.imports import tombstone_queries
@@ -32,7 +32,7 @@ def eraser_of(customer_ids: Iterable[str], fingerprints: Fingerprints) -> Eraser
     )
 
 
-class Screen:
+class ErasureFilter:
     """One file's or one request's.
 
     An erased order stays erased, and so does an earlier one of the same buyer that comes to light.
@@ -58,48 +58,52 @@ class Screen:
         self._withheld |= {a.id: a for a, b in zip(batch, screened, strict=True) if a != b}
         return screened
 
-    def sales(self, connection: Connection, batch: Sequence[Sale]) -> Sequence[Sale]:
+    def sales(
+        self, connection: Connection, batch: Sequence[ImportedOrder]
+    ) -> Sequence[ImportedOrder]:
         if not tombstone_queries.are_there_any(connection):
             return batch
         traces = _Traces(connection, [vars(each.order) for each in batch])
         return [self._screened(connection, traces, each) for each in batch]
 
     def dumped_sales(
-        self, connection: Connection, batch: Sequence[DumpedSale]
-    ) -> Sequence[DumpedSale]:
+        self, connection: Connection, batch: Sequence[DumpedImport]
+    ) -> Sequence[DumpedImport]:
         """Only the few that an erasure may concern are parsed."""
         if not tombstone_queries.are_there_any(connection):
             return batch
         traces = _Traces(connection, [each.order.fields for each in batch])
 
-        def screened(dumped: DumpedSale) -> DumpedSale:
-            sale = Sale.model_validate_json(dumped.record)
-            return DumpedSale(as_record(self._screened(connection, traces, sale)))
+        def screened(dumped: DumpedImport) -> DumpedImport:
+            imported = ImportedOrder.model_validate_json(dumped.record)
+            return DumpedImport(as_record(self._screened(connection, traces, imported)))
 
         return [screened(each) if traces.concern(each.order.fields) else each for each in batch]
 
-    def _screened(self, connection: Connection, traces: "_Traces", sale: Sale) -> Sale:
-        order, email = sale.order, traces.fingerprints.of(sale.order.email)
+    def _screened(
+        self, connection: Connection, traces: "_Traces", imported: ImportedOrder
+    ) -> ImportedOrder:
+        order, email = imported.order, traces.fingerprints.of(imported.order.email)
         found = [each for each in traces.near(vars(order)) if _is_about(each, order, email)]
         if tombstone := next((each for each in found if not each.only_email), None):
             if order.platform_id and not tombstone.platform_id:
                 self._note(connection, tombstone.but(platform_id=order.platform_id))
-            sale = sale.but(order=_numbered_like(tombstone, order))
+            imported = imported.but(order=_numbered_like(tombstone, order))
         elif _is_from_before(connection, traces, order):
             ids = {"order_id": order.id, "platform_id": order.platform_id}
             self._note(connection, ErasedOrder.model_validate(ids | {"email_fingerprint": email}))
         elif any(each.email_fingerprint == email for each in found):
-            return sale.but(order=order.but(email=None))
+            return imported.but(order=order.but(email=None))
         else:
-            return self._as_new_business(sale)
-        return traces.eraser_for(order).erased(sale)
+            return self._as_new_business(imported)
+        return traces.eraser_for(order).erased(imported)
 
-    def _as_new_business(self, sale: Sale) -> Sale:
-        if sale.order.customer_id is None:
-            return sale
-        self._ordering_again.add(sale.order.customer_id)
-        account = self._withheld.pop(sale.order.customer_id, None)
-        return sale.but(buyer=account) if account else sale
+    def _as_new_business(self, imported: ImportedOrder) -> ImportedOrder:
+        if imported.order.customer_id is None:
+            return imported
+        self._ordering_again.add(imported.order.customer_id)
+        account = self._withheld.pop(imported.order.customer_id, None)
+        return imported.but(buyer=account) if account else imported
 
     def _note(self, connection: Connection, order: ErasedOrder) -> None:
         if self._writes:

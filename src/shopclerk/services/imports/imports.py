@@ -12,17 +12,24 @@ from sqlalchemy import Connection
 from shopclerk.db.database import Database
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput
-from shopclerk.models.imports import BadFile, DumpedSale, Imported, ImportOptions, OnProgress, Sale
+from shopclerk.models.imports import (
+    BadFile,
+    DumpedImport,
+    ImportedOrder,
+    ImportOptions,
+    ImportReport,
+    OnProgress,
+)
 from shopclerk.models.shop import Customer, Product, ShopFile
 from shopclerk.models.value import Clock
-from shopclerk.services.actions.transaction import Dockets
-from shopclerk.services.imports.checked_file import Intake
-from shopclerk.services.imports.merging import Source
-from shopclerk.services.imports.sheets.reader import OrderSheets
+from shopclerk.services.actions.transaction import ActionTransactions
+from shopclerk.services.imports.checked_file import CheckedFile
+from shopclerk.services.imports.merging import RecordSource
+from shopclerk.services.imports.sheets.reader import SheetReader
 from shopclerk.services.imports.shop_file import is_shop_file, read_shop_file
 from shopclerk.services.imports.spool import batches
-from shopclerk.services.imports.statuses import Context
-from shopclerk.services.imports.writer import Filing
+from shopclerk.services.imports.statuses import ImportContext
+from shopclerk.services.imports.writer import ImportWriter
 from shopclerk.services.orders import shop_queries
 from shopclerk.settings import ShopConfig
 
@@ -37,25 +44,29 @@ def _silently(doing: str, done: int, of: int | None) -> None:
 
 class Imports:
     def __init__(
-        self, database: Database, dockets: Dockets, config: ShopConfig, clock: Clock
+        self, database: Database, transactions: ActionTransactions, config: ShopConfig, clock: Clock
     ) -> None:
         self._database = database
-        self._dockets = dockets
+        self._transactions = transactions
         self._config = config
         self._clock = clock
 
-    def save(self, caller: Caller, shop_file: ShopFile, *, dry_run: bool = False) -> Imported:
+    def save(self, caller: Caller, shop_file: ShopFile, *, dry_run: bool = False) -> ImportReport:
         """Inserts or updates what the shop's backend sends."""
         caller.require(Role.SHOP, Role.STAFF)
         now = self._clock()
-        filing = Filing(Source(now, is_shop_file=True), self._dockets, dry_run=dry_run)
-        self._in_batches(filing.customers, shop_file.customers, dry_run)
-        self._in_batches(filing.products, shop_file.products, dry_run)
-        self._in_batches(filing.sales, (Sale(order=each) for each in shop_file.orders), dry_run)
+        writer = ImportWriter(
+            RecordSource(now, is_shop_file=True), self._transactions, dry_run=dry_run
+        )
+        self._in_batches(writer.customers, shop_file.customers, dry_run)
+        self._in_batches(writer.products, shop_file.products, dry_run)
+        self._in_batches(
+            writer.sales, (ImportedOrder(order=each) for each in shop_file.orders), dry_run
+        )
         if shop_file.orders and not dry_run:
             with self._database.write() as connection:
                 shop_queries.note_push(connection, now)
-        return filing.report().explained(len(shop_file.orders))
+        return writer.report().explained(len(shop_file.orders))
 
     @contextmanager
     def check(
@@ -65,67 +76,78 @@ class Imports:
         options: ImportOptions,
         on_progress: OnProgress = _silently,
         name: str | None = None,
-    ) -> Iterator[Intake]:
+    ) -> Iterator[CheckedFile]:
         """Reads a whole file and changes nothing. Raises BadFile with all its errors."""
         _require_right(caller, options.overwrite)
-        with closing(Intake(name or str(file), self._clock(), options.overwrite)) as intake:
+        with closing(
+            CheckedFile(name or str(file), self._clock(), options.overwrite)
+        ) as checked_file:
             try:
-                self._read(file, intake, options, on_progress)
+                self._read(file, checked_file, options, on_progress)
             except OSError as error:
-                raise BadInput(f"{intake.name}: {error.strerror}.") from None
+                raise BadInput(f"{checked_file.name}: {error.strerror}.") from None
             except BadInput as error:
-                raise BadInput(f"{intake.name}: {error}") from None
-            if intake.errors.count:
-                raise BadFile(intake.name, intake.errors)
-            yield intake
+                raise BadInput(f"{checked_file.name}: {error}") from None
+            if checked_file.errors.count:
+                raise BadFile(checked_file.name, checked_file.errors)
+            yield checked_file
 
-    def replaced_by(self, caller: Caller, intake: Intake) -> tuple[str, ...]:
+    def replaced_by(self, caller: Caller, checked_file: CheckedFile) -> tuple[str, ...]:
         """The stored orders that taking the file would overwrite, for a person to see first."""
-        return self.take(caller, intake, dry_run=True).replaced_orders if intake.overwrite else ()
+        return (
+            self.take(caller, checked_file, dry_run=True).replaced_orders
+            if checked_file.overwrite
+            else ()
+        )
 
     def take(
         self,
         caller: Caller,
-        intake: Intake,
+        checked_file: CheckedFile,
         on_progress: OnProgress = _silently,
         *,
         dry_run: bool = False,
-    ) -> Imported:
-        _require_right(caller, intake.overwrite)
-        source = Source(
-            intake.exported_at, intake.is_shop_file, intake.latest_time, intake.overwrite
+    ) -> ImportReport:
+        _require_right(caller, checked_file.overwrite)
+        source = RecordSource(
+            checked_file.exported_at,
+            checked_file.is_shop_file,
+            checked_file.latest_time,
+            checked_file.overwrite,
         )
-        filing = Filing(source, self._dockets, dry_run=dry_run)
+        writer = ImportWriter(source, self._transactions, dry_run=dry_run)
 
-        customers = map(Customer.model_validate_json, intake.customers)
-        self._in_batches(filing.customers, customers, dry_run)
+        customers = map(Customer.model_validate_json, checked_file.customers)
+        self._in_batches(writer.customers, customers, dry_run)
         self._in_batches(
-            filing.products, map(Product.model_validate_json, intake.products), dry_run
+            writer.products, map(Product.model_validate_json, checked_file.products), dry_run
         )
         doing = "Comparing orders" if dry_run else "Writing orders"
         self._in_batches(
-            filing.dumped_sales,
-            map(DumpedSale, intake.sales),
+            writer.dumped_sales,
+            map(DumpedImport, checked_file.sales),
             dry_run,
-            lambda done: on_progress(doing, done, intake.sales.count),
+            lambda done: on_progress(doing, done, checked_file.sales.count),
         )
-        report = filing.report().explained(intake.sales.count, intake.drafts)
-        return report.but(warnings=(*intake.warnings.lines(), *report.warnings))
+        report = writer.report().explained(checked_file.sales.count, checked_file.drafts)
+        return report.but(warnings=(*checked_file.warnings.lines(), *report.warnings))
 
     def _read(
-        self, file: Path, intake: Intake, options: ImportOptions, on_progress: OnProgress
+        self, file: Path, checked_file: CheckedFile, options: ImportOptions, on_progress: OnProgress
     ) -> None:
         facts = file.stat()
         if not facts.st_size:
             raise BadInput("The file is empty.")
-        intake.exported_at = min(intake.exported_at, datetime.fromtimestamp(facts.st_mtime, UTC))
+        checked_file.exported_at = min(
+            checked_file.exported_at, datetime.fromtimestamp(facts.st_mtime, UTC)
+        )
         if is_shop_file(file):
-            read_shop_file(file, intake, on_progress)
+            read_shop_file(file, checked_file, on_progress)
             return
         with self._database.read() as connection:
             usual = self._config.shop.currency or shop_queries.usual_currency(connection)
-        context = Context.of(self._config, self._clock(), options.currency or usual)
-        OrderSheets(intake, options, context, on_progress).read(file)
+        context = ImportContext.of(self._config, self._clock(), options.currency or usual)
+        SheetReader(checked_file, options, context, on_progress).read(file)
 
     def _in_batches(
         self,

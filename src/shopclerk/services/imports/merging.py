@@ -12,7 +12,7 @@ from enum import Enum, auto
 from typing import Any, TypeVar
 
 from shopclerk.models.fields import folded
-from shopclerk.models.imports import Sale
+from shopclerk.models.imports import ImportedOrder
 from shopclerk.models.shop import Customer, Item, Order, OrderStatus, Shipment, rows_of, sum_of
 from shopclerk.services.imports.payment_merging import charges, refunds, with_refunded_items
 from shopclerk.services.orders.ledger import CLOSED, FULFILMENT, HAS_LEFT, ON_ITS_WAY_BACK
@@ -28,7 +28,7 @@ R = TypeVar("R", Customer, Order)
 
 
 @dataclass(frozen=True)
-class Source:
+class RecordSource:
     heard_at: datetime
     is_shop_file: bool = False
     latest_time: datetime | None = None
@@ -40,7 +40,7 @@ class Source:
     """The webhook is about a new order, so whatever is stored of that is at least as recent."""
 
 
-class Age(Enum):
+class RecordAge(Enum):
     """How a record compares in time with the stored order."""
 
     OUTDATED = auto()
@@ -67,14 +67,18 @@ def with_buyer(old: Customer | None, buyer: Customer) -> Customer:
     )
 
 
-def merged(old: Order, sale: Sale, source: Source, times: OrderTimes) -> Order | None:
+def merged(
+    old: Order, imported: ImportedOrder, source: RecordSource, times: OrderTimes
+) -> Order | None:
     """`None` if the record is older than the stored order and adds nothing to it."""
-    if sale.is_fragment and _is_one_of_several_parcels(sale.order, old):
-        sale = sale.but(order=sale.order.but(status=OrderStatus.SHIPPED, delivered_at=None))
-    new, age = sale.order, _age(old, sale, source, times)
-    if age is Age.OUTDATED:
+    if imported.is_fragment and _is_one_of_several_parcels(imported.order, old):
+        imported = imported.but(
+            order=imported.order.but(status=OrderStatus.SHIPPED, delivered_at=None)
+        )
+    new, age = imported.order, _age(old, imported, source, times)
+    if age is RecordAge.OUTDATED:
         return None
-    is_deletion = source.platform and sale.is_fragment and new.status is OrderStatus.CANCELLED
+    is_deletion = source.platform and imported.is_fragment and new.status is OrderStatus.CANCELLED
     if is_deletion and HOW_FAR[old.status] >= HOW_FAR[OrderStatus.SHIPPED]:
         return old
     if all(getattr(old, name) == getattr(new, name) for name in new.model_fields_set):
@@ -87,24 +91,24 @@ def merged(old: Order, sale: Sale, source: Source, times: OrderTimes) -> Order |
         known = {flags[name]: getattr(new, flags[name]) for name in new.model_fields_set & {*flags}}
         return with_refunded_items(old, with_fields_of(old, new).but(**identity, **known))
 
-    is_later = age is Age.LATER
+    is_later = age is RecordAge.LATER
     # A parcel has messages of its own, which may have overtaken one about the order.
     can_go_back = is_later and (source.overwrite or not _has_moved_since(old, new.updated_at))
-    status = _status(old, sale, can_go_back)
-    paid = charges(old, sale, is_later=is_later, overwrite=source.overwrite)
+    status = _status(old, imported, can_go_back)
+    paid = charges(old, imported, is_later=is_later, overwrite=source.overwrite)
     refunded = refunds(
         old,
-        sale,
+        imported,
         is_later=is_later,
         can_delete=_can_delete_refunds(source, age),
-        is_after_exports=sale.is_fragment and _is_after(new.updated_at, times.heard_at),
+        is_after_exports=imported.is_fragment and _is_after(new.updated_at, times.heard_at),
     )
-    is_behind = age is Age.EARLIER or None in (status, paid, refunded)
-    only_adds = sale.is_fragment or (is_behind and not is_later)
+    is_behind = age is RecordAge.EARLIER or None in (status, paid, refunded)
+    only_adds = imported.is_fragment or (is_behind and not is_later)
     if status is None and old.status in CLOSED:
         paid = None
 
-    stated = _stated(old, sale, source, can_go_back)
+    stated = _stated(old, imported, source, can_go_back)
     fields = {name: v for name, v in stated.items() if not (only_adds and getattr(old, name))}
     fields |= identity | _lists(old, new, fields, only_adds=only_adds or status is None)
     order = old.but(**fields | {"status": status or old.status, "payments": old.payments})
@@ -116,59 +120,61 @@ def merged(old: Order, sale: Sale, source: Source, times: OrderTimes) -> Order |
         order = with_refunded_items(old, order.but(payments=payments))
     order = order.but(status=_status_by_money(old, new, order))
     if not is_behind or is_later or order.payments != old.payments:
-        order = order.but(knows_payments=_knows_payments(old, order, sale))
+        order = order.but(knows_payments=_knows_payments(old, order, imported))
     return None if is_behind and order == old else order
 
 
-def _age(old: Order, sale: Sale, source: Source, times: OrderTimes) -> Age:
-    new = sale.order
+def _age(old: Order, imported: ImportedOrder, source: RecordSource, times: OrderTimes) -> RecordAge:
+    new = imported.order
     if source.overwrite:
-        return Age.LATER
-    if "updated_at" in sale.guessed:
-        return Age.UNKNOWN
+        return RecordAge.LATER
+    if "updated_at" in imported.guessed:
+        return RecordAge.UNKNOWN
     if old.updated_at and new.updated_at and new.updated_at < old.updated_at:
-        return Age.OUTDATED
+        return RecordAge.OUTDATED
     time = new.updated_at or source.latest_time
     if _is_after(old.updated_at, time):
-        return Age.EARLIER
+        return RecordAge.EARLIER
     is_older_file = _is_after(times.known_until, time) or (
         time is not None
         and time == times.known_until
         and _is_after(times.heard_at, source.heard_at)
     )
-    if is_older_file and not _is_ahead(old, sale):
-        return Age.EARLIER
+    if is_older_file and not _is_ahead(old, imported):
+        return RecordAge.EARLIER
     if _is_after(new.updated_at, old.updated_at):
-        return Age.LATER
-    return Age.EARLIER if source.is_creation else Age.UNKNOWN
+        return RecordAge.LATER
+    return RecordAge.EARLIER if source.is_creation else RecordAge.UNKNOWN
 
 
 def _is_after(time: datetime | None, other: datetime | None) -> bool:
     return time is not None and other is not None and time > other
 
 
-def _is_ahead(old: Order, sale: Sale) -> bool:
+def _is_ahead(old: Order, imported: ImportedOrder) -> bool:
     """A later export may cover an earlier period, and so mention no later time."""
-    return "status" not in sale.guessed and HOW_FAR[sale.order.status] > HOW_FAR[old.status]
+    return "status" not in imported.guessed and HOW_FAR[imported.order.status] > HOW_FAR[old.status]
 
 
 def _has_moved_since(order: Order, time: datetime | None) -> bool:
     return any(at and time and at >= time for at in (order.shipped_at, order.delivered_at))
 
 
-def _can_delete_refunds(source: Source, age: Age) -> bool:
+def _can_delete_refunds(source: RecordSource, age: RecordAge) -> bool:
     """Shopify never deletes a refund. WooCommerce does, and leaves the order's time as it was."""
     if source.platform == "woocommerce":
-        return age is not Age.EARLIER
-    return age is Age.LATER and source.platform is None
+        return age is not RecordAge.EARLIER
+    return age is RecordAge.LATER and source.platform is None
 
 
-def _stated(old: Order, sale: Sale, source: Source, can_go_back: bool) -> dict[str, Any]:
+def _stated(
+    old: Order, imported: ImportedOrder, source: RecordSource, can_go_back: bool
+) -> dict[str, Any]:
     """The record's fields, less those in which it knows less than the stored order."""
-    new = sale.order
-    stated = {name: getattr(new, name) for name in new.model_fields_set - set(sale.guessed)}
+    new = imported.order
+    stated = {name: getattr(new, name) for name in new.model_fields_set - set(imported.guessed)}
     stated = {name: value for name, value in stated.items() if value or can_go_back or value == 0}
-    if old.items and (sale.lacks_items or (old.has_prices and not new.has_prices)):
+    if old.items and (imported.lacks_items or (old.has_prices and not new.has_prices)):
         stated = {name: value for name, value in stated.items() if name not in BILL}
     if source.platform and old.delivered_at and new.delivered_at:
         # Shopify gives only the time at which a delivered parcel's record was last touched.
@@ -192,10 +198,10 @@ def _status_by_money(old: Order, new: Order, order: Order) -> OrderStatus:
     return order.status
 
 
-def _knows_payments(old: Order, order: Order, sale: Sale) -> bool:
+def _knows_payments(old: Order, order: Order, imported: ImportedOrder) -> bool:
     """`order` is the stored one with the record merged in."""
-    new = sale.order
-    if sale.lacks_refunds:
+    new = imported.order
+    if imported.lacks_refunds:
         return old.knows_payments and bool(rows_of(order.payments, "refund"))
     if new.knows_payments and "payments" in new.model_fields_set:
         return old.knows_payments or order.payments != old.payments or not old.payments
@@ -208,15 +214,15 @@ def _is_one_of_several_parcels(parcel: Order, order: Order) -> bool:
     return 0 < units(parcel.items).total() < units(order.items).total()
 
 
-def _status(old: Order, sale: Sale, can_go_back: bool) -> OrderStatus | None:
+def _status(old: Order, imported: ImportedOrder, can_go_back: bool) -> OrderStatus | None:
     """`None` means that the record is behind."""
-    new = sale.order
-    if "status" in sale.guessed:
+    new = imported.order
+    if "status" in imported.guessed:
         return old.status
     if can_go_back or HOW_FAR[new.status] >= HOW_FAR[old.status]:
         return new.status
     had_left = old.shipped_at or old.delivered_at
-    knows_refunds = sale.is_fragment or sum_of(new.payments, "refund") >= sum_of(
+    knows_refunds = imported.is_fragment or sum_of(new.payments, "refund") >= sum_of(
         old.payments, "refund"
     )
     is_news = old.status is OrderStatus.CANCELLED and not had_left and knows_refunds

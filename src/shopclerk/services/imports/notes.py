@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from shopclerk.models.imports import Sale
+from shopclerk.models.imports import ImportedOrder
 from shopclerk.models.shop import OrderStatus
-from shopclerk.services.imports.statuses import Context
+from shopclerk.services.imports.statuses import ImportContext
 
 MAX_EXAMPLES = 3
 _ONCE = "with the same {} on each row and no total that explains it: it counts once."
@@ -64,7 +64,7 @@ IF_SOME = {
 }
 
 
-class Caveats:
+class ImportNotes:
     """Counts the orders that each assumption and each limit applies to."""
 
     def __init__(self) -> None:
@@ -72,14 +72,17 @@ class Caveats:
         self._assumed: Counter[str] = Counter()
         self._examples: dict[str, list[str]] = defaultdict(list)
 
-    def add(self, sale: Sale, assumed: Iterable[str]) -> None:
-        if not sale.is_fragment:
-            self._traits.update(_traits_of(sale))
-            assumed = [*assumed, *(name for name in ("currency", "status") if name in sale.guessed)]
+    def add(self, imported: ImportedOrder, assumed: Iterable[str]) -> None:
+        if not imported.is_fragment:
+            self._traits.update(_traits_of(imported))
+            assumed = [
+                *assumed,
+                *(name for name in ("currency", "status") if name in imported.guessed),
+            ]
         for name in assumed:
             self._assumed[name] += 1
             if self._assumed[name] <= MAX_EXAMPLES:
-                self._examples[name].append(sale.order.id)
+                self._examples[name].append(imported.order.id)
 
     def assumptions(self, currency: str) -> list[str]:
         return [
@@ -88,7 +91,7 @@ class Caveats:
             if self._assumed[name]
         ]
 
-    def limits(self, drafts: int, context: Context) -> list[str]:
+    def limits(self, drafts: int, context: ImportContext) -> list[str]:
         tally = self._traits + Counter(drafts=drafts)
         notes = [
             note.format(count=f"{tally[trait]:,} order(s)")
@@ -108,8 +111,8 @@ class Caveats:
         return f"Order {examples}," if count == 1 else f"Orders {examples},"
 
 
-def _traits_of(sale: Sale) -> list[str]:
-    order = sale.order
+def _traits_of(imported: ImportedOrder) -> list[str]:
+    order = imported.order
     is_dated = order.delivered_at or (order.shipped_at and not order.reports_delivery)
     is_over = order.status is OrderStatus.DELIVERED or order.may_have_arrived
     is_open = order.status not in (OrderStatus.CANCELLED, OrderStatus.REFUNDED)

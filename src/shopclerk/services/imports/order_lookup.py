@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from shopclerk.models.fields import folded
 from shopclerk.models.shop import Order
-from shopclerk.services.imports.merging import Source
+from shopclerk.services.imports.merging import RecordSource
 
 
-class Directory:
+class OrderLookup:
     """The stored orders that a batch may be about."""
 
     def __init__(self, orders: Iterable[Order]) -> None:
@@ -24,7 +24,7 @@ class Directory:
         if order.platform_id:
             self._by_platform_id[order.platform_id] = order.id
 
-    def find(self, new: Order, source: Source) -> Order | None:
+    def find(self, new: Order, source: RecordSource) -> Order | None:
         if source.is_shop_file and new.id in self._by_id:
             return self._by_id[new.id]
         found = self._get(self._by_platform_id.get(new.platform_id)) or self._get(new.id)

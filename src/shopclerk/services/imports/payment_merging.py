@@ -9,45 +9,49 @@ from collections import Counter
 from collections.abc import Sequence
 from decimal import Decimal
 
-from shopclerk.models.imports import Sale
+from shopclerk.models.imports import ImportedOrder
 from shopclerk.models.money import ZERO, total
 from shopclerk.models.shop import SUMMED, Order, Payment, RefundedItem, rows_of, sum_of
 
 
-def charges(old: Order, sale: Sale, *, is_later: bool, overwrite: bool) -> list[Payment] | None:
+def charges(
+    old: Order, imported: ImportedOrder, *, is_later: bool, overwrite: bool
+) -> list[Payment] | None:
     """Here and below, `None` means that the record is behind."""
-    new, kept = sale.order, rows_of(old.payments, "payment")
+    new, kept = imported.order, rows_of(old.payments, "payment")
     was, now = sum_of(kept, "payment"), sum_of(new.payments, "payment")
     is_silent = "payments" not in new.model_fields_set or (new.payments and not now)
-    if is_silent or was == now or ("payments" in sale.guessed and was and old.grand_total):
+    if is_silent or was == now or ("payments" in imported.guessed and was and old.grand_total):
         return kept
     if now < was and not overwrite:
         if now and now >= (new.grand_total or now):
             return kept  # Taking an item off a paid order lowers its total, and moves no money.
         if not is_later:
-            return kept if "status" in sale.guessed else None
+            return kept if "status" in imported.guessed else None
     if now < sum_of(old.payments, "refund"):
         return kept
     return [each.but(method_id=_method(old)) for each in rows_of(new.payments, "payment")]
 
 
 def refunds(
-    old: Order, sale: Sale, *, is_later: bool, can_delete: bool, is_after_exports: bool
+    old: Order, imported: ImportedOrder, *, is_later: bool, can_delete: bool, is_after_exports: bool
 ) -> list[Payment] | None:
     """`is_after_exports` says that no sum from a file can have these refunds in it."""
     kept = rows_of(old.payments, "refund")
-    theirs = [row.but(method_id=_method(old)) for row in rows_of(sale.order.payments, "refund")]
-    if "payments" not in sale.order.model_fields_set or ("refunds" in sale.guessed and not theirs):
+    theirs = [row.but(method_id=_method(old)) for row in rows_of(imported.order.payments, "refund")]
+    if "payments" not in imported.order.model_fields_set or (
+        "refunds" in imported.guessed and not theirs
+    ):
         return kept
     if all(row.is_anonymous for row in theirs):
-        can_delete &= "refunds" not in sale.guessed
+        can_delete &= "refunds" not in imported.guessed
         rows = _with_sum(old, total(row.amount for row in theirs), can_delete)
-        return kept if rows is None and "refunds" in sale.guessed else rows
+        return kept if rows is None and "refunds" in imported.guessed else rows
 
     known = {row.id: row for row in kept if not row.is_anonymous}
     listed = {row.id: _latest(known.get(row.id), row, is_later or can_delete) for row in theirs}
     unlisted = [row for id_, row in known.items() if id_ not in listed]
-    if can_delete and not sale.is_fragment:
+    if can_delete and not imported.is_fragment:
         return [*map(_deleted, unlisted), *listed.values()]
     sums = [row for row in kept if row.is_anonymous]
     for row in () if is_after_exports else theirs:

@@ -13,9 +13,9 @@ from pydantic import ValidationError
 
 from shopclerk.files.size_limits import check_nesting
 from shopclerk.models.errors import BadInput, describe_problems
-from shopclerk.models.imports import Finding, OnProgress, Sale
+from shopclerk.models.imports import FileProblem, ImportedOrder, OnProgress
 from shopclerk.models.shop import Customer, Order, Product, ShopFile
-from shopclerk.services.imports.checked_file import Intake, as_record
+from shopclerk.services.imports.checked_file import CheckedFile, as_record
 
 PROGRESS_EVERY = 2000
 BEFORE_TEXT = codecs.BOM_UTF8 + codecs.BOM_UTF32 + b" \t\r\n"
@@ -31,12 +31,12 @@ def first_character(file: Path) -> bytes:
         return stream.read(256).lstrip(BEFORE_TEXT)[:1]
 
 
-def read_shop_file(file: Path, intake: Intake, on_progress: OnProgress) -> None:
+def read_shop_file(file: Path, checked_file: CheckedFile, on_progress: OnProgress) -> None:
     check_nesting(file)
     seen: dict[str, set[str]] = {}
     kinds: dict[str, type[Entry]] = {"customers": Customer, "products": Product, "orders": Order}
     try:
-        for section in _sections(file, intake):
+        for section in _sections(file, checked_file):
             with _as_utf8(file) as stream:
                 # Its numbers come as decimals, so no amount ever passes through a float.
                 for at, record in enumerate(ijson.items(stream, f"{section}.item")):
@@ -47,10 +47,10 @@ def read_shop_file(file: Path, intake: Intake, on_progress: OnProgress) -> None:
                     except ValidationError as error:
                         found = [e | {"loc": (section, at, *e["loc"])} for e in error.errors()]
                         for problem in describe_problems(found):
-                            intake.errors.add(Finding(message=problem))
+                            checked_file.errors.add(FileProblem(message=problem))
                     else:
-                        _note_repeats(entry, seen, intake)
-                        _add(entry, intake)
+                        _note_repeats(entry, seen, checked_file)
+                        _add(entry, checked_file)
     except (ijson.JSONError, ValueError) as error:
         cause, _, excerpt = str(error).partition("\n")
         if near := "".join(filter(str.isprintable, excerpt.partition("\n")[0])).strip():
@@ -67,7 +67,7 @@ def _as_utf8(file: Path) -> Iterator[Any]:
         yield stream if encoding == "utf-8" else SimpleNamespace(read=recoded.read)
 
 
-def _sections(file: Path, intake: Intake) -> list[str]:
+def _sections(file: Path, checked_file: CheckedFile) -> list[str]:
     sections = []
     with _as_utf8(file) as stream:
         events = ijson.parse(stream)
@@ -77,25 +77,27 @@ def _sections(file: Path, intake: Intake) -> list[str]:
             if prefix or event != "map_key":
                 continue
             if name not in ShopFile.model_fields:
-                intake.errors.add(Finding(message=f"{name}: there is no such key"))
+                checked_file.errors.add(FileProblem(message=f"{name}: there is no such key"))
             elif next(events)[1] != "start_array":
-                intake.errors.add(Finding(message=f"{name}: must be a list"))
+                checked_file.errors.add(FileProblem(message=f"{name}: must be a list"))
             else:
                 sections.append(name)
     return list(dict.fromkeys(sections))
 
 
-def _note_repeats(entry: Entry, seen: dict[str, set[str]], intake: Intake) -> None:
+def _note_repeats(entry: Entry, seen: dict[str, set[str]], checked_file: CheckedFile) -> None:
     for each in (entry, *(entry.variants if isinstance(entry, Product) else ())):
         kind = type(each).__name__.lower()
         if each.id in seen.setdefault(kind, set()):
-            intake.errors.add(Finding(message=f"{kind} {each.id} appears 2 times or more"))
+            checked_file.errors.add(
+                FileProblem(message=f"{kind} {each.id} appears 2 times or more")
+            )
         seen[kind].add(each.id)
 
 
-def _add(entry: Entry, intake: Intake) -> None:
+def _add(entry: Entry, checked_file: CheckedFile) -> None:
     if isinstance(entry, Order):
-        intake.sales.add(as_record(Sale(order=entry)))
+        checked_file.sales.add(as_record(ImportedOrder(order=entry)))
     else:
-        spool = intake.customers if isinstance(entry, Customer) else intake.products
+        spool = checked_file.customers if isinstance(entry, Customer) else checked_file.products
         spool.add(as_record(entry))

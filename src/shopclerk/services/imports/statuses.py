@@ -25,7 +25,7 @@ _PLACES = {stage: place for place, stage in enumerate((None, *STAGES))}
 
 
 @dataclass(frozen=True)
-class Context:
+class ImportContext:
     """What a reader needs to know about the shop."""
 
     now: datetime
@@ -38,12 +38,12 @@ class Context:
     )
 
     @classmethod
-    def of(cls, config: ShopConfig, now: datetime, currency: str | None = None) -> "Context":
+    def of(cls, config: ShopConfig, now: datetime, currency: str | None = None) -> "ImportContext":
         transit = timedelta(days=config.rules.transit_days)
         context = cls(now, config.shop.timezone, currency, transit)
         return context.with_statuses(config.orders.statuses)
 
-    def with_statuses(self, own: Mapping[str, str]) -> "Context":
+    def with_statuses(self, own: Mapping[str, str]) -> "ImportContext":
         """Adds the shop's own names. Each is explained by a name that is known."""
         for meant in own.values():
             if key(meant) not in self.statuses and key(meant) not in self.payment_statuses:

@@ -11,7 +11,7 @@ MAX_NAME_LENGTH = 300
 CENT = Decimal("0.01")
 
 
-class BillLine(NamedTuple):
+class TotalsLine(NamedTuple):
     name: str
     quantity: int
     listed: Decimal
@@ -24,7 +24,7 @@ class BillLine(NamedTuple):
     refunded_units: int = 0
 
 
-class Reckoning(NamedTuple):
+class TotalsReading(NamedTuple):
     """One way in which a bill's figures may be meant."""
 
     shared_discount: Decimal
@@ -35,9 +35,9 @@ class Reckoning(NamedTuple):
 
 
 @dataclass(slots=True)
-class Bill:
+class OrderTotals:
     currency: str
-    lines: list[BillLine] = field(default_factory=list)
+    lines: list[TotalsLine] = field(default_factory=list)
     discount: Decimal = ZERO
     tax: Decimal = ZERO
     shipping: Decimal = ZERO
@@ -63,56 +63,56 @@ class Bill:
     @property
     def falls_short(self) -> bool:
         """Whether the total holds something that the lines and charges do not explain."""
-        if self.total is None or not self.lines or self.reckoning():
+        if self.total is None or not self.lines or self.reading():
             return False
-        return self.total > min(each.total for each in self._reckonings())
+        return self.total > min(each.total for each in self._readings())
 
-    def _reckonings(self) -> Iterator[Reckoning]:
+    def _readings(self) -> Iterator[TotalsReading]:
         """The likeliest first. A discount may already be in the lines, and a tax in the prices."""
         own = total([line.discount for line in self.lines])
         rest = self.goods + self.shipping + self.fees
         for off in (max(self.discount - own, ZERO), self.discount, ZERO):
             for tax in (self.tax, ZERO, self.tax + self.shipping_tax + self.fee_tax):
-                yield Reckoning(off, tax, max(rest - off + tax, ZERO))
+                yield TotalsReading(off, tax, max(rest - off + tax, ZERO))
 
-    def reckoning(self) -> Reckoning | None:
+    def reading(self) -> TotalsReading | None:
         """The one that gives the total, but for each line's rounding."""
         stated = self.total
-        for each in self._reckonings():
+        for each in self._readings():
             if stated is None or stated == each.total:
                 return each
         assert stated is not None
-        nearest = min(self._reckonings(), key=lambda each: abs(each.total - stated))
+        nearest = min(self._readings(), key=lambda each: abs(each.total - stated))
         return nearest if abs(nearest.total - stated) <= self.slack else None
 
-    def settled(self) -> "Settled":
+    def settled(self) -> "ResolvedTotals":
         """If the figures do not add up, the goods get the lower of their prices and the total."""
-        found = self.reckoning()
-        reckoning = found or next(self._reckonings())
-        is_added = bool(reckoning.added_tax)
+        found = self.reading()
+        reading = found or next(self._readings())
+        is_added = bool(reading.added_tax)
         shipping_tax = self.shipping_tax if is_added else ZERO
         fee_tax = self.fee_tax if is_added and self.fees > 0 else ZERO
         fees = max(self.fees, ZERO) + fee_tax
         extras = self.shipping + shipping_tax + fees
-        reckoned = rounded(reckoning.total, self.currency)
+        reckoned = rounded(reading.total, self.currency)
         charged = reckoned if self.total is None else self.total
         for_goods = max((charged if found else min(charged, reckoned)) - extras, ZERO)
-        discount = total([line.discount for line in self.lines]) + reckoning.shared_discount
+        discount = total([line.discount for line in self.lines]) + reading.shared_discount
         fields: dict[str, Any] = {
             "discount": discount + max(-self.fees, ZERO),
-            "tax": max(max(self.tax, reckoning.added_tax) - fee_tax, ZERO),
+            "tax": max(max(self.tax, reading.added_tax) - fee_tax, ZERO),
             "shipping": self.shipping,
             "tax_on_shipping": shipping_tax,
             "fees": fees,
         }
         if self.lines:
-            goods_tax = max(reckoning.added_tax - shipping_tax - fee_tax, ZERO)
+            goods_tax = max(reading.added_tax - shipping_tax - fee_tax, ZERO)
             shares = self._shares(for_goods if self.has_prices else ZERO, goods_tax)
             fields["items"] = self._items(shares[: len(self.lines)])
-        return Settled(fields, charged, adds_up=found is not None or not self.lines)
+        return ResolvedTotals(fields, charged, adds_up=found is not None or not self.lines)
 
     def _shares(self, for_goods: Decimal, tax: Decimal) -> list[Decimal]:
-        lines = [*self.lines, BillLine("", 1, self.missing)] if self.missing else self.lines
+        lines = [*self.lines, TotalsLine("", 1, self.missing)] if self.missing else self.lines
         nets = [max(line.listed - line.discount, ZERO) for line in lines]
         if len(nets) == 1 or (for_goods == total(nets) and not tax):
             return [for_goods] if len(nets) == 1 else nets
@@ -143,13 +143,13 @@ class Bill:
             items.append(item)
         return items
 
-    def _unit_price(self, line: BillLine) -> Decimal:
+    def _unit_price(self, line: TotalsLine) -> Decimal:
         exact = line.listed / line.quantity
         in_cents = rounded(exact, self.currency)
         return in_cents if in_cents == exact else round(exact, 4)
 
 
-class Settled(NamedTuple):
+class ResolvedTotals(NamedTuple):
     fields: dict[str, Any]
     """An order's items, discount, tax, shipping and fees. The fees' tax is counted with them."""
     total: Decimal

@@ -28,28 +28,28 @@ def key(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Meaning:
+class HeadingMeaning:
     field: str
     rank: int
     language: str
 
 
-class Vocabulary:
+class SheetVocabulary:
     def __init__(self) -> None:
         files = sorted((DATA / "sheets").glob("*.toml"), key=lambda file: file.stem != "en")
         self.languages: dict[str, dict[str, Any]] = {
             file.stem: tomllib.loads(file.read_text(encoding="utf-8")) for file in files
         }
         self.platforms = tomllib.loads((DATA / "platforms.toml").read_text(encoding="utf-8"))
-        self.columns: dict[str, list[Meaning]] = defaultdict(list)
+        self.columns: dict[str, list[HeadingMeaning]] = defaultdict(list)
         for language, words in self.languages.items():
             for field, names in words["columns"].items():
                 for rank, name in enumerate(names):
                     for spelling in _spellings(name):
-                        self.columns[spelling].append(Meaning(field, rank, language))
+                        self.columns[spelling].append(HeadingMeaning(field, rank, language))
         self.fields = list(dict.fromkeys(f for w in self.languages.values() for f in w["columns"]))
         self.patterns = [
-            (re.compile(pattern), Meaning(field, PATTERN_RANK, language))
+            (re.compile(pattern), HeadingMeaning(field, PATTERN_RANK, language))
             for language, words in self.languages.items()
             for field, pattern in words["patterns"].items()
         ]
@@ -84,8 +84,8 @@ class Vocabulary:
 
 
 @cache
-def vocabulary() -> Vocabulary:
-    return Vocabulary()
+def vocabulary() -> SheetVocabulary:
+    return SheetVocabulary()
 
 
 def _spellings(name: str) -> set[str]:

@@ -14,45 +14,47 @@ from shopclerk.models.caller import SHOPCLERK
 from shopclerk.models.fields import folded
 from shopclerk.models.imports import (
     MAX_LISTED,
-    DumpedSale,
-    Finding,
-    Findings,
-    Imported,
-    Sale,
+    DumpedImport,
+    FileProblem,
+    FileProblems,
+    ImportedOrder,
+    ImportReport,
     numbers_of,
 )
 from shopclerk.models.shop import Customer, Order, Product, sum_of
 from shopclerk.services.actions.follow_up import follow_up
-from shopclerk.services.actions.transaction import Dockets
-from shopclerk.services.imports.erasure_filter import Screen
-from shopclerk.services.imports.merging import Source, merged, with_buyer, with_fields_of
-from shopclerk.services.imports.order_alerts import concerns
-from shopclerk.services.imports.order_lookup import Directory, is_another
+from shopclerk.services.actions.transaction import ActionTransactions
+from shopclerk.services.imports.erasure_filter import ErasureFilter
+from shopclerk.services.imports.merging import RecordSource, merged, with_buyer, with_fields_of
+from shopclerk.services.imports.order_alerts import order_alerts
+from shopclerk.services.imports.order_lookup import OrderLookup, is_another
 from shopclerk.services.orders import action_queries, order_time_queries, shop_queries
-from shopclerk.services.orders.ledger import Standing
+from shopclerk.services.orders.ledger import CurrentOrder
 from shopclerk.services.orders.order_time_queries import OrderTimes
 from shopclerk.services.orders.reconciliation import after_import
 
 
-class Filing:
+class ImportWriter:
     """One file's or one request's. A dry run reads and counts alike, and writes nothing."""
 
-    def __init__(self, source: Source, dockets: Dockets, *, dry_run: bool = False) -> None:
+    def __init__(
+        self, source: RecordSource, transactions: ActionTransactions, *, dry_run: bool = False
+    ) -> None:
         self._source = source
-        self._dockets = dockets
+        self._transactions = transactions
         self._writes = not dry_run
-        self._screen = Screen(writes=self._writes)
+        self._screen = ErasureFilter(writes=self._writes)
         self._customer_ids: set[str] = set()
         self._last_seen: dict[str, int] = {}
         """A hash of what each buyer's latest order said about them."""
         self._counts: Counter[str] = Counter()
         self._changes: list[str] = []
         self._replaced: list[str] = []
-        self._warnings = Findings()
+        self._warnings = FileProblems()
 
-    def report(self) -> Imported:
+    def report(self) -> ImportReport:
         counts = self._counts
-        return Imported(
+        return ImportReport(
             customers=len(self._customer_ids),
             products=counts["products"],
             orders=counts["new"] + counts["changed"] + counts["unchanged"],
@@ -86,19 +88,21 @@ class Filing:
         for action in action_queries.ledger_of_customers(connection, *stored):
             _tell_ledger(connection, action, now[str(action.customer_id)])
 
-    def sales(self, connection: Connection, batch: Sequence[Sale]) -> None:
+    def sales(self, connection: Connection, batch: Sequence[ImportedOrder]) -> None:
         self._take_turn(connection)
         batch = self._screen.sales(connection, batch)
         taken = compress(batch, self._merge(connection, batch))
-        self.customers(connection, [sale.buyer for sale in taken if sale.buyer])
+        self.customers(connection, [imported.buyer for imported in taken if imported.buyer])
 
-    def dumped_sales(self, connection: Connection, batch: Sequence[DumpedSale]) -> None:
+    def dumped_sales(self, connection: Connection, batch: Sequence[DumpedImport]) -> None:
         """Most of a file is either new or just as it is stored, and neither needs merging."""
         self._take_turn(connection)
         batch = self._screen.dumped_sales(connection, batch)
         new, unchanged, others = self._sort(connection, batch)
         self._counts.update(new=len(new), unchanged=len(unchanged))
-        taken = self._merge(connection, [Sale.model_validate_json(each.record) for each in others])
+        taken = self._merge(
+            connection, [ImportedOrder.model_validate_json(each.record) for each in others]
+        )
         left_out = set(others) - set(compress(others, taken))
         buyers = [each.buyer for each in batch if each.buyer and each not in left_out]
         self.customers(connection, [Customer(**each) for each in buyers if self._is_news(each)])
@@ -110,24 +114,24 @@ class Filing:
             self._note_time(connection, [each.order.fields["id"] for each in (*new, *unchanged)])
 
     def _sort(
-        self, connection: Connection, batch: Sequence[DumpedSale]
-    ) -> tuple[list[DumpedSale], list[DumpedSale], list[DumpedSale]]:
+        self, connection: Connection, batch: Sequence[DumpedImport]
+    ) -> tuple[list[DumpedImport], list[DumpedImport], list[DumpedImport]]:
         """Into the new, the unchanged, and those that must be merged or described."""
-        numbers = [number for sale in batch for number in sale.numbers]
+        numbers = [number for imported in batch for number in imported.numbers]
         if len(set(map(folded, numbers))) < len(numbers):
             return [], [], list(batch)
         stored = shop_queries.dumped_orders_numbered(connection, numbers)
         in_use = {number for its_numbers, _ in stored for number in its_numbers}
         texts = {text for _, text in stored}
         to_describe = MAX_LISTED - len(self._changes)
-        new, unchanged, others = list[DumpedSale](), list[DumpedSale](), list[DumpedSale]()
-        for sale in batch:
-            if sale.order.text in texts:
-                unchanged.append(sale)
-            elif sale.is_fragment or not in_use.isdisjoint(map(folded, sale.numbers)):
-                others.append(sale)
+        new, unchanged, others = list[DumpedImport](), list[DumpedImport](), list[DumpedImport]()
+        for imported in batch:
+            if imported.order.text in texts:
+                unchanged.append(imported)
+            elif imported.is_fragment or not in_use.isdisjoint(map(folded, imported.numbers)):
+                others.append(imported)
             else:
-                (others if to_describe > 0 else new).append(sale)
+                (others if to_describe > 0 else new).append(imported)
                 to_describe -= 1
         return new, unchanged, others
 
@@ -136,24 +140,28 @@ class Filing:
         self._last_seen[buyer["id"]] = now
         return now != before
 
-    def _merge(self, connection: Connection, batch: Sequence[Sale]) -> list[bool]:
+    def _merge(self, connection: Connection, batch: Sequence[ImportedOrder]) -> list[bool]:
         """Whether each was taken."""
         if not batch:
             return []
-        numbers = {n for sale in batch for n in numbers_of(sale.order.id, sale.order.platform_id)}
+        numbers = {
+            n
+            for imported in batch
+            for n in numbers_of(imported.order.id, imported.order.platform_id)
+        }
         stored = shop_queries.orders_numbered(connection, numbers)
-        directory = Directory(stored)
+        directory = OrderLookup(stored)
         times = order_time_queries.of_orders(connection, [order.id for order in stored])
         before: dict[str, Order | None] = {}
         after: dict[str, Order] = {}
         taken, whole = [], []
-        for sale in batch:
-            old = directory.find(sale.order, self._source)
-            if order := self._outcome(connection, old, sale, times[old.id if old else ""]):
+        for imported in batch:
+            old = directory.find(imported.order, self._source)
+            if order := self._outcome(connection, old, imported, times[old.id if old else ""]):
                 directory.put(order)
                 before.setdefault(order.id, old)
                 after[order.id] = order
-                whole += [] if sale.is_fragment else [order.id]
+                whole += [] if imported.is_fragment else [order.id]
             taken.append(order is not None)
         changed = {id_: order for id_, order in after.items() if order is not before[id_]}
         if self._writes:
@@ -165,24 +173,26 @@ class Filing:
         updated = {id_: old for id_ in changed if (old := before[id_])}
         history = action_queries.on_orders(connection, updated)
         for id_, old in updated.items():
-            self._follow(connection, Standing.of(old, history), Standing.of(changed[id_], history))
+            self._follow(
+                connection, CurrentOrder.of(old, history), CurrentOrder.of(changed[id_], history)
+            )
         return taken
 
     def _note_time(self, connection: Connection, order_ids: Sequence[str]) -> None:
         if order_ids and self._source.latest_time:
             order_time_queries.note_known_until(connection, order_ids, self._source.latest_time)
 
-    def _follow(self, connection: Connection, was: Standing, now: Standing) -> None:
+    def _follow(self, connection: Connection, was: CurrentOrder, now: CurrentOrder) -> None:
         """Brings the order's actions up to date, and tells staff what needs them."""
         is_reopened = False
         if self._writes and was.actions:
             for action in was.actions:
                 _tell_ledger(connection, action, now.shop_order)
-            is_reopened = follow_up(self._dockets.within(connection, SHOPCLERK), was)
-        for concern in concerns(was, now, is_reopened=is_reopened):
-            self._warnings.add(Finding(message=concern.text))
+            is_reopened = follow_up(self._transactions.within(connection, SHOPCLERK), was)
+        for concern in order_alerts(was, now, is_reopened=is_reopened):
+            self._warnings.add(FileProblem(message=concern.text))
             if self._writes:
-                self._dockets.alerts.tell(
+                self._transactions.alerts.tell(
                     connection, concern.id, concern.kind, now.shop_order.id, concern.text
                 )
 
@@ -192,22 +202,22 @@ class Filing:
             shop_queries.lock_records(connection)
 
     def _outcome(
-        self, connection: Connection, old: Order | None, sale: Sale, times: OrderTimes
+        self, connection: Connection, old: Order | None, imported: ImportedOrder, times: OrderTimes
     ) -> Order | None:
-        new, source = sale.order, self._source
-        obstacle = _obstacle(old, sale, source)
+        new, source = imported.order, self._source
+        obstacle = _obstacle(old, imported, source)
         is_replaced = old is not None and not obstacle and is_another(old, new)
         if old and is_replaced and action_queries.on_orders(connection, [old.id]):
             obstacle = "another one has that number, and its buyer's requests must stay with it"
         if obstacle:
-            self._warnings.add(Finding(message=f"Order {new.id} is left out: {obstacle}."))
+            self._warnings.add(FileProblem(message=f"Order {new.id} is left out: {obstacle}."))
             return None
         if old and is_replaced and source.overwrite:
             self._counts["changed"] += 1
             self._replaced.append(f"{old.id}: another order takes its number")
             return new.but(id=old.id)
 
-        order = merged(old, sale, source, times) if old else new
+        order = merged(old, imported, source, times) if old else new
         if order is None:
             self._counts["outdated"] += 1
         elif order is old or order == old:
@@ -217,25 +227,31 @@ class Filing:
             self._counts["changed" if old else "new"] += 1
             if len(self._changes) < MAX_LISTED:
                 self._changes.append(_change(old, order))
-            if old and source.overwrite and order != self._without_overwriting(old, sale, times):
+            if (
+                old
+                and source.overwrite
+                and order != self._without_overwriting(old, imported, times)
+            ):
                 self._replaced.append(_change(old, order))
         return order
 
-    def _without_overwriting(self, old: Order, sale: Sale, times: OrderTimes) -> Order | None:
+    def _without_overwriting(
+        self, old: Order, imported: ImportedOrder, times: OrderTimes
+    ) -> Order | None:
         source = replace(self._source, overwrite=False)
-        return None if _obstacle(old, sale, source) else merged(old, sale, source, times)
+        return None if _obstacle(old, imported, source) else merged(old, imported, source, times)
 
 
-def _obstacle(old: Order | None, sale: Sale, source: Source) -> str | None:
-    new = sale.order
+def _obstacle(old: Order | None, imported: ImportedOrder, source: RecordSource) -> str | None:
+    new = imported.order
     if old is None:
-        return "it is not stored, and this has only part of it" if sale.is_fragment else None
+        return "it is not stored, and this has only part of it" if imported.is_fragment else None
     if source.is_shop_file or source.overwrite:
         return None
     if is_another(old, new):
         mark = f"the id {old.platform_id}" if old.platform_id else "another buyer"
         return f"another one has that number, and {mark}. --overwrite replaces it"
-    if sale.is_fragment and "currency" not in sale.guessed and new.currency != old.currency:
+    if imported.is_fragment and "currency" not in imported.guessed and new.currency != old.currency:
         return f"it is stored in {old.currency}, not in {new.currency}"
     return None
 

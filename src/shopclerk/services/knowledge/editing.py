@@ -5,7 +5,7 @@ from pathlib import PureWindowsPath
 
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput, NotFound
-from shopclerk.models.knowledge import Document, DocumentText, Revision, Trial, gist
+from shopclerk.models.knowledge import Document, DocumentText, Revision, TestSearch, gist
 from shopclerk.models.value import comparable
 from shopclerk.rag.ranking import CLEAR, choose
 from shopclerk.services.knowledge.search import Knowledge
@@ -17,7 +17,7 @@ OFFERED = 3
 PASSED_OVER = 3
 
 
-class Library:
+class DocumentEditor:
     def __init__(self, knowledge: Knowledge) -> None:
         self._knowledge = knowledge
 
@@ -31,12 +31,12 @@ class Library:
             return document
         raise NotFound("document", source)
 
-    def try_question(self, caller: Caller, question: str) -> Trial:
+    def try_question(self, caller: Caller, question: str) -> TestSearch:
         caller.require(Role.STAFF)
         ranked = self._knowledge.ranked(question)
         offered = choose(ranked, OFFERED)
         is_clear = bool(offered) and offered[0].score >= CLEAR
-        return Trial(
+        return TestSearch(
             verdict="clear" if is_clear else "doubtful" if offered else "nothing",
             offered=offered,
             passed_over=[passage for passage in ranked if passage not in offered][:PASSED_OVER],

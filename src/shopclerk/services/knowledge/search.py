@@ -23,7 +23,7 @@ from shopclerk.services.knowledge import document_queries
 
 # The index and the splitter are imported on first use: their libraries take a second to load.
 if TYPE_CHECKING:
-    from shopclerk.rag.overlay import PatchedIndex
+    from shopclerk.rag.overlay import OverlayIndex
 
 CANDIDATES = 30
 BATCH = 128
@@ -52,7 +52,7 @@ class Knowledge:
         self._index_folder = index_folder
         self._clock = clock
         self._starter_folder = starter_folder
-        self._index: PatchedIndex | None = None
+        self._index: OverlayIndex | None = None
         self._indexed_version: str | None = None
         self._is_saved = True
         self._indexing = threading.Lock()
@@ -106,7 +106,7 @@ class Knowledge:
         if not sources:
             return
         from shopclerk.rag.index import Index
-        from shopclerk.rag.overlay import PatchedIndex
+        from shopclerk.rag.overlay import OverlayIndex
         from shopclerk.rag.splitting import without_wordings
 
         for document in filter(None, map(self.document, sources)):
@@ -114,7 +114,7 @@ class Knowledge:
         # The index keeps the words of passages that are gone, so it is built afresh.
         with self._indexing:
             self._indexed_version = None
-            self._index = self._caught_up(PatchedIndex.of(Index.empty(self._encoder.name)))
+            self._index = self._caught_up(OverlayIndex.of(Index.empty(self._encoder.name)))
         self._save_index()
 
     def documents(self) -> list[Document]:
@@ -167,14 +167,14 @@ class Knowledge:
     def language_of(self, text: str, likely: str | None = None) -> str | None:
         return self._detector.detect(text) or likely or ("en" if text.isascii() else None)
 
-    def _current_index(self) -> "PatchedIndex":
+    def _current_index(self) -> "OverlayIndex":
         from shopclerk.rag.index import Index
-        from shopclerk.rag.overlay import PatchedIndex
+        from shopclerk.rag.overlay import OverlayIndex
 
         with self._indexing:
             self._add_starters()
             is_first = self._index is None
-            index = self._index or PatchedIndex.of(
+            index = self._index or OverlayIndex.of(
                 Index.load(self._index_folder, self._encoder.name)
             )
             index = self._index = self._caught_up(index)
@@ -182,7 +182,7 @@ class Knowledge:
             self._save_index()
         return index
 
-    def _caught_up(self, index: "PatchedIndex") -> "PatchedIndex":
+    def _caught_up(self, index: "OverlayIndex") -> "OverlayIndex":
         with self._database.read() as connection:
             if document_queries.version(connection) == self._indexed_version:
                 return index

@@ -6,19 +6,21 @@ from sqlalchemy import Connection, bindparam, delete, select
 
 from shopclerk.db.counting import count_some
 from shopclerk.db.tables import messages, unanswered
-from shopclerk.models.knowledge import Asking
+from shopclerk.models.knowledge import UnansweredQuestion
 
 
 def count(connection: Connection) -> int:
     return count_some(connection, unanswered)
 
 
-def latest_first(connection: Connection, limit: int | None) -> list[Asking]:
+def latest_first(connection: Connection, limit: int | None) -> list[UnansweredQuestion]:
     latest = select(unanswered.c.message_id).order_by(unanswered.c.message_id.desc()).limit(limit)
     query = select(
         messages.c.id, messages.c.conversation_id, messages.c.text, messages.c.created_at
     ).where(messages.c.id.in_(latest))
-    return [Asking(*row) for row in connection.execute(query.order_by(messages.c.id.desc()))]
+    return [
+        UnansweredQuestion(*row) for row in connection.execute(query.order_by(messages.c.id.desc()))
+    ]
 
 
 def remove(connection: Connection, message_ids: Sequence[int]) -> None:

@@ -8,7 +8,7 @@ from itertools import count
 from shopclerk.db.database import Database
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput
-from shopclerk.models.knowledge import Asking, Gap, gist
+from shopclerk.models.knowledge import UnansweredGroup, UnansweredQuestion, gist
 from shopclerk.rag.ranking import CLEAR
 from shopclerk.services.knowledge import unanswered_queries
 from shopclerk.services.knowledge.search import Knowledge
@@ -20,7 +20,7 @@ MAX_ANSWER_LENGTH = 2000
 NAME_LENGTH = 50
 
 
-class Gaps:
+class UnansweredQuestions:
     def __init__(self, database: Database, knowledge: Knowledge, language: str) -> None:
         """`language` is the one that staff read best."""
         self._database = database
@@ -32,12 +32,12 @@ class Gaps:
         with self._database.read() as connection:
             return unanswered_queries.count(connection)
 
-    def most_asked(self, caller: Caller, limit: int, offset: int = 0) -> list[Gap]:
+    def most_asked(self, caller: Caller, limit: int, offset: int = 0) -> list[UnansweredGroup]:
         """Of a long list, only the latest are read, and their most used wordings grouped."""
         caller.require(Role.STAFF)
         wordings = sorted(self._wordings(ASKINGS_READ), key=len, reverse=True)[:WORDINGS_GROUPED]
         groups = self._knowledge.group([askings[0].text for askings in wordings])
-        gaps = [Gap(wordings=[wordings[place] for place in group]) for group in groups]
+        gaps = [UnansweredGroup(wordings=[wordings[place] for place in group]) for group in groups]
         gaps.sort(key=lambda gap: (gap.times, gap.last_asked), reverse=True)
         return [self._for_staff(gap) for gap in gaps[offset : offset + limit]]
 
@@ -65,14 +65,14 @@ class Gaps:
         caller.require_staff_admin()
         return self._remove(self._chosen(message_ids))
 
-    def _wordings(self, limit: int | None = None) -> list[list[Asking]]:
-        alike: dict[str, list[Asking]] = defaultdict(list)
+    def _wordings(self, limit: int | None = None) -> list[list[UnansweredQuestion]]:
+        alike: dict[str, list[UnansweredQuestion]] = defaultdict(list)
         with self._database.read() as connection:
             for asking in unanswered_queries.latest_first(connection, limit):
                 alike[gist(asking.text)].append(asking)
         return list(alike.values())
 
-    def _chosen(self, message_ids: Collection[int]) -> list[list[Asking]]:
+    def _chosen(self, message_ids: Collection[int]) -> list[list[UnansweredQuestion]]:
         ids = set(message_ids)
         if not ids:
             raise BadInput("Tick at least one wording.")
@@ -81,14 +81,14 @@ class Gaps:
             raise BadInput("These questions have been answered or dismissed meanwhile.")
         return chosen
 
-    def _remove(self, wordings: list[list[Asking]]) -> int:
+    def _remove(self, wordings: list[list[UnansweredQuestion]]) -> int:
         ids = [asking.message_id for askings in wordings for asking in askings]
         with self._database.write() as connection:
             unanswered_queries.remove(connection, ids)
         return len(ids)
 
-    def _for_staff(self, gap: Gap) -> Gap:
-        def is_foreign(askings: list[Asking]) -> bool:
+    def _for_staff(self, gap: UnansweredGroup) -> UnansweredGroup:
+        def is_foreign(askings: list[UnansweredQuestion]) -> bool:
             return self._knowledge.language_of(askings[0].text) != self._language
 
         gap = gap.but(wordings=sorted(gap.wordings, key=is_foreign))

@@ -10,25 +10,25 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from shopclerk.models.actions import Action, Baseline, Lot, PlanLine, Stage
+from shopclerk.models.actions import Action, PaidLine, PlanLine, RecordAtConfirmation, Stage
 from shopclerk.models.money import ZERO, total
-from shopclerk.models.proposals import Answer
+from shopclerk.models.proposals import RefundAnswer
 from shopclerk.models.requests import UpdateOrderStatus
 from shopclerk.models.shop import Customer, Order, OrderStatus, Payment, Shipment, sum_of
 from shopclerk.services.orders.line_values import (
     as_ordered,
+    lines_not_yet_recorded,
+    paid_lines,
     replaced,
     swapped,
     units,
-    unmirrored_lines,
-    valued,
     with_refunded_units,
     without,
     worth,
 )
 from shopclerk.services.orders.payouts import affordable
 from shopclerk.services.orders.reconciliation import reconciled
-from shopclerk.services.orders.refund_matching import Matching
+from shopclerk.services.orders.refund_matching import RefundMatcher
 from shopclerk.services.orders.shop_refunds import shop_refunds, unmatched
 
 FULFILMENT = (
@@ -44,21 +44,21 @@ CLOSED = (OrderStatus.CANCELLED, OrderStatus.REFUNDED)
 
 
 @dataclass(frozen=True)
-class Standing:
+class CurrentOrder:
     shop_order: Order
     actions: tuple[Action, ...]
     """The confirmed ones, oldest first, as the shop's record bears them out."""
 
     @classmethod
-    def of(cls, shop_order: Order, actions: Iterable[Action]) -> "Standing":
+    def of(cls, shop_order: Order, actions: Iterable[Action]) -> "CurrentOrder":
         confirmed = tuple(a for a in actions if a.order_id == shop_order.id and a.counts)
         stored = cls(with_refunded_units(shop_order), confirmed)
         if not confirmed:
             return stored
         return cls(stored.shop_order, reconciled(stored.shop_order, confirmed, stored.overtook))
 
-    def with_action(self, action: Action) -> "Standing":
-        return Standing.of(
+    def with_action(self, action: Action) -> "CurrentOrder":
+        return CurrentOrder.of(
             self.shop_order, (action if a.id == action.id else a for a in self.actions)
         )
 
@@ -70,8 +70,10 @@ class Standing:
         """The same again, cut to what is left of the payment. This is what is shown."""
         return self._affordable.get(stored.id, stored)
 
-    def answered(self, action: Action, answer: Answer) -> "Standing":
-        settled = Matching(self.shop_order, self._approved).answered(self.action(action), answer)
+    def answered(self, action: Action, answer: RefundAnswer) -> "CurrentOrder":
+        settled = RefundMatcher(self.shop_order, self._approved).answered(
+            self.action(action), answer
+        )
         return self.with_action(settled)
 
     def unmatched_refunds(self, action: Action) -> list[Payment]:
@@ -94,9 +96,9 @@ class Standing:
         return order.but(status=self._status(order))
 
     @cached_property
-    def lots(self) -> tuple[Lot, ...]:
+    def lots(self) -> tuple[PaidLine, ...]:
         """The order's goods, less those that are being sent back."""
-        lots = valued(self.shop_order)
+        lots = paid_lines(self.shop_order)
         for action, line in self._goods_moved:
             lots = without(lots, line)
             if line.replacement and action.applied_at:
@@ -170,9 +172,9 @@ class Standing:
             refunds -= min(total(a.plan.refund for a in moves), max(recharged, ZERO))
         return max(refunds, ZERO)
 
-    def baseline(self) -> Baseline:
+    def baseline(self) -> RecordAtConfirmation:
         order = self.shop_order
-        return Baseline(
+        return RecordAtConfirmation(
             status=order.status,
             had_left=self.has_left,
             address=order.address,
@@ -205,7 +207,7 @@ class Standing:
             is_changed = action.kind == "change_order_items" and action.applied_at is not None
             return is_changed or action.sends_goods_back
 
-        return unmirrored_lines(self.shop_order, filter(moves_goods, self.actions))
+        return lines_not_yet_recorded(self.shop_order, filter(moves_goods, self.actions))
 
     def _update_status(self, order: Order, action: Action, update: UpdateOrderStatus) -> Order:
         known = [shipment.tracking_number for shipment in order.shipments]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from shopclerk.models.actions import Action, Lot, PlanLine
+from shopclerk.models.actions import Action, PaidLine, PlanLine
 from shopclerk.models.money import ZERO, share_out, total
 from shopclerk.models.shop import Item, Order, Variant, sum_of
 
@@ -24,7 +24,7 @@ def tax_rate(order: Order) -> Decimal:
     )
 
 
-def valued(order: Order) -> list[Lot]:
+def paid_lines(order: Order) -> list[PaidLine]:
     """A lot for each variant, at what the shop says it cost, or else with the discount and tax
     shared out by price. Units that the shop has refunded are left out.
 
@@ -49,9 +49,9 @@ def valued(order: Order) -> list[Lot]:
     return [lot.part(held[lot.variant_id], order.currency) for lot in lots if held[lot.variant_id]]
 
 
-def as_ordered(order: Order) -> list[Lot]:
+def as_ordered(order: Order) -> list[PaidLine]:
     """The same, with the units that the shop has refunded."""
-    return valued(order.but(items=tuple(item.but(refunded_units=0) for item in order.items)))
+    return paid_lines(order.but(items=tuple(item.but(refunded_units=0) for item in order.items)))
 
 
 def with_refunded_units(order: Order) -> Order:
@@ -75,28 +75,28 @@ def _never_charged(order: Order) -> Decimal:
     return max(off - sum_of(order.payments, "refund"), ZERO)
 
 
-def _pooled(same: Sequence[Item], listed: Decimal, paid: Decimal) -> Lot:
+def _pooled(same: Sequence[Item], listed: Decimal, paid: Decimal) -> PaidLine:
     """Of "buy one, get one free", each unit is worth half."""
     first, quantity = same[0], sum(item.quantity for item in same)
     price = first.price if len(same) == 1 else round(listed / quantity, 4)
-    return Lot(
+    return PaidLine(
         variant_id=first.variant_id, name=first.name, price=price, quantity=quantity, paid=paid
     )
 
 
-def units(goods: Iterable[Item | Lot]) -> Counter[str]:
+def units(goods: Iterable[Item | PaidLine]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for each in goods:
         counts[each.variant_id] += _held(each)
     return counts
 
 
-def _held(entry: Item | Lot) -> int:
+def _held(entry: Item | PaidLine) -> int:
     refunded = entry.refunded_units if isinstance(entry, Item) else 0
     return max(entry.quantity - refunded, 0)
 
 
-def take(lots: Sequence[Lot], variant_id: str, quantity: int, currency: str) -> list[PlanLine]:
+def take(lots: Sequence[PaidLine], variant_id: str, quantity: int, currency: str) -> list[PlanLine]:
     """Up to that many units of the variant, a line for each lot that they come from.
 
     A swap's replacement is a lot of its own, so one variant can have several.
@@ -109,11 +109,11 @@ def take(lots: Sequence[Lot], variant_id: str, quantity: int, currency: str) -> 
     return lines
 
 
-def worth(lots: Sequence[Lot], wanted: Counter[str], currency: str) -> Decimal:
+def worth(lots: Sequence[PaidLine], wanted: Counter[str], currency: str) -> Decimal:
     return total(line.paid for id_, n in wanted.items() for line in take(lots, id_, n, currency))
 
 
-def without(lots: Sequence[Lot], line: Lot) -> list[Lot]:
+def without(lots: Sequence[PaidLine], line: PaidLine) -> list[PaidLine]:
     """The lots less the line's units. What rounding left over stays with the rest."""
     rest = []
     for lot, quantity in zip(lots, _removals(lots, line), strict=True):
@@ -123,8 +123,8 @@ def without(lots: Sequence[Lot], line: Lot) -> list[Lot]:
     return rest
 
 
-def replaced(line: PlanLine, variant: Variant) -> Lot:
-    return Lot(
+def replaced(line: PlanLine, variant: Variant) -> PaidLine:
+    return PaidLine(
         variant_id=variant.id,
         name=line.name,
         price=variant.price,
@@ -146,7 +146,7 @@ def swapped(items: Sequence[Item], line: PlanLine) -> tuple[Item, ...]:
     return tuple(item for item in result if item.quantity)
 
 
-def _removals(goods: Sequence[Item | Lot], line: Lot) -> list[int]:
+def _removals(goods: Sequence[Item | PaidLine], line: PaidLine) -> list[int]:
     """How many of the line's units each entry gives up. Those at the line's price go first."""
     removals = [0] * len(goods)
     wanted = line.quantity
@@ -157,7 +157,9 @@ def _removals(goods: Sequence[Item | Lot], line: Lot) -> list[int]:
     return removals
 
 
-def unmirrored_lines(shop_order: Order, actions: Iterable[Action]) -> list[tuple[Action, PlanLine]]:
+def lines_not_yet_recorded(
+    shop_order: Order, actions: Iterable[Action]
+) -> list[tuple[Action, PlanLine]]:
     """The returned and swapped units that the shop's list of items does not show yet."""
     now, lines = units(shop_order.items), []
     explained: Counter[tuple[str, int]] = Counter()

@@ -7,32 +7,32 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from shopclerk.db.database import Database
-from shopclerk.models.actions import Action, Lot
+from shopclerk.models.actions import Action, PaidLine
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import NotFound
 from shopclerk.models.fields import folded
-from shopclerk.models.proposals import OrderReport, Progress
+from shopclerk.models.proposals import ActionProgress, OrderReport
 from shopclerk.models.requests import STAFF_REQUESTS
 from shopclerk.models.shop import Order, Parcel
 from shopclerk.models.value import Clock
 from shopclerk.services.actions.descriptions import outcome
 from shopclerk.services.orders import action_queries, ownership, shop_queries
-from shopclerk.services.orders.ledger import Standing
+from shopclerk.services.orders.ledger import CurrentOrder
 from shopclerk.settings import ShopConfig
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 
-class Reference(NamedTuple):
+class OrderReference(NamedTuple):
     order_id: str
     tracking_number: str | None
 
 
-def find_standing(
+def find_current_order(
     connection: Connection, caller: Caller, order_id: str, now: datetime, *unsaved: Action
-) -> Standing:
+) -> CurrentOrder:
     shop_order = _find(connection, caller, order_id, now)
     history = (*action_queries.on_orders(connection, [shop_order.id]), *unsaved)
-    return Standing.of(shop_order, {action.id: action for action in history}.values())
+    return CurrentOrder.of(shop_order, {action.id: action for action in history}.values())
 
 
 class Orders:
@@ -43,7 +43,7 @@ class Orders:
 
     def get(self, caller: Caller, order_id: str) -> Order:
         with self._database.read() as connection:
-            return find_standing(connection, caller, order_id, self._clock()).order
+            return find_current_order(connection, caller, order_id, self._clock()).order
 
     def report(self, caller: Caller, order_id: str, language: str | None) -> OrderReport:
         with self._database.read() as connection:
@@ -57,17 +57,19 @@ class Orders:
             )
             return self._reports(connection, found, language)
 
-    def held(self, caller: Caller, order_id: str) -> tuple[Lot, ...]:
+    def held(self, caller: Caller, order_id: str) -> tuple[PaidLine, ...]:
         """The units that can still be returned or swapped, as far as quantities go."""
         with self._database.read() as connection:
-            return find_standing(connection, caller, order_id, self._clock()).lots
+            return find_current_order(connection, caller, order_id, self._clock()).lots
 
     def parcel(self, caller: Caller, tracking_number: str) -> Parcel:
         with self._database.read() as connection:
             scope = ownership.open_to(caller, self._clock())
             found = ownership.order_of_parcel(connection, scope, tracking_number)
             if found:
-                order = Standing.of(found, action_queries.on_orders(connection, [found.id])).order
+                order = CurrentOrder.of(
+                    found, action_queries.on_orders(connection, [found.id])
+                ).order
                 for shipment in order.shipments:
                     if folded(shipment.tracking_number or "") == folded(tracking_number):
                         return Parcel(
@@ -78,16 +80,16 @@ class Orders:
                         )
         raise NotFound("parcel", tracking_number)
 
-    def recognise(self, caller: Caller, numbers: Iterable[str]) -> list[Reference]:
+    def recognise(self, caller: Caller, numbers: Iterable[str]) -> list[OrderReference]:
         """Which of the numbers in a message are the caller's orders or parcels."""
         references = []
         with self._database.read() as connection:
             scope = ownership.open_to(caller, self._clock())
             for number in numbers:
                 if order := ownership.order(connection, scope, number):
-                    references.append(Reference(order.id, None))
+                    references.append(OrderReference(order.id, None))
                 elif order := ownership.order_of_parcel(connection, scope, number):
-                    references.append(Reference(order.id, number))
+                    references.append(OrderReference(order.id, number))
         return list(dict.fromkeys(references))
 
     def _reports(
@@ -108,29 +110,29 @@ class Orders:
     def _report(
         self, shop_order: Order, history: list[Action], language: str | None
     ) -> OrderReport:
-        standing = Standing.of(shop_order, history)
-        wording = Wording(self._config.shop, language)
+        current = CurrentOrder.of(shop_order, history)
+        translator = Translator(self._config.shop, language)
         requests = tuple(
-            Progress(
+            ActionProgress(
                 action_id=action.id,
                 kind=action.kind,
                 status=action.stage,
                 moves_money=bool(action.plan.movements),
-                outcome=wording.say("outcome.overtaken", order=shop_order.id)
-                if action.kind == "cancel_order" and action.applied_at and standing.overtook(action)
-                else outcome(action, self._config.rules, wording),
+                outcome=translator.say("outcome.overtaken", order=shop_order.id)
+                if action.kind == "cancel_order" and action.applied_at and current.overtook(action)
+                else outcome(action, self._config.rules, translator),
             )
-            for action in map(standing.payable, history)
+            for action in map(current.payable, history)
             if action.order_id == shop_order.id
             and action.confirmed_at
             and not isinstance(action.request, STAFF_REQUESTS)
         )
-        order = standing.order
+        order = current.order
         return OrderReport(
             **dict(order),
             paid=order.net_paid + order.pending_refunds,
-            refunded=standing.refunded([each for each in order.payments if not each.is_pending]),
-            owed=standing.owed,
+            refunded=current.refunded([each for each in order.payments if not each.is_pending]),
+            owed=current.owed,
             requests=requests,
         )
 

@@ -18,7 +18,7 @@ from shopclerk.models.shop import Order
 Condition = ColumnElement[bool]
 
 
-class Scope(NamedTuple):
+class OrderScope(NamedTuple):
     condition: Condition
     values: Mapping[str, object] = {}
 
@@ -38,35 +38,37 @@ HOLDERS_OF_EMAIL = select(customers.c.id).where(customers.c.email == bindparam("
 WITH_EMAIL = or_(orders.c.email == bindparam("email"), orders.c.customer_id.in_(HOLDERS_OF_EMAIL))
 
 
-def open_to(caller: Caller, now: datetime) -> Scope:
+def open_to(caller: Caller, now: datetime) -> OrderScope:
     if caller.covers_everyone:
-        return Scope(true() if caller.role is Role.STAFF else HAS_OWNER)
+        return OrderScope(true() if caller.role is Role.STAFF else HAS_OWNER)
     if caller.customer_id:
         return of_customer(caller.customer_id, caller.email)
-    return Scope(PROVED, {"guest": caller.guest_id, "now": now})
+    return OrderScope(PROVED, {"guest": caller.guest_id, "now": now})
 
 
-def of_customer(customer_id: str, verified_email: str | None) -> Scope:
-    return Scope(_theirs(bool(verified_email)), {"customer": customer_id, "email": verified_email})
+def of_customer(customer_id: str, verified_email: str | None) -> OrderScope:
+    return OrderScope(
+        _theirs(bool(verified_email)), {"customer": customer_id, "email": verified_email}
+    )
 
 
-def with_email(email: str) -> Scope:
+def with_email(email: str) -> OrderScope:
     """Orders that carry the address, or whose customer does."""
-    return Scope(WITH_EMAIL, {"email": email})
+    return OrderScope(WITH_EMAIL, {"email": email})
 
 
-def order(connection: Connection, scope: Scope, order_id: str) -> Order | None:
+def order(connection: Connection, scope: OrderScope, order_id: str) -> Order | None:
     """Letter case is ignored, unless it is all that tells two orders apart."""
     values = {"exact": order_id, "folded": folded(order_id), **scope.values}
     return connection.scalar(_by_number(scope.condition), values)
 
 
-def order_of_parcel(connection: Connection, scope: Scope, number: str) -> Order | None:
+def order_of_parcel(connection: Connection, scope: OrderScope, number: str) -> Order | None:
     values = {"folded": folded(number), **scope.values}
     return connection.scalar(_by_parcel(scope.condition), values)
 
 
-def latest_orders(connection: Connection, scope: Scope, limit: int) -> list[Order]:
+def latest_orders(connection: Connection, scope: OrderScope, limit: int) -> list[Order]:
     return list(connection.scalars(_latest(scope.condition), {"limit": limit, **scope.values}))
 
 

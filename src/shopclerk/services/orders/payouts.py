@@ -12,7 +12,7 @@ from shopclerk.models.shop import Order, Payment
 from shopclerk.services.orders.movements import up_to, with_movements
 
 
-class Room:
+class RemainingPayments:
     """What is left of an order's payments."""
 
     def __init__(self, payments: Sequence[Payment]) -> None:
@@ -49,7 +49,7 @@ def affordable(order: Order, actions: Sequence[Action]) -> dict[str, Action]:
 
     What is made comes first, then the to-dos, and last what waits for goods or approval.
     """
-    room = Room(order.payments)
+    room = RemainingPayments(order.payments)
     fitted: dict[str | None, Sequence[Movement]] = {}
     for action in actions:
         fitted |= {m.id: room.take(m, reroute=False) for m in action.made_off_record}

@@ -10,9 +10,9 @@ from decimal import Decimal
 from shopclerk.models.actions import Action, Stage
 from shopclerk.models.money import ZERO, total
 from shopclerk.models.shop import Customer, Order, Payment, rows_of, sum_of
-from shopclerk.services.orders.line_values import units, valued, worth
+from shopclerk.services.orders.line_values import paid_lines, units, worth
 from shopclerk.services.orders.movements import owing, with_movements
-from shopclerk.services.orders.refund_matching import Matching
+from shopclerk.services.orders.refund_matching import RefundMatcher
 from shopclerk.services.orders.shop_refunds import after_failures, shop_refunds, tracked
 
 
@@ -21,14 +21,14 @@ def reconciled(
 ) -> tuple[Action, ...]:
     """What awaits approval is left as it is, since staff approve the amount that they saw."""
     live = [action for action in actions if action.stage is not Stage.AWAITING_APPROVAL]
-    live = Matching(order, _with_netting(order, tracked(order, live))).matched()
+    live = RefundMatcher(order, _with_netting(order, tracked(order, live))).matched()
     for place, action in enumerate(live):
         live[place] = after_failures(order, action)
         if action.kind == "cancel_order" and not is_overtaken(action):
             live[place] = _refunding_all(order, live[place], live)
         elif action.kind == "request_refund":
             live[place] = _refunding_late_payments(order, live[place], live)
-    by_id = {action.id: action for action in Matching(order, live).matched()}
+    by_id = {action.id: action for action in RefundMatcher(order, live).matched()}
     return tuple(by_id.get(action.id, action) for action in actions)
 
 
@@ -44,7 +44,7 @@ def _refunding_late_payments(order: Order, action: Action, actions: Sequence[Act
     if sum_of(order.payments, "payment") <= sum_of(before, "payment"):
         return action
     now = order.but(items=action.baseline.items)
-    lots, lots_then = valued(now), valued(now.but(payments=before))
+    lots, lots_then = paid_lines(now), paid_lines(now.but(payments=before))
     if sum_of(before, "payment") and total(x.paid for x in lots) <= total(
         x.paid for x in lots_then
     ):

@@ -12,9 +12,15 @@ from typing import NamedTuple
 
 from shopclerk.models.actions import Action
 from shopclerk.models.money import ZERO, share_out, total
-from shopclerk.models.proposals import Answer
+from shopclerk.models.proposals import RefundAnswer
 from shopclerk.models.shop import SUMMED, Order, sum_of
-from shopclerk.services.orders.line_values import as_ordered, units, unmirrored_lines, valued, worth
+from shopclerk.services.orders.line_values import (
+    as_ordered,
+    lines_not_yet_recorded,
+    paid_lines,
+    units,
+    worth,
+)
 from shopclerk.services.orders.movements import setting_apart, settled
 from shopclerk.services.orders.shop_refunds import ShopRefund, names, shop_refunds
 
@@ -24,14 +30,14 @@ MAX_SUMS = 10_000
 """Goods whose prices add up in more ways than this are taken to fit any amount."""
 
 
-class Claim(NamedTuple):
+class Share(NamedTuple):
     """An amount that an action could take of the shop's refunds."""
 
     action: Action
     amount: Decimal
 
 
-class Matching:
+class RefundMatcher:
     def __init__(self, order: Order, actions: Sequence[Action]) -> None:
         self._order = order
         self._actions = {action.id: action for action in actions}
@@ -50,7 +56,7 @@ class Matching:
             self._for_want_of_room(refund)
         return [self._with_doubt(action) for action in self._actions.values()]
 
-    def answered(self, action: Action, answer: Answer) -> Action:
+    def answered(self, action: Action, answer: RefundAnswer) -> Action:
         """The action once its doubt is settled."""
         refund = self._doubtful(action)
         assert refund
@@ -76,7 +82,7 @@ class Matching:
             is_whole_order = action.kind == "cancel_order"
             if named := others if is_whole_order else others & self._open_units(action):
                 others = others - named
-                claims.append(Claim(action, self._planned_for(action, named, refund)))
+                claims.append(Share(action, self._planned_for(action, named, refund)))
                 covered.append(named)
         if not claims:
             return
@@ -117,7 +123,7 @@ class Matching:
                         wanted -= share
 
     def _fits_other_goods(
-        self, amount: Decimal, reading: Sequence[Claim], candidates: Sequence[Action]
+        self, amount: Decimal, reading: Sequence[Share], candidates: Sequence[Action]
     ) -> bool:
         """Whether the shop might as well have refunded something that was not asked for here."""
         order, asking = self._order, [claim.action for claim in reading]
@@ -132,7 +138,7 @@ class Matching:
         )
         prices = [
             lot.part(1, order.currency).paid
-            for lot in valued(order)
+            for lot in paid_lines(order)
             if lot.variant_id not in same
             for _ in range(min(lot.quantity - accounted[lot.variant_id], MAX_SUMS))
         ]
@@ -140,7 +146,7 @@ class Matching:
             has_shipping = any(action.plan.shipping for action in self._actions.values())
             prices.append(ZERO if has_shipping else order.shipping_charge)
             # A total that has fallen is no other reading if it is these goods that were taken off.
-            prices += [order.overpaid] if unmirrored_lines(order, asking) else []
+            prices += [order.overpaid] if lines_not_yet_recorded(order, asking) else []
         sums = _sums(prices, amount)
         claimed = (total(c.amount for c in claims) for claims in _combinations(candidates))
         return sums is None or any(amount - each in sums for each in (ZERO, *claimed))
@@ -159,7 +165,7 @@ class Matching:
             for action in candidates:
                 if share := min(refund.left_for(action), _open(action)):
                     self._take(action, refund, share, share)
-        elif len(candidates) == 1 and _is_made([Claim(candidates[0], ZERO)]):
+        elif len(candidates) == 1 and _is_made([Share(candidates[0], ZERO)]):
             action = candidates[0]
             is_last = not any(each.left_for(action) for each in self._bare() if each is not refund)
             if self._order.net_paid + total(movement.net for movement in made) < 0 and is_last:
@@ -240,23 +246,23 @@ def _settled_by(amount: Decimal, action: Action) -> Decimal:
     return sum_of(action.made_off_record, "refund") or _open(action)
 
 
-def _is_made(claims: Iterable[Claim]) -> bool:
+def _is_made(claims: Iterable[Share]) -> bool:
     """The shop has said that it paid these, so its record can be expected to show them."""
     return all(claim.action.is_carried_out_by_shop and not claim.action.due for claim in claims)
 
 
-def _goods_of(claims: Iterable[Claim]) -> frozenset[tuple[str, int]]:
+def _goods_of(claims: Iterable[Share]) -> frozenset[tuple[str, int]]:
     return frozenset(units(line for claim in claims for line in claim.action.plan.lines).items())
 
 
-def _combinations(actions: Sequence[Action]) -> Iterator[tuple[Claim, ...]]:
+def _combinations(actions: Sequence[Action]) -> Iterator[tuple[Share, ...]]:
     """Any of the actions together, or a part of one."""
-    whole = [Claim(action, _open(action)) for action in actions]
+    whole = [Share(action, _open(action)) for action in actions]
     sizes = range(1, len(whole) + 1) if len(whole) <= MAX_COMBINED else (1, len(whole))
     for size in sizes:
         yield from combinations(whole, size)
     for action in actions:
-        yield from ((Claim(action, part),) for part in _parts(action) - {_open(action)})
+        yield from ((Share(action, part),) for part in _parts(action) - {_open(action)})
 
 
 def _sums(prices: Iterable[Decimal], limit: Decimal) -> set[Decimal] | None:

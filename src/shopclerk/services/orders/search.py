@@ -8,18 +8,18 @@ from shopclerk.db.database import Database
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.shop import Customer, Order
 from shopclerk.services.orders import action_queries, name_index, search_queries, shop_queries
-from shopclerk.services.orders.ledger import Standing
+from shopclerk.services.orders.ledger import CurrentOrder
 
 MAX_CUSTOMERS = 50
 MAX_NAMED_ORDERS = 500
 
 
-class Match(NamedTuple):
+class OrderMatch(NamedTuple):
     order: Order
     customer: Customer | None
 
 
-class People(NamedTuple):
+class CustomerMatches(NamedTuple):
     customers: list[Customer]
     is_cut_short: bool
     """Too many names match for all of their orders to be found."""
@@ -29,7 +29,7 @@ class OrderSearch:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def orders(self, caller: Caller, text: str, limit: int, offset: int) -> list[Match]:
+    def orders(self, caller: Caller, text: str, limit: int, offset: int) -> list[OrderMatch]:
         """By number, tracking number, e-mail address or buyer. With no text, the newest."""
         caller.require(Role.STAFF)
         with self._database.read() as connection:
@@ -44,11 +44,13 @@ class OrderSearch:
                 connection, {o.customer_id or "" for o in found}
             )
         return [
-            Match(Standing.of(order, history).order, customers.get(order.customer_id or ""))
+            OrderMatch(
+                CurrentOrder.of(order, history).order, customers.get(order.customer_id or "")
+            )
             for order in found
         ]
 
-    def people(self, caller: Caller, text: str) -> People:
+    def people(self, caller: Caller, text: str) -> CustomerMatches:
         """The customers with this id, e-mail address or name."""
         caller.require(Role.STAFF)
         with self._database.read() as connection:
@@ -56,7 +58,7 @@ class OrderSearch:
             found = shop_queries.customers_by_id(connection, ids)
             named = name_index.find(connection, "order", text, MAX_NAMED_ORDERS)
         is_cut_short = len(ids) == MAX_CUSTOMERS or len(named) == MAX_NAMED_ORDERS
-        return People([found[id_] for id_ in ids], is_cut_short)
+        return CustomerMatches([found[id_] for id_ in ids], is_cut_short)
 
 
 def _customer_ids(connection: Connection, text: str) -> list[str]:

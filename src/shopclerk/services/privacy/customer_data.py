@@ -69,7 +69,7 @@ class Person:
         return self.emails.difference(self.sharers)
 
 
-class Holdings:
+class CustomerData:
     """Each part is read when it is first asked for, so the connection must still be open."""
 
     def __init__(self, connection: Connection, caller: Caller) -> None:
@@ -276,7 +276,7 @@ class Holdings:
         fingerprints = Fingerprints.for_reading(self._connection)
         return identity_queries.proofs_of(self._connection, map(fingerprints.of, emails))
 
-    def _orders_in(self, scopes: Iterable[ownership.Scope]) -> list[Order]:
+    def _orders_in(self, scopes: Iterable[ownership.OrderScope]) -> list[Order]:
         found = (ownership.latest_orders(self._connection, scope, EVERYTHING) for scope in scopes)
         return list({order.id: order for some in found for order in some}.values())
 

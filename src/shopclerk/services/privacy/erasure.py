@@ -22,7 +22,7 @@ from shopclerk.services.imports.erasure_filter import eraser_of
 from shopclerk.services.imports.tombstone_queries import ErasedOrder
 from shopclerk.services.orders import shop_queries
 from shopclerk.services.privacy import erasure_queries
-from shopclerk.services.privacy.customer_data import Holdings
+from shopclerk.services.privacy.customer_data import CustomerData
 from shopclerk.services.profiles.profiles import erase_profile
 from shopclerk.services.tickets import ticket_queries
 
@@ -31,7 +31,7 @@ FULL_NAME = re.compile(r"\w\S* .*\w|[\u3400-\u9fff]{2}")
 
 
 class Erasure:
-    def __init__(self, connection: Connection, held: Holdings, now: datetime) -> None:
+    def __init__(self, connection: Connection, held: CustomerData, now: datetime) -> None:
         """Finds everything first, since each step removes what the search goes by."""
         self._connection = connection
         self._now = now

@@ -26,9 +26,9 @@ from shopclerk.services.conversations import conversation_queries, hand_off_quer
 from shopclerk.services.hand_offs import inbox_queries
 from shopclerk.services.imports import tombstone_queries
 from shopclerk.services.orders import action_queries, shop_queries
-from shopclerk.services.orders.ledger import ON_ITS_WAY_BACK, Standing, customer_now
+from shopclerk.services.orders.ledger import ON_ITS_WAY_BACK, CurrentOrder, customer_now
 from shopclerk.services.privacy import erasure_queries
-from shopclerk.services.privacy.customer_data import EVERYTHING, Holdings
+from shopclerk.services.privacy.customer_data import EVERYTHING, CustomerData
 from shopclerk.services.privacy.erasure import Erasure
 from shopclerk.services.profiles.profiles import Profiles, stated_profile
 from shopclerk.settings import ShopConfig
@@ -41,7 +41,7 @@ CALLED = {
 WAITS_FOR = {Queue.APPROVE: "approval", Queue.RECEIVE: "the goods"}
 
 
-class Export(Value):
+class CustomerExport(Value):
     customer_id: str
     customer: Customer | None
     emails: list[str] = Field(description="The addresses that the shop has verified.")
@@ -54,7 +54,7 @@ class Export(Value):
     outbox: list[Delivery]
 
 
-class Erased(Value):
+class ErasureReport(Value):
     conversations: int
     tickets: int
     orders_kept: int
@@ -65,7 +65,7 @@ class Erased(Value):
 
 
 @dataclass(frozen=True)
-class Review:
+class ErasureReview:
     """What staff see of a person before they erase them."""
 
     customer_id: str
@@ -118,17 +118,17 @@ class Privacy:
         self._forget_wordings = forget_wordings
         self._after_erasure = after_erasure
 
-    def review(self, caller: Caller) -> Review:
+    def review(self, caller: Caller) -> ErasureReview:
         """Its lists have the latest first."""
         caller.require(Role.STAFF)
         with self._database.read() as connection:
-            held = _require_known(Holdings(connection, caller), caller)
+            held = _require_known(CustomerData(connection, caller), caller)
             account = _account_now(connection, held)
             names = (
                 account.name if account else "",
                 *(order.customer_name for order in held.orders),
             )
-            return Review(
+            return ErasureReview(
                 customer_id=held.person.id,
                 account=account,
                 name=next(filter(None, names), ""),
@@ -140,23 +140,23 @@ class Privacy:
                 unproved_tickets=[ticket.id for ticket in held.unproved_tickets],
             )
 
-    def export(self, caller: Caller) -> Export:
+    def export(self, caller: Caller) -> CustomerExport:
         """Staff's private notes are in it only when staff ask, who can then pass them on."""
         with self._database.read() as connection:
-            held = _require_known(Holdings(connection, caller), caller)
+            held = _require_known(CustomerData(connection, caller), caller)
             person = held.person
             own = [action for action in held.actions if not held.is_anothers_request(action)]
             others = [a for a in held.actions if a not in own and a.confirmed_at]
             shown = [*own, *map(_without_its_words, others)]
             tickets = [ticket for _, ticket in held.tickets]
             records: list[Action | Ticket | Conversation] = [*own, *tickets, *held.conversations]
-            standings = {order.id: Standing.of(order, held.actions) for order in held.orders}
-            export = Export(
+            standings = {order.id: CurrentOrder.of(order, held.actions) for order in held.orders}
+            export = CustomerExport(
                 customer_id=person.id,
                 customer=_account_now(connection, held),
                 emails=sorted(person.emails),
                 profile=Profile(),
-                orders=[standing.order for standing in standings.values()],
+                orders=[current.order for current in standings.values()],
                 actions=[as_proposal(_with_its_money(a, standings), self._config) for a in shown],
                 record=[
                     entry
@@ -172,7 +172,7 @@ class Privacy:
         profile = self._profiles.get(caller.but(customer_id=person.id))
         return export.but(profile=profile.but(facts=(*profile.facts, *earlier)))
 
-    def erase(self, caller: Caller) -> Erased:
+    def erase(self, caller: Caller) -> ErasureReport:
         """Keeps the money records: ids, items, amounts, and the record of actions."""
         caller.require_right_to_erase()
         # The documents go first: once the messages are gone, a second try could not find them.
@@ -180,10 +180,10 @@ class Privacy:
         with self._database.write() as connection:
             # It rewrites orders and actions, so it keeps out imports and decisions alike.
             shop_queries.lock_records(connection)
-            Erasure(connection, Holdings(connection, caller), self._clock()).lock_out_writers()
-            held = _require_erasable(Holdings(connection, caller))
+            Erasure(connection, CustomerData(connection, caller), self._clock()).lock_out_writers()
+            held = _require_erasable(CustomerData(connection, caller))
             work = Erasure(connection, held, self._clock())
-            erased = Erased(
+            erased = ErasureReport(
                 conversations=len(work.conversations),
                 tickets=len(work.tickets),
                 orders_kept=len(held.orders),
@@ -198,7 +198,7 @@ class Privacy:
     def _words_to_erase(self, caller: Caller) -> set[str]:
         """Refuses what cannot be erased. A repeat of an erasure is no mistyped id."""
         with self._database.read() as connection:
-            held = _require_erasable(Holdings(connection, caller))
+            held = _require_erasable(CustomerData(connection, caller))
             fingerprint = Fingerprints.for_reading(connection).of(held.person.id)
             if not tombstone_queries.of_buyers(connection, [fingerprint]):
                 _require_known(held, caller)
@@ -210,28 +210,28 @@ class Privacy:
             }
 
 
-def _require_known(held: Holdings, caller: Caller) -> Holdings:
+def _require_known(held: CustomerData, caller: Caller) -> CustomerData:
     """A mistyped id must not pass for a customer about whom nothing is held. A token has none."""
     if caller.holds_key and held.is_empty:
         raise NotFound("customer", held.person.id)
     return held
 
 
-def _require_erasable(held: Holdings) -> Holdings:
+def _require_erasable(held: CustomerData) -> CustomerData:
     asked = (*held.actions, *held.requests_on_orders_of_others)
     if any(action.stage in UNDER_WAY and action.plan.address for action in asked):
         raise Busy("The shop has yet to carry out a change of address. Erase after that.")
     return held
 
 
-def _account_now(connection: Connection, held: Holdings) -> Customer | None:
+def _account_now(connection: Connection, held: CustomerData) -> Customer | None:
     account = held.person.account
     return account and customer_now(
         account, action_queries.ledger_of_customers(connection, account.id)
     )
 
 
-def _still_open(held: Holdings) -> list[str]:
+def _still_open(held: CustomerData) -> list[str]:
     """What waits here, and then what only the shop's own records show."""
     waiting = [a for a in held.actions if a.stage is not Stage.PROPOSED and queue_of(a)]
     ours = {action.order_id for action in waiting}
@@ -241,7 +241,7 @@ def _still_open(held: Holdings) -> list[str]:
             matters.append(f"{order.status.replace('_', ' ')} on order {order.id}")
         if pending := order.pending_refunds:
             matters.append(f"a refund of {pending} {order.currency} is pending on order {order.id}")
-        if owed := order.overpaid and Standing.of(order, held.actions).overpaid:
+        if owed := order.overpaid and CurrentOrder.of(order, held.actions).overpaid:
             matters.append(f"a refund of {owed} {order.currency} is owed on order {order.id}")
     return matters
 
@@ -256,9 +256,9 @@ def _open_matter(action: Action) -> str:
     return f"{label}{refund} waits for {waits_for}"
 
 
-def _with_its_money(action: Action, standings: Mapping[str, Standing]) -> Action:
-    standing = standings.get(action.order_id or "")
-    return standing.payable(action).but(request=action.request) if standing else action
+def _with_its_money(action: Action, standings: Mapping[str, CurrentOrder]) -> Action:
+    current = standings.get(action.order_id or "")
+    return current.payable(action).but(request=action.request) if current else action
 
 
 def _without_its_words(action: Action) -> Action:

@@ -21,7 +21,7 @@ LOG = (
 IS_ON = select(memory_switches.c.is_on).where(memory_switches.c.owner == bindparam("owner"))
 
 
-class Entry(Value):
+class FactEntry(Value):
     key: FactKey
     message_id: int
     digest: str = ""
@@ -39,20 +39,20 @@ def lock_owner(connection: Connection, owner: str) -> None:
     lock(connection, f"profile:{owner}")
 
 
-def log(connection: Connection, owner: str) -> list[Entry]:
+def log(connection: Connection, owner: str) -> list[FactEntry]:
     """Oldest first. An erasure comes after what the same message stated."""
     rows = connection.execute(LOG, {"owner": owner})
-    return [Entry.model_validate(row) for row in rows.mappings()]
+    return [FactEntry.model_validate(row) for row in rows.mappings()]
 
 
-def add(connection: Connection, owner: str, entry: Entry) -> None:
+def add(connection: Connection, owner: str, entry: FactEntry) -> None:
     if entry.value is None:
         upsert(connection, facts, [{"owner": owner, **dict(entry)}])
     else:
         insert_if_new(connection, facts, owner=owner, **dict(entry))
 
 
-def drop(connection: Connection, owner: str, entry: Entry) -> None:
+def drop(connection: Connection, owner: str, entry: FactEntry) -> None:
     identity = entry.model_dump(include={"key", "message_id", "digest"})
     connection.execute(delete(facts).filter_by(owner=owner, **identity))
 

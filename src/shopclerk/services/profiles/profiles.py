@@ -15,9 +15,9 @@ from shopclerk.models.shop import Order, OrderStatus
 from shopclerk.models.value import Clock
 from shopclerk.services.conversations import conversation_queries
 from shopclerk.services.orders import action_queries, ownership
-from shopclerk.services.orders.ledger import Standing
+from shopclerk.services.orders.ledger import CurrentOrder
 from shopclerk.services.profiles import fact_queries
-from shopclerk.services.profiles.fact_queries import Entry, digest_of
+from shopclerk.services.profiles.fact_queries import FactEntry, digest_of
 from shopclerk.services.tickets import ticket_queries
 
 MAX_VALUES_OF_A_KEY = 8
@@ -27,7 +27,7 @@ TICKETS_CONSIDERED = 20
 OFTEN = 2
 
 
-class Said(NamedTuple):
+class SourceMessage(NamedTuple):
     speaker: Caller
     message: Message
 
@@ -69,7 +69,7 @@ class Profiles:
                 erase_profile(connection, customer_id, self._clock())
                 fact_queries.switch(connection, caller.owner, enabled)
 
-    def source(self, message_id: int) -> Said | None:
+    def source(self, message_id: int) -> SourceMessage | None:
         """A customer's message, unless it has been deleted or their memory is off."""
         with self._database.read() as connection:
             found = conversation_queries.message_with_owner(connection, message_id)
@@ -77,11 +77,11 @@ class Profiles:
                 return None
             customer_id = found[1].removeprefix("customer:")
             is_on = fact_queries.is_switched_on(connection, found[1])
-        return Said(Caller.customer(customer_id), found[0]) if is_on else None
+        return SourceMessage(Caller.customer(customer_id), found[0]) if is_on else None
 
-    def learn(self, said: Said, statements: Iterable[Statement]) -> None:
+    def learn(self, said: SourceMessage, statements: Iterable[Statement]) -> None:
         entries = [
-            Entry(
+            FactEntry(
                 key=statement.key,
                 message_id=said.message.id,
                 digest=digest_of(statement.value or statement.withdraws),
@@ -104,14 +104,14 @@ class Profiles:
                 _write(connection, owner, entries)
 
     def _often_bought(
-        self, connection: Connection, caller: Caller, log: Sequence[Entry]
+        self, connection: Connection, caller: Caller, log: Sequence[FactEntry]
     ) -> list[Fact]:
         found = ownership.latest_orders(
             connection, ownership.open_to(caller, self._clock()), ORDERS_CONSIDERED
         )
         ledger = action_queries.on_orders(connection, (order.id for order in found))
         bought: dict[str, list[Order]] = defaultdict(list)
-        for order in (Standing.of(each, ledger).order for each in found):
+        for order in (CurrentOrder.of(each, ledger).order for each in found):
             if order.status not in (OrderStatus.CANCELLED, OrderStatus.REFUNDED):
                 for name in dict.fromkeys(item.name for item in order.items):
                     if not _was_erased(log, FactKey.OFTEN_BUYS, name, order.placed_at):
@@ -130,7 +130,7 @@ def stated_profile(connection: Connection, customer_id: str) -> Profile:
     return _stated(connection, Caller.customer(customer_id).owner)
 
 
-def write_entries(connection: Connection, customer_id: str, entries: Iterable[Entry]) -> None:
+def write_entries(connection: Connection, customer_id: str, entries: Iterable[FactEntry]) -> None:
     _write(connection, Caller.customer(customer_id).owner, entries)
 
 
@@ -151,7 +151,7 @@ def _erase(
 ) -> None:
     """No message so far, whose job may still be queued, can bring the fact back."""
     latest, digest = conversation_queries.last_message_id(connection), digest_of(value)
-    entries = [Entry(key=key, message_id=latest, digest=digest, updated_at=now) for key in keys]
+    entries = [FactEntry(key=key, message_id=latest, digest=digest, updated_at=now) for key in keys]
     _write(connection, owner, entries)
 
 
@@ -169,7 +169,7 @@ def _stated(connection: Connection, owner: str) -> Profile:
     )
 
 
-def _write(connection: Connection, owner: str, entries: Iterable[Entry]) -> None:
+def _write(connection: Connection, owner: str, entries: Iterable[FactEntry]) -> None:
     """Also drops the words behind every value that no longer holds."""
     fact_queries.lock_owner(connection, owner)
     for entry in entries:
@@ -186,8 +186,8 @@ def _write(connection: Connection, owner: str, entries: Iterable[Entry]) -> None
             fact_queries.add(connection, owner, entry.but(value=None, digest="", quote=""))
 
 
-def _fold(log: Iterable[Entry]) -> list[Entry]:
-    current: list[Entry] = []
+def _fold(log: Iterable[FactEntry]) -> list[FactEntry]:
+    current: list[FactEntry] = []
     for entry in log:
         replaces_all = not entry.digest or (entry.value and not entry.key.holds_several)
         current = [
@@ -203,7 +203,7 @@ def _fold(log: Iterable[Entry]) -> list[Entry]:
     return current
 
 
-def _problems(connection: Connection, caller: Caller, log: Sequence[Entry]) -> list[Fact]:
+def _problems(connection: Connection, caller: Caller, log: Sequence[FactEntry]) -> list[Fact]:
     return [
         Fact(key=FactKey.PAST_PROBLEM, value=ticket.subject, cites=(ticket.id,))
         for ticket in ticket_queries.latest(connection, caller.owner, TICKETS_CONSIDERED)
@@ -212,7 +212,7 @@ def _problems(connection: Connection, caller: Caller, log: Sequence[Entry]) -> l
     ][:MAX_WORKED_OUT]
 
 
-def _was_erased(log: Iterable[Entry], key: FactKey, value: str, since: datetime | None) -> bool:
+def _was_erased(log: Iterable[FactEntry], key: FactKey, value: str, since: datetime | None) -> bool:
     """Records from before an erasure no longer count towards that fact."""
     return any(
         entry.key is key

@@ -13,13 +13,13 @@ from sqlalchemy import Connection
 from shopclerk.db.database import Database
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput
-from shopclerk.models.hand_offs import Cause
+from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.metrics import Measure, Series
 from shopclerk.models.reports import (
     AgentSpeed,
+    ConversationEnding,
     Day,
     DayCounts,
-    Ending,
     Overview,
     Spending,
     StaffSpeed,
@@ -123,7 +123,7 @@ class Overviews:
         for count in counts:
             intents[count.intent] += count.conversations
         hand_offs = overview_queries.hand_offs_between(connection, start, end)
-        calls = [each for each in hand_offs if each.cause is not Cause.STEPPED_IN]
+        calls = [each for each in hand_offs if each.cause is not HandOffCause.STEPPED_IN]
         waits = [(c.answered_at - c.created_at).total_seconds() for c in calls if c.answered_at]
         waiting = sum(call.is_open for call in calls if not call.answered_at)
         return DayCounts(
@@ -137,15 +137,15 @@ class Overviews:
         )
 
 
-def _endings(counts: Iterable[overview_queries.Count]) -> dict[Ending, int]:
+def _endings(counts: Iterable[overview_queries.OutcomeCount]) -> dict[ConversationEnding, int]:
     """Silence is never taken for success."""
-    endings = dict.fromkeys(Ending, 0)
+    endings = dict.fromkeys(ConversationEnding, 0)
     for count in counts:
         if count.outcome:
-            endings[Ending(count.outcome)] += count.conversations
+            endings[ConversationEnding(count.outcome)] += count.conversations
         else:
-            endings[Ending.GOING_ON] += count.active
-            endings[Ending.LEFT] += count.conversations - count.active
+            endings[ConversationEnding.GOING_ON] += count.active
+            endings[ConversationEnding.LEFT] += count.conversations - count.active
     return endings
 
 

@@ -13,7 +13,7 @@ from shopclerk.models.reports import DayCounts
 from shopclerk.services.hand_offs.inbox_queries import SHOPPERS
 
 
-class Count(NamedTuple):
+class OutcomeCount(NamedTuple):
     intent: str | None
     outcome: str | None
     conversations: int
@@ -27,14 +27,14 @@ def first_start(connection: Connection) -> datetime | None:
 
 def conversations_between(
     connection: Connection, start: datetime, end: datetime, active_since: datetime
-) -> list[Count]:
+) -> list[OutcomeCount]:
     kind, started = (conversations.c.intent, conversations.c.outcome), conversations.c.started_at
     query = (
         select(*kind, func.count(), func.count().filter(conversations.c.updated_at > active_since))
         .where(started >= start, started < end, SHOPPERS)
         .group_by(*kind)
     )
-    return list(map(Count._make, connection.execute(query)))
+    return list(map(OutcomeCount._make, connection.execute(query)))
 
 
 def thumbs_between(connection: Connection, start: datetime, end: datetime, rating: str) -> int:

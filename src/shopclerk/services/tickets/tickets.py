@@ -10,7 +10,7 @@ from shopclerk.models.errors import BadInput, NotFound
 from shopclerk.models.profiles import FactKey, Profile
 from shopclerk.models.shop import Order
 from shopclerk.models.tickets import (
-    Matter,
+    NewTicket,
     Ticket,
     TicketChange,
     TicketEvent,
@@ -22,11 +22,11 @@ from shopclerk.models.value import Clock, comparable, new_reference
 from shopclerk.services.auth import identity_queries
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.orders import shop_queries
-from shopclerk.services.orders.lookup import find_standing
+from shopclerk.services.orders.lookup import find_current_order
 from shopclerk.services.profiles.profiles import stated_profile
 from shopclerk.services.tickets import ticket_queries
 from shopclerk.settings import Shop
-from shopclerk.text.translator import Wording
+from shopclerk.text.translator import Translator
 
 RECENT = 20
 REPEAT_WITHIN = timedelta(minutes=10)
@@ -62,14 +62,14 @@ class Tickets:
         with self._database.read() as connection:
             return ticket_queries.count(connection, wanted)
 
-    def create(self, caller: Caller, matter: Matter, order_id: str | None) -> Ticket:
+    def create(self, caller: Caller, new_ticket: NewTicket, order_id: str | None) -> Ticket:
         with self._database.write() as connection:
             order = None
             if order_id:
-                order = find_standing(connection, caller, order_id, self._clock()).order
+                order = find_current_order(connection, caller, order_id, self._clock()).order
             elif caller.holds_key:
                 caller.require_customer()
-            ticket = self.file(connection, caller, matter, order)
+            ticket = self.file(connection, caller, new_ticket, order)
             if caller.role is Role.GUEST and not (ticket.email or order):
                 raise BadInput("Ask the guest for an e-mail address, so that staff can reply.")
             return ticket
@@ -78,7 +78,7 @@ class Tickets:
         self,
         connection: Connection,
         caller: Caller,
-        matter: Matter,
+        new_ticket: NewTicket,
         order: Order | None,
         into: str | None = None,
     ) -> Ticket:
@@ -99,8 +99,8 @@ class Tickets:
             order_id=order.id if order else None,
             preferred_carrier=profile.get(FactKey.CARRIER),
             created_at=now,
-            timeline=(TicketEvent(time=now, author=author, text=matter.description),),
-            **dict(matter.but(email=known or matter.email)),
+            timeline=(TicketEvent(time=now, author=author, text=new_ticket.description),),
+            **dict(new_ticket.but(email=known or new_ticket.email)),
         )
         if into:
             owner, named = _held(connection, into)
@@ -110,7 +110,9 @@ class Tickets:
             for each in ticket_queries.latest(connection, owner, RECENT)
             if each.status is not TicketStatus.RESOLVED
         )
-        earlier = next((each for each in unresolved if _is_same_matter(each, new, matter)), None)
+        earlier = next(
+            (each for each in unresolved if _is_same_matter(each, new, new_ticket)), None
+        )
         if earlier:
             return self._join(connection, owner, earlier, new)
         return self._save(connection, owner, new)
@@ -124,7 +126,7 @@ class Tickets:
         changed = changed.but(assignee=changed.assignee or None)
         text = change.note
         if not text and changed.status is not ticket.status:
-            text = Wording(self._shop, ticket.language).say(f"ticket.became_{changed.status}")
+            text = Translator(self._shop, ticket.language).say(f"ticket.became_{changed.status}")
         if text:
             event = TicketEvent(time=self._clock(), author=caller.name, text=text)
             changed = changed.but(timeline=(*ticket.timeline, event))
@@ -164,13 +166,13 @@ def _owner(caller: Caller) -> str:
     return f"guest:{caller.guest_id}" if caller.role is Role.GUEST else caller.owner
 
 
-def _is_same_matter(earlier: Ticket, new: Ticket, matter: Matter) -> bool:
+def _is_same_matter(earlier: Ticket, new: Ticket, new_ticket: NewTicket) -> bool:
     if earlier.order_id and new.order_id:
         return earlier.order_id == new.order_id
     if new.conversation_id and earlier.conversation_id == new.conversation_id:
         return True
     is_alike = earlier.order_id == new.order_id and earlier.topic is new.topic
-    return matter.is_described and (
+    return new_ticket.is_described and (
         is_alike or comparable(earlier.subject) == comparable(new.subject)
     )
 

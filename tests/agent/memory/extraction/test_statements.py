@@ -1,11 +1,11 @@
 import pytest
 
-from shopclerk.agent.memory.extraction import may_hold_facts, notice
+from shopclerk.agent.memory.extraction import extract_facts, may_hold_facts
 from shopclerk.models.profiles import FactKey, Statement
 
 
 def values(message: str) -> dict[str, str | None]:
-    return {statement.key.value: statement.value for statement in notice(message)}
+    return {statement.key.value: statement.value for statement in extract_facts(message)}
 
 
 @pytest.mark.parametrize(
@@ -61,17 +61,17 @@ def test_a_lasting_fact_gets_its_canonical_value(message: str, key: str, value: 
     ],
 )
 def test_what_is_not_the_customers_own_standing_wish_is_no_fact(message: str) -> None:
-    assert not notice(message)
+    assert not extract_facts(message)
 
 
 def test_the_quote_is_the_clause_as_it_was_typed() -> None:
-    (statement,) = notice("Wo ist mein Paket? Übrigens, ich trage Größe  L, danke")
+    (statement,) = extract_facts("Wo ist mein Paket? Übrigens, ich trage Größe  L, danke")
     assert statement.quote == "ich trage Größe  L"
 
 
 def test_a_long_clause_is_quoted_in_part() -> None:
     message = "well " * 200 + "we prefer DHL " + "really " * 200
-    (statement,) = notice(message)
+    (statement,) = extract_facts(message)
     assert statement.may_be_kept(message)
 
 
@@ -84,7 +84,7 @@ def test_one_message_may_hold_several_facts() -> None:
 
 
 def test_a_withdrawal_names_what_is_given_up() -> None:
-    assert list(notice("no more DHL please")) == [
+    assert list(extract_facts("no more DHL please")) == [
         Statement(key=FactKey.CARRIER, value=None, quote="no more DHL please", withdraws="DHL")
     ]
 
@@ -102,7 +102,7 @@ def test_a_withdrawal_names_what_is_given_up() -> None:
     ],
 )
 def test_a_replacement_is_one_statement(message: str) -> None:
-    assert [(each.value, each.withdraws) for each in notice(message)] == [("UPS", None)]
+    assert [(each.value, each.withdraws) for each in extract_facts(message)] == [("UPS", None)]
 
 
 def test_a_denied_limit_gives_its_opposite() -> None:
@@ -145,4 +145,4 @@ def test_a_long_repetitive_message_does_not_hide_the_fact_before_it(unit: str) -
     message = f"I wear shoe size 42.\n{unit * 8000}"[:8000]
 
     assert may_hold_facts(message)
-    assert "42" in [statement.value for statement in notice(message)]
+    assert "42" in [statement.value for statement in extract_facts(message)]

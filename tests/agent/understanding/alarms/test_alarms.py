@@ -3,40 +3,40 @@ import tomllib
 import pytest
 
 from shopclerk.agent.understanding.alarms.patterns import phrasebooks
-from shopclerk.models.hand_offs import Cause
+from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.tickets import TicketTopic
 from shopclerk.settings import DATA, LANGUAGES
 from shopclerk.text.patterns import Phrases
 
 RAISED = [
-    (Cause.SAFETY, "en", "the charger started smoking last night"),
-    (Cause.SAFETY, "de", "Der Akku ist total aufgeblaeht"),
-    (Cause.SAFETY, "fr", "mon fils s'est brule avec la bouilloire"),
-    (Cause.SAFETY, "zh", "充电宝鼓包了"),
-    (Cause.LEGAL, "en", "you will hear from my solicitor"),
-    (Cause.LEGAL, "de", "Ich gehe zur Verbraucherzentrale"),
-    (Cause.LEGAL, "fr", "je vous envoie une mise en demeure"),
-    (Cause.LEGAL, "zh", "再不退款我就打12315"),
-    (Cause.CHARGEBACK, "en", "refund me or i dispute it with my bank"),
-    (Cause.CHARGEBACK, "de", "dann lasse ich die Lastschrift zurückbuchen"),
-    (Cause.CHARGEBACK, "fr", "j'ouvre un litige PayPal"),
-    (Cause.CHARGEBACK, "zh", "我要找银行拒付"),
-    (Cause.ANGER, "en", "I am sick and tired of waiting"),
-    (Cause.ANGER, "de", "Was für ein Saftladen"),
-    (Cause.ANGER, "fr", "j'en ai vraiment marre"),
-    (Cause.ANGER, "zh", "气死我了"),
-    (Cause.EXCEPTION, "en", "I know it's past 30 days, but can I return the lamp?"),
-    (Cause.EXCEPTION, "de", "Geht das ausnahmsweise noch?"),
-    (Cause.EXCEPTION, "fr", "pouvez-vous faire une exception ?"),
-    (Cause.EXCEPTION, "zh", "能不能通融一下"),
-    (Cause.NOT_HELPED, "en", "no thats not what i asked"),
-    (Cause.NOT_HELPED, "de", "Das war nicht meine Frage"),
-    (Cause.NOT_HELPED, "fr", "ça ne répond pas à ma question"),
-    (Cause.NOT_HELPED, "zh", "答非所问"),
-    (Cause.ASKED, "en", "where is order 123, and get me a manager"),
-    (Cause.ASKED, "de", "Ich möchte mit einem Menschen sprechen"),
-    (Cause.ASKED, "fr", "je veux parler à un conseiller"),
-    (Cause.ASKED, "zh", "查一下订单，然后转人工"),
+    (HandOffCause.SAFETY, "en", "the charger started smoking last night"),
+    (HandOffCause.SAFETY, "de", "Der Akku ist total aufgeblaeht"),
+    (HandOffCause.SAFETY, "fr", "mon fils s'est brule avec la bouilloire"),
+    (HandOffCause.SAFETY, "zh", "充电宝鼓包了"),
+    (HandOffCause.LEGAL, "en", "you will hear from my solicitor"),
+    (HandOffCause.LEGAL, "de", "Ich gehe zur Verbraucherzentrale"),
+    (HandOffCause.LEGAL, "fr", "je vous envoie une mise en demeure"),
+    (HandOffCause.LEGAL, "zh", "再不退款我就打12315"),
+    (HandOffCause.CHARGEBACK, "en", "refund me or i dispute it with my bank"),
+    (HandOffCause.CHARGEBACK, "de", "dann lasse ich die Lastschrift zurückbuchen"),
+    (HandOffCause.CHARGEBACK, "fr", "j'ouvre un litige PayPal"),
+    (HandOffCause.CHARGEBACK, "zh", "我要找银行拒付"),
+    (HandOffCause.ANGER, "en", "I am sick and tired of waiting"),
+    (HandOffCause.ANGER, "de", "Was für ein Saftladen"),
+    (HandOffCause.ANGER, "fr", "j'en ai vraiment marre"),
+    (HandOffCause.ANGER, "zh", "气死我了"),
+    (HandOffCause.EXCEPTION, "en", "I know it's past 30 days, but can I return the lamp?"),
+    (HandOffCause.EXCEPTION, "de", "Geht das ausnahmsweise noch?"),
+    (HandOffCause.EXCEPTION, "fr", "pouvez-vous faire une exception ?"),
+    (HandOffCause.EXCEPTION, "zh", "能不能通融一下"),
+    (HandOffCause.NOT_HELPED, "en", "no thats not what i asked"),
+    (HandOffCause.NOT_HELPED, "de", "Das war nicht meine Frage"),
+    (HandOffCause.NOT_HELPED, "fr", "ça ne répond pas à ma question"),
+    (HandOffCause.NOT_HELPED, "zh", "答非所问"),
+    (HandOffCause.ASKED, "en", "where is order 123, and get me a manager"),
+    (HandOffCause.ASKED, "de", "Ich möchte mit einem Menschen sprechen"),
+    (HandOffCause.ASKED, "fr", "je veux parler à un conseiller"),
+    (HandOffCause.ASKED, "zh", "查一下订单，然后转人工"),
 ]
 
 
@@ -93,20 +93,22 @@ def test_a_complaint_gets_the_topic_of_its_story(alarms, text, topic):
 
 def test_the_gravest_cause_wins(alarms):
     text = "I am furious, get me a manager. The heater caught fire and my lawyer knows."
-    assert alarms.cause(text, "en") is Cause.SAFETY
+    assert alarms.cause(text, "en") is HandOffCause.SAFETY
 
 
 def test_a_denial_calls_off_only_its_own_cause(alarms):
-    assert alarms.cause("I'm not angry, but I will be taking legal action", "en") is Cause.LEGAL
+    assert (
+        alarms.cause("I'm not angry, but I will be taking legal action", "en") is HandOffCause.LEGAL
+    )
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("MY LAWYER WILL CALL", Cause.LEGAL),
-        ("im calling my laywer", Cause.LEGAL),
-        ("the kettle explodded", Cause.SAFETY),
-        ("轉人工", Cause.ASKED),
+        ("MY LAWYER WILL CALL", HandOffCause.LEGAL),
+        ("im calling my laywer", HandOffCause.LEGAL),
+        ("the kettle explodded", HandOffCause.SAFETY),
+        ("轉人工", HandOffCause.ASKED),
     ],
 )
 def test_capitals_slips_and_traditional_characters_are_read(alarms, text, cause):
@@ -114,23 +116,23 @@ def test_capitals_slips_and_traditional_characters_are_read(alarms, text, cause)
 
 
 def test_a_message_is_read_in_its_own_language_whatever_the_conversations(alarms):
-    assert alarms.cause("Ich habe einen Stromschlag bekommen", "en") is Cause.SAFETY
+    assert alarms.cause("Ich habe einen Stromschlag bekommen", "en") is HandOffCause.SAFETY
 
 
 def test_a_language_with_no_file_is_read_as_english(alarms):
-    assert alarms.cause("chargeback", "es") is Cause.CHARGEBACK
+    assert alarms.cause("chargeback", "es") is HandOffCause.CHARGEBACK
 
 
 def test_a_wording_that_no_pattern_has_is_read_by_its_meaning(alarms):
     text = "I have never been treated so poorly by anyone"
     assert not any(found.cue for _, found in phrasebooks()["en"].evidence(text))
-    assert alarms.cause(text, "en") is Cause.ANGER
+    assert alarms.cause(text, "en") is HandOffCause.ANGER
 
 
 def test_an_alarm_at_the_end_of_the_longest_message_is_found(alarms):
     story = "We ordered the lamp in May and it came on a Tuesday. " * 148
     assert alarms.cause(story, "en") is None
-    assert alarms.cause(story + "Now it has caught fire.", "en") is Cause.SAFETY
+    assert alarms.cause(story + "Now it has caught fire.", "en") is HandOffCause.SAFETY
 
 
 @pytest.mark.parametrize("flood", ["a" * 8000, "not angry " * 800, "好" * 8000, "1" * 8000, " \n"])
@@ -141,8 +143,8 @@ def test_a_flood_raises_nothing(alarms, flood):
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_every_pattern_compiles_and_every_example_has_a_known_label(language):
     table = tomllib.loads((DATA / "alarms" / f"{language}.toml").read_text("utf-8"))
-    lists = [patterns for cause in Cause for patterns in table.get(cause, {}).values()]
+    lists = [patterns for cause in HandOffCause for patterns in table.get(cause, {}).values()]
     for pattern in (part for patterns in lists for each in patterns for part in each.split(" & ")):
         assert not Phrases([pattern], table["words"]).found_in(""), pattern
-    assert set(table["examples"]) == {"none", *(cause for cause in Cause if cause in table)}
+    assert set(table["examples"]) == {"none", *(cause for cause in HandOffCause if cause in table)}
     assert set(table["complaints"]) == set(TicketTopic)

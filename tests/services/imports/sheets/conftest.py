@@ -4,11 +4,11 @@ from inspect import cleandoc
 import pytest
 from openpyxl import Workbook
 
-from shopclerk.models.imports import BadFile, ImportOptions, Sale
+from shopclerk.models.imports import BadFile, ImportedOrder, ImportOptions
 from shopclerk.models.value import utc_now
-from shopclerk.services.imports.checked_file import Intake
-from shopclerk.services.imports.sheets.reader import OrderSheets
-from shopclerk.services.imports.statuses import Context
+from shopclerk.services.imports.checked_file import CheckedFile
+from shopclerk.services.imports.sheets.reader import SheetReader
+from shopclerk.services.imports.statuses import ImportContext
 from shopclerk.settings import ShopConfig
 
 
@@ -22,12 +22,12 @@ def read(tmp_path):
             content.save(file)
         else:
             file.write_bytes(cleandoc(content).encode(saved_as))
-        context = Context.of(ShopConfig(), utc_now(), options.currency)
-        with closing(Intake("orders", utc_now())) as read.intake:
-            OrderSheets(read.intake, options, context, lambda *_: None).read(file)
-            if read.intake.errors.count:
-                raise BadFile("orders", read.intake.errors)
-            read.sales = list(map(Sale.model_validate_json, read.intake.sales))
+        context = ImportContext.of(ShopConfig(), utc_now(), options.currency)
+        with closing(CheckedFile("orders", utc_now())) as read.checked_file:
+            SheetReader(read.checked_file, options, context, lambda *_: None).read(file)
+            if read.checked_file.errors.count:
+                raise BadFile("orders", read.checked_file.errors)
+            read.sales = list(map(ImportedOrder.model_validate_json, read.checked_file.sales))
         return {sale.order.id: sale.order for sale in read.sales}
 
     return read

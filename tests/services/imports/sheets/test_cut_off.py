@@ -14,7 +14,7 @@ def test_lines_that_fall_short_of_the_subtotal_keep_only_their_own_share(read):
 
     assert ([str(item.line_paid) for item in order.items], order.net_paid) == (["39.60"], 99)
     assert read.sales[0].lacks_items
-    [warning] = read.intake.warnings.lines()
+    [warning] = read.checked_file.warnings.lines()
     assert "items for 60.00 USD that no row has. The file may be cut off" in warning
 
 
@@ -34,7 +34,7 @@ def test_export_cut_anywhere_in_its_last_row_never_passes_for_whole(read):
         [order] = read(whole[:end]).values()
         assert [str(item.line_paid) for item in order.items] == ["39.60"], end
         assert read.sales[0].lacks_items
-        assert read.intake.warnings.count
+        assert read.checked_file.warnings.count
 
 
 def test_order_with_no_total_that_is_cut_off_has_no_known_payment(read):
@@ -45,7 +45,7 @@ def test_order_with_no_total_that_is_cut_off_has_no_known_payment(read):
         (0, False),
     ]
     assert [sale.lacks_items for sale in read.sales] == [False, True]
-    assert read.intake.warnings.lines()[0].startswith("row 4: The file ends in the middle")
+    assert read.checked_file.warnings.lines()[0].startswith("row 4: The file ends in the middle")
 
 
 def test_cut_in_the_first_row_of_an_order_leaves_the_one_above_whole(read):
@@ -56,7 +56,7 @@ def test_cut_in_the_first_row_of_an_order_leaves_the_one_above_whole(read):
 def test_typed_row_may_leave_off_its_empty_cells(read):
     orders = read("Order,Status,Total,Tracking\n1,shipped,5.00,ZX1\n2,paid,5.00")
 
-    assert (orders["2"].net_paid, read.intake.warnings.count) == (5, 0)
+    assert (orders["2"].net_paid, read.checked_file.warnings.count) == (5, 0)
 
 
 def test_file_that_ends_inside_a_quoted_cell_is_refused(read):

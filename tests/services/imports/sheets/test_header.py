@@ -28,16 +28,16 @@ def test_heading_that_only_resembles_a_known_one_is_not_read(read, heading, cell
     without = read("Order,Item,Price\n1,Mug,9.00")
 
     assert read(f"Order,Item,Price,{heading}\n1,Mug,9.00,{cell}") == without
-    assert read.intake.columns[heading] == ""
+    assert read.checked_file.columns[heading] == ""
 
 
 def test_look_alike_is_pointed_out_until_a_flag_settles_it(read):
     text = "Order,Status,Total (converted)\n1,paid,9.00"
 
     read(text)
-    assert "--column 'Total (converted)=total'" in read.intake.warnings.lines()[0]
+    assert "--column 'Total (converted)=total'" in read.checked_file.warnings.lines()[0]
     assert read(text, columns={"Total (converted)": "total"})["1"].net_paid == 9
-    assert not read.intake.warnings.count
+    assert not read.checked_file.warnings.count
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_look_alike_is_pointed_out_until_a_flag_settles_it(read):
 def test_known_heading_may_be_spelt_otherwise_or_name_its_unit(read, heading, cell, field):
     read(f"Order;Item;{heading}\n1;Mug;{cell}")
 
-    assert read.intake.columns[heading] == field
+    assert read.checked_file.columns[heading] == field
 
 
 def test_heading_may_name_the_zone_of_its_times(read):

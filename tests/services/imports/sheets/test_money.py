@@ -4,13 +4,13 @@ import pytest
 from openpyxl import Workbook
 
 from shopclerk.models.errors import BadInput
-from shopclerk.services.orders.line_values import valued
+from shopclerk.services.orders.line_values import paid_lines
 from tests.support.platforms import LAMP, SHIRTS, shopify_export
 
 
 def worth(order):
     """Of each line, of the shipping, and what is paid in all."""
-    amounts = [*(lot.paid for lot in valued(order)), order.shipping_charge, order.net_paid]
+    amounts = [*(lot.paid for lot in paid_lines(order)), order.shipping_charge, order.net_paid]
     return " ".join(f"{amount:.2f}" for amount in amounts)
 
 
@@ -41,7 +41,7 @@ def figures(subtotal, discount, shipping, tax, total, **others):
 )
 def test_shopifys_lines_get_their_share(read, changes, lines, expected):
     assert worth(read(shopify_export(changes, lines))["1001"]) == expected
-    assert not read.intake.warnings.count
+    assert not read.checked_file.warnings.count
 
 
 @pytest.mark.parametrize(
@@ -134,13 +134,13 @@ def test_sheets_totals_are_read_as_the_lines_or_the_orders(read, header, rows, e
     lines = (f"1,paid,Item {name},{row}" for name, row in zip("ABC", rows, strict=False))
 
     assert worth(read("\n".join([f"Order,Status,Item,Qty,{header}", *lines]))["1"]) == expected
-    assert not read.intake.warnings.count
+    assert not read.checked_file.warnings.count
 
 
 @pytest.mark.parametrize(("total", "expected"), [(8, "8.00 0.00 8.00"), (13, "10.00 0.00 13.00")])
 def test_total_that_does_not_add_up_is_reported_and_caps_the_goods(read, total, expected):
     assert worth(read(f"Order,Status,Item,Price,Total\n1,paid,Mug,10,{total}")["1"]) == expected
-    assert "row 2, column E (Total)" in read.intake.warnings.lines()[0]
+    assert "row 2, column E (Total)" in read.checked_file.warnings.lines()[0]
 
 
 def test_each_order_keeps_its_currency_and_its_smallest_unit(read):
@@ -152,28 +152,30 @@ def test_each_order_keeps_its_currency_and_its_smallest_unit(read):
         3;paid;A;9.50;9.50;
     """)
 
-    assert [str(lot.paid) for lot in valued(orders["1"])] == ["333", "334", "333"]
+    assert [str(lot.paid) for lot in paid_lines(orders["1"])] == ["333", "334", "333"]
     assert [order.currency for order in orders.values()] == ["JPY", "EUR", "USD"]
-    assert "Order 3, in no stated currency: USD is assumed" in read.intake.assumptions[0]
+    assert "Order 3, in no stated currency: USD is assumed" in read.checked_file.assumptions[0]
 
 
 def test_partial_refund_of_unknown_amount_leaves_the_payment_unknown(read):
     assert read("Order,Status,Total\n1,Partially refunded,9.00")["1"].payments == ()
-    assert "staff decide" in read.intake.warnings.lines()[0]
+    assert "staff decide" in read.checked_file.warnings.lines()[0]
 
 
 def test_real_exports_add_up(read, public_data):
     shopify = read((public_data / "exports" / "shopify_orders.csv").read_text(encoding="utf-8"))
-    assert (len(shopify), read.intake.warnings.count) == (51, 0)
+    assert (len(shopify), read.checked_file.warnings.count) == (51, 0)
     woo = read((public_data / "exports" / "woocommerce_orders.csv").read_text(encoding="utf-8"))
-    assert (len(woo), read.intake.warnings.count) == (3, 0)
+    assert (len(woo), read.checked_file.warnings.count) == (3, 0)
 
     for order in (*shopify.values(), woo["1003"]):
-        assert sum(lot.paid for lot in valued(order)) + order.shipping_charge == order.net_paid > 0
+        assert (
+            sum(lot.paid for lot in paid_lines(order)) + order.shipping_charge == order.net_paid > 0
+        )
 
 
 def assumed(read):
-    return "\n".join(read.intake.assumptions)
+    return "\n".join(read.checked_file.assumptions)
 
 
 @pytest.mark.parametrize(
@@ -219,7 +221,7 @@ def test_payment_that_the_rows_do_not_tell_is_unknown(read, header, row):
     order = read(f"Order,Email,{header}\n1,al@example.com,{row}")["1"]
 
     assert (order.payments, order.knows_payments) == ((), False)
-    assert any("do not say what was paid" in note for note in read.intake.notes)
+    assert any("do not say what was paid" in note for note in read.checked_file.notes)
 
 
 def test_statuses_count_in_an_export_with_no_amounts(read):
@@ -259,7 +261,7 @@ def test_assumption_about_money_is_named_unless_the_total_settles_it(
 
     order = read("\n".join([f"Order,Status,Currency,Item,Price,{header}", *lines]))["1"]
 
-    assert (order.net_paid, read.intake.warnings.count) == (paid, 0)
+    assert (order.net_paid, read.checked_file.warnings.count) == (paid, 0)
     assert assumption in assumed(read) if assumption else not assumed(read)
 
 

@@ -6,7 +6,7 @@ import pytest
 from openpyxl import Workbook
 
 from shopclerk.models.errors import BadInput
-from shopclerk.models.limits import MIB, Budget
+from shopclerk.models.limits import MIB, ReadLimits
 from shopclerk.services.imports.vocabulary import key, vocabulary
 from shopclerk.settings import LANGUAGES
 
@@ -141,7 +141,7 @@ def test_ids_and_names_stay_text_and_a_damaged_tracking_number_is_reported(read)
     first, second = orders["00123"], orders["123456789012345678"]
     assert (first.customer_name, first.customer_id, first.shipments) == ("NA", None, ())
     assert (second.customer_id, second.shipments[0].tracking_number) == ("007", "0034")
-    [warning] = read.intake.warnings.lines()
+    [warning] = read.checked_file.warnings.lines()
     assert warning.startswith("row 2, column E (Tracking number): '1.23457E+11' was damaged by a")
 
 
@@ -199,7 +199,7 @@ def test_row_that_was_pasted_twice_counts_once_unless_the_total_has_both(read):
     """)
 
     assert [order.net_paid for order in orders.values()] == [5, 10, 10]
-    assert [each.row for each in read.intake.warnings.listed] == [3]
+    assert [each.row for each in read.checked_file.warnings.listed] == [3]
 
 
 def test_vague_heading_is_told_by_its_cells(read):
@@ -283,7 +283,7 @@ def test_line_total_tells_a_quantity_that_is_left_empty(read):
 
 def test_order_number_with_a_point_is_kept_and_pointed_out(read):
     assert list(read("Order;Total\n1.001;9,00")) == ["1.001"]
-    assert any("may mark thousands" in each for each in read.intake.assumptions)
+    assert any("may mark thousands" in each for each in read.checked_file.assumptions)
 
 
 def test_workbooks_leading_zeros_and_percentages_are_read_as_shown(read):
@@ -299,7 +299,7 @@ def test_workbooks_leading_zeros_and_percentages_are_read_as_shown(read):
 
 
 def test_small_workbook_that_would_take_much_memory_is_refused(read, monkeypatch):
-    budget = Budget(memory=200 * MIB, seconds=60)
+    budget = ReadLimits(memory=200 * MIB, seconds=60)
     monkeypatch.setattr("shopclerk.services.imports.sheets.workbooks.WORKBOOK_BUDGET", budget)
     book = Workbook()
     book.active.append(["Order", "Total"])

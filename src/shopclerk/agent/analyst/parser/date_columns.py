@@ -8,7 +8,7 @@ from shopclerk.agent.analyst.parser.plan import Grain
 from shopclerk.agent.analyst.parser.tagger import Rank, Span
 from shopclerk.agent.analyst.parser.vocabulary import cut, say
 from shopclerk.analytics import column_roles
-from shopclerk.models.datasets import Dataset, Kind
+from shopclerk.models.datasets import ColumnKind, Dataset
 
 BY_DATE = {*get_args(Grain), "newest", "oldest"}
 
@@ -23,7 +23,7 @@ def with_when_read(spans: list[Span]) -> list[Span]:
 
 
 @dataclass
-class Dating:
+class DateColumnChooser:
     """Pairs each period, unit of time or order by date with the word that says of what."""
 
     spans: Sequence[Span]
@@ -63,8 +63,8 @@ class Dating:
 
     def _is_event(self, place: int) -> bool:
         span = self.spans[place]
-        if span.column and span.column.kind in (Kind.TIME, Kind.NUMBER):
-            is_event = span.column.kind is Kind.TIME
+        if span.column and span.column.kind in (ColumnKind.TIME, ColumnKind.NUMBER):
+            is_event = span.column.kind is ColumnKind.TIME
         else:
             is_event = bool(column_roles.event_said(span.said)) and span.rank < Rank.POINTED_OUT
         lead = [each for each in self.spans[:place] if not (each.is_idle or "is" in each.cues)]
@@ -103,11 +103,11 @@ class Dating:
 
     def _column_of(self, word: Span) -> str | None:
         event = column_roles.event_said(word.said)
-        if not event and word.column and word.column.kind is Kind.TIME:
+        if not event and word.column and word.column.kind is ColumnKind.TIME:
             return word.column.name
         if event == "created" and self.dataset.roles.time:
             return self.dataset.roles.time
-        dates = (column.name for column in self.dataset.columns if column.kind is Kind.TIME)
+        dates = (column.name for column in self.dataset.columns if column.kind is ColumnKind.TIME)
         fitting = [name for name in dates if event and column_roles.event_recorded(name) == event]
         return max(fitting, key=lambda name: (_likeness(word, name), -len(name)), default=None)
 

@@ -7,14 +7,14 @@ from datetime import date
 
 from Stemmer import Stemmer
 
-from shopclerk.agent.analyst.parser.date_columns import Dating
-from shopclerk.agent.analyst.parser.lexicon import Match
+from shopclerk.agent.analyst.parser.date_columns import DateColumnChooser
+from shopclerk.agent.analyst.parser.lexicon import LexiconMatch
 from shopclerk.agent.analyst.parser.plan import Condition, Test
-from shopclerk.agent.analyst.parser.tagger import Span, Spotter
+from shopclerk.agent.analyst.parser.tagger import Span, Tagger
 from shopclerk.agent.analyst.parser.vocabulary import say, table
 from shopclerk.analytics import column_roles
 from shopclerk.analytics.column_roles import fold
-from shopclerk.models.datasets import Column, Dataset, Kind
+from shopclerk.models.datasets import Column, ColumnKind, Dataset
 
 COMPARISONS: dict[str, Test] = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
 MAX_RIVALS = 3
@@ -26,8 +26,8 @@ class Filters:
 
     spans: Sequence[Span]
     """Without the idle ones."""
-    spotter: Spotter
-    dating: Dating
+    spotter: Tagger
+    dating: DateColumnChooser
     found: list[tuple[int, Condition]] = field(default_factory=list)
     """Each with its place."""
     used: set[int] = field(default_factory=set)
@@ -164,7 +164,7 @@ class Filters:
         values = tuple(
             dict.fromkeys(str(m.entry.value) for m in equals if m.entry.column == column)
         )
-        test: Test = "has" if column.kind is Kind.TAGS else "is"
+        test: Test = "has" if column.kind is ColumnKind.TAGS else "is"
         condition = Condition(column=column.name, test=test, values=values)
         self._add(place, condition, *([] if owner is None else [owner]))
         if best.likeness == 0:
@@ -173,7 +173,7 @@ class Filters:
             (m.entry.column.name, str(m.entry.value)): m.entry.column.counts[str(m.entry.value)]
             for m in ranked
             if m.entry.column != column and m.likeness > 1
-            if m.entry.column.kind is Kind.LABEL or not best.is_whole
+            if m.entry.column.kind is ColumnKind.LABEL or not best.is_whole
         }
         self.rivals += [f"{c} {v} ({n:,})" for (c, v), n in others.items()][:MAX_RIVALS]
 
@@ -191,9 +191,9 @@ class Filters:
                 return at
         return None
 
-    def _merit(self, match: Match, listed_with: Condition | None) -> tuple[object, ...]:
+    def _merit(self, match: LexiconMatch, listed_with: Condition | None) -> tuple[object, ...]:
         column, roles = match.entry.column, self.dataset.roles
-        is_label = column.kind is Kind.LABEL
+        is_label = column.kind is ColumnKind.LABEL
         return (
             match.is_whole and is_label and match.likeness > 1,
             listed_with is not None and listed_with.column == column.name,
@@ -232,13 +232,15 @@ class Filters:
         """The column of ids, for the number in "ticket 12"."""
         start = self.spans[place].start
         before = self.spotter.words[start - 1].text if start else ""
-        numbers = (column.name for column in self.dataset.columns if column.kind is Kind.NUMBER)
+        numbers = (
+            column.name for column in self.dataset.columns if column.kind is ColumnKind.NUMBER
+        )
         return next((name for name in numbers if column_roles.numbers_rows(name, before)), None)
 
     def _amount_around(self, taken: Sequence[int]) -> tuple[str, list[int]] | None:
         """The column beside a number. That of a comparison may be named by any word near it."""
         for at in (taken[0] - 1 - self._has(taken[0] - 1, "is", "have"), taken[-1] + 1):
-            if (column := self._column_at(at)) and column.kind is Kind.NUMBER:
+            if (column := self._column_at(at)) and column.kind is ColumnKind.NUMBER:
                 return column.name, [at]
         near = [(at, span) for at, span in self.left if taken[0] - 2 <= at <= taken[-1] + 2]
         named = {at: columns for at, span in near if (columns := self.spotter.amounts_named(span))}

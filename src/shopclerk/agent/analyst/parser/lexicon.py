@@ -10,7 +10,7 @@ from babel import Locale
 
 from shopclerk.agent.analyst.parser.vocabulary import Word, composed, cut, vocabularies
 from shopclerk.analytics import column_roles
-from shopclerk.models.datasets import ALL_TAGS, Column, Dataset, Kind
+from shopclerk.models.datasets import ALL_TAGS, Column, ColumnKind, Dataset
 from shopclerk.rag.embedding import Embedder, Vectors
 
 MAX_LABELS_MATCHED_IN_PART = 80
@@ -23,7 +23,7 @@ JOINERS = ("and", "or", "&", ",", "und", "et")
 
 
 @dataclass(frozen=True)
-class Entry:
+class LexiconEntry:
     column: Column
     value: str | None
     """None for the column itself."""
@@ -33,8 +33,8 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Match:
-    entry: Entry
+class LexiconMatch:
+    entry: LexiconEntry
     is_whole: bool
     likeness: int
     """Of the least alike pair of words, as `Word.likeness` gives it. 0 for a guess."""
@@ -45,25 +45,28 @@ class Lexicon:
         self.dataset = dataset
         self._embedder = embedder
         self._entries = [entry for entry in self._all_entries() if entry.words]
-        self._by_form: dict[object, list[Entry]] = defaultdict(list)
+        self._by_form: dict[object, list[LexiconEntry]] = defaultdict(list)
         for entry in self._entries:
             for form in {form for word in entry.words for form in (*word.stems, *word.senses)}:
                 self._by_form[form].append(entry)
 
-    def matches(self, words: Sequence[Word], skippable: Sequence[bool]) -> list[Match]:
+    def matches(self, words: Sequence[Word], skippable: Sequence[bool]) -> list[LexiconMatch]:
         """The entries that hold all these words in any order, but for skippable ones inside."""
         first = words[0]
         near = {id(e): e for f in (*first.stems, *first.senses) for e in self._by_form.get(f, ())}
         found = (_match(entry, words, skippable) for entry in near.values())
         return [match for match in found if match and (match.is_whole or _has_parts(match.entry))]
 
-    def guesses(self, word: Word, as_typed: str) -> list[Match]:
+    def guesses(self, word: Word, as_typed: str) -> list[LexiconMatch]:
         """For a word that nothing else explains: a misspelling, a compound, or a translation."""
         if len(word.text) >= SHORTEST_MISSPELLING:
             known = self._spellings
             close = get_close_matches(word.text, known, 1, ALIKE_IN_SPELLING)
             for spelling in close or [each for each in known if _is_compound(word.text, each)][:1]:
-                return [Match(m.entry, m.is_whole, 0) for m in self.matches(cut(spelling), [False])]
+                return [
+                    LexiconMatch(m.entry, m.is_whole, 0)
+                    for m in self.matches(cut(spelling), [False])
+                ]
         if len(word.text) < 3 or not self._meanings[0]:
             return []
         entries, vectors = self._meanings
@@ -72,9 +75,9 @@ class Lexicon:
         # A word that the model does not know is near many things, and so near none in particular.
         others = [c for c, entry in zip(cosines, entries, strict=True) if entry.words != best.words]
         is_clear = cosines.max() >= max(ALIKE_IN_MEANING, max(others, default=0) + LEAD_IN_MEANING)
-        return [Match(best, True, 0)] if is_clear else []
+        return [LexiconMatch(best, True, 0)] if is_clear else []
 
-    def _all_entries(self) -> Iterator[Entry]:
+    def _all_entries(self) -> Iterator[LexiconEntry]:
         dataset = self.dataset
         has_tags = dataset.column(ALL_TAGS) is not None
         columns = [
@@ -83,10 +86,12 @@ class Lexicon:
             if not (has_tags and column.name != ALL_TAGS and _is_source_of_tags(column.name))
         ]
         for column in columns:
-            yield Entry(column, None, _cut("tags" if column.name == ALL_TAGS else column.name))
+            yield LexiconEntry(
+                column, None, _cut("tags" if column.name == ALL_TAGS else column.name)
+            )
             for value in column.counts:
                 for name in (value, *_names_of_code(column, value)):
-                    yield Entry(column, value, _cut(name))
+                    yield LexiconEntry(column, value, _cut(name))
         roles, names = dataset.roles.model_dump(), [column.name for column in columns]
         # An export that has only a column such as Type has its categories there.
         roles["category"] = roles["category"] or roles["intent"]
@@ -101,7 +106,7 @@ class Lexicon:
                 for words in usual[:1] if concept == "message" else usual:
                     is_own = concept in ("category", "intent") and words == (concept,)
                     is_own &= found.name == getattr(dataset.roles, concept, None)
-                    yield Entry(found, None, _cut(" ".join(words)), is_alias=not is_own)
+                    yield LexiconEntry(found, None, _cut(" ".join(words)), is_alias=not is_own)
 
     @cached_property
     def _spellings(self) -> list[str]:
@@ -110,7 +115,7 @@ class Lexicon:
         return sorted({text for text in words if len(text) >= SHORTEST_MISSPELLING - 1})
 
     @cached_property
-    def _meanings(self) -> tuple[list[Entry], Vectors]:
+    def _meanings(self) -> tuple[list[LexiconEntry], Vectors]:
         entries = [
             entry
             for entry in self._entries
@@ -124,7 +129,9 @@ def _cut(name: str) -> tuple[Word, ...]:
     return tuple(cut(column_roles.CAMEL_HUMP.sub(" ", composed(name))))
 
 
-def _match(entry: Entry, words: Sequence[Word], skippable: Sequence[bool]) -> Match | None:
+def _match(
+    entry: LexiconEntry, words: Sequence[Word], skippable: Sequence[bool]
+) -> LexiconMatch | None:
     left, likeness = list(entry.words), 3
     for place, word in enumerate(words):
         twin = max(left, key=word.likeness, default=None)
@@ -133,15 +140,15 @@ def _match(entry: Entry, words: Sequence[Word], skippable: Sequence[bool]) -> Ma
             likeness = min(likeness, word.likeness(twin))
         elif not skippable[place] or place in (0, len(words) - 1):
             return None
-    return Match(entry, all(word.text in JOINERS for word in left), likeness)
+    return LexiconMatch(entry, all(word.text in JOINERS for word in left), likeness)
 
 
-def _has_parts(entry: Entry) -> bool:
+def _has_parts(entry: LexiconEntry) -> bool:
     """Among hundreds of tags or names, any word is a part of some."""
     column = entry.column
     if entry.value is None:
         return not entry.is_alias
-    return column.kind is Kind.LABEL and len(column.counts) <= MAX_LABELS_MATCHED_IN_PART
+    return column.kind is ColumnKind.LABEL and len(column.counts) <= MAX_LABELS_MATCHED_IN_PART
 
 
 def _is_source_of_tags(name: str) -> bool:

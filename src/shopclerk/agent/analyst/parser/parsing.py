@@ -6,38 +6,38 @@ from datetime import date
 from itertools import takewhile
 from typing import Any, get_args
 
-from shopclerk.agent.analyst.parser.date_columns import Dating, with_when_read
+from shopclerk.agent.analyst.parser.date_columns import DateColumnChooser, with_when_read
 from shopclerk.agent.analyst.parser.filters import COMPARISONS, Filters, stem_of
 from shopclerk.agent.analyst.parser.lexicon import Lexicon
 from shopclerk.agent.analyst.parser.plan import (
-    Action,
+    Aggregate,
     Condition,
     Function,
     Grain,
     Group,
-    Measure,
-    Plan,
+    Operation,
+    QueryPlan,
 )
-from shopclerk.agent.analyst.parser.tagger import Span, Spotter
+from shopclerk.agent.analyst.parser.tagger import Span, Tagger
 from shopclerk.agent.analyst.parser.vocabulary import composed, cut, say, vocabulary_of
 from shopclerk.analytics import column_roles
-from shopclerk.models.datasets import Column, Dataset, Kind
+from shopclerk.models.datasets import Column, ColumnKind, Dataset
 
 MAX_WORDS = 60
 MAX_GUESSES = 4
 MAX_LIMIT = 500
 # Each changes what is counted, so one that nothing made use of has to be reported.
 WEIGHTY = {"not", "without", "above", "below", "at_least", "at_most", "average", "median", "empty"}
-TALLYING = (Action.COUNT, Action.BREAKDOWN, Action.MEASURE)
+TALLYING = (Operation.COUNT, Operation.BREAKDOWN, Operation.MEASURE)
 RANKINGS = {"highest": "most", "lowest": "least"}
 ORDERS = ("least", "most", "newest", "oldest")
 
 
 @dataclass(frozen=True)
-class Reading:
+class ParsedQuestion:
     """One question, taken alone."""
 
-    action: Action | None
+    action: Operation | None
     """None when it gives only a filter, as "what about cancellations?" does."""
     parts: dict[str, Any]
     """The fields of a plan that it states."""
@@ -76,14 +76,14 @@ class Reading:
         is_tally = self.action in TALLYING
         return (self.asks_to_forget or bool(self.cues & {"interest", "personal"})) and not is_tally
 
-    def plan(self, action: Action) -> Plan:
-        return Plan(action=action, **self.parts)
+    def plan(self, action: Operation) -> QueryPlan:
+        return QueryPlan(action=action, **self.parts)
 
 
-def read(question: str, lexicon: Lexicon, today: date) -> Reading:
+def read(question: str, lexicon: Lexicon, today: date) -> ParsedQuestion:
     text = composed(question)
     words = cut(text)
-    spotter = Spotter(text, words[:MAX_WORDS], vocabulary_of(words[:MAX_WORDS]), lexicon, today)
+    spotter = Tagger(text, words[:MAX_WORDS], vocabulary_of(words[:MAX_WORDS]), lexicon, today)
     reading = _Parser(spotter).read()
     if len(words) > MAX_WORDS:
         return replace(reading, unknown=(*reading.unknown, say("remark.the_rest", limit=MAX_WORDS)))
@@ -91,11 +91,11 @@ def read(question: str, lexicon: Lexicon, today: date) -> Reading:
 
 
 class _Parser:
-    def __init__(self, spotter: Spotter) -> None:
+    def __init__(self, spotter: Tagger) -> None:
         self._spotter = spotter
         self._dataset = spotter.lexicon.dataset
         self._all = with_when_read(spotter.spans())
-        self._dating = Dating(self._all, self._dataset)
+        self._dating = DateColumnChooser(self._all, self._dataset)
         self._dating.read()
         self._spans = [s for s in self._all if not (s.is_idle or s.start in self._dating.used)]
         self._cues = {cue for span in self._all for cue in span.cues}
@@ -105,7 +105,7 @@ class _Parser:
         self._parts: dict[str, Any] = {}
         self._remarks: list[str] = []
 
-    def read(self) -> Reading:
+    def read(self) -> ParsedQuestion:
         self._take_topic()
         self._guess()
         filters = Filters(self._spans, self._spotter, self._dating)
@@ -117,7 +117,7 @@ class _Parser:
         action = self._action(filters)
         unknown = [(place, span) for place, span in filters.left if self._is_unexplained(span)]
         after_by = [s.said for place, s in unknown if place and "by" in self._spans[place - 1].cues]
-        return Reading(
+        return ParsedQuestion(
             action=action,
             parts=self._parts,
             cues=frozenset(self._cues),
@@ -197,7 +197,7 @@ class _Parser:
             elif grain and (time := self._dating.column_for(span)):
                 groups = [group for group in groups if group.column != time]
                 groups.append(Group(column=time, grain=grain))
-            elif column and column.kind is Kind.TIME:
+            elif column and column.kind is ColumnKind.TIME:
                 if not any(self._spans[at].cues & set(get_args(Grain)) for at, _ in left):
                     groups += [Group(column=column.name, grain="day")] if "by" in lead else []
             elif column and (column.name not in self._dataset.roles.prose or lead & {"by", "most"}):
@@ -221,18 +221,18 @@ class _Parser:
         if groups:
             self._parts["groups"] = tuple(dict.fromkeys(groups))
 
-    def _measure(self, column: Column, lead: frozenset[str], filters: Filters) -> Measure | None:
+    def _measure(self, column: Column, lead: frozenset[str], filters: Filters) -> Aggregate | None:
         if "measure" in self._parts or "by" in lead:
             return None
-        if lead & {"count", "distinct"} and column.kind is not Kind.NUMBER:
+        if lead & {"count", "distinct"} and column.kind is not ColumnKind.NUMBER:
             is_counted = column.name not in self._dataset.roles.prose or "distinct" in lead
-            return Measure(function="distinct", column=column.name) if is_counted else None
+            return Aggregate(function="distinct", column=column.name) if is_counted else None
         functions: Sequence[Function] = get_args(Function)[:-1]
-        for function in functions if column.kind is Kind.NUMBER else ():
+        for function in functions if column.kind is ColumnKind.NUMBER else ():
             for place, span in filters.left:
                 if function in span.cues:
                     filters.used.add(place)
-                    return Measure(function=function, column=column.name)
+                    return Aggregate(function=function, column=column.name)
         return None
 
     def _take_shape(self, filters: Filters, conditions: list[tuple[int, Condition]]) -> None:
@@ -269,32 +269,32 @@ class _Parser:
                 self._parts |= {"conditions": (*whole, *part), "out_of": len(whole)}
                 return
 
-    def _action(self, filters: Filters) -> Action | None:
+    def _action(self, filters: Filters) -> Operation | None:
         parts, wants = self._parts, self._wants
         conditions: Sequence[Condition] = parts.get("conditions", ())
         if "topic" in parts:
-            return Action.SEARCH
+            return Operation.SEARCH
         if wants("schema") and not conditions:
-            return Action.SCHEMA
+            return Operation.SCHEMA
         if "measure" in parts:
-            return Action.MEASURE
+            return Operation.MEASURE
         if (
             wants("summary")
             and not wants("count", "share")
             and not (wants("by", "most", "least", "who") and "groups" in parts)
         ):
             parts.pop("groups", None)
-            return Action.SUMMARY
+            return Operation.SUMMARY
         if wants("examples", "newest", "oldest") and not wants("count", "share"):
             parts.pop("groups", None)
-            return Action.EXAMPLES
+            return Operation.EXAMPLES
         if "groups" not in parts and (group := self._implied_group(conditions, filters.named)):
             parts["groups"] = (Group(column=group),)
         if "groups" in parts:
-            return Action.BREAKDOWN
+            return Operation.BREAKDOWN
         if wants("count", "share", "sum", "exists"):
-            return Action.COUNT
-        return Action.EXAMPLES if wants("search", "show") else None
+            return Operation.COUNT
+        return Operation.EXAMPLES if wants("search", "show") else None
 
     def _implied_group(self, conditions: Sequence[Condition], named: list[Column]) -> str | None:
         """For "refunds versus returns", and for "what are the commonest issues?"."""
@@ -330,10 +330,10 @@ def natural_group(dataset: Dataset, conditions: Sequence[Condition]) -> str | No
 
 def _names_data(span: Span) -> bool:
     """Tags do not count: there are hundreds, and most are everyday words."""
-    return bool(span.column) or any(m.entry.column.kind is not Kind.TAGS for m in span.values)
+    return bool(span.column) or any(m.entry.column.kind is not ColumnKind.TAGS for m in span.values)
 
 
-def _runs(spans: Sequence[Span], spotter: Spotter) -> tuple[str, ...]:
+def _runs(spans: Sequence[Span], spotter: Tagger) -> tuple[str, ...]:
     """Words that stand side by side are named together."""
     runs: list[list[Span]] = []
     for span in spans:

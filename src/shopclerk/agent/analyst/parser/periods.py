@@ -10,7 +10,7 @@ from functools import cache
 
 from babel.dates import get_month_names
 
-from shopclerk.agent.analyst.parser.vocabulary import Vocabulary, Word
+from shopclerk.agent.analyst.parser.vocabulary import AnalystVocabulary, Word
 from shopclerk.analytics.column_roles import fold
 
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
@@ -41,7 +41,7 @@ class Period:
 
 
 def periods(
-    words: Sequence[Word], vocabulary: Vocabulary, today: date
+    words: Sequence[Word], vocabulary: AnalystVocabulary, today: date
 ) -> Iterator[tuple[int, int, Period]]:
     """Each with its place. They may overlap, and the longest is then meant."""
     phrases = list(vocabulary.phrases(words))
@@ -64,7 +64,7 @@ def periods(
 
 
 def _dates(
-    words: Sequence[Word], place: int, vocabulary: Vocabulary
+    words: Sequence[Word], place: int, vocabulary: AnalystVocabulary
 ) -> Iterator[tuple[int, int, Period]]:
     before, text, after, then = (
         words[n].text if 0 <= n < len(words) else "" for n in range(place - 1, place + 3)
@@ -97,7 +97,7 @@ def _months(language: str) -> dict[str, int]:
     return {fold(name).rstrip("."): month for each in names for month, name in each.items()}
 
 
-def _count(word: Word, vocabulary: Vocabulary) -> int | None:
+def _count(word: Word, vocabulary: AnalystVocabulary) -> int | None:
     is_small = word.text.isdecimal() and len(word.text) <= 3
     return int(word.text) if is_small else vocabulary.numbers.get(word.text)
 

@@ -12,7 +12,7 @@ Grain = Literal["hour", "weekday", "day", "week", "month", "quarter", "year"]
 Function = Literal["average", "median", "sum", "highest", "lowest", "distinct"]
 
 
-class Action(StrEnum):
+class Operation(StrEnum):
     COUNT = "count"
     BREAKDOWN = "breakdown"
     MEASURE = "measure"
@@ -49,7 +49,7 @@ class Group(Value):
         return self.grain or self.column
 
 
-class Measure(Value):
+class Aggregate(Value):
     function: Function
     column: str
 
@@ -57,13 +57,13 @@ class Measure(Value):
         return f"{self.function} {self.column}"
 
 
-class Plan(Value):
-    action: Action
+class QueryPlan(Value):
+    action: Operation
     conditions: tuple[Condition, ...] = ()
     out_of: int = 0
     """For a share: how many of the first conditions say what the whole is."""
     groups: tuple[Group, ...] = ()
-    measure: Measure | None = None
+    measure: Aggregate | None = None
     limit: int | None = None
     offset: int = 0
     order: Literal["most", "least", "newest", "oldest"] | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from shopclerk.agent.analyst.parser.plan import Condition, Group, Plan, alternatives
+from shopclerk.agent.analyst.parser.plan import Condition, Group, QueryPlan, alternatives
 from shopclerk.analytics import sql
 from shopclerk.analytics.snapshot import TEXT_LENGTH, sample_order
 from shopclerk.models.datasets import ALL_TAGS, TABLE, TAG_SEPARATOR, Dataset
@@ -27,13 +27,13 @@ FUNCTIONS = {
 }
 
 
-def count(plan: Plan, dataset: Dataset) -> str:
+def count(plan: QueryPlan, dataset: Dataset) -> str:
     whole, part = plan.conditions[: plan.out_of], plan.conditions[plan.out_of :]
     counted = f"count(*) FILTER ({_where(part, dataset).strip()})" if part else "count(*)"
     return f"SELECT {counted} AS count, count(*) AS total FROM {TABLE}{_where(whole, dataset)}"
 
 
-def grouped(plan: Plan, dataset: Dataset) -> str:
+def grouped(plan: QueryPlan, dataset: Dataset) -> str:
     """A row for each group, or a single one: the measure if there is one, and then the count."""
     listed, source = [_group(group) for group in plan.groups], TABLE
     named = [*(group.column for group in plan.groups), plan.measure and plan.measure.column]
@@ -53,7 +53,7 @@ def grouped(plan: Plan, dataset: Dataset) -> str:
     return query + (f" LIMIT {plan.limit}" if plan.limit else "")
 
 
-def examples(plan: Plan, dataset: Dataset, limit: int) -> str:
+def examples(plan: QueryPlan, dataset: Dataset, limit: int) -> str:
     roles = dataset.roles
     by_time = (plan.dated_by or roles.time) if plan.order in ("newest", "oldest") else None
     texts = roles.prose

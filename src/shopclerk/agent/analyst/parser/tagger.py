@@ -9,10 +9,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 from enum import IntEnum, auto
 
-from shopclerk.agent.analyst.parser.lexicon import Lexicon, Match
+from shopclerk.agent.analyst.parser.lexicon import Lexicon, LexiconMatch
 from shopclerk.agent.analyst.parser.periods import Period, periods
-from shopclerk.agent.analyst.parser.vocabulary import Vocabulary, Word, cut
-from shopclerk.models.datasets import Column, Kind
+from shopclerk.agent.analyst.parser.vocabulary import AnalystVocabulary, Word, cut
+from shopclerk.models.datasets import Column, ColumnKind
 
 LONGEST_NAME = 8
 QUOTED = re.compile(r"[\"“„«「]\s*([^\"“”«»「」]+?)\s*[\"”“»」]|(?<!\w)['‘]([^'‘’]+)['’](?!\w)")
@@ -60,7 +60,7 @@ class Span:
     rank: Rank = Rank.GUESS
     cues: frozenset[str] = frozenset()
     column: Column | None = None
-    values: tuple[Match, ...] = ()
+    values: tuple[LexiconMatch, ...] = ()
     number: str | None = None
     period: Period | None = None
     is_quoted: bool = False
@@ -77,10 +77,10 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Spotter:
+class Tagger:
     text: str
     words: Sequence[Word]
-    vocabulary: Vocabulary
+    vocabulary: AnalystVocabulary
     lexicon: Lexicon
     today: date
 
@@ -112,7 +112,7 @@ class Spotter:
         """The columns of numbers that have one of its words in their name."""
         words = self.words[span.start : span.end]
         entries = (m.entry for word in words for m in self.lexicon.matches([word], [False]))
-        return {entry.column.name for entry in entries if entry.column.kind is Kind.NUMBER}
+        return {entry.column.name for entry in entries if entry.column.kind is ColumnKind.NUMBER}
 
     def _span(self, start: int, end: int, **meaning: object) -> Span:
         said = self.text[self.words[start].start : self.words[end - 1].end]
@@ -165,7 +165,7 @@ class Spotter:
             if value := self._value(start, end, matches, beside):
                 yield value
 
-    def _matches(self, start: int, end: int) -> list[Match]:
+    def _matches(self, start: int, end: int) -> list[LexiconMatch]:
         words = self.words[start:end]
         kinds = [self.vocabulary.kinds(word) for word in words]
         found = self.lexicon.matches(words, ["light" in each for each in kinds])
@@ -185,7 +185,9 @@ class Spotter:
         is_before = column.end <= start and len(gap) <= 1 and is_linked
         return column.rank >= Rank.COLUMN and (column.start == end or is_before)
 
-    def _column(self, start: int, end: int, matches: list[Match], after_by: bool) -> Span | None:
+    def _column(
+        self, start: int, end: int, matches: list[LexiconMatch], after_by: bool
+    ) -> Span | None:
         named = [match for match in matches if match.entry.value is None]
         if not named:
             return None
@@ -203,7 +205,7 @@ class Spotter:
         return self._span(start, end, rank=rank, column=best.entry.column, is_guess=is_guess)
 
     def _value(
-        self, start: int, end: int, matches: list[Match], beside: list[Column | None]
+        self, start: int, end: int, matches: list[LexiconMatch], beside: list[Column | None]
     ) -> Span | None:
         span = self._span(start, end)
         values = [match for match in matches if match.entry.value is not None]
@@ -215,7 +217,7 @@ class Spotter:
             if (match.entry.column in beside and not (is_idle and is_article))
             or (len(span.said) > 1 and span.said.isupper() and span.said == match.entry.value)
         ]
-        labels = [m for m in values if m.is_whole and m.entry.column.kind is Kind.LABEL]
+        labels = [m for m in values if m.is_whole and m.entry.column.kind is ColumnKind.LABEL]
         if any(match.is_whole and match.likeness > 1 for match in pointed_out):
             return replace(span, rank=Rank.POINTED_OUT, values=tuple(values))
         if is_idle or len(span.said) < 3:
@@ -226,10 +228,10 @@ class Spotter:
         return replace(span, rank=rank, values=tuple(values)) if values else None
 
 
-def _column_rank(match: Match) -> Rank:
+def _column_rank(match: LexiconMatch) -> Rank:
     entry = match.entry
     if entry.is_alias or match.likeness == 1:
         return Rank.ALIAS
     if not match.is_whole:
         return Rank.PART_OF_COLUMN
-    return Rank.PROSE_COLUMN if entry.column.kind is Kind.TEXT else Rank.COLUMN
+    return Rank.PROSE_COLUMN if entry.column.kind is ColumnKind.TEXT else Rank.COLUMN

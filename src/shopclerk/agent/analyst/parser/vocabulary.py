@@ -102,7 +102,7 @@ def composed(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class AnalystVocabulary:
     language: str
     cues: dict[Phrase, frozenset[str]]
     numbers: dict[str, int]
@@ -129,7 +129,7 @@ class Vocabulary:
 
 
 @cache
-def vocabularies() -> list[Vocabulary]:
+def vocabularies() -> list[AnalystVocabulary]:
     """English first."""
     found = []
     for language in sorted((file.stem for file in FOLDER.glob("??.toml")), key="en".__ne__):
@@ -140,14 +140,14 @@ def vocabularies() -> list[Vocabulary]:
         numbers = {column_roles.fold(word): n for word, n in table(language)["numbers"].items()}
         frozen = {phrase: frozenset(kinds) for phrase, kinds in cues.items()}
         prefix = table(language).get("negating_prefix", "")
-        found.append(Vocabulary(language, frozen, numbers, prefix))
+        found.append(AnalystVocabulary(language, frozen, numbers, prefix))
     return found
 
 
-def vocabulary_of(words: Sequence[Word]) -> Vocabulary:
+def vocabulary_of(words: Sequence[Word]) -> AnalystVocabulary:
     """The one that knows the most of them, since "tag" is a day in German."""
 
-    def known(vocabulary: Vocabulary) -> int:
+    def known(vocabulary: AnalystVocabulary) -> int:
         return len({n for start, end, _ in vocabulary.phrases(words) for n in range(start, end)})
 
     return max(vocabularies(), key=known)

@@ -13,11 +13,11 @@ from shopclerk.agent.builtin.choose_items import (
     which_units,
 )
 from shopclerk.agent.builtin.choose_order import ORDERS_CONSIDERED, Fits, which_order
-from shopclerk.agent.builtin.choose_variant import VariantSearch
+from shopclerk.agent.builtin.choose_variant import VariantChooser
 from shopclerk.agent.builtin.formatting import paragraphs
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.turn import Reply
-from shopclerk.agent.understanding.message import Text
+from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.caller import Role
 from shopclerk.models.intent import Topic, intent_of
 from shopclerk.models.proposals import OrderReport, Proposal
@@ -36,8 +36,8 @@ def cancel(slots: Slots) -> Reply:
     order = which_order(slots, lambda order: order.status in statuses)
     _check_first(slots, "cancel_order", order)
     names, wanted = {item.name for item in order.items}, slots.text.split_exclusions()[0]
-    is_partial = len(names) > 1 and bool(slots.namer.mentions(slots.text, names))
-    is_partial &= len(slots.namer.mentions(wanted, names)) < len(names)
+    is_partial = len(names) > 1 and bool(slots.product_matcher.mentions(slots.text, names))
+    is_partial &= len(slots.product_matcher.mentions(wanted, names)) < len(names)
     if is_partial and (slots.text.has("only") or slots.text.corrects):
         slots.heard(slots.text)
         whole = {slots.say("choice.cancel_order"): Topic.CANCEL_ORDER}
@@ -148,7 +148,7 @@ def _replacement(slots: Slots, variant_id: str, currency: str, is_one_of_several
     product = slots.turn.call.services.products.find(variant_id)
     if product and (current := product.variant(variant_id)):
         slots.turn.use(look_up.get_product, {"product_id": product.id})
-        return VariantSearch(slots, product, current, currency, is_one_of_several).run()
+        return VariantChooser(slots, product, current, currency, is_one_of_several).run()
     # With no catalogue to choose from, the customer's own words go to staff.
     slot = f"variant:{variant_id}"
     if answer := slots.answer_to(slot):
@@ -186,7 +186,7 @@ def _names_an_order(slots: Slots) -> bool:
     return bool(call.services.orders.recognise(call.caller, slots.text.numbers))
 
 
-def _is_a_piece(slots: Slots, text: Text) -> bool:
+def _is_a_piece(slots: Slots, text: ParsedMessage) -> bool:
     """Some give the street first, and the city only when they are asked again."""
     has_begun = "pieces" in slots.values or any(character.isdigit() for character in text.raw)
     return has_begun and len(text.raw) <= MAX_PIECE_LENGTH and not _names_an_order(slots)
@@ -205,7 +205,7 @@ def _propose(slots: Slots, tool: Tool[..., Proposal], arguments: Mapping[str, An
     given = {name: value for name, value in arguments.items() if value}
     proposal = slots.turn.use(tool, given)
     return Reply(
-        slots.teller.proposal(proposal),
+        slots.formatter.proposal(proposal),
         intent=intent_of(tool.name),
         proposal=slots.turn.new_proposal,
         task=slots.task() if slots.turn.new_proposal else None,

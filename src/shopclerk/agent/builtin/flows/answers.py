@@ -7,7 +7,7 @@ from shopclerk.agent.builtin.flows.actions import is_with_customer
 from shopclerk.agent.builtin.formatting import NOT_SENT_YET, UNDER_WAY, paragraphs
 from shopclerk.agent.builtin.slots import MAX_OPTIONS, Ask, Slots
 from shopclerk.agent.turn import Reply, Turn
-from shopclerk.agent.understanding.message import Text
+from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models import actions
 from shopclerk.models.caller import Role
 from shopclerk.models.errors import NotFound
@@ -25,22 +25,22 @@ def track(slots: Slots) -> Reply:
     is_proving = (slots.asked or "").startswith("guest")
     numbers = [] if is_proving else slots.text.numbers
     told = [
-        slots.teller.parcel(turn.use(look_up.query_logistics, {"tracking_number": parcel}))
+        slots.formatter.parcel(turn.use(look_up.query_logistics, {"tracking_number": parcel}))
         if parcel
-        else slots.teller.order(turn.use(look_up.query_order_status, {"order_id": order_id}))
+        else slots.formatter.order(turn.use(look_up.query_order_status, {"order_id": order_id}))
         for order_id, parcel in turn.call.services.orders.recognise(turn.call.caller, numbers)
     ]
     if told:
         return Reply(paragraphs(*told))
     order = which_order(slots, lambda order: order.status in (*NOT_SENT_YET, *UNDER_WAY))
     slots.require_news()
-    return Reply(slots.teller.order(order))
+    return Reply(slots.formatter.order(order))
 
 
 def list_orders(slots: Slots) -> Reply:
     if slots.turn.call.caller.role is Role.GUEST:
         return track(slots)
-    return Reply(slots.teller.orders(slots.turn.use(look_up.list_orders).orders))
+    return Reply(slots.formatter.orders(slots.turn.use(look_up.list_orders).orders))
 
 
 def refund_status(slots: Slots) -> Reply:
@@ -51,7 +51,7 @@ def refund_status(slots: Slots) -> Reply:
 
     order = which_order(slots, involves_refund)
     slots.require_news()
-    return Reply(slots.teller.refund(order))
+    return Reply(slots.formatter.refund(order))
 
 
 def return_eligibility(slots: Slots) -> Reply:
@@ -80,8 +80,10 @@ def product(slots: Slots) -> Reply:
         return policy(slots)
     names = services.products.names()
 
-    def read(text: Text) -> str | None:
-        named = {name for group in slots.namer.mentions(text, names.values()) for name in group}
+    def read(text: ParsedMessage) -> str | None:
+        named = {
+            name for group in slots.product_matcher.mentions(text, names.values()) for name in group
+        }
         one_of_each = {comparable(name): id_ for id_, name in names.items() if name in named}
         options = {names[id_]: id_ for id_ in one_of_each.values()}
         if len(options) > 1:
@@ -97,21 +99,21 @@ def product(slots: Slots) -> Reply:
     found = [
         slots.turn.use(look_up.get_product, {"product_id": id_}) for id_ in namesakes[:MAX_OPTIONS]
     ]
-    return Reply(slots.teller.products(found))
+    return Reply(slots.formatter.products(found))
 
 
 def account_details(slots: Slots) -> Reply:
     if slots.turn.call.caller.role is Role.GUEST:
         return Reply(slots.say("guest.sign_in"))
-    return Reply(slots.teller.customer(slots.turn.use(look_up.get_customer_details)))
+    return Reply(slots.formatter.customer(slots.turn.use(look_up.get_customer_details)))
 
 
 def talk(slots: Slots) -> Reply:
     name = slots.turn.profile.get(FactKey.NAME)
     if name and slots.topic in (Topic.GREETING, Topic.THANKS, Topic.GOODBYE):
         return Reply(slots.say(f"talk.{slots.topic}_by_name", name=name))
-    standing = still_standing(slots.turn) if slots.topic is Topic.NEVER_MIND else ""
-    return Reply(standing or slots.say(f"talk.{slots.topic}"))
+    current = still_standing(slots.turn) if slots.topic is Topic.NEVER_MIND else ""
+    return Reply(current or slots.say(f"talk.{slots.topic}"))
 
 
 def still_standing(turn: Turn) -> str:
@@ -121,5 +123,5 @@ def still_standing(turn: Turn) -> str:
         if order_id := turn.order_in_focus:
             requests = call.services.orders.report(call.caller, order_id, call.language).requests
             if any(request.status in actions.UNDER_WAY for request in requests):
-                return call.wording.say("talk.still_stands", order=order_id)
+                return call.translator.say("talk.still_stands", order=order_id)
     return ""

@@ -3,14 +3,14 @@
 import re
 
 from shopclerk.agent.builtin.slots import Ask, Slots
-from shopclerk.agent.understanding.message import Text, plain
+from shopclerk.agent.understanding.message import ParsedMessage, plain
 from shopclerk.models.errors import CodeRejected, TooManyRequests
 from shopclerk.services.auth.guests import CODE_DIGITS
 
 CODE = re.compile(rf"(?<![\d#])\d(?:[ -]?\d){{{CODE_DIGITS - 1}}}(?!\d)")
 
 
-def code_in(text: Text) -> str | None:
+def code_in(text: ParsedMessage) -> str | None:
     found = CODE.search(plain(text.raw))
     return re.sub(r"\D", "", found[0]) if found else None
 

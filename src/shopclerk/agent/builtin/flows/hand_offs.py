@@ -3,15 +3,15 @@
 import re
 from contextlib import suppress
 
-from shopclerk.agent.builtin.choose_order import OrderSearch
+from shopclerk.agent.builtin.choose_order import OrderChooser
 from shopclerk.agent.builtin.flows.actions import is_with_customer
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.turn import Reply, Turn
 from shopclerk.agent.understanding.alarms import Alarms
-from shopclerk.agent.understanding.message import Text
+from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.caller import Role
 from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
-from shopclerk.models.hand_offs import Cause, Plea
+from shopclerk.models.hand_offs import HandOffCause, HandOffRequest
 from shopclerk.models.intent import Intent
 from shopclerk.models.tickets import TicketStatus
 from shopclerk.services.conversations.conversations import title_from
@@ -22,7 +22,7 @@ NO_REPLY = re.compile(r"not?[-_.]?reply.*@")
 
 
 def ticket_status(slots: Slots) -> Reply:
-    return Reply(slots.teller.tickets(slots.turn.use(look_up.query_complaint).tickets))
+    return Reply(slots.formatter.tickets(slots.turn.use(look_up.query_complaint).tickets))
 
 
 def complaint(slots: Slots) -> Reply:
@@ -36,23 +36,25 @@ def complaint(slots: Slots) -> Reply:
         arguments["order_id"] = order_id
     elif slots.turn.call.caller.role is Role.GUEST:
         arguments["email"] = _guests_email(slots)
-    filed = slots.teller.ticket_filed(slots.turn.use(reach_staff.create_support_ticket, arguments))
-    return Reply(slots.turn.call.wording.sentences([slots.say("ticket.sorry"), filed]))
+    filed = slots.formatter.ticket_filed(
+        slots.turn.use(reach_staff.create_support_ticket, arguments)
+    )
+    return Reply(slots.turn.call.translator.sentences([slots.say("ticket.sorry"), filed]))
 
 
 def human(slots: Slots) -> Reply:
-    return call_staff(slots.turn, Cause.ASKED, slots.alarms)
+    return call_staff(slots.turn, HandOffCause.ASKED, slots.alarms)
 
 
-def call_staff(turn: Turn, cause: Cause, alarms: Alarms) -> Reply:
+def call_staff(turn: Turn, cause: HandOffCause, alarms: Alarms) -> Reply:
     """Shown as the tool that a model would call, which has no say in the cause."""
     call, text = turn.call, turn.text
-    if cause is Cause.ASKED and (rule := turn.dialogue.refusal) and rule.can_be_overridden:
-        cause = Cause.EXCEPTION
+    if cause is HandOffCause.ASKED and (rule := turn.dialogue.refusal) and rule.can_be_overridden:
+        cause = HandOffCause.EXCEPTION
     story = "\n".join([*_news_to_staff(turn), text.raw])[-MAX_MESSAGE_LENGTH:]
     numbers = [*text.numbers, *filter(None, [turn.order_in_focus])]
     orders = call.services.orders.recognise(call.caller, numbers)
-    plea = Plea(
+    request = HandOffRequest(
         cause=cause,
         reason=story,
         topic=alarms.ticket_topic(story),
@@ -60,16 +62,18 @@ def call_staff(turn: Turn, cause: Cause, alarms: Alarms) -> Reply:
         email=own_address(turn),
         language=text.language,
     )
-    transfer = call.services.hand_offs.request(call.caller, turn.conversation.id, plea)
+    transfer = call.services.hand_offs.request(call.caller, turn.conversation.id, request)
     turn.note(reach_staff.transfer_to_human.name, {"reason": cause}, transfer)
     intent = turn.route.topic.intent
-    is_own_request = cause in (Cause.ASKED, Cause.NOT_HELPED, Cause.REFERRED)
+    is_own_request = cause in (HandOffCause.ASKED, HandOffCause.NOT_HELPED, HandOffCause.REFERRED)
     if is_own_request or intent in (Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK):
-        intent = Intent.HUMAN if is_own_request or cause is Cause.EXCEPTION else Intent.COMPLAINT
+        intent = (
+            Intent.HUMAN if is_own_request or cause is HandOffCause.EXCEPTION else Intent.COMPLAINT
+        )
     return Reply(transfer.notice, intent)
 
 
-def own_address(turn: Turn, text: Text | None = None) -> str | None:
+def own_address(turn: Turn, text: ParsedMessage | None = None) -> str | None:
     """The e-mail address in the message, unless it is plainly the shop's or a machine's."""
     config, email = turn.call.services.config, (text or turn.text).email
     is_shops = email in (config.shop.email, config.staff.email)
@@ -102,7 +106,7 @@ def _order_concerned(slots: Slots, story: str) -> str | None:
     if slots.turn.call.caller.role is not Role.GUEST:
         # Staff can find the order, so doubt about it must not stand in a complaint's way.
         with suppress(Ask):
-            order_id = OrderSearch(slots, is_with_customer).named_in(text)
+            order_id = OrderChooser(slots, is_with_customer).named_in(text)
     return order_id or (slots.turn.dialogue.order_id if text.has("pronoun") else None)
 
 

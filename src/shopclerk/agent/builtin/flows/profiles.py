@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 from shopclerk.agent.builtin.formatting import listing
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, Slots
-from shopclerk.agent.memory.extraction import has_words, notice
+from shopclerk.agent.memory.extraction import extract_facts, has_words
 from shopclerk.agent.turn import Reply
-from shopclerk.agent.understanding.message import Text
+from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.profiles import Fact, FactKey
 
 
-class Target(NamedTuple):
+class FactToForget(NamedTuple):
     """What to forget: all of a key, or one of its several values."""
 
     key: FactKey
@@ -19,14 +19,18 @@ class Target(NamedTuple):
 
 def recall(slots: Slots) -> Reply:
     call = slots.turn.call
-    return _no_memory(slots) or Reply(slots.teller.profile(call.services.profiles.get(call.caller)))
+    return _no_memory(slots) or Reply(
+        slots.formatter.profile(call.services.profiles.get(call.caller))
+    )
 
 
 def take_note(slots: Slots) -> Reply:
     """Promises only what the job after this turn is sure to keep."""
     text = slots.turn.text.raw
     noted = [
-        slots.teller.fact(s.key, s.value) for s in notice(text) if s.value and s.may_be_kept(text)
+        slots.formatter.fact(s.key, s.value)
+        for s in extract_facts(text)
+        if s.value and s.may_be_kept(text)
     ]
     told = listing(slots.say("profile.noted"), noted) if noted else slots.say("profile.heard")
     return _no_memory(slots) or Reply(told)
@@ -60,37 +64,39 @@ def forget(slots: Slots) -> Reply:
     return Reply(slots.say("profile.forgotten", facts=names))
 
 
-def _meant(slots: Slots, facts: tuple[Fact, ...]) -> list[Target]:
+def _meant(slots: Slots, facts: tuple[Fact, ...]) -> list[FactToForget]:
     """Nothing if that is not clear, since an erased fact cannot be had back."""
     text = slots.text
     if slots.picked:
-        return [Target(key) for key in FactKey if slots.picked in (key, EVERYTHING)]
+        return [FactToForget(key) for key in FactKey if slots.picked in (key, EVERYTHING)]
     wanted, ruled_out = text.split_exclusions()
     spared = _named(slots, ruled_out, facts)
     if has_words("whole_profile", wanted.raw) or (spared and wanted.has("all")):
         if ruled_out.raw.strip() and not spared:
             return []
-        return [Target(key) for key in FactKey if key not in {each.key for each in spared}]
+        return [FactToForget(key) for key in FactKey if key not in {each.key for each in spared}]
     if spared and (others := [t for t in _named(slots, wanted, facts) if t not in spared]):
         return others
     if spared and text.has("all"):
         return []
     # In "don't keep my size", what follows "keep" is no exception.
     if has_words("whole_profile", text.raw):
-        return list(map(Target, FactKey))
+        return list(map(FactToForget, FactKey))
     if named := _named(slots, text, facts):
         return named
     if has_words("own_fact", text.raw):
         return []
-    return list(map(Target, FactKey if text.has("all") else slots.turn.keys_just_stated))
+    return list(map(FactToForget, FactKey if text.has("all") else slots.turn.keys_just_stated))
 
 
-def _named(slots: Slots, text: Text, facts: tuple[Fact, ...]) -> list[Target]:
+def _named(slots: Slots, text: ParsedMessage, facts: tuple[Fact, ...]) -> list[FactToForget]:
     """By a fact's label or its value, or in words that would state it."""
-    names = {slots.say(f"fact.{fact.key}"): Target(fact.key) for fact in facts}
-    names |= {f.value: Target(f.key, f.value if f.key.holds_several else None) for f in facts}
-    named = [names[name] for group in slots.namer.mentions(text, names) for name in group]
-    return list(dict.fromkeys([*named, *(Target(each.key) for each in notice(text.raw))]))
+    names = {slots.say(f"fact.{fact.key}"): FactToForget(fact.key) for fact in facts}
+    names |= {f.value: FactToForget(f.key, f.value if f.key.holds_several else None) for f in facts}
+    named = [names[name] for group in slots.product_matcher.mentions(text, names) for name in group]
+    return list(
+        dict.fromkeys([*named, *(FactToForget(each.key) for each in extract_facts(text.raw))])
+    )
 
 
 def _no_memory(slots: Slots) -> Reply | None:

@@ -5,6 +5,6 @@ fact when a cue stands around it and no veto covers the clause. All the words ar
 """
 
 from shopclerk.agent.memory.extraction.canonical import answer_length_of, language_of
-from shopclerk.agent.memory.extraction.statements import has_words, may_hold_facts, notice
+from shopclerk.agent.memory.extraction.statements import extract_facts, has_words, may_hold_facts
 
-__all__ = ["answer_length_of", "has_words", "language_of", "may_hold_facts", "notice"]
+__all__ = ["answer_length_of", "extract_facts", "has_words", "language_of", "may_hold_facts"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from shopclerk.agent.memory.extraction.grammar import Grammar
+from shopclerk.agent.memory.extraction.grammar import FactGrammar
 
 INNER_STOP = r"(?<=\d)\.(?=\d)|(?<=\b(?:mr|ms|mx|dr|gr))\.|(?<=\bmrs)\."
 SENTENCE = re.compile(rf"(?:[^.!?;\n]|{INNER_STOP})+\??")
@@ -25,7 +25,7 @@ class Clause:
     """Whether its sentence has words such as "from now on"."""
 
 
-def own_clauses(message: str, folded: str, grammar: Grammar) -> Iterator[Clause]:
+def own_clauses(message: str, folded: str, grammar: FactGrammar) -> Iterator[Clause]:
     """Without questions, reports, hearsay, the past, other people and one-off wishes."""
     folded = QUOTATION.sub(_without_speech, folded)
     for sentence in SENTENCE.finditer(folded):
@@ -49,7 +49,7 @@ def _without_speech(quotation: re.Match[str]) -> str:
     return " " * len(quotation[0]) if SPEECH.search(quotation[0]) else quotation[0]
 
 
-def _spans(sentence: re.Match[str], grammar: Grammar) -> Iterator[tuple[int, int]]:
+def _spans(sentence: re.Match[str], grammar: FactGrammar) -> Iterator[tuple[int, int]]:
     text, offset = sentence[0], sentence.start()
     breaks = (*COMMA.finditer(text), *grammar.words["clause_start"].regex.finditer(text))
     cuts = sorted({0, len(text), *(found.start() for found in breaks)})
@@ -58,6 +58,6 @@ def _spans(sentence: re.Match[str], grammar: Grammar) -> Iterator[tuple[int, int
             yield offset + piece.start(), offset + piece.start() + len(piece[0].rstrip())
 
 
-def _is_question(clause: str, grammar: Grammar) -> bool:
+def _is_question(clause: str, grammar: FactGrammar) -> bool:
     looks_like_one = clause.endswith("?") or grammar.says("question", clause)
     return looks_like_one and not grammar.says("polite_request", clause)

@@ -17,14 +17,14 @@ Spellings = Mapping[str, list[str]]
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class FactVocabulary:
     """The listed values of one key."""
 
     anything: Phrases
     spellings: Mapping[str, Phrases]
 
     @classmethod
-    def of(cls, values: Spellings, words: Spellings) -> "Vocabulary":
+    def of(cls, values: Spellings, words: Spellings) -> "FactVocabulary":
         everything = sorted((p for listed in values.values() for p in listed), key=len)
         return cls(
             Phrases(reversed(everything), words),
@@ -38,9 +38,9 @@ class Vocabulary:
 
 
 @dataclass(frozen=True)
-class Topic:
+class FactTopic:
     key: FactKey
-    vocabulary: Vocabulary
+    vocabulary: FactVocabulary
     states: Cues
     asks: Cues
     withdraws: Cues
@@ -48,37 +48,37 @@ class Topic:
 
 
 @dataclass(frozen=True)
-class Grammar:
+class FactGrammar:
     words: Mapping[str, Phrases]
     numerals: Mapping[str, str]
-    topics: tuple[Topic, ...]
+    topics: tuple[FactTopic, ...]
 
     def says(self, kind: str, folded: str) -> bool:
         return self.words[kind].found_in(folded)
 
 
 @cache
-def grammars() -> tuple[Grammar, ...]:
+def grammars() -> tuple[FactGrammar, ...]:
     files = sorted((DATA / "facts").glob("*.toml"))
     tables = [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
     shared = {key: _pooled(key, tables) for key in SAME_IN_EVERY_LANGUAGE}
     return tuple(_grammar(table, shared) for table in tables)
 
 
-def _pooled(key: FactKey, tables: list[dict[str, Any]]) -> Vocabulary:
+def _pooled(key: FactKey, tables: list[dict[str, Any]]) -> FactVocabulary:
     values = defaultdict[str, list[str]](list)
     for table in tables:
         for value, spellings in table["facts"][key]["values"].items():
             values[value] += spellings
-    return Vocabulary.of(values, {})
+    return FactVocabulary.of(values, {})
 
 
-def _grammar(table: dict[str, Any], shared: Mapping[FactKey, Vocabulary]) -> Grammar:
+def _grammar(table: dict[str, Any], shared: Mapping[FactKey, FactVocabulary]) -> FactGrammar:
     words = table["words"]
     topics = (
-        Topic(
+        FactTopic(
             key,
-            shared.get(key) or Vocabulary.of(entry.get("values", {}), words),
+            shared.get(key) or FactVocabulary.of(entry.get("values", {}), words),
             states=Cues(entry.get("states", ()), words),
             asks=Cues(entry.get("asks", ()), words),
             withdraws=Cues(entry.get("withdraws", ()), words),
@@ -88,4 +88,4 @@ def _grammar(table: dict[str, Any], shared: Mapping[FactKey, Vocabulary]) -> Gra
         if (entry := table["facts"].get(key))
     )
     phrases = {kind: Phrases(patterns, words) for kind, patterns in words.items()}
-    return Grammar(phrases, table.get("numerals", {}), tuple(topics))
+    return FactGrammar(phrases, table.get("numerals", {}), tuple(topics))

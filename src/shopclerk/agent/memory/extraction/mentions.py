@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from shopclerk.agent.memory.extraction.clauses import Clause
-from shopclerk.agent.memory.extraction.grammar import Grammar, Topic
+from shopclerk.agent.memory.extraction.grammar import FactGrammar, FactTopic
 from shopclerk.models.profiles import FactKey
 from shopclerk.text.patterns import fold
 
@@ -15,13 +15,13 @@ MAX_GREETING_LENGTH = 20
 
 
 @dataclass(frozen=True)
-class Mention:
+class ValueMention:
     value: str
     start: int
     end: int
 
 
-def mentions(clause: Clause, topic: Topic, grammar: Grammar) -> Iterator[Mention]:
+def mentions(clause: Clause, topic: FactTopic, grammar: FactGrammar) -> Iterator[ValueMention]:
     if topic.key is FactKey.NAME:
         yield from _names(clause, grammar)
         return
@@ -33,10 +33,10 @@ def mentions(clause: Clause, topic: Topic, grammar: Grammar) -> Iterator[Mention
             if not (times := list(_times(found[0], grammar))):
                 continue
             value = value.format(time=times[0], until=times[-1])
-        yield Mention(value, *found.span())
+        yield ValueMention(value, *found.span())
 
 
-def _times(phrase: str, grammar: Grammar) -> Iterator[str]:
+def _times(phrase: str, grammar: FactGrammar) -> Iterator[str]:
     """On the 24-hour clock. Nobody means dawn by "after 6"."""
     digits = phrase
     for numeral in sorted(grammar.numerals, key=len, reverse=True):
@@ -51,18 +51,18 @@ def _times(phrase: str, grammar: Grammar) -> Iterator[str]:
             yield f"{hour + 12 if is_late and hour < 12 else hour:02}:{minute}"
 
 
-def _names(clause: Clause, grammar: Grammar) -> Iterator[Mention]:
+def _names(clause: Clause, grammar: FactGrammar) -> Iterator[ValueMention]:
     yield from _introduced("introduction", clause, grammar)
     if clause.start <= MAX_GREETING_LENGTH:
         loose = _introduced("loose_introduction", clause, grammar)
         yield from (name for name in loose if name.value.istitle())
 
 
-def _introduced(kind: str, clause: Clause, grammar: Grammar) -> Iterator[Mention]:
+def _introduced(kind: str, clause: Clause, grammar: FactGrammar) -> Iterator[ValueMention]:
     """A name has no list: it is what follows an introduction, up to an ordinary word."""
     for lead in grammar.words[kind].regex.finditer(clause.folded):
         rest = clause.folded[lead.end() :].lstrip(" :\"'“„«「")
         if name := grammar.words["name"].regex.match(rest):
             start = len(clause.folded) - len(rest)
             end = start + name.end()
-            yield Mention(clause.raw[start:end], start, end)
+            yield ValueMention(clause.raw[start:end], start, end)

@@ -8,8 +8,8 @@ from functools import lru_cache, partial
 from itertools import islice
 
 from shopclerk.agent.memory.extraction.clauses import Clause, own_clauses
-from shopclerk.agent.memory.extraction.grammar import Grammar, Topic, grammars
-from shopclerk.agent.memory.extraction.mentions import Mention, mentions
+from shopclerk.agent.memory.extraction.grammar import FactGrammar, FactTopic, grammars
+from shopclerk.agent.memory.extraction.mentions import ValueMention, mentions
 from shopclerk.models.profiles import FactKey, Statement
 from shopclerk.text.patterns import SLOT, fold
 
@@ -26,7 +26,7 @@ class Stance(Enum):
 
 
 @dataclass(frozen=True)
-class Remark:
+class StatedValue:
     key: FactKey
     clause: Clause
     position: int
@@ -35,7 +35,7 @@ class Remark:
 
 
 @lru_cache(maxsize=64)  # A turn asks several times.
-def notice(message: str) -> tuple[Statement, ...]:
+def extract_facts(message: str) -> tuple[Statement, ...]:
     """At most one statement for each key, with the clause that it was read from."""
     folded = fold(message)
     remarks = [remark for grammar in grammars() for remark in _remarks(message, folded, grammar)]
@@ -47,7 +47,7 @@ def notice(message: str) -> tuple[Statement, ...]:
 
 def may_hold_facts(message: str) -> bool:
     """Whether it is worth asking a model. In doubt it is."""
-    return has_words("hint", message) or bool(notice(message))
+    return has_words("hint", message) or bool(extract_facts(message))
 
 
 def has_words(kind: str, message: str) -> bool:
@@ -56,7 +56,7 @@ def has_words(kind: str, message: str) -> bool:
     return any(grammar.says(kind, folded) for grammar in grammars())
 
 
-def _remarks(message: str, folded: str, grammar: Grammar) -> Iterator[Remark]:
+def _remarks(message: str, folded: str, grammar: FactGrammar) -> Iterator[StatedValue]:
     about_shoes = grammar.says("shoes", folded) and not grammar.says("clothes", folded)
     for clause in own_clauses(message, folded, grammar):
         for topic in grammar.topics:
@@ -65,9 +65,11 @@ def _remarks(message: str, folded: str, grammar: Grammar) -> Iterator[Remark]:
                     yield _with_size_settled(remark, about_shoes)
 
 
-def _judge(mention: Mention, clause: Clause, topic: Topic, grammar: Grammar) -> Remark | None:
+def _judge(
+    mention: ValueMention, clause: Clause, topic: FactTopic, grammar: FactGrammar
+) -> StatedValue | None:
     frame = clause.folded[: mention.start] + SLOT + clause.folded[mention.end :]
-    remark = partial(Remark, topic.key, clause, clause.start + mention.start)
+    remark = partial(StatedValue, topic.key, clause, clause.start + mention.start)
     if topic.unless.found_in(frame):
         return None
     if topic.withdraws.found_in(frame):
@@ -83,7 +85,7 @@ def _judge(mention: Mention, clause: Clause, topic: Topic, grammar: Grammar) -> 
     return remark(mention.value, Stance.GIVES_UP) if lasts else None
 
 
-def _with_size_settled(remark: Remark, about_shoes: bool) -> Remark:
+def _with_size_settled(remark: StatedValue, about_shoes: bool) -> StatedValue:
     """A bare "I wear a 9" is about clothes, unless the message or the number says otherwise."""
     is_number = remark.key is FactKey.CLOTHING_SIZE and remark.value[-1].isdigit()
     if is_number and (about_shoes or ONLY_SHOES_COME_IN.fullmatch(remark.value)):
@@ -97,9 +99,9 @@ def _opposite(value: str) -> str | None:
     return OPPOSITES[head] + space + rest if head in OPPOSITES else None
 
 
-def _conclude(remarks: list[Remark]) -> Statement | None:
+def _conclude(remarks: list[StatedValue]) -> Statement | None:
     """The last clause that keeps a value wins, unless that value is given up afterwards."""
-    kept: list[Remark] = []
+    kept: list[StatedValue] = []
     withdrawal = None
     given_up = {remark.value for remark in remarks if remark.stance is Stance.GIVES_UP}
     for remark in remarks:
@@ -122,7 +124,7 @@ def _conclude(remarks: list[Remark]) -> Statement | None:
     return None
 
 
-def _value(kept: list[Remark]) -> str:
+def _value(kept: list[StatedValue]) -> str:
     """Times add up, as in "weekday evenings". Of anything else, the first named is the choice."""
     values = list(dict.fromkeys(remark.value for remark in kept))
     return ", ".join(values) if kept[0].key is FactKey.DELIVERY_TIME else values[0]

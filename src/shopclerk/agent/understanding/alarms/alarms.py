@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from shopclerk.agent.understanding.alarms.classifier import Resemblance
-from shopclerk.agent.understanding.alarms.patterns import Evidence, Phrasebook, phrasebooks
+from shopclerk.agent.understanding.alarms.classifier import AlarmClassifier
+from shopclerk.agent.understanding.alarms.patterns import AlarmPatterns, CueMatch, phrasebooks
 from shopclerk.agent.understanding.routing.cache import ArrayCache
 from shopclerk.agent.understanding.routing.examples import load_examples
 from shopclerk.agent.understanding.routing.normalise import has_words
-from shopclerk.models.hand_offs import Cause
+from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.tickets import TicketTopic
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector
@@ -33,14 +33,14 @@ class Alarms:
         self._detector = detector
         self._cache = ArrayCache(cache / "routing")
         self._lock = threading.Lock()
-        self._loaded: Resemblance | None = None
+        self._loaded: AlarmClassifier | None = None
 
     def warm(self) -> None:
         """Loads or trains now, and compiles the patterns, so that no customer waits for it."""
         for language in phrasebooks():
             self.cause("hello", language)
 
-    def cause(self, text: str, language: str) -> Cause | None:
+    def cause(self, text: str, language: str) -> HandOffCause | None:
         """`language` is the conversation's. The message's own and English are read as well."""
         evidence = self._evidence(text, language)
         hinted = any(each.hints for found in evidence.values() for each in found)
@@ -55,7 +55,7 @@ class Alarms:
         likeliest = max(weighed, key=weighed.__getitem__, default=None)
         if likeliest and weighed[likeliest] >= MIN_SCORE:
             raised.append(likeliest)
-        return next((cause for cause in Cause if cause in raised), None)
+        return next((cause for cause in HandOffCause if cause in raised), None)
 
     def ticket_topic(self, text: str) -> TicketTopic:
         mentions = Counter[TicketTopic]()
@@ -66,31 +66,33 @@ class Alarms:
         topic = max(weighed, key=weighed.__getitem__)
         return topic if weighed[topic] >= MIN_TOPIC_SCORE else TicketTopic.OTHER
 
-    def _evidence(self, text: str, language: str) -> dict[Cause, list[Evidence]]:
-        spoken = self._detector.detect(text) or language
-        evidence = defaultdict[Cause, list[Evidence]](list)
-        for name, book in _books(spoken, language).items():
+    def _evidence(self, text: str, language: str) -> dict[HandOffCause, list[CueMatch]]:
+        without_reasoning = self._detector.detect(text) or language
+        evidence = defaultdict[HandOffCause, list[CueMatch]](list)
+        for name, book in _books(without_reasoning, language).items():
             for cause, found in book.evidence(text):
                 # A hint is often one word, which may mean something else in another language.
-                evidence[cause].append(found if name == spoken else replace(found, hints=0))
+                evidence[cause].append(
+                    found if name == without_reasoning else replace(found, hints=0)
+                )
         return evidence
 
-    def _resemblance(self) -> Resemblance:
+    def _resemblance(self) -> AlarmClassifier:
         with self._lock:
             if self._loaded is None:
                 examples = [each for book in phrasebooks().values() for each in book.examples]
                 routed = load_examples(None, self._detector)
-                self._loaded = Resemblance(examples, routed, self._embedder, self._cache)
+                self._loaded = AlarmClassifier(examples, routed, self._embedder, self._cache)
             return self._loaded
 
 
-def _books(*languages: str | None) -> dict[str, Phrasebook]:
+def _books(*languages: str | None) -> dict[str, AlarmPatterns]:
     return {name: book for name, book in phrasebooks().items() if name in (*languages, "en")}
 
 
-def _bonus(cause: Cause, evidence: list[Evidence], text: str) -> float:
+def _bonus(cause: HandOffCause, evidence: list[CueMatch], text: str) -> float:
     hints = max(found.hints for found in evidence)
-    if cause is Cause.ANGER and SHOUTING.search(text):
+    if cause is HandOffCause.ANGER and SHOUTING.search(text):
         # Some people always type in capitals, so shouting says little without a harsh word.
         hints += 2 if hints else 1
     return HINT_BONUS[min(hints, len(HINT_BONUS) - 1)]

@@ -11,7 +11,7 @@ from shopclerk.agent.understanding.routing.classifier import embed_examples, tra
 from shopclerk.agent.understanding.routing.examples import Example
 from shopclerk.agent.understanding.routing.normalise import as_sentence, normalize
 from shopclerk.agent.understanding.routing.regression import Regression
-from shopclerk.models.hand_offs import Cause
+from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.intent import Topic
 from shopclerk.models.tickets import TicketTopic
 from shopclerk.rag.embedding import Embedder, Vectors
@@ -26,7 +26,7 @@ MAX_SUSPECTS = 3
 SENTENCE = re.compile(r"[^.!?;\n。！？；]{6,300}")
 
 
-class Resemblance:
+class AlarmClassifier:
     """Scores are near 1 for the label of a familiar message, and near 0 for the rest."""
 
     def __init__(
@@ -50,7 +50,7 @@ class Resemblance:
 
         self._causes = fit(
             own + [(routed[row].text, _label(routed[row])) for row in lent],
-            tuple(Cause),
+            tuple(HandOffCause),
             lambda: np.concatenate([own_vectors(), embed_examples(routed, embedder, cache)[lent]]),
         )
         self._topics = fit(
@@ -58,11 +58,11 @@ class Resemblance:
         )
         self._embedder = embedder
 
-    def to_causes(self, text: str, *, hinted: bool) -> dict[Cause, float]:
+    def to_causes(self, text: str, *, hinted: bool) -> dict[HandOffCause, float]:
         """An alarming sentence is lost in the embedding of a story, so some are also read alone."""
         parts = (text, *self._suspects(text, hinted))
         scores = np.max([self._outputs(self._causes, part) for part in parts], axis=0)
-        return dict(zip(Cause, scores.tolist(), strict=True))
+        return dict(zip(HandOffCause, scores.tolist(), strict=True))
 
     def to_topics(self, text: str) -> dict[TicketTopic, float]:
         return dict(zip(TicketTopic, self._outputs(self._topics, text).tolist(), strict=True))
@@ -91,4 +91,4 @@ def is_learnt(example: Example) -> bool:
 
 
 def _label(example: Example) -> str:
-    return Cause.ASKED if example.topic is Topic.HUMAN else "none"
+    return HandOffCause.ASKED if example.topic is Topic.HUMAN else "none"

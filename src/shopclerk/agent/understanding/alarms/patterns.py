@@ -8,7 +8,7 @@ from functools import cache
 from typing import Any
 
 from shopclerk.agent.understanding.routing.spelling import Speller
-from shopclerk.models.hand_offs import Cause
+from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.tickets import TicketTopic
 from shopclerk.settings import DATA
 from shopclerk.text.patterns import SLOT, Phrases, fold
@@ -22,7 +22,7 @@ STRETCHED = re.compile(r"([a-z])\1{3,}")
 
 
 @dataclass(frozen=True)
-class Evidence:
+class CueMatch:
     """What the patterns of one cause found."""
 
     cue: bool
@@ -31,7 +31,7 @@ class Evidence:
     """A cue was there, but denied or only asked about."""
 
 
-class Signs:
+class CausePatterns:
     """The patterns of one cause."""
 
     def __init__(self, table: Mapping[str, list[str]], words: Mapping[str, list[str]]) -> None:
@@ -41,7 +41,7 @@ class Signs:
         self._hints = [Phrases([hint], words) for hint in table.get("hints", [])]
         self._unless = Phrases(table.get("unless", []), words)
 
-    def evidence(self, text: str) -> Evidence:
+    def evidence(self, text: str) -> CueMatch:
         places = {
             place
             for cue, *company in self._cues
@@ -49,15 +49,15 @@ class Signs:
             for place in found
         }
         if self._stands(places):
-            return Evidence(cue=True, hints=0, called_off=False)
+            return CueMatch(cue=True, hints=0, called_off=False)
         hints = sum(self._stands(_surroundings(hint, text)) for hint in self._hints)
-        return Evidence(cue=False, hints=hints, called_off=bool(places))
+        return CueMatch(cue=False, hints=hints, called_off=bool(places))
 
     def _stands(self, places: set[str]) -> bool:
         return not all(map(self._unless.found_in, places))
 
 
-class Phrasebook:
+class AlarmPatterns:
     def __init__(self, table: Mapping[str, Any]) -> None:
         words = table["words"]
         self._variants = str.maketrans(dict(table.get("variants", "").split()))
@@ -65,7 +65,9 @@ class Phrasebook:
         self._speller = Speller(
             [fold(table.get("spelling", ""))], [fold(table.get("not_slips", ""))], min_uses=1
         )
-        self._signs = {cause: Signs(table[cause], words) for cause in Cause if cause in table}
+        self._signs = {
+            cause: CausePatterns(table[cause], words) for cause in HandOffCause if cause in table
+        }
         self._topics = {
             TicketTopic(topic): Phrases(cues, words) for topic, cues in table["topics"].items()
         }
@@ -75,7 +77,7 @@ class Phrasebook:
             for text in texts
         ]
 
-    def evidence(self, message: str) -> list[tuple[Cause, Evidence]]:
+    def evidence(self, message: str) -> list[tuple[HandOffCause, CueMatch]]:
         """In the message as it was typed, and again with its slips mended."""
         typed = self._folded(message)
         texts = {self._harmless.regex.sub("_", t) for t in {typed, self._speller.mend(typed)}}
@@ -95,9 +97,9 @@ class Phrasebook:
 
 
 @cache
-def phrasebooks() -> dict[str, Phrasebook]:
+def phrasebooks() -> dict[str, AlarmPatterns]:
     files = sorted((DATA / "alarms").glob("*.toml"))
-    return {file.stem: Phrasebook(tomllib.loads(file.read_text("utf-8"))) for file in files}
+    return {file.stem: AlarmPatterns(tomllib.loads(file.read_text("utf-8"))) for file in files}
 
 
 def _surroundings(phrases: Phrases, text: str) -> set[str]:

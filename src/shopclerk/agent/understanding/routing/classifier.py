@@ -31,13 +31,13 @@ PRIOR = np.array(
 
 
 @dataclass(frozen=True)
-class Reading:
+class TopicScores:
     scores: dict[Topic, float]
     """Near 1 for the topic of a familiar message, and near 0 for the rest."""
     upset: float
 
     @classmethod
-    def of(cls, outputs: Vectors) -> "Reading":
+    def of(cls, outputs: Vectors) -> "TopicScores":
         *by_topic, upset = (outputs + PRIOR).tolist()
         scores = dict(zip(TOPICS, by_topic, strict=True))
         scores[Topic.OUT_OF_SCOPE] += OFF_TOPIC_HEAD_START
@@ -66,7 +66,7 @@ class NoEmbedder:
         return np.empty((len(texts), 0), dtype=np.float32)
 
 
-class Reader:
+class EmbeddingClassifier:
     """One regression, with the embedder that it was trained on."""
 
     def __init__(self, examples: Sequence[Example], embedder: Embedder, cache: ArrayCache) -> None:
@@ -81,25 +81,28 @@ class Reader:
         return self._regression.predict(text, self._embedder.embed([as_sentence(text)])[0])
 
 
-class Classifier:
+class TopicClassifier:
     def __init__(
         self, examples: Sequence[Example], embedders: Embedders, cache: ArrayCache
     ) -> None:
         languages = {example.language for example in examples if example.packaged}
-        spoken = {key: [e for e in examples if e.language == key] for key in languages}
-        self._multilingual = Reader(examples, embedders.multilingual, cache)
-        self._english = Reader(spoken["en"], embedders.english, cache)
-        self._spelling = {key: Reader(spoken[key], NoEmbedder(), cache) for key in languages}
+        without_reasoning = {key: [e for e in examples if e.language == key] for key in languages}
+        self._multilingual = EmbeddingClassifier(examples, embedders.multilingual, cache)
+        self._english = EmbeddingClassifier(without_reasoning["en"], embedders.english, cache)
+        self._spelling = {
+            key: EmbeddingClassifier(without_reasoning[key], NoEmbedder(), cache)
+            for key in languages
+        }
 
-    def read(self, text: str, language: str | None) -> Reading:
+    def read(self, text: str, language: str | None) -> TopicScores:
         outputs = self._multilingual.outputs(text)
         if language == "en":
             outputs = (outputs + self._english.outputs(text)) / 2
-        return Reading.of(outputs)
+        return TopicScores.of(outputs)
 
-    def skim(self, text: str, language: str | None) -> Reading:
+    def skim(self, text: str, language: str | None) -> TopicScores:
         """Rougher than `read`, but cheap enough to try on several parts of a message."""
-        return Reading.of(self._spelling.get(language, self._spelling["en"]).outputs(text))
+        return TopicScores.of(self._spelling.get(language, self._spelling["en"]).outputs(text))
 
 
 def trained(

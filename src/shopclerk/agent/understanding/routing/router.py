@@ -5,10 +5,10 @@ import threading
 from pathlib import Path
 
 from shopclerk.agent.understanding.routing.cache import ArrayCache
-from shopclerk.agent.understanding.routing.classifier import Classifier, Reading
+from shopclerk.agent.understanding.routing.classifier import TopicClassifier, TopicScores
 from shopclerk.agent.understanding.routing.examples import load_examples, load_joiners
 from shopclerk.agent.understanding.routing.normalise import has_words, normalize
-from shopclerk.agent.understanding.routing.shortcuts import Plainness
+from shopclerk.agent.understanding.routing.shortcuts import Shortcuts
 from shopclerk.agent.understanding.routing.spelling import Speller
 from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.rag.embedding import Embedders
@@ -38,7 +38,7 @@ class Router:
         self._cache = ArrayCache(cache / "routing")
         self._shop_examples = shop_examples
         self._lock = threading.Lock()
-        self._loaded: tuple[Classifier, Speller, Plainness] | None = None
+        self._loaded: tuple[TopicClassifier, Speller, Shortcuts] | None = None
 
     def warm(self) -> None:
         """Loads or trains now, and loads the embedders, so that no customer waits for it."""
@@ -71,7 +71,7 @@ class Router:
         plain = plainness.holds(text, wording, language, reading)
         return Route(topic=topic, confidence=confidence, language=language, plain=plain)
 
-    def _load(self) -> tuple[Classifier, Speller, Plainness]:
+    def _load(self) -> tuple[TopicClassifier, Speller, Shortcuts]:
         with self._lock:
             if self._loaded is None:
                 examples = load_examples(self._shop_examples, self._detector)
@@ -79,19 +79,19 @@ class Router:
                     (e.text for e in examples if e.topic is not Topic.OUT_OF_SCOPE),
                     (e.text for e in examples if e.topic is Topic.OUT_OF_SCOPE),
                 )
-                classifier = Classifier(examples, self._embedders, self._cache)
-                self._loaded = classifier, speller, Plainness(classifier, load_joiners())
+                classifier = TopicClassifier(examples, self._embedders, self._cache)
+                self._loaded = classifier, speller, Shortcuts(classifier, load_joiners())
             return self._loaded
 
 
-def _likeliest(reading: Reading) -> tuple[Topic, float]:
+def _likeliest(reading: TopicScores) -> tuple[Topic, float]:
     """The intent comes first, so that its topics do not split their vote."""
     intent = max(Intent, key=reading.probability)
     topic = next(topic for topic in reading.ranking() if topic.intent is intent)
     return topic, reading.probability(intent)
 
 
-def _familiarity(reading: Reading) -> float:
+def _familiarity(reading: TopicScores) -> float:
     return max(score for topic, score in reading.scores.items() if topic is not Topic.OUT_OF_SCOPE)
 
 
@@ -105,6 +105,6 @@ def _confidence_needed(topic: Topic, wording: str, language: str | None) -> floa
     return MIN_CONFIDENCE_TO_DECLINE_A_FRAGMENT if fragment else MIN_CONFIDENCE_TO_DECLINE
 
 
-def _choices(reading: Reading) -> tuple[Topic, ...]:
+def _choices(reading: TopicScores) -> tuple[Topic, ...]:
     not_on_offer = (Intent.SMALL_TALK, Intent.OUT_OF_SCOPE)
     return tuple(topic for topic in reading.ranking() if topic.intent not in not_on_offer)[:3]

@@ -7,7 +7,7 @@ of a message, or answers anger with a template.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from shopclerk.agent.understanding.routing.classifier import Classifier, Reading
+from shopclerk.agent.understanding.routing.classifier import TopicClassifier, TopicScores
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.rag.language import WORD
 
@@ -30,15 +30,15 @@ SHOUTING = re.compile(r"[!！][!！?？]|[?？][!！]|[?？]{3}|\b[A-Z]{2,} [A-Z
 QUESTION_AND_MORE = re.compile(r"[?？].*\w.*[?？]", re.DOTALL)
 
 
-class Plainness:
-    def __init__(self, classifier: Classifier, joiners: Mapping[str, Sequence[str]]) -> None:
+class Shortcuts:
+    def __init__(self, classifier: TopicClassifier, joiners: Mapping[str, Sequence[str]]) -> None:
         self._classifier = classifier
         self._seams: dict[str | None, re.Pattern[str]] = {
             language: re.compile("|".join([PAUSE.pattern, *map(_whole_word, words)]))
             for language, words in joiners.items()
         }
 
-    def holds(self, raw: str, text: str, language: str | None, reading: Reading) -> bool:
+    def holds(self, raw: str, text: str, language: str | None, reading: TopicScores) -> bool:
         topic, next_topic, *_ = reading.ranking()
         score = reading.scores[topic]
         sure = score >= MIN_SCORE and score - reading.scores[next_topic] >= MIN_LEAD
@@ -75,7 +75,7 @@ def _parts(text: str) -> Iterator[str]:
             yield text[starts[cut] :]
 
 
-def _is_another_request(part: Reading, topic: Topic, min_score: float) -> bool:
+def _is_another_request(part: TopicScores, topic: Topic, min_score: float) -> bool:
     other = part.ranking()[0]
     if other.intent in (Intent.SMALL_TALK, Intent.OUT_OF_SCOPE) or other is topic:
         return False

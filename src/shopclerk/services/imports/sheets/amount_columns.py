@@ -10,7 +10,7 @@ from shopclerk.models.money import ZERO, rounded, total
 from shopclerk.services.imports.amounts import is_scientific
 from shopclerk.services.imports.sheets.cells import SheetRow
 from shopclerk.services.imports.sheets.items import Entry, entries_in, listed_price, read_line
-from shopclerk.services.imports.totals import CENT, Bill, BillLine
+from shopclerk.services.imports.totals import CENT, OrderTotals, TotalsLine
 
 CHARGES = ("discount", "tax", "shipping", "shipping_tax", "fees", "fee_tax")
 
@@ -18,29 +18,29 @@ _RATE = re.compile(r"(\d+(?:\.\d+)?) ?%")
 
 
 @dataclass(slots=True)
-class SheetBill(Bill):
+class SheetTotals(OrderTotals):
     assumed: set[str] = field(default_factory=set)
     """What the rows leave open, by its name in `caveats.ASSUMPTIONS`."""
     was_edited: bool = False
     """A line with no units was taken off the order, and may still be in its sums."""
 
 
-def read_bill(rows: Sequence[SheetRow], given: Set[str]) -> SheetBill:
+def read_totals(rows: Sequence[SheetRow], given: Set[str]) -> SheetTotals:
     """`given` are the fields that any of the rows has."""
     entries = entries_in(rows)
     # An order that stands on several sheets has the same items on each.
     entries = [(row, slot) for row, slot in entries if row.table is entries[0][0].table]
-    bill = _with_one_total(rows, given, entries) or _with_line_totals(rows, given, entries)
+    order_totals = _with_one_total(rows, given, entries) or _with_line_totals(rows, given, entries)
     for name in ("total", "shipping", "tax"):
-        if (getattr(bill, name) or ZERO) < 0:
+        if (getattr(order_totals, name) or ZERO) < 0:
             raise rows[0].error(name, "is negative. Put a refund in a column of its own")
-    if bill.total is not None:
-        bill.total = rounded(bill.total, bill.currency)
-    elif bill.has_prices:
-        _do_without_total(bill, rows, entries)
+    if order_totals.total is not None:
+        order_totals.total = rounded(order_totals.total, order_totals.currency)
+    elif order_totals.has_prices:
+        _do_without_total(order_totals, rows, entries)
     if rows[0].table.has_exponents and any(map(_has_exponent, rows)):
-        bill.assumed.add("scientific")
-    return bill
+        order_totals.assumed.add("scientific")
+    return order_totals
 
 
 def order_amount(rows: Sequence[SheetRow], name: str) -> Decimal | None:
@@ -77,17 +77,25 @@ def _has_exponent(row: SheetRow) -> bool:
 
 def _with_one_total(
     rows: Sequence[SheetRow], given: Set[str], entries: Sequence[Entry]
-) -> SheetBill | None:
+) -> SheetTotals | None:
     """The bill if "Total" is the whole order's, and `None` if it is each line's."""
     if not _totals_may_be_lines(entries):
         totals = readings_of(rows, "total") if "total" in given else []
-        bill = _bill(rows, given, entries, totals[0] if totals else _paid_as_total(rows, given))
+        order_totals = _totals(
+            rows, given, entries, totals[0] if totals else _paid_as_total(rows, given)
+        )
         if len(totals) > 1 and not (entries and read_line(*entries[0], False)[1]):
-            bill.assumed.add("total_once")
-        is_of_goods = bill.lines and bill.total == bill.goods
-        if is_of_goods and bill.shipping and not (bill.discount or bill.tax):
-            _put_shipping_on_top(bill, next((row for row in rows if "total" in row.cells), None))
-        return bill
+            order_totals.assumed.add("total_once")
+        is_of_goods = order_totals.lines and order_totals.total == order_totals.goods
+        if (
+            is_of_goods
+            and order_totals.shipping
+            and not (order_totals.discount or order_totals.tax)
+        ):
+            _put_shipping_on_top(
+                order_totals, next((row for row in rows if "total" in row.cells), None)
+            )
+        return order_totals
     first = entries[0][0]
     stated, price = first.amount("total"), listed_price(first)
     if len(entries) == 1 or stated is None or price is None:
@@ -96,9 +104,9 @@ def _with_one_total(
     is_repeated = "total" not in first.table.by_line and len(readings_of(rows, "total")) > 1
     if stated <= price and not is_repeated:
         return None
-    bill = _bill(rows, given, entries, stated)
+    order_totals = _totals(rows, given, entries, stated)
     is_named = is_repeated and first.table.layout.says("total", "whole_order")
-    return bill if is_named or bill.reckoning() else None
+    return order_totals if is_named or order_totals.reading() else None
 
 
 def _totals_may_be_lines(entries: Sequence[Entry]) -> bool:
@@ -120,43 +128,43 @@ def _paid_as_total(rows: Sequence[SheetRow], given: Set[str]) -> Decimal | None:
     return order_amount(rows, "paid") or None
 
 
-def _put_shipping_on_top(bill: SheetBill, row: SheetRow | None) -> None:
+def _put_shipping_on_top(order_totals: SheetTotals, row: SheetRow | None) -> None:
     """In a sheet of items, "Total" is often just price times quantity."""
     layout = row and row.table.layout
     if not (layout and (layout.platform or layout.says("total", "whole_order"))):
-        bill.total = None
-        bill.assumed.add("total_of_goods")
+        order_totals.total = None
+        order_totals.assumed.add("total_of_goods")
 
 
 def _with_line_totals(
     rows: Sequence[SheetRow], given: Set[str], entries: Sequence[Entry]
-) -> SheetBill:
+) -> SheetTotals:
     totals = [row.amount("total") or ZERO for row, _ in entries]
-    bill = _bill(rows, given, entries, total(totals), totals_are_lines=True)
-    if bill.reckoning() is None and len(totals) == len(bill.lines):
+    order_totals = _totals(rows, given, entries, total(totals), totals_are_lines=True)
+    if order_totals.reading() is None and len(totals) == len(order_totals.lines):
         # The rows' totals are what the goods cost, and the rest of the bill comes on top.
-        if any(own > line.listed for line, own in zip(bill.lines, totals, strict=True)):
-            bill.assumed.add("total_above_price")
-        bill.lines = [
+        if any(own > line.listed for line, own in zip(order_totals.lines, totals, strict=True)):
+            order_totals.assumed.add("total_above_price")
+        order_totals.lines = [
             line._replace(listed=max(line.listed, own), discount=max(line.listed - own, ZERO))
-            for line, own in zip(bill.lines, totals, strict=True)
+            for line, own in zip(order_totals.lines, totals, strict=True)
         ]
-        if not bill.reckoning():
-            bill.total = None
-            bill.assumed.add("total_of_goods")
-    return bill
+        if not order_totals.reading():
+            order_totals.total = None
+            order_totals.assumed.add("total_of_goods")
+    return order_totals
 
 
-def _bill(
+def _totals(
     rows: Sequence[SheetRow],
     given: Set[str],
     entries: Sequence[Entry],
     stated: Decimal | None,
     *,
     totals_are_lines: bool = False,
-) -> SheetBill:
+) -> SheetTotals:
     """Of the ways to read the amounts that stand on each row, it takes one that gives the total."""
-    goods = SheetBill(rows[0].currency)
+    goods = SheetTotals(rows[0].currency)
     are_priced = _add_lines(goods, entries, totals_are_lines)
     subtotal = order_amount(rows, "subtotal") if "subtotal" in given else None
     charges = {
@@ -165,33 +173,39 @@ def _bill(
     if "line_shipping" in given and "shipping" not in charges:
         charges["shipping"] = readings_of(rows, "line_shipping") or [ZERO]
 
-    def charged(amounts: Sequence[Decimal]) -> SheetBill:
-        bill = SheetBill(goods.currency, goods.lines, fees=goods.fees, total=stated)
-        bill.was_edited = goods.was_edited
+    def charged(amounts: Sequence[Decimal]) -> SheetTotals:
+        order_totals = SheetTotals(goods.currency, goods.lines, fees=goods.fees, total=stated)
+        order_totals.was_edited = goods.was_edited
         for name, amount in zip(charges, amounts, strict=True):
-            setattr(bill, name, getattr(bill, name) + amount)
-        bill.discount = abs(bill.discount)
-        bill.tax = bill.tax or total(line.tax or ZERO for line in bill.lines)
+            setattr(order_totals, name, getattr(order_totals, name) + amount)
+        order_totals.discount = abs(order_totals.discount)
+        order_totals.tax = order_totals.tax or total(
+            line.tax or ZERO for line in order_totals.lines
+        )
         if not are_priced:
-            _price_as_one(bill, subtotal)
-        _allow_for_shopify(bill, rows[0])
-        return bill
+            _price_as_one(order_totals, subtotal)
+        _allow_for_shopify(order_totals, rows[0])
+        return order_totals
 
     readings = map(charged, product(*charges.values()))
-    bill = next(readings)
+    order_totals = next(readings)
     if repeated := [name for name, amounts in charges.items() if len(amounts) > 1]:
         is_checkable = stated is not None and (are_priced or subtotal is not None)
-        fitting = filter(Bill.reckoning, chain([bill], readings)) if is_checkable else iter(())
+        fitting = (
+            filter(OrderTotals.reading, chain([order_totals], readings))
+            if is_checkable
+            else iter(())
+        )
         if checked := next(fitting, None):
-            bill = checked
+            order_totals = checked
         else:
-            bill.assumed.update(how_counted(name, charges[name]) for name in repeated)
+            order_totals.assumed.update(how_counted(name, charges[name]) for name in repeated)
     if are_priced and subtotal is not None:
-        bill.missing = _missing(bill, subtotal, rows[0])
-    return bill
+        order_totals.missing = _missing(order_totals, subtotal, rows[0])
+    return order_totals
 
 
-def _add_lines(bill: SheetBill, entries: Sequence[Entry], totals_are_lines: bool) -> bool:
+def _add_lines(order_totals: SheetTotals, entries: Sequence[Entry], totals_are_lines: bool) -> bool:
     """Gives whether the lines have prices of their own."""
     unpriced = []
     for row, slot in entries:
@@ -199,70 +213,95 @@ def _add_lines(bill: SheetBill, entries: Sequence[Entry], totals_are_lines: bool
         if not is_priced:
             unpriced.append((row, slot))
         if line.listed < 0:
-            bill.fees += line.listed
+            order_totals.fees += line.listed
         elif line.quantity:
-            bill.lines.append(line)
+            order_totals.lines.append(line)
         else:
-            bill.was_edited = True
+            order_totals.was_edited = True
     if 0 < len(unpriced) < len(entries):
         row, slot = unpriced[0]
         raise row.error(f"price{slot}", "This item has no price, although others in its order do")
     return len(unpriced) < len(entries)
 
 
-def _missing(bill: SheetBill, subtotal: Decimal, row: SheetRow) -> Decimal:
+def _missing(order_totals: SheetTotals, subtotal: Decimal, row: SheetRow) -> Decimal:
     """How much of the subtotal no line accounts for. It may be before or after the discount."""
-    short = subtotal - total([line.listed for line in bill.lines])
-    if bill.was_edited or short + bill.discount <= bill.slack:
+    short = subtotal - total([line.listed for line in order_totals.lines])
+    if order_totals.was_edited or short + order_totals.discount <= order_totals.slack:
         return ZERO
     if row.table.layout.platform == "Shopify":
         # Its subtotal is after the discount, of which a part may be off the shipping.
-        if short > bill.slack or short + bill.discount > bill.shipping + bill.slack:
-            return short + bill.discount
-    elif bill.total is None:
-        is_charges = short in (bill.tax, bill.shipping, bill.tax + bill.shipping)
-        return ZERO if short <= bill.slack or is_charges else short
-    gaps = (short, short + bill.discount) if bill.falls_short else ()
-    return next((gap for gap in gaps if gap > 0 and replace(bill, missing=gap).reckoning()), ZERO)
+        if (
+            short > order_totals.slack
+            or short + order_totals.discount > order_totals.shipping + order_totals.slack
+        ):
+            return short + order_totals.discount
+    elif order_totals.total is None:
+        is_charges = short in (
+            order_totals.tax,
+            order_totals.shipping,
+            order_totals.tax + order_totals.shipping,
+        )
+        return ZERO if short <= order_totals.slack or is_charges else short
+    gaps = (short, short + order_totals.discount) if order_totals.falls_short else ()
+    return next(
+        (gap for gap in gaps if gap > 0 and replace(order_totals, missing=gap).reading()), ZERO
+    )
 
 
-def _do_without_total(bill: SheetBill, rows: Sequence[SheetRow], entries: Sequence[Entry]) -> None:
+def _do_without_total(
+    order_totals: SheetTotals, rows: Sequence[SheetRow], entries: Sequence[Entry]
+) -> None:
     """Nothing can then check how the other figures are meant."""
-    if "total_of_goods" not in bill.assumed:
-        bill.assumed.add("no_total")
+    if "total_of_goods" not in order_totals.assumed:
+        order_totals.assumed.add("no_total")
     layout = entries[0][0].table.layout
     if any(layout.says(name, "with_tax") for name in ("price", "tax")):
-        bill.total = rounded(replace(bill, tax=ZERO).settled().total, bill.currency)
-    elif bill.tax:
-        bill.assumed.add("tax_on_top")
+        order_totals.total = rounded(
+            replace(order_totals, tax=ZERO).settled().total, order_totals.currency
+        )
+    elif order_totals.tax:
+        order_totals.assumed.add("tax_on_top")
     elif any("%" in row.text("tax") for row in rows):
-        bill.assumed.add("tax_rate")
+        order_totals.assumed.add("tax_rate")
     if any(f"quantity{s}" in layout.columns and f"quantity{s}" not in r.cells for r, s in entries):
-        bill.assumed.add("no_quantity")
+        order_totals.assumed.add("no_quantity")
 
 
-def _price_as_one(bill: Bill, subtotal: Decimal | None) -> None:
+def _price_as_one(order_totals: OrderTotals, subtotal: Decimal | None) -> None:
     """With only a total, no item's own price is known, so they can come back only together."""
-    if bill.total is None and (subtotal is None or not bill.lines):
-        bill.has_prices = False
+    if order_totals.total is None and (subtotal is None or not order_totals.lines):
+        order_totals.has_prices = False
         return
-    if len(bill.lines) > 1:
-        names = (f"{line.quantity} × {line.name}".removeprefix("1 × ") for line in bill.lines)
-        bill.lines = [BillLine(", ".join(names), 1, ZERO)]
-    rest = (bill.total or ZERO) - bill.shipping - bill.fees - bill.tax + bill.discount
+    if len(order_totals.lines) > 1:
+        names = (
+            f"{line.quantity} × {line.name}".removeprefix("1 × ") for line in order_totals.lines
+        )
+        order_totals.lines = [TotalsLine(", ".join(names), 1, ZERO)]
+    rest = (
+        (order_totals.total or ZERO)
+        - order_totals.shipping
+        - order_totals.fees
+        - order_totals.tax
+        + order_totals.discount
+    )
     listed = max(rest if subtotal is None else subtotal, ZERO)
-    bill.lines = [line._replace(listed=listed) for line in bill.lines]
+    order_totals.lines = [line._replace(listed=listed) for line in order_totals.lines]
 
 
-def _allow_for_shopify(bill: Bill, row: SheetRow) -> None:
+def _allow_for_shopify(order_totals: OrderTotals, row: SheetRow) -> None:
     """Its discount and its tax each cover the shipping too, and it does not say by how much."""
-    if row.table.layout.platform != "Shopify" or not bill.shipping:
+    if row.table.layout.platform != "Shopify" or not order_totals.shipping:
         return
-    off_goods = total([line.listed for line in bill.lines]) - (row.amount("subtotal") or ZERO)
-    if bill.discount - off_goods == bill.shipping:
-        bill.discount, bill.shipping = off_goods, ZERO
+    off_goods = total([line.listed for line in order_totals.lines]) - (
+        row.amount("subtotal") or ZERO
+    )
+    if order_totals.discount - off_goods == order_totals.shipping:
+        order_totals.discount, order_totals.shipping = off_goods, ZERO
     elif rate := _RATE.search(row.text("tax_name")):
         share = Decimal(rate[1]) / 100
-        on_all = ((row.amount("subtotal") or ZERO) + bill.shipping) * share
-        if abs(on_all - bill.tax) <= CENT * (len(bill.lines) + 1):
-            bill.shipping_tax = rounded(bill.shipping * share, bill.currency)
+        on_all = ((row.amount("subtotal") or ZERO) + order_totals.shipping) * share
+        if abs(on_all - order_totals.tax) <= CENT * (len(order_totals.lines) + 1):
+            order_totals.shipping_tax = rounded(
+                order_totals.shipping * share, order_totals.currency
+            )

@@ -13,12 +13,12 @@ from typing import Any
 from babel.numbers import get_currency_precision
 
 from shopclerk.files.spreadsheets import Cell, Row, text
-from shopclerk.models.imports import DateOrder, DecimalMark, Finding
+from shopclerk.models.imports import DateOrder, DecimalMark, FileProblem
 from shopclerk.models.money import ZERO
 from shopclerk.services.imports import amounts, times
-from shopclerk.services.imports.sheets.header import LINE_AMOUNTS, ORDER_AMOUNTS, TIMES, Layout
+from shopclerk.services.imports.sheets.header import LINE_AMOUNTS, ORDER_AMOUNTS, TIMES, Header
 from shopclerk.services.imports.sheets.shown_cells import ERRORS
-from shopclerk.services.imports.statuses import Context
+from shopclerk.services.imports.statuses import ImportContext
 from shopclerk.services.imports.vocabulary import key, vocabulary
 
 KINDS = {
@@ -41,17 +41,17 @@ _EMAIL = re.compile(r"(?:mailto:|[^<>@]*<)?([^@\s<>,;\x00]+@[^@\s<>,;\x00]+?)>?(
 
 
 class BadCell(Exception):
-    def __init__(self, finding: Finding) -> None:
+    def __init__(self, finding: FileProblem) -> None:
         self.finding = finding
 
 
 @dataclass(eq=False)
-class Table:
+class OrderTable:
     """A sheet of orders, with the habits that its rows have shown."""
 
     name: str
-    layout: Layout
-    context: Context
+    layout: Header
+    context: ImportContext
     dates: DateOrder | None = None
     decimal: DecimalMark | None = None
     shown: set[str | None] = field(default_factory=set)
@@ -100,7 +100,7 @@ class Table:
 class SheetRow:
     """A getter raises BadCell, and gives `None` for a blank or for the likes of "n/a"."""
 
-    table: Table
+    table: OrderTable
     number: int
     cells: dict[str, str]
     """Those that are not empty, by field."""
@@ -148,10 +148,10 @@ class SheetRow:
         except ValueError as error:
             raise self.error(name, str(error)) from None
 
-    def finding(self, name: str, message: str) -> Finding:
+    def finding(self, name: str, message: str) -> FileProblem:
         """The message follows the cell's text, if it has any."""
         shown = " ".join(self.text(name).split())[:MAX_SHOWN_LENGTH]
-        return Finding(
+        return FileProblem(
             message=f"{shown!r} {message}." if shown else f"{message}.",
             sheet=self.table.name,
             row=self.number,

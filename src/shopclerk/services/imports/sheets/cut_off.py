@@ -5,8 +5,8 @@ from pathlib import Path
 
 from shopclerk.files.spreadsheets import Row, text
 from shopclerk.models.fields import folded
-from shopclerk.models.imports import Finding
-from shopclerk.services.imports.sheets.cells import Table
+from shopclerk.models.imports import FileProblem
+from shopclerk.services.imports.sheets.cells import OrderTable
 from shopclerk.services.imports.sheets.grouping import is_remark
 
 CUT_OFF = (
@@ -22,7 +22,9 @@ def ends_with_line_break(file: Path) -> bool:
         return stream.read().rstrip(b"\0").endswith((b"\n", b"\r"))
 
 
-def whole_rows(table: Table, rows: Iterable[Row], warn: Callable[[Finding], None]) -> Iterator[Row]:
+def whole_rows(
+    table: OrderTable, rows: Iterable[Row], warn: Callable[[FileProblem], None]
+) -> Iterator[Row]:
     """The rows of a file with no line break at its end, less the last if that is cut short.
 
     People who type a file leave off a row's empty last cells, whereas a program writes them all.
@@ -45,14 +47,14 @@ def whole_rows(table: Table, rows: Iterable[Row], warn: Callable[[Finding], None
     if is_ragged or not is_short or not _is_of_an_order(table, last):
         yield last
         return
-    warn(Finding(message=CUT_OFF, row=number))
+    warn(FileProblem(message=CUT_OFF, row=number))
     at = table.layout.columns["order_number"]
     numbers = [folded(text(row[at])) for row in (above, last[:-1]) if at < len(row)]
     if len(set(filter(None, numbers))) < 2:
         table.cut_after = number - 1
 
 
-def _is_of_an_order(table: Table, row: Row) -> bool:
+def _is_of_an_order(table: OrderTable, row: Row) -> bool:
     padded = row + [""] * (len(table.layout.header) - len(row))
     [cells] = table.cells_of([padded])
     number = cells.get("order_number", "")

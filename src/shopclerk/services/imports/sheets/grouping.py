@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from shopclerk.files.spreadsheets import Row
 from shopclerk.models.fields import folded
-from shopclerk.models.imports import Finding
+from shopclerk.models.imports import FileProblem
 from shopclerk.services.imports.amounts import has_thousandths, is_scientific, read_amount
-from shopclerk.services.imports.sheets.cells import SheetRow, Table
+from shopclerk.services.imports.sheets.cells import OrderTable, SheetRow
 from shopclerk.services.imports.sheets.header import ORDER_AMOUNTS
 from shopclerk.services.imports.spool import batches
 from shopclerk.services.imports.times import order_shown_by
@@ -20,7 +20,7 @@ TOO_WIDE = "It has more cells than the header. Put quotes around text with comma
 Cells = dict[str, str]
 
 
-class Run(NamedTuple):
+class RowGroup(NamedTuple):
     """A stretch of rows that have the same order number."""
 
     number: str
@@ -28,10 +28,12 @@ class Run(NamedTuple):
     """What makes a SheetRow of each, beside its table."""
 
 
-def runs_in(table: Table, rows: Iterable[Row], refuse: Callable[[Finding], None]) -> Iterator[Run]:
+def runs_in(
+    table: OrderTable, rows: Iterable[Row], refuse: Callable[[FileProblem], None]
+) -> Iterator[RowGroup]:
     """`rows` are those under the header. The table learns its habits from them."""
     header, width = table.layout.header, len(table.layout.header)
-    run, first, at = Run("", []), Cells(), table.layout.row
+    run, first, at = RowGroup("", []), Cells(), table.layout.row
     for batch in batches(rows, ROWS_AT_ONCE):
         for row in batch:
             row += [""] * (width - len(row))
@@ -41,7 +43,7 @@ def runs_in(table: Table, rows: Iterable[Row], refuse: Callable[[Finding], None]
             if not cells or row == header or is_remark(row, cells):
                 continue
             if any(row[width:]):
-                refuse(Finding(message=TOO_WIDE, sheet=table.name, row=at))
+                refuse(FileProblem(message=TOO_WIDE, sheet=table.name, row=at))
                 continue
             written = cells.get("order_number") or cells.get("platform_id")
             if written and written.strip("#-– "):
@@ -49,7 +51,7 @@ def runs_in(table: Table, rows: Iterable[Row], refuse: Callable[[Finding], None]
                 if (number := folded(written)) != run.number:
                     if run.rows:
                         yield run
-                    run, first = Run(number, []), cells
+                    run, first = RowGroup(number, []), cells
             elif not run.rows or _starts_an_order(cells, first):
                 refuse(SheetRow(table, at, cells).finding("order_number", "It has no order number"))
                 continue
@@ -60,7 +62,7 @@ def runs_in(table: Table, rows: Iterable[Row], refuse: Callable[[Finding], None]
         yield run
 
 
-def _observe(table: Table, rows: Sequence[tuple[Row, Cells, Cells]]) -> None:
+def _observe(table: OrderTable, rows: Sequence[tuple[Row, Cells, Cells]]) -> None:
     """Each row comes with its cells, and with those of its order's first row."""
     for name, kind in table.kinds.items():
         if kind == "time":

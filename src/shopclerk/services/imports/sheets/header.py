@@ -13,7 +13,13 @@ from shopclerk.models.errors import BadInput
 from shopclerk.services.imports.amounts import currency_of, read_amount
 from shopclerk.services.imports.sheets.shown_cells import ERRORS
 from shopclerk.services.imports.times import ZONE_HOURS, is_date
-from shopclerk.services.imports.vocabulary import PATTERN_RANK, Meaning, Qualifier, key, vocabulary
+from shopclerk.services.imports.vocabulary import (
+    PATTERN_RANK,
+    HeadingMeaning,
+    Qualifier,
+    key,
+    vocabulary,
+)
 
 ORDER_NUMBERS = ("order_number", "platform_id", "reference")
 LINE_AMOUNTS = ("price", "line_subtotal", "line_total", "line_discount", "line_tax")
@@ -41,7 +47,7 @@ _ZONE = re.compile(rf"[\W_]({'|'.join(zone for zone in ZONE_HOURS if len(zone) >
 
 
 @dataclass
-class Layout:
+class Header:
     header: Row
     row: int
     columns: dict[str, int] = field(default_factory=dict)
@@ -95,12 +101,12 @@ def rate_header(rows: Sequence[Row], chosen: Mapping[str, str]) -> int:
     return max((_known_names(row, chosen) for row in rows), default=0)
 
 
-def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Layout | None:
+def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Header | None:
     if not rows:
         return None
     number = max(range(len(rows)), key=lambda number: _known_names(rows[number], chosen))
     header, below = rows[number], [row for row in rows[number + 1 :] if row != rows[number]]
-    layout, names = Layout(header, number + 1), list(map(text, header))
+    layout, names = Header(header, number + 1), list(map(text, header))
     for platform, export in vocabulary().platforms.items():
         if _is_export(export, names):
             layout.platform = platform
@@ -151,7 +157,7 @@ def _is_export(export: Mapping[str, Any], names: Sequence[str]) -> bool:
     )
 
 
-def _with_order_number(layout: Layout) -> Layout | None:
+def _with_order_number(layout: Header) -> Header | None:
     columns = layout.columns
     found = next((name for name in ORDER_NUMBERS if name in columns), None)
     layout.is_certain = found != "reference"
@@ -170,28 +176,28 @@ def _known_names(row: Row, chosen: Mapping[str, str]) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _meanings(name: str) -> list[Meaning]:
+def _meanings(name: str) -> list[HeadingMeaning]:
     if len(name) > MAX_NAME_LENGTH:
         return []
     if meanings := _known(name):
         return meanings
     if len(numbers := re.findall(r"\d+", name)) == 1:
         return [
-            Meaning(f"{meaning.field}#{int(numbers[0])}", meaning.rank, meaning.language)
+            HeadingMeaning(f"{meaning.field}#{int(numbers[0])}", meaning.rank, meaning.language)
             for meaning in vocabulary().columns.get(key(name.replace(numbers[0], "")), ())
             if meaning.field in LINE_FIELDS
         ]
     loose = [] if "%" in name else _without_remark(name) or _in_two_languages(name)
-    return [Meaning(each.field, each.rank + LOOSE_MATCH, each.language) for each in loose]
+    return [HeadingMeaning(each.field, each.rank + LOOSE_MATCH, each.language) for each in loose]
 
 
-def _known(name: str) -> list[Meaning]:
+def _known(name: str) -> list[HeadingMeaning]:
     words = vocabulary()
     matching = (meaning for pattern, meaning in words.patterns if pattern.fullmatch(key(name)))
     return words.columns.get(key(name)) or list(matching)
 
 
-def _without_remark(name: str) -> list[Meaning]:
+def _without_remark(name: str) -> list[HeadingMeaning]:
     """Of the likes of "Total (EUR)" and "date_paid_gmt", but not of "Refund (requested)"."""
     if remark := _REMARK.fullmatch(name):
         return [each for each in _known(remark[1]) if _leaves_alone(remark[2], each.field)]
@@ -217,7 +223,7 @@ def _leaves_alone(remark: str, name: str) -> bool:
     return bool(vocabulary().qualifiers["plain"].fullmatch(key(remark)))
 
 
-def _in_two_languages(name: str) -> list[Meaning]:
+def _in_two_languages(name: str) -> list[HeadingMeaning]:
     """Of the likes of "Menge/Qty", but not of "Refund/Exchange"."""
     if len(halves := re.split(r"[/\n]|(?<=[\u3400-\u9fff]) ", name)) != 2:
         return []
@@ -247,7 +253,7 @@ def _currency_in(name: str) -> str | None:
     return last if (is_common_code or not is_plain_word) and currency_of(last) else None
 
 
-def _fitting(meanings: Sequence[Meaning], cells: Sequence[str]) -> Meaning | None:
+def _fitting(meanings: Sequence[HeadingMeaning], cells: Sequence[str]) -> HeadingMeaning | None:
     """A vague name such as "Shipping" or "Paid" is told by what stands under it."""
     for meaning in meanings:
         if 2 * sum(_fits(meaning.field, cell) for cell in cells) > len(cells):

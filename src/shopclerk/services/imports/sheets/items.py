@@ -10,9 +10,9 @@ from html import unescape
 
 from shopclerk.models.money import ZERO, rounded
 from shopclerk.services.imports.amounts import amount, read_amount
-from shopclerk.services.imports.sheets.cells import BadCell, SheetRow, Table, is_damaged
+from shopclerk.services.imports.sheets.cells import BadCell, OrderTable, SheetRow, is_damaged
 from shopclerk.services.imports.sheets.header import LINE_AMOUNTS, LINE_FIELDS
-from shopclerk.services.imports.totals import MAX_NAME_LENGTH, BillLine
+from shopclerk.services.imports.totals import MAX_NAME_LENGTH, TotalsLine
 from shopclerk.services.imports.vocabulary import vocabulary
 
 MAX_QUANTITY = 100_000
@@ -48,7 +48,7 @@ def entries_in(rows: Sequence[SheetRow]) -> list[Entry]:
     return entries
 
 
-def read_line(row: SheetRow, slot: str, total_is_its_own: bool) -> tuple[BillLine, bool]:
+def read_line(row: SheetRow, slot: str, total_is_its_own: bool) -> tuple[TotalsLine, bool]:
     """The line, and whether the sheet says what it cost."""
     names = _fields_of_line(slot, total_is_its_own)
     try:
@@ -74,8 +74,8 @@ def _fields_of_line(slot: str, total_is_its_own: bool) -> tuple[str, ...]:
 
 @lru_cache(maxsize=16_384)
 def _known_line(
-    table: Table, currency: str, slot: str, names: tuple[str, ...], *texts: str | None
-) -> tuple[BillLine, bool]:
+    table: OrderTable, currency: str, slot: str, names: tuple[str, ...], *texts: str | None
+) -> tuple[TotalsLine, bool]:
     """A shop sells the same things at the same prices again and again."""
     cells = {name: text for name, text in zip(names, texts, strict=True) if text}
     return _line(SheetRow(table, 0, cells, currency=currency), slot)
@@ -102,7 +102,7 @@ def _unpacked(row: SheetRow, name: str, written: str) -> list[dict[str, str]]:
     return [dict(reversed(each)) for each in pairs]
 
 
-def _line(row: SheetRow, slot: str) -> tuple[BillLine, bool]:
+def _line(row: SheetRow, slot: str) -> tuple[TotalsLine, bool]:
     sku = row.value(f"sku{slot}")
     name, quantity = _name_and_quantity(row, slot)
     price, listed, net, discount, tax = [row.amount(each + slot) for each in LINE_AMOUNTS]
@@ -125,7 +125,7 @@ def _line(row: SheetRow, slot: str) -> tuple[BillLine, bool]:
     if quantity % 1:
         # Goods that are sold by weight or length count as one unit.
         name, units = f"{quantity.normalize():f} × {name}", 1
-    line = BillLine(
+    line = TotalsLine(
         name=name,
         quantity=units,
         listed=listed or ZERO,

@@ -9,8 +9,8 @@ from pydantic import ValidationError
 
 from shopclerk.models.errors import describe_problems
 from shopclerk.models.fields import as_customer_id
-from shopclerk.models.imports import Finding, Sale
-from shopclerk.services.imports.sheets.amount_columns import SheetBill, read_bill
+from shopclerk.models.imports import FileProblem, ImportedOrder
+from shopclerk.services.imports.sheets.amount_columns import SheetTotals, read_totals
 from shopclerk.services.imports.sheets.cells import DAMAGED, BadCell, SheetRow, is_damaged
 from shopclerk.services.imports.sheets.rows import OrderRows
 from shopclerk.services.imports.sheets.status_columns import (
@@ -35,38 +35,38 @@ _WITH_POINTS = re.compile(r"[1-9]\d{0,2}(?:\.\d{3})+")
 _BETWEEN_NUMBERS = re.compile(r"[,;|\n，；、]")
 
 
-class Billed(NamedTuple):
+class RowsWithTotals(NamedTuple):
     order: OrderRows
     said: str | None
     """The stage that its statuses name."""
-    bill: SheetBill
+    order_totals: SheetTotals
 
 
-class Unchecked(NamedTuple):
+class UncheckedOrder(NamedTuple):
     order: OrderRows
-    sale: dict[str, Any]
+    imported: dict[str, Any]
     assumed: set[str]
 
 
-class Checked(NamedTuple):
-    sale: Sale
+class CheckedOrder(NamedTuple):
+    imported: ImportedOrder
     assumed: set[str]
     """What its rows leave open, by the names in `caveats.ASSUMPTIONS`."""
     latest_time: datetime | None
     """When the last thing happened to it."""
 
 
-def billed(order: OrderRows) -> Billed | None:
+def billed(order: OrderRows) -> RowsWithTotals | None:
     """The first step. `None` for a draft, which no customer has placed."""
     if (said := stated_stage(order)) == "draft":
         return None
-    return Billed(order, said, read_bill(order.rows, order.cells.keys()))
+    return RowsWithTotals(order, said, read_totals(order.rows, order.cells.keys()))
 
 
-def described(so_far: Billed) -> Unchecked:
-    order, said, bill = so_far
+def described(so_far: RowsWithTotals) -> UncheckedOrder:
+    order, said, order_totals = so_far
     cells = order.cells
-    stage, fields, adds_up, lacks_refunds = settle(order, bill, said)
+    stage, fields, adds_up, lacks_refunds = settle(order, order_totals, said)
     times, email = _times(order, stage), order.agreed("email", SheetRow.email)
     known = {
         "id": _intact(order, "order_number", cells["order_number"]),
@@ -74,56 +74,57 @@ def described(so_far: Billed) -> Unchecked:
         "customer_id": as_customer_id(_intact(order, "customer_id", order.agreed("customer_id"))),
         "customer_name": _name(cells),
         "email": order.agreed("billing_email", SheetRow.email) or email,
-        "currency": bill.currency,
+        "currency": order_totals.currency,
         "status": order.context.status(stage, times["shipped_at"] or times["placed_at"]),
         "address": _address(order, "") or _address(order, "billing_"),
         "shipments": _shipments(order, times["delivered_at"]),
     }
     fields |= {name: value for name, value in (known | times).items() if value}
-    is_fragment = not bill.lines and SAYS_WHAT_WAS_SOLD.isdisjoint(cells)
+    is_fragment = not order_totals.lines and SAYS_WHAT_WAS_SOLD.isdisjoint(cells)
     if not (times["delivered_at"] or is_fragment):
         is_watched = any(row.table.reports_delivery for row in order.rows)
         fields["reports_delivery"] = is_watched and stage not in ("completed", "delivered")
     is_stated = {
         "currency": order.has_currency,
         "status": said or stage != "pending",
-        "payments": bill.total is not None or "paid" in cells,
-        "has_prices": bill.has_prices or bill.lines,
+        "payments": order_totals.total is not None or "paid" in cells,
+        "has_prices": order_totals.has_prices or order_totals.lines,
         "knows_payments": lacks_refunds or "knows_payments" not in fields,
         "refunds": any("refunded" in row.table.layout.columns for row in order.rows),
     }
-    sale = {
+    imported = {
         "order": fields,
         "guessed": [name for name, stated in is_stated.items() if not stated],
         "is_fragment": is_fragment and not (said and order.times),
     }
     if _WITH_POINTS.fullmatch(cells["order_number"]):
-        bill.assumed.add("number_with_points")
-    if _lacks_items(order, bill, adds_up):
-        sale["lacks_items"] = True
+        order_totals.assumed.add("number_with_points")
+    if _lacks_items(order, order_totals, adds_up):
+        imported["lacks_items"] = True
     if lacks_refunds:
-        sale["lacks_refunds"] = True
+        imported["lacks_refunds"] = True
     if customer_id := known["customer_id"]:
         details = {"name": known["customer_name"], "email": email, "address": known["address"]}
-        sale["buyer"] = {"id": customer_id, **details}
-    return Unchecked(order, sale, bill.assumed)
+        imported["buyer"] = {"id": customer_id, **details}
+    return UncheckedOrder(order, imported, order_totals.assumed)
 
 
-def checked(so_far: Unchecked) -> Checked:
+def checked(so_far: UncheckedOrder) -> CheckedOrder:
     order = so_far.order
     try:
-        sale = Sale.model_validate(so_far.sale)
+        imported = ImportedOrder.model_validate(so_far.imported)
     except ValidationError as error:
         cause = describe_problems(error.errors(), lambda at: at.partition(".")[2])[0]
         raise order.rows[0].error("order_number", f"cannot be stored: {cause}") from None
     times = filter(
-        None, [*map(order.times.get, EVENTS), sale.order.shipped_at, sale.order.delivered_at]
+        None,
+        [*map(order.times.get, EVENTS), imported.order.shipped_at, imported.order.delivered_at],
     )
     latest = max((at for at in times if at <= order.context.now), default=None)
-    return Checked(sale, so_far.assumed, latest)
+    return CheckedOrder(imported, so_far.assumed, latest)
 
 
-def all_errors(rows: Sequence[SheetRow], first: Finding) -> list[Finding]:
+def all_errors(rows: Sequence[SheetRow], first: FileProblem) -> list[FileProblem]:
     """An order stops at its first error, but one run should show its other cells' too."""
     found = [first]
     for row in rows:
@@ -136,13 +137,13 @@ def all_errors(rows: Sequence[SheetRow], first: Finding) -> list[Finding]:
     return list(dict.fromkeys(found))
 
 
-def _lacks_items(order: OrderRows, bill: SheetBill, adds_up: bool) -> bool:
-    if bill.missing:
-        gap = f"{bill.missing} {bill.currency}"
+def _lacks_items(order: OrderRows, order_totals: SheetTotals, adds_up: bool) -> bool:
+    if order_totals.missing:
+        gap = f"{order_totals.missing} {order_totals.currency}"
         advice = "The file may be cut off, so any items that are stored for the order stay"
         order.warn("subtotal", f"counts items for {gap} that no row has. {advice}")
-    falls_short = not (adds_up or bill.was_edited) and bill.falls_short
-    return bool(bill.missing) or order.is_cut_off or falls_short
+    falls_short = not (adds_up or order_totals.was_edited) and order_totals.falls_short
+    return bool(order_totals.missing) or order.is_cut_off or falls_short
 
 
 def _times(order: OrderRows, stage: str) -> dict[str, datetime | None]:

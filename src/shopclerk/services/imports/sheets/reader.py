@@ -15,15 +15,21 @@ from pydantic_core import from_json, to_json
 
 from shopclerk.files.spreadsheets import Row
 from shopclerk.models.imports import ImportOptions, OnProgress
-from shopclerk.services.imports.checked_file import Intake, as_record
-from shopclerk.services.imports.notes import Caveats
-from shopclerk.services.imports.sheets.cells import BadCell, SheetRow, Table
+from shopclerk.services.imports.checked_file import CheckedFile, as_record
+from shopclerk.services.imports.notes import ImportNotes
+from shopclerk.services.imports.sheets.cells import BadCell, OrderTable, SheetRow
 from shopclerk.services.imports.sheets.grouping import runs_in
-from shopclerk.services.imports.sheets.order import Checked, all_errors, billed, checked, described
+from shopclerk.services.imports.sheets.order import (
+    CheckedOrder,
+    all_errors,
+    billed,
+    checked,
+    described,
+)
 from shopclerk.services.imports.sheets.rows import OrderRows
 from shopclerk.services.imports.sheets.tables import find_tables, settle_habits
 from shopclerk.services.imports.spool import Spool, batches
-from shopclerk.services.imports.statuses import Context
+from shopclerk.services.imports.statuses import ImportContext
 from shopclerk.services.imports.vocabulary import vocabulary
 
 ORDERS_AT_ONCE = 200
@@ -33,40 +39,46 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 
-class OrderSheets:
+class SheetReader:
     def __init__(
-        self, intake: Intake, options: ImportOptions, context: Context, on_progress: OnProgress
+        self,
+        checked_file: CheckedFile,
+        options: ImportOptions,
+        context: ImportContext,
+        on_progress: OnProgress,
     ) -> None:
-        self._intake = intake
+        self._checked_file = checked_file
         self._options = options
         self._context = context.with_statuses(options.statuses)
         self._on_progress = on_progress
-        self._tables: list[Table] = []
+        self._tables: list[OrderTable] = []
         self._places: dict[str, tuple[int, ...]] = {}
         self._failed: list[tuple[Rows, BadCell]] = []
         self._asked: set[str] = set()
-        self._caveats = Caveats()
+        self._caveats = ImportNotes()
 
     def read(self, file: Path) -> None:
         with closing(Spool()) as spool, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            found = find_tables(file, self._options, self._context, self._intake, Path(scratch))
+            found = find_tables(
+                file, self._options, self._context, self._checked_file, Path(scratch)
+            )
             for table, rows in found:
                 self._gather(table, rows, spool)
             settle_habits(self._tables, self._options)
             for at, batch in enumerate(batches(self._places.values(), ORDERS_AT_ONCE)):
                 self._on_progress("Checking orders", at * ORDERS_AT_ONCE, len(self._places))
                 self._add([self._rows_at(places, spool) for places in batch])
-        intake = self._intake
-        intake.platform = self._tables[0].layout.platform
-        intake.is_shop_file = False
-        for findings in (intake.errors, intake.warnings):
+        checked_file = self._checked_file
+        checked_file.platform = self._tables[0].layout.platform
+        checked_file.is_shop_file = False
+        for findings in (checked_file.errors, checked_file.warnings):
             findings.listed.sort(key=lambda each: (each.sheet, each.row or 0, each.column))
-        intake.assumptions += self._caveats.assumptions(self._usual_currency)
-        intake.notes += self._caveats.limits(intake.drafts, self._context)
+        checked_file.assumptions += self._caveats.assumptions(self._usual_currency)
+        checked_file.notes += self._caveats.limits(checked_file.drafts, self._context)
 
-    def _gather(self, table: Table, rows: Iterator[Row], spool: Spool) -> None:
+    def _gather(self, table: OrderTable, rows: Iterator[Row], spool: Spool) -> None:
         self._tables.append(table)
-        for number, run in runs_in(table, rows, self._intake.errors.add):
+        for number, run in runs_in(table, rows, self._checked_file.errors.add):
             if spool.count % ORDERS_AT_ONCE == 0:
                 self._on_progress("Reading orders", spool.count, None)
             place = spool.add(to_json([len(self._tables) - 1, run]))
@@ -85,7 +97,7 @@ class OrderSheets:
         """One step for many orders, and then the next: the processor's caches make that faster."""
         gathered = partial(
             OrderRows,
-            warn=self._intake.warnings.add,
+            warn=self._checked_file.warnings.add,
             currency=self._options.currency,
             usual_currency=self._usual_currency,
         )
@@ -93,7 +105,7 @@ class OrderSheets:
         placed = [(rows, each) for rows, each in bills if each]
         for _, each in self._step(checked, self._step(described, placed)):
             self._keep(each)
-        self._intake.drafts += len(bills) - len(placed)
+        self._checked_file.drafts += len(bills) - len(placed)
         self._report_failed()
 
     def _step(
@@ -115,13 +127,13 @@ class OrderSheets:
                 _, flag, setting = finding.message.partition(" --")
                 if not flag or setting not in self._asked:
                     self._asked.add(setting)
-                    self._intake.errors.add(finding)
+                    self._checked_file.errors.add(finding)
         self._failed.clear()
 
-    def _keep(self, order: Checked) -> None:
-        intake = self._intake
-        intake.sales.add(as_record(order.sale))
-        intake.latest_time = max(
-            filter(None, [intake.latest_time, order.latest_time]), default=None
+    def _keep(self, order: CheckedOrder) -> None:
+        checked_file = self._checked_file
+        checked_file.sales.add(as_record(order.imported))
+        checked_file.latest_time = max(
+            filter(None, [checked_file.latest_time, order.latest_time]), default=None
         )
-        self._caveats.add(order.sale, order.assumed)
+        self._caveats.add(order.imported, order.assumed)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from datetime import datetime
 
-from shopclerk.models.imports import Finding
+from shopclerk.models.imports import FileProblem
 from shopclerk.services.imports.amounts import currency_of, read_amount
-from shopclerk.services.imports.sheets.amount_columns import read_bill
+from shopclerk.services.imports.sheets.amount_columns import read_totals
 from shopclerk.services.imports.sheets.cells import SheetRow
 from shopclerk.services.imports.sheets.header import TIMES
 from shopclerk.services.imports.vocabulary import vocabulary
@@ -19,7 +19,7 @@ class OrderRows:
     def __init__(
         self,
         rows: Sequence[SheetRow],
-        warn: Callable[[Finding], None],
+        warn: Callable[[FileProblem], None],
         currency: str | None,
         usual_currency: str,
     ) -> None:
@@ -100,8 +100,13 @@ class OrderRows:
         distinct = {(row.table.name, row.fingerprint): row for row in reversed(rows)}
         if len(distinct) == len(rows):
             return rows
-        bill, stated = read_bill(rows, self.cells.keys()), rows[0].amount("total")
-        if stated and stated == bill.total and len(bill.lines) > 1 and bill.reckoning():
+        order_totals, stated = read_totals(rows, self.cells.keys()), rows[0].amount("total")
+        if (
+            stated
+            and stated == order_totals.total
+            and len(order_totals.lines) > 1
+            and order_totals.reading()
+        ):
             return rows
         kept = []
         for row in rows:

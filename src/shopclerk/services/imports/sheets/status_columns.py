@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from shopclerk.models.money import ZERO, total
 from shopclerk.models.shop import SUMMED
 from shopclerk.services.imports import statuses
-from shopclerk.services.imports.sheets.amount_columns import SheetBill
+from shopclerk.services.imports.sheets.amount_columns import SheetTotals
 from shopclerk.services.imports.sheets.cells import SheetRow
 from shopclerk.services.imports.sheets.payments import SheetPayment
 from shopclerk.services.imports.sheets.rows import OrderRows
@@ -45,7 +45,7 @@ def stated_stage(order: OrderRows) -> str | None:
     return statuses.furthest(*found) if any(found) else None
 
 
-class Settlement(NamedTuple):
+class StatusAndAmounts(NamedTuple):
     stage: str
     """Where the order is, all things considered."""
     fields: dict[str, Any]
@@ -54,27 +54,31 @@ class Settlement(NamedTuple):
     lacks_refunds: bool
 
 
-def settle(order: OrderRows, bill: SheetBill, said: str | None) -> Settlement:
+def settle(order: OrderRows, order_totals: SheetTotals, said: str | None) -> StatusAndAmounts:
     if said in CALLED_OFF:
-        bill.lines = [line._replace(refunded_units=0) for line in bill.lines]
-    settled, state, cells = bill.settled(), _payment_state(order), order.cells
+        order_totals.lines = [line._replace(refunded_units=0) for line in order_totals.lines]
+    settled, state, cells = order_totals.settled(), _payment_state(order), order.cells
     if not settled.adds_up:
         advice = "is not what the items, discount, tax and shipping come to"
         order.warn("total" if "total" in cells else "paid", f"{advice}. Returns get the lower")
     fields = {name: value for name, value in settled.fields.items() if value or name in cells}
-    if bill.total is not None:
-        fields["grand_total"] = bill.total
-    if not bill.has_prices:
+    if order_totals.total is not None:
+        fields["grand_total"] = order_totals.total
+    if not order_totals.has_prices:
         fields["has_prices"] = False
     stage = statuses.furthest(said, _implied_stage(order, said))
-    is_due_known = bill.total is not None or (bill.has_prices and not order.is_cut_off)
-    payment = SheetPayment(order, bill.assumed, settled.total if is_due_known else None, state)
+    is_due_known = order_totals.total is not None or (
+        order_totals.has_prices and not order.is_cut_off
+    )
+    payment = SheetPayment(
+        order, order_totals.assumed, settled.total if is_due_known else None, state
+    )
     paid, refunded = payment.paid(said or stage, stage), payment.refunded
     if paid and not refunded:
         gone = total([i["line_paid"] for i in fields.get("items", ()) if "refunded_units" in i])
         refunded = paid if "refunded" in (stage, state) else gone
         if gone and refunded == gone:
-            bill.assumed.add("line_refunded")
+            order_totals.assumed.add("line_refunded")
 
     if lacks_refunds := state == "partly_refunded" and not refunded:
         name = "payment_status" if "payment_status" in cells else "status"
@@ -90,7 +94,7 @@ def settle(order: OrderRows, bill: SheetBill, said: str | None) -> Settlement:
     if state == "refunded" and not paid:
         stage = statuses.furthest(stage, "refunded")
     stage = statuses.with_refunds(stage, paid or ZERO, refunded)
-    return Settlement(stage, fields, settled.adds_up, lacks_refunds)
+    return StatusAndAmounts(stage, fields, settled.adds_up, lacks_refunds)
 
 
 def _payment_state(order: OrderRows) -> str | None:

@@ -8,14 +8,14 @@ from typing import Any
 
 from shopclerk.files.spreadsheets import Row, Sheet, read_sheets, text
 from shopclerk.models.errors import BadInput
-from shopclerk.models.imports import Finding, ImportOptions
-from shopclerk.services.imports.checked_file import Intake
-from shopclerk.services.imports.sheets.cells import Table
+from shopclerk.models.imports import FileProblem, ImportOptions
+from shopclerk.services.imports.checked_file import CheckedFile
+from shopclerk.services.imports.sheets.cells import OrderTable
 from shopclerk.services.imports.sheets.cut_off import ends_with_line_break, whole_rows
 from shopclerk.services.imports.sheets.header import chosen_columns, find_layout, rate_header
 from shopclerk.services.imports.sheets.workbooks import is_workbook, unpacked_sheets
 from shopclerk.services.imports.shop_file import first_character
-from shopclerk.services.imports.statuses import Context
+from shopclerk.services.imports.statuses import ImportContext
 from shopclerk.services.imports.vocabulary import key, vocabulary
 
 HEADER_SEARCH_ROWS = 200
@@ -29,12 +29,16 @@ LOOK_ALIKE = (
 )
 MARKUP = "It is a web page or XML, whatever its name. Open it in a spreadsheet and save it as XLSX."
 
-Found = tuple[Table, Iterator[Row]]
+Found = tuple[OrderTable, Iterator[Row]]
 """A table, and the rows under its header."""
 
 
 def find_tables(
-    file: Path, options: ImportOptions, context: Context, intake: Intake, scratch: Path
+    file: Path,
+    options: ImportOptions,
+    context: ImportContext,
+    checked_file: CheckedFile,
+    scratch: Path,
 ) -> list[Found]:
     """The intake learns which sheets and columns are read."""
     chosen, is_text = chosen_columns(options.columns), not is_workbook(file)
@@ -47,22 +51,24 @@ def find_tables(
     if not found:
         raise BadInput(MARKUP if first_character(file) == b"<" else NO_HEADER)
     for name in {sheet.name for sheet in sheets} - {table.name for table, _ in found}:
-        intake.notes.append(f"The sheet {name!r} names no order numbers and is left out.")
+        checked_file.notes.append(f"The sheet {name!r} names no order numbers and is left out.")
     for table, _ in found:
         fields = {at: name.partition("#")[0] for name, at in table.layout.columns.items()}
         headings = enumerate(map(text, table.layout.header))
-        intake.columns |= {name: fields.get(at, "") for at, name in headings if name}
+        checked_file.columns |= {name: fields.get(at, "") for at, name in headings if name}
         for heading, field in table.layout.look_alikes.items():
             message = LOOK_ALIKE.format(heading=heading, field=field)
-            intake.warnings.add(Finding(message=message, sheet=table.name))
-    for name in chosen.keys() - set(map(key, intake.columns)):
-        intake.warnings.add(Finding(message=f"--column names {name!r}, which is absent."))
+            checked_file.warnings.add(FileProblem(message=message, sheet=table.name))
+    for name in chosen.keys() - set(map(key, checked_file.columns)):
+        checked_file.warnings.add(FileProblem(message=f"--column names {name!r}, which is absent."))
     if is_text and not ends_with_line_break(file):
-        return [(table, whole_rows(table, rows, intake.warnings.add)) for table, rows in found]
+        return [
+            (table, whole_rows(table, rows, checked_file.warnings.add)) for table, rows in found
+        ]
     return found
 
 
-def settle_habits(tables: Sequence[Table], options: ImportOptions) -> None:
+def settle_habits(tables: Sequence[OrderTable], options: ImportOptions) -> None:
     """A flag counts first, then the file's unmistakable values, then its language."""
     shown: set[Any] = {habit for table in tables for habit in table.shown}
     for table in tables:
@@ -75,12 +81,12 @@ def settle_habits(tables: Sequence[Table], options: ImportOptions) -> None:
         table.reports_delivery |= table.layout.has("delivered_at")
 
 
-def _table_in(sheet: Sheet, chosen: Mapping[str, str], context: Context) -> Found | None:
+def _table_in(sheet: Sheet, chosen: Mapping[str, str], context: ImportContext) -> Found | None:
     rows = sheet.rows()
     top = list(islice(rows, HEADER_SEARCH_ROWS))
     if (layout := find_layout(top, chosen)) is None:
         return None
-    return Table(sheet.name, layout, context), chain(top[layout.row :], rows)
+    return OrderTable(sheet.name, layout, context), chain(top[layout.row :], rows)
 
 
 def _encoding(options: ImportOptions) -> str | None:
