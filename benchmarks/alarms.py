@@ -4,7 +4,7 @@
 
 Each set is cut in two by a hash. The figures are those of the held-out half, whose rows are never
 printed. `--tuning` measures the other half and lists its mistakes. `--fresh` measures a batch that
-was written last, and never tuned on. Bitext needs `duckdb`.
+was written last, and that some patterns have since been tuned on. Bitext needs `duckdb`.
 """
 
 import argparse

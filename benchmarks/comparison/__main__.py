@@ -2,7 +2,7 @@
 
     python -m benchmarks.comparison [--only baseline shopclerk shortcuts-off] [--scale 0.2]
 
-It exits with 1 when a target is missed. `docs/performance.md` has the method.
+It exits with 1 when a target is missed. `benchmarks/README.md` has the method.
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Timing, and the tables that docs/growth.md holds."""
+"""Timing, and the tables that benchmarks/README.md holds."""
 
 import os
 import time

@@ -20,7 +20,7 @@ EXAMPLES = {
 @pytest.mark.parametrize("language", EXAMPLES)
 def test_documented_code_signs_a_customer_in(open_shop, start, pytestconfig, tmp_path, language):
     interpreter, name, call = EXAMPLES[language]
-    page = (pytestconfig.rootpath / "docs" / "widget.md").read_text(encoding="utf-8")
+    page = (pytestconfig.rootpath / "docs" / "chat-on-your-site.md").read_text(encoding="utf-8")
     [code] = re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
     (tmp_path / name).write_text(code + call, encoding="utf-8")
     open_shop(

@@ -72,7 +72,7 @@ def test_no_turn_or_page_reads_more_when_the_history_triples(start, models, tmp_
         return most
 
     before = steps()
-    # A customer's own orders are all read, which docs/growth.md says.
+    # A customer's own orders are all read, which benchmarks/README.md says.
     for order in settled["orders"]:
         order["customer_id"] = order["customer_id"].replace(pattern.WHOLESALER, pattern.NUMBER)
     add_copies(

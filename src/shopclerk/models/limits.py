@@ -1,4 +1,4 @@
-"""The limits on input that no setting changes. docs/limits.md states them."""
+"""The limits on input that no setting changes. docs/settings-and-limits.md states them."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""How support went over some days. docs/monitoring.md defines each figure."""
+"""How support went over some days. docs/for-staff.md defines each figure."""
 
 from datetime import date, timedelta
 from enum import StrEnum
