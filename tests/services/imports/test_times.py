@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from shopclerk.services.imports.times import moment
+from shopclerk.services.imports.times import read_time
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,7 @@ from shopclerk.services.imports.times import moment
     ],
 )
 def test_day_is_read_in_its_usual_spellings(written):
-    assert moment(written, None, UTC) == datetime(2026, 3, 14, tzinfo=UTC)
+    assert read_time(written, None, UTC) == datetime(2026, 3, 14, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_day_is_read_in_its_usual_spellings(written):
     ],
 )
 def test_time_is_in_the_shops_zone_unless_it_names_one(written):
-    found = moment(written, None, ZoneInfo("Europe/Berlin"))
+    found = read_time(written, None, ZoneInfo("Europe/Berlin"))
 
     assert found == datetime(2026, 3, 14, 14, 30, tzinfo=UTC)
 
@@ -40,17 +40,17 @@ def test_time_is_in_the_shops_zone_unless_it_names_one(written):
     [("10 Uhr", 10), ("à 9h", 9), ("凌晨1点", 1), ("中午11:00", 11), ("中午1点", 13), ("3 pm", 15)],
 )
 def test_hour_needs_no_minutes(written, hour):
-    assert moment(f"14.3.2026 {written}", None, UTC) == datetime(2026, 3, 14, hour, tzinfo=UTC)
+    assert read_time(f"14.3.2026 {written}", None, UTC) == datetime(2026, 3, 14, hour, tzinfo=UTC)
 
 
 def test_day_and_month_that_can_be_swapped_need_the_order():
     with pytest.raises(ValueError, match="--dates"):
-        moment("03/04/2026", None, UTC)
-    assert [moment("03/04/2026", order, UTC).month for order in ("dmy", "mdy")] == [4, 3]
-    assert moment("04/04/2026", None, UTC).day == 4
+        read_time("03/04/2026", None, UTC)
+    assert [read_time("03/04/2026", order, UTC).month for order in ("dmy", "mdy")] == [4, 3]
+    assert read_time("04/04/2026", None, UTC).day == 4
 
 
 @pytest.mark.parametrize("written", ["soon", "2026-02-30", "31/31/2026", "March 2026", "1.1.1850"])
 def test_text_is_no_date(written):
     with pytest.raises(ValueError, match="not a date"):
-        moment(written, "dmy", UTC)
+        read_time(written, "dmy", UTC)

@@ -70,10 +70,10 @@ def _moves_money(row: dict[str, Any]) -> bool:
 
 
 def _sale(order: ShopifyOrder) -> ImportedOrder:
-    settled = _totals(order).settled()
+    resolved = _totals(order).resolved()
     refunds = list(filter(_moves_money, (r.row(partial(_worth, order)) for r in order.refunds)))
     refunded = total(row["amount"] for row in refunds)
-    paid = max(_paid(order, settled.total, refunded), refunded)
+    paid = max(_paid(order, resolved.total, refunded), refunded)
     if order.financial_status == "refunded" and not refunds:
         refunds, refunded = statuses.refund_rows([(None, paid)]), paid
     refunded -= total(row["amount"] for row in refunds if row.get("is_pending"))
@@ -100,13 +100,13 @@ def _sale(order: ShopifyOrder) -> ImportedOrder:
         "currency": order.currency,
         "status": statuses.with_refunds(stage, paid, refunded),
         "address": address or order.billing_address.parts(),
-        "grand_total": settled.total,
+        "grand_total": resolved.total,
         "placed_at": order.created_at,
         "updated_at": order.updated_at,
         "reports_delivery": False,
     }
-    fields = settled.fields | progress | without_blanks(known)
-    if order.financial_status in PAID and settled.total and not paid:
+    fields = resolved.fields | progress | without_blanks(known)
+    if order.financial_status in PAID and resolved.total and not paid:
         fields["knows_payments"] = False  # It was paid elsewhere, or nobody says how much of it.
     else:
         fields["payments"] = [*statuses.payments(paid, []), *refunds]

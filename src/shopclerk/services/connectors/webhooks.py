@@ -65,7 +65,7 @@ class PlatformWebhooks:
             delivery_id = reader.delivery_id(headers, body)
             if delivery_id and not shop_queries.is_new_delivery(connection, delivery_id, now):
                 return "duplicate"
-            writer.sales(connection, [imported])
+            writer.orders(connection, [imported])
             shop_queries.note_push(connection, now)
         report = writer.report()
         for warning in report.warnings:

@@ -136,11 +136,11 @@ def read(
     said = context.stage(order.status)
     if said == "draft":
         return None
-    settled, parcels = _totals(order).settled(), list(_parcels(order, context))
+    resolved, parcels = _totals(order).resolved(), list(_parcels(order, context))
     refunds = [(refund.id, abs(refund.total)) for refund in reversed(order.refunds)]
     refunded = total(amount for _, amount in refunds)
     is_paid = order.time("paid", context) or statuses.is_paid_by(said or "", order.payment_method)
-    paid = settled.total if is_paid or refunded else ZERO
+    paid = resolved.total if is_paid or refunded else ZERO
     if said == "refunded" and not refunded:
         refunds = [(None, paid)]
 
@@ -158,7 +158,7 @@ def read(
         "currency": order.currency,
         "status": context.status(stage, shipped_at or order.time("modified", context)),
         "address": address,
-        "grand_total": settled.total,
+        "grand_total": resolved.total,
         "shipments": [shipment for shipment, _ in parcels],
         "placed_at": order.time("created", context),
         "updated_at": order.time("modified", context),
@@ -171,7 +171,7 @@ def read(
     rows = [
         row | {"movement_id": notes.get(row.get("id"))} for row in statuses.payments(paid, refunds)
     ]
-    fields = settled.fields | without_blanks(known) | {"payments": rows}
+    fields = resolved.fields | without_blanks(known) | {"payments": rows}
     guessed = [] if said else ["status"]
     if paid and said in ("unpaid", "pending", "cancelled"):
         guessed.append("payments")  # An order is put on hold to add to it, and keeps its date paid.
@@ -231,7 +231,7 @@ def _parcels(
         )
         sent_at = None
         with suppress(ValueError):
-            sent_at = times.moment(str(entry.get("date_shipped")), None, context.zone)
+            sent_at = times.read_time(str(entry.get("date_shipped")), None, context.zone)
         yield {"tracking_number": number, "carrier": carrier}, sent_at
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from babel.numbers import get_currency_name, is_currency
 
 from shopclerk.models.imports import DecimalMark
-from shopclerk.services.imports.vocabulary import key, vocabulary
+from shopclerk.services.imports.vocabulary import lookup_key, vocabulary
 
 SIGNS = {
     **{"€": "EUR", "£": "GBP", "₹": "INR", "RS": "INR", "₩": "KRW", "ZŁ": "PLN", "FR": "CHF"},
@@ -37,6 +37,8 @@ _GROUPED = re.compile(r"\d*|[1-9]\d{0,2}(?:([.,'’ ])(?:\d{2,3}\1)*\d{3})")
 
 
 class ParsedAmount(NamedTuple):
+    """An amount, read with a point and with a comma as its decimal mark."""
+
     with_point: Decimal
     with_comma: Decimal
     """The two differ only for the likes of `1.234`."""
@@ -122,7 +124,7 @@ def currency_of(written: str, own: str | None = None) -> str | None:
         return own if own in choices else choices[0]
     if written in SIGNS or is_currency(written):
         return SIGNS.get(written, written)
-    return _currency_names().get(key(written))
+    return _currency_names().get(lookup_key(written))
 
 
 def _number(digits: str, mark: str) -> Decimal | None:
@@ -136,7 +138,7 @@ def _number(digits: str, mark: str) -> Decimal | None:
 def _currency_names() -> dict[str, str]:
     codes = {*SIGNS.values(), *(code for codes in SHARED_SIGNS.values() for code in codes)}
     return {
-        key(get_currency_name(code, locale=language)): code
+        lookup_key(get_currency_name(code, locale=language)): code
         for code in codes
         for language in vocabulary().languages
     }

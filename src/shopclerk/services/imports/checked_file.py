@@ -11,6 +11,8 @@ from shopclerk.services.imports.spool import Spool
 
 @dataclass
 class CheckedFile:
+    """A file that was read without errors, with its records waiting on disk."""
+
     name: str
     exported_at: datetime
     overwrite: bool = False
@@ -21,11 +23,11 @@ class CheckedFile:
     """The last event that it mentions, so it cannot have been exported before."""
     customers: Spool = field(default_factory=Spool)
     products: Spool = field(default_factory=Spool)
-    sales: Spool = field(default_factory=Spool)
+    orders: Spool = field(default_factory=Spool)
     columns: dict[str, str] = field(default_factory=dict)
     """The field that each column was read as, or nothing."""
     drafts: int = 0
-    """How many of its orders no customer has placed. They are not among the sales."""
+    """How many of its orders no customer has placed. They are not among the orders."""
     assumptions: list[str] = field(default_factory=list)
     """What the file leaves open, and how it was read."""
     notes: list[str] = field(default_factory=list)
@@ -40,7 +42,7 @@ class CheckedFile:
         return f"{self.platform} export" if self.platform else "order sheet"
 
     def close(self) -> None:
-        for spool in (self.customers, self.products, self.sales):
+        for spool in (self.customers, self.products, self.orders):
             spool.close()
 
 

@@ -33,7 +33,7 @@ def eraser_of(customer_ids: Iterable[str], fingerprints: Fingerprints) -> Eraser
 
 
 class ErasureFilter:
-    """One file's or one request's.
+    """Keeps erased details out of one file or one request.
 
     An erased order stays erased, and so does an earlier one of the same buyer that comes to light.
     Any other order is new business: it keeps its details, and opens its buyer's account again.
@@ -54,19 +54,19 @@ class ErasureFilter:
         erased -= self._ordering_again
         erased = {id_ for id_ in erased if not tombstone_queries.has_ordered_again(connection, id_)}
         eraser = eraser_of(erased, fingerprints)
-        screened = [eraser.erased(each) if each.id in erased else each for each in batch]
-        self._withheld |= {a.id: a for a, b in zip(batch, screened, strict=True) if a != b}
-        return screened
+        filtered = [eraser.erased(each) if each.id in erased else each for each in batch]
+        self._withheld |= {a.id: a for a, b in zip(batch, filtered, strict=True) if a != b}
+        return filtered
 
-    def sales(
+    def orders(
         self, connection: Connection, batch: Sequence[ImportedOrder]
     ) -> Sequence[ImportedOrder]:
         if not tombstone_queries.are_there_any(connection):
             return batch
         traces = _Traces(connection, [vars(each.order) for each in batch])
-        return [self._screened(connection, traces, each) for each in batch]
+        return [self._filtered(connection, traces, each) for each in batch]
 
-    def dumped_sales(
+    def dumped_orders(
         self, connection: Connection, batch: Sequence[DumpedImport]
     ) -> Sequence[DumpedImport]:
         """Only the few that an erasure may concern are parsed."""
@@ -74,13 +74,13 @@ class ErasureFilter:
             return batch
         traces = _Traces(connection, [each.order.fields for each in batch])
 
-        def screened(dumped: DumpedImport) -> DumpedImport:
+        def filtered(dumped: DumpedImport) -> DumpedImport:
             imported = ImportedOrder.model_validate_json(dumped.record)
-            return DumpedImport(as_record(self._screened(connection, traces, imported)))
+            return DumpedImport(as_record(self._filtered(connection, traces, imported)))
 
-        return [screened(each) if traces.concern(each.order.fields) else each for each in batch]
+        return [filtered(each) if traces.concern(each.order.fields) else each for each in batch]
 
-    def _screened(
+    def _filtered(
         self, connection: Connection, traces: "_Traces", imported: ImportedOrder
     ) -> ImportedOrder:
         order, email = imported.order, traces.fingerprints.of(imported.order.email)

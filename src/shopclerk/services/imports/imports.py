@@ -43,6 +43,8 @@ def _silently(doing: str, done: int, of: int | None) -> None:
 
 
 class Imports:
+    """Checks and writes files and pushes from the shop."""
+
     def __init__(
         self, database: Database, transactions: ActionTransactions, config: ShopConfig, clock: Clock
     ) -> None:
@@ -61,7 +63,7 @@ class Imports:
         self._in_batches(writer.customers, shop_file.customers, dry_run)
         self._in_batches(writer.products, shop_file.products, dry_run)
         self._in_batches(
-            writer.sales, (ImportedOrder(order=each) for each in shop_file.orders), dry_run
+            writer.orders, (ImportedOrder(order=each) for each in shop_file.orders), dry_run
         )
         if shop_file.orders and not dry_run:
             with self._database.write() as connection:
@@ -124,12 +126,12 @@ class Imports:
         )
         doing = "Comparing orders" if dry_run else "Writing orders"
         self._in_batches(
-            writer.dumped_sales,
-            map(DumpedImport, checked_file.sales),
+            writer.dumped_orders,
+            map(DumpedImport, checked_file.orders),
             dry_run,
-            lambda done: on_progress(doing, done, checked_file.sales.count),
+            lambda done: on_progress(doing, done, checked_file.orders.count),
         )
-        report = writer.report().explained(checked_file.sales.count, checked_file.drafts)
+        report = writer.report().explained(checked_file.orders.count, checked_file.drafts)
         return report.but(warnings=(*checked_file.warnings.lines(), *report.warnings))
 
     def _read(

@@ -14,7 +14,11 @@ from typing import Any, TypeVar
 from shopclerk.models.fields import folded
 from shopclerk.models.imports import ImportedOrder
 from shopclerk.models.shop import Customer, Item, Order, OrderStatus, Shipment, rows_of, sum_of
-from shopclerk.services.imports.payment_merging import charges, refunds, with_refunded_items
+from shopclerk.services.imports.payment_merging import (
+    merged_charges,
+    merged_refunds,
+    with_refunded_items,
+)
 from shopclerk.services.orders.ledger import CLOSED, FULFILMENT, HAS_LEFT, ON_ITS_WAY_BACK
 from shopclerk.services.orders.line_values import units
 from shopclerk.services.orders.order_time_queries import OrderTimes
@@ -22,13 +26,23 @@ from shopclerk.services.orders.order_time_queries import OrderTimes
 HOW_FAR = {status: place for place, status in enumerate(FULFILMENT)}
 HOW_FAR |= dict.fromkeys(ON_ITS_WAY_BACK, HOW_FAR[OrderStatus.DELIVERED])
 HOW_FAR |= dict.fromkeys(CLOSED, len(FULFILMENT))
-BILL = ("items", "discount", "tax", "shipping", "tax_on_shipping", "fees", "has_prices")
+ITEMS_AND_AMOUNTS = (
+    "items",
+    "discount",
+    "tax",
+    "shipping",
+    "tax_on_shipping",
+    "fees",
+    "has_prices",
+)
 
 R = TypeVar("R", Customer, Order)
 
 
 @dataclass(frozen=True)
 class RecordSource:
+    """The file, push or webhook that a batch of records came from."""
+
     heard_at: datetime
     is_shop_file: bool = False
     latest_time: datetime | None = None
@@ -95,8 +109,8 @@ def merged(
     # A parcel has messages of its own, which may have overtaken one about the order.
     can_go_back = is_later and (source.overwrite or not _has_moved_since(old, new.updated_at))
     status = _status(old, imported, can_go_back)
-    paid = charges(old, imported, is_later=is_later, overwrite=source.overwrite)
-    refunded = refunds(
+    paid = merged_charges(old, imported, is_later=is_later, overwrite=source.overwrite)
+    refunded = merged_refunds(
         old,
         imported,
         is_later=is_later,
@@ -175,7 +189,7 @@ def _stated(
     stated = {name: getattr(new, name) for name in new.model_fields_set - set(imported.guessed)}
     stated = {name: value for name, value in stated.items() if value or can_go_back or value == 0}
     if old.items and (imported.lacks_items or (old.has_prices and not new.has_prices)):
-        stated = {name: value for name, value in stated.items() if name not in BILL}
+        stated = {name: value for name, value in stated.items() if name not in ITEMS_AND_AMOUNTS}
     if source.platform and old.delivered_at and new.delivered_at:
         # Shopify gives only the time at which a delivered parcel's record was last touched.
         stated["delivered_at"] = min(old.delivered_at, new.delivered_at)

@@ -9,6 +9,8 @@ from shopclerk.services.orders.ledger import HAS_LEFT, CurrentOrder
 
 
 class OrderAlert(NamedTuple):
+    """One thing for staff to look at. The same matter always has the same id."""
+
     id: str
     kind: str
     text: str

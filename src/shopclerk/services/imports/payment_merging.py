@@ -14,7 +14,7 @@ from shopclerk.models.money import ZERO, total
 from shopclerk.models.shop import SUMMED, Order, Payment, RefundedItem, rows_of, sum_of
 
 
-def charges(
+def merged_charges(
     old: Order, imported: ImportedOrder, *, is_later: bool, overwrite: bool
 ) -> list[Payment] | None:
     """Here and below, `None` means that the record is behind."""
@@ -33,7 +33,7 @@ def charges(
     return [each.but(method_id=_method(old)) for each in rows_of(new.payments, "payment")]
 
 
-def refunds(
+def merged_refunds(
     old: Order, imported: ImportedOrder, *, is_later: bool, can_delete: bool, is_after_exports: bool
 ) -> list[Payment] | None:
     """`is_after_exports` says that no sum from a file can have these refunds in it."""

@@ -97,7 +97,7 @@ def _note_repeats(entry: Entry, seen: dict[str, set[str]], checked_file: Checked
 
 def _add(entry: Entry, checked_file: CheckedFile) -> None:
     if isinstance(entry, Order):
-        checked_file.sales.add(as_record(ImportedOrder(order=entry)))
+        checked_file.orders.add(as_record(ImportedOrder(order=entry)))
     else:
         spool = checked_file.customers if isinstance(entry, Customer) else checked_file.products
         spool.add(as_record(entry))

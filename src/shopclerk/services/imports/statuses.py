@@ -9,7 +9,7 @@ from typing import Any
 from shopclerk.models.errors import BadInput
 from shopclerk.models.money import ZERO, total
 from shopclerk.models.shop import OrderStatus
-from shopclerk.services.imports.vocabulary import key, vocabulary
+from shopclerk.services.imports.vocabulary import lookup_key, vocabulary
 from shopclerk.settings import ShopConfig
 
 STAGES = (
@@ -46,19 +46,29 @@ class ImportContext:
     def with_statuses(self, own: Mapping[str, str]) -> "ImportContext":
         """Adds the shop's own names. Each is explained by a name that is known."""
         for meant in own.values():
-            if key(meant) not in self.statuses and key(meant) not in self.payment_statuses:
+            if (
+                lookup_key(meant) not in self.statuses
+                and lookup_key(meant) not in self.payment_statuses
+            ):
                 choices = ", ".join([*OrderStatus, "paid", "unpaid"])
                 raise BadInput(f"--status: {meant!r} is not a status. Use one of {choices}.")
 
         def extended(known: Mapping[str, str]) -> dict[str, str]:
-            return {**known, **{key(n): known[key(m)] for n, m in own.items() if key(m) in known}}
+            return {
+                **known,
+                **{
+                    lookup_key(n): known[lookup_key(m)]
+                    for n, m in own.items()
+                    if lookup_key(m) in known
+                },
+            }
 
         return replace(
             self, statuses=extended(self.statuses), payment_statuses=extended(self.payment_statuses)
         )
 
     def stage(self, name: str) -> str | None:
-        return self.statuses.get(key(name))
+        return self.statuses.get(lookup_key(name))
 
     def status(self, stage: str, since: datetime | None) -> OrderStatus:
         """Shops mark an order completed as they send it, so it has arrived only a while later."""
@@ -74,7 +84,7 @@ def furthest(*stages: str | None) -> str:
 
 def is_paid_by(stage: str, method: str) -> bool:
     """For a shop that does not say. Cash on delivery is not paid until the order is through."""
-    if key(method) in vocabulary().cash_on_delivery:
+    if lookup_key(method) in vocabulary().cash_on_delivery:
         return stage in PAID_BY_THEN[PAID_BY_THEN.index("completed") :]
     return stage in PAID_BY_THEN
 

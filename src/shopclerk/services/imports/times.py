@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from babel.dates import get_day_names, get_month_names
 
 from shopclerk.models.imports import DateOrder
-from shopclerk.services.imports.vocabulary import key, vocabulary
+from shopclerk.services.imports.vocabulary import lookup_key, vocabulary
 
 YEARS = range(1970, 2201)
 SPREADSHEET_EPOCH = date(1899, 12, 30)
@@ -34,7 +34,7 @@ _FILLERS = {"st", "nd", "rd", "th", "of", "at", "t", "er", "le", "a", "um", "den
 
 
 @lru_cache(maxsize=16)
-def moment(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
+def read_time(text: str, order: DateOrder | None, zone: tzinfo) -> datetime:
     """In `zone` unless it names its own. Raises ValueError with the cause."""
     readings = _readings(text)
     if not readings:
@@ -114,7 +114,7 @@ def _days(text: str) -> dict[DateOrder | None, date]:
     months, weekdays = _calendar_words()
     parts = _PARTS.findall(re.sub(r"(星期|周).", "", text))
     numbers = [part for part in parts if part.isdigit()]
-    words = [key(part) for part in parts if not part.isdigit()]
+    words = [lookup_key(part) for part in parts if not part.isdigit()]
     if not set(words) <= months.keys() | weekdays | _FILLERS:
         return {}
     named = [months[word] for word in words if word in months]
@@ -149,6 +149,6 @@ def _calendar_words() -> tuple[dict[str, int], set[str]]:
         for width in ("wide", "abbreviated"):
             for context in ("format", "stand-alone"):
                 named = get_month_names(width, context, language)
-                months |= {key(name): number for number, name in named.items()}
-                weekdays.update(map(key, get_day_names(width, context, language).values()))
+                months |= {lookup_key(name): number for number, name in named.items()}
+                weekdays.update(map(lookup_key, get_day_names(width, context, language).values()))
     return months, weekdays

@@ -13,6 +13,8 @@ from shopclerk.services.orders import shop_queries
 
 
 class ErasedOrder(Value):
+    """An order whose buyer was erased, known by its numbers and a fingerprint."""
+
     order_id: str
     platform_id: str | None
     email_fingerprint: str
@@ -21,7 +23,7 @@ class ErasedOrder(Value):
 
 
 class Tombstone(ErasedOrder):
-    """With what is stored under the order's id now, which an overwrite may have replaced."""
+    """An erased order, with what is stored under its id now, which may have been overwritten."""
 
     stored_number: str
     stored_platform_id: str | None

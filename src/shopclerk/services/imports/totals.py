@@ -12,6 +12,8 @@ CENT = Decimal("0.01")
 
 
 class TotalsLine(NamedTuple):
+    """One item with its amounts, as the shop gives them."""
+
     name: str
     quantity: int
     listed: Decimal
@@ -25,7 +27,7 @@ class TotalsLine(NamedTuple):
 
 
 class TotalsReading(NamedTuple):
-    """One way in which a bill's figures may be meant."""
+    """One way in which an order's figures may be meant."""
 
     shared_discount: Decimal
     """What comes off the goods beyond the lines' own discounts."""
@@ -36,6 +38,8 @@ class TotalsReading(NamedTuple):
 
 @dataclass(slots=True)
 class OrderTotals:
+    """An order's lines and sums as the shop gives them, which may or may not add up."""
+
     currency: str
     lines: list[TotalsLine] = field(default_factory=list)
     discount: Decimal = ZERO
@@ -85,7 +89,7 @@ class OrderTotals:
         nearest = min(self._readings(), key=lambda each: abs(each.total - stated))
         return nearest if abs(nearest.total - stated) <= self.slack else None
 
-    def settled(self) -> "ResolvedTotals":
+    def resolved(self) -> "ResolvedTotals":
         """If the figures do not add up, the goods get the lower of their prices and the total."""
         found = self.reading()
         reading = found or next(self._readings())
@@ -94,9 +98,9 @@ class OrderTotals:
         fee_tax = self.fee_tax if is_added and self.fees > 0 else ZERO
         fees = max(self.fees, ZERO) + fee_tax
         extras = self.shipping + shipping_tax + fees
-        reckoned = rounded(reading.total, self.currency)
-        charged = reckoned if self.total is None else self.total
-        for_goods = max((charged if found else min(charged, reckoned)) - extras, ZERO)
+        worked_out = rounded(reading.total, self.currency)
+        charged = worked_out if self.total is None else self.total
+        for_goods = max((charged if found else min(charged, worked_out)) - extras, ZERO)
         discount = total([line.discount for line in self.lines]) + reading.shared_discount
         fields: dict[str, Any] = {
             "discount": discount + max(-self.fees, ZERO),
@@ -150,6 +154,8 @@ class OrderTotals:
 
 
 class ResolvedTotals(NamedTuple):
+    """The fields that the totals come to, once it is clear how they are meant."""
+
     fields: dict[str, Any]
     """An order's items, discount, tax, shipping and fees. The fees' tax is counted with them."""
     total: Decimal

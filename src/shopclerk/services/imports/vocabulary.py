@@ -21,7 +21,7 @@ _WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
 @lru_cache(maxsize=16_384)
-def key(name: str) -> str:
+def lookup_key(name: str) -> str:
     """A name without its case, accents, spaces and punctuation."""
     letters = unicodedata.normalize("NFKD", name.casefold().translate(_SPELT_OUT))
     return "".join(filter(str.isalnum, letters))
@@ -29,12 +29,16 @@ def key(name: str) -> str:
 
 @dataclass(frozen=True)
 class HeadingMeaning:
+    """The field that a known heading stands for."""
+
     field: str
     rank: int
     language: str
 
 
 class SheetVocabulary:
+    """The known headings, statuses and other words of all languages."""
+
     def __init__(self) -> None:
         files = sorted((DATA / "sheets").glob("*.toml"), key=lambda file: file.stem != "en")
         self.languages: dict[str, dict[str, Any]] = {
@@ -68,10 +72,10 @@ class SheetVocabulary:
 
     def answer(self, written: str) -> bool | None:
         """Whether it says yes or no, in a word or with a mark."""
-        return self._answers.get(key(written) or written[:1])
+        return self._answers.get(lookup_key(written) or written[:1])
 
     def _words(self, kind: str) -> set[str]:
-        return {key(word) for words in self.languages.values() for word in words[kind]}
+        return {lookup_key(word) for words in self.languages.values() for word in words[kind]}
 
     def _meanings(self, section: str) -> dict[str, str]:
         return {
@@ -89,4 +93,4 @@ def vocabulary() -> SheetVocabulary:
 
 
 def _spellings(name: str) -> set[str]:
-    return {key(name), key(name.translate(_WITHOUT_UMLAUTS))}
+    return {lookup_key(name), lookup_key(name.translate(_WITHOUT_UMLAUTS))}

@@ -35,7 +35,7 @@ from shopclerk.services.orders.reconciliation import after_import
 
 
 class ImportWriter:
-    """One file's or one request's. A dry run reads and counts alike, and writes nothing."""
+    """Writes the records of one file or request. A dry run only reads and counts."""
 
     def __init__(
         self, source: RecordSource, transactions: ActionTransactions, *, dry_run: bool = False
@@ -43,7 +43,7 @@ class ImportWriter:
         self._source = source
         self._transactions = transactions
         self._writes = not dry_run
-        self._screen = ErasureFilter(writes=self._writes)
+        self._erasure_filter = ErasureFilter(writes=self._writes)
         self._customer_ids: set[str] = set()
         self._last_seen: dict[str, int] = {}
         """A hash of what each buyer's latest order said about them."""
@@ -76,7 +76,7 @@ class ImportWriter:
         if not (batch and self._writes):
             return
         self._take_turn(connection)
-        batch = self._screen.customers(connection, batch)
+        batch = self._erasure_filter.customers(connection, batch)
         stored = shop_queries.customers_by_id(connection, {customer.id for customer in batch})
         merge = with_fields_of if self._source.is_shop_file else with_buyer
         now: dict[str, Customer] = {}
@@ -88,16 +88,16 @@ class ImportWriter:
         for action in action_queries.ledger_of_customers(connection, *stored):
             _tell_ledger(connection, action, now[str(action.customer_id)])
 
-    def sales(self, connection: Connection, batch: Sequence[ImportedOrder]) -> None:
+    def orders(self, connection: Connection, batch: Sequence[ImportedOrder]) -> None:
         self._take_turn(connection)
-        batch = self._screen.sales(connection, batch)
+        batch = self._erasure_filter.orders(connection, batch)
         taken = compress(batch, self._merge(connection, batch))
         self.customers(connection, [imported.buyer for imported in taken if imported.buyer])
 
-    def dumped_sales(self, connection: Connection, batch: Sequence[DumpedImport]) -> None:
+    def dumped_orders(self, connection: Connection, batch: Sequence[DumpedImport]) -> None:
         """Most of a file is either new or just as it is stored, and neither needs merging."""
         self._take_turn(connection)
-        batch = self._screen.dumped_sales(connection, batch)
+        batch = self._erasure_filter.dumped_orders(connection, batch)
         new, unchanged, others = self._sort(connection, batch)
         self._counts.update(new=len(new), unchanged=len(unchanged))
         taken = self._merge(

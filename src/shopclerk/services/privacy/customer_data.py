@@ -35,6 +35,8 @@ OwnedTicket = tuple[str, Ticket]
 
 @dataclass(frozen=True)
 class Person:
+    """A customer, with every id and verified address that is theirs."""
+
     id: str
     account: Customer | None
     ids: frozenset[str]
@@ -70,7 +72,7 @@ class Person:
 
 
 class CustomerData:
-    """Each part is read when it is first asked for, so the connection must still be open."""
+    """One person's records. Each is read when first asked for, so keep the connection open."""
 
     def __init__(self, connection: Connection, caller: Caller) -> None:
         self._connection = connection

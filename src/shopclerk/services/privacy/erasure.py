@@ -31,6 +31,8 @@ FULL_NAME = re.compile(r"\w\S* .*\w|[\u3400-\u9fff]{2}")
 
 
 class Erasure:
+    """Removes one customer's personal data within one transaction."""
+
     def __init__(self, connection: Connection, held: CustomerData, now: datetime) -> None:
         """Finds everything first, since each step removes what the search goes by."""
         self._connection = connection

@@ -42,6 +42,8 @@ WAITS_FOR = {Queue.APPROVE: "approval", Queue.RECEIVE: "the goods"}
 
 
 class CustomerExport(Value):
+    """Everything that is held about one customer."""
+
     customer_id: str
     customer: Customer | None
     emails: list[str] = Field(description="The addresses that the shop has verified.")
@@ -55,6 +57,8 @@ class CustomerExport(Value):
 
 
 class ErasureReport(Value):
+    """What an erasure removed, and what it left."""
+
     conversations: int
     tickets: int
     orders_kept: int
@@ -101,6 +105,8 @@ class ErasureReview:
 
 
 class Privacy:
+    """Exports and erases customers."""
+
     def __init__(
         self,
         database: Database,

@@ -27,7 +27,7 @@ def read(tmp_path):
             SheetReader(read.checked_file, options, context, lambda *_: None).read(file)
             if read.checked_file.errors.count:
                 raise BadFile("orders", read.checked_file.errors)
-            read.sales = list(map(ImportedOrder.model_validate_json, read.checked_file.sales))
+            read.sales = list(map(ImportedOrder.model_validate_json, read.checked_file.orders))
         return {sale.order.id: sale.order for sale in read.sales}
 
     return read

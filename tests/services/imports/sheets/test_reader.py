@@ -7,7 +7,7 @@ from openpyxl import Workbook
 
 from shopclerk.models.errors import BadInput
 from shopclerk.models.limits import MIB, ReadLimits
-from shopclerk.services.imports.vocabulary import key, vocabulary
+from shopclerk.services.imports.vocabulary import lookup_key, vocabulary
 from shopclerk.settings import LANGUAGES
 
 HEADER = ["Order No.", "Date", "E-mail", "Status", "Product", "Qty", "Unit price", "Total (EUR)"]
@@ -128,7 +128,7 @@ def test_no_name_has_two_statuses_and_every_language_has_its_names():
     for words in vocabulary().languages.values():
         for meaning, names in words["statuses"].items():
             for name in names:
-                assert meanings.setdefault(key(name), meaning) == meaning, name
+                assert meanings.setdefault(lookup_key(name), meaning) == meaning, name
     assert sorted(vocabulary().languages) == list(LANGUAGES)
 
 
@@ -159,8 +159,8 @@ def test_one_unmistakable_value_settles_the_others_and_else_a_flag_does(read):
 
     with pytest.raises(BadInput, match=r"2 error.*\n.*row 2.*--dates.*\n.*row 2.*--decimal"):
         read(text)
-    settled = read(f'{text}\n3,25/04/2026,Mug,"9,50"')["1"]
-    assert (settled.placed_at, settled.subtotal) == (datetime(2026, 4, 3, tzinfo=UTC), 1200)
+    resolved = read(f'{text}\n3,25/04/2026,Mug,"9,50"')["1"]
+    assert (resolved.placed_at, resolved.subtotal) == (datetime(2026, 4, 3, tzinfo=UTC), 1200)
     flagged = read(text, dates="mdy", decimal="comma")["1"]
     assert (flagged.placed_at.month, flagged.subtotal) == (3, 1200)
 

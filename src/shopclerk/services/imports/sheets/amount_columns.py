@@ -19,8 +19,10 @@ _RATE = re.compile(r"(\d+(?:\.\d+)?) ?%")
 
 @dataclass(slots=True)
 class SheetTotals(OrderTotals):
+    """An order's totals, with what had to be assumed to read them from a sheet."""
+
     assumed: set[str] = field(default_factory=set)
-    """What the rows leave open, by its name in `caveats.ASSUMPTIONS`."""
+    """What the rows leave open, by its name in `notes.ASSUMPTIONS`."""
     was_edited: bool = False
     """A line with no units was taken off the order, and may still be in its sums."""
 
@@ -78,7 +80,7 @@ def _has_exponent(row: SheetRow) -> bool:
 def _with_one_total(
     rows: Sequence[SheetRow], given: Set[str], entries: Sequence[Entry]
 ) -> SheetTotals | None:
-    """The bill if "Total" is the whole order's, and `None` if it is each line's."""
+    """The totals if "Total" is the whole order's, and `None` if it is each line's."""
     if not _totals_may_be_lines(entries):
         totals = readings_of(rows, "total") if "total" in given else []
         order_totals = _totals(
@@ -142,7 +144,7 @@ def _with_line_totals(
     totals = [row.amount("total") or ZERO for row, _ in entries]
     order_totals = _totals(rows, given, entries, total(totals), totals_are_lines=True)
     if order_totals.reading() is None and len(totals) == len(order_totals.lines):
-        # The rows' totals are what the goods cost, and the rest of the bill comes on top.
+        # The rows' totals are what the goods cost, and the other amounts come on top.
         if any(own > line.listed for line, own in zip(order_totals.lines, totals, strict=True)):
             order_totals.assumed.add("total_above_price")
         order_totals.lines = [
@@ -258,7 +260,7 @@ def _do_without_total(
     layout = entries[0][0].table.layout
     if any(layout.says(name, "with_tax") for name in ("price", "tax")):
         order_totals.total = rounded(
-            replace(order_totals, tax=ZERO).settled().total, order_totals.currency
+            replace(order_totals, tax=ZERO).resolved().total, order_totals.currency
         )
     elif order_totals.tax:
         order_totals.assumed.add("tax_on_top")

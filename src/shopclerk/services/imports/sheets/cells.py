@@ -16,10 +16,10 @@ from shopclerk.files.spreadsheets import Cell, Row, text
 from shopclerk.models.imports import DateOrder, DecimalMark, FileProblem
 from shopclerk.models.money import ZERO
 from shopclerk.services.imports import amounts, times
-from shopclerk.services.imports.sheets.header import LINE_AMOUNTS, ORDER_AMOUNTS, TIMES, Header
+from shopclerk.services.imports.sheets.header import LINE_AMOUNTS, ORDER_AMOUNTS, TIMES, SheetLayout
 from shopclerk.services.imports.sheets.shown_cells import ERRORS
 from shopclerk.services.imports.statuses import ImportContext
-from shopclerk.services.imports.vocabulary import key, vocabulary
+from shopclerk.services.imports.vocabulary import lookup_key, vocabulary
 
 KINDS = {
     **dict.fromkeys([*LINE_AMOUNTS, *ORDER_AMOUNTS], "amount"),
@@ -41,6 +41,8 @@ _EMAIL = re.compile(r"(?:mailto:|[^<>@]*<)?([^@\s<>,;\x00]+@[^@\s<>,;\x00]+?)>?(
 
 
 class BadCell(Exception):
+    """An error in one cell, which stops the reading of its order."""
+
     def __init__(self, finding: FileProblem) -> None:
         self.finding = finding
 
@@ -50,7 +52,7 @@ class OrderTable:
     """A sheet of orders, with the habits that its rows have shown."""
 
     name: str
-    layout: Header
+    layout: SheetLayout
     context: ImportContext
     dates: DateOrder | None = None
     decimal: DecimalMark | None = None
@@ -98,7 +100,7 @@ class OrderTable:
 
 @dataclass(slots=True)
 class SheetRow:
-    """A getter raises BadCell, and gives `None` for a blank or for the likes of "n/a"."""
+    """One row. A getter raises BadCell, and gives `None` for a blank or the likes of "n/a"."""
 
     table: OrderTable
     number: int
@@ -116,7 +118,7 @@ class SheetRow:
         written = self.cells.get(name)
         if written is None or len(written) > MAX_BLANK_LENGTH or written.isdigit():
             return written
-        return None if key(written) in vocabulary().blank else written
+        return None if lookup_key(written) in vocabulary().blank else written
 
     def email(self, name: str) -> str | None:
         if (written := self.value(name)) is None:
@@ -134,7 +136,7 @@ class SheetRow:
         except ValueError as error:
             if self.value(name) is None:
                 return None
-            if key(self.text(name)) in vocabulary().free:
+            if lookup_key(self.text(name)) in vocabulary().free:
                 return ZERO
             raise self.error(name, str(error)) from None
 
@@ -144,7 +146,7 @@ class SheetRow:
             return None
         zone = self.table.layout.zones.get(name, self.table.context.zone)
         try:
-            return times.moment(written, self.table.dates, zone)
+            return times.read_time(written, self.table.dates, zone)
         except ValueError as error:
             raise self.error(name, str(error)) from None
 

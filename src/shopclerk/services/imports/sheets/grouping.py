@@ -11,7 +11,7 @@ from shopclerk.services.imports.sheets.cells import OrderTable, SheetRow
 from shopclerk.services.imports.sheets.header import ORDER_AMOUNTS
 from shopclerk.services.imports.spool import batches
 from shopclerk.services.imports.times import order_shown_by
-from shopclerk.services.imports.vocabulary import key, vocabulary
+from shopclerk.services.imports.vocabulary import lookup_key, vocabulary
 
 ROWS_AT_ONCE = 250
 STARTS_AN_ORDER = ("email", "billing_email", "customer_id", "customer_name", "placed_at", "status")
@@ -28,7 +28,7 @@ class RowGroup(NamedTuple):
     """What makes a SheetRow of each, beside its table."""
 
 
-def runs_in(
+def row_groups(
     table: OrderTable, rows: Iterable[Row], refuse: Callable[[FileProblem], None]
 ) -> Iterator[RowGroup]:
     """`rows` are those under the header. The table learns its habits from them."""
@@ -102,13 +102,13 @@ def is_remark(row: Row, cells: Cells) -> bool:
     if len(filled) == 1:
         return "item" not in cells or bool(number)
     words = {cell for cell in filled if isinstance(cell, str) and read_amount(cell) is None}
-    if len(words) == 1 and key(min(words)) in vocabulary().sums:
+    if len(words) == 1 and lookup_key(min(words)) in vocabulary().sums:
         return True
     is_units = (
         words == filled and not any(map(str.isdigit, "".join(words))) and "@" not in "".join(words)
     )
-    return not key(number) and (
-        (is_units and not key(cells.get("item", ""))) or not (words or "sku" in cells)
+    return not lookup_key(number) and (
+        (is_units and not lookup_key(cells.get("item", ""))) or not (words or "sku" in cells)
     )
 
 

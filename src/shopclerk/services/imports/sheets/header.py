@@ -17,7 +17,7 @@ from shopclerk.services.imports.vocabulary import (
     PATTERN_RANK,
     HeadingMeaning,
     Qualifier,
-    key,
+    lookup_key,
     vocabulary,
 )
 
@@ -47,7 +47,9 @@ _ZONE = re.compile(rf"[\W_]({'|'.join(zone for zone in ZONE_HOURS if len(zone) >
 
 
 @dataclass
-class Header:
+class SheetLayout:
+    """Where a sheet's header is, and which field each column holds."""
+
     header: Row
     row: int
     columns: dict[str, int] = field(default_factory=dict)
@@ -83,16 +85,16 @@ class Header:
 
 def chosen_columns(typed: Mapping[str, str]) -> dict[str, str]:
     """The fields that the user gave, by the `key` of each heading."""
-    fields = {key(name): name for name in vocabulary().fields} | {"ignore": ""}
+    fields = {lookup_key(name): name for name in vocabulary().fields} | {"ignore": ""}
     fields |= {"id": "order_number", "orderid": "order_number"}
     chosen = {}
     for heading, meant in typed.items():
-        if key(meant) not in fields and key(heading) in fields:
+        if lookup_key(meant) not in fields and lookup_key(heading) in fields:
             heading, meant = meant, heading
-        if key(meant) not in fields:
+        if lookup_key(meant) not in fields:
             choices = ", ".join(vocabulary().fields)
             raise BadInput(f"--column: {meant!r} is not a field. Use ignore, or one of {choices}.")
-        chosen[key(heading)] = fields[key(meant)]
+        chosen[lookup_key(heading)] = fields[lookup_key(meant)]
     return chosen
 
 
@@ -101,25 +103,31 @@ def rate_header(rows: Sequence[Row], chosen: Mapping[str, str]) -> int:
     return max((_known_names(row, chosen) for row in rows), default=0)
 
 
-def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Header | None:
+def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> SheetLayout | None:
     if not rows:
         return None
     number = max(range(len(rows)), key=lambda number: _known_names(rows[number], chosen))
     header, below = rows[number], [row for row in rows[number + 1 :] if row != rows[number]]
-    layout, names = Header(header, number + 1), list(map(text, header))
+    layout, names = SheetLayout(header, number + 1), list(map(text, header))
     for platform, export in vocabulary().platforms.items():
         if _is_export(export, names):
             layout.platform = platform
-            chosen = {key(name): meant for name, meant in export["columns"].items()} | dict(chosen)
+            chosen = {lookup_key(name): meant for name, meant in export["columns"].items()} | dict(
+                chosen
+            )
 
     ranked: list[tuple[int, int, str]] = []
     languages: Counter[str] = Counter()
     for column, name in enumerate(names):
-        if key(name) in chosen:
-            ranked.append((-1 - list(chosen).index(key(name)), column, chosen[key(name)]))
+        if lookup_key(name) in chosen:
+            ranked.append(
+                (-1 - list(chosen).index(lookup_key(name)), column, chosen[lookup_key(name)])
+            )
         elif meanings := _meanings(name):
             cells = [text(row[column]) for row in below if column < len(row) and row[column] != ""]
-            cells = [c for c in cells if key(c) not in vocabulary().blank and c not in ERRORS]
+            cells = [
+                c for c in cells if lookup_key(c) not in vocabulary().blank and c not in ERRORS
+            ]
             meaning = _fitting(meanings, cells)
             if meaning:
                 ranked.append((meaning.rank, column, meaning.field))
@@ -137,7 +145,11 @@ def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Header | None
         if zone := _ZONE.search(names[layout.columns[name]]):
             layout.zones[name] = timezone(timedelta(hours=ZONE_HOURS[zone[1].lower()]))
     for column, name in enumerate(names):
-        if column not in layout.columns.values() and key(name) not in chosen and "%" not in name:
+        if (
+            column not in layout.columns.values()
+            and lookup_key(name) not in chosen
+            and "%" not in name
+        ):
             remark = _REMARK.fullmatch(name)
             alike = _known(remark[1]) if remark and not _meanings(name) else []
             if alike and not layout.has(*(each.field for each in alike)):
@@ -146,18 +158,18 @@ def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> Header | None
 
 
 def _is_export(export: Mapping[str, Any], names: Sequence[str]) -> bool:
-    keys = set(map(key, names))
-    if keys.issuperset(map(key, export["marks"])):
+    keys = set(map(lookup_key, names))
+    if keys.issuperset(map(lookup_key, export["marks"])):
         return True
     is_numbered = any(each.field == "order_number" for name in names for each in _meanings(name))
     return (
         "marks_without_items" in export
         and not is_numbered
-        and keys.issuperset(map(key, export["marks_without_items"]))
+        and keys.issuperset(map(lookup_key, export["marks_without_items"]))
     )
 
 
-def _with_order_number(layout: Header) -> Header | None:
+def _with_order_number(layout: SheetLayout) -> SheetLayout | None:
     columns = layout.columns
     found = next((name for name in ORDER_NUMBERS if name in columns), None)
     layout.is_certain = found != "reference"
@@ -172,7 +184,9 @@ def _with_order_number(layout: Header) -> Header | None:
 
 
 def _known_names(row: Row, chosen: Mapping[str, str]) -> int:
-    return sum(key(name) in chosen or bool(_meanings(name)) for name in set(map(text, row)) if name)
+    return sum(
+        lookup_key(name) in chosen or bool(_meanings(name)) for name in set(map(text, row)) if name
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -184,7 +198,7 @@ def _meanings(name: str) -> list[HeadingMeaning]:
     if len(numbers := re.findall(r"\d+", name)) == 1:
         return [
             HeadingMeaning(f"{meaning.field}#{int(numbers[0])}", meaning.rank, meaning.language)
-            for meaning in vocabulary().columns.get(key(name.replace(numbers[0], "")), ())
+            for meaning in vocabulary().columns.get(lookup_key(name.replace(numbers[0], "")), ())
             if meaning.field in LINE_FIELDS
         ]
     loose = [] if "%" in name else _without_remark(name) or _in_two_languages(name)
@@ -193,8 +207,10 @@ def _meanings(name: str) -> list[HeadingMeaning]:
 
 def _known(name: str) -> list[HeadingMeaning]:
     words = vocabulary()
-    matching = (meaning for pattern, meaning in words.patterns if pattern.fullmatch(key(name)))
-    return words.columns.get(key(name)) or list(matching)
+    matching = (
+        meaning for pattern, meaning in words.patterns if pattern.fullmatch(lookup_key(name))
+    )
+    return words.columns.get(lookup_key(name)) or list(matching)
 
 
 def _without_remark(name: str) -> list[HeadingMeaning]:
@@ -210,7 +226,7 @@ def _leaves_alone(remark: str, name: str) -> bool:
     """Whether a heading still names the field when this remark follows it."""
     if name not in DECISIVE or any(each.field == name for each in _known(remark)):
         return True
-    if name in TIMES and key(remark) in ZONE_HOURS:
+    if name in TIMES and lookup_key(remark) in ZONE_HOURS:
         return True
     if name in (*LINE_AMOUNTS, *ORDER_AMOUNTS):
         remark = " ".join(
@@ -218,9 +234,9 @@ def _leaves_alone(remark: str, name: str) -> bool:
         )
         if _says(remark, "without_tax"):
             return name in (*LINE_AMOUNTS, "subtotal", "shipping", "discount")
-        if key(remark) in ("", "in", "en") or _says(remark, "with_tax"):
+        if lookup_key(remark) in ("", "in", "en") or _says(remark, "with_tax"):
             return True
-    return bool(vocabulary().qualifiers["plain"].fullmatch(key(remark)))
+    return bool(vocabulary().qualifiers["plain"].fullmatch(lookup_key(remark)))
 
 
 def _in_two_languages(name: str) -> list[HeadingMeaning]:
@@ -238,12 +254,12 @@ def _in_two_languages(name: str) -> list[HeadingMeaning]:
 
 
 def _is_latin(name: str) -> bool:
-    return key(name).isascii()
+    return lookup_key(name).isascii()
 
 
 @lru_cache(maxsize=256)
 def _says(name: str, qualifier: Qualifier) -> bool:
-    return bool(vocabulary().qualifiers[qualifier].search(key(name)))
+    return bool(vocabulary().qualifiers[qualifier].search(lookup_key(name)))
 
 
 def _currency_in(name: str) -> str | None:
@@ -269,16 +285,16 @@ def _fitting(meanings: Sequence[HeadingMeaning], cells: Sequence[str]) -> Headin
 def _fits(name: str, cell: str) -> bool:
     words = vocabulary()
     if name in (*ORDER_AMOUNTS, *LINE_AMOUNTS):
-        return read_amount(cell) is not None or key(cell) in words.free or cell.endswith("%")
+        return read_amount(cell) is not None or lookup_key(cell) in words.free or cell.endswith("%")
     if name in TIMES:
         return is_date(cell)
     match name:
         case "status":
-            return key(cell) in words.statuses
+            return lookup_key(cell) in words.statuses
         case "fulfilment_status":
-            return key(cell) in words.statuses or words.answer(cell) is not None
+            return lookup_key(cell) in words.statuses or words.answer(cell) is not None
         case "payment_status":
-            return key(cell) in words.payment_statuses or words.answer(cell) is not None
+            return lookup_key(cell) in words.payment_statuses or words.answer(cell) is not None
         case "is_cancelled" | "is_refunded":
             return words.answer(cell) is not None
         case "email":

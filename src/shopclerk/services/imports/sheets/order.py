@@ -15,9 +15,9 @@ from shopclerk.services.imports.sheets.cells import DAMAGED, BadCell, SheetRow, 
 from shopclerk.services.imports.sheets.rows import OrderRows
 from shopclerk.services.imports.sheets.status_columns import (
     NOT_SENT,
-    settle,
     stage_in,
     stated_stage,
+    status_and_amounts,
 )
 from shopclerk.services.imports.totals import MAX_NAME_LENGTH
 
@@ -36,6 +36,8 @@ _BETWEEN_NUMBERS = re.compile(r"[,;|\n，；、]")
 
 
 class RowsWithTotals(NamedTuple):
+    """An order's rows, once its amounts are read."""
+
     order: OrderRows
     said: str | None
     """The stage that its statuses name."""
@@ -43,30 +45,34 @@ class RowsWithTotals(NamedTuple):
 
 
 class UncheckedOrder(NamedTuple):
+    """An order's fields as they were read, before they are validated."""
+
     order: OrderRows
     imported: dict[str, Any]
     assumed: set[str]
 
 
 class CheckedOrder(NamedTuple):
+    """A valid order, with what was assumed about it."""
+
     imported: ImportedOrder
     assumed: set[str]
-    """What its rows leave open, by the names in `caveats.ASSUMPTIONS`."""
+    """What its rows leave open, by the names in `notes.ASSUMPTIONS`."""
     latest_time: datetime | None
     """When the last thing happened to it."""
 
 
-def billed(order: OrderRows) -> RowsWithTotals | None:
+def with_totals(order: OrderRows) -> RowsWithTotals | None:
     """The first step. `None` for a draft, which no customer has placed."""
     if (said := stated_stage(order)) == "draft":
         return None
     return RowsWithTotals(order, said, read_totals(order.rows, order.cells.keys()))
 
 
-def described(so_far: RowsWithTotals) -> UncheckedOrder:
+def with_details(so_far: RowsWithTotals) -> UncheckedOrder:
     order, said, order_totals = so_far
     cells = order.cells
-    stage, fields, adds_up, lacks_refunds = settle(order, order_totals, said)
+    stage, fields, adds_up, lacks_refunds = status_and_amounts(order, order_totals, said)
     times, email = _times(order, stage), order.agreed("email", SheetRow.email)
     known = {
         "id": _intact(order, "order_number", cells["order_number"]),
@@ -109,7 +115,7 @@ def described(so_far: RowsWithTotals) -> UncheckedOrder:
     return UncheckedOrder(order, imported, order_totals.assumed)
 
 
-def checked(so_far: UncheckedOrder) -> CheckedOrder:
+def validated(so_far: UncheckedOrder) -> CheckedOrder:
     order = so_far.order
     try:
         imported = ImportedOrder.model_validate(so_far.imported)

@@ -7,10 +7,12 @@ from shopclerk.services.imports import statuses
 from shopclerk.services.imports.sheets.amount_columns import how_counted, readings_of
 from shopclerk.services.imports.sheets.rows import OrderRows
 from shopclerk.services.imports.statuses import ROUNDING
-from shopclerk.services.imports.vocabulary import key, vocabulary
+from shopclerk.services.imports.vocabulary import lookup_key, vocabulary
 
 
 class SheetPayment:
+    """Works out what was paid for one order from its rows."""
+
     def __init__(
         self, order: OrderRows, assumed: set[str], due: Decimal | None, state: str | None
     ) -> None:
@@ -73,8 +75,8 @@ class SheetPayment:
         """For rows that say nothing about the payment itself."""
         order = self._order
         method = order.cells.get("payment_method", "")
-        is_on_delivery = key(method) in vocabulary().cash_on_delivery
-        in_status = order.context.payment_statuses.get(key(order.cells.get("status", "")))
+        is_on_delivery = lookup_key(method) in vocabulary().cash_on_delivery
+        in_status = order.context.payment_statuses.get(lookup_key(order.cells.get("status", "")))
         if is_on_delivery and not statuses.is_paid_by(stage, method):
             return ZERO
         if order.times.get("paid_at") or (in_status == "paid" and said == "confirmed"):

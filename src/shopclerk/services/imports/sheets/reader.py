@@ -18,16 +18,16 @@ from shopclerk.models.imports import ImportOptions, OnProgress
 from shopclerk.services.imports.checked_file import CheckedFile, as_record
 from shopclerk.services.imports.notes import ImportNotes
 from shopclerk.services.imports.sheets.cells import BadCell, OrderTable, SheetRow
-from shopclerk.services.imports.sheets.grouping import runs_in
+from shopclerk.services.imports.sheets.grouping import row_groups
 from shopclerk.services.imports.sheets.order import (
     CheckedOrder,
     all_errors,
-    billed,
-    checked,
-    described,
+    validated,
+    with_details,
+    with_totals,
 )
 from shopclerk.services.imports.sheets.rows import OrderRows
-from shopclerk.services.imports.sheets.tables import find_tables, settle_habits
+from shopclerk.services.imports.sheets.tables import find_tables, settle_formats
 from shopclerk.services.imports.spool import Spool, batches
 from shopclerk.services.imports.statuses import ImportContext
 from shopclerk.services.imports.vocabulary import vocabulary
@@ -40,6 +40,8 @@ U = TypeVar("U")
 
 
 class SheetReader:
+    """Reads the orders of one CSV file or workbook into a `CheckedFile`."""
+
     def __init__(
         self,
         checked_file: CheckedFile,
@@ -64,7 +66,7 @@ class SheetReader:
             )
             for table, rows in found:
                 self._gather(table, rows, spool)
-            settle_habits(self._tables, self._options)
+            settle_formats(self._tables, self._options)
             for at, batch in enumerate(batches(self._places.values(), ORDERS_AT_ONCE)):
                 self._on_progress("Checking orders", at * ORDERS_AT_ONCE, len(self._places))
                 self._add([self._rows_at(places, spool) for places in batch])
@@ -78,7 +80,7 @@ class SheetReader:
 
     def _gather(self, table: OrderTable, rows: Iterator[Row], spool: Spool) -> None:
         self._tables.append(table)
-        for number, run in runs_in(table, rows, self._checked_file.errors.add):
+        for number, run in row_groups(table, rows, self._checked_file.errors.add):
             if spool.count % ORDERS_AT_ONCE == 0:
                 self._on_progress("Reading orders", spool.count, None)
             place = spool.add(to_json([len(self._tables) - 1, run]))
@@ -101,11 +103,11 @@ class SheetReader:
             currency=self._options.currency,
             usual_currency=self._usual_currency,
         )
-        bills = self._step(billed, self._step(gathered, zip(batch, batch, strict=True)))
-        placed = [(rows, each) for rows, each in bills if each]
-        for _, each in self._step(checked, self._step(described, placed)):
+        totalled = self._step(with_totals, self._step(gathered, zip(batch, batch, strict=True)))
+        placed = [(rows, each) for rows, each in totalled if each]
+        for _, each in self._step(validated, self._step(with_details, placed)):
             self._keep(each)
-        self._checked_file.drafts += len(bills) - len(placed)
+        self._checked_file.drafts += len(totalled) - len(placed)
         self._report_failed()
 
     def _step(
@@ -132,7 +134,7 @@ class SheetReader:
 
     def _keep(self, order: CheckedOrder) -> None:
         checked_file = self._checked_file
-        checked_file.sales.add(as_record(order.imported))
+        checked_file.orders.add(as_record(order.imported))
         checked_file.latest_time = max(
             filter(None, [checked_file.latest_time, order.latest_time]), default=None
         )

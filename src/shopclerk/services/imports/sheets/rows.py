@@ -14,7 +14,7 @@ SHOW_A_CURRENCY = ("total", "price", "price#1", "paid")
 
 
 class OrderRows:
-    """A getter raises BadCell."""
+    """The rows of one order. A getter raises BadCell."""
 
     def __init__(
         self,

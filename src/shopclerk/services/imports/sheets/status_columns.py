@@ -9,7 +9,7 @@ from shopclerk.services.imports.sheets.amount_columns import SheetTotals
 from shopclerk.services.imports.sheets.cells import SheetRow
 from shopclerk.services.imports.sheets.payments import SheetPayment
 from shopclerk.services.imports.sheets.rows import OrderRows
-from shopclerk.services.imports.vocabulary import key, vocabulary
+from shopclerk.services.imports.vocabulary import lookup_key, vocabulary
 
 CALLED_OFF = {"cancelled", "refunded"}
 NOT_SENT = {"unpaid", "pending", "confirmed"}
@@ -22,7 +22,7 @@ def stage_in(row: SheetRow, name: str) -> str | None:
         return stage
     if name == "fulfilment_status" and (has_left := vocabulary().answer(written)) is not None:
         return "shipped" if has_left else "pending"
-    if state := context.payment_statuses.get(key(written)):
+    if state := context.payment_statuses.get(lookup_key(written)):
         return STAGE_OF_PAYMENT.get(state, "pending")
     if row.value(name) is None:
         return None
@@ -46,6 +46,8 @@ def stated_stage(order: OrderRows) -> str | None:
 
 
 class StatusAndAmounts(NamedTuple):
+    """An order's status, items and amounts, as its rows together give them."""
+
     stage: str
     """Where the order is, all things considered."""
     fields: dict[str, Any]
@@ -54,14 +56,16 @@ class StatusAndAmounts(NamedTuple):
     lacks_refunds: bool
 
 
-def settle(order: OrderRows, order_totals: SheetTotals, said: str | None) -> StatusAndAmounts:
+def status_and_amounts(
+    order: OrderRows, order_totals: SheetTotals, said: str | None
+) -> StatusAndAmounts:
     if said in CALLED_OFF:
         order_totals.lines = [line._replace(refunded_units=0) for line in order_totals.lines]
-    settled, state, cells = order_totals.settled(), _payment_state(order), order.cells
-    if not settled.adds_up:
+    resolved, state, cells = order_totals.resolved(), _payment_state(order), order.cells
+    if not resolved.adds_up:
         advice = "is not what the items, discount, tax and shipping come to"
         order.warn("total" if "total" in cells else "paid", f"{advice}. Returns get the lower")
-    fields = {name: value for name, value in settled.fields.items() if value or name in cells}
+    fields = {name: value for name, value in resolved.fields.items() if value or name in cells}
     if order_totals.total is not None:
         fields["grand_total"] = order_totals.total
     if not order_totals.has_prices:
@@ -71,7 +75,7 @@ def settle(order: OrderRows, order_totals: SheetTotals, said: str | None) -> Sta
         order_totals.has_prices and not order.is_cut_off
     )
     payment = SheetPayment(
-        order, order_totals.assumed, settled.total if is_due_known else None, state
+        order, order_totals.assumed, resolved.total if is_due_known else None, state
     )
     paid, refunded = payment.paid(said or stage, stage), payment.refunded
     if paid and not refunded:
@@ -94,7 +98,7 @@ def settle(order: OrderRows, order_totals: SheetTotals, said: str | None) -> Sta
     if state == "refunded" and not paid:
         stage = statuses.furthest(stage, "refunded")
     stage = statuses.with_refunds(stage, paid or ZERO, refunded)
-    return StatusAndAmounts(stage, fields, settled.adds_up, lacks_refunds)
+    return StatusAndAmounts(stage, fields, resolved.adds_up, lacks_refunds)
 
 
 def _payment_state(order: OrderRows) -> str | None:
@@ -102,7 +106,7 @@ def _payment_state(order: OrderRows) -> str | None:
         return "refunded"
     known, words = order.context.payment_statuses, vocabulary()
     written = order.cells.get("payment_status", "")
-    word = key(written)
+    word = lookup_key(written)
     if word in known:
         return known[word]
     if (is_paid := words.answer(written)) is not None:
@@ -112,7 +116,7 @@ def _payment_state(order: OrderRows) -> str | None:
         raise order.first("payment_status").error(
             "payment_status", f"is not a known status. {advice}"
         )
-    in_status = known.get(key(order.cells.get("status", "")))
+    in_status = known.get(lookup_key(order.cells.get("status", "")))
     return in_status if in_status in ("partly_refunded", "partly_paid") else None
 
 

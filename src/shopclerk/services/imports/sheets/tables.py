@@ -16,7 +16,7 @@ from shopclerk.services.imports.sheets.header import chosen_columns, find_layout
 from shopclerk.services.imports.sheets.workbooks import is_workbook, unpacked_sheets
 from shopclerk.services.imports.shop_file import first_character
 from shopclerk.services.imports.statuses import ImportContext
-from shopclerk.services.imports.vocabulary import key, vocabulary
+from shopclerk.services.imports.vocabulary import lookup_key, vocabulary
 
 HEADER_SEARCH_ROWS = 200
 NO_HEADER = (
@@ -40,7 +40,7 @@ def find_tables(
     checked_file: CheckedFile,
     scratch: Path,
 ) -> list[Found]:
-    """The intake learns which sheets and columns are read."""
+    """The checked file learns which sheets and columns are read."""
     chosen, is_text = chosen_columns(options.columns), not is_workbook(file)
     if is_text:
         sheets = read_sheets(file, lambda rows: rate_header(rows, chosen), _encoding(options))
@@ -59,7 +59,7 @@ def find_tables(
         for heading, field in table.layout.look_alikes.items():
             message = LOOK_ALIKE.format(heading=heading, field=field)
             checked_file.warnings.add(FileProblem(message=message, sheet=table.name))
-    for name in chosen.keys() - set(map(key, checked_file.columns)):
+    for name in chosen.keys() - set(map(lookup_key, checked_file.columns)):
         checked_file.warnings.add(FileProblem(message=f"--column names {name!r}, which is absent."))
     if is_text and not ends_with_line_break(file):
         return [
@@ -68,7 +68,7 @@ def find_tables(
     return found
 
 
-def settle_habits(tables: Sequence[OrderTable], options: ImportOptions) -> None:
+def settle_formats(tables: Sequence[OrderTable], options: ImportOptions) -> None:
     """A flag counts first, then the file's unmistakable values, then its language."""
     shown: set[Any] = {habit for table in tables for habit in table.shown}
     for table in tables:

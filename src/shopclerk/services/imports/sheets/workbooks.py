@@ -12,7 +12,7 @@ from shopclerk.models.errors import BadInput
 from shopclerk.models.limits import WORKBOOK_BUDGET
 from shopclerk.services.imports.sheets.shown_cells import as_shown
 from shopclerk.services.imports.spool import batches
-from shopclerk.services.imports.vocabulary import key
+from shopclerk.services.imports.vocabulary import lookup_key
 
 ROWS_AT_ONCE = 250
 
@@ -31,7 +31,9 @@ def unpacked_sheets(file: Path, wanted: str | None, scratch: Path) -> list[Sheet
 def _unpack(file: Path, wanted: str | None, scratch: Path) -> list[str]:
     sheets = read_sheets(file)
     names = ", ".join(sheet.name for sheet in sheets)
-    if wanted and not (sheets := [sheet for sheet in sheets if key(sheet.name) == key(wanted)]):
+    if wanted and not (
+        sheets := [sheet for sheet in sheets if lookup_key(sheet.name) == lookup_key(wanted)]
+    ):
         raise BadInput(f"There is no sheet {wanted!r}, only {names}.")
     for at, sheet in enumerate(as_shown(file, sheets)):
         with (scratch / str(at)).open("wb") as stream:
