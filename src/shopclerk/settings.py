@@ -268,3 +268,20 @@ class ShopConfig(Value):
             raise BadSetting(f"{file}: {error}") from None
         except RecursionError:
             raise BadSetting(f"{file} is {TOO_DEEP}.") from None
+
+
+class LiveConfig:
+    """The shop's configuration, which may be replaced while the application runs.
+
+    A service keeps this and no copy of a part. It asks once for each transaction, so that one
+    decision never mixes two versions.
+    """
+
+    def __init__(self, config: ShopConfig) -> None:
+        self._config = config
+
+    def current(self) -> ShopConfig:
+        return self._config
+
+    def replace(self, config: ShopConfig) -> None:
+        self._config = config

@@ -64,7 +64,7 @@ def _mail(application: "Application") -> CheckResult:
     settings = application.settings
     server = f"{settings.smtp_host}:{settings.smtp_port}"
     try:
-        Mailer(settings, application.services.config.shop).probe()
+        Mailer(settings, application.services.live_config).probe()
     except DeliveryFailed as failure:
         cause = failure.__cause__
         advice = (text for kind, text in MAIL_ADVICE.items() if isinstance(cause, kind))

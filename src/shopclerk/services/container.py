@@ -33,12 +33,12 @@ from shopclerk.services.products.catalogue import Products
 from shopclerk.services.profiles.profiles import Profiles
 from shopclerk.services.reports.overview import Overviews
 from shopclerk.services.tickets.tickets import Tickets
-from shopclerk.settings import ShopConfig
+from shopclerk.settings import LiveConfig, ShopConfig
 
 
 @dataclass(frozen=True)
 class Services:
-    config: ShopConfig
+    live_config: LiveConfig
     clock: Clock
     access: Access
     alerts: Alerts
@@ -70,3 +70,7 @@ class Services:
     turns: Turns
     message_poller: MessagePoller
     action_queues: ActionQueues
+
+    @property
+    def config(self) -> ShopConfig:
+        return self.live_config.current()

@@ -29,7 +29,7 @@ from shopclerk.rag.providers import choose_embedders
 from shopclerk.services.background.jobs import JobRunner
 from shopclerk.services.container import Services
 from shopclerk.services.demo import ask_for_returns, mark_database
-from shopclerk.settings import DATA, Settings, ShopConfig, revealed
+from shopclerk.settings import DATA, LiveConfig, Settings, ShopConfig, revealed
 from shopclerk.wiring.jobs import build_jobs
 from shopclerk.wiring.services import build_services
 
@@ -121,7 +121,7 @@ def build_application(
     models: LocalModels | None = None,
 ) -> Application:
     home = home_of(settings, demo)
-    config = ShopConfig.load(home / "shop.toml")
+    config = LiveConfig(ShopConfig.load(home / "shop.toml"))
     models = models or LocalModels.find(settings.cache, home)
     embedders = choose_embedders(
         models.embedders,

@@ -43,7 +43,7 @@ from shopclerk.services.products.catalogue import Products
 from shopclerk.services.profiles.profiles import Profiles
 from shopclerk.services.reports.overview import Overviews
 from shopclerk.services.tickets.tickets import Tickets
-from shopclerk.settings import DATA, Settings, ShopConfig, revealed
+from shopclerk.settings import DATA, LiveConfig, Settings, revealed
 from shopclerk.tools import MCP_TOOLS
 
 
@@ -51,7 +51,7 @@ def build_services(
     database: Database,
     settings: Settings,
     home: Path,
-    config: ShopConfig,
+    config: LiveConfig,
     embedders: Embedders,
     detector: LanguageDetector,
     clock: Clock,
@@ -61,12 +61,12 @@ def build_services(
     outbox = _outbox(database, settings, config, clock, demo)
     access = Access(database, revealed(settings.identity_secret), clock)
     alerts = Alerts(database, outbox, config, settings.public_url, clock)
-    tickets = Tickets(database, outbox, config.shop, clock)
+    tickets = Tickets(database, outbox, config, clock)
     profiles = Profiles(database, clock)
     transactions = ActionTransactions(database, config, outbox, alerts, clock)
-    meter = Meter(database, config.shop.timezone, clock, {tool.name for tool in MCP_TOOLS})
+    meter = Meter(database, config, clock, {tool.name for tool in MCP_TOOLS})
     storage = DatasetStorage(home / "datasets")
-    live = LiveDataset(database, storage, config.shop.timezone, clock)
+    live = LiveDataset(database, storage, config, clock)
     sandbox, audit = SqlSandbox(settings.query_timeout), AuditLog(home / "logs" / "audit.jsonl")
     analysis = DatasetSearch(
         live, sandbox, audit, embedders.multilingual, settings.search_threshold, clock
@@ -80,7 +80,7 @@ def build_services(
         DATA / "policies" if demo else None,
     )
     return Services(
-        config=config,
+        live_config=config,
         clock=clock,
         access=access,
         alerts=alerts,
@@ -90,8 +90,8 @@ def build_services(
         customers=Customers(database),
         datasets=Datasets(storage, live, settings.cache, clock),
         action_review=ActionReview(transactions),
-        unanswered=UnansweredQuestions(database, knowledge, config.shop.languages[0]),
-        guests=Guests(database, access, outbox, config.shop, clock),
+        unanswered=UnansweredQuestions(database, knowledge, config),
+        guests=Guests(database, access, outbox, config, clock),
         hand_offs=HandOffs(database, tickets, outbox, config, clock),
         imports=Imports(database, transactions, config, clock),
         inbox=Inbox(database, alerts, config, clock),
@@ -101,7 +101,7 @@ def build_services(
         order_search=OrderSearch(database),
         orders=Orders(database, config, clock),
         outbox=outbox,
-        overviews=Overviews(database, meter, config.shop.timezone, clock),
+        overviews=Overviews(database, meter, config, clock),
         platform_webhooks=PlatformWebhooks(database, transactions, settings, config, clock),
         products=Products(database),
         privacy=Privacy(
@@ -118,12 +118,12 @@ def build_services(
 
 
 def _outbox(
-    database: Database, settings: Settings, config: ShopConfig, clock: Clock, demo: bool
+    database: Database, settings: Settings, config: LiveConfig, clock: Clock, demo: bool
 ) -> Outbox:
     """The demo sends nothing, whatever the settings say."""
     mailer, sender = None, None
     if settings.smtp_host and not demo:
-        mailer = Mailer(settings, config.shop)
+        mailer = Mailer(settings, config)
     if settings.webhook_url and settings.webhook_secret and not demo:
         sender = WebhookSender(settings.webhook_url, settings.webhook_secret)
     return Outbox(database, mailer, sender, clock)

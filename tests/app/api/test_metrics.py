@@ -1,5 +1,5 @@
 import asyncio
-from datetime import UTC, timedelta
+from datetime import timedelta
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -151,6 +151,6 @@ def test_backlog_is_the_due_jobs_and_a_failed_one_is_an_error(open_shop, clock, 
             job_queries.add(connection, kind, "", now + timedelta(minutes=minutes))
     asyncio.run(run_and_stop())
 
-    reading = Meter(application.database, UTC, lambda: now).read(STAFF)
+    reading = Meter(application.database, application.services.live_config, lambda: now).read(STAFF)
     assert reading.totals == {Series(Measure.ERRORS, ("job",)): 1}
     assert (reading.jobs.size, reading.jobs.longest_wait) == (before + 1, timedelta(minutes=60))

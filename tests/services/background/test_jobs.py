@@ -1,6 +1,5 @@
 import asyncio
 from contextlib import closing
-from datetime import UTC
 
 import pytest
 
@@ -8,6 +7,7 @@ from shopclerk.db.database import Database
 from shopclerk.services.background import job_queries
 from shopclerk.services.background.jobs import LEASE, JobRunner
 from shopclerk.services.background.metrics import Meter
+from shopclerk.settings import LiveConfig, ShopConfig
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def queue(database_url, tmp_path, clock):
 
 
 def runner(database, clock, handler):
-    made = JobRunner(database, clock, Meter(database, UTC, clock))
+    made = JobRunner(database, clock, Meter(database, LiveConfig(ShopConfig()), clock))
     made.register("note", handler)
     return made
 

@@ -7,7 +7,7 @@ from aiosmtpd.smtp import AuthResult
 from shopclerk.models.notifications import Delivery
 from shopclerk.models.value import utc_now
 from shopclerk.services.notifications.senders import DeliveryFailed, Mailer
-from shopclerk.settings import Settings, Shop
+from shopclerk.settings import LiveConfig, Settings, ShopConfig
 from tests.support.receivers import Mailbox
 from tests.support.serving import free_port
 
@@ -35,7 +35,7 @@ def send():
                 status="queued",
                 created_at=utc_now(),
             )
-            Mailer(given, Shop(**dict(shop))).send(letter)
+            Mailer(given, LiveConfig(ShopConfig(shop=dict(shop)))).send(letter)
             return mailbox.letters[0]
 
         yield send

@@ -23,7 +23,6 @@ class Proposals:
     def __init__(self, transactions: ActionTransactions, tickets: Tickets) -> None:
         self._transactions = transactions
         self._tickets = tickets
-        self._config = transactions.config
 
     def propose(
         self,
@@ -47,7 +46,7 @@ class Proposals:
                 order_id=request.order_id,
                 customer_id=customer_id,
                 conversation_id=conversation_id,
-                language=Translator(self._config.shop, language).language,
+                language=Translator(transaction.config.shop, language).language,
                 proposed_by=caller.name,
                 proposed_by_staff=caller.role is Role.STAFF,
                 created_at=transaction.now,
@@ -91,8 +90,8 @@ class Proposals:
 
     def eligibility(self, caller: Caller, order_id: str, language: str | None) -> Eligibility:
         """Plans the very return that `request_refund` would propose, without storing it."""
-        translator = Translator(self._config.shop, language)
         with self._transactions.open(caller, write=False) as transaction:
+            translator = Translator(transaction.config.shop, language)
             request, customer_id = self._pin_down(transaction, RequestRefund(order_id=order_id))
             order_id = str(request.order_id)
             try:
@@ -126,7 +125,7 @@ class Proposals:
         try:
             plan = self._plan(transaction, action)
         except Refused as refusal:
-            why = Translator(self._config.shop, action.language).explain(refusal)
+            why = Translator(transaction.config.shop, action.language).explain(refusal)
             return transaction.close(action, Stage.REFUSED, why, refusal.rule)
         except NoCatalogueData:
             return transaction.close(action, Stage.REFUSED)
@@ -167,7 +166,7 @@ class Proposals:
         ):
             if "send_notification" not in (earlier.kind, action.kind):
                 transaction.close(earlier, Stage.SUPERSEDED)
-        lifetime = timedelta(minutes=self._config.rules.proposal_minutes)
+        lifetime = timedelta(minutes=transaction.config.rules.proposal_minutes)
         action = action.but(plan=plan, expires_at=transaction.now + lifetime)
         action_queries.add(transaction.connection, action)
         transaction.record(action, "proposed")
@@ -175,7 +174,7 @@ class Proposals:
 
     def _pass_to_staff(self, transaction: ActionTransaction, action: Action) -> Action:
         assert isinstance(action.request, SwapItems)
-        translator = Translator(self._config.shop, action.language)
+        translator = Translator(transaction.config.shop, action.language)
         order = transaction.current_order(action.request.order_id).order
         names = {item.variant_id: item.name for item in order.items}
         wishes = [f"{names[s.from_variant_id]} → {s.to_variant_id}" for s in action.request.swaps]

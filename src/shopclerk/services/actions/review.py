@@ -34,7 +34,6 @@ from shopclerk.services.orders.movements import falling_short, less, up_to
 class ActionReview:
     def __init__(self, transactions: ActionTransactions) -> None:
         self._transactions = transactions
-        self._config = transactions.config
 
     def to_do(self, caller: Caller, limit: int, offset: int) -> list[Proposal]:
         caller.require(Role.STAFF, Role.SHOP)
@@ -108,7 +107,9 @@ class ActionReview:
             if action.stage is not Stage.AWAITING_GOODS:
                 raise WrongStage(action, Stage.AWAITING_GOODS)
             current = transaction.current_order(str(action.order_id))
-            action = self._received(current.action(action), current, accepted, deduction)
+            action = self._received(
+                transaction, current.action(action), current, accepted, deduction
+            )
             return current.with_action(action).payable(action)
 
     def receive(
@@ -125,7 +126,7 @@ class ActionReview:
             if not _waits_at(action, Stage.AWAITING_GOODS):
                 return transaction.to_proposal(action)
             current = transaction.current_order(str(action.order_id))
-            taken_in = self._received(action, current, accepted, deduction)
+            taken_in = self._received(transaction, action, current, accepted, deduction)
             if (deduction or units(taken_in.plan.lines) != units(action.plan.lines)) and not note:
                 raise BadInput("Give a note that tells the customer why the refund is reduced.")
             _require_charges_covered(transaction, taken_in)
@@ -196,13 +197,14 @@ class ActionReview:
 
     def _received(
         self,
+        transaction: ActionTransaction,
         action: Action,
         current: CurrentOrder,
         accepted: Sequence[str] | None,
         deduction: Decimal,
     ) -> Action:
         counted = units(action.plan.lines) if accepted is None else Counter(accepted)
-        return received(action, current, self._config.rules, counted, deduction)
+        return received(action, current, transaction.config.rules, counted, deduction)
 
 
 def _close(

@@ -40,7 +40,7 @@ from shopclerk.services.orders import action_queries, ownership, shop_queries
 from shopclerk.services.orders.ledger import CurrentOrder, customer_now
 from shopclerk.services.orders.lookup import find_current_order
 from shopclerk.services.orders.movements import setting_apart, with_movements
-from shopclerk.settings import ShopConfig
+from shopclerk.settings import LiveConfig, ShopConfig
 
 PASSED = {
     Stage.PROPOSED: "confirmed",
@@ -280,7 +280,7 @@ class ActionTransaction:
 @dataclass(frozen=True)
 class ActionTransactions:
     database: Database
-    config: ShopConfig
+    config: LiveConfig
     outbox: Outbox
     alerts: Alerts
     clock: Clock
@@ -295,5 +295,6 @@ class ActionTransactions:
 
     def within(self, connection: Connection, caller: Caller) -> ActionTransaction:
         """For a transaction that is open already."""
-        notifier = ActionNotifier(connection, self.config, self.outbox, self.alerts)
-        return ActionTransaction(connection, caller, self.clock(), self.config, notifier)
+        config = self.config.current()
+        notifier = ActionNotifier(connection, config, self.outbox, self.alerts)
+        return ActionTransaction(connection, caller, self.clock(), config, notifier)

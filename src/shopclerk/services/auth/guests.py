@@ -14,7 +14,7 @@ from shopclerk.services.auth.access import Access
 from shopclerk.services.auth.identity_queries import Proof
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.orders import ownership
-from shopclerk.settings import Shop
+from shopclerk.settings import LiveConfig
 from shopclerk.text.translator import Translator
 
 CODE_DIGITS = 6
@@ -27,12 +27,12 @@ DAY = timedelta(days=1)
 
 class Guests:
     def __init__(
-        self, database: Database, access: Access, outbox: Outbox, own_shop: Shop, clock: Clock
+        self, database: Database, access: Access, outbox: Outbox, config: LiveConfig, clock: Clock
     ) -> None:
         self._database = database
         self._access = access
         self._outbox = outbox
-        self._shop = own_shop
+        self._config = config
         self._clock = clock
 
     @property
@@ -42,7 +42,7 @@ class Guests:
     def send_code(self, guest: Caller, order_id: str, email: str, language: str | None) -> str:
         """Behaves and answers alike whether or not the order exists and has that address."""
         guest.require(Role.GUEST)
-        translator = Translator(self._shop, language)
+        translator = Translator(self._config.current().shop, language)
         if not self.can_prove:
             raise NoMail(translator.say("guest.no_mail"))
         code = f"{secrets.randbelow(10**CODE_DIGITS):0{CODE_DIGITS}}"
@@ -87,7 +87,9 @@ class Guests:
                     identity_queries.add_proof(connection, proof)
                     return sent.order_id
                 guest_queries.record_try(connection, sent, None)
-        raise CodeRejected(Translator(self._shop, language).say("guest.wrong_code"))
+        raise CodeRejected(
+            Translator(self._config.current().shop, language).say("guest.wrong_code")
+        )
 
     def _digest(self, guest: Caller, code: str) -> str:
         key = self._access.secret("guest_code").encode()

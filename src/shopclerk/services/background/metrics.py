@@ -9,7 +9,7 @@ import threading
 from collections import Counter
 from collections.abc import AsyncIterator, Collection, Iterable
 from contextlib import asynccontextmanager, suppress
-from datetime import date, tzinfo
+from datetime import date
 from typing import Literal
 
 from loguru import logger
@@ -31,6 +31,7 @@ from shopclerk.models.metrics import (
 )
 from shopclerk.models.value import Clock
 from shopclerk.services.background import job_queries, metric_queries
+from shopclerk.settings import LiveConfig
 
 FLUSH_SECONDS = 5
 CRASHED = "internal_error"
@@ -39,10 +40,10 @@ OF_THE_MODEL = (Measure.MODEL_CALLS_BEGUN, Measure.MODEL_TOKENS)
 
 class Meter:
     def __init__(
-        self, database: Database, timezone: tzinfo, clock: Clock, tool_names: Collection[str] = ()
+        self, database: Database, config: LiveConfig, clock: Clock, tool_names: Collection[str] = ()
     ) -> None:
         self._database = database
-        self._timezone = timezone
+        self._config = config
         self._clock = clock
         self._tool_names = tool_names
         self._unstored: Counter[tuple[date, Series]] = Counter()
@@ -111,7 +112,7 @@ class Meter:
         return Usage(calls, tokens)
 
     def _today(self) -> date:
-        return self._clock().astimezone(self._timezone).date()
+        return self._clock().astimezone(self._config.current().shop.timezone).date()
 
     def _count(self, measure: Measure, *labels: str, by: int = 1) -> None:
         today = self._today()

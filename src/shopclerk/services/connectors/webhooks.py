@@ -16,7 +16,7 @@ from shopclerk.services.imports.merging import RecordSource
 from shopclerk.services.imports.statuses import ImportContext
 from shopclerk.services.imports.writer import ImportWriter
 from shopclerk.services.orders import shop_queries
-from shopclerk.settings import Settings, ShopConfig, revealed
+from shopclerk.settings import LiveConfig, Settings, revealed
 
 Platform = Literal["shopify", "woocommerce"]
 Outcome = Literal["saved", "unchanged", "duplicate", "outdated", "ignored"]
@@ -28,7 +28,7 @@ class PlatformWebhooks:
         database: Database,
         transactions: ActionTransactions,
         settings: Settings,
-        config: ShopConfig,
+        config: LiveConfig,
         clock: Clock,
     ) -> None:
         self._database = database
@@ -52,7 +52,7 @@ class PlatformWebhooks:
             raise NotSignedIn(f"The body is not signed with {setting}.")
         now = self._clock()
         try:
-            imported = reader.read(headers, body, ImportContext.of(self._config, now))
+            imported = reader.read(headers, body, ImportContext.of(self._config.current(), now))
         except ValidationError as error:
             raise BadInput("; ".join(describe_problems(error.errors()[:20]))) from None
         if imported is None:

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
-from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
@@ -21,6 +20,7 @@ from shopclerk.models.intent import Intent
 from shopclerk.models.tickets import Ticket, TicketTopic
 from shopclerk.models.value import Clock, new_id, sha256_of
 from shopclerk.services.datasets import live_queries
+from shopclerk.settings import LiveConfig
 
 if TYPE_CHECKING:
     from shopclerk.analytics.building import BuiltSnapshot
@@ -62,11 +62,11 @@ QUOTING_NOTHING = ("list_categories", "list_intents", "count_records")
 
 class LiveDataset:
     def __init__(
-        self, database: Database, storage: DatasetStorage, timezone: ZoneInfo, clock: Clock
+        self, database: Database, storage: DatasetStorage, config: LiveConfig, clock: Clock
     ) -> None:
         self._database = database
         self._storage = storage
-        self._timezone = timezone
+        self._config = config
         self._clock = clock
 
     def snapshot(self) -> Snapshot:
@@ -140,14 +140,15 @@ class LiveDataset:
             return self._storage.publish(LIVE, origin, self._clock(), write)
 
     def _rows(self, connection: Connection) -> Iterator[list[str]]:
+        zone = self._config.current().shop.timezone
         yield list(COLUMNS)
         talks, tickets = live_queries.talks(connection), live_queries.all_tickets(connection)
         for record in chain(map(_of_conversation, talks), map(_of_ticket, tickets)):
-            yield [self._cell(record.get(column)) for column in COLUMNS]
+            yield [self._cell(record.get(column), zone) for column in COLUMNS]
 
-    def _cell(self, value: object) -> str:
+    def _cell(self, value: object, zone: tzinfo) -> str:
         if isinstance(value, datetime):
-            return f"{value.astimezone(self._timezone):%F %T}"
+            return f"{value.astimezone(zone):%F %T}"
         return "" if value is None else EMAIL.sub("[e-mail]", str(value))[:TEXT_LENGTH]
 
 

@@ -23,7 +23,7 @@ from shopclerk.services.notifications.alerts import Alerts
 from shopclerk.services.orders import shop_queries
 from shopclerk.services.orders.known_numbers import known_numbers
 from shopclerk.services.tickets import ticket_queries, word_index
-from shopclerk.settings import ShopConfig
+from shopclerk.settings import LiveConfig
 from shopclerk.text.translator import Translator
 
 MESSAGES_SHOWN = 200
@@ -34,7 +34,7 @@ INDEXED_AFTER = timedelta(seconds=30)
 
 class Inbox:
     def __init__(
-        self, database: Database, alerts: Alerts, config: ShopConfig, clock: Clock
+        self, database: Database, alerts: Alerts, config: LiveConfig, clock: Clock
     ) -> None:
         self._database = database
         self._alerts = alerts
@@ -75,7 +75,7 @@ class Inbox:
                 raise NotFound("conversation", conversation_id)
             (entry,) = self._entries(connection, [conversation])
             messages = conversation_queries.latest_messages(connection, conversation_id, limit)
-            translator = Translator(self._config.shop.but(languages=("en",)))
+            translator = Translator(self._config.current().shop.but(languages=("en",)))
             briefing = brief(
                 connection, conversation, messages, entry.hand_off, entry.ticket, translator
             )
@@ -155,5 +155,6 @@ class Inbox:
         return [entry(conversation) for conversation in found]
 
     def _is_overdue(self, hand_off: HandOff) -> bool:
-        due = self._config.due(hand_off.since, self._config.staff.reply_time)
+        config = self._config.current()
+        due = config.due(hand_off.since, config.staff.reply_time)
         return hand_off.status is HandOffStatus.WAITING and due <= self._clock()

@@ -25,13 +25,13 @@ from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.orders import ownership
 from shopclerk.services.tickets import ticket_queries
 from shopclerk.services.tickets.tickets import Tickets
-from shopclerk.settings import ShopConfig
+from shopclerk.settings import LiveConfig
 from shopclerk.text.translator import Translator
 
 
 class HandOffs:
     def __init__(
-        self, database: Database, tickets: Tickets, outbox: Outbox, config: ShopConfig, clock: Clock
+        self, database: Database, tickets: Tickets, outbox: Outbox, config: LiveConfig, clock: Clock
     ) -> None:
         self._database = database
         self._tickets = tickets
@@ -44,11 +44,12 @@ class HandOffs:
         with self._database.read() as connection:
             find(connection, caller, conversation_id)
             hand_off = hand_off_queries.latest(connection, conversation_id)
-        if hand_off is None or not is_idle(hand_off, self._config, self._clock()):
+        config = self._config.current()
+        if hand_off is None or not is_idle(hand_off, config, self._clock()):
             return hand_off
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
-            return settled(connection, conversation, self._config, self._clock())
+            return settled(connection, conversation, config, self._clock())
 
     def request(
         self,
@@ -59,16 +60,19 @@ class HandOffs:
         outside_chat: bool = False,
     ) -> HandOffResult:
         """A second call adds to the first."""
-        now = self._clock()
+        now, config = self._clock(), self._config.current()
+        translator = Translator(config.shop, request.language)
         with self._database.write() as connection:
             conversation = held(connection, caller, conversation_id)
-            earlier = settled(connection, conversation, self._config, now)
+            earlier = settled(connection, conversation, config, now)
             if earlier and not earlier.is_open and request.cause is HandOffCause.REFERRED:
                 raise AlreadyHandled
             if outside_chat:
-                conversation, request = self._take_down(connection, caller, conversation, request)
+                conversation, request = self._take_down(
+                    connection, caller, conversation, request, translator
+                )
             waiting = earlier if earlier and earlier.is_open else None
-            ticket = self._file(connection, caller, conversation, request, waiting)
+            ticket = self._file(connection, caller, conversation, request, waiting, translator)
             conversation_queries.save(
                 connection, conversation.but(outcome=ConversationOutcome.HANDED_OFF, updated_at=now)
             )
@@ -78,7 +82,12 @@ class HandOffs:
             ticket_id=ticket.id,
             is_new=waiting is None,
             notice=self._notice(
-                caller, request, ticket, is_new=waiting is None, in_chat=not outside_chat
+                caller,
+                request,
+                ticket,
+                translator,
+                is_new=waiting is None,
+                in_chat=not outside_chat,
             ),
         )
 
@@ -93,13 +102,14 @@ class HandOffs:
                 return False
             if hand_off.ticket_id is None:
                 language = conversation.dialogue.language
+                translator = Translator(self._config.current().shop, language)
                 request = HandOffRequest(
                     cause=HandOffCause.REFERRED,
                     reason=conversation.title,
                     email=email,
                     language=language,
                 )
-                ticket = self._file(connection, caller, conversation, request, None)
+                ticket = self._file(connection, caller, conversation, request, None, translator)
                 hand_off_queries.save(connection, hand_off.but(ticket_id=ticket.id))
                 return ticket.email == email
             ticket = ticket_queries.by_id(connection, [hand_off.ticket_id])[hand_off.ticket_id]
@@ -126,17 +136,18 @@ class HandOffs:
 
     def end_idle(self) -> None:
         """For the conversations that nobody is looking at."""
-        cutoff = self._clock() - self._config.staff.idle_time
+        config = self._config.current()
+        cutoff = self._clock() - config.staff.idle_time
         with self._database.read() as connection:
             idle = hand_off_queries.unchanged_since(connection, HandOffStatus.CLAIMED, cutoff)
         for hand_off in idle:
             with self._database.write() as connection:
                 if conversation := conversation_queries.hold(connection, hand_off.conversation_id):
-                    settled(connection, conversation, self._config, self._clock())
+                    settled(connection, conversation, config, self._clock())
 
     def hours(self, translator: Translator) -> str:
-        now = self._clock()
-        opens = self._config.staff.next_open(now, self._config.shop.timezone)
+        now, config = self._clock(), self._config.current()
+        opens = config.staff.next_open(now, config.shop.timezone)
         if opens is None:
             return translator.say("hand_off.hours_unknown")
         if opens == now:
@@ -155,6 +166,7 @@ class HandOffs:
         caller: Caller,
         conversation: Conversation,
         request: HandOffRequest,
+        translator: Translator,
     ) -> tuple[Conversation, HandOffRequest]:
         """Keeps a reason from outside chat: a customer's as their message, staff's as a note."""
         now = self._clock()
@@ -162,9 +174,7 @@ class HandOffs:
             inbox_queries.add_note(
                 connection, conversation.id, caller.short_name, request.reason, now
             )
-            request = request.but(
-                reason=Translator(self._config.shop, request.language).say("cause.referred")
-            )
+            request = request.but(reason=translator.say("cause.referred"))
         else:
             conversation_queries.add_message(
                 connection, conversation.id, "user", request.reason, now
@@ -178,6 +188,7 @@ class HandOffs:
         conversation: Conversation,
         request: HandOffRequest,
         waiting: HandOff | None,
+        translator: Translator,
     ) -> Ticket:
         """An order that is not the caller's is left out, and does not stand in the way."""
         now, in_focus = self._clock(), conversation.dialogue.order_id
@@ -185,7 +196,7 @@ class HandOffs:
             connection, ownership.open_to(caller, now), request.order_id or in_focus or ""
         )
         new_ticket = NewTicket(
-            subject=Translator(self._config.shop, request.language).say(f"cause.{request.cause}"),
+            subject=translator.say(f"cause.{request.cause}"),
             description=request.reason,
             topic=request.topic,
             priority=request.cause.priority,
@@ -231,11 +242,11 @@ class HandOffs:
         caller: Caller,
         request: HandOffRequest,
         ticket: Ticket,
+        translator: Translator,
         *,
         is_new: bool,
         in_chat: bool,
     ) -> str:
-        translator = Translator(self._config.shop, request.language)
         opens_orders = caller.role is not Role.GUEST or self._outbox.sends_mail
         sentences = [
             (

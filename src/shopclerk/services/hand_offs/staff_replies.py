@@ -23,7 +23,7 @@ from shopclerk.services.notifications import outbox_queries
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.orders.known_numbers import known_numbers
 from shopclerk.services.tickets.tickets import Tickets
-from shopclerk.settings import ShopConfig
+from shopclerk.settings import LiveConfig
 from shopclerk.text.translator import Translator
 
 MAIL_UNSEEN = "mail_unseen"
@@ -32,7 +32,7 @@ MESSAGES_READ = 200
 
 class StaffReplies:
     def __init__(
-        self, database: Database, tickets: Tickets, outbox: Outbox, config: ShopConfig, clock: Clock
+        self, database: Database, tickets: Tickets, outbox: Outbox, config: LiveConfig, clock: Clock
     ) -> None:
         self._database = database
         self._tickets = tickets
@@ -79,7 +79,7 @@ class StaffReplies:
             message_id = conversation_queries.add_message(
                 connection, conversation_id, "staff", text, now, author=author
             )
-            patience = timedelta(seconds=self._config.staff.mail_after_seconds)
+            patience = timedelta(seconds=self._config.current().staff.mail_after_seconds)
             job_queries.add(
                 connection, MAIL_UNSEEN, f"{conversation_id}:{message_id}", now + patience
             )
@@ -142,7 +142,7 @@ class StaffReplies:
             if submission.repeats(connection, mailed, self._clock()):
                 return ticket
             ticket = self._take_up(connection, caller, ticket, text)
-            translator = Translator(self._config.shop, ticket.language)
+            translator = Translator(self._config.current().shop, ticket.language)
             self._mail(connection, _mail_id(ticket), ticket.id, str(ticket.email), translator, text)
             return ticket
 
@@ -159,7 +159,7 @@ class StaffReplies:
                 connection, conversation_id, MESSAGES_READ, conversation.seen_through
             )
             if unseen := [message for message in since if message.role == "staff"]:
-                translator = Translator(self._config.shop, conversation.dialogue.language)
+                translator = Translator(self._config.current().shop, conversation.dialogue.language)
                 text = "\n\n".join(message.text for message in unseen)
                 mail_id = f"{conversation_id}-{unseen[-1].id}-mail"
                 self._mail(
@@ -209,7 +209,9 @@ class StaffReplies:
         hand_off = hand_off_queries.latest(connection, conversation.id)
         if hand_off is None or not hand_off.is_open:
             return hand_off
-        return move(connection, conversation, hand_off, status, self._config, self._clock())
+        return move(
+            connection, conversation, hand_off, status, self._config.current(), self._clock()
+        )
 
     def _mail(
         self,

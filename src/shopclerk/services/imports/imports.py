@@ -31,7 +31,7 @@ from shopclerk.services.imports.spool import batches
 from shopclerk.services.imports.statuses import ImportContext
 from shopclerk.services.imports.writer import ImportWriter
 from shopclerk.services.orders import shop_queries
-from shopclerk.settings import ShopConfig
+from shopclerk.settings import LiveConfig
 
 BATCH_SIZE = 500
 
@@ -46,7 +46,7 @@ class Imports:
     """Checks and writes files and pushes from the shop."""
 
     def __init__(
-        self, database: Database, transactions: ActionTransactions, config: ShopConfig, clock: Clock
+        self, database: Database, transactions: ActionTransactions, config: LiveConfig, clock: Clock
     ) -> None:
         self._database = database
         self._transactions = transactions
@@ -146,9 +146,10 @@ class Imports:
         if is_shop_file(file):
             read_shop_file(file, checked_file, on_progress)
             return
+        config = self._config.current()
         with self._database.read() as connection:
-            usual = self._config.shop.currency or shop_queries.usual_currency(connection)
-        context = ImportContext.of(self._config, self._clock(), options.currency or usual)
+            usual = config.shop.currency or shop_queries.usual_currency(connection)
+        context = ImportContext.of(config, self._clock(), options.currency or usual)
         SheetReader(checked_file, options, context, on_progress).read(file)
 
     def _in_batches(

@@ -12,6 +12,7 @@ from shopclerk.models.knowledge import UnansweredGroup, UnansweredQuestion, gist
 from shopclerk.rag.ranking import CLEAR
 from shopclerk.services.knowledge import unanswered_queries
 from shopclerk.services.knowledge.search import Knowledge
+from shopclerk.settings import LiveConfig
 
 ASKINGS_READ = 2000
 WORDINGS_GROUPED = 500
@@ -21,11 +22,11 @@ NAME_LENGTH = 50
 
 
 class UnansweredQuestions:
-    def __init__(self, database: Database, knowledge: Knowledge, language: str) -> None:
+    def __init__(self, database: Database, knowledge: Knowledge, config: LiveConfig) -> None:
         """`language` is the one that staff read best."""
         self._database = database
         self._knowledge = knowledge
-        self._language = language
+        self._config = config
 
     def count(self, caller: Caller) -> int:
         caller.require(Role.STAFF)
@@ -88,8 +89,10 @@ class UnansweredQuestions:
         return len(ids)
 
     def _for_staff(self, gap: UnansweredGroup) -> UnansweredGroup:
+        language = self._config.current().shop.languages[0]
+
         def is_foreign(askings: list[UnansweredQuestion]) -> bool:
-            return self._knowledge.language_of(askings[0].text) != self._language
+            return self._knowledge.language_of(askings[0].text) != language
 
         gap = gap.but(wordings=sorted(gap.wordings, key=is_foreign))
         found = self._knowledge.search(gap.question, 1)

@@ -13,7 +13,7 @@ from shopclerk.models.hand_offs import Alert
 from shopclerk.models.value import Clock
 from shopclerk.services.notifications import alert_queries
 from shopclerk.services.notifications.outbox import FOR_STAFF, Outbox
-from shopclerk.settings import ShopConfig
+from shopclerk.settings import LiveConfig
 
 SHOWN = 200
 
@@ -23,13 +23,13 @@ class Alerts:
         self,
         database: Database,
         outbox: Outbox,
-        config: ShopConfig,
+        config: LiveConfig,
         public_url: str | None,
         clock: Clock,
     ) -> None:
         self._database = database
         self._outbox = outbox
-        self._recipient = config.staff.email or config.shop.email
+        self._config = config
         self._desk = f"The desk: {public_url.rstrip('/')}/staff" if public_url else ""
         self._clock = clock
 
@@ -66,11 +66,13 @@ class Alerts:
         caused_at: datetime | None = None,
     ) -> None:
         """For an event that has a webhook of its own."""
-        if self._recipient and self._outbox.sends_mail:
+        config = self._config.current()
+        recipient = config.staff.email or config.shop.email
+        if recipient and self._outbox.sends_mail:
             body = "\n\n".join(filter(None, [text, details, self._desk]))
             mail_id = event_id + FOR_STAFF
             self._outbox.mail(
-                connection, mail_id, about, self._recipient, text, body, caused_at=caused_at
+                connection, mail_id, about, recipient, text, body, caused_at=caused_at
             )
 
     def open(self, caller: Caller) -> list[Alert]:

@@ -19,7 +19,7 @@ from standardwebhooks import Webhook
 from shopclerk.models.errors import Unavailable
 from shopclerk.models.notifications import Delivery
 from shopclerk.models.value import utc_now
-from shopclerk.settings import Settings, Shop
+from shopclerk.settings import LiveConfig, Settings
 
 TIMEOUT_SECONDS = 15
 MAX_REASON_LENGTH = 300
@@ -48,7 +48,7 @@ class DeliveryFailed(Unavailable):
 @dataclass(frozen=True)
 class Mailer:
     settings: Settings
-    shop: Shop
+    config: LiveConfig
 
     def send(self, letter: Delivery) -> None:
         sender, recipient = self._sender(), _address(letter.recipient)
@@ -101,13 +101,15 @@ class Mailer:
         return smtplib.SMTP(host, port, timeout=TIMEOUT_SECONDS)
 
     def _sender(self) -> Address:
-        return _address(str(self.settings.mail_from), self.shop.name)
+        return _address(str(self.settings.mail_from), self.config.current().shop.name)
 
     def _compose(self, letter: Delivery, sender: Address, recipient: Address) -> EmailMessage:
         message = EmailMessage()
         message["From"] = sender
         message["To"] = recipient
-        message["Reply-To"] = _address(self.shop.email or str(self.settings.mail_from))
+        message["Reply-To"] = _address(
+            self.config.current().shop.email or str(self.settings.mail_from)
+        )
         message["Subject"] = " ".join(letter.subject.split())
         message["Date"] = format_datetime(letter.created_at)
         # The same on every attempt, so that a mailbox can drop a repeat.

@@ -18,7 +18,7 @@ from shopclerk.models.value import Clock
 from shopclerk.services.actions.descriptions import outcome
 from shopclerk.services.orders import action_queries, ownership, shop_queries
 from shopclerk.services.orders.ledger import CurrentOrder
-from shopclerk.settings import ShopConfig
+from shopclerk.settings import LiveConfig
 from shopclerk.text.translator import Translator
 
 
@@ -36,7 +36,7 @@ def find_current_order(
 
 
 class Orders:
-    def __init__(self, database: Database, config: ShopConfig, clock: Clock) -> None:
+    def __init__(self, database: Database, config: LiveConfig, clock: Clock) -> None:
         self._database = database
         self._config = config
         self._clock = clock
@@ -103,7 +103,7 @@ class Orders:
 
     def _ages(self, connection: Connection, order_ids: list[str]) -> dict[str, datetime]:
         """When the shop last sent each of those orders that it has not sent for too long."""
-        limit, now = timedelta(hours=self._config.orders.stale_after_hours), self._clock()
+        limit, now = timedelta(hours=self._config.current().orders.stale_after_hours), self._clock()
         heard = shop_queries.heard_at(connection, order_ids) if limit else {}
         return {order_id: at for order_id, at in heard.items() if now - at > limit}
 
@@ -111,7 +111,7 @@ class Orders:
         self, shop_order: Order, history: list[Action], language: str | None
     ) -> OrderReport:
         current = CurrentOrder.of(shop_order, history)
-        translator = Translator(self._config.shop, language)
+        translator = Translator(self._config.current().shop, language)
         requests = tuple(
             ActionProgress(
                 action_id=action.id,
@@ -120,7 +120,7 @@ class Orders:
                 moves_money=bool(action.plan.movements),
                 outcome=translator.say("outcome.overtaken", order=shop_order.id)
                 if action.kind == "cancel_order" and action.applied_at and current.overtook(action)
-                else outcome(action, self._config.rules, translator),
+                else outcome(action, self._config.current().rules, translator),
             )
             for action in map(current.payable, history)
             if action.order_id == shop_order.id

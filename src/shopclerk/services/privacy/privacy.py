@@ -31,7 +31,7 @@ from shopclerk.services.privacy import erasure_queries
 from shopclerk.services.privacy.customer_data import EVERYTHING, CustomerData
 from shopclerk.services.privacy.erasure import Erasure
 from shopclerk.services.profiles.profiles import Profiles, stated_profile
-from shopclerk.settings import ShopConfig
+from shopclerk.settings import LiveConfig
 
 CALLED = {
     "request_refund": "a return",
@@ -111,7 +111,7 @@ class Privacy:
         self,
         database: Database,
         profiles: Profiles,
-        config: ShopConfig,
+        config: LiveConfig,
         clock: Clock,
         forget_wordings: Callable[[Collection[str]], None],
         after_erasure: Callable[[], None],
@@ -157,13 +157,14 @@ class Privacy:
             tickets = [ticket for _, ticket in held.tickets]
             records: list[Action | Ticket | Conversation] = [*own, *tickets, *held.conversations]
             standings = {order.id: CurrentOrder.of(order, held.actions) for order in held.orders}
+            config = self._config.current()
             export = CustomerExport(
                 customer_id=person.id,
                 customer=_account_now(connection, held),
                 emails=sorted(person.emails),
                 profile=Profile(),
                 orders=[current.order for current in standings.values()],
-                actions=[as_proposal(_with_its_money(a, standings), self._config) for a in shown],
+                actions=[as_proposal(_with_its_money(a, standings), config) for a in shown],
                 record=[
                     entry
                     for action in shown

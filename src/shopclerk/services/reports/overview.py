@@ -28,6 +28,7 @@ from shopclerk.models.value import Clock
 from shopclerk.services.background import metric_queries
 from shopclerk.services.background.metrics import Meter
 from shopclerk.services.reports import overview_queries
+from shopclerk.settings import LiveConfig
 
 MAX_DAYS = 366
 ALWAYS_COUNTED = 2
@@ -42,10 +43,10 @@ MOST_FIRST_REPLIES = 0.9
 
 
 class Overviews:
-    def __init__(self, database: Database, meter: Meter, timezone: tzinfo, clock: Clock) -> None:
+    def __init__(self, database: Database, meter: Meter, config: LiveConfig, clock: Clock) -> None:
         self._database = database
         self._meter = meter
-        self._timezone = timezone
+        self._config = config
         self._clock = clock
 
     def of_last(self, caller: Caller, days: int) -> Overview:
@@ -54,12 +55,13 @@ class Overviews:
         if not 1 <= days <= MAX_DAYS:
             raise BadInput(f"Choose from 1 to {MAX_DAYS} days.")
         self._meter.flush()
-        dates = self._last(days)
+        zone = self._config.current().shop.timezone
+        dates = self._last(days, zone)
         with self._database.read() as connection:
             by_day = overview_queries.kept(connection, dates[0])
-            for day in self._since_the_first(connection, dates):
+            for day in self._since_the_first(connection, dates, zone):
                 if day not in by_day or day in dates[-ALWAYS_COUNTED:]:
-                    by_day[day] = self._count(connection, day)
+                    by_day[day] = self._count(connection, day, zone)
             daily_tokens = metric_queries.by_day(connection, Measure.MODEL_TOKENS, dates[0])
             tokens, within, microseconds = (
                 _by_labels(metric_queries.totals(connection, [measure], dates[0]))
@@ -94,27 +96,32 @@ class Overviews:
 
     def recount(self) -> None:
         """Counts the earlier days that have waited longest for it, and keeps their counts."""
-        dates = self._last(MAX_DAYS)[:-ALWAYS_COUNTED]
+        zone = self._config.current().shop.timezone
+        dates = self._last(MAX_DAYS, zone)[:-ALWAYS_COUNTED]
         with self._database.read() as connection:
             counted = overview_queries.counted_at(connection, dates[0])
-            days = self._since_the_first(connection, dates)
+            days = self._since_the_first(connection, dates, zone)
             stalest = sorted(days, key=lambda day: (counted.get(day, NEVER), dates[-1] - day))
-            counts = {day: self._count(connection, day) for day in stalest[:RECOUNTED_AT_ONCE]}
+            counts = {
+                day: self._count(connection, day, zone) for day in stalest[:RECOUNTED_AT_ONCE]
+            }
         if counts:
             with self._database.write() as connection:
                 overview_queries.keep(connection, counts, self._clock())
 
-    def _last(self, days: int) -> list[date]:
-        today = self._clock().astimezone(self._timezone).date()
+    def _last(self, days: int, zone: tzinfo) -> list[date]:
+        today = self._clock().astimezone(zone).date()
         return [today - timedelta(days=back) for back in reversed(range(days))]
 
-    def _since_the_first(self, connection: Connection, dates: Sequence[date]) -> list[date]:
+    def _since_the_first(
+        self, connection: Connection, dates: Sequence[date], zone: tzinfo
+    ) -> list[date]:
         first = overview_queries.first_start(connection)
-        return [day for day in dates if first and day >= first.astimezone(self._timezone).date()]
+        return [day for day in dates if first and day >= first.astimezone(zone).date()]
 
-    def _count(self, connection: Connection, day: date) -> DayCounts:
+    def _count(self, connection: Connection, day: date, zone: tzinfo) -> DayCounts:
         """SQLite knows no time zones, so a day is asked for by its bounds."""
-        start = datetime.combine(day, time(), self._timezone)
+        start = datetime.combine(day, time(), zone)
         end = start + timedelta(days=1)
         counts = overview_queries.conversations_between(
             connection, start, end, self._clock() - GONE_AFTER

@@ -25,7 +25,7 @@ from shopclerk.services.orders import shop_queries
 from shopclerk.services.orders.lookup import find_current_order
 from shopclerk.services.profiles.profiles import stated_profile
 from shopclerk.services.tickets import ticket_queries
-from shopclerk.settings import Shop
+from shopclerk.settings import LiveConfig
 from shopclerk.text.translator import Translator
 
 RECENT = 20
@@ -33,10 +33,12 @@ REPEAT_WITHIN = timedelta(minutes=10)
 
 
 class Tickets:
-    def __init__(self, database: Database, outbox: Outbox, shop: Shop, clock: Clock) -> None:
+    def __init__(
+        self, database: Database, outbox: Outbox, config: LiveConfig, clock: Clock
+    ) -> None:
         self._database = database
         self._outbox = outbox
-        self._shop = shop
+        self._config = config
         self._clock = clock
 
     def of(self, caller: Caller) -> list[Ticket]:
@@ -126,7 +128,9 @@ class Tickets:
         changed = changed.but(assignee=changed.assignee or None)
         text = change.note
         if not text and changed.status is not ticket.status:
-            text = Translator(self._shop, ticket.language).say(f"ticket.became_{changed.status}")
+            text = Translator(self._config.current().shop, ticket.language).say(
+                f"ticket.became_{changed.status}"
+            )
         if text:
             event = TicketEvent(time=self._clock(), author=caller.name, text=text)
             changed = changed.but(timeline=(*ticket.timeline, event))
