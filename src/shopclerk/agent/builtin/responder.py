@@ -10,7 +10,7 @@ from shopclerk.agent.builtin.dialogue_acts import (
     goes_on,
     interrupts,
 )
-from shopclerk.agent.builtin.flows import answers
+from shopclerk.agent.builtin.flows import small_talk
 from shopclerk.agent.builtin.flows.registry import FLOWS, TASKS
 from shopclerk.agent.builtin.formatting import ResultFormatter, paragraphs
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, NothingNew, Slots, pick
@@ -118,7 +118,7 @@ class Responder:
                 call.caller, proposal.action_id, announce=False
             )
             return Reply(str(declined.outcome), intent=Intent.SMALL_TALK)
-        text = paragraphs(call.translator.say("talk.dropped"), answers.still_standing(turn))
+        text = paragraphs(call.translator.say("talk.dropped"), small_talk.still_standing(turn))
         return Reply(text, intent=Intent.SMALL_TALK)
 
     def _continue(self, turn: Turn, task: Task) -> Reply | None:
@@ -190,7 +190,7 @@ class Responder:
     def _run(slots: Slots) -> Reply:
         intent = slots.topic.intent
         try:
-            reply = FLOWS.get(slots.topic, answers.talk)(slots)
+            reply = FLOWS.get(slots.topic, small_talk.talk)(slots)
         except Ask as ask:
             slots.require_news()
             return Reply(_spelt_out(ask.question), intent, task=slots.task(ask.question))

@@ -1,4 +1,4 @@
-"""Which claims a record makes true. The kinds are those of the tables in `data/claims`.
+"""Which claims a record makes true. The kinds are those of the tables in `data/reply_check`.
 
 No record backs `contacted`, `mailed` or `compensated`, because the model has no such tool, and none
 backs `handed_over`, because code writes that notice.

@@ -1,4 +1,4 @@
-"""The words and patterns in `data/claims`."""
+"""The words and patterns in `data/reply_check`."""
 
 import re
 import tomllib
@@ -31,7 +31,7 @@ def _plain_character(match: re.Match[str]) -> str:
 
 @cache
 def table(language: str) -> dict[str, Any]:
-    return tomllib.loads((DATA / "claims" / f"{language}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads((DATA / "reply_check" / f"{language}.toml").read_text(encoding="utf-8"))
 
 
 def either(patterns: Iterable[str]) -> str:

@@ -1,45 +1,18 @@
-"""The flows that bring a matter to staff."""
+"""The flow that calls a member of staff into the conversation."""
 
 import re
-from contextlib import suppress
 
-from shopclerk.agent.builtin.choose_order import OrderChooser
-from shopclerk.agent.builtin.flows.actions import is_with_customer
-from shopclerk.agent.builtin.slots import Ask, Slots
+from shopclerk.agent.builtin.slots import Slots
 from shopclerk.agent.turn import Reply, Turn
 from shopclerk.agent.understanding.alarms import Alarms
 from shopclerk.agent.understanding.message import ParsedMessage
-from shopclerk.models.caller import Role
 from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
 from shopclerk.models.hand_offs import HandOffCause, HandOffRequest
 from shopclerk.models.intent import Intent
-from shopclerk.models.tickets import TicketStatus
-from shopclerk.services.conversations.conversations import title_from
-from shopclerk.tools import look_up, reach_staff
+from shopclerk.tools import reach_staff
 
 MESSAGES_FOR_STAFF = 3
 NO_REPLY = re.compile(r"not?[-_.]?reply.*@")
-
-
-def ticket_status(slots: Slots) -> Reply:
-    return Reply(slots.formatter.tickets(slots.turn.use(look_up.query_complaint).tickets))
-
-
-def complaint(slots: Slots) -> Reply:
-    story = _story(slots)
-    arguments = {
-        "subject": title_from(story),
-        "description": story,
-        "topic": slots.alarms.ticket_topic(story),
-    }
-    if order_id := _order_concerned(slots, story):
-        arguments["order_id"] = order_id
-    elif slots.turn.call.caller.role is Role.GUEST:
-        arguments["email"] = _guests_email(slots)
-    filed = slots.formatter.ticket_filed(
-        slots.turn.use(reach_staff.create_support_ticket, arguments)
-    )
-    return Reply(slots.turn.call.translator.sentences([slots.say("ticket.sorry"), filed]))
 
 
 def human(slots: Slots) -> Reply:
@@ -89,34 +62,3 @@ def _news_to_staff(turn: Turn) -> list[str]:
     )
     said = [message.text for message in turn.history if message.role == "user"]
     return [] if is_known else said[-MESSAGES_FOR_STAFF:]
-
-
-def _story(slots: Slots) -> str:
-    if answer := slots.answer_to("story"):
-        slots.values["story"] = answer.raw
-    elif "story" not in slots.values:
-        if not slots.text.but(slots.opening).content_words:
-            raise Ask("story", slots.say("ask.story"))
-        slots.values["story"] = slots.opening
-    return str(slots.values["story"])
-
-
-def _order_concerned(slots: Slots, story: str) -> str | None:
-    text, order_id = slots.text.but(story), None
-    if slots.turn.call.caller.role is not Role.GUEST:
-        # Staff can find the order, so doubt about it must not stand in a complaint's way.
-        with suppress(Ask):
-            order_id = OrderChooser(slots, is_with_customer).named_in(text)
-    return order_id or (slots.turn.dialogue.order_id if text.has("pronoun") else None)
-
-
-def _guests_email(slots: Slots) -> str:
-    call = slots.turn.call
-    unresolved = (
-        t for t in call.services.tickets.of(call.caller) if t.status is not TicketStatus.RESOLVED
-    )
-    given_before = next((ticket.email for ticket in unresolved if ticket.email), None)
-    email = slots.fill("email", lambda text: own_address(slots.turn, text)) or given_before
-    if email is None:
-        raise Ask("email", slots.say("ask.email"))
-    return email

@@ -2,7 +2,15 @@
 
 from collections.abc import Callable
 
-from shopclerk.agent.builtin.flows import actions, answers, hand_offs, profiles
+from shopclerk.agent.builtin.flows import (
+    actions,
+    hand_offs,
+    knowledge,
+    orders,
+    products,
+    profiles,
+    tickets,
+)
 from shopclerk.agent.builtin.slots import Slots
 from shopclerk.agent.turn import Reply
 from shopclerk.models.intent import Topic
@@ -18,19 +26,19 @@ TASKS: dict[Topic, Flow] = {
     Topic.CHANGE_ITEMS: actions.swap_items,
     Topic.EXCHANGE_ITEMS: actions.swap_items,
     Topic.RETURN_ITEMS: actions.return_items,
-    Topic.COMPLAINT: hand_offs.complaint,
+    Topic.COMPLAINT: tickets.complaint,
     Topic.HUMAN: hand_offs.human,
     Topic.FORGET_PROFILE: profiles.forget,
 }
 ASIDES: dict[Topic, Flow] = {
-    Topic.TRACK_ORDER: answers.track,
-    Topic.LIST_ORDERS: answers.list_orders,
-    Topic.REFUND_STATUS: answers.refund_status,
-    Topic.RETURN_ELIGIBILITY: answers.return_eligibility,
-    Topic.TICKET_STATUS: hand_offs.ticket_status,
-    Topic.POLICY: answers.policy,
-    Topic.PRODUCT: answers.product,
-    Topic.ACCOUNT_DETAILS: answers.account_details,
+    Topic.TRACK_ORDER: orders.track,
+    Topic.LIST_ORDERS: orders.list_orders,
+    Topic.REFUND_STATUS: orders.refund_status,
+    Topic.RETURN_ELIGIBILITY: orders.return_eligibility,
+    Topic.TICKET_STATUS: tickets.ticket_status,
+    Topic.POLICY: knowledge.policy,
+    Topic.PRODUCT: products.product,
+    Topic.ACCOUNT_DETAILS: orders.account_details,
     Topic.RECALL_PROFILE: profiles.recall,
     Topic.STATE_PREFERENCE: profiles.take_note,
 }

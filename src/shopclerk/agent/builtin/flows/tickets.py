@@ -1,0 +1,65 @@
+"""The flows that file a complaint and report on one."""
+
+from contextlib import suppress
+
+from shopclerk.agent.builtin.choose_order import OrderChooser
+from shopclerk.agent.builtin.flows.actions import is_with_customer
+from shopclerk.agent.builtin.flows.hand_offs import own_address
+from shopclerk.agent.builtin.slots import Ask, Slots
+from shopclerk.agent.turn import Reply
+from shopclerk.models.caller import Role
+from shopclerk.models.tickets import TicketStatus
+from shopclerk.services.conversations.conversations import title_from
+from shopclerk.tools import look_up, reach_staff
+
+
+def ticket_status(slots: Slots) -> Reply:
+    return Reply(slots.formatter.tickets(slots.turn.use(look_up.query_complaint).tickets))
+
+
+def complaint(slots: Slots) -> Reply:
+    story = _story(slots)
+    arguments = {
+        "subject": title_from(story),
+        "description": story,
+        "topic": slots.alarms.ticket_topic(story),
+    }
+    if order_id := _order_concerned(slots, story):
+        arguments["order_id"] = order_id
+    elif slots.turn.call.caller.role is Role.GUEST:
+        arguments["email"] = _guests_email(slots)
+    filed = slots.formatter.ticket_filed(
+        slots.turn.use(reach_staff.create_support_ticket, arguments)
+    )
+    return Reply(slots.turn.call.translator.sentences([slots.say("ticket.sorry"), filed]))
+
+
+def _story(slots: Slots) -> str:
+    if answer := slots.answer_to("story"):
+        slots.values["story"] = answer.raw
+    elif "story" not in slots.values:
+        if not slots.text.but(slots.opening).content_words:
+            raise Ask("story", slots.say("ask.story"))
+        slots.values["story"] = slots.opening
+    return str(slots.values["story"])
+
+
+def _order_concerned(slots: Slots, story: str) -> str | None:
+    text, order_id = slots.text.but(story), None
+    if slots.turn.call.caller.role is not Role.GUEST:
+        # Staff can find the order, so doubt about it must not stand in a complaint's way.
+        with suppress(Ask):
+            order_id = OrderChooser(slots, is_with_customer).named_in(text)
+    return order_id or (slots.turn.dialogue.order_id if text.has("pronoun") else None)
+
+
+def _guests_email(slots: Slots) -> str:
+    call = slots.turn.call
+    unresolved = (
+        t for t in call.services.tickets.of(call.caller) if t.status is not TicketStatus.RESOLVED
+    )
+    given_before = next((ticket.email for ticket in unresolved if ticket.email), None)
+    email = slots.fill("email", lambda text: own_address(slots.turn, text)) or given_before
+    if email is None:
+        raise Ask("email", slots.say("ask.email"))
+    return email
