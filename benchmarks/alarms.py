@@ -22,7 +22,7 @@ import platformdirs
 import routing
 
 from shopclerk.agent.understanding.alarms import Alarms
-from shopclerk.agent.understanding.alarms.classifier import is_learnt
+from shopclerk.agent.understanding.alarms.classifier import is_training_example
 from shopclerk.agent.understanding.routing.cache import ArrayCache
 from shopclerk.agent.understanding.routing.classifier import embed_examples
 from shopclerk.agent.understanding.routing.examples import load_examples
@@ -88,7 +88,7 @@ def routers(detector: LanguageDetector) -> dict[str, list[Case]]:
     examples = [
         Case(example.text, example.topic, example.language or "en")
         for example in load_examples(None, detector)
-        if not example.upset and not is_learnt(example)
+        if not example.upset and not is_training_example(example)
     ]
     tests = [
         Case(case.text, case.label, language)

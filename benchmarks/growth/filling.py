@@ -14,7 +14,7 @@ from benchmarks.growth.pattern import NUMBER, SURNAME, Rows
 from shopclerk.db.database import Database
 from shopclerk.db.tables import messages, metadata
 from shopclerk.models.intent import Intent
-from shopclerk.models.metrics import LATENCY_BOUNDS, Measure, Series
+from shopclerk.models.metrics import LATENCY_BOUNDS, Measure, MetricSeries
 from shopclerk.models.value import utc_now
 from shopclerk.services.background import metric_queries
 
@@ -68,7 +68,7 @@ def add_tallies(database: Database) -> None:
         Measure.TURN_MICROSECONDS: product(modes),
         Measure.MODEL_TOKENS: product(["flash"], ("reply", "distil"), ("in", "out", "cached")),
     }
-    series = [Series(measure, each) for measure, all_of in labels.items() for each in all_of]
+    series = [MetricSeries(measure, each) for measure, all_of in labels.items() for each in all_of]
     days = [utc_now().date() - timedelta(days=back) for back in range(DAYS)]
     with database.write() as connection:
         metric_queries.add(connection, dict.fromkeys(product(days, series), 10))

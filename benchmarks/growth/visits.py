@@ -7,7 +7,7 @@ from functools import partial
 
 from benchmarks.growth.filling import number_of, surname_of
 from benchmarks.growth.pattern import ADMIN, LONG_CONVERSATION, PERSON, WHOLESALER
-from shopclerk.models.inbox import InboxFilter, View
+from shopclerk.models.inbox import InboxFilter, InboxView
 from shopclerk.models.tickets import TicketFilter
 from shopclerk.services.hand_offs.overdue import tell_overdue
 from shopclerk.wiring.jobs import sweep
@@ -49,7 +49,7 @@ class Visitor:
         """By the part of the desk."""
         services = self.shop.application.services
         Desk(self.shop.http).sign_in(ADMIN)
-        talk = services.inbox.page(STAFF, InboxFilter(view=View.ALL, search=ORDER), 1, 0)
+        talk = services.inbox.page(STAFF, InboxFilter(view=InboxView.ALL, search=ORDER), 1, 0)
         [ticket] = services.tickets.find(STAFF, TicketFilter(search=f"{NUMBER}72"), 1, 0)
         [action] = services.action_queues.on_order(STAFF, f"{NUMBER}70")
         inbox, tickets = "inbox?view=all", "tickets?view=all"

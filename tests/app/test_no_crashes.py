@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, Phase, strategies
 from schemathesis import GenerationMode
 
 from shopclerk.models.caller import Caller
-from shopclerk.models.metrics import Measure, Series
+from shopclerk.models.metrics import Measure, MetricSeries
 from tests.support.small_shop import TOOLS as DEFINITIONS
 from tests.support.who_may import API, DESK_PAGES, TOOLS
 
@@ -22,7 +22,9 @@ AWKWARD_IN_JSON = [*AWKWARD, 10**30, "[" * 5000]
 def errors_of(shop):
     """Also counts what fails after a stream has begun, or inside a tool."""
     totals = shop.application.services.meter.read(Caller.staff("test")).totals
-    return [source for source in ("http", "tool") if Series(Measure.ERRORS, (source,)) in totals]
+    return [
+        source for source in ("http", "tool") if MetricSeries(Measure.ERRORS, (source,)) in totals
+    ]
 
 
 def test_schemathesis_finds_no_500(walk):

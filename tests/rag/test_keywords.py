@@ -4,12 +4,12 @@ import bm25s
 import numpy as np
 import pytest
 
-from shopclerk.rag.keywords import Keywords, terms
+from shopclerk.rag.keywords import KeywordIndex, terms
 
 
 def test_chinese_without_spaces_matches_by_keyword():
     passages = ["会员积分一年后过期。", "质量问题的退货运费由我们承担。"]
-    keywords = Keywords.empty().adding(terms(text, "zh") for text in passages)
+    keywords = KeywordIndex.empty().adding(terms(text, "zh") for text in passages)
     scores = keywords.match(terms("退货运费", "zh"))
     assert scores[0] == 0 < scores[1]
 
@@ -29,7 +29,7 @@ def test_forms_of_a_word_give_the_same_term(one, other, language):
 
 
 def test_words_that_no_passage_has_weaken_the_match():
-    keywords = Keywords.empty().adding([["gift", "card"], ["parcel"], []])
+    keywords = KeywordIndex.empty().adding([["gift", "card"], ["parcel"], []])
     assert 0 < keywords.match(["gift", "horse"])[0] < keywords.match(["gift"])[0] <= 1
     assert not keywords.match([]).any()
 
@@ -38,7 +38,7 @@ def test_passages_that_came_and_went_score_as_in_a_fresh_bm25_index():
     random = np.random.default_rng(0)
     passages = [[f"w{n}" for n in random.integers(0, 5 + row, 2 + row % 9)] for row in range(60)]
     kept = random.random(40) < 0.6
-    keywords = Keywords.empty().adding(passages[:40]).keeping(kept).adding(passages[40:])
+    keywords = KeywordIndex.empty().adding(passages[:40]).keeping(kept).adding(passages[40:])
     fresh = bm25s.BM25()
     fresh.index([*compress(passages, kept), *passages[40:]], show_progress=False)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from loguru import logger
 
-from shopclerk.agent.builtin.dialogue_acts import ABOUT_AN_ORDER, finds_plain, must_answer
+from shopclerk.agent.builtin.dialogue_acts import ABOUT_AN_ORDER, is_plain_request, needs_builtin
 from shopclerk.agent.builtin.formatting import ResultFormatter
 from shopclerk.agent.builtin.responder import Responder
 from shopclerk.agent.escalation import Escalation
@@ -57,27 +57,27 @@ class Agent:
         attempt: IdempotentRequest | None = None,
     ) -> Answer:
         began, caller = time.perf_counter(), caller.in_chat(conversation_id)
-        turns, patience = self._services.turns, self._settings.turn_timeout
-        async with turns.lease(caller, conversation_id, patience) as lease:
+        turns, timeout = self._services.turns, self._settings.turn_timeout
+        async with turns.lease(caller, conversation_id, timeout) as lease:
             if attempt and (first := await to_thread(turns.answered, caller, attempt)):
                 return first
             turn = await to_thread(self._load, caller, conversation_id, incoming, listener)
-            reply = await to_thread(self._by_code, turn) or await self._by_model(turn)
-            exchange = turn_record(
+            reply = await to_thread(self._without_model, turn) or await self._by_model(turn)
+            record = turn_record(
                 turn, _with_staleness_note(turn, reply), has_model=self._provider is not None
             )
-            answer = await to_thread(turns.store, caller, lease, exchange, attempt)
+            answer = await to_thread(turns.store, caller, lease, record, attempt)
         if listener and answer.mode is Mode.BUILTIN:
             listener(answer.reply)
         record_metrics(self._services.meter, turn, reply, answer, time.perf_counter() - began)
         return answer
 
-    def _by_code(self, turn: Turn) -> Reply | None:
+    def _without_model(self, turn: Turn) -> Reply | None:
         """`None` when the message is one for the model."""
         if reply := self._escalation.at_once(turn):
             return reply
-        is_shortcut = self._settings.shortcuts and finds_plain(turn)
-        if self.model_loop is None or is_shortcut or must_answer(turn):
+        is_shortcut = self._settings.shortcuts and is_plain_request(turn)
+        if self.model_loop is None or is_shortcut or needs_builtin(turn):
             return self._escalation.after(turn, self._responder.answer(turn))
         return None
 
@@ -86,7 +86,7 @@ class Agent:
         try:
             said = await self.model_loop.answer(turn)
         except ModelFailed as failure:
-            reply = await to_thread(self._instead, turn, failure)
+            reply = await to_thread(self._fall_back, turn, failure)
         else:
             # After a proposal or a hand-off, code writes the whole reply: people rely on it.
             reply = said or replace(
@@ -94,7 +94,7 @@ class Agent:
             )
         return await to_thread(self._escalation.after, turn, reply)
 
-    def _instead(self, turn: Turn, failure: ModelFailed) -> Reply:
+    def _fall_back(self, turn: Turn, failure: ModelFailed) -> Reply:
         if isinstance(failure, PromisedStaff) and (kept := self._escalation.keep_promise(turn)):
             return replace(kept, mode=Mode.MODEL)
         logger.warning("The built-in responder takes over: {}", failure)

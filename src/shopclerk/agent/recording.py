@@ -1,4 +1,4 @@
-"""What is kept of a turn: its workings, where the dialogue stands, and how it went."""
+"""What is kept of a turn: its reply's details, where the dialogue stands, and how it went."""
 
 from loguru import logger
 
@@ -23,7 +23,7 @@ HIDDEN = "••••••"
 
 
 def turn_record(turn: Turn, reply: Reply, *, has_model: bool) -> TurnRecord:
-    workings = ReplyDetails(
+    details = ReplyDetails(
         intent=turn.intent_of(reply),
         mode=reply.mode,
         used_tools=tuple(turn.steps),
@@ -44,20 +44,20 @@ def turn_record(turn: Turn, reply: Reply, *, has_model: bool) -> TurnRecord:
         needs_clear_yes=reply.needs_clear_yes,
         misses=turn.dialogue.misses + 1 if has_missed else 0,
         has_signed_off=_has_signed_off(turn),
-        refusal=turn.dialogue.refusal if workings.intent is Intent.SMALL_TALK else workings.refusal,
+        refusal=turn.dialogue.refusal if details.intent is Intent.SMALL_TALK else details.refusal,
     )
     has_changed = reply.settled is not None and reply.settled.status in IN_LEDGER
     return TurnRecord(
         said=HIDDEN if turn.is_secret else turn.text.raw,
         reply=reply.text,
-        workings=workings,
+        workings=details,
         dialogue=dialogue,
         fell_back=reply.fell_back,
         follows=turn.history[-1].id if turn.history else turn.conversation.summarised_through,
-        outcome=ConversationOutcome.SOLVED if has_changed else _outcome(turn, workings),
-        is_unanswered=_is_unanswered(turn, workings),
+        outcome=ConversationOutcome.SOLVED if has_changed else _outcome(turn, details),
+        is_unanswered=_is_unanswered(turn, details),
         reports_a_change=has_changed,
-        message_jobs=(DISTIL,) if _may_teach(turn, workings) else (),
+        message_jobs=(DISTIL,) if _may_teach(turn, details) else (),
         conversation_jobs=(SUMMARISE,) if has_model and is_over_budget(turn.history) else (),
     )
 
@@ -78,9 +78,9 @@ def record_metrics(meter: Meter, turn: Turn, reply: Reply, answer: Answer, secon
     logger.info("Answered {} by {} with {}", answer.intent, answer.mode, tools)
 
 
-def _outcome(turn: Turn, workings: ReplyDetails) -> ConversationOutcome | None:
+def _outcome(turn: Turn, details: ReplyDetails) -> ConversationOutcome | None:
     """Thanks count only after an answer. After a miss or a refusal they are mere politeness."""
-    if workings.intent is not Intent.SMALL_TALK:
+    if details.intent is not Intent.SMALL_TALK:
         return None
     was_helped = not (
         turn.was_not_helped or turn.is_awaiting_an_answer or turn.last_intent in (None, *LOST)
@@ -97,17 +97,17 @@ def _has_signed_off(turn: Turn) -> bool:
     return is_farewell and (follows_staff or turn.dialogue.has_signed_off)
 
 
-def _is_unanswered(turn: Turn, workings: ReplyDetails) -> bool:
+def _is_unanswered(turn: Turn, details: ReplyDetails) -> bool:
     """A question that seems off-topic may only be one that the documents have yet to cover."""
     if turn.searches:
         return not any(each.score >= CLEAR for found in turn.searches for each in found.passages)
     is_new_question = turn.text.is_question and not (turn.dialogue.task or turn.hand_off)
-    return is_new_question and workings.intent in LOST and not turn.steps
+    return is_new_question and details.intent in LOST and not turn.steps
 
 
-def _may_teach(turn: Turn, workings: ReplyDetails) -> bool:
+def _may_teach(turn: Turn, details: ReplyDetails) -> bool:
     """A message such as "forget that I like DHL" must not teach the very fact again."""
     is_about_memory = turn.route.topic in (Topic.FORGET_PROFILE, Topic.RECALL_PROFILE)
-    if not turn.profile.enabled or is_about_memory or workings.intent is Intent.OUT_OF_SCOPE:
+    if not turn.profile.enabled or is_about_memory or details.intent is Intent.OUT_OF_SCOPE:
         return False
     return turn.route.topic is Topic.STATE_PREFERENCE or may_hold_facts(turn.text.raw)

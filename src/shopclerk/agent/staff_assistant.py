@@ -32,7 +32,7 @@ from shopclerk.tools.look_up import query_order_status, search_knowledge_base
 MESSAGES_READ = 20
 
 
-class _Wish(Value):
+class _CustomerWants(Value):
     wants: str = Field(min_length=1)
 
 
@@ -46,12 +46,12 @@ class StaffAssistant:
         services: Services,
         understanding: Understanding,
         provider: Provider | None,
-        patience: float,
+        timeout: float,
     ) -> None:
         self._services = services
         self._understanding = understanding
         self._provider = provider
-        self._patience = patience
+        self._timeout = timeout
 
     async def brief(self, job: Job) -> None:
         """The job's handler. Staff are waited for, so a model gets one try."""
@@ -59,20 +59,22 @@ class StaffAssistant:
         hand_off = await asyncio.to_thread(inbox.hand_off, hand_off_id)
         if hand_off is None:
             return
-        talk = hand_off.conversation_id
+        conversation_id = hand_off.conversation_id
         with suppress(NotFound):
             # The turn that called staff may not be stored yet.
             with suppress(Busy):
-                async with self._services.turns.lease(SHOPCLERK, talk, self._patience):
+                async with self._services.turns.lease(SHOPCLERK, conversation_id, self._timeout):
                     pass
-            thread = await asyncio.to_thread(inbox.thread, SHOPCLERK, talk, MESSAGES_READ)
+            thread = await asyncio.to_thread(
+                inbox.thread, SHOPCLERK, conversation_id, MESSAGES_READ
+            )
             briefing = thread.briefing
             if self._provider:
                 try:
-                    wish = await self._provider.ask_for_json(
-                        prompt("brief"), _script(thread.messages), _Wish
+                    summary = await self._provider.ask_for_json(
+                        prompt("brief"), _transcript(thread.messages), _CustomerWants
                     )
-                    wants = " ".join(wish.wants.replace("\x00", "").split())[:SUMMARY_LENGTH]
+                    wants = " ".join(summary.wants.replace("\x00", "").split())[:SUMMARY_LENGTH]
                     briefing = briefing.but(wants=wants, by_model=True)
                 except ModelFailed as failure:
                     logger.warning("The briefing comes from the record: {}", failure)
@@ -87,7 +89,7 @@ class StaffAssistant:
         if self._provider:
             context = {
                 "reply_in": Locale(turn.text.language).english_name,
-                "conversation": _script(thread.messages),
+                "conversation": _transcript(thread.messages),
                 "records": [step.result for step in turn.steps],
             }
             with spent_on("draft"), suppress(ModelFailed):
@@ -98,10 +100,12 @@ class StaffAssistant:
 
     def _look_into(self, caller: Caller, thread: Thread) -> Turn:
         """The customer's last real request, as a turn that has made its look-ups."""
-        services, talk = self._services, thread.conversation_id
-        shopper = Caller.behind(services.conversations.get(caller, talk).owner, talk)
+        services, conversation_id = self._services, thread.conversation_id
+        shopper = Caller.behind(
+            services.conversations.get(caller, conversation_id).owner, conversation_id
+        )
         request = IncomingMessage(message=_last_request(thread.messages) or "…")
-        turn = load_turn(services, self._understanding, shopper, talk, request)
+        turn = load_turn(services, self._understanding, shopper, conversation_id, request)
         known = [turn.dialogue.order_id, thread.ticket.order_id if thread.ticket else None]
         orders = services.orders.recognise(shopper, [*turn.text.numbers, *filter(None, known)])
         if orders and turn.route.topic is not Topic.POLICY:
@@ -118,7 +122,7 @@ def _problem_in(draft: str, turn: Turn) -> str | None:
     return ReplyCheck.of(turn).problem(draft)
 
 
-def _script(messages: Sequence[Message]) -> str:
+def _transcript(messages: Sequence[Message]) -> str:
     return "\n".join(f"{each.role}: {each.text_for_model[:SUMMARY_LENGTH]}" for each in messages)
 
 
@@ -150,7 +154,7 @@ def _from_the_record(turn: Turn, thread: Thread) -> str:
     ]
     has_written = any(message.role == "staff" for message in thread.messages)
     findings = [
-        *map(formatter.tell, turn.results),
+        *map(formatter.describe, turn.results),
         *(found.passages[0].text for found in turn.searches if found.passages),
     ]
     wants_a_decision = is_grave or (

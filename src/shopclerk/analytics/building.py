@@ -16,10 +16,10 @@ from shopclerk.models.datasets import (
     ALL_TAGS,
     TABLE,
     TAG_SEPARATOR,
-    Cell,
     Column,
     ColumnKind,
     ColumnRoles,
+    IntentCount,
 )
 from shopclerk.models.errors import BadInput
 from shopclerk.models.imports import DateOrder
@@ -47,7 +47,7 @@ class BuiltSnapshot:
     rows: int
     columns: tuple[Column, ...]
     roles: ColumnRoles
-    cells: tuple[Cell, ...]
+    cells: tuple[IntentCount, ...]
     notes: tuple[str, ...]
 
 
@@ -138,7 +138,7 @@ class _Builder:
         return _in_one_spelling(column, [spelling for spelling, _ in spellings])
 
     @cached_property
-    def _fitting(self) -> dict[str, list[casting.Cast]]:
+    def _fitting(self) -> dict[str, list[casting.ColumnCast]]:
         return {name: casting.fitting(self._connection, "staged", name) for name in self._names}
 
     @cached_property
@@ -147,9 +147,11 @@ class _Builder:
         shown = {casts[0].order for casts in self._fitting.values() if len(casts) == 1} - {None}
         return self._options.date_order or (shown.pop() if len(shown) == 1 else None)
 
-    def _cast(self, name: str) -> casting.Cast | None:
+    def _cast(self, name: str) -> casting.ColumnCast | None:
         if (types := self._options.types) is not None:
-            return casting.Cast(types[name], f"{{0}}::{types[name]}") if name in types else None
+            return (
+                casting.ColumnCast(types[name], f"{{0}}::{types[name]}") if name in types else None
+            )
         is_dated = name == self._given.time or column_roles.says_when(name)
         if is_dated and (counted := casting.counted_time(self._connection, "staged", name)):
             return counted
@@ -199,10 +201,10 @@ class _Builder:
             name=name, type=sql_type, kind=kind, nulls=nulls, examples=examples, counts=counts
         )
 
-    def _cells(self, roles: ColumnRoles) -> tuple[Cell, ...]:
+    def _cells(self, roles: ColumnRoles) -> tuple[IntentCount, ...]:
         pair = ", ".join(sql.name(c) if c else "NULL" for c in (roles.category, roles.intent))
         found = self._rows(f"SELECT {pair}, count(*) FROM {TABLE} GROUP BY 1, 2 ORDER BY 1, 2")
-        return tuple(Cell(category=c, intent=i, count=count) for c, i, count in found)
+        return tuple(IntentCount(category=c, intent=i, count=count) for c, i, count in found)
 
 
 def _in_one_spelling(column: str, commonest_first: Sequence[str]) -> str:

@@ -18,7 +18,7 @@ MOSTLY = 0.75
 
 
 @dataclass(frozen=True)
-class Cast:
+class ColumnCast:
     type: str
     expression: str
     """Over `{0}`, and null for a value that does not fit."""
@@ -28,19 +28,21 @@ class Cast:
         return self.expression.replace("{0}", value)
 
 
-def _number(kind: str, pattern: str, digits: str = "{0}") -> Cast:
+def _number(kind: str, pattern: str, digits: str = "{0}") -> ColumnCast:
     test = f"regexp_full_match({{0}}, '-?{pattern}')"
     cast = f"CASE WHEN {test} THEN CAST({digits} AS {kind}) END"
-    return Cast(kind, cast.replace("{0}", f"regexp_replace({{0}}, '{AROUND_DIGITS}', '', 'g')"))
+    return ColumnCast(
+        kind, cast.replace("{0}", f"regexp_replace({{0}}, '{AROUND_DIGITS}', '', 'g')")
+    )
 
 
-def _time(*days: str, order: DateOrder | None = None) -> Cast:
+def _time(*days: str, order: DateOrder | None = None) -> ColumnCast:
     formats = ", ".join(sql.literal(day + clock) for day in days for clock in CLOCKS)
     # As written, where the year comes first or the time has an offset. Else by those formats.
     iso = r"CASE WHEN regexp_matches({0}, '^\d{4}[-/]\d\d?[-/]\d') THEN "
     iso += "TRY_CAST({0} AS TIMESTAMPTZ)::TIMESTAMP "
     spelled = f"try_strptime(replace({{0}}, ',', ''), [{formats}])"
-    return Cast("TIMESTAMP", f"{iso} WHEN year({spelled}) > 1900 THEN {spelled} END", order)
+    return ColumnCast("TIMESTAMP", f"{iso} WHEN year({spelled}) > 1900 THEN {spelled} END", order)
 
 
 PLAIN_DAYS = ("%d.%m.%y", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%y",
@@ -60,10 +62,10 @@ CASTS = (
 )
 
 
-def _counted(since: str, seconds: float, low: float, high: float) -> Cast:
+def _counted(since: str, seconds: float, low: float, high: float) -> ColumnCast:
     number = "TRY_CAST({0} AS DOUBLE)"
     time = f"TIMESTAMP '{since}' + to_seconds(round({number} * {seconds}))"
-    return Cast("TIMESTAMP", f"CASE WHEN {number} BETWEEN {low} AND {high} THEN {time} END")
+    return ColumnCast("TIMESTAMP", f"CASE WHEN {number} BETWEEN {low} AND {high} THEN {time} END")
 
 
 # A spreadsheet's days, and Unix seconds and milliseconds, each from about 2000 to 2050.
@@ -74,7 +76,7 @@ COUNTED_TIMES = (
 )
 
 
-def counted_time(connection: DuckDBPyConnection, table: str, column: str) -> Cast | None:
+def counted_time(connection: DuckDBPyConnection, table: str, column: str) -> ColumnCast | None:
     """For a column that is known to hold times, and has them as plain numbers."""
     for cast in COUNTED_TIMES:
         all_fit = f"SELECT bool_and({cast.of('v')} IS NOT NULL) FROM ({_values(table, column)})"
@@ -83,14 +85,14 @@ def counted_time(connection: DuckDBPyConnection, table: str, column: str) -> Cas
     return None
 
 
-def fitting(connection: DuckDBPyConnection, table: str, column: str) -> list[Cast]:
+def fitting(connection: DuckDBPyConnection, table: str, column: str) -> list[ColumnCast]:
     """The first cast that fits, or both orders of day and month when nothing tells them apart."""
     values = _values(table, column)
     sample = connection.execute(f"{values} LIMIT {VALUES_SAMPLED}").fetchall()
     if not sample or not all(map(_may_be_typed, sample)):
         return []
 
-    def fits(cast: Cast, limit: str) -> bool:
+    def fits(cast: ColumnCast, limit: str) -> bool:
         misfit = f"SELECT 1 FROM ({values} {limit}) WHERE {cast.of('v')} IS NULL LIMIT 1"
         return connection.execute(misfit).fetchone() is None
 

@@ -8,7 +8,7 @@ import weakref
 from contextlib import suppress
 from pathlib import Path
 
-from shopclerk.models.datasets import Rows
+from shopclerk.models.datasets import QueryRows
 from shopclerk.models.errors import BadInput
 
 Process = subprocess.Popen[str]
@@ -23,7 +23,7 @@ class SqlSandbox:
         self._lock = threading.Lock()
         self._process: Process | None = None
 
-    def run(self, snapshot: Path, query: str) -> Rows:
+    def run(self, snapshot: Path, query: str) -> QueryRows:
         request = json.dumps({"file": str(snapshot), "query": query, "seconds": self._seconds})
         with self._lock:
             process = self._worker()
@@ -47,7 +47,7 @@ class SqlSandbox:
         answer = json.loads(line)
         if "error" in answer:
             raise BadInput(answer["error"])
-        return Rows.model_validate(answer)
+        return QueryRows.model_validate(answer)
 
     def close(self) -> None:
         if self._process:

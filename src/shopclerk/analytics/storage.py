@@ -48,7 +48,7 @@ class DatasetStorage:
         return sorted(filter(None, found), key=lambda each: each.dataset.version, reverse=True)
 
     @contextmanager
-    def held(self, name: str) -> Iterator[None]:
+    def locked(self, name: str) -> Iterator[None]:
         """Whoever publishes or removes a data set holds this meanwhile."""
         self._folder.mkdir(exist_ok=True)
         with FileLock(self._folder / f".{name}.lock"):

@@ -11,7 +11,7 @@ from rich.table import Column, Table
 
 from shopclerk.cli.chat import Session
 from shopclerk.cli.datasets import build_index
-from shopclerk.cli.home import Demo, start
+from shopclerk.cli.home import Demo, load_application
 from shopclerk.cli.terminal import Terminal, printable
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversations import Step
@@ -37,7 +37,7 @@ def analyst(
     demo: Demo = False,
 ) -> None:
     """Question your support data, a line at a time, and see each step. Ctrl-D or "exit" ends it."""
-    asyncio.run(_converse(start(demo), Caller.analyst(user), session, dataset))
+    asyncio.run(_converse(load_application(demo), Caller.analyst(user), session, dataset))
 
 
 async def _converse(
@@ -60,20 +60,22 @@ async def _converse(
     async with application.running():
         if dataset:
             await asyncio.to_thread(application.services.datasets.open, caller, dataset)
-        talk = application.services.conversations.start(caller, session)
+        conversation = application.services.conversations.start(caller, session)
         respond = partial(
             application.analyst.respond, listener=show_event, wait_for_index=wait_for_index
         )
         try:
-            async for incoming in terminal.utterances():
+            async for incoming in terminal.messages():
                 try:
-                    finding = await respond(caller, talk.id, incoming.message, dataset=dataset)
+                    answer = await respond(
+                        caller, conversation.id, incoming.message, dataset=dataset
+                    )
                 except ShopclerkError as error:
                     terminal.show(f"{error}\n", "red")
                     continue
                 dataset = None  # The session remembers it, until a question names another.
-                terminal.show(f"Analyst: {finding.text}\n")
-                for table in tables_of(finding.steps):
+                terminal.show(f"Analyst: {answer.text}\n")
+                for table in tables_of(answer.steps):
                     _show_table(terminal, table)
                 await application.jobs.wake()
         finally:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
-from shopclerk.cli.home import Demo, start
+from shopclerk.cli.home import Demo, load_application
 from shopclerk.cli.terminal import Terminal
 from shopclerk.models.caller import Caller
 
@@ -22,7 +22,7 @@ def chat(
     session: Session = None,
 ) -> None:
     """Chat in the terminal, and see each tool call. Ctrl-D or "exit" ends it."""
-    application = start(demo)
+    application = load_application(demo)
     with Console(stderr=True).status("Loading the models"):
         application.warm()
     asyncio.run(_converse(application, Caller.customer(user), session))
@@ -31,8 +31,10 @@ def chat(
 async def _converse(application: "Application", caller: Caller, session: str | None) -> None:
     terminal = Terminal()
     async with application.running():
-        talk = application.services.conversations.start(caller, session)
-        async for incoming in terminal.utterances():
-            answer = await application.agent.respond(caller, talk.id, incoming, terminal.show_step)
+        conversation = application.services.conversations.start(caller, session)
+        async for incoming in terminal.messages():
+            answer = await application.agent.respond(
+                caller, conversation.id, incoming, terminal.show_step
+            )
             terminal.show(f"{application.services.config.shop.persona}: {answer.reply}\n")
             await application.jobs.wake()

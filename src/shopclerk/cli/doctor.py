@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from shopclerk.cli.home import Demo, open_application
-from shopclerk.cli.setup_checks import CheckResult, show, what_is_set
+from shopclerk.cli.setup_checks import CheckResult, check_settings, show
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.rules import Rules
@@ -35,13 +35,13 @@ OTHER_MAIL_ADVICE = (
 def doctor(demo: Demo = False) -> None:
     """Check the set-up, and say what to mend. It makes two small model calls and sends no mail."""
     with open_application(demo) as application:
-        has_failed = show(_findings(application))
+        has_failed = show(_run_checks(application))
     if has_failed:
         raise typer.Exit(1)
 
 
-def _findings(application: "Application") -> Iterator[CheckResult]:
-    yield from what_is_set(application)
+def _run_checks(application: "Application") -> Iterator[CheckResult]:
+    yield from check_settings(application)
     if application.provider:
         yield asyncio.run(_model(application.provider))
     if application.services.outbox.sends_mail:

@@ -20,14 +20,14 @@ def evaluate(
     every: Annotated[int, typer.Option(min=1, help="Run only every Nth, as a sample.")] = 1,
 ) -> None:
     """Run test conversations against a throwaway copy of the data, with the configured model."""
-    from shopclerk.cli.evaluation import read_scenarios, sandbox
+    from shopclerk.cli.evaluation import read_scenarios, throwaway_shop
 
     if file is None and not demo:
         raise BadInput("Name a file of conversations, or use --demo for the demo's.")
     scenarios = read_scenarios(file or DATA / "demo" / "conversations.yaml")[::every]
     answerers: Counter[str] = Counter()
     passed = 0
-    with sandbox(load_settings(demo), demo=demo) as box:
+    with throwaway_shop(load_settings(demo), demo=demo) as box:
         for scenario in scenarios:
             results = [box.run(scenario) for _ in range(repeat)]
             good = sum(not result.misses for result in results)

@@ -75,7 +75,7 @@ class ThrowawayShop:
 
 
 @contextmanager
-def sandbox(settings: Settings, *, demo: bool) -> Iterator[ThrowawayShop]:
+def throwaway_shop(settings: Settings, *, demo: bool) -> Iterator[ThrowawayShop]:
     """The demo is seeded afresh, since its orders age and visitors change them."""
     home = home_of(settings, demo)
     with TemporaryDirectory(prefix="shopclerk-eval-") as folder:
@@ -99,14 +99,14 @@ async def _converse(application: Application, scenario: Scenario) -> ScenarioRes
     caller = Caller.customer(scenario.user) if scenario.user else Caller.guest("eval")
     try:
         conversation = services.conversations.start(caller)
-        for exchange in scenario.messages:
+        for turn in scenario.messages:
             answer = await application.agent.respond(
-                caller, conversation.id, IncomingMessage(message=exchange.say)
+                caller, conversation.id, IncomingMessage(message=turn.say)
             )
             await application.jobs.run_due()
             result.answers.append(answer)
-            if misses := "; ".join(exchange.misses(answer)):
-                result.misses.append(f"After {exchange.say!r}: {misses}. It said {answer.reply!r}")
+            if misses := "; ".join(turn.misses(answer)):
+                result.misses.append(f"After {turn.say!r}: {misses}. It said {answer.reply!r}")
         for order_id, state in scenario.orders.items():
             try:
                 result.misses.extend(state.misses(services.orders.get(TESTER, order_id)))

@@ -26,7 +26,7 @@ def load_settings(demo: bool, *, verbose: bool = False) -> Settings:
     return settings
 
 
-def start(demo: bool, *, verbose: bool = False) -> "Application":
+def load_application(demo: bool, *, verbose: bool = False) -> "Application":
     from shopclerk.wiring import build_application
 
     return build_application(load_settings(demo, verbose=verbose), demo=demo)
@@ -34,7 +34,7 @@ def start(demo: bool, *, verbose: bool = False) -> "Application":
 
 @contextmanager
 def open_application(demo: bool) -> Iterator["Application"]:
-    application = start(demo)
+    application = load_application(demo)
     try:
         yield application
     finally:

@@ -65,15 +65,17 @@ def import_files(
     with open_application(demo=False) as application, ExitStack() as checked:
         imports = application.services.imports
         with _progress() as show:
-            intakes = [
+            checked_files = [
                 checked.enter_context(imports.check(OPERATOR, f, options, show)) for f in files
             ]
-        named = [] if dry_run else [o for i in intakes for o in imports.replaced_by(OPERATOR, i)]
+        named = (
+            [] if dry_run else [o for i in checked_files for o in imports.replaced_by(OPERATOR, i)]
+        )
         if named:
             print("\n  ".join(_replacing(named)), flush=True)
             if _is_on_terminal() and not yes:
                 typer.confirm("Replace them?", abort=True, err=True)
-        for checked_file in intakes:
+        for checked_file in checked_files:
             with _progress() as show:
                 report = imports.take(OPERATOR, checked_file, show, dry_run=dry_run)
             unnamed = tuple(filterfalse(set(named).__contains__, report.replaced_orders))

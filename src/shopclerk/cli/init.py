@@ -12,7 +12,7 @@ import typer
 from pydantic import ValidationError
 
 from shopclerk.cli.home import load_settings, open_application
-from shopclerk.cli.setup_checks import script_tag, show, what_is_set
+from shopclerk.cli.setup_checks import check_settings, script_tag, show
 from shopclerk.models.errors import BadInput, describe_problems
 from shopclerk.settings import DATA, ShopConfig
 
@@ -105,7 +105,7 @@ def init(
         where = "your site" if application.settings.public_url else "a listed site on this machine"
         print(f"This adds the chat to {where}:\n\n    {script_tag(application.settings)}\n")
         print("Still to do. `shopclerk doctor` checks it all, and `shopclerk serve` starts:\n")
-        show(finding for finding in what_is_set(application) if finding.verdict != "ok")
+        show(result for result in check_settings(application) if result.verdict != "ok")
 
 
 def _from_flags(given: dict[str, str]) -> Answers:

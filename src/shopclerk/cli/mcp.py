@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from shopclerk.cli.home import Demo, start
+from shopclerk.cli.home import Demo, load_application
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import BadInput
 from shopclerk.settings import Settings
@@ -16,14 +16,14 @@ from shopclerk.settings import Settings
 KEY_VARIABLE = "SHOPCLERK_KEY"
 
 
-class Client(StrEnum):
+class McpClient(StrEnum):
     CLAUDE_DESKTOP = "claude-desktop"
     CLAUDE_CODE = "claude-code"
     CODEX = "codex"
     CURSOR = "cursor"
 
 
-class Transport(StrEnum):
+class McpTransport(StrEnum):
     STDIO = "stdio"
     HTTP = "http"
     SSE = "sse"
@@ -33,7 +33,7 @@ def mcp(demo: Demo = False) -> None:
     """Serve MCP over standard input and output, as staff."""
     from shopclerk.mcp_server import build_mcp_server
 
-    application = start(demo)
+    application = load_application(demo)
     server = build_mcp_server(application.services, Caller.staff("mcp-stdio"))
 
     async def run() -> None:
@@ -44,20 +44,20 @@ def mcp(demo: Demo = False) -> None:
 
 
 def mcp_config(
-    client: Annotated[Client, typer.Argument(case_sensitive=False)],
-    transport: Transport = Transport.STDIO,
+    client: Annotated[McpClient, typer.Argument(case_sensitive=False)],
+    transport: McpTransport = McpTransport.STDIO,
     url: Annotated[
         str, typer.Option(help="The server, for http and sse.")
     ] = "http://localhost:8000",
     demo: Demo = False,
 ) -> None:
     """Print what to put in an MCP client's configuration."""
-    if transport is Transport.STDIO:
+    if transport is McpTransport.STDIO:
         entry = _by_command(demo)
     else:
-        path = "/mcp/sse" if transport is Transport.SSE else "/mcp"
+        path = "/mcp/sse" if transport is McpTransport.SSE else "/mcp"
         entry = _by_url(client, transport, url.rstrip("/") + path, needs_key=not demo)
-    if client is not Client.CODEX:
+    if client is not McpClient.CODEX:
         print(json.dumps({"mcpServers": {"shopclerk": entry}}, indent=2, ensure_ascii=False))
         return
     # JSON's strings and arrays are valid TOML.
@@ -78,10 +78,12 @@ def _by_command(demo: bool) -> dict[str, Any]:
     }
 
 
-def _by_url(client: Client, transport: Transport, url: str, needs_key: bool) -> dict[str, Any]:
+def _by_url(
+    client: McpClient, transport: McpTransport, url: str, needs_key: bool
+) -> dict[str, Any]:
     entry: dict[str, Any]
     match client:
-        case Client.CLAUDE_DESKTOP:
+        case McpClient.CLAUDE_DESKTOP:
             arguments = ["-y", "mcp-remote", url, "--transport", f"{transport}-only"]
             entry = {"command": "npx", "args": arguments}
             # The header has no space in it, because Claude Desktop on Windows splits arguments.
@@ -89,14 +91,14 @@ def _by_url(client: Client, transport: Transport, url: str, needs_key: bool) -> 
                 "args": [*arguments, "--header", "Authorization:${AUTH_HEADER}"],
                 "env": {"AUTH_HEADER": "Bearer PASTE-YOUR-KEY-HERE"},
             }
-        case Client.CLAUDE_CODE:
+        case McpClient.CLAUDE_CODE:
             entry = {"type": transport, "url": url}
             key = {"headers": {"Authorization": f"Bearer ${{{KEY_VARIABLE}}}"}}
-        case Client.CURSOR:
+        case McpClient.CURSOR:
             entry = {"url": url}
             key = {"headers": {"Authorization": f"Bearer ${{env:{KEY_VARIABLE}}}"}}
-        case Client.CODEX:
-            if transport is Transport.SSE:
+        case McpClient.CODEX:
+            if transport is McpTransport.SSE:
                 raise BadInput("Codex has no SSE transport. Use --transport http or stdio.")
             entry = {"url": url}
             key = {"bearer_token_env_var": KEY_VARIABLE}

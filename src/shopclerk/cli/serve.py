@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from loguru import logger
 
-from shopclerk.cli.home import Demo, start
+from shopclerk.cli.home import Demo, load_application
 from shopclerk.models.errors import BadSetting
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def serve(
 
     if demo and host not in ("127.0.0.1", "localhost", "::1"):
         raise BadSetting("--host: the demo believes any user_id, so it only listens on loopback.")
-    application = start(demo, verbose=True)
+    application = load_application(demo, verbose=True)
     # Before uvicorn starts, so that a failed download is one clear line and happens only once.
     logger.info("Loading the models. The first start takes about a minute.")
     application.warm()
@@ -74,7 +74,7 @@ def _supervise(config: "Config") -> None:
 def shop_worker(demo: bool = False) -> "FastAPI":
     from shopclerk.app import build_app
 
-    return build_app(start(demo, verbose=True))
+    return build_app(load_application(demo, verbose=True))
 
 
 def demo_worker() -> "FastAPI":

@@ -28,14 +28,14 @@ class CheckResult(NamedTuple):
     """Set under it, and wrapped."""
 
 
-def show(findings: Iterable[CheckResult]) -> bool:
+def show(results: Iterable[CheckResult]) -> bool:
     """Prints each as it comes. Gives whether any is a failure."""
     has_failed, width = False, shutil.get_terminal_size((100, 24)).columns
-    for finding in findings:
-        print(f"{finding.verdict:<5} {finding.subject:<10} {finding.text}", flush=True)
-        for detail in finding.details:
+    for result in results:
+        print(f"{result.verdict:<5} {result.subject:<10} {result.text}", flush=True)
+        for detail in result.details:
             print(textwrap.indent(textwrap.fill(detail, max(width - len(INDENT), 40)), INDENT))
-        has_failed |= finding.verdict == "FAIL"
+        has_failed |= result.verdict == "FAIL"
     return has_failed
 
 
@@ -44,7 +44,7 @@ def script_tag(settings: Settings) -> str:
     return f'<script src="{address}/widget.js" async></script>'
 
 
-def what_is_set(application: "Application") -> Iterator[CheckResult]:
+def check_settings(application: "Application") -> Iterator[CheckResult]:
     yield _home(application)
     for check in (_model, _knowledge, _orders, _mail, _secrets, _staff, _widget, _address):
         yield from check(application)

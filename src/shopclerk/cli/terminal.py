@@ -49,7 +49,7 @@ class Terminal:
             )
             self.show(f"  ← {result[:RESULT_WIDTH]}{more}", "dim")
 
-    async def utterances(self) -> AsyncIterator[IncomingMessage]:
+    async def messages(self) -> AsyncIterator[IncomingMessage]:
         async for line in self._lines():
             try:
                 incoming = IncomingMessage(message=line)

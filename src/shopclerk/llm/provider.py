@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from langchain_openai.chat_models.base import BaseChatOpenAI
 
 Shape = TypeVar("Shape", bound=BaseModel)
-Attempt = Callable[[], Awaitable["AIMessage"]]
+SendRequest = Callable[[], Awaitable["AIMessage"]]
 
 REPLY_TEMPERATURE = 0.3
 JSON_TEMPERATURE = 0.1
@@ -78,7 +78,7 @@ class Provider:
         if counts:
             self.breaker.succeeded()
 
-    async def complete(self, attempt: Attempt, before_each: Callable[[], None]) -> "AIMessage":
+    async def complete(self, attempt: SendRequest, before_each: Callable[[], None]) -> "AIMessage":
         """Makes one call, again if it may help, and gives only a whole answer.
 
         `before_each` can stop an attempt by raising, before it costs any of the budget.
@@ -86,7 +86,7 @@ class Provider:
         return await self._complete(attempt, self.endpoint.model, before_each)
 
     async def _complete(
-        self, attempt: Attempt, model: str, before_each: Callable[[], None] = lambda: None
+        self, attempt: SendRequest, model: str, before_each: Callable[[], None] = lambda: None
     ) -> "AIMessage":
         waits = iter(BACKOFF_SECONDS)
         while True:
@@ -99,7 +99,7 @@ class Provider:
                 logger.warning("The model call failed and is tried again: {}", failure)
                 await asyncio.sleep(wait)
 
-    async def _counted(self, attempt: Attempt, model: str) -> "AIMessage":
+    async def _counted(self, attempt: SendRequest, model: str) -> "AIMessage":
         meter, budget = self._meter, self.endpoint.daily_budget
         if meter and not await asyncio.to_thread(meter.reserve_call, budget):
             raise BudgetSpent
@@ -159,7 +159,7 @@ def without_reasoning(text: str) -> str:
     return THOUGHTS.sub("", text)
 
 
-async def _checked(attempt: Attempt, call: ModelCall) -> "AIMessage":
+async def _checked(attempt: SendRequest, call: ModelCall) -> "AIMessage":
     try:
         answer = await attempt()
     except Exception as error:

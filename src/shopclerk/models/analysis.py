@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from shopclerk.models.datasets import TABLE, ColumnRoles, DatasetRecord, Rows, Selection
+from shopclerk.models.datasets import TABLE, ColumnRoles, DatasetRecord, QueryRows, Selection
 from shopclerk.models.value import Value
 
 
@@ -36,7 +36,7 @@ class RecordList(RowCount):
     records: tuple[DatasetRecord, ...]
 
 
-class Summary(RowCount):
+class CategorySummary(RowCount):
     intents: dict[str, int]
     samples: tuple[DatasetRecord, ...]
 
@@ -49,7 +49,7 @@ class ColumnFacts(Value):
     distinct: int | None = Field(description="For a column of labels or tags.")
 
 
-class Schema(FromDataset):
+class DatasetSchema(FromDataset):
     table: str = TABLE
     rows: int
     columns: tuple[ColumnFacts, ...]
@@ -60,11 +60,11 @@ class Schema(FromDataset):
     datasets: tuple[str, ...] = Field(description="All that there are, the default first.")
 
 
-class QueryResult(Rows, FromDataset):
+class QueryResult(QueryRows, FromDataset):
     pass
 
 
-class Hit(Value):
+class SearchHit(Value):
     source: str
     title: str
     text: str
@@ -74,7 +74,7 @@ class Hit(Value):
     intent: str | None
 
 
-class Hits(FromDataset):
-    passages: tuple[Hit, ...]
+class SearchHits(FromDataset):
+    passages: tuple[SearchHit, ...]
     status: Literal["ready", "indexing"]
     note: str | None = None

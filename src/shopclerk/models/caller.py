@@ -133,7 +133,7 @@ SHOPCLERK = Caller.staff("shopclerk")
 """The caller of a background job."""
 
 
-class Key(Value):
+class ApiKey(Value):
     id: str
     role: Role
     name: str

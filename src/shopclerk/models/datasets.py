@@ -47,7 +47,7 @@ class ColumnRoles(Value):
         return [column for column in (self.subject, self.message, self.answer) if column]
 
 
-class Cell(Value):
+class IntentCount(Value):
     """The rows that share a category and an intent."""
 
     category: str | None
@@ -72,7 +72,7 @@ class Dataset(DatasetOrigin):
     rows: int
     columns: tuple[Column, ...]
     roles: ColumnRoles
-    cells: tuple[Cell, ...]
+    cells: tuple[IntentCount, ...]
 
     def column(self, name: str | None) -> Column | None:
         return next((column for column in self.columns if column.name == name), None)
@@ -115,7 +115,7 @@ class DatasetRecord(Value):
     intent: str | None = None
 
 
-class Rows(Value):
+class QueryRows(Value):
     columns: tuple[str, ...]
     rows: tuple[tuple[Any, ...], ...]
     truncated: bool = False

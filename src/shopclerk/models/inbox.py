@@ -12,7 +12,7 @@ from shopclerk.models.tickets import Ticket
 from shopclerk.models.value import Moment, Value
 
 
-class View(StrEnum):
+class InboxView(StrEnum):
     OPEN = "open"
     """Waiting for staff, or claimed by them."""
     WAITING = "waiting"
@@ -22,7 +22,7 @@ class View(StrEnum):
 
 
 class InboxFilter(Value):
-    view: View = View.OPEN
+    view: InboxView = InboxView.OPEN
     search: Line = Field(
         default="", description="Words from a message, a name, an id or an address."
     )

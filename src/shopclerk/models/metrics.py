@@ -37,12 +37,12 @@ class Measure(StrEnum):
     ERRORS = "errors", "source"
 
 
-class Series(NamedTuple):
+class MetricSeries(NamedTuple):
     measure: Measure
     labels: tuple[str, ...]
 
 
-Tallies = dict[tuple[date, Series], int]
+Tallies = dict[tuple[date, MetricSeries], int]
 """By the shop's day."""
 
 
@@ -56,6 +56,6 @@ class Backlog(Value):
 
 
 class MetricsSnapshot(Value):
-    totals: dict[Series, int]
+    totals: dict[MetricSeries, int]
     jobs: Backlog
     hand_offs: Backlog

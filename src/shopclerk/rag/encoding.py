@@ -28,7 +28,7 @@ class EncodedQuery:
     english_vector: Vectors | None
 
 
-class Encoder:
+class PassageEncoder:
     def __init__(self, embedders: Embedders) -> None:
         self._multilingual, self._english = embedders.multilingual, embedders.english
         self.name = " + ".join(dict.fromkeys([self._multilingual.name, self._english.name]))

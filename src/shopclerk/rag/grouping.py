@@ -11,7 +11,7 @@ SAME_QUESTION = 1.5
 """On the scale where a question and its answer are alike by 1."""
 
 
-class Grouping:
+class QuestionGrouper:
     """Keeps the last call's vectors, since the next call brings nearly the same questions."""
 
     def __init__(self, embedder: Embedder, likeness: Likeness) -> None:

@@ -16,7 +16,7 @@ from shopclerk.models.errors import BadSetting
 from shopclerk.models.knowledge import StoredPassage
 from shopclerk.rag.embedding import Vectors
 from shopclerk.rag.encoding import EncodedQuery, unpack
-from shopclerk.rag.keywords import Keywords, terms
+from shopclerk.rag.keywords import KeywordIndex, terms
 
 # Raise this when the file's layout, or the way that terms are made, changes.
 FORMAT = 4
@@ -66,21 +66,21 @@ class VectorIndex:
 
 
 @dataclass(frozen=True)
-class Index:
+class PassageIndex:
     model: str
     ids: NDArray[np.int64]
     revisions: NDArray[np.int64]
     """Of each passage's document."""
     multilingual: VectorIndex
     english: VectorIndex
-    keywords: Keywords
+    keywords: KeywordIndex
 
     @classmethod
-    def empty(cls, model: str) -> "Index":
+    def empty(cls, model: str) -> "PassageIndex":
         none = np.empty(0, np.int64)
-        return cls(model, none, none, VectorIndex(), VectorIndex(), Keywords.empty())
+        return cls(model, none, none, VectorIndex(), VectorIndex(), KeywordIndex.empty())
 
-    def updated(self, current: Sequence[int], fetch: Fetch) -> "Index":
+    def updated(self, current: Sequence[int], fetch: Fetch) -> "PassageIndex":
         """The index of the `current` revisions. Only those that this one lacks are fetched."""
         wanted = np.array(current, np.int64)
         kept = np.isin(self.revisions, wanted)
@@ -101,7 +101,7 @@ class Index:
                 yield terms(passage.excerpt.with_title, passage.language)
 
         keywords = self.keywords.keeping(kept).adding(add_each())
-        return Index(
+        return PassageIndex(
             self.model,
             np.append(self.ids[kept], ids),
             np.append(self.revisions[kept], revisions),
@@ -115,7 +115,7 @@ class Index:
         question: EncodedQuery,
         count: int,
         gone: NDArray[np.bool_] | None = None,
-        statistics: Keywords | None = None,
+        statistics: KeywordIndex | None = None,
     ) -> dict[int, float]:
         """The ids of the best passages by each measure, with how well their keywords match."""
         left_out = np.flatnonzero([] if gone is None else gone)
@@ -155,7 +155,7 @@ class Index:
             logger.warning("The search index was not saved, so the next start is slower: {}", error)
 
     @classmethod
-    def load(cls, folder: Path, model: str) -> "Index":
+    def load(cls, folder: Path, model: str) -> "PassageIndex":
         """As it was last saved. Empty if the file is missing, damaged or another model's."""
         try:
             with (folder / FILE_NAME).open("rb") as file, np.load(file) as saved:
@@ -170,7 +170,7 @@ class Index:
                     saved["revisions"],
                     VectorIndex(saved["multilingual"]),
                     VectorIndex(saved["english"]),
-                    Keywords(columns, *matrix),
+                    KeywordIndex(columns, *matrix),
                 )
         except FileNotFoundError:
             pass

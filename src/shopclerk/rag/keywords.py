@@ -48,7 +48,7 @@ def _stemmer(language: str | None) -> Stemmer:
 
 
 @dataclass(frozen=True)
-class Keywords:
+class KeywordIndex:
     """A sparse matrix of counts, with a column for each term and a row for each passage.
 
     Weights are worked out for each query, so that passages can come and go without a rebuild.
@@ -61,19 +61,19 @@ class Keywords:
     lengths: NDArray[np.int32]
 
     @classmethod
-    def empty(cls) -> "Keywords":
+    def empty(cls) -> "KeywordIndex":
         none = np.empty(0, np.int32)
         return cls({}, np.zeros(1, np.int64), none, np.empty(0, np.uint16), none)
 
-    def keeping(self, kept: NDArray[np.bool_]) -> "Keywords":
+    def keeping(self, kept: NDArray[np.bool_]) -> "KeywordIndex":
         if kept.all():
             return self
         stays = kept[self.rows]
         starts = self.starts - np.searchsorted(np.flatnonzero(~stays), self.starts)
         rows = (np.cumsum(kept, dtype=np.int32) - 1)[self.rows[stays]]
-        return Keywords(self.columns, starts, rows, self.counts[stays], self.lengths[kept])
+        return KeywordIndex(self.columns, starts, rows, self.counts[stays], self.lengths[kept])
 
-    def adding(self, passages: Iterable[list[str]]) -> "Keywords":
+    def adding(self, passages: Iterable[list[str]]) -> "KeywordIndex":
         columns = dict(self.columns)
         places, rows, counts, lengths = array("i"), array("i"), array("H"), array("i")
         for row, passage in enumerate(passages, start=len(self.lengths)):
@@ -87,7 +87,7 @@ class Keywords:
         added = np.bincount(np.asarray(places), minlength=len(columns))
         ends = np.repeat(starts[1:], added)
         starts[1:] += np.cumsum(added)
-        return Keywords(
+        return KeywordIndex(
             columns,
             starts,
             np.insert(self.rows, ends, np.asarray(rows)[order]),
@@ -95,7 +95,9 @@ class Keywords:
             np.append(self.lengths, lengths),
         )
 
-    def match(self, query: list[str], statistics: "Keywords | None" = None) -> NDArray[np.float32]:
+    def match(
+        self, query: list[str], statistics: "KeywordIndex | None" = None
+    ) -> NDArray[np.float32]:
         """Each passage's BM25 score as a share of the most that this query could score.
 
         Unlike the raw score, that means the same for any query and any number of passages.

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shopclerk.rag.encoding import EncodedQuery
-from shopclerk.rag.index import Fetch, Index
+from shopclerk.rag.index import Fetch, PassageIndex
 
 MAX_SHARE = 0.01
 """Of the base's passages. So few changes hardly move its statistics of words."""
@@ -15,14 +15,14 @@ MAX_SHARE = 0.01
 
 @dataclass(frozen=True)
 class OverlayIndex:
-    base: Index
+    base: PassageIndex
     gone: NDArray[np.bool_]
     """Which of the base's passages no longer count."""
-    patch: Index
+    patch: PassageIndex
 
     @classmethod
-    def of(cls, base: Index) -> "OverlayIndex":
-        return cls(base, np.zeros(base.ids.size, bool), Index.empty(base.model))
+    def of(cls, base: PassageIndex) -> "OverlayIndex":
+        return cls(base, np.zeros(base.ids.size, bool), PassageIndex.empty(base.model))
 
     @property
     def is_empty(self) -> bool:

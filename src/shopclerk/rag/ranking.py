@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from heapq import nlargest
 
 from shopclerk.models.knowledge import Passage, StoredPassage, gist
-from shopclerk.rag.encoding import EncodedQuery, Encoder
+from shopclerk.rag.encoding import EncodedQuery, PassageEncoder
 from shopclerk.rag.translations import group_translations
 
 KEYWORD_WEIGHT = 0.8
@@ -21,7 +21,7 @@ SAME_WORDING_LEAD = 0.1
 
 
 def rank(
-    encoder: Encoder,
+    encoder: PassageEncoder,
     question: EncodedQuery,
     candidates: Sequence[StoredPassage],
     keyword_matches: Mapping[int, float],

@@ -27,7 +27,7 @@ HYPERLINK = re.compile(r'HYPERLINK\(\s*"([^"]+)"\s*[,;)]', re.IGNORECASE)
 
 
 @dataclass
-class Grid:
+class SheetGrid:
     """One sheet's filled cells, by row and column."""
 
     cells: dict[tuple[int, int], str] = field(default_factory=dict)
@@ -64,7 +64,7 @@ def read_workbook(content: bytes) -> str:
     return sheets.read_tables(grid.rows() for grid in grids)
 
 
-def _grids(content: bytes) -> Iterator[Grid]:
+def _grids(content: bytes) -> Iterator[SheetGrid]:
     """Goes by the content, since exports are often named .xls whatever they are."""
     if not is_zipfile(BytesIO(content)):
         return _xls_grids(content)
@@ -74,7 +74,7 @@ def _grids(content: bytes) -> Iterator[Grid]:
     return _xlsx_grids(content)
 
 
-def _xlsx_grids(content: bytes) -> Iterator[Grid]:
+def _xlsx_grids(content: bytes) -> Iterator[SheetGrid]:
     # The library gives a cell's result or its formula, and a link may be in the formula.
     results = openpyxl.load_workbook(BytesIO(content), data_only=True)
     formulas = openpyxl.load_workbook(BytesIO(content), read_only=True)
@@ -83,7 +83,7 @@ def _xlsx_grids(content: bytes) -> Iterator[Grid]:
     for sheet in results.worksheets:
         if sheet.sheet_state != "visible":
             continue
-        grid = Grid()
+        grid = SheetGrid()
         formulas[sheet.title].reset_dimensions()
         for written in (cell for row in formulas[sheet.title].iter_rows() for cell in row):
             if written.value is None:
@@ -103,12 +103,12 @@ def _xlsx_grids(content: bytes) -> Iterator[Grid]:
         yield grid
 
 
-def _xls_grids(content: bytes) -> Iterator[Grid]:
+def _xls_grids(content: bytes) -> Iterator[SheetGrid]:
     book = xlrd.open_workbook(file_contents=content, formatting_info=True, ragged_rows=True)
     for sheet in book.sheets():
         if sheet.visibility:
             continue
-        grid = Grid()
+        grid = SheetGrid()
         for row in range(sheet.nrows):
             for column, cell in enumerate(sheet.row(row)):
                 value: object = None if cell.ctype == xlrd.XL_CELL_ERROR else cell.value
@@ -130,7 +130,7 @@ def _xls_grids(content: bytes) -> Iterator[Grid]:
         yield grid
 
 
-def _ods_grids(document: Element) -> Iterator[Grid]:
+def _ods_grids(document: Element) -> Iterator[SheetGrid]:
     """OpenDocument stores each cell's text as it is shown."""
     hidden = {
         style.get("name", "")
@@ -140,7 +140,7 @@ def _ods_grids(document: Element) -> Iterator[Grid]:
     for table in document.iterfind(".//table"):
         if table.get("style-name", "") in hidden:
             continue
-        grid, down = Grid(), range(0)
+        grid, down = SheetGrid(), range(0)
         for row in table.iterfind(".//table-row"):
             down, across = _following(down, row, "number-rows-repeated"), range(0)
             for cell in row:

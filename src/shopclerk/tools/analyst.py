@@ -7,15 +7,15 @@ from pydantic import Field
 from shopclerk.analytics.snapshot import Snapshot
 from shopclerk.models.analysis import (
     Categories,
+    CategorySummary,
     ColumnFacts,
-    Hit,
-    Hits,
+    DatasetSchema,
     Intents,
     QueryResult,
     RecordList,
     RowCount,
-    Schema,
-    Summary,
+    SearchHit,
+    SearchHits,
 )
 from shopclerk.models.datasets import (
     ALL_TAGS,
@@ -126,12 +126,12 @@ def summarize_category(
         int, Field(ge=1, description=f"How many typical records; at most {MAX_RECORDS}.")
     ] = 8,
     dataset: DatasetName = None,
-) -> Summary:
+) -> CategorySummary:
     """What to write a summary from: counts by intent, and typical messages with their answers."""
     snapshot = _open(call, dataset)
     selection = snapshot.select(category, intent)
     intents = snapshot.dataset.intents(selection.category)
-    return Summary(
+    return CategorySummary(
         **dict(_count(snapshot, selection)),
         intents=_first(
             {name: n for name, n in intents.items() if selection.intent in (None, name)}
@@ -141,7 +141,7 @@ def summarize_category(
 
 
 @analyst_tool
-def get_schema(call: Call, dataset: DatasetName = None) -> Schema:
+def get_schema(call: Call, dataset: DatasetName = None) -> DatasetSchema:
     """A data set's columns, with types, null counts, example values and notes on querying it."""
     found = _open(call, dataset).dataset
     columns = (
@@ -152,7 +152,7 @@ def get_schema(call: Call, dataset: DatasetName = None) -> Schema:
         )
         for column in found.columns
     )
-    return Schema(
+    return DatasetSchema(
         **found.model_dump(include={"rows", "roles", "source", "licence"}),
         dataset=found.name,
         columns=tuple(columns),
@@ -182,7 +182,7 @@ def search_tickets(
     query: Annotated[str, Field(max_length=1000, description="What it is about, in any language.")],
     k: Annotated[int, Field(ge=1, description=f"How many; at most {MAX_HITS}.")] = 5,
     dataset: DatasetName = None,
-) -> Hits:
+) -> SearchHits:
     """Find records by meaning, across languages. It cannot count them."""
     snapshot = _open(call, dataset)
     about = snapshot.dataset
@@ -192,9 +192,9 @@ def search_tickets(
             f"Still indexing {about.name}: {int(found.indexed * 100)}% is done. Ask again "
             "shortly. A search by keyword works meanwhile."
         )
-        return Hits(dataset=about.name, passages=(), status="indexing", note=note)
+        return SearchHits(dataset=about.name, passages=(), status="indexing", note=note)
     hits = (
-        Hit(
+        SearchHit(
             **record.model_dump(include={"answer", "category", "intent"}),
             source=about.source,
             title=record.subject or record.intent or record.category or "",
@@ -204,7 +204,7 @@ def search_tickets(
         for record, score in found.hits
     )
     nothing = None if found.hits else "Nothing in the data set is about that."
-    return Hits(dataset=about.name, passages=tuple(hits), status="ready", note=nothing)
+    return SearchHits(dataset=about.name, passages=tuple(hits), status="ready", note=nothing)
 
 
 def _open(call: Call, name: str | None) -> Snapshot:

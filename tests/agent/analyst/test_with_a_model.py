@@ -1,6 +1,6 @@
 import pytest
 
-from shopclerk.agent.analyst.figure_check import unbacked
+from shopclerk.agent.analyst.figure_check import unbacked_figure
 from tests.support.scripted_model import Fail, Say, call
 
 
@@ -69,4 +69,4 @@ def test_a_made_up_figure_or_a_failure_gets_the_built_in_answer(with_model, mode
     ],
 )
 def test_a_figure_must_be_a_tools_or_follow_from_them(answer, figure):
-    assert unbacked(answer, [{"rows": [["Billing", 1250], ["Sales", 750]]}], []) == figure
+    assert unbacked_figure(answer, [{"rows": [["Billing", 1250], ["Sales", 750]]}], []) == figure

@@ -9,7 +9,7 @@ from sqlalchemy.exc import OperationalError
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversations import Mode, Step
 from shopclerk.models.intent import Intent
-from shopclerk.models.metrics import Measure, Series
+from shopclerk.models.metrics import Measure, MetricSeries
 from shopclerk.services.background import job_queries
 from shopclerk.services.background.jobs import JobRunner
 from shopclerk.services.background.metrics import Meter
@@ -152,5 +152,5 @@ def test_backlog_is_the_due_jobs_and_a_failed_one_is_an_error(open_shop, clock, 
     asyncio.run(run_and_stop())
 
     reading = Meter(application.database, application.services.live_config, lambda: now).read(STAFF)
-    assert reading.totals == {Series(Measure.ERRORS, ("job",)): 1}
+    assert reading.totals == {MetricSeries(Measure.ERRORS, ("job",)): 1}
     assert (reading.jobs.size, reading.jobs.longest_wait) == (before + 1, timedelta(minutes=60))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from loguru import logger
 
 from shopclerk.agent.analyst import profile
-from shopclerk.agent.analyst.dataset_choice import chosen
+from shopclerk.agent.analyst.dataset_choice import named_dataset
 from shopclerk.agent.analyst.parser.follow_ups import follows_on
 from shopclerk.agent.analyst.parser.lexicon import Lexicon
 from shopclerk.agent.analyst.parser.parsing import ParsedQuestion, read
@@ -104,31 +104,31 @@ class Analyst:
         conversation = recalled.conversation
         if conversation.owner != caller.owner:
             raise NotFound("session", conversation_id)
-        inquiry = SessionState.model_validate(conversation.dialogue.inquiry or {})
+        state = SessionState.model_validate(conversation.dialogue.inquiry or {})
         names = services.datasets.names(caller)
-        statements, rest = profile.part(said)
-        named, rest = chosen(rest, names)
-        name = named or dataset or (inquiry.chosen if inquiry.chosen in names else None)
+        statements, rest = profile.split_statements(said)
+        named, rest = named_dataset(rest, names)
+        name = named or dataset or (state.chosen if state.chosen in names else None)
         lexicon = self._lexicon(services.datasets.open(caller, name).dataset)
-        if inquiry.dataset != lexicon.dataset.name or not _fits(inquiry, lexicon.dataset):
-            inquiry = SessionState(dataset=lexicon.dataset.name)
+        if state.dataset != lexicon.dataset.name or not _fits(state, lexicon.dataset):
+            state = SessionState(dataset=lexicon.dataset.name)
         call = Call(services, caller, "en", conversation_id)
         today = call.translator.day(services.clock())
-        reading = read(rest, lexicon, today)
+        parsed = read(rest, lexicon, today)
         is_blank = not any(map(str.isalnum, rest))
         if is_blank:
             route = AnalystRoute.ABOUT_USER if statements else AnalystRoute.SMALL_TALK
         else:
-            route = self._route(rest, reading, inquiry)
+            route = self._route(rest, parsed, state)
         return AnalystQuestion(
             call=call,
             listener=listener,
             said=said,
-            reading=reading,
+            parsed=parsed,
             route=route,
             lexicon=lexicon,
             today=today,
-            inquiry=inquiry.but(chosen=name and lexicon.dataset.name),
+            state=state.but(chosen=name and lexicon.dataset.name),
             conversation=conversation,
             history=recalled.history,
             profile=services.profiles.stated(caller),
@@ -136,14 +136,14 @@ class Analyst:
             only_switches=is_blank and named is not None,
         )
 
-    def _route(self, text: str, reading: ParsedQuestion, inquiry: SessionState) -> AnalystRoute:
-        verdict = suggestion_verdict(text, reading)
-        if verdict in ("yes", "no") or (inquiry.suggestion and verdict):
+    def _route(self, text: str, parsed: ParsedQuestion, state: SessionState) -> AnalystRoute:
+        verdict = suggestion_verdict(text, parsed)
+        if verdict in ("yes", "no") or (state.suggestion and verdict):
             return AnalystRoute.SUGGESTION
-        if reading.asks_for_a_sum and len(inquiry.counts) > 1:
+        if parsed.asks_for_a_sum and len(state.counts) > 1:
             return AnalystRoute.STRUCTURED
-        follows = inquiry.last is not None and follows_on(reading)
-        return self._router.route(text, reading, follows=follows)
+        follows = state.last is not None and follows_on(parsed)
+        return self._router.route(text, parsed, follows=follows)
 
     async def _answer(self, responder: AnalystResponder) -> tuple[BuiltinAnswer, Mode]:
         question = responder.question
@@ -175,14 +175,14 @@ class Analyst:
         source = say(
             "talk.filter" if said.filter else "talk.source", dataset=names, filter=said.filter
         )
-        choices = table("replies")["suggest"]["choices"] if question.inquiry.suggestion else ()
+        choices = table("replies")["suggest"]["choices"] if question.state.suggestion else ()
         intent = INTENTS.get(question.route, Intent.QUESTION)
         is_long = self._provider and is_over_budget(question.history)
-        exchange = TurnRecord(
+        record = TurnRecord(
             said=question.said,
             reply=f"{said.text}\n{source}".replace("\x00", ""),
             workings=ReplyDetails(intent=intent, mode=mode, used_tools=steps, choices=choices),
-            dialogue=Dialogue(inquiry=question.inquiry.model_dump(mode="json")),
+            dialogue=Dialogue(inquiry=question.state.model_dump(mode="json")),
             outcome=None,
             is_unanswered=False,
             reports_a_change=False,
@@ -190,7 +190,7 @@ class Analyst:
             conversation_jobs=(SUMMARISE,) if is_long else (),
         )
         conversation_id = lease.conversation_id
-        services.turns.store(caller, lease, exchange)
+        services.turns.store(caller, lease, record)
         if question.statements:
             asked, _ = services.conversations.messages(caller, conversation_id, 2)
             services.profiles.learn(profiles.SourceMessage(caller, asked), question.statements)
@@ -198,7 +198,7 @@ class Analyst:
             services.datasets.live.withdraw_quotes()
         for step in steps:
             services.meter.tool_call(step.name, "analyst", step.result.get("error"))
-        return AnalystAnswer(exchange.reply, question.route, steps)
+        return AnalystAnswer(record.reply, question.route, steps)
 
     def _lexicon(self, dataset: Dataset) -> Lexicon:
         known = self._lexicons.get(dataset.name)
@@ -216,9 +216,9 @@ class Analyst:
         return AnalystModel(self._provider)
 
 
-def _fits(inquiry: SessionState, dataset: Dataset) -> bool:
+def _fits(state: SessionState, dataset: Dataset) -> bool:
     """The data set may have been replaced by one with other columns."""
-    plans = [plan for plan in (inquiry.last, inquiry.suggestion) if plan]
+    plans = [plan for plan in (state.last, state.suggestion) if plan]
     used = {condition.column for plan in plans for condition in plan.conditions}
     used |= {group.column for plan in plans for group in plan.groups}
     return all(column is None or dataset.column(column) for column in used)

@@ -14,7 +14,7 @@ from shopclerk.agent.analyst.parser.plan import Condition, Group, Operation, Que
 from shopclerk.agent.analyst.parser.vocabulary import say
 from shopclerk.agent.tool_use import ToolUse
 from shopclerk.analytics.column_roles import words
-from shopclerk.models.analysis import Hits, QueryResult, RowCount, Schema
+from shopclerk.models.analysis import DatasetSchema, QueryResult, RowCount, SearchHits
 from shopclerk.models.datasets import ALL_TAGS, Dataset, percent
 from shopclerk.models.value import Value
 from shopclerk.tools import analyst as tools
@@ -151,7 +151,7 @@ class PlanRunner:
         if self.wait_for_index:
             self.wait_for_index()
         wanted = (plan.limit or DEFAULT_EXAMPLES) + plan.offset
-        found: Hits = self._use(tools.search_tickets, query=plan.topic, k=wanted)
+        found: SearchHits = self._use(tools.search_tickets, query=plan.topic, k=wanted)
         if found.status == "indexing":
             return f"{found.note} {self._examples(by_keywords(plan))}"
         if not found.passages:
@@ -159,7 +159,7 @@ class PlanRunner:
         return say("answer.found", count=len(found.passages), topic=plan.topic)
 
     def _schema(self, _plan: QueryPlan) -> str:
-        schema: Schema = self._use(tools.get_schema)
+        schema: DatasetSchema = self._use(tools.get_schema)
         return say("answer.schema", rows=schema.rows, columns=len(schema.columns))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from shopclerk.agent.analyst.parser.vocabulary import cut, vocabulary_of
 
 
-def chosen(text: str, names: Sequence[str]) -> tuple[str | None, str]:
+def named_dataset(text: str, names: Sequence[str]) -> tuple[str | None, str]:
     """The name, and the question without it."""
     words = cut(text)
     vocabulary = vocabulary_of(words)

@@ -12,7 +12,7 @@ PER_CENT = re.compile(r"\s?(?:%|％|per ?cent|prozent|pour ?cent)", re.IGNORECAS
 MAX_COMBINED = 30
 
 
-def unbacked(answer: str, results: Sequence[Any], said: Sequence[str]) -> str | None:
+def unbacked_figure(answer: str, results: Sequence[Any], said: Sequence[str]) -> str | None:
     """The first figure that is neither known nor a rounding, a total or a share of known ones."""
     figures = {figure for result in results for figure in _figures(result)}
     totals = {total for result in results for total in _totals(result)}

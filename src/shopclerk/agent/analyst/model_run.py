@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from shopclerk.agent.analyst.figure_check import unbacked
+from shopclerk.agent.analyst.figure_check import unbacked_figure
 from shopclerk.agent.analyst.session import MAX_STEPS, AnalystQuestion
 from shopclerk.agent.analyst.suggestions import as_question
 from shopclerk.agent.memory.jobs import latest_turns
@@ -26,7 +26,7 @@ class AnalystRun(ModelRun):
 
     def opening(self) -> list[tuple[str, str]]:
         question, dataset = self._question, self._question.dataset
-        last = question.inquiry.last
+        last = question.state.last
         context = {
             "today": question.today.isoformat(),
             "dataset": dataset.name,
@@ -81,6 +81,6 @@ class AnalystModel:
         steps = [step for step in (*list(earlier)[-MAX_STEPS:], *question.steps) if not step.failed]
         said = [question.said, str(question.dataset.rows), *(m.text for m in question.history)]
         said += (str(step.arguments) for step in steps)
-        if unbacked(text, [step.result for step in steps], said):
+        if unbacked_figure(text, [step.result for step in steps], said):
             raise ModelFailed(Fault.UNBACKED, "a figure that no tool returned")
         return text

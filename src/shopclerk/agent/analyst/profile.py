@@ -15,7 +15,7 @@ KEPT = (FactKey.NAME, FactKey.ANSWER_LENGTH, FactKey.LANGUAGE)
 MAX_SUBJECTS = 3
 
 
-def part(message: str) -> tuple[list[Statement], str]:
+def split_statements(message: str) -> tuple[list[Statement], str]:
     """What the user says of themselves, and the sentences that are left."""
     statements, rest = [], ""
     for sentence in SENTENCE.findall(composed(message)):

@@ -1,4 +1,4 @@
-"""The analyst's built-in answers. Each takes a question, and leaves the inquiry for the next."""
+"""The analyst's built-in answers. Each takes a question, and updates the session's state."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -32,17 +32,17 @@ class BuiltinAnswer:
     filter: str = ""
 
 
-def suggestion_verdict(said: str, reading: ParsedQuestion) -> str | None:
+def suggestion_verdict(said: str, parsed: ParsedQuestion) -> str | None:
     """What a message does to an open suggestion: yes, no, another, refine, or nothing."""
-    text = ParsedMessage(said, reading.language)
-    is_bare = not (reading.parts or reading.unknown or reading.action)
-    if text.says_yes() or (is_bare and "run" in reading.cues and "not" not in reading.cues):
+    text = ParsedMessage(said, parsed.language)
+    is_bare = not (parsed.parts or parsed.unknown or parsed.action)
+    if text.says_yes() or (is_bare and "run" in parsed.cues and "not" not in parsed.cues):
         return "yes"
-    if text.says_no() or (is_bare and "run" in reading.cues):
+    if text.says_no() or (is_bare and "run" in parsed.cues):
         return "no"
     if is_bare:
-        return "another" if "more" in reading.cues else None
-    is_refinement = (follows_on(reading) or "but" in reading.cues) and not reading.is_personal
+        return "another" if "more" in parsed.cues else None
+    is_refinement = (follows_on(parsed) or "but" in parsed.cues) and not parsed.is_personal
     return "refine" if is_refinement else None
 
 
@@ -70,44 +70,44 @@ class AnalystResponder:
     def note_plan(self) -> None:
         """When a model has answered, so that a follow-up works even if it then fails."""
         question = self.question
-        plan = resolve(question.reading, question.inquiry.last, question.dataset)
+        plan = resolve(question.parsed, question.state.last, question.dataset)
         self._keep(suggestion=None)
-        if plan and not question.reading.unknown:
+        if plan and not question.parsed.unknown:
             self._remember(plan, None)
 
     def _keep(self, **changes: object) -> None:
-        self.question.inquiry = self.question.inquiry.but(**changes)
+        self.question.state = self.question.state.but(**changes)
 
     def _look_up(self) -> BuiltinAnswer:
-        question, reading = self.question, self.question.reading
-        inquiry = question.inquiry
-        if reading.asks_for_a_sum and len(inquiry.counts) > 1:
-            counts = inquiry.counts[-3 if "three" in reading.cues else -2 :]
+        question, parsed = self.question, self.question.parsed
+        state = question.state
+        if parsed.asks_for_a_sum and len(state.counts) > 1:
+            counts = state.counts[-3 if "three" in parsed.cues else -2 :]
             parts = format_list([f"{n:,} where {where}" for where, n in counts], locale="en")
             return BuiltinAnswer(say("answer.sum", sum=sum(n for _, n in counts), parts=parts))
-        plan = resolve(reading, inquiry.last, question.dataset)
-        if plan and plan.action is Operation.SEARCH and reading.action is None:
+        plan = resolve(parsed, state.last, question.dataset)
+        if plan and plan.action is Operation.SEARCH and parsed.action is None:
             return self._run(plan)
-        is_empty = not (reading.conditions or reading.parts.keys() & {"groups", "measure"})
-        if reading.unknown and (is_empty or reading.unknown_column or plan is None):
+        is_empty = not (parsed.conditions or parsed.parts.keys() & {"groups", "measure"})
+        if parsed.unknown and (is_empty or parsed.unknown_column or plan is None):
             return self._without_a_match(plan)
         if plan is None:
             return BuiltinAnswer(f"{say('talk.unclear')} {self._help()}")
-        warning = [say("remark.left_out", words=_quoted(reading))] if reading.unknown else []
+        warning = [say("remark.left_out", words=_quoted(parsed))] if parsed.unknown else []
         said = self._run(plan)
-        lines = [*warning, *reading.remarks, said.text]
-        if reading.rivals and plan.action is Operation.COUNT:
-            lines.append(say("remark.rivals", rivals=", ".join(reading.rivals)))
+        lines = [*warning, *parsed.remarks, said.text]
+        if parsed.rivals and plan.action is Operation.COUNT:
+            lines.append(say("remark.rivals", rivals=", ".join(parsed.rivals)))
         return BuiltinAnswer("\n".join(lines), said.filter)
 
     def _without_a_match(self, plan: QueryPlan | None) -> BuiltinAnswer:
         """No figure is given as the answer. What reads messages falls back on their meaning."""
-        question, reading = self.question, self.question.reading
-        dataset, words = question.dataset, " ".join(reading.unknown)
-        if reading.unknown_column:
+        question, parsed = self.question, self.question.parsed
+        dataset, words = question.dataset, " ".join(parsed.unknown)
+        if parsed.unknown_column:
             columns = [c.name for c in dataset.columns if c.kind is not ColumnKind.TEXT]
             return BuiltinAnswer(
-                say("remark.no_column", word=reading.unknown_column, columns=", ".join(columns))
+                say("remark.no_column", word=parsed.unknown_column, columns=", ".join(columns))
             )
         if dataset.roles.message and (
             plan is None or plan.action in (Operation.EXAMPLES, Operation.SUMMARY)
@@ -115,47 +115,47 @@ class AnalystResponder:
             found = self._run(
                 QueryPlan(action=Operation.SEARCH, topic=words, limit=plan and plan.limit)
             )
-            return BuiltinAnswer(f"{say('remark.searched', words=_quoted(reading))}\n{found.text}")
+            return BuiltinAnswer(f"{say('remark.searched', words=_quoted(parsed))}\n{found.text}")
         return BuiltinAnswer(
-            "\n".join([say("remark.unknown", words=_quoted(reading)), *self._hints()])
+            "\n".join([say("remark.unknown", words=_quoted(parsed)), *self._hints()])
         )
 
     def _hints(self) -> Iterator[str]:
         question, dataset = self.question, self.question.dataset
-        if question.reading.needs_dates:
+        if question.parsed.needs_dates:
             yield say("remark.no_time")
             return
-        if dataset.roles.message and len(question.reading.unknown) == 1:
-            arguments = {"keyword": question.reading.unknown[0][:300], "dataset": dataset.name}
+        if dataset.roles.message and len(question.parsed.unknown) == 1:
+            arguments = {"keyword": question.parsed.unknown[0][:300], "dataset": dataset.name}
             found = question.use(count_records, arguments)
             yield say("remark.mentioned", word=found.filter.keyword, count=found.count)
         if values := list(dataset.categories())[:MAX_LISTED]:
             yield say("remark.labels", column=dataset.roles.category, values=", ".join(values))
 
     def _run(self, plan: QueryPlan) -> BuiltinAnswer:
-        answerer = PlanRunner(self.question, self.question.dataset, self.wait_for_index)
+        runner = PlanRunner(self.question, self.question.dataset, self.wait_for_index)
         try:
-            text = answerer.answer(plan)
+            text = runner.answer(plan)
         except ShopclerkError as error:
             return BuiltinAnswer(str(error), in_words(plan.conditions))
-        self._remember(plan, answerer.count if plan.action is Operation.COUNT else None)
+        self._remember(plan, runner.count if plan.action is Operation.COUNT else None)
         whole, part = plan.conditions[: plan.out_of], plan.conditions[plan.out_of :]
         among = say("talk.among", part=in_words(part), whole=in_words(whole))
-        return BuiltinAnswer(text, among if whole else in_words(answerer.conditions or part))
+        return BuiltinAnswer(text, among if whole else in_words(runner.conditions or part))
 
     def _remember(self, plan: QueryPlan, count: int | None) -> None:
-        question, inquiry = self.question, self.question.inquiry
+        question, state = self.question, self.question.state
         counted = [] if count is None else [(in_words(plan.conditions) or "any", count)]
         self._keep(
             last=plan,
-            asked=(*inquiry.asked, as_question(plan))[-REMEMBERED_QUESTIONS:],
-            counts=(*inquiry.counts, *counted)[-REMEMBERED_COUNTS:],
+            asked=(*state.asked, as_question(plan))[-REMEMBERED_QUESTIONS:],
+            counts=(*state.counts, *counted)[-REMEMBERED_COUNTS:],
         )
         question.statements += profile.asked_about(plan, question.dataset)
 
     def _suggest(self) -> BuiltinAnswer:
-        question, open_one = self.question, self.question.inquiry.suggestion
-        verdict = suggestion_verdict(question.said, question.reading)
+        question, open_one = self.question, self.question.state.suggestion
+        verdict = suggestion_verdict(question.said, question.parsed)
         self._keep(suggestion=None)
         if verdict in ("yes", "no"):
             if open_one is None:
@@ -164,28 +164,28 @@ class AnalystResponder:
                 self._run(open_one) if verdict == "yes" else BuiltinAnswer(say("suggest.dropped"))
             )
         if open_one and verdict == "refine":
-            plan = refine(open_one, question.reading, question.dataset)
+            plan = refine(open_one, question.parsed, question.dataset)
             self._keep(suggestion=plan)
-            unknown = question.reading.unknown
-            warning = [say("remark.left_out", words=_quoted(question.reading))] if unknown else []
+            unknown = question.parsed.unknown
+            warning = [say("remark.left_out", words=_quoted(question.parsed))] if unknown else []
             return BuiltinAnswer(
                 "\n".join([*warning, say("suggest.refined", question=as_question(plan))])
             )
         if (next_one := self._next()) is None:
             return BuiltinAnswer(say("suggest.exhausted"))
-        asked = (*question.inquiry.asked, as_question(next_one))[-REMEMBERED_QUESTIONS:]
+        asked = (*question.state.asked, as_question(next_one))[-REMEMBERED_QUESTIONS:]
         self._keep(suggestion=next_one, asked=asked)
         return BuiltinAnswer(say("suggest.offer", question=as_question(next_one)))
 
     def _next(self) -> QueryPlan | None:
-        question, last = self.question, self.question.inquiry.last
+        question, last = self.question, self.question.state.last
         interests = [f.value for f in question.profile.facts if f.key is FactKey.INTERESTS]
         subjects = [
-            question.reading.conditions,
+            question.parsed.conditions,
             last.conditions if last else (),
             *(read(each, question.lexicon, question.today).conditions for each in interests[::-1]),
         ]
-        return suggest(question.dataset, list(filter(None, subjects)), question.inquiry.asked)
+        return suggest(question.dataset, list(filter(None, subjects)), question.state.asked)
 
     def _decline(self) -> BuiltinAnswer:
         return BuiltinAnswer(say("talk.out_of_scope"))
@@ -200,7 +200,7 @@ class AnalystResponder:
     def _about_user(self) -> BuiltinAnswer:
         question, call = self.question, self.question.call
         translator = Translator(call.services.config.shop.but(languages=("en",)))
-        if question.reading.asks_to_forget:
+        if question.parsed.asks_to_forget:
             facts = _to_forget(question)
             for fact in facts:
                 call.services.profiles.erase(call.caller, [fact.key], fact.value)
@@ -220,11 +220,11 @@ class AnalystResponder:
 
 def _to_forget(question: AnalystQuestion) -> list[Fact]:
     """Everything only when the message names nothing, whether that is remembered or not."""
-    reading, facts = question.reading, question.profile.facts
+    parsed, facts = question.parsed, question.profile.facts
     if named := [fact for fact in facts if _is_named(fact.key, fact.value, question)]:
         return named
-    is_about_something_else = reading.conditions or reading.unknown
-    if reading.names_data or (is_about_something_else and "personal" not in reading.cues):
+    is_about_something_else = parsed.conditions or parsed.unknown
+    if parsed.names_data or (is_about_something_else and "personal" not in parsed.cues):
         return []
     keys = [key for key in FactKey if key in question.said.casefold()] or list(FactKey)
     return [fact for fact in facts if fact.key in keys]
@@ -232,9 +232,9 @@ def _to_forget(question: AnalystQuestion) -> list[Fact]:
 
 def _is_named(key: FactKey, value: str, question: AnalystQuestion) -> bool:
     said = question.said.casefold()
-    meant = {label for each in question.reading.conditions for label in each.values}
+    meant = {label for each in question.parsed.conditions for label in each.values}
     return value in meant or value.casefold() in said or (key is FactKey.NAME and key in said)
 
 
-def _quoted(reading: ParsedQuestion) -> str:
-    return format_list([f"“{words}”" for words in reading.unknown], locale="en")
+def _quoted(parsed: ParsedQuestion) -> str:
+    return format_list([f"“{words}”" for words in parsed.unknown], locale="en")

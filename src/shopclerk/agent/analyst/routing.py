@@ -11,10 +11,10 @@ from shopclerk.agent.analyst.parser.parsing import TALLYING, ParsedQuestion
 from shopclerk.agent.analyst.parser.plan import Operation
 from shopclerk.agent.analyst.parser.vocabulary import table
 from shopclerk.agent.understanding.routing.cache import ArrayCache
-from shopclerk.agent.understanding.routing.classifier import trained
+from shopclerk.agent.understanding.routing.classifier import load_or_train
 from shopclerk.agent.understanding.routing.examples import load_examples
 from shopclerk.agent.understanding.routing.normalise import as_sentence, normalize
-from shopclerk.agent.understanding.routing.regression import Regression
+from shopclerk.agent.understanding.routing.regression import KernelRegression
 from shopclerk.models.intent import Topic
 from shopclerk.rag.embedding import Embedder, Vectors
 from shopclerk.rag.language import LanguageDetector
@@ -48,33 +48,33 @@ class AnalystRouter:
         self._detector = detector
         self._cache = ArrayCache(cache / "routing")
         self._lock = threading.Lock()
-        self._regression: Regression | None = None
+        self._regression: KernelRegression | None = None
 
-    def route(self, text: str, reading: ParsedQuestion, *, follows: bool) -> AnalystRoute:
-        if reading.is_personal:
+    def route(self, text: str, parsed: ParsedQuestion, *, follows: bool) -> AnalystRoute:
+        if parsed.is_personal:
             return AnalystRoute.ABOUT_USER
-        is_evident = _is_about_the_data(reading, follows)
-        route = AnalystRoute.STRUCTURED if is_evident else self._likeliest(text, reading)
-        is_open = reading.action in (None, Operation.SUMMARY, Operation.SEARCH) and not follows
+        is_evident = _is_about_the_data(parsed, follows)
+        route = AnalystRoute.STRUCTURED if is_evident else self._likeliest(text, parsed)
+        is_open = parsed.action in (None, Operation.SUMMARY, Operation.SEARCH) and not follows
         return AnalystRoute.OPEN_ENDED if route is AnalystRoute.STRUCTURED and is_open else route
 
-    def _likeliest(self, text: str, reading: ParsedQuestion) -> AnalystRoute:
+    def _likeliest(self, text: str, parsed: ParsedQuestion) -> AnalystRoute:
         wording = normalize(text)
         scores = self._learnt().predict(wording, self._embed([wording])[0])
-        if "suggest" in reading.cues:
+        if "suggest" in parsed.cues:
             scores[list(KINDS).index("suggestion")] += FOR_A_CUE
         else:
-            scores[0] += FOR_A_CUE * (min(reading.names_data, 2) + ("rows" in reading.cues))
+            scores[0] += FOR_A_CUE * (min(parsed.names_data, 2) + ("rows" in parsed.cues))
         return list(KINDS.values())[int(scores.argmax())]
 
-    def _learnt(self) -> Regression:
+    def _learnt(self) -> KernelRegression:
         with self._lock:
             if self._regression is None:
                 examples = self._examples()
                 texts = [text for text, _ in examples]
                 targets = np.eye(len(KINDS), dtype=np.float32)[[kind for _, kind in examples]]
                 vectors = partial(self._embed, texts)
-                self._regression = trained(
+                self._regression = load_or_train(
                     "the analyst", texts, targets, self.embedder, vectors, self._cache
                 )
             return self._regression
@@ -90,14 +90,14 @@ class AnalystRouter:
         return self.embedder.embed([as_sentence(wording) for wording in wordings])
 
 
-def _is_about_the_data(reading: ParsedQuestion, follows: bool) -> bool:
+def _is_about_the_data(parsed: ParsedQuestion, follows: bool) -> bool:
     """By its words alone, whatever it resembles: an airline's data is all about flights."""
-    unknown = len(" ".join([*reading.unknown, reading.parts.get("topic", "")]).split())
-    if "suggest" in reading.cues or not (reading.action or follows):
+    unknown = len(" ".join([*parsed.unknown, parsed.parts.get("topic", "")]).split())
+    if "suggest" in parsed.cues or not (parsed.action or follows):
         return False
-    if reading.action in (*TALLYING, Operation.SEARCH) and "rows" in reading.cues:
+    if parsed.action in (*TALLYING, Operation.SEARCH) and "rows" in parsed.cues:
         return True
-    if reading.action in TALLYING or follows:
-        is_by_a_column = {"breakdown", "by"} <= reading.cues
-        return unknown <= reading.names_data + is_by_a_column
-    return not unknown and (reading.names_data > 0 or bool(reading.cues & {"schema", "examples"}))
+    if parsed.action in TALLYING or follows:
+        is_by_a_column = {"breakdown", "by"} <= parsed.cues
+        return unknown <= parsed.names_data + is_by_a_column
+    return not unknown and (parsed.names_data > 0 or bool(parsed.cues & {"schema", "examples"}))

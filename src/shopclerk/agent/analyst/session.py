@@ -35,12 +35,12 @@ class SessionState(Value):
 @dataclass(kw_only=True)
 class AnalystQuestion(ToolUse):
     said: str
-    reading: ParsedQuestion
+    parsed: ParsedQuestion
     """Of what is left without the user's words about themselves and the data set's name."""
     route: AnalystRoute
     lexicon: Lexicon
     today: date
-    inquiry: SessionState
+    state: SessionState
     conversation: Conversation
     history: list[Message]
     profile: Profile

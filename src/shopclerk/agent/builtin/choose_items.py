@@ -14,10 +14,10 @@ from shopclerk.services.orders.line_values import units
 from shopclerk.text.translator import catalogue
 
 
-def which_units(slots: Slots, lots: Sequence[PaidLine], *, may_be_all: bool) -> list[str]:
+def which_units(slots: Slots, lines: Sequence[PaidLine], *, may_be_all: bool) -> list[str]:
     """A variant id for each unit. None at all stands for everything that can be returned."""
-    held = units(lots)
-    chosen = slots.fill("items", lambda text: _named(slots, text, lots, may_be_all))
+    held = units(lines)
+    chosen = slots.fill("items", lambda text: _named(slots, text, lines, may_be_all))
     if chosen == EVERYTHING:
         return []
     # What an earlier turn settled may have been returned or swapped since.
@@ -25,9 +25,9 @@ def which_units(slots: Slots, lots: Sequence[PaidLine], *, may_be_all: bool) -> 
     if not variant_ids and (chosen or len(held) > 1):
         slots.values.pop("items", None)
         everything = {slots.say("choice.everything"): EVERYTHING} if may_be_all else {}
-        raise Ask("items", slots.say("ask.items"), everything | _labels(slots, lots))
+        raise Ask("items", slots.say("ask.items"), everything | _labels(slots, lines))
     variant_ids = variant_ids or list(held)
-    names = {lot.variant_id: lot.name for lot in lots}
+    names = {line.variant_id: line.name for line in lines}
     return [
         variant_id
         for variant_id in variant_ids
@@ -43,33 +43,35 @@ def _listed(items: list[str] | str | None) -> list[str]:
 
 
 def _named(
-    slots: Slots, text: ParsedMessage, lots: Sequence[PaidLine], may_be_all: bool
+    slots: Slots, text: ParsedMessage, lines: Sequence[PaidLine], may_be_all: bool
 ) -> list[str] | str | None:
     is_about_details = (slots.asked or "").startswith(("quantity", "variant"))
     if is_about_details and text is slots.text and not text.corrects:
         return None
     wanted, ruled_out = text.split_exclusions()
-    names = [lot.name for lot in lots]
+    names = [line.name for line in lines]
     kept = {name for group in slots.product_matcher.mentions(ruled_out, names) for name in group}
-    chosen = [lot.variant_id for lot in lots if re.search(any_of([lot.variant_id]), text.raw)]
+    chosen = [line.variant_id for line in lines if re.search(any_of([line.variant_id]), text.raw)]
     for group in [] if chosen else slots.product_matcher.mentions(wanted, names):
-        chosen += _one_thing(slots, wanted, [lot for lot in lots if lot.name in group])
+        chosen += _one_thing(slots, wanted, [line for line in lines if line.name in group])
     earlier = _listed(slots.values.get("items"))
     if chosen:
         added = earlier if wanted.adds and text is slots.text else []
         return list(dict.fromkeys([*added, *chosen]))
     if kept:
         pool = (
-            lot for lot in lots if not earlier or wanted.has("all") or lot.variant_id in earlier
+            line for line in lines if not earlier or wanted.has("all") or line.variant_id in earlier
         )
-        return list(dict.fromkeys(lot.variant_id for lot in pool if lot.name not in kept)) or None
+        return (
+            list(dict.fromkeys(line.variant_id for line in pool if line.name not in kept)) or None
+        )
     is_about_quantity = earlier and wanted.has("both")
     return EVERYTHING if may_be_all and wanted.has("all") and not is_about_quantity else None
 
 
-def _one_thing(slots: Slots, text: ParsedMessage, lots: Sequence[PaidLine]) -> list[str]:
-    """Several lots can go by one word: two T-shirts in different colours, say."""
-    variant_ids = list(units(lots))
+def _one_thing(slots: Slots, text: ParsedMessage, lines: Sequence[PaidLine]) -> list[str]:
+    """Several order lines can go by one word: two T-shirts in different colours, say."""
+    variant_ids = list(units(lines))
     if len(variant_ids) == 1 or text.has("all"):
         return variant_ids
     variants = [variant for id_ in variant_ids if (variant := _variant(slots, id_))]
@@ -81,13 +83,13 @@ def _one_thing(slots: Slots, text: ParsedMessage, lots: Sequence[PaidLine]) -> l
         return matching
     if slots.values.get("items") in variant_ids:
         return [slots.values["items"]]
-    slots.heard(slots.text)
-    raise Ask("items", slots.say("ask.items"), _labels(slots, lots))
+    slots.mark_relevant(slots.text)
+    raise Ask("items", slots.say("ask.items"), _labels(slots, lines))
 
 
-def _labels(slots: Slots, lots: Sequence[PaidLine]) -> dict[str, str]:
+def _labels(slots: Slots, lines: Sequence[PaidLine]) -> dict[str, str]:
     """Items of one name are told apart by their variants, or else by their ids."""
-    names = {lot.variant_id: lot.name for lot in lots}
+    names = {line.variant_id: line.name for line in lines}
     labels = dict(names)
     for detail in (lambda id_: _variant(slots, id_) or id_, str):
         counts = Counter(labels.values())
@@ -141,7 +143,7 @@ def which_method(slots: Slots, methods: Sequence[PaymentMethod]) -> str | None:
         by_id = [m for m in methods if m.id in text.raw or m.id[-4:] in text.numbers]
         named = by_id or _by_kind(wanted, methods)
         if len(named) > 1:
-            slots.heard(text)
+            slots.mark_relevant(text)
             raise ask_method(slots, named)
         return named[0].id if named else None
 

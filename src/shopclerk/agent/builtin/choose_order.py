@@ -67,7 +67,7 @@ class OrderChooser:
         if known := self._recognised(text):
             others = [order_id for order_id in known if order_id != self._settled] or known
             if len(others) > 1:
-                self._slots.heard(text)
+                self._slots.mark_relevant(text)
                 raise Ask(
                     "order", self._slots.say("ask.order_first"), {each: each for each in others}
                 )
@@ -82,7 +82,7 @@ class OrderChooser:
                 return self._turn.use(query_logistics, {"tracking_number": number}).order_id
             return self._turn.use(query_order_status, {"order_id": number}).id
         except NotFound as missing:
-            self._slots.heard(text)
+            self._slots.mark_relevant(text)
             self._slots.text, self._slots.earlier = self._without(number)
             raise Ask("order", self._call.translator.explain(missing)) from None
 
@@ -118,7 +118,7 @@ class OrderChooser:
             return self._settled
         fitting = [order for order in holding if self._fits(order)] or holding
         in_focus = [order for order in fitting if order.id == self._turn.dialogue.order_id]
-        self._slots.heard(text)
+        self._slots.mark_relevant(text)
         if text.has("latest"):
             return fitting[0].id
         return self._one_of(in_focus or fitting)
@@ -130,7 +130,7 @@ class OrderChooser:
         if current and text.has("other_order") and text is self._slots.text:
             others = [order for order in self._orders if order.id != current]
             if others:
-                self._slots.heard(text)
+                self._slots.mark_relevant(text)
                 return self._one_of([order for order in others if self._fits(order)] or others)
         return None
 
@@ -143,7 +143,7 @@ class OrderChooser:
             if is_meant or any(order.id == focus for order in fitting):
                 return focus
         if self._slots.asked == "order":
-            self._slots.require_news()
+            self._slots.require_progress()
         return self._one_of(fitting or self._orders)
 
     def _one_of(self, orders: Sequence[OrderReport]) -> str:

@@ -51,7 +51,7 @@ class VariantChooser:
         ]
         if exact and (exact[0].available or not any(variant.available for variant in matching)):
             return exact[0].id
-        self.slots.heard(text)
+        self.slots.mark_relevant(text)
         self.slots.values.pop(self._slot, None)
         raise self._ask(matching or self._others, sold_out=exact[0] if exact else None)
 

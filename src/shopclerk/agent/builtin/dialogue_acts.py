@@ -20,7 +20,7 @@ SURE = 0.8
 FRAGMENT_WORDS = 3
 
 
-def must_answer(turn: Turn) -> bool:
+def needs_builtin(turn: Turn) -> bool:
     """Never left to a model: a yes, a guest's proof, a call for staff, and off-topic talk."""
     task = turn.dialogue.task
     is_guest = turn.call.caller.role is Role.GUEST
@@ -36,7 +36,7 @@ def must_answer(turn: Turn) -> bool:
     )
 
 
-def finds_plain(turn: Turn) -> bool:
+def is_plain_request(turn: Turn) -> bool:
     task = turn.dialogue.task
     if task and task.question and not turn.dialogue.misses and not interrupts(turn, task):
         return True
@@ -54,7 +54,7 @@ def gives_up(turn: Turn) -> bool:
     )
 
 
-def goes_on(turn: Turn, task: Task) -> bool:
+def continues_task(turn: Turn, task: Task) -> bool:
     """Whether to try the message on the task. "No, keep the shirt" may amend it and not end it."""
     if task.question and pick(task.question, turn.text):
         return True

@@ -50,7 +50,7 @@ class ResultFormatter:
         self._now = call.services.clock()
         self._today = self._translator.day(self._now)
 
-    def tell(self, result: Value | ShopclerkError) -> str:
+    def describe(self, result: Value | ShopclerkError) -> str:
         """Empty for a result that is of no use to the customer."""
         match result:
             case OrderReport():

@@ -6,8 +6,8 @@ from typing import Any
 from shopclerk.agent.builtin.dialogue_acts import (
     SURE,
     answers_preview,
+    continues_task,
     gives_up,
-    goes_on,
     interrupts,
 )
 from shopclerk.agent.builtin.flows import small_talk
@@ -42,7 +42,7 @@ class Responder:
         task = turn.dialogue.task
         if answers_preview(turn):
             return self._settle(turn)
-        if task and goes_on(turn, task) and (reply := self._continue(turn, task)):
+        if task and continues_task(turn, task) and (reply := self._continue(turn, task)):
             return reply
         if gives_up(turn):
             return self._give_up(turn)
@@ -74,7 +74,7 @@ class Responder:
             and not _is_made_up(result, turn)
             and not (has_written and _only_led_up(result, turn))
         ]
-        told = list(dict.fromkeys(filter(None, map(formatter.tell, findings))))
+        told = list(dict.fromkeys(filter(None, map(formatter.describe, findings))))
         if transfer := next(
             (each for each in turn.results if isinstance(each, HandOffResult)), None
         ):
@@ -118,7 +118,9 @@ class Responder:
                 call.caller, proposal.action_id, announce=False
             )
             return Reply(str(declined.outcome), intent=Intent.SMALL_TALK)
-        text = paragraphs(call.translator.say("talk.dropped"), small_talk.still_standing(turn))
+        text = paragraphs(
+            call.translator.say("talk.dropped"), small_talk.confirmed_request_note(turn)
+        )
         return Reply(text, intent=Intent.SMALL_TALK)
 
     def _continue(self, turn: Turn, task: Task) -> Reply | None:
@@ -192,10 +194,10 @@ class Responder:
         try:
             reply = FLOWS.get(slots.topic, small_talk.talk)(slots)
         except Ask as ask:
-            slots.require_news()
+            slots.require_progress()
             return Reply(_spelt_out(ask.question), intent, task=slots.task(ask.question))
         except (Refused, NotFound) as refusal:
-            slots.require_news()
+            slots.require_progress()
             text = slots.turn.call.translator.explain(refusal)
             rule = refusal.rule if isinstance(refusal, Refused) else None
             # The task stays, so that "then the blue one" can correct it.

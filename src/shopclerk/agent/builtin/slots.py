@@ -60,25 +60,25 @@ class Slots:
         self.text = turn.text
         self.earlier = [turn.text.but(said) for said in task.said]
         self._task = task
-        self._was_heard = is_new
+        self._was_relevant = is_new
         self.picked = pick(task.question, turn.text) if task.question else None
         if self.picked is not None:
             self.text = turn.text.but("")
 
     @property
-    def has_news(self) -> bool:
-        return self._was_heard or self.picked is not None or self.values != self._task.slots
+    def has_progress(self) -> bool:
+        return self._was_relevant or self.picked is not None or self.values != self._task.slots
 
     @property
     def opening(self) -> str:
         return (self.earlier[0] if self.earlier else self.turn.text).raw
 
-    def heard(self, text: ParsedMessage) -> None:
+    def mark_relevant(self, text: ParsedMessage) -> None:
         """The text said something to the point, although it settled no slot."""
-        self._was_heard |= text is self.text
+        self._was_relevant |= text is self.text
 
-    def require_news(self) -> None:
-        if not self.has_news:
+    def require_progress(self) -> None:
+        if not self.has_progress:
             raise NothingNew
 
     def fill(self, slot: str, read: Callable[[ParsedMessage], T | None]) -> T | None:

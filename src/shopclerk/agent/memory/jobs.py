@@ -1,4 +1,4 @@
-"""The background jobs that keep memory: facts about a customer, and a long talk's summary."""
+"""The background jobs that keep memory: facts about a customer, and a conversation's summary."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -56,7 +56,7 @@ def prompt(name: str) -> str:
 
 
 @contextmanager
-def _patiently(job: Job) -> Iterator[None]:
+def _retried_on_failure(job: Job) -> Iterator[None]:
     """A passing fault has the job tried again. Any other leaves things as they were."""
     try:
         yield
@@ -67,17 +67,17 @@ def _patiently(job: Job) -> Iterator[None]:
 
 
 async def update_profile(profiles: Profiles, provider: Provider | None, job: Job) -> None:
-    """The common kinds are noticed locally. A model, if there is one, adds the other keys."""
+    """The common kinds are extracted by pattern. A model, if there is one, adds the other keys."""
     said = await asyncio.to_thread(profiles.source, int(job.subject))
     if said is None:
         return
     text = said.message.text
-    noticed = await asyncio.to_thread(extract_facts, text)
-    await asyncio.to_thread(profiles.learn, said, noticed)
+    extracted = await asyncio.to_thread(extract_facts, text)
+    await asyncio.to_thread(profiles.learn, said, extracted)
     if provider:
-        with _patiently(job):
+        with _retried_on_failure(job):
             findings = await provider.ask_for_json(prompt("distil"), text, ExtractedFacts)
-            known = {statement.key for statement in noticed}
+            known = {statement.key for statement in extracted}
             others = [each for each in findings.statements() if each.key not in known]
             await asyncio.to_thread(profiles.learn, said, others)
 
@@ -108,7 +108,7 @@ async def summarise(conversations: Conversations, provider: Provider, job: Job) 
     older = history[: len(history) - len(latest_turns(history, share=0.3))]
     lines = [f"{message.role}: {message.text_for_model[:SUMMARY_LENGTH]}" for message in older]
     text = "\n".join([f"Summary so far: {conversation.summary or 'none'}", *lines])
-    with _patiently(job):
+    with _retried_on_failure(job):
         answer = await provider.ask_for_json(prompt("summarise"), text, _Summary)
         summary = answer.summary.replace("\x00", "")[:SUMMARY_LENGTH]
         await asyncio.to_thread(conversations.keep_summary, conversation, summary, older[-1].id)

@@ -65,7 +65,7 @@ class CustomerRun(ModelRun):
         super().begin_call()
         self._released, self._check = 0, None
 
-    def hear(self, text: str) -> None:
+    def on_draft(self, text: str) -> None:
         self.release(self.check.backed_start(text))
 
     def release(self, text: str) -> None:

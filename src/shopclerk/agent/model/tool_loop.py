@@ -61,7 +61,7 @@ class ModelRun(AsyncCallbackHandler):
     def begin_call(self) -> None:
         self.draft = AIMessageChunk(content="")
 
-    def hear(self, text: str) -> None:
+    def on_draft(self, text: str) -> None:
         """Gets all that the model has streamed so far in this call."""
 
     def use(self, tool: AnyTool, arguments: dict[str, Any]) -> str:
@@ -80,7 +80,7 @@ class ModelRun(AsyncCallbackHandler):
     ) -> None:
         if isinstance(chunk, ChatGenerationChunk) and isinstance(chunk.message, AIMessageChunk):
             self.draft += chunk.message
-            self.hear(without_reasoning(self.draft.text))
+            self.on_draft(without_reasoning(self.draft.text))
 
 
 class ToolLoop:

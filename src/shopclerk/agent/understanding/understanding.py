@@ -86,12 +86,8 @@ class Understanding:
         if asked_for in shop.languages:
             return str(asked_for)
         is_answering = (dialogue.task or dialogue.proposal_id) and not route.plain
-        without_reasoning = (
-            route.language if route.language in shop.languages and not is_answering else None
-        )
-        return Translator(
-            shop, without_reasoning or dialogue.language or incoming.language
-        ).language
+        detected = route.language if route.language in shop.languages and not is_answering else None
+        return Translator(shop, detected or dialogue.language or incoming.language).language
 
     def _by_number(self, caller: Caller, text: ParsedMessage, route: Route) -> Route | None:
         is_bare = bool(text.numbers) and not text.content_words

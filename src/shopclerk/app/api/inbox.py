@@ -18,7 +18,7 @@ from shopclerk.app.dependencies import (
 from shopclerk.models.conversations import ConversationOutcome, Message, MessageText
 from shopclerk.models.fields import Id, Line
 from shopclerk.models.hand_offs import HandOff, Note
-from shopclerk.models.inbox import InboxFilter, InboxPage, Thread, View
+from shopclerk.models.inbox import InboxFilter, InboxPage, InboxView, Thread
 from shopclerk.models.intent import Intent
 from shopclerk.models.tickets import Priority, Ticket, TicketChange, TicketFilter, TicketStatus
 from shopclerk.models.value import Value
@@ -44,7 +44,7 @@ class HandOffEnded(Value):
 def list_conversations(
     caller: TheCaller,
     services: TheServices,
-    view: View = View.OPEN,
+    view: InboxView = InboxView.OPEN,
     search: Line = "",
     intent: Intent | None = None,
     outcome: ConversationOutcome | None = None,

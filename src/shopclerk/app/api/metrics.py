@@ -20,8 +20,8 @@ from shopclerk.models.metrics import (
     Backlog,
     ErrorSource,
     Measure,
+    MetricSeries,
     MetricsSnapshot,
-    Series,
 )
 
 router = APIRouter(tags=["health"])
@@ -49,7 +49,7 @@ class _Scrape(Collector):
 
     def collect(self) -> Iterator[Metric]:
         # Prometheus sees no increase in a series that begins at one.
-        no_errors = {Series(Measure.ERRORS, (source,)): 0 for source in get_args(ErrorSource)}
+        no_errors = {MetricSeries(Measure.ERRORS, (source,)): 0 for source in get_args(ErrorSource)}
         amounts: dict[Measure, dict[tuple[str, ...], int]] = defaultdict(dict)
         for (measure, labels), amount in (no_errors | self.reading.totals).items():
             amounts[measure][labels] = amount

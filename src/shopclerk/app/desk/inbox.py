@@ -14,7 +14,7 @@ from shopclerk.app.desk.visit import Entry, TheVisit, Visit, asks_the_model
 from shopclerk.models.actions import Stage
 from shopclerk.models.conversations import ConversationOutcome, Message
 from shopclerk.models.fields import Id
-from shopclerk.models.inbox import InboxFilter, Thread, View
+from shopclerk.models.inbox import InboxFilter, InboxView, Thread
 from shopclerk.models.intent import Intent
 from shopclerk.models.shop import Order
 from shopclerk.models.value import new_id
@@ -25,7 +25,7 @@ ORDERS_BESIDE = 5
 
 
 def _waiting(visit: Visit) -> int:
-    return visit.services.inbox.counts(visit.caller)[View.WAITING]
+    return visit.services.inbox.counts(visit.caller)[InboxView.WAITING]
 
 
 router = APIRouter(prefix="/inbox")
@@ -35,7 +35,7 @@ entry = Entry("Inbox", "/staff/inbox", icon="inbox", count=_waiting)
 @router.get("")
 def inbox(
     visit: TheVisit,
-    view: View = View.OPEN,
+    view: InboxView = InboxView.OPEN,
     q: Search = "",
     intent: Intent | Literal[""] = "",
     outcome: ConversationOutcome | Literal[""] = "",

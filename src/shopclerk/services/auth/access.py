@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from shopclerk.db import key_values
 from shopclerk.db.database import Database
-from shopclerk.models.caller import Caller, Key, Role
+from shopclerk.models.caller import ApiKey, Caller, Role
 from shopclerk.models.errors import BadInput, NotFound, NotSignedIn
 from shopclerk.models.fields import CustomerId, OptionalEmail
 from shopclerk.models.value import Clock, Value, sha256_of
@@ -51,19 +51,19 @@ class Access:
     def cookie_for(self, guest: Caller) -> str:
         return jwt.encode({"sub": guest.guest_id}, self._cookie_secret, "HS256")
 
-    def create_key(self, role: Role, name: str | None = None) -> tuple[Key, str]:
+    def create_key(self, role: Role, name: str | None = None) -> tuple[ApiKey, str]:
         """The key's record, and the key itself, which cannot be read again later."""
         if role not in (Role.STAFF, Role.SHOP):
             raise BadInput("A key is for staff or for the shop.")
         key_id = secrets.token_hex(4)
-        key = Key(id=key_id, role=role, name=name or key_id, created_at=self._clock())
+        key = ApiKey(id=key_id, role=role, name=name or key_id, created_at=self._clock())
         token = f"{KEY_PREFIX}{key_id}_{secrets.token_urlsafe(32)}"
         # A key is 256 random bits, so a fast hash protects it as well as a slow one would.
         with self._database.write() as connection:
             key_queries.add(connection, key, sha256_of(token))
         return key, token
 
-    def list_keys(self) -> list[Key]:
+    def list_keys(self) -> list[ApiKey]:
         with self._database.read() as connection:
             return key_queries.every(connection)
 

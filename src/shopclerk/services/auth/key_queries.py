@@ -5,22 +5,22 @@ from datetime import datetime
 from sqlalchemy import Connection, insert, select, update
 
 from shopclerk.db.tables import keys
-from shopclerk.models.caller import Key
+from shopclerk.models.caller import ApiKey
 
 
-def add(connection: Connection, key: Key, digest: str) -> None:
+def add(connection: Connection, key: ApiKey, digest: str) -> None:
     connection.execute(insert(keys).values(digest=digest, **dict(key)))
 
 
-def valid(connection: Connection, digest: str) -> Key | None:
+def valid(connection: Connection, digest: str) -> ApiKey | None:
     query = select(keys).where(keys.c.digest == digest, keys.c.revoked_at.is_(None))
     row = connection.execute(query).mappings().first()
-    return None if row is None else Key.model_validate(row)
+    return None if row is None else ApiKey.model_validate(row)
 
 
-def every(connection: Connection) -> list[Key]:
+def every(connection: Connection) -> list[ApiKey]:
     rows = connection.execute(select(keys).order_by(keys.c.created_at)).mappings()
-    return [Key.model_validate(row) for row in rows]
+    return [ApiKey.model_validate(row) for row in rows]
 
 
 def revoke(connection: Connection, key_id: str, now: datetime) -> bool:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, func, select, update
 from shopclerk.db.database import add_up, insert_if_new
 from shopclerk.db.tables import hand_offs, tallies
 from shopclerk.models.hand_offs import HandOffStatus
-from shopclerk.models.metrics import Backlog, Measure, Series, Tallies
+from shopclerk.models.metrics import Backlog, Measure, MetricSeries, Tallies
 
 
 def add(connection: Connection, counts: Tallies) -> None:
@@ -34,13 +34,13 @@ def add_one_within(connection: Connection, measure: Measure, day: date, limit: i
 
 def totals(
     connection: Connection, measures: Collection[Measure], since: date = date.min
-) -> dict[Series, int]:
+) -> dict[MetricSeries, int]:
     series = (tallies.c.name, tallies.c.labels)
     query = select(*series, func.sum(tallies.c.amount)).where(
         tallies.c.name.in_(measures), tallies.c.day >= since
     )
     return {
-        Series(Measure(name), tuple(json.loads(labels))): int(amount)
+        MetricSeries(Measure(name), tuple(json.loads(labels))): int(amount)
         for name, labels, amount in connection.execute(query.group_by(*series).order_by(*series))
     }
 
@@ -48,7 +48,7 @@ def totals(
 def by_day(connection: Connection, measure: Measure, since: date) -> Tallies:
     query = select(tallies).where(tallies.c.name == measure, tallies.c.day >= since)
     return {
-        (row.day, Series(measure, tuple(json.loads(row.labels)))): row.amount
+        (row.day, MetricSeries(measure, tuple(json.loads(row.labels)))): row.amount
         for row in connection.execute(query)
     }
 

@@ -24,8 +24,8 @@ from shopclerk.models.metrics import (
     LATENCY_BOUNDS,
     ErrorSource,
     Measure,
+    MetricSeries,
     MetricsSnapshot,
-    Series,
     Tallies,
     TurnOutcome,
 )
@@ -46,7 +46,7 @@ class Meter:
         self._config = config
         self._clock = clock
         self._tool_names = tool_names
-        self._unstored: Counter[tuple[date, Series]] = Counter()
+        self._unstored: Counter[tuple[date, MetricSeries]] = Counter()
         self._stored_of_the_model: Tallies = {}
         self._counting = threading.Lock()
         self._storing = threading.Lock()
@@ -86,7 +86,7 @@ class Meter:
         with self._database.write(durable=False) as connection:
             begun = metric_queries.add_one_within(connection, measure, today, budget.calls)
         with self._counting:
-            self._stored_of_the_model[today, Series(measure, ())] = begun or budget.calls
+            self._stored_of_the_model[today, MetricSeries(measure, ())] = begun or budget.calls
         return begun is not None
 
     def model_call(self, call: ModelCall) -> None:
@@ -117,7 +117,7 @@ class Meter:
     def _count(self, measure: Measure, *labels: str, by: int = 1) -> None:
         today = self._today()
         with self._counting:
-            self._unstored[today, Series(measure, labels)] += by
+            self._unstored[today, MetricSeries(measure, labels)] += by
 
     def flush(self) -> None:
         """Stores the counts, which only then leave memory, and learns what others have used."""

@@ -5,7 +5,7 @@ from datetime import datetime
 from sqlalchemy import Connection
 
 from shopclerk.models.actions import Action
-from shopclerk.models.caller import Key
+from shopclerk.models.caller import ApiKey
 from shopclerk.models.hand_offs import Alert
 from shopclerk.models.notifications import Delivery
 from shopclerk.models.queues import Queue
@@ -26,7 +26,7 @@ class RestoreChecklist(Value):
     """They waited for staff or the shop, and may have been dealt with."""
     deliveries: tuple[Delivery, ...]
     """They were queued, and may have been sent."""
-    keys: tuple[Key, ...]
+    keys: tuple[ApiKey, ...]
     accounts: tuple[StaffAccount, ...]
     """Like the keys, they work, and may have been stopped."""
 

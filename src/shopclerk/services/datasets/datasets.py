@@ -52,7 +52,7 @@ class Datasets:
         )
         try:
             write = partial(build, from_file(file, on_progress), options=options)
-            with self.storage.held(name):
+            with self.storage.locked(name):
                 return self.storage.publish(name, origin, self.clock(), write).dataset
         except BadInput as error:
             raise BadInput(f"{file.name}: {error}") from None
@@ -82,7 +82,7 @@ class Datasets:
         if name.lower() == LIVE:
             raise BadInput(f"{LIVE} is the shop's own conversations and tickets. It always stays.")
         name = self.open(caller, name).dataset.name
-        with self.storage.held(name):
+        with self.storage.locked(name):
             self.storage.remove(name)
 
 

@@ -73,7 +73,7 @@ class LiveDataset:
         if current := self._if_fresh():
             return current
         # Held from the reading on, so that `forget` comes either before it or after the files.
-        with self._storage.held(LIVE):
+        with self._storage.locked(LIVE):
             return self._if_fresh() or self._copy()
 
     def outline(self) -> Dataset:
@@ -89,7 +89,7 @@ class LiveDataset:
         with self._database.write() as connection:
             key_values.put(connection, LAST_REMOVAL, new_id("removal"))
         self.withdraw_quotes()
-        with self._storage.held(LIVE):
+        with self._storage.locked(LIVE):
             self._storage.remove(LIVE)
 
     def last_removal(self) -> str:

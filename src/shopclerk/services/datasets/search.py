@@ -9,7 +9,7 @@ from shopclerk.analytics.sheets import Progress
 from shopclerk.analytics.snapshot import Snapshot
 from shopclerk.analytics.vector_index import DatasetIndex
 from shopclerk.models.caller import Caller, Role
-from shopclerk.models.datasets import LIVE, DatasetRecord, Rows
+from shopclerk.models.datasets import LIVE, DatasetRecord, QueryRows
 from shopclerk.models.errors import BadInput
 from shopclerk.models.value import Clock
 from shopclerk.rag.embedding import Embedder
@@ -45,7 +45,7 @@ class DatasetSearch:
         self._indexes: dict[str, DatasetIndex] = {}
         self._lock = threading.Lock()
 
-    def query(self, caller: Caller, snapshot: Snapshot, sql: str) -> Rows:
+    def query(self, caller: Caller, snapshot: Snapshot, sql: str) -> QueryRows:
         caller.require(Role.STAFF)
         found = None
         try:

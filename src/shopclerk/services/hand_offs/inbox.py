@@ -10,7 +10,7 @@ from shopclerk.models.caller import ANALYST, Caller, Role
 from shopclerk.models.conversations import Conversation
 from shopclerk.models.errors import NotFound
 from shopclerk.models.hand_offs import Briefing, HandOff, HandOffStatus, Note
-from shopclerk.models.inbox import InboxEntry, InboxFilter, InboxPage, Thread, View
+from shopclerk.models.inbox import InboxEntry, InboxFilter, InboxPage, InboxView, Thread
 from shopclerk.models.masking.secrets import mask_secrets
 from shopclerk.models.value import Clock
 from shopclerk.services.conversations import conversation_queries, hand_off_queries
@@ -48,11 +48,11 @@ class Inbox:
             entries = self._entries(connection, found[:limit])
         return InboxPage(conversations=entries, has_more=len(found) > limit)
 
-    def counts(self, caller: Caller) -> dict[View, int]:
+    def counts(self, caller: Caller) -> dict[InboxView, int]:
         """Of the views that hold open hand-offs."""
         caller.require(Role.STAFF)
         with self._database.read() as connection:
-            views = (View.OPEN, View.WAITING, View.MINE)
+            views = (InboxView.OPEN, InboxView.WAITING, InboxView.MINE)
             return {
                 view: inbox_queries.count(connection, view, caller.short_name) for view in views
             }

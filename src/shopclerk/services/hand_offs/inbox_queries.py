@@ -21,7 +21,7 @@ from shopclerk.db.tables import conversations, customers, hand_offs, messages, n
 from shopclerk.models.caller import ANALYST
 from shopclerk.models.conversations import Conversation, Message
 from shopclerk.models.hand_offs import OPEN, HandOffStatus, Note
-from shopclerk.models.inbox import InboxFilter, View
+from shopclerk.models.inbox import InboxFilter, InboxView
 from shopclerk.models.tickets import Priority
 from shopclerk.models.value import comparable
 from shopclerk.services.conversations.conversation_queries import last_message_ids
@@ -43,7 +43,7 @@ def find(
         query = query.where(conversations.c.intent == wanted.intent)
     if wanted.outcome:
         query = query.where(conversations.c.outcome == wanted.outcome)
-    if wanted.view is View.ALL:
+    if wanted.view is InboxView.ALL:
         if (ids := word_index.fewest(_likely(connection, word) for word in sought)) is not None:
             latest = select(conversations.c.id).order_by(conversations.c.updated_at.desc())
             ids.update(connection.scalars(latest.limit(word_index.LATEST)))
@@ -69,16 +69,16 @@ def find(
     return [Conversation.model_validate(row) for row in rows]
 
 
-def count(connection: Connection, view: View, me: str) -> int:
+def count(connection: Connection, view: InboxView, me: str) -> int:
     with_tickets = hand_offs.outerjoin(tickets, tickets.c.id == hand_offs.c.ticket_id)
     return count_some(connection, with_tickets, _in_view(view, me))
 
 
-def _in_view(view: View, me: str) -> ColumnElement[bool]:
-    if view is View.WAITING:
+def _in_view(view: InboxView, me: str) -> ColumnElement[bool]:
+    if view is InboxView.WAITING:
         return hand_offs.c.status == HandOffStatus.WAITING
     is_open = hand_offs.c.status.in_(OPEN)
-    if view is View.MINE:
+    if view is InboxView.MINE:
         return is_open & or_(hand_offs.c.claimed_by == me, tickets.c.assignee == me)
     return is_open
 

@@ -15,8 +15,8 @@ from shopclerk.models.errors import BadInput, NotFound
 from shopclerk.models.knowledge import Document, DocumentText, Passage, Revision, gist
 from shopclerk.models.value import Clock
 from shopclerk.rag.embedding import Embedders
-from shopclerk.rag.encoding import Encoder
-from shopclerk.rag.grouping import Grouping
+from shopclerk.rag.encoding import PassageEncoder
+from shopclerk.rag.grouping import QuestionGrouper
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.rag.ranking import CLEAR, choose, rank
 from shopclerk.services.knowledge import document_queries
@@ -46,8 +46,8 @@ class Knowledge:
     ) -> None:
         """The Markdown files in `starter_folder` are added on the database's first use."""
         self._database = database
-        self._encoder = Encoder(embedders)
-        self._grouping = Grouping(embedders.multilingual, self._encoder.likeness)
+        self._encoder = PassageEncoder(embedders)
+        self._grouping = QuestionGrouper(embedders.multilingual, self._encoder.likeness)
         self._detector = detector
         self._index_folder = index_folder
         self._clock = clock
@@ -105,7 +105,7 @@ class Knowledge:
             }
         if not sources:
             return
-        from shopclerk.rag.index import Index
+        from shopclerk.rag.index import PassageIndex
         from shopclerk.rag.overlay import OverlayIndex
         from shopclerk.rag.splitting import without_wordings
 
@@ -114,7 +114,7 @@ class Knowledge:
         # The index keeps the words of passages that are gone, so it is built afresh.
         with self._indexing:
             self._indexed_version = None
-            self._index = self._caught_up(OverlayIndex.of(Index.empty(self._encoder.name)))
+            self._index = self._caught_up(OverlayIndex.of(PassageIndex.empty(self._encoder.name)))
         self._save_index()
 
     def documents(self) -> list[Document]:
@@ -168,14 +168,14 @@ class Knowledge:
         return self._detector.detect(text) or likely or ("en" if text.isascii() else None)
 
     def _current_index(self) -> "OverlayIndex":
-        from shopclerk.rag.index import Index
+        from shopclerk.rag.index import PassageIndex
         from shopclerk.rag.overlay import OverlayIndex
 
         with self._indexing:
             self._add_starters()
             is_first = self._index is None
             index = self._index or OverlayIndex.of(
-                Index.load(self._index_folder, self._encoder.name)
+                PassageIndex.load(self._index_folder, self._encoder.name)
             )
             index = self._index = self._caught_up(index)
         if is_first:

@@ -14,7 +14,7 @@ from shopclerk.db.database import Database
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput
 from shopclerk.models.hand_offs import HandOffCause
-from shopclerk.models.metrics import Measure, Series
+from shopclerk.models.metrics import Measure, MetricSeries
 from shopclerk.models.reports import (
     AgentSpeed,
     ConversationEnding,
@@ -156,7 +156,7 @@ def _endings(counts: Iterable[overview_queries.OutcomeCount]) -> dict[Conversati
     return endings
 
 
-def _by_labels(totals: dict[Series, int]) -> Counter[tuple[str, ...]]:
+def _by_labels(totals: dict[MetricSeries, int]) -> Counter[tuple[str, ...]]:
     return Counter({series.labels: amount for series, amount in totals.items()})
 
 

@@ -2,7 +2,7 @@ import tomllib
 
 import pytest
 
-from shopclerk.agent.understanding.alarms.patterns import phrasebooks
+from shopclerk.agent.understanding.alarms.patterns import patterns_by_language
 from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.tickets import TicketTopic
 from shopclerk.settings import DATA, LANGUAGES
@@ -125,7 +125,7 @@ def test_a_language_with_no_file_is_read_as_english(alarms):
 
 def test_a_wording_that_no_pattern_has_is_read_by_its_meaning(alarms):
     text = "I have never been treated so poorly by anyone"
-    assert not any(found.cue for _, found in phrasebooks()["en"].evidence(text))
+    assert not any(found.cue for _, found in patterns_by_language()["en"].evidence(text))
     assert alarms.cause(text, "en") is HandOffCause.ANGER
 
 

@@ -39,7 +39,7 @@ def cancel(slots: Slots) -> Reply:
     is_partial = len(names) > 1 and bool(slots.product_matcher.mentions(slots.text, names))
     is_partial &= len(slots.product_matcher.mentions(wanted, names)) < len(names)
     if is_partial and (slots.text.has("only") or slots.text.corrects):
-        slots.heard(slots.text)
+        slots.mark_relevant(slots.text)
         whole = {slots.say("choice.cancel_order"): Topic.CANCEL_ORDER}
         raise Ask(
             "topic", slots.say("order.only_whole"), {slots.say("choice.human"): Topic.HUMAN} | whole
@@ -201,7 +201,7 @@ def _complete(slots: Slots, address: Address | None, current: Address | None) ->
 
 
 def _propose(slots: Slots, tool: Tool[..., Proposal], arguments: Mapping[str, Any]) -> Reply:
-    slots.require_news()
+    slots.require_progress()
     given = {name: value for name, value in arguments.items() if value}
     proposal = slots.turn.use(tool, given)
     return Reply(

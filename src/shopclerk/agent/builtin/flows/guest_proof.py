@@ -30,8 +30,8 @@ def prove_order(slots: Slots) -> str:
     if email is None:
         raise Ask("guest_email", slots.say("guest.ask_email"))
     if slots.asked == "guest_code" and slots.text.email:
-        slots.heard(slots.text)
-    slots.require_news()
+        slots.mark_relevant(slots.text)
+    slots.require_progress()
     try:
         sent = guests.send_code(call.caller, number, email, call.language)
     except TooManyRequests as limit:
@@ -42,7 +42,7 @@ def prove_order(slots: Slots) -> str:
 def _verify(slots: Slots, code: str) -> str:
     call = slots.turn.call
     slots.turn.is_secret = True
-    slots.heard(slots.text)
+    slots.mark_relevant(slots.text)
     slots.text = slots.text.but("")
     try:
         return call.services.guests.verify(call.caller, code, call.language, call.conversation_id)

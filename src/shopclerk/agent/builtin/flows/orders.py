@@ -25,7 +25,7 @@ def track(slots: Slots) -> Reply:
     if told:
         return Reply(paragraphs(*told))
     order = which_order(slots, lambda order: order.status in (*NOT_SENT_YET, *UNDER_WAY))
-    slots.require_news()
+    slots.require_progress()
     return Reply(slots.formatter.order(order))
 
 
@@ -42,13 +42,13 @@ def refund_status(slots: Slots) -> Reply:
         return bool(has_refund) or is_asked_for or order.status in ON_ITS_WAY_BACK
 
     order = which_order(slots, involves_refund)
-    slots.require_news()
+    slots.require_progress()
     return Reply(slots.formatter.refund(order))
 
 
 def return_eligibility(slots: Slots) -> Reply:
     order = which_order(slots, is_with_customer)
-    slots.require_news()
+    slots.require_progress()
     eligibility = slots.turn.use(look_up.check_refund_eligibility, {"order_id": order.id})
     if not eligibility.eligible:
         return Reply(eligibility.explanation)

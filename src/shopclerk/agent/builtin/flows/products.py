@@ -25,7 +25,7 @@ def product(slots: Slots) -> Reply:
         return next(iter(options.values()), None)
 
     product_id = slots.fill("product", read)
-    slots.require_news()
+    slots.require_progress()
     if product_id is None:
         return policy(slots)
     wanted = comparable(names.get(product_id, ""))

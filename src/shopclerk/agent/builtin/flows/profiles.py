@@ -43,7 +43,7 @@ def forget(slots: Slots) -> Reply:
     facts = call.services.profiles.get(call.caller).facts
     meant = _meant(slots, facts)
     if not meant:
-        slots.require_news()
+        slots.require_progress()
         if not facts:
             return Reply(slots.say("profile.empty"))
         options = {slots.say(f"fact.{fact.key}"): str(fact.key) for fact in facts}

@@ -14,11 +14,11 @@ def talk(slots: Slots) -> Reply:
     name = slots.turn.profile.get(FactKey.NAME)
     if name and slots.topic in (Topic.GREETING, Topic.THANKS, Topic.GOODBYE):
         return Reply(slots.say(f"talk.{slots.topic}_by_name", name=name))
-    current = still_standing(slots.turn) if slots.topic is Topic.NEVER_MIND else ""
+    current = confirmed_request_note(slots.turn) if slots.topic is Topic.NEVER_MIND else ""
     return Reply(current or slots.say(f"talk.{slots.topic}"))
 
 
-def still_standing(turn: Turn) -> str:
+def confirmed_request_note(turn: Turn) -> str:
     """Giving up ends nothing that has been confirmed, and must not seem to."""
     call = turn.call
     with suppress(NotFound):

@@ -38,10 +38,14 @@ class StatedValue:
 def extract_facts(message: str) -> tuple[Statement, ...]:
     """At most one statement for each key, with the clause that it was read from."""
     folded = fold(message)
-    remarks = [remark for grammar in grammars() for remark in _remarks(message, folded, grammar)]
-    remarks.sort(key=lambda remark: remark.position)
-    keys = dict.fromkeys(remark.key for remark in remarks)
-    statements = (_conclude([remark for remark in remarks if remark.key is key]) for key in keys)
+    stated_values = [
+        stated for grammar in grammars() for stated in _stated_values(message, folded, grammar)
+    ]
+    stated_values.sort(key=lambda stated: stated.position)
+    keys = dict.fromkeys(stated.key for stated in stated_values)
+    statements = (
+        _conclude([stated for stated in stated_values if stated.key is key]) for key in keys
+    )
     return tuple(filter(None, statements))
 
 
@@ -56,41 +60,41 @@ def has_words(kind: str, message: str) -> bool:
     return any(grammar.says(kind, folded) for grammar in grammars())
 
 
-def _remarks(message: str, folded: str, grammar: FactGrammar) -> Iterator[StatedValue]:
+def _stated_values(message: str, folded: str, grammar: FactGrammar) -> Iterator[StatedValue]:
     about_shoes = grammar.says("shoes", folded) and not grammar.says("clothes", folded)
     for clause in own_clauses(message, folded, grammar):
         for topic in grammar.topics:
             for mention in islice(mentions(clause, topic, grammar), MAX_MENTIONS_PER_CLAUSE):
-                if remark := _judge(mention, clause, topic, grammar):
-                    yield _with_size_settled(remark, about_shoes)
+                if stated := _judge(mention, clause, topic, grammar):
+                    yield _with_size_settled(stated, about_shoes)
 
 
 def _judge(
     mention: ValueMention, clause: Clause, topic: FactTopic, grammar: FactGrammar
 ) -> StatedValue | None:
     frame = clause.folded[: mention.start] + SLOT + clause.folded[mention.end :]
-    remark = partial(StatedValue, topic.key, clause, clause.start + mention.start)
+    stated = partial(StatedValue, topic.key, clause, clause.start + mention.start)
     if topic.unless.found_in(frame):
         return None
     if topic.withdraws.found_in(frame):
-        return remark(mention.value, Stance.GIVES_UP)
+        return stated(mention.value, Stance.GIVES_UP)
     asks = topic.asks.found_in(frame)
     lasts = (asks and clause.lasting) or topic.states.found_in(frame)
     if not (asks or lasts):
         return None
     if not grammar.says("negated", frame):
-        return remark(mention.value, Stance.KEEPS if lasts else Stance.ASKS)
+        return stated(mention.value, Stance.KEEPS if lasts else Stance.ASKS)
     if lasts and (opposite := _opposite(mention.value)):
-        return remark(opposite, Stance.KEEPS)
-    return remark(mention.value, Stance.GIVES_UP) if lasts else None
+        return stated(opposite, Stance.KEEPS)
+    return stated(mention.value, Stance.GIVES_UP) if lasts else None
 
 
-def _with_size_settled(remark: StatedValue, about_shoes: bool) -> StatedValue:
+def _with_size_settled(stated: StatedValue, about_shoes: bool) -> StatedValue:
     """A bare "I wear a 9" is about clothes, unless the message or the number says otherwise."""
-    is_number = remark.key is FactKey.CLOTHING_SIZE and remark.value[-1].isdigit()
-    if is_number and (about_shoes or ONLY_SHOES_COME_IN.fullmatch(remark.value)):
-        return replace(remark, key=FactKey.SHOE_SIZE)
-    return remark
+    is_number = stated.key is FactKey.CLOTHING_SIZE and stated.value[-1].isdigit()
+    if is_number and (about_shoes or ONLY_SHOES_COME_IN.fullmatch(stated.value)):
+        return replace(stated, key=FactKey.SHOE_SIZE)
+    return stated
 
 
 def _opposite(value: str) -> str | None:
@@ -99,19 +103,19 @@ def _opposite(value: str) -> str | None:
     return OPPOSITES[head] + space + rest if head in OPPOSITES else None
 
 
-def _conclude(remarks: list[StatedValue]) -> Statement | None:
+def _conclude(stated_values: list[StatedValue]) -> Statement | None:
     """The last clause that keeps a value wins, unless that value is given up afterwards."""
     kept: list[StatedValue] = []
     withdrawal = None
-    given_up = {remark.value for remark in remarks if remark.stance is Stance.GIVES_UP}
-    for remark in remarks:
-        if remark.stance is Stance.GIVES_UP:
-            withdrawal = remark
-            kept = [other for other in kept if other.value != remark.value]
-        elif remark.stance is Stance.KEEPS or (
-            given_up and remark.value not in given_up and not kept
+    given_up = {stated.value for stated in stated_values if stated.stance is Stance.GIVES_UP}
+    for stated in stated_values:
+        if stated.stance is Stance.GIVES_UP:
+            withdrawal = stated
+            kept = [other for other in kept if other.value != stated.value]
+        elif stated.stance is Stance.KEEPS or (
+            given_up and stated.value not in given_up and not kept
         ):
-            kept = [*(other for other in kept if other.clause == remark.clause), remark]
+            kept = [*(other for other in kept if other.clause == stated.clause), stated]
     if kept:
         return Statement(key=kept[0].key, value=_value(kept), quote=kept[0].clause.raw)
     if withdrawal:
@@ -126,5 +130,5 @@ def _conclude(remarks: list[StatedValue]) -> Statement | None:
 
 def _value(kept: list[StatedValue]) -> str:
     """Times add up, as in "weekday evenings". Of anything else, the first named is the choice."""
-    values = list(dict.fromkeys(remark.value for remark in kept))
+    values = list(dict.fromkeys(stated.value for stated in kept))
     return ", ".join(values) if kept[0].key is FactKey.DELIVERY_TIME else values[0]

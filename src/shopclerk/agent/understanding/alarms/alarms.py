@@ -7,7 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from shopclerk.agent.understanding.alarms.classifier import AlarmClassifier
-from shopclerk.agent.understanding.alarms.patterns import AlarmPatterns, CueMatch, phrasebooks
+from shopclerk.agent.understanding.alarms.patterns import (
+    AlarmPatterns,
+    CueMatch,
+    patterns_by_language,
+)
 from shopclerk.agent.understanding.routing.cache import ArrayCache
 from shopclerk.agent.understanding.routing.examples import load_examples
 from shopclerk.agent.understanding.routing.normalise import has_words
@@ -37,14 +41,14 @@ class Alarms:
 
     def warm(self) -> None:
         """Loads or trains now, and compiles the patterns, so that no customer waits for it."""
-        for language in phrasebooks():
+        for language in patterns_by_language():
             self.cause("hello", language)
 
     def cause(self, text: str, language: str) -> HandOffCause | None:
         """`language` is the conversation's. The message's own and English are read as well."""
         evidence = self._evidence(text, language)
         hinted = any(each.hints for found in evidence.values() for each in found)
-        scores = self._resemblance().to_causes(text, hinted=hinted) if has_words(text) else {}
+        scores = self._classifier().to_causes(text, hinted=hinted) if has_words(text) else {}
         raised = [cause for cause in evidence if any(found.cue for found in evidence[cause])]
         weighed = {
             cause: scores.get(cause, 0) + _bonus(cause, found, text)
@@ -59,35 +63,41 @@ class Alarms:
 
     def ticket_topic(self, text: str) -> TicketTopic:
         mentions = Counter[TicketTopic]()
-        for book in _books(self._detector.detect(text)).values():
-            mentions.update(book.mentions(text))
-        scores = self._resemblance().to_topics(text)
+        for patterns in _patterns_for(self._detector.detect(text)).values():
+            mentions.update(patterns.mentions(text))
+        scores = self._classifier().to_topics(text)
         weighed = {topic: scores[topic] + MENTION_WEIGHT * mentions[topic] for topic in TicketTopic}
         topic = max(weighed, key=weighed.__getitem__)
         return topic if weighed[topic] >= MIN_TOPIC_SCORE else TicketTopic.OTHER
 
     def _evidence(self, text: str, language: str) -> dict[HandOffCause, list[CueMatch]]:
-        without_reasoning = self._detector.detect(text) or language
+        detected = self._detector.detect(text) or language
         evidence = defaultdict[HandOffCause, list[CueMatch]](list)
-        for name, book in _books(without_reasoning, language).items():
-            for cause, found in book.evidence(text):
+        for name, patterns in _patterns_for(detected, language).items():
+            for cause, found in patterns.evidence(text):
                 # A hint is often one word, which may mean something else in another language.
-                evidence[cause].append(
-                    found if name == without_reasoning else replace(found, hints=0)
-                )
+                evidence[cause].append(found if name == detected else replace(found, hints=0))
         return evidence
 
-    def _resemblance(self) -> AlarmClassifier:
+    def _classifier(self) -> AlarmClassifier:
         with self._lock:
             if self._loaded is None:
-                examples = [each for book in phrasebooks().values() for each in book.examples]
+                examples = [
+                    each
+                    for patterns in patterns_by_language().values()
+                    for each in patterns.examples
+                ]
                 routed = load_examples(None, self._detector)
                 self._loaded = AlarmClassifier(examples, routed, self._embedder, self._cache)
             return self._loaded
 
 
-def _books(*languages: str | None) -> dict[str, AlarmPatterns]:
-    return {name: book for name, book in phrasebooks().items() if name in (*languages, "en")}
+def _patterns_for(*languages: str | None) -> dict[str, AlarmPatterns]:
+    return {
+        name: patterns
+        for name, patterns in patterns_by_language().items()
+        if name in (*languages, "en")
+    }
 
 
 def _bonus(cause: HandOffCause, evidence: list[CueMatch], text: str) -> float:

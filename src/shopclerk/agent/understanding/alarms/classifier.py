@@ -7,10 +7,10 @@ from zlib import crc32
 import numpy as np
 
 from shopclerk.agent.understanding.routing.cache import ArrayCache
-from shopclerk.agent.understanding.routing.classifier import embed_examples, trained
-from shopclerk.agent.understanding.routing.examples import Example
+from shopclerk.agent.understanding.routing.classifier import embed_examples, load_or_train
+from shopclerk.agent.understanding.routing.examples import RoutingExample
 from shopclerk.agent.understanding.routing.normalise import as_sentence, normalize
-from shopclerk.agent.understanding.routing.regression import Regression
+from shopclerk.agent.understanding.routing.regression import KernelRegression
 from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.intent import Topic
 from shopclerk.models.tickets import TicketTopic
@@ -30,11 +30,15 @@ class AlarmClassifier:
     """Scores are near 1 for the label of a familiar message, and near 0 for the rest."""
 
     def __init__(
-        self, examples: Labelled, routed: list[Example], embedder: Embedder, cache: ArrayCache
+        self,
+        examples: Labelled,
+        routed: list[RoutingExample],
+        embedder: Embedder,
+        cache: ArrayCache,
     ) -> None:
         own = [(normalize(text), label) for text, label in examples]
         complaints = [row for row, (_, label) in enumerate(own) if label in tuple(TicketTopic)]
-        lent = [row for row, example in enumerate(routed) if is_learnt(example)]
+        lent = [row for row, example in enumerate(routed) if is_training_example(example)]
 
         def own_vectors() -> Vectors:
             texts = [as_sentence(text) for text, _ in own]
@@ -43,10 +47,10 @@ class AlarmClassifier:
 
         def fit(
             rows: Labelled, labels: Sequence[str], vectors: Callable[[], Vectors]
-        ) -> Regression:
+        ) -> KernelRegression:
             targets = np.array([[of == label for label in labels] for _, of in rows], np.float32)
             texts = [text for text, _ in rows]
-            return trained("the alarms", texts, targets, embedder, vectors, cache)
+            return load_or_train("the alarms", texts, targets, embedder, vectors, cache)
 
         self._causes = fit(
             own + [(routed[row].text, _label(routed[row])) for row in lent],
@@ -67,7 +71,7 @@ class AlarmClassifier:
     def to_topics(self, text: str) -> dict[TicketTopic, float]:
         return dict(zip(TicketTopic, self._outputs(self._topics, text).tolist(), strict=True))
 
-    def _outputs(self, regression: Regression, text: str) -> Vectors:
+    def _outputs(self, regression: KernelRegression, text: str) -> Vectors:
         # Worded as the router words it, so that the embedder answers from its cache.
         wording = normalize(text)
         return regression.predict(wording, self._embedder.embed([as_sentence(wording)])[0])
@@ -84,11 +88,11 @@ class AlarmClassifier:
         return float(self._causes.spelling.of(normalize(sentence)).max())
 
 
-def is_learnt(example: Example) -> bool:
+def is_training_example(example: RoutingExample) -> bool:
     """The router's upset messages are left out: some are alarms, and some not."""
     is_drawn = crc32(example.text.encode()) % ORDINARY_ONE_IN == 0
     return not example.upset and (is_drawn or example.topic in (Topic.HUMAN, Topic.COMPLAINT))
 
 
-def _label(example: Example) -> str:
+def _label(example: RoutingExample) -> str:
     return HandOffCause.ASKED if example.topic is Topic.HUMAN else "none"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from shopclerk.agent.understanding.routing.spelling import Speller
+from shopclerk.agent.understanding.routing.spelling import SpellingCorrector
 from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.tickets import TicketTopic
 from shopclerk.settings import DATA
@@ -62,10 +62,10 @@ class AlarmPatterns:
         words = table["words"]
         self._variants = str.maketrans(dict(table.get("variants", "").split()))
         self._harmless = Phrases(table["harmless"], words)
-        self._speller = Speller(
+        self._speller = SpellingCorrector(
             [fold(table.get("spelling", ""))], [fold(table.get("not_slips", ""))], min_uses=1
         )
-        self._signs = {
+        self._causes = {
             cause: CausePatterns(table[cause], words) for cause in HandOffCause if cause in table
         }
         self._topics = {
@@ -81,7 +81,9 @@ class AlarmPatterns:
         """In the message as it was typed, and again with its slips mended."""
         typed = self._folded(message)
         texts = {self._harmless.regex.sub("_", t) for t in {typed, self._speller.mend(typed)}}
-        return [(cause, signs.evidence(t)) for cause, signs in self._signs.items() for t in texts]
+        return [
+            (cause, patterns.evidence(t)) for cause, patterns in self._causes.items() for t in texts
+        ]
 
     def mentions(self, message: str) -> dict[TicketTopic, int]:
         text = self._folded(message)
@@ -97,7 +99,7 @@ class AlarmPatterns:
 
 
 @cache
-def phrasebooks() -> dict[str, AlarmPatterns]:
+def patterns_by_language() -> dict[str, AlarmPatterns]:
     files = sorted((DATA / "alarms").glob("*.toml"))
     return {file.stem: AlarmPatterns(tomllib.loads(file.read_text("utf-8"))) for file in files}
 

@@ -12,9 +12,9 @@ from loguru import logger
 
 from shopclerk.agent.understanding.routing import cholesky, ngrams, regression
 from shopclerk.agent.understanding.routing.cache import ArrayCache, Arrays
-from shopclerk.agent.understanding.routing.examples import TOPICS, Example
+from shopclerk.agent.understanding.routing.examples import TOPICS, RoutingExample
 from shopclerk.agent.understanding.routing.normalise import as_sentence
-from shopclerk.agent.understanding.routing.regression import Regression
+from shopclerk.agent.understanding.routing.regression import KernelRegression
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.rag.embedding import Embedder, Embedders, Vectors
 
@@ -69,10 +69,12 @@ class NoEmbedder:
 class EmbeddingClassifier:
     """One regression, with the embedder that it was trained on."""
 
-    def __init__(self, examples: Sequence[Example], embedder: Embedder, cache: ArrayCache) -> None:
+    def __init__(
+        self, examples: Sequence[RoutingExample], embedder: Embedder, cache: ArrayCache
+    ) -> None:
         texts = [example.text for example in examples]
         vectors = partial(embed_examples, examples, embedder, cache)
-        self._regression = trained(
+        self._regression = load_or_train(
             "the router", texts, _targets(examples), embedder, vectors, cache
         )
         self._embedder = embedder
@@ -83,15 +85,14 @@ class EmbeddingClassifier:
 
 class TopicClassifier:
     def __init__(
-        self, examples: Sequence[Example], embedders: Embedders, cache: ArrayCache
+        self, examples: Sequence[RoutingExample], embedders: Embedders, cache: ArrayCache
     ) -> None:
         languages = {example.language for example in examples if example.packaged}
-        without_reasoning = {key: [e for e in examples if e.language == key] for key in languages}
+        by_language = {key: [e for e in examples if e.language == key] for key in languages}
         self._multilingual = EmbeddingClassifier(examples, embedders.multilingual, cache)
-        self._english = EmbeddingClassifier(without_reasoning["en"], embedders.english, cache)
+        self._english = EmbeddingClassifier(by_language["en"], embedders.english, cache)
         self._spelling = {
-            key: EmbeddingClassifier(without_reasoning[key], NoEmbedder(), cache)
-            for key in languages
+            key: EmbeddingClassifier(by_language[key], NoEmbedder(), cache) for key in languages
         }
 
     def read(self, text: str, language: str | None) -> TopicScores:
@@ -105,26 +106,26 @@ class TopicClassifier:
         return TopicScores.of(self._spelling.get(language, self._spelling["en"]).outputs(text))
 
 
-def trained(
+def load_or_train(
     purpose: str,
     texts: list[str],
     targets: Vectors,
     embedder: Embedder,
     vectors: Callable[[], Vectors],
     cache: ArrayCache,
-) -> Regression:
+) -> KernelRegression:
     """From the cache if it is there, and then `vectors` is never called."""
 
     def train() -> Arrays:
         logger.info("Training {} ({}). This happens once.", purpose, embedder.name)
-        return Regression.fit(texts, vectors(), targets).to_arrays()
+        return KernelRegression.fit(texts, vectors(), targets).to_arrays()
 
     code = [inspect.getsource(module) for module in (cholesky, ngrams, regression)]
     key = (embedder.name, texts, targets.tobytes(), code)
-    return Regression.from_arrays(cache.get(key, train))
+    return KernelRegression.from_arrays(cache.get(key, train))
 
 
-def _targets(examples: Sequence[Example]) -> Vectors:
+def _targets(examples: Sequence[RoutingExample]) -> Vectors:
     """Where the shop lists a message that Shopclerk lists too, the shop's topic holds for both."""
     own = {example.text: example for example in examples if not example.packaged}
     settled = [own.get(example.text, example) for example in examples]
@@ -132,7 +133,9 @@ def _targets(examples: Sequence[Example]) -> Vectors:
     return np.array(rows, dtype=np.float32) - PRIOR
 
 
-def embed_examples(examples: Sequence[Example], embedder: Embedder, cache: ArrayCache) -> Vectors:
+def embed_examples(
+    examples: Sequence[RoutingExample], embedder: Embedder, cache: ArrayCache
+) -> Vectors:
     """Cached by source, so that an edit to the shop's file embeds only the shop's examples."""
 
     def embed(texts: list[str]) -> Vectors:

@@ -24,7 +24,7 @@ TOPICS = tuple(topic for topic in Topic if topic is not Topic.UNCLEAR)
 
 
 @dataclass(frozen=True)
-class Example:
+class RoutingExample:
     text: str
     """Normalized."""
     topic: Topic
@@ -33,7 +33,7 @@ class Example:
     packaged: bool
 
 
-def load_examples(shop_file: Path | None, detector: LanguageDetector) -> list[Example]:
+def load_examples(shop_file: Path | None, detector: LanguageDetector) -> list[RoutingExample]:
     """Shopclerk's examples, and then the shop's."""
     return [*_packaged_examples(), *(_shop_examples(shop_file, detector) if shop_file else [])]
 
@@ -48,13 +48,13 @@ def _packaged_tables() -> dict[str, dict[str, Any]]:
 
 
 @cache
-def _packaged_examples() -> tuple[Example, ...]:
-    examples: list[Example] = []
+def _packaged_examples() -> tuple[RoutingExample, ...]:
+    examples: list[RoutingExample] = []
     for language, table in _packaged_tables().items():
         slots = {name: cycle(words) for name, words in table.get("slots", {}).items()}
         by_topic = {name: each for name, each in table.items() if name not in ("joiners", "slots")}
         examples += (
-            Example(normalize(text), topic, language, upset, packaged=True)
+            RoutingExample(normalize(text), topic, language, upset, packaged=True)
             for phrasing, topic, upset in _entries(by_topic)
             for text in _fill(phrasing, slots)
         )
@@ -67,7 +67,7 @@ def _fill(phrasing: str, slots: Mapping[str, Iterator[str]]) -> list[str]:
     return [SLOT.sub(lambda slot: next(slots[slot[1]]), phrasing) for _ in range(copies)]
 
 
-def _shop_examples(file: Path, detector: LanguageDetector) -> list[Example]:
+def _shop_examples(file: Path, detector: LanguageDetector) -> list[RoutingExample]:
     try:
         entries = list(_entries(tomllib.loads(file.read_text("utf-8-sig"))))
     except FileNotFoundError:
@@ -83,7 +83,7 @@ def _shop_examples(file: Path, detector: LanguageDetector) -> list[Example]:
     if len(entries) > MAX_SHOP_EXAMPLES:
         raise BadSetting(f"{file} has {len(entries)} examples; the most is {MAX_SHOP_EXAMPLES}.")
     return [
-        Example(normalize(text), topic, detector.detect(text), upset, packaged=False)
+        RoutingExample(normalize(text), topic, detector.detect(text), upset, packaged=False)
         for text, topic, upset in entries
     ]
 

@@ -21,13 +21,13 @@ RIDGE = 0.15
 
 
 @dataclass(frozen=True)
-class Regression:
+class KernelRegression:
     vectors: Vectors
     weights: Vectors
     spelling: NgramScores
 
     @classmethod
-    def fit(cls, texts: Sequence[str], vectors: Vectors, targets: Vectors) -> "Regression":
+    def fit(cls, texts: Sequence[str], vectors: Vectors, targets: Vectors) -> "KernelRegression":
         """Given vectors of no dimensions, it learns from spelling alone."""
         ngrams = NgramIndex.build(texts)
 
@@ -50,7 +50,7 @@ class Regression:
         return {"vectors": self.vectors, "weights": self.weights, **asdict(self.spelling)}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Regression":
+    def from_arrays(cls, arrays: Arrays) -> "KernelRegression":
         size = int(arrays["size"])
         spelling = NgramScores(arrays["grams"], arrays["spread"], arrays["table"], size)
         return cls(arrays["vectors"], arrays["weights"], spelling)

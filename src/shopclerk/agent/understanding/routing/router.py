@@ -9,7 +9,7 @@ from shopclerk.agent.understanding.routing.classifier import TopicClassifier, To
 from shopclerk.agent.understanding.routing.examples import load_examples, load_joiners
 from shopclerk.agent.understanding.routing.normalise import has_words, normalize
 from shopclerk.agent.understanding.routing.shortcuts import Shortcuts
-from shopclerk.agent.understanding.routing.spelling import Speller
+from shopclerk.agent.understanding.routing.spelling import SpellingCorrector
 from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import WORD, LanguageDetector
@@ -38,7 +38,7 @@ class Router:
         self._cache = ArrayCache(cache / "routing")
         self._shop_examples = shop_examples
         self._lock = threading.Lock()
-        self._loaded: tuple[TopicClassifier, Speller, Shortcuts] | None = None
+        self._loaded: tuple[TopicClassifier, SpellingCorrector, Shortcuts] | None = None
 
     def warm(self) -> None:
         """Loads or trains now, and loads the embedders, so that no customer waits for it."""
@@ -51,31 +51,31 @@ class Router:
         if not has_words(wording):
             return Route(topic=Topic.UNCLEAR, confidence=0, choices=USUAL_CHOICES)
 
-        classifier, speller, plainness = self._load()
-        reading = classifier.read(wording, language)
-        topic, confidence = _likeliest(reading)
+        classifier, speller, shortcuts = self._load()
+        scores = classifier.read(wording, language)
+        topic, confidence = _likeliest(scores)
         # A typo makes a word unfamiliar, and what is unfamiliar looks off topic. But mending also
         # spoils rare words, so it counts only if the message then reads clearly more familiar.
         doubtful = topic is Topic.OUT_OF_SCOPE or confidence < SURE
         if doubtful and (mended := speller.mend(wording)) != wording:
             second = classifier.read(mended, language)
-            if _familiarity(second) >= _familiarity(reading) + MIN_GAIN_FROM_MENDING:
-                wording, reading = mended, second
-                topic, confidence = _likeliest(reading)
+            if _familiarity(second) >= _familiarity(scores) + MIN_GAIN_FROM_MENDING:
+                wording, scores = mended, second
+                topic, confidence = _likeliest(scores)
 
         if confidence < _confidence_needed(topic, wording, language):
-            choices = _choices(reading)
+            choices = _choices(scores)
             return Route(
                 topic=Topic.UNCLEAR, confidence=confidence, choices=choices, language=language
             )
-        plain = plainness.holds(text, wording, language, reading)
+        plain = shortcuts.holds(text, wording, language, scores)
         return Route(topic=topic, confidence=confidence, language=language, plain=plain)
 
-    def _load(self) -> tuple[TopicClassifier, Speller, Shortcuts]:
+    def _load(self) -> tuple[TopicClassifier, SpellingCorrector, Shortcuts]:
         with self._lock:
             if self._loaded is None:
                 examples = load_examples(self._shop_examples, self._detector)
-                speller = Speller(
+                speller = SpellingCorrector(
                     (e.text for e in examples if e.topic is not Topic.OUT_OF_SCOPE),
                     (e.text for e in examples if e.topic is Topic.OUT_OF_SCOPE),
                 )
@@ -84,15 +84,15 @@ class Router:
             return self._loaded
 
 
-def _likeliest(reading: TopicScores) -> tuple[Topic, float]:
+def _likeliest(scores: TopicScores) -> tuple[Topic, float]:
     """The intent comes first, so that its topics do not split their vote."""
-    intent = max(Intent, key=reading.probability)
-    topic = next(topic for topic in reading.ranking() if topic.intent is intent)
-    return topic, reading.probability(intent)
+    intent = max(Intent, key=scores.probability)
+    topic = next(topic for topic in scores.ranking() if topic.intent is intent)
+    return topic, scores.probability(intent)
 
 
-def _familiarity(reading: TopicScores) -> float:
-    return max(score for topic, score in reading.scores.items() if topic is not Topic.OUT_OF_SCOPE)
+def _familiarity(scores: TopicScores) -> float:
+    return max(score for topic, score in scores.scores.items() if topic is not Topic.OUT_OF_SCOPE)
 
 
 def _confidence_needed(topic: Topic, wording: str, language: str | None) -> float:
@@ -105,6 +105,6 @@ def _confidence_needed(topic: Topic, wording: str, language: str | None) -> floa
     return MIN_CONFIDENCE_TO_DECLINE_A_FRAGMENT if fragment else MIN_CONFIDENCE_TO_DECLINE
 
 
-def _choices(reading: TopicScores) -> tuple[Topic, ...]:
+def _choices(scores: TopicScores) -> tuple[Topic, ...]:
     not_on_offer = (Intent.SMALL_TALK, Intent.OUT_OF_SCOPE)
-    return tuple(topic for topic in reading.ranking() if topic.intent not in not_on_offer)[:3]
+    return tuple(topic for topic in scores.ranking() if topic.intent not in not_on_offer)[:3]

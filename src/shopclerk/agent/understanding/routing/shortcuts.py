@@ -38,13 +38,13 @@ class Shortcuts:
             for language, words in joiners.items()
         }
 
-    def holds(self, raw: str, text: str, language: str | None, reading: TopicScores) -> bool:
-        topic, next_topic, *_ = reading.ranking()
-        score = reading.scores[topic]
-        sure = score >= MIN_SCORE and score - reading.scores[next_topic] >= MIN_LEAD
+    def holds(self, raw: str, text: str, language: str | None, scores: TopicScores) -> bool:
+        topic, next_topic, *_ = scores.ranking()
+        score = scores.scores[topic]
+        sure = score >= MIN_SCORE and score - scores.scores[next_topic] >= MIN_LEAD
         if not sure or len(text.encode()) > MAX_BYTES:
             return False
-        if reading.upset > MAX_UPSET or SHOUTING.search(raw):
+        if scores.upset > MAX_UPSET or SHOUTING.search(raw):
             return False
         if len(set(REFERENCE.findall(raw))) > 1 or QUESTION_AND_MORE.search(raw):
             return False

@@ -8,7 +8,7 @@ LONG_WORD = re.compile(r"[a-zß-ÿ]{4,}")
 MIN_USES = 3
 
 
-class Speller:
+class SpellingCorrector:
     """Two words are one slip apart if dropping at most a letter from each makes them equal."""
 
     def __init__(
