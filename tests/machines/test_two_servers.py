@@ -8,7 +8,7 @@ import pytest
 
 from shopclerk.models.caller import Caller
 from shopclerk.services.background import job_queries
-from shopclerk.services.background.jobs import JobRunner
+from shopclerk.services.background.runner import JobRunner
 from tests.support.desk import PASSWORD, Desk, text_of
 from tests.support.hand_offs import PERSON, Staff
 from tests.support.scripted_model import KEY

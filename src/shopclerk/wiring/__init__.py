@@ -26,7 +26,7 @@ from shopclerk.models.value import Clock, utc_now
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.rag.providers import choose_embedders
-from shopclerk.services.background.jobs import JobRunner
+from shopclerk.services.background.runner import JobRunner
 from shopclerk.services.container import Services
 from shopclerk.services.demo import ask_for_returns, mark_database
 from shopclerk.settings import DATA, LiveConfig, Settings, ShopConfig, revealed

@@ -9,7 +9,7 @@ from shopclerk.agent.memory.jobs import DISTIL, SUMMARISE, summarise, update_pro
 from shopclerk.agent.staff_assistant import StaffAssistant
 from shopclerk.db.database import Database
 from shopclerk.llm.provider import Provider
-from shopclerk.services.background.jobs import JobRunner
+from shopclerk.services.background.runner import JobRunner
 from shopclerk.services.container import Services
 from shopclerk.services.hand_offs.overdue import tell_overdue
 from shopclerk.services.hand_offs.staff_replies import MAIL_UNSEEN

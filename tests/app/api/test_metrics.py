@@ -11,8 +11,8 @@ from shopclerk.models.conversations import Mode, Step
 from shopclerk.models.intent import Intent
 from shopclerk.models.metrics import Measure, MetricSeries
 from shopclerk.services.background import job_queries
-from shopclerk.services.background.jobs import JobRunner
 from shopclerk.services.background.metrics import Meter
+from shopclerk.services.background.runner import JobRunner
 from tests.support.scripted_model import Fail, Say
 from tests.support.serving import eventually
 from tests.support.shops import bearer, token_for

@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 import pytest
 
 from shopclerk.models.value import utc_now
-from shopclerk.services.connectors import shopify, woocommerce
+from shopclerk.services.connectors.shopify import connector as shopify
+from shopclerk.services.connectors.woocommerce import connector as woocommerce
 from shopclerk.services.imports.statuses import ImportContext
 from shopclerk.services.orders.line_values import paid_lines
 from shopclerk.settings import ShopConfig

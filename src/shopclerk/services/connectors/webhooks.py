@@ -10,8 +10,9 @@ from shopclerk.db.database import Database
 from shopclerk.models.errors import BadInput, NotSignedIn, describe_problems
 from shopclerk.models.value import Clock
 from shopclerk.services.actions.transaction import ActionTransactions
-from shopclerk.services.connectors import shopify, woocommerce
 from shopclerk.services.connectors.payloads import is_signed
+from shopclerk.services.connectors.shopify import connector as shopify
+from shopclerk.services.connectors.woocommerce import connector as woocommerce
 from shopclerk.services.imports.merging import RecordSource
 from shopclerk.services.imports.statuses import ImportContext
 from shopclerk.services.imports.writer import ImportWriter

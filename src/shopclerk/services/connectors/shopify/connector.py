@@ -10,7 +10,7 @@ from typing import Any
 from shopclerk.models.imports import ImportedOrder
 from shopclerk.models.money import ZERO, rounded, total
 from shopclerk.services.connectors.payloads import fragment, without_blanks
-from shopclerk.services.connectors.shopify_payloads import (
+from shopclerk.services.connectors.shopify.payloads import (
     ShopifyFulfilment,
     ShopifyOrder,
     ShopifyRefund,

@@ -5,8 +5,8 @@ import pytest
 
 from shopclerk.db.database import Database
 from shopclerk.services.background import job_queries
-from shopclerk.services.background.jobs import LEASE, JobRunner
 from shopclerk.services.background.metrics import Meter
+from shopclerk.services.background.runner import LEASE, JobRunner
 from shopclerk.settings import LiveConfig, ShopConfig
 
 
