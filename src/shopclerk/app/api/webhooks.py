@@ -7,13 +7,14 @@ from fastapi import APIRouter, Request
 from shopclerk.app.dependencies import TheServices
 from shopclerk.app.throttle import throttle_of
 from shopclerk.models.value import Value
-from shopclerk.services.connectors.webhooks import Outcome, Platform
+from shopclerk.services.connectors.registry import Platform
+from shopclerk.services.connectors.webhooks import WebhookResult
 
 router = APIRouter(prefix="/webhooks", tags=["shop"])
 
 
 class WebhookOutcome(Value):
-    outcome: Outcome
+    outcome: WebhookResult
 
 
 @router.post("/{platform}")
@@ -22,7 +23,7 @@ async def receive(platform: Platform, request: Request, services: TheServices) -
     since a platform switches off a webhook that keeps failing."""
     body = await request.body()
 
-    def take() -> Outcome:
+    def take() -> WebhookResult:
         with throttle_of(request).counting_refusals(request):
             return services.platform_webhooks.receive(platform, request.headers, body)
 

@@ -1,4 +1,4 @@
-"""Takes the order webhooks of Shopify and WooCommerce. Their signature is their credential."""
+"""Takes the order webhooks of shop platforms. Their signature is their credential."""
 
 from collections.abc import Mapping
 from typing import Literal
@@ -11,16 +11,14 @@ from shopclerk.models.errors import BadInput, NotSignedIn, describe_problems
 from shopclerk.models.value import Clock
 from shopclerk.services.actions.transaction import ActionTransactions
 from shopclerk.services.connectors.payloads import is_signed
-from shopclerk.services.connectors.shopify import connector as shopify
-from shopclerk.services.connectors.woocommerce import connector as woocommerce
+from shopclerk.services.connectors.registry import CONNECTORS, Platform
 from shopclerk.services.imports.merging import RecordSource
 from shopclerk.services.imports.statuses import ImportContext
 from shopclerk.services.imports.writer import ImportWriter
 from shopclerk.services.orders import shop_queries
 from shopclerk.settings import LiveConfig, Settings, revealed
 
-Platform = Literal["shopify", "woocommerce"]
-Outcome = Literal["saved", "unchanged", "duplicate", "outdated", "ignored"]
+WebhookResult = Literal["saved", "unchanged", "duplicate", "outdated", "ignored"]
 
 
 class PlatformWebhooks:
@@ -34,36 +32,38 @@ class PlatformWebhooks:
     ) -> None:
         self._database = database
         self._transactions = transactions
-        self._secrets = {
-            "shopify": revealed(settings.shopify_secret),
-            "woocommerce": revealed(settings.woocommerce_secret),
-        }
+        self._settings = settings
         self._config = config
         self._clock = clock
 
-    def receive(self, platform: Platform, headers: Mapping[str, str], body: bytes) -> Outcome:
+    def receive(self, platform: Platform, headers: Mapping[str, str], body: bytes) -> WebhookResult:
         """Header names are in lower case."""
-        reader = shopify if platform == "shopify" else woocommerce
-        setting = f"SHOPCLERK_{platform.upper()}_SECRET"
-        if (secret := self._secrets[platform]) is None:
+        connector = CONNECTORS[platform]
+        setting = f"SHOPCLERK_{connector.SECRET_SETTING.upper()}"
+        if (secret := revealed(getattr(self._settings, connector.SECRET_SETTING))) is None:
             raise NotSignedIn(f"{setting} is not set, so no signature can be checked.")
-        if platform == "woocommerce" and woocommerce.PING.fullmatch(body):
+        if connector.is_ping(body):
             return "ignored"
-        if not is_signed(body, headers.get(reader.SIGNATURE, ""), secret):
+        if not is_signed(body, headers.get(connector.SIGNATURE_HEADER, ""), secret):
             raise NotSignedIn(f"The body is not signed with {setting}.")
         now = self._clock()
         try:
-            imported = reader.read(headers, body, ImportContext.of(self._config.current(), now))
+            imported = connector.read(headers, body, ImportContext.of(self._config.current(), now))
         except ValidationError as error:
             raise BadInput("; ".join(describe_problems(error.errors()[:20]))) from None
         if imported is None:
             return "ignored"
 
-        source = RecordSource(now, platform=platform, is_creation=reader.is_creation(headers))
+        source = RecordSource(
+            now,
+            is_webhook=True,
+            deletes_refunds=connector.DELETES_REFUNDS,
+            is_creation=connector.is_creation(headers),
+        )
         writer = ImportWriter(source, self._transactions)
         with self._database.write() as connection:
             shop_queries.lock_records(connection)
-            delivery_id = reader.delivery_id(headers, body)
+            delivery_id = connector.delivery_id(headers, body)
             if delivery_id and not shop_queries.is_new_delivery(connection, delivery_id, now):
                 return "duplicate"
             writer.orders(connection, [imported])

@@ -48,8 +48,9 @@ class RecordSource:
     latest_time: datetime | None = None
     """The last event that a file mentions. It may have been exported right after."""
     overwrite: bool = False
-    platform: str | None = None
-    """Whose webhook it is."""
+    is_webhook: bool = False
+    deletes_refunds: bool = False
+    """The webhook's platform can delete a refund, and leaves the order's time as it was."""
     is_creation: bool = False
     """The webhook is about a new order, so whatever is stored of that is at least as recent."""
 
@@ -92,7 +93,7 @@ def merged(
     new, age = imported.order, _age(old, imported, source, times)
     if age is RecordAge.OUTDATED:
         return None
-    is_deletion = source.platform and imported.is_fragment and new.status is OrderStatus.CANCELLED
+    is_deletion = source.is_webhook and imported.is_fragment and new.status is OrderStatus.CANCELLED
     if is_deletion and HOW_FAR[old.status] >= HOW_FAR[OrderStatus.SHIPPED]:
         return old
     if all(getattr(old, name) == getattr(new, name) for name in new.model_fields_set):
@@ -175,10 +176,9 @@ def _has_moved_since(order: Order, time: datetime | None) -> bool:
 
 
 def _can_delete_refunds(source: RecordSource, age: RecordAge) -> bool:
-    """Shopify never deletes a refund. WooCommerce does, and leaves the order's time as it was."""
-    if source.platform == "woocommerce":
+    if source.deletes_refunds:
         return age is not RecordAge.EARLIER
-    return age is RecordAge.LATER and source.platform is None
+    return age is RecordAge.LATER and not source.is_webhook
 
 
 def _stated(
@@ -190,7 +190,7 @@ def _stated(
     stated = {name: value for name, value in stated.items() if value or can_go_back or value == 0}
     if old.items and (imported.lacks_items or (old.has_prices and not new.has_prices)):
         stated = {name: value for name, value in stated.items() if name not in ITEMS_AND_AMOUNTS}
-    if source.platform and old.delivered_at and new.delivered_at:
+    if source.is_webhook and old.delivered_at and new.delivered_at:
         # Shopify gives only the time at which a delivered parcel's record was last touched.
         stated["delivered_at"] = min(old.delivered_at, new.delivered_at)
     return stated

@@ -19,9 +19,15 @@ from shopclerk.services.connectors.shopify.payloads import (
 from shopclerk.services.imports import statuses
 from shopclerk.services.imports.totals import OrderTotals, TotalsLine
 
-SIGNATURE = "x-shopify-hmac-sha256"
+SECRET_SETTING = "shopify_secret"
+SIGNATURE_HEADER = "x-shopify-hmac-sha256"
+DELETES_REFUNDS = False
 ORDER_EVENTS = ("create", "updated", "paid", "cancelled", "fulfilled", "partially_fulfilled")
 PAID = ("paid", "partially_paid", "partially_refunded", "refunded")
+
+
+def is_ping(body: bytes) -> bool:
+    return False
 
 
 def delivery_id(headers: Mapping[str, str], body: bytes) -> str | None:
@@ -41,7 +47,7 @@ def read(
     subject, _, event = headers.get("x-shopify-topic", "orders/updated").lower().partition("/")
     if subject == "orders" and event in ORDER_EVENTS:
         order = ShopifyOrder.model_validate_json(body)
-        return None if order.test else _sale(order)
+        return None if order.test else _imported_order(order)
     if subject == "fulfillments":
         fulfilment = ShopifyFulfilment.model_validate_json(body)
         if fulfilment.is_off:
@@ -69,7 +75,7 @@ def _moves_money(row: dict[str, Any]) -> bool:
     return bool(row["amount"] or row["amount_failed"])
 
 
-def _sale(order: ShopifyOrder) -> ImportedOrder:
+def _imported_order(order: ShopifyOrder) -> ImportedOrder:
     resolved = _totals(order).resolved()
     refunds = list(filter(_moves_money, (r.row(partial(_worth, order)) for r in order.refunds)))
     refunded = total(row["amount"] for row in refunds)

@@ -25,10 +25,10 @@ from shopclerk.services.connectors.payloads import (
 from shopclerk.services.imports import statuses, times
 from shopclerk.services.imports.totals import OrderTotals, TotalsLine
 
-SIGNATURE = "x-wc-webhook-signature"
+SECRET_SETTING = "woocommerce_secret"
+SIGNATURE_HEADER = "x-wc-webhook-signature"
+DELETES_REFUNDS = True
 TOPICS = ("order.created", "order.updated", "order.restored")
-PING = re.compile(rb"webhook_id=\d+")
-"""The whole body of the unsigned request with which WooCommerce tries an address."""
 TRACKING_LISTS = ("_wc_shipment_tracking_items", "_aftership_tracking_items")
 TRACKING_PAIRS = {
     "_tracking_number": "_tracking_provider",
@@ -110,6 +110,10 @@ class _Order(Payload):
         in_zone = local and local.replace(tzinfo=local.tzinfo or context.zone)
         found: datetime | None = getattr(self, f"date_{name}_gmt") or in_zone
         return found
+
+
+def is_ping(body: bytes) -> bool:
+    return re.fullmatch(rb"webhook_id=\d+", body) is not None
 
 
 def delivery_id(headers: Mapping[str, str], body: bytes) -> str | None:
