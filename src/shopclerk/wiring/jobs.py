@@ -11,8 +11,8 @@ from shopclerk.db.database import Database
 from shopclerk.llm.provider import Provider
 from shopclerk.services.background.runner import JobRunner
 from shopclerk.services.container import Services
+from shopclerk.services.conversations.replies import MAIL_UNSEEN
 from shopclerk.services.hand_offs.overdue import tell_overdue
-from shopclerk.services.hand_offs.staff_replies import MAIL_UNSEEN
 from shopclerk.services.hand_offs.timeouts import BRIEF
 from shopclerk.services.notifications.outbox import DELIVER
 from shopclerk.settings import Settings

@@ -34,6 +34,7 @@ from shopclerk.services.actions.context import OrderContext, RuleContext
 from shopclerk.services.actions.notify import ActionNotifier
 from shopclerk.services.actions.questions import question_about
 from shopclerk.services.conversations import conversation_queries
+from shopclerk.services.conversations.replies import post_reply
 from shopclerk.services.notifications.alerts import Alerts
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.orders import action_queries, ownership, shop_queries
@@ -237,9 +238,7 @@ class ActionTransaction:
             workings = ReplyDetails(
                 intent=intent_of(action.kind), pending_action=report.replacement
             )
-            conversation_queries.add_message(
-                self.connection, action.conversation_id, "assistant", text, self.now, workings
-            )
+            post_reply(self.connection, action.conversation_id, text, self.now, workings)
         return report
 
     def _apply(self, action: Action) -> tuple[Action, Sequence[Movement]]:

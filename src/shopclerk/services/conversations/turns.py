@@ -30,6 +30,7 @@ from shopclerk.services.conversations import (
     idempotency_queries,
 )
 from shopclerk.services.conversations.conversations import find, held, title_from
+from shopclerk.services.conversations.replies import post_reply
 
 LEASE = timedelta(seconds=10)
 LEASE_POLL_SECONDS = 0.05
@@ -88,8 +89,8 @@ class Turns:
             )
             reply_id = None
             if exchange.reply and (exchange.reports_a_change or not is_overtaken):
-                reply_id = conversation_queries.add_message(
-                    connection, conversation_id, "assistant", exchange.reply, now, exchange.workings
+                reply_id = post_reply(
+                    connection, conversation_id, exchange.reply, now, exchange.workings
                 )
             after = _after(conversation, exchange).but(updated_at=now)
             if is_overtaken:

@@ -20,6 +20,7 @@ from shopclerk.models.shop import ShopFile
 from shopclerk.models.tickets import Ticket
 from shopclerk.services.actions.proposals import Proposals
 from shopclerk.services.conversations import conversation_queries, hand_off_queries
+from shopclerk.services.conversations.replies import post_reply
 from shopclerk.services.demo import demo_queries
 from shopclerk.services.demo.conversation import DemoConversation
 from shopclerk.services.demo.customers import FIRST_CUSTOMER, FIRST_ORDER, DemoCustomers
@@ -85,9 +86,7 @@ def _seed(connection: Connection, now: datetime) -> None:
             connection, conversation.id, "user", talk["said"], when
         )
         workings = ReplyDetails(intent=Intent.PROFILE)
-        conversation_queries.add_message(
-            connection, conversation.id, "assistant", talk["reply"], when, workings
-        )
+        post_reply(connection, conversation.id, talk["reply"], when, workings)
         entries = (
             FactEntry(**fact, digest=digest_of(fact["value"]), message_id=said, updated_at=when)
             for fact in talk["facts"]

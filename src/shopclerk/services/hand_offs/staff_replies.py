@@ -13,9 +13,9 @@ from shopclerk.models.masking.cards import mask_cards
 from shopclerk.models.notifications import Job
 from shopclerk.models.tickets import Ticket, TicketChange, TicketStatus
 from shopclerk.models.value import Clock, new_id
-from shopclerk.services.background import job_queries
 from shopclerk.services.conversations import conversation_queries, hand_off_queries
 from shopclerk.services.conversations.conversations import held
+from shopclerk.services.conversations.replies import post_reply
 from shopclerk.services.hand_offs.forwarding import address_of, tickets_of
 from shopclerk.services.hand_offs.idempotency import Submission
 from shopclerk.services.hand_offs.timeouts import move
@@ -26,7 +26,6 @@ from shopclerk.services.tickets.tickets import Tickets
 from shopclerk.settings import LiveConfig
 from shopclerk.text.translator import Translator
 
-MAIL_UNSEEN = "mail_unseen"
 MESSAGES_READ = 200
 
 
@@ -76,12 +75,9 @@ class StaffReplies:
                     dialogue=at_rest, outcome=ConversationOutcome.HANDED_OFF, updated_at=now
                 ),
             )
-            message_id = conversation_queries.add_message(
-                connection, conversation_id, "staff", text, now, author=author
-            )
-            patience = timedelta(seconds=self._config.current().staff.mail_after_seconds)
-            job_queries.add(
-                connection, MAIL_UNSEEN, f"{conversation_id}:{message_id}", now + patience
+            delay = timedelta(seconds=self._config.current().staff.mail_after_seconds)
+            message_id = post_reply(
+                connection, conversation_id, text, now, author=author, mail_at=now + delay
             )
         return Message(id=message_id, role="staff", text=text, author=author, created_at=now)
 

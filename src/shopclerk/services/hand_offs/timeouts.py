@@ -9,6 +9,7 @@ from shopclerk.models.hand_offs import HandOff, HandOffStatus
 from shopclerk.models.intent import Intent
 from shopclerk.services.background import job_queries
 from shopclerk.services.conversations import conversation_queries, hand_off_queries
+from shopclerk.services.conversations.replies import post_reply
 from shopclerk.settings import ShopConfig
 from shopclerk.text.translator import Translator
 
@@ -49,7 +50,7 @@ def move(
     hand_off_queries.save(connection, hand_off)
     text = Translator(config.shop, conversation.dialogue.language).say(f"hand_off.now_{status}")
     workings = ReplyDetails(intent=Intent.HUMAN)
-    conversation_queries.add_message(connection, conversation.id, "assistant", text, now, workings)
+    post_reply(connection, conversation.id, text, now, workings)
     conversation_queries.save(
         connection, conversation.but(dialogue=conversation.dialogue.at_rest())
     )
