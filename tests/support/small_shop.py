@@ -147,7 +147,7 @@ class SmallShop:
         return [alert.kind for alert in self.services.alerts.open(STAFF)]
 
     def order(self, order_id="A1"):
-        return self.services.orders.report(STAFF, order_id, None)
+        return self.services.order_reports.get(STAFF, order_id, None)
 
     def net(self, order_id="A1"):
         """Payments less refunds, by method."""

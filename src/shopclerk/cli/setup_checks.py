@@ -77,7 +77,7 @@ def _knowledge(application: "Application") -> Iterator[CheckResult]:
 
 
 def _orders(application: "Application") -> Iterator[CheckResult]:
-    if latest := application.services.orders.latest(Caller.staff("doctor"), 1, None):
+    if latest := application.services.order_reports.latest(Caller.staff("doctor"), 1, None):
         placed = f", placed on {day:%Y-%m-%d}" if (day := latest[0].placed_at) else ""
         yield CheckResult("ok", "Orders", f"The latest is {latest[0].id}{placed}.")
         rules, currency = application.services.config.rules, latest[0].currency

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from shopclerk.models.value import Clock
+from shopclerk.services.actions.order_reports import OrderReports
 from shopclerk.services.actions.proposals import Proposals
 from shopclerk.services.actions.queues import ActionQueues
 from shopclerk.services.actions.review import ActionReview
@@ -56,6 +57,7 @@ class Services:
     knowledge: Knowledge
     document_editor: DocumentEditor
     meter: Meter
+    order_reports: OrderReports
     order_search: OrderSearch
     orders: Orders
     outbox: Outbox

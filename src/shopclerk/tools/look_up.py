@@ -32,7 +32,7 @@ class Passages(Value):
 @tool()
 def query_order_status(call: Call, order_id: OrderNumber) -> OrderReport:
     """One order: status, items, parcels, payments, refunds, and how its requests stand."""
-    return call.services.orders.report(call.caller, order_id, call.language)
+    return call.services.order_reports.get(call.caller, order_id, call.language)
 
 
 @tool()
@@ -70,7 +70,7 @@ def list_orders(
     """The customer's orders, newest first. Use it to find an order whose number is not given."""
     if call.caller.holds_key:
         call.caller.require_customer()
-    orders = call.services.orders.latest(call.caller, limit + 1, call.language)
+    orders = call.services.order_reports.latest(call.caller, limit + 1, call.language)
     return OrderList(orders=tuple(orders[:limit]), truncated=len(orders) > limit)
 
 

@@ -9,6 +9,7 @@ from shopclerk.db.database import Database
 from shopclerk.models.value import Clock
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector
+from shopclerk.services.actions.order_reports import OrderReports
 from shopclerk.services.actions.proposals import Proposals
 from shopclerk.services.actions.queues import ActionQueues
 from shopclerk.services.actions.review import ActionReview
@@ -98,6 +99,7 @@ def build_services(
         knowledge=knowledge,
         document_editor=DocumentEditor(knowledge),
         meter=meter,
+        order_reports=OrderReports(database, config, clock),
         order_search=OrderSearch(database),
         orders=Orders(database, config, clock),
         outbox=outbox,

@@ -26,7 +26,9 @@ def shop(start_with_model):
     services = shop.application.services
 
     def state():
-        orders = [order.but(requests=()) for order in services.orders.latest(STAFF, 100, None)]
+        orders = [
+            order.but(requests=()) for order in services.order_reports.latest(STAFF, 100, None)
+        ]
         customers = [
             services.customers.get(Caller.customer(c.id)) for c in services.customers.first(9)
         ]

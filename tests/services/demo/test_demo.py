@@ -18,7 +18,7 @@ def test_demo_has_orders_in_every_status_dated_from_the_day_it_was_seeded(tmp_pa
     application = build_application(Settings(home=tmp_path), demo=True, models=models, clock=clock)
 
     with closing(application.database):
-        orders = application.services.orders.latest(STAFF, 100, None)
+        orders = application.services.order_reports.latest(STAFF, 100, None)
         assert len(application.services.customers.first(100)) >= 5
 
     assert len(orders) >= 15
@@ -29,7 +29,10 @@ def test_demo_has_orders_in_every_status_dated_from_the_day_it_was_seeded(tmp_pa
 def test_demo_data_never_enters_the_real_home(demo, open_shop):
     services = open_shop().services
 
-    assert (services.orders.latest(STAFF, 1, None), services.knowledge.documents()) == ([], [])
+    assert (services.order_reports.latest(STAFF, 1, None), services.knowledge.documents()) == (
+        [],
+        [],
+    )
 
 
 @pytest.mark.parametrize("first_is_demo", [True, False])

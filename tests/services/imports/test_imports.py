@@ -16,7 +16,7 @@ def read(tmp_path, open_shop):
         text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
         (tmp_path / "shop.json").write_bytes(text.encode(encoding))
         shop.load(tmp_path / "shop.json")
-        return shop.services.orders.latest(STAFF, 9, None)
+        return shop.services.order_reports.latest(STAFF, 9, None)
 
     return read
 

@@ -108,7 +108,7 @@ def test_file_with_an_error_changes_nothing(shop):
     with pytest.raises(BadInput, match="row 602, column B"):
         shop.file("\n".join(["Order,Total", *(f"{n},5.00" for n in range(600)), "600,much"]))
 
-    assert shop.services.orders.latest(STAFF, 1, None) == []
+    assert shop.services.order_reports.latest(STAFF, 1, None) == []
 
 
 def test_older_export_undoes_neither_our_cancellation_nor_the_shops_refund(shop):

@@ -50,7 +50,7 @@ class OrderChooser:
     @cached_property
     def _orders(self) -> Sequence[OrderReport]:
         services, call = self._call.services, self._call
-        return services.orders.latest(call.caller, ORDERS_CONSIDERED, call.language)
+        return services.order_reports.latest(call.caller, ORDERS_CONSIDERED, call.language)
 
     def _needs_proof(self) -> bool:
         numbers = self._slots.text.numbers

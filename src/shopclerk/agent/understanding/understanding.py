@@ -120,7 +120,7 @@ class Understanding:
     def _by_goods(self, caller: Caller, text: ParsedMessage) -> Route | None:
         """Routes again with "order" or "product" in place of a name that only this shop uses."""
         services = self._services
-        orders = services.orders.latest(caller, ORDERS_CONSIDERED, text.language)
+        orders = services.order_reports.latest(caller, ORDERS_CONSIDERED, text.language)
         owned = [item.name for order in orders for item in order.items]
         say = Translator(services.config.shop, text.language).say
         for kind, names in (("order", owned), ("product", services.products.names().values())):

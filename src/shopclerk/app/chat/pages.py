@@ -184,7 +184,7 @@ def _demo_customers(services: Services, questions: Mapping[str, str]) -> list[De
     order_counts = {}
     for customer in services.customers.first(DEMO_CUSTOMERS):
         caller = Caller.customer(customer.id)
-        orders = services.orders.latest(caller, DEMO_ORDERS, None)
+        orders = services.order_reports.latest(caller, DEMO_ORDERS, None)
         suggestions = tuple(_suggestions(questions, orders, services.tickets.of(caller)))
         shown = DemoCustomer(id=customer.id, name=customer.name, suggestions=suggestions)
         order_counts[shown] = len(orders)

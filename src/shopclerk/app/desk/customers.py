@@ -34,7 +34,7 @@ class CustomerPage:
     @classmethod
     def of(cls, visit: Visit, customer_id: str, most_orders: int) -> "CustomerPage":
         services, caller = visit.services, visit.speaking_for(customer_id)
-        orders = services.orders.latest(caller, most_orders + 1, None)
+        orders = services.order_reports.latest(caller, most_orders + 1, None)
         return cls(
             id=customer_id,
             orders=orders[:most_orders],
@@ -54,7 +54,7 @@ def customer_page(visit: TheVisit, customer_id: Id) -> Response:
         "customer.html",
         named=customer_id,
         review=review,
-        orders=[services.orders.report(visit.caller, id_, None) for id_ in shown],
+        orders=[services.order_reports.get(visit.caller, id_, None) for id_ in shown],
         tickets=review.tickets[:SHOWN_TICKETS],
         conversations=[each for each in review.conversations if each.title][:SHOWN_CONVERSATIONS],
         profile=services.profiles.get(visit.speaking_for(review.customer_id)),

@@ -27,7 +27,7 @@ def search(visit: TheVisit, q: Search = "", page: PageNumber = 1) -> Response:
 @router.get("/{order_id:path}")
 def order_page(visit: TheVisit, order_id: Id) -> Response:
     services = visit.services
-    order = services.orders.report(visit.caller, order_id, None)
+    order = services.order_reports.get(visit.caller, order_id, None)
     return visit.render(
         "order.html",
         order=order,

@@ -11,15 +11,11 @@ from shopclerk.models.actions import Action, PaidLine
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import NotFound
 from shopclerk.models.fields import folded
-from shopclerk.models.proposals import ActionProgress, OrderReport
-from shopclerk.models.requests import STAFF_REQUESTS
 from shopclerk.models.shop import Order, Parcel
 from shopclerk.models.value import Clock
-from shopclerk.services.actions.descriptions import outcome
 from shopclerk.services.orders import action_queries, ownership, shop_queries
 from shopclerk.services.orders.ledger import CurrentOrder
 from shopclerk.settings import LiveConfig
-from shopclerk.text.translator import Translator
 
 
 class OrderReference(NamedTuple):
@@ -30,7 +26,7 @@ class OrderReference(NamedTuple):
 def find_current_order(
     connection: Connection, caller: Caller, order_id: str, now: datetime, *unsaved: Action
 ) -> CurrentOrder:
-    shop_order = _find(connection, caller, order_id, now)
+    shop_order = find_shop_order(connection, caller, order_id, now)
     history = (*action_queries.on_orders(connection, [shop_order.id]), *unsaved)
     return CurrentOrder.of(shop_order, {action.id: action for action in history}.values())
 
@@ -44,18 +40,6 @@ class Orders:
     def get(self, caller: Caller, order_id: str) -> Order:
         with self._database.read() as connection:
             return find_current_order(connection, caller, order_id, self._clock()).order
-
-    def report(self, caller: Caller, order_id: str, language: str | None) -> OrderReport:
-        with self._database.read() as connection:
-            shop_order = _find(connection, caller, order_id, self._clock())
-            return self._reports(connection, [shop_order], language)[0]
-
-    def latest(self, caller: Caller, limit: int, language: str | None) -> list[OrderReport]:
-        with self._database.read() as connection:
-            found = ownership.latest_orders(
-                connection, ownership.open_to(caller, self._clock()), limit
-            )
-            return self._reports(connection, found, language)
 
     def held(self, caller: Caller, order_id: str) -> tuple[PaidLine, ...]:
         """The units that can still be returned or swapped, as far as quantities go."""
@@ -72,11 +56,12 @@ class Orders:
                 ).order
                 for shipment in order.shipments:
                     if folded(shipment.tracking_number or "") == folded(tracking_number):
+                        ages = stale_since(connection, self._config, self._clock(), [order.id])
                         return Parcel(
                             **dict(shipment),
                             order_id=order.id,
                             order_status=order.status,
-                            as_of=self._ages(connection, [order.id]).get(order.id),
+                            as_of=ages.get(order.id),
                         )
         raise NotFound("parcel", tracking_number)
 
@@ -92,52 +77,17 @@ class Orders:
                     references.append(OrderReference(order.id, number))
         return list(dict.fromkeys(references))
 
-    def _reports(
-        self, connection: Connection, found: list[Order], language: str | None
-    ) -> list[OrderReport]:
-        ids = [order.id for order in found]
-        history, ages = action_queries.on_orders(connection, ids), self._ages(connection, ids)
-        return [
-            self._report(each, history, language).but(as_of=ages.get(each.id)) for each in found
-        ]
 
-    def _ages(self, connection: Connection, order_ids: list[str]) -> dict[str, datetime]:
-        """When the shop last sent each of those orders that it has not sent for too long."""
-        limit, now = timedelta(hours=self._config.current().orders.stale_after_hours), self._clock()
-        heard = shop_queries.heard_at(connection, order_ids) if limit else {}
-        return {order_id: at for order_id, at in heard.items() if now - at > limit}
-
-    def _report(
-        self, shop_order: Order, history: list[Action], language: str | None
-    ) -> OrderReport:
-        current = CurrentOrder.of(shop_order, history)
-        translator = Translator(self._config.current().shop, language)
-        requests = tuple(
-            ActionProgress(
-                action_id=action.id,
-                kind=action.kind,
-                status=action.stage,
-                moves_money=bool(action.plan.movements),
-                outcome=translator.say("outcome.overtaken", order=shop_order.id)
-                if action.kind == "cancel_order" and action.applied_at and current.overtook(action)
-                else outcome(action, self._config.current().rules, translator),
-            )
-            for action in map(current.payable, history)
-            if action.order_id == shop_order.id
-            and action.confirmed_at
-            and not isinstance(action.request, STAFF_REQUESTS)
-        )
-        order = current.order
-        return OrderReport(
-            **dict(order),
-            paid=order.net_paid + order.pending_refunds,
-            refunded=current.refunded([each for each in order.payments if not each.is_pending]),
-            owed=current.owed,
-            requests=requests,
-        )
+def stale_since(
+    connection: Connection, config: LiveConfig, now: datetime, order_ids: list[str]
+) -> dict[str, datetime]:
+    """When the shop last sent each of those orders that it has not sent for too long."""
+    limit = timedelta(hours=config.current().orders.stale_after_hours)
+    heard = shop_queries.heard_at(connection, order_ids) if limit else {}
+    return {order_id: at for order_id, at in heard.items() if now - at > limit}
 
 
-def _find(connection: Connection, caller: Caller, order_id: str, now: datetime) -> Order:
+def find_shop_order(connection: Connection, caller: Caller, order_id: str, now: datetime) -> Order:
     shop_order = ownership.order(connection, ownership.open_to(caller, now), order_id)
     if shop_order is None:
         raise NotFound("order", order_id)

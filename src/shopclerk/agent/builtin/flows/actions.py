@@ -73,7 +73,7 @@ def change_default_address(slots: Slots) -> Reply:
     address = _complete(slots, _address(slots), current)
     reply = _propose(slots, propose.change_default_address, {"address": address})
     call = slots.turn.call
-    latest = call.services.orders.latest(call.caller, ORDERS_CONSIDERED, call.language)
+    latest = call.services.order_reports.latest(call.caller, ORDERS_CONSIDERED, call.language)
     waiting = [order.id for order in filter(_changeable(slots), latest)]
     reminder = slots.say("order.keep_their_address", orders=waiting) if waiting else ""
     return replace(reply, text=paragraphs(reminder, reply.text))

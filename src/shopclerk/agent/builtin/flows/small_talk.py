@@ -23,7 +23,9 @@ def confirmed_request_note(turn: Turn) -> str:
     call = turn.call
     with suppress(NotFound):
         if order_id := turn.order_in_focus:
-            requests = call.services.orders.report(call.caller, order_id, call.language).requests
+            requests = call.services.order_reports.get(
+                call.caller, order_id, call.language
+            ).requests
             if any(request.status in actions.UNDER_WAY for request in requests):
                 return call.translator.say("talk.still_stands", order=order_id)
     return ""
