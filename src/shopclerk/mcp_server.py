@@ -32,8 +32,8 @@ from shopclerk.services.background.metrics import CRASHED, Meter
 from shopclerk.services.container import Services
 from shopclerk.settings import DATA
 from shopclerk.tools import MCP_TOOLS
+from shopclerk.tools.actions import confirm_action
 from shopclerk.tools.definition import AnyTool, Call
-from shopclerk.tools.propose import confirm_action
 
 CALLER = "shopclerk.caller"
 """Where the HTTP transports leave the caller, in the request's scope."""

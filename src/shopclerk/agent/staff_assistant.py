@@ -27,7 +27,8 @@ from shopclerk.models.notifications import Job
 from shopclerk.models.profiles import FactKey
 from shopclerk.models.value import Value
 from shopclerk.services.container import Services
-from shopclerk.tools.look_up import query_order_status, search_knowledge_base
+from shopclerk.tools.knowledge import search_knowledge_base
+from shopclerk.tools.orders import query_order_status
 
 MESSAGES_READ = 20
 

@@ -24,7 +24,7 @@ from shopclerk.models.proposals import Eligibility, Proposal
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Address
 from shopclerk.models.tickets import Ticket
-from shopclerk.tools.look_up import Passages
+from shopclerk.tools.knowledge import Passages
 
 
 @dataclass(frozen=True)

@@ -1,40 +1,40 @@
 """The tools, each defined once."""
 
-from shopclerk.tools import analyst, look_up, propose, reach_staff, staff
+from shopclerk.tools import actions, analyst, knowledge, orders, products, tickets
 from shopclerk.tools.definition import AnyTool
 
 PROPOSING: tuple[AnyTool, ...] = (
-    propose.cancel_order,
-    propose.request_refund,
-    propose.exchange_items,
-    propose.change_order_items,
-    propose.change_order_address,
-    propose.change_order_payment,
-    propose.change_default_address,
+    actions.cancel_order,
+    actions.request_refund,
+    actions.exchange_items,
+    actions.change_order_items,
+    actions.change_order_address,
+    actions.change_order_payment,
+    actions.change_default_address,
 )
 
 # The agent has no tool that confirms.
 AGENT_TOOLS: tuple[AnyTool, ...] = (
-    look_up.query_order_status,
-    look_up.query_logistics,
-    look_up.query_complaint,
-    look_up.search_knowledge_base,
-    look_up.list_orders,
-    look_up.get_customer_details,
-    look_up.get_product,
-    look_up.check_refund_eligibility,
+    orders.query_order_status,
+    orders.query_logistics,
+    tickets.query_complaint,
+    knowledge.search_knowledge_base,
+    orders.list_orders,
+    orders.get_customer_details,
+    products.get_product,
+    actions.check_refund_eligibility,
     *PROPOSING,
-    reach_staff.create_support_ticket,
-    reach_staff.transfer_to_human,
+    tickets.create_support_ticket,
+    tickets.transfer_to_human,
 )
 
 MCP_TOOLS: tuple[AnyTool, ...] = (
     *AGENT_TOOLS,
-    propose.confirm_action,
-    staff.update_order_status,
-    staff.send_notification,
-    staff.list_tickets,
-    staff.update_ticket,
-    staff.summarize_conversation,
+    actions.confirm_action,
+    actions.update_order_status,
+    actions.send_notification,
+    tickets.list_tickets,
+    tickets.update_ticket,
+    tickets.summarize_conversation,
     *analyst.ANALYST_TOOLS,
 )

@@ -26,8 +26,7 @@ from shopclerk.models.datasets import (
     Selection,
     percent,
 )
-from shopclerk.tools.definition import Call, tool
-from shopclerk.tools.staff import STAFF
+from shopclerk.tools.definition import STAFF, Call, tool
 
 MAX_RECORDS = 50
 MAX_HITS = 20

@@ -21,6 +21,7 @@ R = TypeVar("R", bound=Value, covariant=True)
 
 EVERYONE = tuple(Role)
 SIGNED_IN = (Role.CUSTOMER, Role.SHOP, Role.STAFF)
+STAFF = (Role.STAFF,)
 
 
 @dataclass(frozen=True)

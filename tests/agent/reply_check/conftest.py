@@ -15,7 +15,7 @@ from shopclerk.models.profiles import Profile
 from shopclerk.settings import Settings
 from shopclerk.tools import AGENT_TOOLS
 from shopclerk.tools.definition import Call
-from shopclerk.tools.look_up import Passages
+from shopclerk.tools.knowledge import Passages
 from shopclerk.wiring import build_application
 
 WEDNESDAY = datetime(2026, 3, 18, 12, tzinfo=UTC)

@@ -4,7 +4,7 @@ import pytest
 
 from shopclerk.models.value import utc_now
 from shopclerk.tools.definition import Call
-from shopclerk.tools.reach_staff import transfer_to_human
+from shopclerk.tools.tickets import transfer_to_human
 from tests.support.hand_offs import PERSON, Staff
 from tests.support.serving import eventually
 from tests.support.small_shop import ANN, STAFF

@@ -9,7 +9,7 @@ from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.caller import Role
 from shopclerk.models.errors import NotFound
 from shopclerk.models.proposals import OrderReport
-from shopclerk.tools.look_up import list_orders, query_logistics, query_order_status
+from shopclerk.tools.orders import list_orders, query_logistics, query_order_status
 
 Fits = Callable[[OrderReport], bool]
 

@@ -19,7 +19,8 @@ from shopclerk.models.tickets import Ticket
 from shopclerk.models.value import Value
 from shopclerk.services.actions.descriptions import method_name
 from shopclerk.text.translator import catalogue
-from shopclerk.tools.look_up import OrderList, TicketList
+from shopclerk.tools.orders import OrderList
+from shopclerk.tools.tickets import TicketList
 
 MAX_LISTED = 8
 MAX_ITEMS_NAMED = 3

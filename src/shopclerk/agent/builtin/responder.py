@@ -28,7 +28,7 @@ from shopclerk.models.proposals import Eligibility, OrderReport, Proposal
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Customer, Product
 from shopclerk.models.tickets import Ticket
-from shopclerk.tools.look_up import OrderList
+from shopclerk.tools.orders import OrderList
 
 ASKS_NOTHING = (Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK, Intent.COMPLAINT)
 

@@ -15,7 +15,8 @@ from shopclerk.models.rules import Refused, Rule
 from shopclerk.settings import Settings, Shop
 from shopclerk.tools import AGENT_TOOLS, PROPOSING
 from shopclerk.tools.definition import AnyTool
-from shopclerk.tools.look_up import query_order_status, search_knowledge_base
+from shopclerk.tools.knowledge import search_knowledge_base
+from shopclerk.tools.orders import query_order_status
 
 ONLY_ASKS_ABOUT_AN_ORDER = (Intent.ORDER_STATUS, Intent.REFUND_STATUS)
 

@@ -16,7 +16,7 @@ from shopclerk.models.profiles import MAX_VALUE_LENGTH
 from shopclerk.settings import DATA, Shop
 from shopclerk.text.translator import Translator
 from shopclerk.tools.definition import AnyTool
-from shopclerk.tools.look_up import query_order_status
+from shopclerk.tools.orders import query_order_status
 
 # Our own validation enforces these, and says so when one is broken.
 SCHEMA_KEPT = ("type", "description", "properties", "required", "items", "enum")

@@ -11,8 +11,8 @@ from shopclerk.models.conversations import MAX_MESSAGE_LENGTH, Message, Mode, St
 from shopclerk.models.emails import normal_email
 from shopclerk.models.errors import NotFound
 from shopclerk.models.rules import Refused
-from shopclerk.tools.look_up import list_orders
-from shopclerk.tools.reach_staff import create_support_ticket
+from shopclerk.tools.orders import list_orders
+from shopclerk.tools.tickets import create_support_ticket
 
 
 def gather(turn: Turn) -> Evidence:

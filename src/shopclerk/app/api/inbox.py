@@ -22,7 +22,7 @@ from shopclerk.models.inbox import InboxFilter, InboxPage, InboxView, Thread
 from shopclerk.models.intent import Intent
 from shopclerk.models.tickets import Priority, Ticket, TicketChange, TicketFilter, TicketStatus
 from shopclerk.models.value import Value
-from shopclerk.tools.look_up import TicketList
+from shopclerk.tools.tickets import TicketList
 
 router = APIRouter(prefix="/staff", tags=["inbox"])
 

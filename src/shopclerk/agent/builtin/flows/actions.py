@@ -23,8 +23,10 @@ from shopclerk.models.intent import Topic, intent_of
 from shopclerk.models.proposals import OrderReport, Proposal
 from shopclerk.models.shop import Address, OrderStatus
 from shopclerk.services.orders.ledger import ON_ITS_WAY_BACK
-from shopclerk.tools import look_up, propose
+from shopclerk.tools import actions as tools
 from shopclerk.tools.definition import Tool
+from shopclerk.tools.orders import get_customer_details
+from shopclerk.tools.products import get_product
 
 CHANGES = (Topic.CHANGE_ADDRESS, Topic.CHANGE_ITEMS, Topic.CHANGE_PAYMENT, Topic.CANCEL_ORDER)
 MAX_PIECES = 4
@@ -44,7 +46,7 @@ def cancel(slots: Slots) -> Reply:
         raise Ask(
             "topic", slots.say("order.only_whole"), {slots.say("choice.human"): Topic.HUMAN} | whole
         )
-    reply = _propose(slots, propose.cancel_order, {"order_id": order.id, "reason": slots.opening})
+    reply = _propose(slots, tools.cancel_order, {"order_id": order.id, "reason": slots.opening})
     # One who only asked whether they could cancel, or named one item, has to say a clear yes.
     return replace(
         reply,
@@ -63,15 +65,15 @@ def change_address(slots: Slots) -> Reply:
     order = which_order(slots, _changeable(slots))
     _check_first(slots, "change_order_address", order)
     arguments = {"order_id": order.id, "address": _complete(slots, address, order.address)}
-    return _propose(slots, propose.change_order_address, arguments)
+    return _propose(slots, tools.change_order_address, arguments)
 
 
 def change_default_address(slots: Slots) -> Reply:
     if slots.turn.call.caller.role is Role.GUEST:
         raise slots.offer_staff(slots.say("guest.sign_in"))
-    current = slots.turn.use(look_up.get_customer_details).address
+    current = slots.turn.use(get_customer_details).address
     address = _complete(slots, _address(slots), current)
-    reply = _propose(slots, propose.change_default_address, {"address": address})
+    reply = _propose(slots, tools.change_default_address, {"address": address})
     call = slots.turn.call
     latest = call.services.order_reports.latest(call.caller, ORDERS_CONSIDERED, call.language)
     waiting = [order.id for order in filter(_changeable(slots), latest)]
@@ -90,7 +92,7 @@ def change_payment(slots: Slots) -> Reply:
     if method_id is None:
         raise ask_method(slots, methods)
     arguments = {"order_id": order.id, "payment_method_id": method_id}
-    return _propose(slots, propose.change_order_payment, arguments)
+    return _propose(slots, tools.change_order_payment, arguments)
 
 
 def return_items(slots: Slots) -> Reply:
@@ -104,7 +106,7 @@ def return_items(slots: Slots) -> Reply:
         "payment_method_id": which_method(slots, payment_methods(slots)),
         "reason": slots.opening,
     }
-    return _propose(slots, propose.request_refund, arguments)
+    return _propose(slots, tools.request_refund, arguments)
 
 
 def swap_items(slots: Slots) -> Reply:
@@ -113,7 +115,7 @@ def swap_items(slots: Slots) -> Reply:
     order = which_order(
         slots, is_with_customer if slots.topic is Topic.EXCHANGE_ITEMS else changeable
     )
-    tool = propose.exchange_items if is_with_customer(order) else propose.change_order_items
+    tool = tools.exchange_items if is_with_customer(order) else tools.change_order_items
     _check_first(slots, tool.name, order)
     call = slots.turn.call
     lots = call.services.orders.held(call.caller, order.id)
@@ -147,7 +149,7 @@ def _check_first(slots: Slots, kind: str, order: OrderReport) -> None:
 def _replacement(slots: Slots, variant_id: str, currency: str, is_one_of_several: bool) -> str:
     product = slots.turn.call.services.products.find(variant_id)
     if product and (current := product.variant(variant_id)):
-        slots.turn.use(look_up.get_product, {"product_id": product.id})
+        slots.turn.use(get_product, {"product_id": product.id})
         return VariantChooser(slots, product, current, currency, is_one_of_several).run()
     # With no catalogue to choose from, the customer's own words go to staff.
     slot = f"variant:{variant_id}"

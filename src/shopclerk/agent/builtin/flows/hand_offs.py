@@ -9,7 +9,7 @@ from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
 from shopclerk.models.hand_offs import HandOffCause, HandOffRequest
 from shopclerk.models.intent import Intent
-from shopclerk.tools import reach_staff
+from shopclerk.tools.tickets import create_support_ticket, transfer_to_human
 
 MESSAGES_FOR_STAFF = 3
 NO_REPLY = re.compile(r"not?[-_.]?reply.*@")
@@ -36,7 +36,7 @@ def call_staff(turn: Turn, cause: HandOffCause, alarms: Alarms) -> Reply:
         language=text.language,
     )
     transfer = call.services.hand_offs.request(call.caller, turn.conversation.id, request)
-    turn.note(reach_staff.transfer_to_human.name, {"reason": cause}, transfer)
+    turn.note(transfer_to_human.name, {"reason": cause}, transfer)
     intent = turn.route.topic.intent
     is_own_request = cause in (HandOffCause.ASKED, HandOffCause.NOT_HELPED, HandOffCause.REFERRED)
     if is_own_request or intent in (Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK):
@@ -56,7 +56,7 @@ def own_address(turn: Turn, text: ParsedMessage | None = None) -> str | None:
 def _news_to_staff(turn: Turn) -> list[str]:
     """The customer's last few messages, unless a ticket holds them already."""
     is_known = turn.hand_off or any(
-        step.name == reach_staff.create_support_ticket.name
+        step.name == create_support_ticket.name
         for message in turn.history
         for step in (message.workings.used_tools if message.workings else ())
     )

@@ -5,11 +5,11 @@ from shopclerk.agent.builtin.slots import Slots
 from shopclerk.agent.turn import Reply
 from shopclerk.models.profiles import FactKey
 from shopclerk.rag.ranking import CLEAR
-from shopclerk.tools import look_up
+from shopclerk.tools.knowledge import search_knowledge_base
 
 
 def policy(slots: Slots) -> Reply:
-    passages = slots.turn.use(look_up.search_knowledge_base, {"query": slots.opening}).passages
+    passages = slots.turn.use(search_knowledge_base, {"query": slots.opening}).passages
     if not passages:
         raise slots.offer_staff(slots.say("talk.unknown"))
     quoted = passages[: 2 if slots.turn.profile.get(FactKey.ANSWER_LENGTH) == "detailed" else 1]

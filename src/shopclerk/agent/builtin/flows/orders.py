@@ -9,7 +9,9 @@ from shopclerk.models.caller import Role
 from shopclerk.models.intent import Topic
 from shopclerk.models.proposals import OrderReport
 from shopclerk.services.orders.ledger import ON_ITS_WAY_BACK
-from shopclerk.tools import look_up
+from shopclerk.tools import orders as order_tools
+from shopclerk.tools.actions import check_refund_eligibility
+from shopclerk.tools.orders import get_customer_details, query_logistics, query_order_status
 
 
 def track(slots: Slots) -> Reply:
@@ -17,9 +19,9 @@ def track(slots: Slots) -> Reply:
     is_proving = (slots.asked or "").startswith("guest")
     numbers = [] if is_proving else slots.text.numbers
     told = [
-        slots.formatter.parcel(turn.use(look_up.query_logistics, {"tracking_number": parcel}))
+        slots.formatter.parcel(turn.use(query_logistics, {"tracking_number": parcel}))
         if parcel
-        else slots.formatter.order(turn.use(look_up.query_order_status, {"order_id": order_id}))
+        else slots.formatter.order(turn.use(query_order_status, {"order_id": order_id}))
         for order_id, parcel in turn.call.services.orders.recognise(turn.call.caller, numbers)
     ]
     if told:
@@ -32,7 +34,7 @@ def track(slots: Slots) -> Reply:
 def list_orders(slots: Slots) -> Reply:
     if slots.turn.call.caller.role is Role.GUEST:
         return track(slots)
-    return Reply(slots.formatter.orders(slots.turn.use(look_up.list_orders).orders))
+    return Reply(slots.formatter.orders(slots.turn.use(order_tools.list_orders).orders))
 
 
 def refund_status(slots: Slots) -> Reply:
@@ -49,7 +51,7 @@ def refund_status(slots: Slots) -> Reply:
 def return_eligibility(slots: Slots) -> Reply:
     order = which_order(slots, is_with_customer)
     slots.require_progress()
-    eligibility = slots.turn.use(look_up.check_refund_eligibility, {"order_id": order.id})
+    eligibility = slots.turn.use(check_refund_eligibility, {"order_id": order.id})
     if not eligibility.eligible:
         return Reply(eligibility.explanation)
     offer = paragraphs(eligibility.explanation, slots.say("ask.start_return"))
@@ -59,4 +61,4 @@ def return_eligibility(slots: Slots) -> Reply:
 def account_details(slots: Slots) -> Reply:
     if slots.turn.call.caller.role is Role.GUEST:
         return Reply(slots.say("guest.sign_in"))
-    return Reply(slots.formatter.customer(slots.turn.use(look_up.get_customer_details)))
+    return Reply(slots.formatter.customer(slots.turn.use(get_customer_details)))

@@ -5,7 +5,7 @@ from shopclerk.agent.builtin.slots import MAX_OPTIONS, Ask, Slots
 from shopclerk.agent.turn import Reply
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.value import comparable
-from shopclerk.tools import look_up
+from shopclerk.tools.products import get_product
 
 
 def product(slots: Slots) -> Reply:
@@ -30,7 +30,5 @@ def product(slots: Slots) -> Reply:
         return policy(slots)
     wanted = comparable(names.get(product_id, ""))
     namesakes = [id_ for id_, name in names.items() if comparable(name) == wanted] or [product_id]
-    found = [
-        slots.turn.use(look_up.get_product, {"product_id": id_}) for id_ in namesakes[:MAX_OPTIONS]
-    ]
+    found = [slots.turn.use(get_product, {"product_id": id_}) for id_ in namesakes[:MAX_OPTIONS]]
     return Reply(slots.formatter.products(found))

@@ -10,11 +10,11 @@ from shopclerk.agent.turn import Reply
 from shopclerk.models.caller import Role
 from shopclerk.models.tickets import TicketStatus
 from shopclerk.services.conversations.conversations import title_from
-from shopclerk.tools import look_up, reach_staff
+from shopclerk.tools.tickets import create_support_ticket, query_complaint
 
 
 def ticket_status(slots: Slots) -> Reply:
-    return Reply(slots.formatter.tickets(slots.turn.use(look_up.query_complaint).tickets))
+    return Reply(slots.formatter.tickets(slots.turn.use(query_complaint).tickets))
 
 
 def complaint(slots: Slots) -> Reply:
@@ -28,9 +28,7 @@ def complaint(slots: Slots) -> Reply:
         arguments["order_id"] = order_id
     elif slots.turn.call.caller.role is Role.GUEST:
         arguments["email"] = _guests_email(slots)
-    filed = slots.formatter.ticket_filed(
-        slots.turn.use(reach_staff.create_support_ticket, arguments)
-    )
+    filed = slots.formatter.ticket_filed(slots.turn.use(create_support_ticket, arguments))
     return Reply(slots.turn.call.translator.sentences([slots.say("ticket.sorry"), filed]))
 
 

@@ -5,23 +5,36 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from shopclerk.models.caller import Role
-from shopclerk.models.fields import Id
+from shopclerk.models.fields import Id, Line, OrderId
 from shopclerk.models.masking.secrets import mask_address
-from shopclerk.models.proposals import Proposal
+from shopclerk.models.proposals import Eligibility, Proposal
 from shopclerk.models.requests import (
     MAX_UNITS,
     CancelOrder,
     ChangeDefaultAddress,
     ChangeOrderAddress,
     ChangeOrderPayment,
+    MailText,
+    Prose,
     Request,
     RequestRefund,
+    SendNotification,
+    Swap,
     SwapItems,
+    UpdateOrderStatus,
 )
-from shopclerk.models.shop import Address
-from shopclerk.tools.arguments import Method, OrderNumber, Reason, Swaps
-from shopclerk.tools.definition import SIGNED_IN, Call, tool
+from shopclerk.models.shop import Address, OrderStatus
+from shopclerk.tools.definition import SIGNED_IN, STAFF, Call, tool
+from shopclerk.tools.orders import OrderNumber
 
+Reason = Annotated[Prose, Field(description="Why, in the customer's words, if they said.")]
+Method = Annotated[
+    Id | None,
+    Field(description="One of the customer's payment method ids. Default: the one that paid."),
+]
+Swaps = Annotated[
+    tuple[Swap, ...], Field(min_length=1, max_length=MAX_UNITS, description="One for each unit.")
+]
 NewAddress = Annotated[
     Address, AfterValidator(mask_address), Field(description="The whole new address.")
 ]
@@ -31,6 +44,12 @@ def propose(call: Call, request: Request) -> Proposal:
     return call.services.proposals.propose(
         call.caller, request, call.language, call.conversation_id
     )
+
+
+@tool()
+def check_refund_eligibility(call: Call, order_id: OrderNumber) -> Eligibility:
+    """Whether an order can be returned, until when and for how much, or the rule against it."""
+    return call.services.proposals.eligibility(call.caller, order_id, call.language)
 
 
 @tool(writes=True)
@@ -113,3 +132,31 @@ def confirm_action(
 ) -> Proposal:
     """Carry out a proposal. Call it only after the customer has read its summary and agreed."""
     return call.services.proposals.confirm(call.caller, action_id)
+
+
+@tool(roles=STAFF, writes=True)
+def update_order_status(
+    call: Call,
+    order_id: OrderNumber,
+    status: Annotated[OrderStatus, Field(description="From pending up to delivered.")],
+    tracking_number: Annotated[Id | None, Field(description="Of a new parcel.")] = None,
+    carrier: Annotated[Line | None, Field(description="Of that parcel.")] = None,
+) -> Proposal:
+    """Propose to record how far an order has got. To cancel or refund, use those tools."""
+    request = UpdateOrderStatus(
+        order_id=order_id, status=status, tracking_number=tracking_number, carrier=carrier
+    )
+    return propose(call, request)
+
+
+@tool(roles=STAFF, writes=True)
+def send_notification(
+    call: Call,
+    message: Annotated[MailText, Field(min_length=1, description="The e-mail's plain text.")],
+    subject: Annotated[Line | None, Field(description="Default: names the shop.")] = None,
+    order_id: Annotated[OrderId | None, Field(description="Write to this order's owner.")] = None,
+) -> Proposal:
+    """Propose an e-mail to a customer, named by user_id or by one of their orders."""
+    about = "order" if order_id else "account"
+    subject = subject or call.translator.say(f"mail.{about}_subject", order=order_id)
+    return propose(call, SendNotification(order_id=order_id, subject=subject, message=message))
