@@ -9,8 +9,7 @@ from benchmarks.growth.filling import number_of, surname_of
 from benchmarks.growth.pattern import ADMIN, LONG_CONVERSATION, PERSON, WHOLESALER
 from shopclerk.models.inbox import InboxFilter, InboxView
 from shopclerk.models.tickets import TicketFilter
-from shopclerk.services.hand_offs.overdue import tell_overdue
-from shopclerk.wiring.jobs import sweep
+from shopclerk.services.hand_offs.overdue import alert_overdue
 from tests.support.desk import Desk
 from tests.support.shops import Chat, Running, bearer, tools_used
 from tests.support.small_shop import STAFF, SmallShop, order
@@ -111,11 +110,23 @@ class Visitor:
 
     def chores(self) -> dict[str, Visit]:
         application, services = self.shop.application, self.shop.application.services
+        tasks = (
+            services.hand_offs.end_idle,
+            services.turns.expire_idempotency_keys,
+            services.inbox.index_messages,
+            services.inbox.alert_overdue,
+            services.overviews.recount,
+            services.action_review.catch_up,
+        )
         return {
             "`/metrics`": partial(self._get, "/metrics", bearer(self.shop.key("staff"))),
-            "The minute's sweep": lambda: partial(sweep, application.database, services),
-            "Its look for what is overdue": lambda: partial(
-                tell_overdue, application.database, services.alerts, services.config, services.clock
+            "The jobs of every minute": lambda: lambda: [task() for task in tasks],
+            "The look for what is overdue": lambda: partial(
+                alert_overdue,
+                application.database,
+                services.alerts,
+                services.config,
+                services.clock(),
             ),
         }
 

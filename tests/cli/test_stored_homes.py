@@ -1,5 +1,6 @@
 """Every later version must open what each release wrote. `tests/stored_homes/make.py` stores it."""
 
+import asyncio
 import json
 import shutil
 import sqlite3
@@ -8,6 +9,9 @@ from contextlib import closing
 import pytest
 
 from shopclerk.models.value import utc_now
+from shopclerk.services.background import job_queries
+from shopclerk.settings import Settings
+from shopclerk.wiring import build_application
 from tests.stored_homes.make import FOLDER, MADE_AT
 from tests.support.desk import Desk, text_of
 from tests.support.serving import client_of, eventually
@@ -72,6 +76,18 @@ def check_whole(stored, new_home, start, backend, clock, shopclerk):
         assert " 2 " in shopclerk("analyst", typed=question)[1]
 
     return check_whole
+
+
+def test_stored_home_keeps_no_job_that_nothing_runs(stored, new_home, models, clock, backend):
+    shutil.unpack_archive(stored / "home.zip", new_home)
+    settings = Settings(home=new_home, **backend.settings)
+    application = build_application(settings, clock=clock, models=models)
+    began = clock()
+
+    with closing(application.database) as database:
+        asyncio.run(application.jobs.run_due())
+        with database.read() as connection:
+            assert job_queries.due_kinds(connection, began) == set()
 
 
 def test_stored_home_opens_whole(stored, new_home, check_whole):

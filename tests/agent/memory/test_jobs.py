@@ -18,12 +18,12 @@ def facts(chat):
 
 
 def settle(shop):
-    """Waits until no job is left but the one that repeats."""
+    """Waits until no job is left but those that repeat."""
 
     def queued():
         with shop.application.database.read() as connection:
             return connection.exec_driver_sql(
-                "SELECT count(*) FROM jobs WHERE kind != 'sweep'"
+                "SELECT count(*) FROM jobs WHERE subject != ''"
             ).scalar()
 
     eventually(lambda: not queued())

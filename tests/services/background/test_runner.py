@@ -7,6 +7,8 @@ from shopclerk.db.database import Database
 from shopclerk.services.background import job_queries
 from shopclerk.services.background.metrics import Meter
 from shopclerk.services.background.runner import LEASE, JobRunner
+from shopclerk.services.hand_offs.requests import HandOffs
+from shopclerk.services.reports.overview import Overviews
 from shopclerk.settings import LiveConfig, ShopConfig
 
 
@@ -93,13 +95,14 @@ def test_job_that_was_put_off_since_it_was_read_is_not_taken(queue, clock):
 
 
 def test_each_periodic_task_runs_although_another_keeps_failing(open_shop, clock, monkeypatch):
-    application, ran = open_shop().application, []
+    ran = []
 
-    def fail():
+    def fail(_self):
         raise RuntimeError("unforeseen")
 
-    monkeypatch.setattr(application.services.hand_offs, "end_idle", fail)
-    monkeypatch.setattr(application.services.overviews, "recount", lambda: ran.append(clock()))
+    monkeypatch.setattr(HandOffs, "end_idle", fail)
+    monkeypatch.setattr(Overviews, "recount", lambda _self: ran.append(clock()))
+    application = open_shop().application
 
     for minute in range(1, 11):
         asyncio.run(application.jobs.run_due())

@@ -64,19 +64,19 @@ def test_days_and_thumbs_follow_the_shops_clock(application):
 def test_change_to_an_earlier_day_shows_once_its_turn_to_be_counted_comes(application, clock):
     overviews, ten_days_ago = application.services.overviews, NOW - timedelta(days=10)
 
-    def counted_after_a_sweep():
+    def counted_after_a_recount():
         clock.advance(minutes=1)
         overviews.recount()
         return overviews.of_last(STAFF, 30).conversations
 
     talk(application, ten_days_ago)
-    assert [counted_after_a_sweep(), counted_after_a_sweep()] == [1, 1]
+    assert [counted_after_a_recount(), counted_after_a_recount()] == [1, 1]
 
     talk(application, ten_days_ago)
     talk(application)
     assert overviews.of_last(STAFF, 30).conversations == 2
-    counted_after_a_sweep()
-    assert counted_after_a_sweep() == 3
+    counted_after_a_recount()
+    assert counted_after_a_recount() == 3
 
 
 def test_first_reply_is_timed_from_the_call_for_staff(application):

@@ -16,8 +16,9 @@ from shopclerk.services.background import job_queries
 from shopclerk.services.background.leases import renewing
 from shopclerk.services.background.metrics import Meter
 
-Handler = Callable[[Job], Awaitable[None]]
+Handler = Callable[[Job], Awaitable[object]]
 
+MINUTE = timedelta(minutes=1)
 LEASE = timedelta(seconds=30)
 FIRST_RETRY = timedelta(seconds=2)
 LONGEST_RETRY = timedelta(hours=12)
@@ -44,12 +45,12 @@ class JobRunner:
         self._handlers[kind] = handler
         self._lanes += [kind] * at_once
 
-    def repeat(self, kind: str, handler: Handler, every: timedelta) -> None:
+    def repeat(self, kind: str, task: Callable[[], object], every: timedelta = MINUTE) -> None:
         """A job that is due now, and a period after each start. All processes share its row.
 
         However often it fails, it waits no longer than its period for the next try.
         """
-        self.register(kind, handler)
+        self.register(kind, lambda _job: asyncio.to_thread(task))
         self._periods[kind] = every
         with self._database.write() as connection:
             job_queries.add(connection, kind, "", self._clock())

@@ -117,7 +117,7 @@ class Turns:
             raise BadInput("That Idempotency-Key has been used for a different request.")
         return found[1] if found else None
 
-    def forget_attempts(self) -> None:
+    def expire_idempotency_keys(self) -> None:
         with self._database.write() as connection:
             idempotency_queries.remove_before(connection, self._clock() - RETRIES_WITHIN)
 

@@ -19,6 +19,7 @@ from shopclerk.services.hand_offs import inbox_queries
 from shopclerk.services.hand_offs.briefing import brief, who
 from shopclerk.services.hand_offs.forwarding import address_of
 from shopclerk.services.hand_offs.idempotency import Submission
+from shopclerk.services.hand_offs.overdue import alert_overdue
 from shopclerk.services.notifications.alerts import Alerts
 from shopclerk.services.orders import shop_queries
 from shopclerk.services.orders.known_numbers import known_numbers
@@ -65,6 +66,10 @@ class Inbox:
             with self._database.write() as connection:
                 lock(connection, "message_words")
                 after = word_index.index_messages(connection, after, until, INDEXED_AT_ONCE)
+
+    def alert_overdue(self) -> None:
+        if self._alerts.can_send:
+            alert_overdue(self._database, self._alerts, self._config.current(), self._clock())
 
     def thread(self, caller: Caller, conversation_id: str, limit: int = MESSAGES_SHOWN) -> Thread:
         """With the latest messages, oldest first."""

@@ -9,7 +9,6 @@ from sqlalchemy import Connection
 from shopclerk.db.database import Database
 from shopclerk.models.actions import Stage
 from shopclerk.models.hand_offs import HandOffStatus
-from shopclerk.models.value import Clock
 from shopclerk.services.conversations import hand_off_queries
 from shopclerk.services.notifications import alert_queries
 from shopclerk.services.notifications.alerts import Alerts
@@ -31,8 +30,7 @@ class WaitingItem(NamedTuple):
     allowed: timedelta
 
 
-def tell_overdue(database: Database, staff: Alerts, config: ShopConfig, clock: Clock) -> None:
-    now = clock()
+def alert_overdue(database: Database, alerts: Alerts, config: ShopConfig, now: datetime) -> None:
     with database.read() as connection:
         waiting = list(_waiting(connection, config, now))
         told = alert_queries.known(connection, [each.alert_id for each in waiting])
@@ -41,7 +39,7 @@ def tell_overdue(database: Database, staff: Alerts, config: ShopConfig, clock: C
             continue
         with database.write() as connection:
             text = f"Overdue: {each.text}"
-            staff.tell(
+            alerts.tell(
                 connection, each.alert_id, each.kind, each.about, text, stays=False, caused_at=due
             )
 
@@ -49,10 +47,10 @@ def tell_overdue(database: Database, staff: Alerts, config: ShopConfig, clock: C
 def _waiting(connection: Connection, config: ShopConfig, now: datetime) -> Iterator[WaitingItem]:
     soon, later = config.staff.reply_time, config.staff.overdue_time
     for hand_off in hand_off_queries.unchanged_since(connection, HandOffStatus.WAITING, now - soon):
-        talk = hand_off.conversation_id
+        conversation = hand_off.conversation_id
         alert_id = f"{hand_off.id}-overdue-{hand_off.since:%Y%m%d%H%M}"
-        text = f"a customer is still waiting for a person, in conversation {talk}"
-        yield WaitingItem(alert_id, "hand_off.overdue", talk, text, hand_off.since, soon)
+        text = f"a customer is still waiting for a person, in conversation {conversation}"
+        yield WaitingItem(alert_id, "hand_off.overdue", conversation, text, hand_off.since, soon)
 
     in_hand = hand_off_queries.tickets_in_hand(connection)
     for ticket in ticket_queries.unresolved_since(connection, now - later):

@@ -33,6 +33,10 @@ class Alerts:
         self._desk = f"The desk: {public_url.rstrip('/')}/staff" if public_url else ""
         self._clock = clock
 
+    @property
+    def can_send(self) -> bool:
+        return self._outbox.sends_anything
+
     def tell(
         self,
         connection: Connection,

@@ -64,6 +64,8 @@ def upgrade() -> None:
         sa.Column("last_ordered_at", sa.DateTime(), nullable=True),
     )
     _let_erasure_reach_the_record()
+    # Its tasks are now jobs of their own. With no handler, the row would stay overdue for ever.
+    op.execute("DELETE FROM jobs WHERE kind = 'sweep'")
 
     connection = op.get_bind()
     _respell_emails(connection)
