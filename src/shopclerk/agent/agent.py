@@ -107,7 +107,7 @@ class Agent:
             return None
         from shopclerk.agent.model.model_loop import ModelLoop
 
-        return ModelLoop(self._provider, self._services.config.shop, self._settings)
+        return ModelLoop(self._provider, self._services.config, self._settings)
 
 
 def _with_staleness_note(turn: Turn, reply: Reply) -> Reply:

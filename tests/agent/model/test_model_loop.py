@@ -73,6 +73,18 @@ def test_prompt_starts_alike_for_every_customer(model, start_with_model):
     assert (first["messages"][0], first["tools"]) == (second["messages"][0], second["tools"])
 
 
+def test_prompt_follows_a_changed_configuration(model, start_with_model):
+    model.will("Hello!", "Hello!")
+    shop = start_with_model()
+    services = shop.application.services
+    shop.chat().say("Hello")
+
+    services.live_config.replace(services.config.but(shop=services.config.shop.but(persona="Ida")))
+    shop.chat().say("Hello")
+
+    assert ["Ida" in each["messages"][0]["content"] for each in model.requests] == [False, True]
+
+
 def test_model_has_no_tool_that_confirms_or_names_a_customer(model, start_with_model):
     model.will("Hello!")
 

@@ -12,7 +12,7 @@ from shopclerk.models.conversations import Mode
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.rules import Refused, Rule
-from shopclerk.settings import Settings, Shop
+from shopclerk.settings import Settings, ShopConfig
 from shopclerk.tools import AGENT_TOOLS, PROPOSING
 from shopclerk.tools.definition import AnyTool
 from shopclerk.tools.knowledge import search_knowledge_base
@@ -76,12 +76,20 @@ class CustomerRun(ModelRun):
 
 
 class ModelLoop:
-    def __init__(self, provider: Provider, shop: Shop, settings: Settings) -> None:
-        self._loop = ToolLoop(provider, AGENT_TOOLS, system_prompt(shop))
+    def __init__(self, provider: Provider, config: ShopConfig, settings: Settings) -> None:
+        self._provider = provider
         self._settings = settings
+        self._build(config)
+
+    def _build(self, config: ShopConfig) -> None:
+        """The tools and the prompt are compiled once for each version of the configuration."""
+        self._config = config
+        self._loop = ToolLoop(self._provider, AGENT_TOOLS, system_prompt(config.shop))
 
     async def answer(self, turn: Turn) -> Reply | None:
         """`None` after a proposal or a hand-off, which are for code to put into words."""
+        if (config := turn.call.services.config) is not self._config:
+            self._build(config)
         run = CustomerRun(turn, self._settings)
         text = await self._loop.converse(run)
         if run.is_over:
