@@ -31,12 +31,13 @@ from shopclerk.agent.memory.extraction import (
     language_of,
     may_hold_facts,
 )
+from shopclerk.data import DATA
 from shopclerk.llm.endpoint import Endpoint
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.profiles import FactKey, Statement
 from shopclerk.models.value import utc_now
-from shopclerk.settings import DATA, Settings
+from shopclerk.settings import Settings
 
 OWN_DATA = Path(__file__).parent / "memory_data"
 LANGUAGES = ("en", "zh", "de", "fr")

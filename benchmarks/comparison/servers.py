@@ -11,7 +11,7 @@ from pathlib import Path
 
 import platformdirs
 
-from shopclerk.settings import DATA
+from shopclerk.data import DATA
 from tests.support.shops import SECRET
 
 HERE = Path(__file__).parent

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import httpx
 
 from shopclerk.app import build_app
+from shopclerk.data import DATA
 from shopclerk.db.tables import metadata
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversations import Conversation
@@ -20,7 +21,7 @@ from shopclerk.models.queues import Queue
 from shopclerk.models.tickets import TicketChange, TicketFilter
 from shopclerk.models.value import utc_now
 from shopclerk.services.conversations import conversation_queries
-from shopclerk.settings import DATA, Settings
+from shopclerk.settings import Settings
 from shopclerk.wiring import DATABASE_FILE, Application, LocalModels, build_application
 from tests.support.desk import PASSWORD
 from tests.support.serving import served

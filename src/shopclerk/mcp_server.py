@@ -21,6 +21,7 @@ from mcp.types import (
 )
 from pydantic import BaseModel, Field
 
+from shopclerk.data import DATA
 from shopclerk.llm.usage import spent_on
 from shopclerk.models.actions import LAPSED, Stage
 from shopclerk.models.caller import Caller
@@ -30,7 +31,6 @@ from shopclerk.models.proposals import Proposal
 from shopclerk.models.value import Value
 from shopclerk.services.background.metrics import CRASHED, Meter
 from shopclerk.services.container import Services
-from shopclerk.settings import DATA
 from shopclerk.tools import MCP_TOOLS
 from shopclerk.tools.actions import confirm_action
 from shopclerk.tools.definition import AnyTool, Call

@@ -23,6 +23,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
+from shopclerk.data import LANGUAGES
 from shopclerk.models.errors import BadSetting, describe_problems
 from shopclerk.models.fields import Email, Line
 from shopclerk.models.imports import OrderSettings
@@ -32,9 +33,6 @@ from shopclerk.models.opening_hours import OpeningHours
 from shopclerk.models.rules import Rules
 from shopclerk.models.value import Value
 from shopclerk.models.website import Colour, Widget
-
-DATA = Path(__file__).parent / "data"
-LANGUAGES = tuple(sorted(file.stem for file in (DATA / "messages").glob("*.toml")))
 
 
 def _split_commas(value: Any) -> Any:

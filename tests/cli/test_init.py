@@ -6,7 +6,8 @@ from decimal import Decimal
 import pytest
 
 from shopclerk.cli import main
-from shopclerk.settings import DATA, ShopConfig
+from shopclerk.data import DATA
+from shopclerk.settings import ShopConfig
 from tests.support.shops import bearer, token_for
 
 NAME = 'Tee & "Töpfe" \\ 茶 🍵'

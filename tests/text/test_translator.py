@@ -2,10 +2,10 @@ from string import Formatter
 
 import pytest
 
+from shopclerk.data import LANGUAGES
 from shopclerk.models.profiles import FactKey
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import OrderStatus
-from shopclerk.settings import LANGUAGES
 from shopclerk.text.translator import catalogue
 
 

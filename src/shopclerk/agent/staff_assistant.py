@@ -10,10 +10,11 @@ from pydantic import Field
 
 from shopclerk.agent.builtin.formatting import ResultFormatter, paragraphs
 from shopclerk.agent.loading import load_turn
-from shopclerk.agent.memory.jobs import SUMMARY_LENGTH, prompt
+from shopclerk.agent.memory.jobs import SUMMARY_LENGTH
 from shopclerk.agent.model.prompting import as_json
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.understanding import Understanding
+from shopclerk.data import prompt
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.llm.usage import spent_on

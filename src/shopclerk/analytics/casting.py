@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from duckdb import DuckDBPyConnection
 
 from shopclerk.analytics import sql
+from shopclerk.data import in_any_language
 from shopclerk.models.imports import DateOrder
 
 VALUES_SAMPLED = 200
@@ -45,8 +46,7 @@ def _time(*days: str, order: DateOrder | None = None) -> ColumnCast:
     return ColumnCast("TIMESTAMP", f"{iso} WHEN year({spelled}) > 1900 THEN {spelled} END", order)
 
 
-PLAIN_DAYS = ("%d.%m.%y", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%y",
-              "%d-%b-%Y", "%Y年%m月%d日")  # fmt: skip
+PLAIN_DAYS = in_any_language("analyst", "date_formats")
 CASTS = (
     _number("BIGINT", WHOLE),
     _number("DOUBLE", rf"{WHOLE}(\.\d+)?([eE][-+]?\d\d?)?"),

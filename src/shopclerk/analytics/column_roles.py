@@ -1,18 +1,16 @@
 """Works out which column plays which part, from its heading."""
 
 import re
-import tomllib
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache
 
+from shopclerk.data import read_toml
 from shopclerk.models.datasets import Column, ColumnKind, ColumnRoles
 from shopclerk.models.errors import BadInput
-from shopclerk.settings import DATA
+from shopclerk.text.characters import HAN, unaccented
 
 SHORTEST_PROSE_WORDS = 2
-HAN = r"\u3400-\u9fff"
 WORD = re.compile(rf"[{HAN}]|\d+(?:[.,]\d+)*(?![^\W_{HAN}])|[^\W_{HAN}]+")
 CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 FITTING = {
@@ -25,20 +23,15 @@ FITTING = {
 }
 
 
-def fold(text: str) -> str:
-    decomposed = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(character for character in decomposed if not unicodedata.combining(character))
-
-
 def words(name: str) -> tuple[str, ...]:
     """The same for `Get refund`, `get_refund` and `getRefund`. A Chinese character is a word."""
-    return tuple(WORD.findall(fold(CAMEL_HUMP.sub(" ", name))))
+    return tuple(WORD.findall(unaccented(CAMEL_HUMP.sub(" ", name))))
 
 
 @cache
 def _names(table: str) -> dict[str, list[tuple[str, ...]]]:
-    tables = tomllib.loads((DATA / "analyst" / "columns.toml").read_text(encoding="utf-8"))
-    return {key: [words(name) for name in names] for key, names in tables[table].items()}
+    listed = read_toml("analyst/columns")[table]
+    return {key: [words(name) for name in names] for key, names in listed.items()}
 
 
 @cache

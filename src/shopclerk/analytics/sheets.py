@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
+from shopclerk.data import in_any_language
 from shopclerk.files import spreadsheets
 from shopclerk.models.errors import BadInput
+from shopclerk.text.patterns import either
 
 Row = Sequence[str]
 Progress = Callable[[float], None]
@@ -15,7 +17,7 @@ ROWS_SAMPLED = 50
 ROWS_PER_REPORT = 5000
 MAX_COLUMNS = 500
 HAS_WORDS = re.compile(r"\w")
-TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?|合计|总计", re.IGNORECASE)
+TOTAL = re.compile(either(in_any_language("analyst", "total_row")), re.IGNORECASE)
 
 
 def read_table(file: Path, on_progress: Progress) -> Iterator[Row]:

@@ -18,10 +18,10 @@ from numpy.typing import NDArray
 
 from shopclerk.analytics import sql
 from shopclerk.analytics.snapshot import Snapshot, among
+from shopclerk.data import DATA
 from shopclerk.models.datasets import TABLE
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.rag.embedding import Embedder, Vectors
-from shopclerk.settings import DATA
 
 BATCH = 64
 SCANNED_AT_ONCE = 20_000

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from shopclerk.cli.home import Demo, load_settings
+from shopclerk.data import DATA
 from shopclerk.models.errors import BadInput
-from shopclerk.settings import DATA
 
 
 def evaluate(

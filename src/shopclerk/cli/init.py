@@ -13,8 +13,9 @@ from pydantic import ValidationError
 
 from shopclerk.cli.home import load_settings, open_application
 from shopclerk.cli.setup_checks import check_settings, script_tag, show
+from shopclerk.data import DATA
 from shopclerk.models.errors import BadInput, describe_problems
-from shopclerk.settings import DATA, ShopConfig
+from shopclerk.settings import Shop, ShopConfig
 
 Answers = dict[str, Any]
 DAYS_AND_HOURS = re.compile(r"([^\d;]+?)\s+(closed|\d[^;]*?)(?=\s*;|\s*,\s*[^\d\s]|$)")
@@ -53,7 +54,7 @@ QUESTIONS = {
     "timezone": SetupQuestion("shop.timezone", "Its time zone, such as Europe/Berlin [UTC]"),
     "languages": SetupQuestion(
         "shop.languages",
-        "Its languages, the main one first [en de fr zh]",
+        f"Its languages, the main one first [{' '.join(Shop().languages)}]",
         lambda text: _words(text.lower()),
     ),
     "hours": SetupQuestion(

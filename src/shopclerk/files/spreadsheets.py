@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
-from io import BytesIO
+from io import BytesIO, StringIO
 from itertools import islice, pairwise, product
 from pathlib import Path
 from typing import BinaryIO
@@ -71,7 +71,7 @@ def read_sheets(
             with file.open(encoding=encoding, newline="") as lines:
                 if lines.read(1) != "\ufeff":
                     lines.seek(0)
-                yield from delimited_rows(lines, separator, strict=strict)
+                yield from _delimited_rows(lines, separator, strict=strict)
         except UnicodeError as error:
             raise BadInput(f"Not all of the file is in {encoding}. Save it as UTF-8.") from error
 
@@ -89,7 +89,12 @@ def decode(content: bytes) -> str:
         raise BadInput(NOT_TEXT) from error
 
 
-def delimited_rows(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[Row]:
+def split_rows(content: str, separator: str, *, strict: bool) -> list[list[str]]:
+    rows = _delimited_rows(StringIO(content, newline=""), separator, strict=strict)
+    return [list(map(text, row)) for row in rows]
+
+
+def _delimited_rows(lines: Iterable[str], separator: str, *, strict: bool) -> Iterator[Row]:
     csv.field_size_limit(MAX_CELL_LENGTH)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     try:

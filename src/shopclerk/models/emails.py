@@ -6,11 +6,13 @@ from contextlib import suppress
 
 import idna
 
+from shopclerk.text.characters import ACCENTS, UNSPACED
+
 MAX_EMAIL_LENGTH = 254
 
 # Chinese, Japanese, Korean and Thai words touch an address with no space between.
-_TOUCHING = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_LETTER = rf"(?:[^\W_{_TOUCHING}]|[\u0300-\u036f\u0900-\u0963])"
+_TOUCHING = rf"{UNSPACED}\uac00-\ud7af"
+_LETTER = rf"(?:[^\W_{_TOUCHING}]|[{ACCENTS}\u0900-\u0963])"
 _APOSTROPHES = "‘’ʼ´"
 # All that a mailbox's name may hold but `!`, `?` and `|`, which in a message end what came before.
 _SIGN = rf"(?:[#$%&'*+/=^_`{{}}~{_APOSTROPHES}-]|\.(?!\.))"

@@ -36,6 +36,7 @@ from shopclerk.models.fields import (
 from shopclerk.models.money import ZERO, Currency, Money, total
 from shopclerk.models.personal import Kept, Personal
 from shopclerk.models.value import Moment, Value
+from shopclerk.text.characters import HAS_HAN
 
 SUMMED = "running-total"
 """The id of a refund that is known only by how much an order's total of refunds has grown."""
@@ -80,7 +81,7 @@ class Address(Value):
 
     def __str__(self) -> str:
         """On one line, in the order that is usual where such an address is."""
-        if "\u3400" <= self.line1[0] <= "\u9fff":
+        if HAS_HAN.match(self.line1):
             street = f"{self.region}{self.city}{self.line1}"
             return " ".join(filter(None, [self.country, street, self.line2, self.postal_code]))
         if self.region:

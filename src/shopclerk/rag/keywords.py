@@ -15,15 +15,13 @@ from bm25s import stopwords
 from numpy.typing import NDArray
 from Stemmer import Stemmer
 
-from shopclerk.rag.language import UNSPACED
+from shopclerk.data import by_language
+from shopclerk.text.characters import UNSPACED, strip_accents
 
 RUNS = re.compile(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+)")
-ACCENTS = re.compile(r"[\u0300-\u036f]")
 STOPWORDS = {
-    "en": frozenset(stopwords.STOPWORDS_EN_PLUS),
-    "de": frozenset(stopwords.STOPWORDS_GERMAN),
-    "fr": frozenset(stopwords.STOPWORDS_FRENCH),
-    "zh": frozenset(stopwords.STOPWORDS_CHINESE + stopwords.STOPWORDS_EN_PLUS),
+    language: {word for name in table["stop_word_lists"] for word in getattr(stopwords, name)}
+    for language, table in by_language("documents").items()
 }
 # BM25's usual k1 and b.
 SATURATION = 1.5
@@ -31,12 +29,12 @@ LENGTH_WEIGHT = 0.75
 
 
 def terms(text: str, language: str | None) -> list[str]:
-    ignored = STOPWORDS.get(language or "en", frozenset())
+    ignored = STOPWORDS.get(language or "en", set())
     found: list[str] = []
     for run, word in RUNS.findall(unicodedata.normalize("NFKC", text).lower()):
         found += [word] if word else [*run, *(a + b for a, b in pairwise(run))]
     stems: list[str] = _stemmer(language).stemWords([t for t in found if t not in ignored])
-    return [ACCENTS.sub("", unicodedata.normalize("NFD", stem)) for stem in stems]
+    return [strip_accents(stem) for stem in stems]
 
 
 def _stemmer(language: str | None) -> Stemmer:

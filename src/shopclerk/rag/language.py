@@ -2,18 +2,18 @@
 
 import math
 import re
-import tomllib
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from shopclerk.data import by_language
 from shopclerk.models.emails import EMAIL
-from shopclerk.settings import DATA
+from shopclerk.text.characters import UNSPACED
 
 UNDETERMINED = "und"
 """The pseudo-language of names, addresses and noises, which any language may quote."""
@@ -27,7 +27,6 @@ MAX_TRUST = 0.97
 TRUST_IN_SPELLING = 0.5
 TRUST_IN_NAMES = 0.3
 
-UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+")
 URL = re.compile(r"https?://[!-~]+")
 LINK = re.compile(f"{URL.pattern}|{EMAIL.pattern}")
@@ -60,7 +59,7 @@ class LanguageDetector:
 
     @classmethod
     def load(cls) -> "LanguageDetector":
-        return cls({language: _texts(table) for language, table in example_tables().items()})
+        return cls({language: _texts(table) for language, table in by_language("intents").items()})
 
     def detect(self, text: str) -> str | None:
         """`None` when the text does not show it: "ok", a number, an address, a product's name."""
@@ -101,13 +100,6 @@ class LanguageDetector:
         # Overlapping parts of one word are far from independent evidence.
         scores = np.log(rates).sum(axis=0) / math.sqrt(len(rates))
         return np.asarray(np.exp(scores - scores.max()))
-
-
-@cache
-def example_tables() -> dict[str, dict[str, Any]]:
-    """The files in `data/intents`, by language."""
-    files = sorted((DATA / "intents").glob("*.toml"))
-    return {file.stem: tomllib.loads(file.read_text("utf-8")) for file in files}
 
 
 def _words(text: str) -> list[str]:

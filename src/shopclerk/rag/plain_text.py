@@ -5,16 +5,25 @@ from collections.abc import Iterator
 from itertools import pairwise
 from urllib.parse import unquote
 
+from shopclerk.data import in_any_language
 from shopclerk.models.knowledge import gist
+from shopclerk.text.characters import STOPS
+from shopclerk.text.patterns import either
+
+
+def document_words(kind: str) -> str:
+    """A pattern for that entry of `data/documents`, in any language."""
+    return either(in_any_language("documents", kind))
+
 
 MARKUP = re.compile(r"[\\`*_#\[\]<>|~]|&(?=#?\w+;)")
 RULE = re.compile(r"[-=_*~]{3,}")
 MARKED_HEADING = re.compile(r"#{1,6} ")
 BULLET = re.compile(r"^(?:[-*–]\s+|[•●▪◦·\uf0b7]\s*)")
 NUMBERED = re.compile(r"\d+[.)]\s|\d+、")
-QUESTION_LABEL = re.compile(r"^(?:Q|Question|Frage|问|问题)\s?\d*\s?[:：]\s*", re.IGNORECASE)
-ANSWER_LABEL = re.compile(r"^(?:A|Answer|Antwort|Réponse|答|回答)\s?\d*\s?[:：]\s*", re.IGNORECASE)
-SENTENCE_END = re.compile(r"[.!?。！？][\"'”’»)）]*$")
+QUESTION_LABEL = re.compile(rf"(?i)^{document_words('question_label')}\s?\d*\s?[:：]\s*")
+ANSWER_LABEL = re.compile(rf"(?i)^{document_words('answer_label')}\s?\d*\s?[:：]\s*")
+SENTENCE_END = re.compile(f"[{STOPS}][\"'”’»)）]*$")
 FIGURE_AFTER_A_WORD = re.compile(r"[^\W\d]\W*\d")
 SCHEME = re.compile(r"([a-z][a-z0-9+]*):", re.IGNORECASE)
 LEADS_NOWHERE = re.compile(r"^#|\.md(#|$)")

@@ -3,22 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from io import StringIO
 
-from shopclerk.files.spreadsheets import SEPARATORS, delimited_rows
+from shopclerk.files.spreadsheets import SEPARATORS, split_rows
 from shopclerk.models.errors import BadInput
 from shopclerk.models.knowledge import TITLE_SEPARATOR
-from shopclerk.rag.plain_text import escape, is_label, unwrap
+from shopclerk.rag.plain_text import document_words, escape, is_label, unwrap
 
 Row = Sequence[str]
 Rows = Sequence[Row]
 
-QUESTION = re.compile(r"^(q|prompt|query)$|\b(questions?|fragen?)\b|问题|問題|提问|^问$")
-ANSWER = re.compile(
-    r"^(a|completion|solution)$|\b(answers?|responses?|reply|antwort(en)?|r[ée]ponses?)\b|答|回复"
-)
-TOPIC = re.compile(r"\b(category|topic|section|kategorie|thema|cat[ée]gorie)\b|分类|类别")
-NUMBERING = re.compile(r"\b(id|no|nr|number)\b|#|编号")
+QUESTION = re.compile(document_words("question_column"))
+ANSWER = re.compile(document_words("answer_column"))
+TOPIC = re.compile(document_words("topic_column"))
+NUMBERING = re.compile(document_words("number_column"))
 ANY_NAME = re.compile(r"[^\W\d]+([ -][^\W\d]+)?")
 QUESTION_MARKS = ("?", "？")
 NAME_LENGTH = 30
@@ -38,9 +35,9 @@ class FaqColumns:
 
 def read_delimited(text: str) -> str:
     for separator in SEPARATORS:
-        rows = _parse(text, separator, strict=False)
+        rows = split_rows(text, separator, strict=False)
         if layout := _layout(rows):
-            for number, row in enumerate(_parse(text, separator, strict=True), 1):
+            for number, row in enumerate(split_rows(text, separator, strict=True), 1):
                 if number > layout.first_row and any(row[layout.width :]):
                     raise BadInput(
                         f"Row {number} has more cells than the header. "
@@ -56,11 +53,6 @@ def read_tables(tables: Iterable[Rows]) -> str:
     if not parts:
         raise BadInput(NO_COLUMNS)
     return "\n\n".join(parts)
-
-
-def _parse(content: str, separator: str, strict: bool) -> Rows:
-    rows = delimited_rows(StringIO(content, newline=""), separator, strict=strict)
-    return [list(map(str, row)) for row in rows]
 
 
 def _layout(rows: Rows) -> FaqColumns | None:

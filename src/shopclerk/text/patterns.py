@@ -42,6 +42,16 @@ def _fold_letter(letter: str) -> str:
     return LOOKALIKES.get(letter) or unicodedata.normalize("NFKD", letter)[0].lower()[0]
 
 
+def either(patterns: Iterable[str]) -> str:
+    """A pattern for any one of them. Given none, it matches nothing."""
+    return f"(?:{'|'.join(patterns) or '(?!)'})"
+
+
+def one_of(words: Iterable[str]) -> str:
+    """A pattern for any one of the words as it is written, the longest first."""
+    return either(map(re.escape, sorted(words, key=len, reverse=True)))
+
+
 class Phrases:
     """Any one of several patterns. Compiled at first use, as most messages need few of them."""
 
@@ -61,8 +71,7 @@ class Phrases:
         return self.regex.search(folded) is not None
 
     def _expand(self, patterns: list[str]) -> str:
-        either = f"(?:{'|'.join(patterns) or '(?!)'})"
-        return REFERENCE.sub(lambda name: self._expand(self._words[name[1]]), either)
+        return REFERENCE.sub(lambda name: self._expand(self._words[name[1]]), either(patterns))
 
 
 class Cues:

@@ -1,26 +1,24 @@
 """Sentences in the customer's language, from the catalogues in `data/messages`."""
 
-import tomllib
 from collections.abc import Iterable
 from datetime import date, datetime
-from functools import cache
 from typing import Any
 
 from babel.dates import format_date, format_time
 from babel.lists import format_list
 from babel.numbers import format_currency
 
+from shopclerk.data import read_toml
 from shopclerk.models.actions import PaidLine
 from shopclerk.models.errors import NotFound, ShopclerkError
 from shopclerk.models.money import Amount
 from shopclerk.models.rules import Refused
 from shopclerk.models.shop import Item, OrderStatus
-from shopclerk.settings import DATA, Shop
+from shopclerk.settings import Shop
 
 
-@cache
 def catalogue(language: str) -> dict[str, Any]:
-    return tomllib.loads((DATA / "messages" / f"{language}.toml").read_text(encoding="utf-8"))
+    return read_toml(f"messages/{language}")
 
 
 class Translator:

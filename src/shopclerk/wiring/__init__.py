@@ -18,6 +18,7 @@ from shopclerk.agent.understanding.alarms import Alarms
 from shopclerk.agent.understanding.product_matching import ProductMatcher
 from shopclerk.agent.understanding.routing import Router
 from shopclerk.agent.understanding.understanding import Understanding
+from shopclerk.data import DATA
 from shopclerk.db.database import Database
 from shopclerk.llm.endpoint import Endpoint
 from shopclerk.llm.provider import Provider
@@ -29,7 +30,7 @@ from shopclerk.rag.providers import choose_embedders
 from shopclerk.services.background.runner import JobRunner
 from shopclerk.services.container import Services
 from shopclerk.services.demo import ask_for_returns, mark_database
-from shopclerk.settings import DATA, LiveConfig, Settings, ShopConfig, revealed
+from shopclerk.settings import LiveConfig, Settings, ShopConfig, revealed
 from shopclerk.wiring.jobs import build_jobs
 from shopclerk.wiring.services import build_services
 

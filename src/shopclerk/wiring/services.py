@@ -5,6 +5,7 @@ from pathlib import Path
 from shopclerk.analytics.audit import AuditLog
 from shopclerk.analytics.sandbox import SqlSandbox
 from shopclerk.analytics.storage import DatasetStorage
+from shopclerk.data import DATA
 from shopclerk.db.database import Database
 from shopclerk.models.value import Clock
 from shopclerk.rag.embedding import Embedders
@@ -44,7 +45,7 @@ from shopclerk.services.products.catalogue import Products
 from shopclerk.services.profiles.profiles import Profiles
 from shopclerk.services.reports.overview import Overviews
 from shopclerk.services.tickets.tickets import Tickets
-from shopclerk.settings import DATA, LiveConfig, Settings, revealed
+from shopclerk.settings import LiveConfig, Settings, revealed
 from shopclerk.tools import MCP_TOOLS
 
 

@@ -5,10 +5,10 @@ import re
 import pytest
 
 from shopclerk.app.chat.pages import WORDS, words_in
+from shopclerk.data import LANGUAGES
 from shopclerk.models.actions import Stage
 from shopclerk.models.profiles import ProfileSection
 from shopclerk.models.tickets import TicketStatus, TicketTopic
-from shopclerk.settings import LANGUAGES
 from tests.support.shops import bearer
 
 PAGE_LANGUAGES = sorted(file.stem for file in WORDS.glob("*.toml"))

@@ -5,9 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
+from shopclerk.data import in_any_language
+from shopclerk.text.patterns import either
+
 NUMBER = re.compile(r"(?<![\w.,])\d+(?:[.,\u00a0\u202f]\d+)*")
 LIST_MARK = re.compile(r"^[ #*]*\d\d?[.)] ", re.MULTILINE)
-PER_CENT = re.compile(r"\s?(?:%|％|per ?cent|prozent|pour ?cent)", re.IGNORECASE)
+PER_CENT = re.compile(rf"(?i)\s?(?:%|％|{either(in_any_language('analyst', 'per_cent'))})")
 # With more figures than this, nearly any number is the sum of two.
 MAX_COMBINED = 30
 

@@ -9,11 +9,11 @@ from shopclerk.agent.memory.jobs import latest_turns
 from shopclerk.agent.model.prompting import as_json
 from shopclerk.agent.model.tool_loop import ModelRun, ToolLoop
 from shopclerk.agent.reply_check.check import MACHINE_TALK
+from shopclerk.data import prompt
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.llm.usage import spent_on
 from shopclerk.models.datasets import TABLE
-from shopclerk.settings import DATA
 from shopclerk.tools.analyst import ANALYST_TOOLS, MAX_LABELS_SHOWN
 from shopclerk.tools.definition import AnyTool
 
@@ -60,8 +60,9 @@ class AnalystRun(ModelRun):
 
 class AnalystModel:
     def __init__(self, provider: Provider) -> None:
-        prompt = (DATA / "prompts" / "analyst.md").read_text(encoding="utf-8")
-        self._loop = ToolLoop(provider, ANALYST_TOOLS, prompt.format(max_steps=MAX_STEPS))
+        self._loop = ToolLoop(
+            provider, ANALYST_TOOLS, prompt("analyst").format(max_steps=MAX_STEPS)
+        )
 
     async def answer(self, question: AnalystQuestion) -> str | None:
         """`None` when the steps ran out."""

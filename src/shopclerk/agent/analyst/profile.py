@@ -8,9 +8,10 @@ from shopclerk.agent.analyst.parser.vocabulary import composed, cut, say, vocabu
 from shopclerk.agent.memory.extraction import extract_facts
 from shopclerk.models.datasets import ALL_TAGS, Dataset
 from shopclerk.models.profiles import Fact, FactKey, Statement
+from shopclerk.text.characters import STOPS
 from shopclerk.text.translator import Translator
 
-SENTENCE = re.compile(r".+?(?:[.!?。！？]+(?:\s+|$)|[。！？]|$)", re.DOTALL)
+SENTENCE = re.compile(rf".+?(?:[{STOPS}]+(?:\s+|$)|[。！？]|$)", re.DOTALL)
 KEPT = (FactKey.NAME, FactKey.ANSWER_LENGTH, FactKey.LANGUAGE)
 MAX_SUBJECTS = 3
 

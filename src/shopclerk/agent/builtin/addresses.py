@@ -10,10 +10,11 @@ from functools import cache
 from babel import Locale
 from pydantic import ValidationError
 
-from shopclerk.agent.understanding.message import HAN, ParsedMessage, any_of, plain, unaccented
+from shopclerk.agent.understanding.message import ParsedMessage, any_of, words_in_any_language
+from shopclerk.data import LANGUAGES
 from shopclerk.models.shop import Address
-from shopclerk.settings import LANGUAGES
-from shopclerk.text.translator import catalogue
+from shopclerk.text.characters import plain, unaccented
+from shopclerk.text.patterns import either, one_of
 
 MAX_LENGTH = 280
 POSTAL_CODE = re.compile(
@@ -21,29 +22,25 @@ POSTAL_CODE = re.compile(
     r"|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)(?![\dA-Z-])"
 )
 TELEPHONE = re.compile(
-    r"(?:(?:phone|tel|telefon|tél|mobile|电话|手机)[.:]?\s*)?"
+    rf"(?:{one_of(words_in_any_language('telephone'))}[.:]?\s*)?"
     r"(?<![\d-])(?!\d{5}-\d{4}\b)(?:\+\d[\d ()-]{8,16}\d|\(?\d{3}\)?[ -]\d{3}-\d{4}"
     r"|0\d(?: ?\d){8,10}|\d{10,11})(?!\d)",
     re.IGNORECASE,
 )
-CHINESE = re.compile(
-    rf"(?:(?P<name>[{HAN}]{{2,4}})[,\s]+)?(?P<region>[{HAN}]{{2,6}}?(?:省|自治区))?\s*"
-    rf"(?P<city>[{HAN}]{{2,6}}?市)\s*(?P<street>[^。;!?]*\d[^。;!?]*)"
-)
-CHINESE_POSTAL_CODE = re.compile(r"(?:邮编:?\s*)?(?<!\d)(\d{6})(?![\d号室])")
+ADDRESS_PATTERNS = words_in_any_language("address_pattern")
+POSTAL_CODE_IN_STREET = re.compile(either(words_in_any_language("postal_code_pattern")))
 PERSON = re.compile(r"[A-ZÀ-Ý][\w'.-]+(?: [A-ZÀ-Ý][\w'.-]+){1,2}")
-COMMON_COUNTRY_NAMES = ("usa", "us", "uk", "u.s.", "u.s.a.")
 
 
 @cache
 def _words(kind: str) -> str:
-    return any_of(word for language in LANGUAGES for word in catalogue(language)["words"][kind])
+    return any_of(words_in_any_language(kind))
 
 
 @cache
 def _countries() -> frozenset[str]:
     names = (name for language in LANGUAGES for name in Locale(language).territories.values())
-    return frozenset([*map(unaccented, names), *COMMON_COUNTRY_NAMES])
+    return frozenset(map(unaccented, [*names, *words_in_any_language("country")]))
 
 
 def find_address(text: ParsedMessage) -> tuple[Address | None, ParsedMessage]:
@@ -59,7 +56,7 @@ def find_address(text: ParsedMessage) -> tuple[Address | None, ParsedMessage]:
         tail = TELEPHONE.sub(" ", message[start:]).strip(" :,")
         # A line may be too long for an address, or hold a control character.
         with suppress(ValidationError):
-            if found := _chinese(tail) or _western(tail):
+            if found := _by_pattern(tail) or _street_first(tail):
                 address, rest = found
                 line2 = ", ".join(filter(None, [address.line2, *telephones]))
                 return address.but(line2=line2), text.but(f"{message[:start]} {rest}")
@@ -85,12 +82,13 @@ def with_country_of(address: Address, current: Address | None) -> Address:
     return address.but(country=current.country) if is_alike else address
 
 
-def _chinese(tail: str) -> tuple[Address, str] | None:
-    found = CHINESE.match(tail)
+def _by_pattern(tail: str) -> tuple[Address, str] | None:
+    """An address in a form that a catalogue describes, such as the Chinese one."""
+    found = next(filter(None, (re.match(each, tail) for each in ADDRESS_PATTERNS)), None)
     if found is None:
         return None
-    code = CHINESE_POSTAL_CODE.search(found["street"])
-    street = re.sub(_words("after_address"), " ", CHINESE_POSTAL_CODE.sub(" ", found["street"]))
+    code = POSTAL_CODE_IN_STREET.search(found["street"])
+    street = re.sub(_words("after_address"), " ", POSTAL_CODE_IN_STREET.sub(" ", found["street"]))
     lines = [part for part in re.split(r"[,\s]+", street) if part]
     if not lines:
         return None
@@ -99,12 +97,12 @@ def _chinese(tail: str) -> tuple[Address, str] | None:
         line2=" ".join(filter(None, [*lines[1:], found["name"]])),
         city=found["city"],
         region=found["region"],
-        postal_code=code[1] if code else "",
+        postal_code="".join(code.groups("")) if code else "",
     )
     return address, tail[found.end() :]
 
 
-def _western(tail: str) -> tuple[Address, str] | None:
+def _street_first(tail: str) -> tuple[Address, str] | None:
     ends = rf"[!?]|(?<=\w{{5}})\.\s(?!\d)|,?\s*{_words('after_address')}"
     end = re.search(ends, tail, re.IGNORECASE)
     body, rest = (tail[: end.start()], tail[end.start() :]) if end else (tail, "")

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, Slots
-from shopclerk.agent.understanding.message import ParsedMessage, any_of, unaccented
+from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.actions import PaidLine
 from shopclerk.models.caller import Role
 from shopclerk.models.shop import PaymentMethod, Variant
 from shopclerk.services.actions.descriptions import method_name
 from shopclerk.services.orders.line_values import units
+from shopclerk.text.characters import unaccented
 from shopclerk.text.translator import catalogue
 
 

@@ -10,6 +10,7 @@ from loguru import logger
 from pydantic import ValidationError
 
 from shopclerk.agent.memory.extraction import answer_length_of, extract_facts, language_of
+from shopclerk.data import prompt
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.caller import SHOPCLERK
@@ -20,7 +21,6 @@ from shopclerk.models.profiles import FactKey, Statement
 from shopclerk.models.value import Value
 from shopclerk.services.conversations.conversations import Conversations
 from shopclerk.services.profiles.profiles import Profiles
-from shopclerk.settings import DATA
 
 DISTIL = "distil"
 SUMMARISE = "summarise"
@@ -49,10 +49,6 @@ class ExtractedFacts(Value):
 
 class _Summary(Value):
     summary: str
-
-
-def prompt(name: str) -> str:
-    return (DATA / "prompts" / f"{name}.md").read_text(encoding="utf-8")
 
 
 @contextmanager

@@ -10,10 +10,11 @@ from babel import Locale
 
 from shopclerk.agent.memory.jobs import latest_turns
 from shopclerk.agent.turn import Turn
+from shopclerk.data import prompt
 from shopclerk.models.caller import Role
 from shopclerk.models.conversations import Message
 from shopclerk.models.profiles import MAX_VALUE_LENGTH
-from shopclerk.settings import DATA, Shop
+from shopclerk.settings import Shop
 from shopclerk.text.translator import Translator
 from shopclerk.tools.definition import AnyTool
 from shopclerk.tools.orders import query_order_status
@@ -23,8 +24,7 @@ SCHEMA_KEPT = ("type", "description", "properties", "required", "items", "enum")
 
 
 def system_prompt(shop: Shop) -> str:
-    template = (DATA / "prompts" / "support.md").read_text(encoding="utf-8")
-    return template.format(persona=shop.persona, shop=Translator(shop, "en").shop_name)
+    return prompt("support").format(persona=shop.persona, shop=Translator(shop, "en").shop_name)
 
 
 def opening_messages(turn: Turn) -> list[tuple[str, str]]:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from shopclerk.agent.reply_check.figures import AMOUNT_MASK, FIGURE_MASK
-from shopclerk.agent.reply_check.vocabulary import blanked, either, table, whole
-from shopclerk.settings import LANGUAGES
+from shopclerk.agent.reply_check.vocabulary import blanked, table, whole
+from shopclerk.data import LANGUAGES
+from shopclerk.text.patterns import either
 
 # A full stop after a short number does not end a streamed sentence, so there can be one inside.
 STOP = re.compile(r"[.!?。](?! ?#)(?![a-z])")

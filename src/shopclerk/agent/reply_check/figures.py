@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from babel.dates import get_day_names, get_month_names
 
-from shopclerk.agent.reply_check.vocabulary import blanked, either, normalised, one_of, table, whole
+from shopclerk.agent.reply_check.vocabulary import blanked, normalised, table, whole
+from shopclerk.data import LANGUAGES
 from shopclerk.models.emails import EMAIL
-from shopclerk.settings import LANGUAGES
+from shopclerk.text.patterns import either, one_of
 
 MINUTES_A_DAY = 24 * 60
 

@@ -1,7 +1,6 @@
 """Sets each of the shop's rules beside what its documents tell customers about it."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -13,15 +12,17 @@ from shopclerk.agent.reply_check.figures import (
     masked,
 )
 from shopclerk.agent.reply_check.vocabulary import normalised
+from shopclerk.data import read_toml
 from shopclerk.models.knowledge import Passage
 from shopclerk.models.money import ZERO
 from shopclerk.models.rules import Rules
 from shopclerk.services.knowledge.search import Knowledge
-from shopclerk.settings import DATA, ShopConfig
+from shopclerk.settings import ShopConfig
+from shopclerk.text.characters import STOPS
 
 PASSAGES_A_QUESTION = 6
 PASSAGES_A_RULE = 3
-SENTENCE = re.compile(r"[^.!?;。！？]+")
+SENTENCE = re.compile(f"[^{STOPS};]+")
 
 
 class PolicyComparison(NamedTuple):
@@ -32,7 +33,7 @@ class PolicyComparison(NamedTuple):
 
 
 def compare_rules(config: ShopConfig, knowledge: Knowledge) -> Iterator[PolicyComparison]:
-    topics = tomllib.loads((DATA / "setup" / "policy_questions.toml").read_text(encoding="utf-8"))
+    topics = read_toml("setup/policy_questions")
     for rule, topic in topics.items():
         found = [
             passage

@@ -8,8 +8,9 @@ from typing import Literal
 
 from shopclerk.agent.reply_check.evidence import OrderEvidence
 from shopclerk.agent.reply_check.figures import Figure
-from shopclerk.agent.reply_check.vocabulary import either, one_of, table
-from shopclerk.settings import LANGUAGES
+from shopclerk.agent.reply_check.vocabulary import table
+from shopclerk.data import LANGUAGES
+from shopclerk.text.patterns import either, one_of
 
 Way = Literal["number", "code", "goods"]
 

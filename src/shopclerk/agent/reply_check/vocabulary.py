@@ -1,14 +1,11 @@
 """The words and patterns in `data/reply_check`."""
 
 import re
-import tomllib
 import unicodedata
-from collections.abc import Iterable
-from functools import cache
 from typing import Any
 
-from shopclerk.agent.understanding.message import unaccented
-from shopclerk.settings import DATA
+from shopclerk.data import read_toml
+from shopclerk.text.characters import unaccented
 
 # Of normalised text. In Chinese a word may touch another, so its characters do not count.
 LETTER = "[a-zæœø]"
@@ -29,17 +26,8 @@ def _plain_character(match: re.Match[str]) -> str:
     return str(unicodedata.digit(character)) if character.isdigit() else character
 
 
-@cache
 def table(language: str) -> dict[str, Any]:
-    return tomllib.loads((DATA / "reply_check" / f"{language}.toml").read_text(encoding="utf-8"))
-
-
-def either(patterns: Iterable[str]) -> str:
-    return f"(?:{'|'.join(patterns) or '(?!)'})"
-
-
-def one_of(words: Iterable[str]) -> str:
-    return either(map(re.escape, sorted(words, key=len, reverse=True)))
+    return read_toml(f"reply_check/{language}")
 
 
 def whole(pattern: str) -> str:

@@ -10,21 +10,22 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from shopclerk.data import in_any_language
 from shopclerk.models.emails import EMAIL, find_email
-from shopclerk.settings import LANGUAGES
+from shopclerk.text.characters import HAN, HAS_HAN, plain, unaccented
+from shopclerk.text.patterns import one_of
 from shopclerk.text.translator import catalogue
 
-HAN = r"\u3400-\u9fff"
-HAS_HAN = re.compile(f"[{HAN}]")
 LETTER = rf"[^\W_{HAN}]"
 WORD = re.compile(rf"[{HAN}]+|{LETTER}+(?:['.]{LETTER}+)*")
 NUMBER = re.compile(
     r"(?<![A-Za-z0-9])#?(?=[A-Za-z_/-]{0,20}[0-9])[A-Za-z0-9]+(?:[_/-][A-Za-z0-9]+)*"
 )
 
+_CURRENCY = one_of(in_any_language("messages", "words", "after_amount"))
 DATE_OR_AMOUNT = re.compile(
-    r"\b\d{4}-\d\d-\d\d\b|\b\d\d?[./]\d\d?[./]\d{2,4}\b|[$€£¥]\s?\d[\d.,]*|\b\d[\d.,]*\s?[$€£元块]"
-    r"|\b\d+[.,]\d\d\b"
+    r"\b\d{4}-\d\d-\d\d\b|\b\d\d?[./]\d\d?[./]\d{2,4}\b|[$€£¥]\s?\d[\d.,]*"
+    rf"|\b\d[\d.,]*\s?(?:[$€£]|{_CURRENCY})|\b\d+[.,]\d\d\b"
 )
 MAX_NUMBERS = 8
 # The tools refuse anything longer, which would fail the whole turn.
@@ -33,26 +34,13 @@ MAX_CONTENT_WORDS = 60
 MAX_PLAIN_ANSWER = 60
 
 
-def plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).replace("’", "'")
-
-
-def unaccented(text: str) -> str:
-    decomposed = unicodedata.normalize("NFD", plain(text).casefold())
-    return "".join(character for character in decomposed if not unicodedata.combining(character))
-
-
 def any_of(phrases: Iterable[str]) -> str:
     """A pattern for whole phrases. Chinese has no spaces, so there a phrase matches anywhere."""
-    longest_first = sorted(set(filter(None, phrases)), key=len, reverse=True)
-    anywhere = [each for each in longest_first if HAS_HAN.search(each) or not each[0].isalnum()]
-    whole = [each for each in longest_first if each not in anywhere]
+    listed = set(filter(None, phrases))
+    anywhere = {each for each in listed if HAS_HAN.search(each) or not each[0].isalnum()}
+    whole = listed - anywhere
     # The edges stand once, since a class with all of Chinese in it is slow to compile.
-    return rf"(?:{_either(anywhere)}|(?<!{LETTER}){_either(whole)}(?:(?<=')|(?!'?{LETTER})))"
-
-
-def _either(phrases: Iterable[str]) -> str:
-    return f"(?:{'|'.join(map(re.escape, phrases)) or '(?!)'})"
+    return rf"(?:{one_of(anywhere)}|(?<!{LETTER}){one_of(whole)}(?:(?<=')|(?!'?{LETTER})))"
 
 
 @cache
@@ -61,15 +49,18 @@ def phrases(kind: str, *languages: str) -> re.Pattern[str]:
     return re.compile(any_of(map(unaccented, listed)))
 
 
+def words_in_any_language(kind: str) -> list[str]:
+    return in_any_language("messages", "words", kind)
+
+
 def _squashed(text: str) -> str:
     return "".join(c for c in unaccented(text) if unicodedata.category(c)[0] not in "PZC")
 
 
 @cache
 def _nothing_but(*kinds: str) -> re.Pattern[str]:
-    words = (catalogue(language)["words"] for language in LANGUAGES)
-    listed = {_squashed(phrase) for table in words for kind in kinds for phrase in table[kind]}
-    return re.compile(f"{_either(listed)}*")
+    listed = {_squashed(each) for kind in kinds for each in words_in_any_language(kind)}
+    return re.compile(f"{one_of(listed)}*")
 
 
 @dataclass(frozen=True)
@@ -107,9 +98,8 @@ class ParsedMessage:
         if len(self.raw) > MAX_PLAIN_ANSWER or "?" in self.folded:
             return False
         text = _squashed(self.raw)
-        return bool(_nothing_but(kind, *extras).fullmatch(text)) and not _nothing_but(
-            *extras
-        ).fullmatch(text)
+        only_extras = _nothing_but(*extras).fullmatch(text)
+        return bool(_nothing_but(kind, *extras).fullmatch(text)) and not only_extras
 
     @property
     def is_question(self) -> bool:
@@ -151,7 +141,7 @@ class ParsedMessage:
     @cached_property
     def content_words(self) -> list[str]:
         """What is left without the words that every support message has."""
-        rest = phrases("filler", self.language, "en").sub(" ", self.folded)
+        rest = self.pattern("filler").sub(" ", self.folded)
         words = (word for word in WORD.findall(rest) if not any(c.isdigit() for c in word))
         return list(dict.fromkeys(words))[:MAX_CONTENT_WORDS]
 
@@ -169,7 +159,8 @@ class ParsedMessage:
         return self.but(re.sub(patterns, " ", self.folded))
 
     def without_durations(self) -> "ParsedMessage":
-        return self.but(re.sub(rf"\w+\s?个?{self.pattern('duration').pattern}", " ", self.folded))
+        between, unit = one_of(words_in_any_language("measure_word")), self.pattern("duration")
+        return self.but(re.sub(rf"\w+\s?{between}?{unit.pattern}", " ", self.folded))
 
     def clauses(self) -> list["ParsedMessage"]:
         cuts = rf"[,;!?。]|\.\s|{self.pattern('and').pattern}"

@@ -7,15 +7,17 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from shopclerk.agent.understanding.message import HAS_HAN, WORD, ParsedMessage, any_of, unaccented
+from shopclerk.agent.understanding.message import WORD, ParsedMessage, any_of, words_in_any_language
+from shopclerk.data import LANGUAGES
 from shopclerk.rag.embedding import Embedder, Vectors
-from shopclerk.settings import LANGUAGES
+from shopclerk.text.characters import HAS_HAN, unaccented
 from shopclerk.text.translator import catalogue
 
 NEARLY_THE_SAME_SPELLING = 0.84
 SAME_MEANING = 0.8
 MAX_WORDS_EMBEDDED = 12
 MAX_NAMES_EMBEDDED = 100
+PLURAL_ENDINGS = words_in_any_language("plural_ending")
 
 
 class ProductMatcher:
@@ -119,7 +121,7 @@ def _things(word: str) -> frozenset[str]:
     """A Chinese run may hold a name anywhere; a compound such as "Regenjacke" ends in it."""
     if HAS_HAN.match(word):
         return frozenset(thing for name, thing in _glossary().items() if name in word)
-    forms = (word, word.removesuffix("s"), word.removesuffix("n"), word.removesuffix("en"))
+    forms = {word, *map(word.removesuffix, PLURAL_ENDINGS)}
     return frozenset(
         thing
         for name, thing in _glossary().items()

@@ -17,13 +17,14 @@ from starlette.types import Scope
 
 from shopclerk.app.chat import palette
 from shopclerk.app.dependencies import TheClerk
+from shopclerk.data import DATA
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
 from shopclerk.models.shop import Order, OrderStatus
 from shopclerk.models.tickets import Ticket
 from shopclerk.models.value import Value
 from shopclerk.services.container import Services
-from shopclerk.settings import DATA, Shop
+from shopclerk.settings import Shop
 from shopclerk.text.translator import catalogue
 from shopclerk.wiring import Application
 

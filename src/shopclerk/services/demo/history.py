@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from random import Random
 
+from shopclerk.data import DATA
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversations import ConversationOutcome, ReplyDetails, Step
 from shopclerk.models.knowledge import TITLE_SEPARATOR, Passage
@@ -15,7 +16,7 @@ from shopclerk.rag.ranking import CLEAR
 from shopclerk.services.demo.conversation import DemoConversation, take_to_staff
 from shopclerk.services.demo.customers import DemoCustomers, Purchase
 from shopclerk.services.demo.script import ScriptedTurn, Story, script
-from shopclerk.settings import DATA, Shop
+from shopclerk.settings import Shop
 from shopclerk.text.translator import Translator
 
 MONTH = timedelta(days=30)

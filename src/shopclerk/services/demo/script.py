@@ -3,12 +3,12 @@
 import tomllib
 from functools import cache
 
+from shopclerk.data import DATA
 from shopclerk.models.hand_offs import HandOffCause, HandOffStatus
 from shopclerk.models.intent import Intent
 from shopclerk.models.shop import Address, OrderStatus
 from shopclerk.models.tickets import Priority, TicketTopic
 from shopclerk.models.value import Value
-from shopclerk.settings import DATA
 
 
 class Speakers(Value):

@@ -9,6 +9,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from shopclerk.data import DATA
 from shopclerk.db import key_values
 from shopclerk.db.database import Database, lock
 from shopclerk.models.caller import Caller
@@ -30,7 +31,7 @@ from shopclerk.services.orders import shop_queries
 from shopclerk.services.profiles.fact_queries import FactEntry, digest_of
 from shopclerk.services.profiles.profiles import write_entries
 from shopclerk.services.tickets import ticket_queries
-from shopclerk.settings import DATA, ShopConfig
+from shopclerk.settings import ShopConfig
 
 SEED = 7
 RETURNS_ASKED_FOR = "demo_returns"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any, Literal
 
-from shopclerk.settings import DATA
+from shopclerk.data import DATA
 
 PATTERN_RANK = 1000
 TICKS = "✓✔☑✅√"

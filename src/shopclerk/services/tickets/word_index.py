@@ -13,6 +13,7 @@ from sqlalchemy import Column, Connection, Select, delete, func, insert, select
 
 from shopclerk.db.tables import conversations, message_words, messages, ticket_words, tickets
 from shopclerk.models.caller import ANALYST
+from shopclerk.text.characters import UNSPACED
 
 LATEST = 500
 """So many conversations or tickets are searched in full, whatever the index says."""
@@ -20,7 +21,6 @@ COMMON = 1000
 """A word that is used so often is found sooner by reading from the latest backwards."""
 WORDS_TRIED = 6
 MAX_WORD_LENGTH = 40
-UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 # In a script without spaces, each pair of characters is a word.
 WORD = re.compile(rf"(?=([{UNSPACED}]{{2}}))|([^\W_{UNSPACED}]+)")
 REFERENCE = re.compile(r"(?=.*\d).{5}")

@@ -3,9 +3,9 @@ import tomllib
 import pytest
 
 from shopclerk.agent.understanding.alarms.patterns import patterns_by_language
+from shopclerk.data import DATA, LANGUAGES
 from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.tickets import TicketTopic
-from shopclerk.settings import DATA, LANGUAGES
 from shopclerk.text.patterns import Phrases
 
 RAISED = [

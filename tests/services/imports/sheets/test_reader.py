@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 import pytest
 from openpyxl import Workbook
 
+from shopclerk.data import LANGUAGES
 from shopclerk.models.errors import BadInput
 from shopclerk.models.limits import MIB, ReadLimits
 from shopclerk.services.imports.vocabulary import lookup_key, vocabulary
-from shopclerk.settings import LANGUAGES
 
 HEADER = ["Order No.", "Date", "E-mail", "Status", "Product", "Qty", "Unit price", "Total (EUR)"]
 ROWS = [

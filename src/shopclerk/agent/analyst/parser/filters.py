@@ -13,8 +13,8 @@ from shopclerk.agent.analyst.parser.plan import Condition, Test
 from shopclerk.agent.analyst.parser.tagger import Span, Tagger
 from shopclerk.agent.analyst.parser.vocabulary import say, table
 from shopclerk.analytics import column_roles
-from shopclerk.analytics.column_roles import fold
 from shopclerk.models.datasets import Column, ColumnKind, Dataset
+from shopclerk.text.characters import unaccented
 
 COMPARISONS: dict[str, Test] = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
 MAX_RIVALS = 3
@@ -300,6 +300,6 @@ def _adds_to(old: Condition, new: Condition) -> bool:
 
 def _affirmative(labels: Collection[str]) -> tuple[str, ...]:
     words = table("synonyms")
-    if not all(fold(label) in (*words["yes"], *words["no"]) for label in labels):
+    if not all(unaccented(label) in (*words["yes"], *words["no"]) for label in labels):
         return ()
-    return tuple(label for label in labels if fold(label) in words["yes"])
+    return tuple(label for label in labels if unaccented(label) in words["yes"])

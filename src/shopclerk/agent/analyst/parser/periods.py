@@ -11,7 +11,7 @@ from functools import cache
 from babel.dates import get_month_names
 
 from shopclerk.agent.analyst.parser.vocabulary import AnalystVocabulary, Word
-from shopclerk.analytics.column_roles import fold
+from shopclerk.text.characters import unaccented
 
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 DAYS_IN = {"day": 1, "week": 7}
@@ -94,7 +94,7 @@ def _dates(
 @cache
 def _months(language: str) -> dict[str, int]:
     names = (get_month_names(width, locale=language) for width in ("wide", "abbreviated"))
-    return {fold(name).rstrip("."): month for each in names for month, name in each.items()}
+    return {unaccented(name).rstrip("."): month for each in names for month, name in each.items()}
 
 
 def _count(word: Word, vocabulary: AnalystVocabulary) -> int | None:

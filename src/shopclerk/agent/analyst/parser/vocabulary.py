@@ -4,7 +4,6 @@ All the words are in `data/analyst`. Those of a data set are the `Lexicon`'s bus
 """
 
 import re
-import tomllib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,9 +14,9 @@ from typing import Any
 from Stemmer import Stemmer
 
 from shopclerk.analytics import column_roles
-from shopclerk.settings import DATA
+from shopclerk.data import languages_in, read_toml
+from shopclerk.text.characters import unaccented
 
-FOLDER = DATA / "analyst"
 STEMMED = ("en", "de", "fr")
 PIECE = re.compile(rf"\d{{4}}-\d\d(?:-\d\d)?(?!\d)|[<>!]=?|[=%&,，、]|{column_roles.WORD.pattern}")
 LONGEST_PHRASE = 8
@@ -49,9 +48,8 @@ class Word:
         return 2 if self.stems & other.stems else 1 if self.senses & other.senses else 0
 
 
-@cache
 def table(name: str) -> dict[str, Any]:
-    return tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
+    return read_toml(f"analyst/{name}")
 
 
 def say(key: str, /, **values: object) -> str:
@@ -83,7 +81,7 @@ def cut(text: str) -> list[Word]:
     """A synonym of several words, such as "money back", becomes one word."""
     senses, phrases = _synonyms()
     pieces = list(PIECE.finditer(text))
-    folded = [column_roles.fold(piece[0]) for piece in pieces]
+    folded = [unaccented(piece[0]) for piece in pieces]
     words, first = [], 0
     while first < len(pieces):
         sizes = range(min(4, len(pieces) - first), 1, -1)
@@ -132,12 +130,12 @@ class AnalystVocabulary:
 def vocabularies() -> list[AnalystVocabulary]:
     """English first."""
     found = []
-    for language in sorted((file.stem for file in FOLDER.glob("??.toml")), key="en".__ne__):
+    for language in sorted(languages_in("analyst"), key="en".__ne__):
         cues = defaultdict(set)
         for kind, phrases in table(language)["cues"].items():
             for phrase in phrases:
                 cues[tuple(word.text for word in cut(phrase))].add(kind)
-        numbers = {column_roles.fold(word): n for word, n in table(language)["numbers"].items()}
+        numbers = {unaccented(word): n for word, n in table(language)["numbers"].items()}
         frozen = {phrase: frozenset(kinds) for phrase, kinds in cues.items()}
         prefix = table(language).get("negating_prefix", "")
         found.append(AnalystVocabulary(language, frozen, numbers, prefix))

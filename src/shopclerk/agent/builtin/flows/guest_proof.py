@@ -3,9 +3,10 @@
 import re
 
 from shopclerk.agent.builtin.slots import Ask, Slots
-from shopclerk.agent.understanding.message import ParsedMessage, plain
+from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.errors import CodeRejected, TooManyRequests
 from shopclerk.services.auth.guests import CODE_DIGITS
+from shopclerk.text.characters import plain
 
 CODE = re.compile(rf"(?<![\d#])\d(?:[ -]?\d){{{CODE_DIGITS - 1}}}(?!\d)")
 

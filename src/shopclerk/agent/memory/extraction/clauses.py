@@ -6,14 +6,18 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from shopclerk.agent.memory.extraction.grammar import FactGrammar
+from shopclerk.data import in_any_language
+from shopclerk.text.characters import HAN
+from shopclerk.text.patterns import either
 
-INNER_STOP = r"(?<=\d)\.(?=\d)|(?<=\b(?:mr|ms|mx|dr|gr))\.|(?<=\bmrs)\."
+_ABBREVIATED = either(rf"(?<=\b{word})" for word in in_any_language("facts", "abbreviations"))
+INNER_STOP = rf"(?<=\d)\.(?=\d)|{_ABBREVIATED}\."
 SENTENCE = re.compile(rf"(?:[^.!?;\n]|{INNER_STOP})+\??")
 COMMA = re.compile(r"(?<!\d),|,(?!5\b)|[()]|\s[-–]\s|—")
 QUOTATION = re.compile(r'["“„«「][^"“”„«»「」\n]{1,300}["”“»」]')
 # A clause without its leading punctuation, in pieces short enough to be quoted.
 PIECE = re.compile(r"[^\s,()–—-](?:.{0,299}$|.{0,299}(?=\s)|.{0,299})")
-SPEECH = re.compile(r"\S\s+\S+\s+\S|[\u3400-\u9fff]{5}")
+SPEECH = re.compile(rf"\S\s+\S+\s+\S|[{HAN}]{{5}}")
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,13 @@
 """What one language's file in `data/facts` holds. `en.toml` explains each entry."""
 
-import tomllib
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from shopclerk.data import by_language
 from shopclerk.models.profiles import FactKey
-from shopclerk.settings import DATA
 from shopclerk.text.patterns import Cues, Phrases
 
 SAME_IN_EVERY_LANGUAGE = (FactKey.CARRIER, FactKey.LANGUAGE)
@@ -59,8 +58,7 @@ class FactGrammar:
 
 @cache
 def grammars() -> tuple[FactGrammar, ...]:
-    files = sorted((DATA / "facts").glob("*.toml"))
-    tables = [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
+    tables = list(by_language("facts").values())
     shared = {key: _pooled(key, tables) for key in SAME_IN_EVERY_LANGUAGE}
     return tuple(_grammar(table, shared) for table in tables)
 

@@ -2,12 +2,17 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from zlib import crc32
 
 import numpy as np
 
 from shopclerk.agent.understanding.routing.cache import ArrayCache
-from shopclerk.agent.understanding.routing.classifier import embed_examples, load_or_train
+from shopclerk.agent.understanding.routing.classifier import (
+    embed_examples,
+    embed_texts,
+    load_or_train,
+)
 from shopclerk.agent.understanding.routing.examples import RoutingExample
 from shopclerk.agent.understanding.routing.normalise import as_sentence, normalize
 from shopclerk.agent.understanding.routing.regression import KernelRegression
@@ -15,6 +20,7 @@ from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.intent import Topic
 from shopclerk.models.tickets import TicketTopic
 from shopclerk.rag.embedding import Embedder, Vectors
+from shopclerk.text.characters import STOPS
 
 Labelled = list[tuple[str, str]]
 
@@ -23,7 +29,7 @@ ORDINARY_ONE_IN = 6
 MIN_SUSPICION = 0.2
 """With no hint in the message, what a sentence must score by spelling to be worth embedding."""
 MAX_SUSPECTS = 3
-SENTENCE = re.compile(r"[^.!?;\n。！？；]{6,300}")
+SENTENCE = re.compile(rf"[^{STOPS};；\n]{{6,300}}")
 
 
 class AlarmClassifier:
@@ -40,10 +46,7 @@ class AlarmClassifier:
         complaints = [row for row, (_, label) in enumerate(own) if label in tuple(TicketTopic)]
         lent = [row for row, example in enumerate(routed) if is_training_example(example)]
 
-        def own_vectors() -> Vectors:
-            texts = [as_sentence(text) for text, _ in own]
-            stored = cache.get((embedder.name, texts), lambda: {"vectors": embedder.embed(texts)})
-            return np.asarray(stored["vectors"])
+        own_vectors = partial(embed_texts, [text for text, _ in own], embedder, cache)
 
         def fit(
             rows: Labelled, labels: Sequence[str], vectors: Callable[[], Vectors]

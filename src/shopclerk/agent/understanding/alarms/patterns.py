@@ -1,16 +1,15 @@
 """One language's file in `data/alarms`, and what its patterns find in a message."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from shopclerk.agent.understanding.routing.spelling import SpellingCorrector
+from shopclerk.data import by_language
 from shopclerk.models.hand_offs import HandOffCause
 from shopclerk.models.tickets import TicketTopic
-from shopclerk.settings import DATA
 from shopclerk.text.patterns import SLOT, Phrases, fold
 
 REACH = 70
@@ -100,8 +99,7 @@ class AlarmPatterns:
 
 @cache
 def patterns_by_language() -> dict[str, AlarmPatterns]:
-    files = sorted((DATA / "alarms").glob("*.toml"))
-    return {file.stem: AlarmPatterns(tomllib.loads(file.read_text("utf-8"))) for file in files}
+    return {language: AlarmPatterns(table) for language, table in by_language("alarms").items()}
 
 
 def _surroundings(phrases: Phrases, text: str) -> set[str]:

@@ -1,7 +1,8 @@
 """Solves a large positive definite system in an eighth of the memory that NumPy's solver takes.
 
 That one works on a double-precision copy of the whole matrix. Here only the lower triangle ever
-exists, in single precision, and its factor takes its place.
+exists, in single precision, and its factor takes its place. SciPy's `cho_factor` needs the
+whole square too, which takes the first start past its memory target.
 """
 
 from collections.abc import Callable

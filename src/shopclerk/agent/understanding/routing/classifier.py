@@ -137,10 +137,12 @@ def embed_examples(
     examples: Sequence[RoutingExample], embedder: Embedder, cache: ArrayCache
 ) -> Vectors:
     """Cached by source, so that an edit to the shop's file embeds only the shop's examples."""
-
-    def embed(texts: list[str]) -> Vectors:
-        stored = cache.get((embedder.name, texts), lambda: {"vectors": embedder.embed(texts)})
-        return np.asarray(stored["vectors"])
-
     sources = groupby(examples, key=lambda example: example.packaged)
-    return np.concatenate([embed([as_sentence(e.text) for e in source]) for _, source in sources])
+    texts = ([example.text for example in source] for _, source in sources)
+    return np.concatenate([embed_texts(each, embedder, cache) for each in texts])
+
+
+def embed_texts(normalized: Sequence[str], embedder: Embedder, cache: ArrayCache) -> Vectors:
+    texts = [as_sentence(text) for text in normalized]
+    stored = cache.get((embedder.name, texts), lambda: {"vectors": embedder.embed(texts)})
+    return np.asarray(stored["vectors"])

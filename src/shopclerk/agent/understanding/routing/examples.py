@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from shopclerk.agent.understanding.routing.normalise import normalize
+from shopclerk.data import by_language
 from shopclerk.models.errors import BadSetting
 from shopclerk.models.intent import Topic
-from shopclerk.rag.language import SLOT, UNDETERMINED, LanguageDetector, example_tables
+from shopclerk.rag.language import SLOT, UNDETERMINED, LanguageDetector
 
 MAX_SHOP_EXAMPLES = 2000
 """Training takes memory by the square of the number of examples."""
@@ -44,7 +45,7 @@ def load_joiners() -> dict[str, list[str]]:
 
 
 def _packaged_tables() -> dict[str, dict[str, Any]]:
-    return {key: table for key, table in example_tables().items() if key != UNDETERMINED}
+    return {key: table for key, table in by_language("intents").items() if key != UNDETERMINED}
 
 
 @cache

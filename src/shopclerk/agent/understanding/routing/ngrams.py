@@ -1,7 +1,5 @@
 """How alike two messages are in spelling, which survives the typos that derail an embedding."""
 
-import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,12 +11,12 @@ from numpy.typing import NDArray
 
 from shopclerk.rag.embedding import Vectors
 from shopclerk.rag.language import WORD
+from shopclerk.text.characters import strip_accents
 
 SIZES = (3, 4, 5)
 PAIR_WEIGHT = 0.5
 RARITY_POWER = 0.6
 """Below 1, because the rarest word of a request is usually the product, which decides nothing."""
-ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 @dataclass(frozen=True)
@@ -99,7 +97,7 @@ def _ngrams(text: str) -> Iterator[tuple[str, float]]:
 
     A word's runs share its weight, so that "dishwasher" counts for no more than "back".
     """
-    words = WORD.findall(ACCENTS.sub("", unicodedata.normalize("NFD", text)))
+    words = WORD.findall(strip_accents(text))
     yield from (("|".join(pair), PAIR_WEIGHT) for pair in pairwise(["", *words, ""]))
     for word in words:
         padded = f" {word} "
