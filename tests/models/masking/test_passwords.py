@@ -51,6 +51,16 @@ from shopclerk.models.masking.passwords import mask_passwords
         "我把密码改成了<kite>",
         "我的密码是<风筝飞高>",
         "<kite42>是我的密码",
+        "user kim / pass <Kite_42>",
+        "username: kim, pass <sunflower>",
+        "Login kim@example.org <Kite2029!>",
+        "My login is kim@example.org and <Kite2029>, please look",
+        "I log in with kim@example.org/<kite2029>",
+        "credentials kim | <Kite2029>",
+        "Login:\nkim@example.org\n<Kite2029>",
+        "Zugangsdaten: kim@example.org / <Drache2029!>",
+        "identifiants : kim@example.org / <Soleil2029!>",
+        "账号kim@example.org <kite2029>",
     ],
 )
 def test_password_that_is_given_is_masked(marked):
@@ -94,6 +104,16 @@ def test_password_that_is_given_is_masked(marked):
         "我的密码是错的",
         "密码是多少？",
         "密码为什么不对",
+        "Login kim@example.org doesn't work",
+        "My account is kim@example.org, A1001 is late",
+        "account kim@example.org / order 1001",
+        "login kim@example.org / kim2@example.org",
+        "The login page/checkout is slow",
+        "I can't log in at shop.example/account2",
+        "my login https://shop.example/u/kim2029 fails",
+        "My account won't pass verification",
+        "My account cannot pass verification",
+        "Zugangsdaten: kim@example.org / vergessen",
     ],
 )
 def test_what_is_only_said_about_a_password_stays(text):

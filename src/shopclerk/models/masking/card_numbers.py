@@ -6,9 +6,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from shopclerk.models.masking.secret_words import LATIN, LINK, IsKnown, any_word, nothing_is_known
+from shopclerk.models.masking.secret_words import (
+    LATIN,
+    LINK,
+    IsKnown,
+    any_word,
+    names_goods,
+    nothing_is_known,
+)
 
 SHORTEST, LONGEST = 13, 19
+BARCODE_LENGTH = 13
 LOOKED_BACK = 60
 # The first digits and the lengths of Visa, Mastercard and Mir, Amex, Diners, and all the others.
 # Thirteen digits that start with 49 are a German phone number.
@@ -40,6 +48,7 @@ _LOOKALIKE = re.compile(
 
 _AFTER_CARD_WORD = re.compile(rf"{any_word('card')}{LINK}$")
 _AFTER_OTHER_WORD = re.compile(rf"{any_word('reference')}{LINK}(?<!/)$")
+_BEFORE_OTHER_WORD = re.compile(rf" ?(?:{any_word('is_my')} ?|\(){any_word('reference')}")
 _CODE_BEFORE = re.compile(rf"(?:(?<![{LATIN}])(?!N[OR]$)[A-Z]{{1,3}}|[\d_][{LATIN}]+)$")
 _CODE_AFTER = re.compile(rf"[A-Z]{{1,3}}\b|[{LATIN}]+\d")
 _NAMES_A_DETAIL = re.compile(rf"\W{{0,3}}(?:{any_word('security_code', 'expiry')}|\d\d?/\d\d)")
@@ -98,7 +107,11 @@ class _Number:
             return False
         before = self.text[max(self.start - LOOKED_BACK, 0) : self.start]
         is_called_other = bool(_AFTER_OTHER_WORD.search(before))
-        if _AFTER_CARD_WORD.search(before) and not is_called_other:
+        card_word = _AFTER_CARD_WORD.search(before)
+        if is_unbroken and len(self.digits) == BARCODE_LENGTH:
+            is_called_other |= bool(_BEFORE_OTHER_WORD.match(self.text, self.end))
+            is_called_other |= bool(card_word and names_goods(before, card_word.start()))
+        if card_word and not is_called_other:
             return True  # A mistyped number gives away nearly as much.
         if not self.is_valid:
             return False

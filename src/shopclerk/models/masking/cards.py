@@ -9,6 +9,7 @@ from shopclerk.models.masking.secret_words import (
     IsKnown,
     any_word,
     hidden,
+    names_goods,
     nothing_is_known,
 )
 
@@ -29,6 +30,7 @@ _NAMED_CODE = (
     re.compile(rf"{any_word('security_code')}{_OF_THE_CARD}?{LINK}(?P<secret>{_CODE})"),
     re.compile(rf"(?P<secret>{_CODE}) ?{any_word('is_my')} ?{any_word('security_code')}"),
 )
+_MAY_BE_GOODS = re.compile(r"[Pp]in \d|on the back")
 _NAMED_EXPIRY = re.compile(rf"{any_word('expiry')}\.?{LINK}(?P<secret>{_EXPIRY})")
 _BESIDE_A_CARD = (
     re.compile(rf"{any_word('card_detail')}{LINK}(?P<secret>{_CODE})"),
@@ -63,6 +65,8 @@ def _mask_details(text: str, is_known: IsKnown, *, has_card: bool) -> str:
     def mask(found: re.Match[str]) -> str:
         secret = found["secret"]
         if secret is None or (found.re not in _NAMED_CODE and is_known(secret)):
+            return found[0]
+        if not has_card and _MAY_BE_GOODS.match(found[0]) and names_goods(text, found.start()):
             return found[0]
         start, end = found.span("secret")
         return (

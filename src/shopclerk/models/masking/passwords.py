@@ -48,6 +48,12 @@ _SET_TO = re.compile(rf" {any_word('becomes')} (?=[^\s.,!?]+(?:[.,!?]|$))")
 # With a small letter, unlike most order numbers.
 _STRONG = re.compile(r"(?<![^\s,(])(?=\S*[a-z])(?=\S*\d)[!-~]{6}")
 _AFTER_LOGIN = re.compile(rf"(?:{any_word('other')}:? (?P<name>[^\s,]+)|@[^\s,]+),? $")
+# "Login kim@example.org Kite42". A name that is no address needs a clearer sign after it.
+_LOGIN_PAIR = re.compile(
+    rf"{any_word('login')}(?:\s*(?:{_IS}|{_SIGN}|{any_word('becomes', 'and')}))?\s*"
+    rf"(?:(?P<name>[\w.+@-]{{1,128}}+)(?:(?P<named>\s*[,/|]?\s*(?i:pass) )|\s*[/|]\s*)"
+    rf"|[\w.+-]{{1,64}}@[\w.-]++[\s,，:;-]+(?:{any_word('and')} )?)"
+)
 _QUOTED = re.compile(r"[\"'`“„‘‚«「『]([^\n]{1,100}?)[\"'`”“’‘»」』](?![A-Za-z\d])")
 _WORD = re.compile(rf"[^\S\n]*({_TOKEN})")
 _CHINESE = re.compile(rf"[{HAN}][{HAN}A-Za-z\d]{{0,32}}")
@@ -65,6 +71,7 @@ def mask_passwords(text: str, is_known: IsKnown = nothing_is_known, previous: st
     stands_alone = _WORD.fullmatch(text) and _STRONG.match(text) and _looks_secret(text)
     if stands_alone and _NAME.search(previous) and not is_known(text):
         return hidden(text)
+    text = _mask_login_pairs(text, is_known)
     pieces, done = [], 0
     for name in _NAME.finditer(text):
         for start, end in sorted(_given_near(text, name)) if name.end() > done else ():
@@ -72,6 +79,18 @@ def mask_passwords(text: str, is_known: IsKnown = nothing_is_known, previous: st
                 pieces += [text[done:start], hidden(text[start:end])]
                 done = end
     return "".join([*pieces, text[done:]])
+
+
+def _mask_login_pairs(text: str, is_known: IsKnown) -> str:
+    for pair in reversed(list(_LOGIN_PAIR.finditer(text))):
+        is_named = bool(pair["named"]) and not _is_small(pair["name"])
+        for start, end in _value(text, pair.end(), is_sure=is_named, is_near=is_named):
+            secret = text[start:end]
+            if (is_named or _STRONG.match(secret)) and not (
+                is_known(secret) or _NAME.match(secret)
+            ):
+                text = text[:start] + hidden(secret) + text[end:]
+    return text
 
 
 def _given_near(text: str, name: re.Match[str]) -> Iterator[Span]:

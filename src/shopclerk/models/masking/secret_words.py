@@ -37,6 +37,14 @@ def simplified(word: str) -> str:
     return re.sub(r"[\u0300-\u036f]", "", decomposed)
 
 
+def names_goods(text: str, at: int) -> bool:
+    """Whether the word before makes goods of this "card" or "pin", as in "birthday card"."""
+    word = re.search(rf"([{LATIN}'’]+)[ -]$", text[max(at - 30, 0) : at])
+    if not word or simplified(word[1]) in plain_words("small_words") | plain_words("states"):
+        return False
+    return not re.fullmatch(any_word("card", "payment", "other", "is", "becomes"), word[1])
+
+
 def hidden(secret: str) -> str:
     """Dots in place of a secret. They are never longer, so that a text stays within its limit."""
     return "•" * min(len(secret), 4)
