@@ -10,14 +10,14 @@ from markdownify import MarkdownConverter
 
 from shopclerk.models.errors import BadInput
 from shopclerk.models.limits import MAX_NESTING, TOO_DEEP
-from shopclerk.rag import html_tables, plain_text
+from shopclerk.rag import html_appearance, html_tables, plain_text, superscripts
+from shopclerk.rag.html_appearance import BUTTONS
 
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 NOT_CONTENT = "title, script, style, noscript, template, svg, select, nav, [role=navigation]"
-STRUCK_OUT = "s, del, strike"
+STRUCK_OUT = "s, del, strike, [style*=line-through i]"
 PAGE_FRAME = "header, footer, aside, [role=banner], [role=contentinfo]"
 DIALOGS = "dialog, [role=dialog], [role=alertdialog], [aria-modal]"
-BUTTONS = "button, [role=button], [role=tab], a[aria-expanded], a[data-toggle], a[data-bs-toggle]"
 OPENS_A_PANEL = (
     "summary, dt, [aria-expanded], [aria-controls], [data-toggle=collapse], "
     "[data-bs-toggle=collapse], [class*=accordion i], [class*=collaps i]"
@@ -56,9 +56,12 @@ def read_html(html: str) -> str:
     page = BeautifulSoup(f"<html>{html.translate(UNMARKED)}", "lxml")
     _check_depth(page)
     title = page.title.get_text(strip=True) if page.title else ""
-    _resolve_links(page)
+    html_appearance.name_icons(page)
     for element in page.select(f"{NOT_CONTENT}, {STRUCK_OUT}"):
         element.extract()
+    html_appearance.remove_hidden(page)
+    html_appearance.mark_superscripts(page)
+    _resolve_links(page)
     for element in [*_frame(page), *_popups(page)]:
         element.extract()
     _title_panels(page)
@@ -67,6 +70,7 @@ def read_html(html: str) -> str:
     content = page.select_one("main, [role=main]") or page
     converter = _Converter(heading_style="atx", escape_misc=True, strip=["img", "em", "i"])
     markdown = BOLD_RUN.sub(_as_bold, BOLD_GAP.sub(r"\1", converter.convert_soup(content)))
+    markdown = superscripts.resolve(markdown)
     return f"# {plain_text.escape(title)}\n\n{markdown}" if title and not content.h1 else markdown
 
 
