@@ -42,7 +42,7 @@ from shopclerk.services.orders.lookup import Orders
 from shopclerk.services.orders.search import OrderSearch
 from shopclerk.services.privacy.privacy import Privacy
 from shopclerk.services.products.catalogue import Products
-from shopclerk.services.profiles.profiles import Profiles
+from shopclerk.services.profiles.profiles import Profiles, stated_profile
 from shopclerk.services.reports.overview import Overviews
 from shopclerk.services.tickets.tickets import Tickets
 from shopclerk.settings import LiveConfig, Settings, revealed
@@ -63,7 +63,7 @@ def build_services(
     outbox = _outbox(database, settings, config, clock, demo)
     access = Access(database, revealed(settings.identity_secret), clock)
     alerts = Alerts(database, outbox, config, settings.public_url, clock)
-    tickets = Tickets(database, outbox, config, clock)
+    tickets = Tickets(database, outbox, stated_profile, config, clock)
     profiles = Profiles(database, clock)
     transactions = ActionTransactions(database, config, outbox, alerts, clock)
     meter = Meter(database, config, clock, {tool.name for tool in MCP_TOOLS})

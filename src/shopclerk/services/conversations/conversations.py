@@ -15,7 +15,8 @@ from shopclerk.models.intent import Intent
 from shopclerk.models.value import Clock, new_id, sha256_of
 from shopclerk.services.auth import identity_queries
 from shopclerk.services.conversations import conversation_queries, hand_off_queries
-from shopclerk.services.privacy import erasure_queries
+from shopclerk.services.notifications import outbox_queries
+from shopclerk.services.tickets import ticket_queries
 
 TITLE_LENGTH = 80
 REMOVED_AT_ONCE = 200
@@ -82,8 +83,8 @@ class Conversations:
             conversation_queries.remove(connection, conversation_id)
             about = [conversation_id]
             if caller.role is Role.STAFF:
-                about += erasure_queries.blank_guests_tickets(connection, conversation_id)
-            erasure_queries.remove_deliveries(connection, about)
+                about += ticket_queries.blank_guests_tickets(connection, conversation_id)
+            outbox_queries.remove_about(connection, about)
         if not conversation.owner.startswith(ANALYST):
             self._after_removal()
 

@@ -1,10 +1,11 @@
 """E-mails and webhooks, sent or not."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, or_, select, update
 
+from shopclerk.db.columns import many
 from shopclerk.db.counting import count_some
 from shopclerk.db.database import upsert
 from shopclerk.db.tables import outbox
@@ -86,3 +87,10 @@ def _page(
     query = select(outbox).where(condition).order_by(outbox.c.created_at.desc(), outbox.c.id)
     rows = connection.execute(query.limit(limit).offset(offset)).mappings()
     return [Delivery.model_validate(row) for row in rows]
+
+
+def remove_about(
+    connection: Connection, subjects: Iterable[str], but_for: Collection[str] = ()
+) -> None:
+    about_them = outbox.c.about.in_(many(subjects))
+    connection.execute(delete(outbox).where(about_them, outbox.c.id.not_in(many(but_for))))

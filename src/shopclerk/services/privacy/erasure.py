@@ -20,6 +20,7 @@ from shopclerk.services.datasets import live_queries
 from shopclerk.services.imports import tombstone_queries
 from shopclerk.services.imports.erasure_filter import eraser_of
 from shopclerk.services.imports.tombstone_queries import ErasedOrder
+from shopclerk.services.notifications import outbox_queries
 from shopclerk.services.orders import shop_queries
 from shopclerk.services.privacy import erasure_queries
 from shopclerk.services.privacy.customer_data import CustomerData
@@ -136,14 +137,14 @@ class Erasure:
             erasure_queries.rewrite_delivery(connection, each.id, body)
         subjects = [*actions, *(each.id for each in self.conversations)]
         subjects += [ticket.id for _, ticket in self.tickets]
-        erasure_queries.remove_deliveries(connection, subjects, but_for=[each.id for each in due])
+        outbox_queries.remove_about(connection, subjects, but_for=[each.id for each in due])
         ids = [ticket.id for _, ticket in self._tickets_of_others]
         unsent = [
             each.id
             for each in erasure_queries.deliveries_about(connection, ids)
             if each.status is not DeliveryStatus.SENT and each.recipient not in self._emails
         ]
-        erasure_queries.remove_deliveries(connection, ids, but_for=unsent)
+        outbox_queries.remove_about(connection, ids, but_for=unsent)
         erasure_queries.remove_mail_to(connection, self._emails)
 
     def _identifying_words(self) -> set[str]:

@@ -1,6 +1,6 @@
 """The queries that find, rewrite and remove what is held about one customer."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from sqlalchemy import JSON, Connection, delete, exists, or_, select, type_coerce, update
@@ -20,7 +20,6 @@ from shopclerk.models.notifications import Delivery
 from shopclerk.models.personal import Eraser
 from shopclerk.models.tickets import Ticket
 from shopclerk.services.orders import action_queries, name_index
-from shopclerk.services.tickets import ticket_queries
 
 
 def actions_of(
@@ -72,24 +71,9 @@ def tickets_with_any(
     return sorted(((row.owner, row.ticket) for row in rows), key=lambda each: each[1].created_at)
 
 
-def blank_guests_tickets(connection: Connection, conversation_id: str) -> list[str]:
-    """Gives their ids."""
-    found = ticket_queries.of_guest_in(connection, conversation_id)
-    for owner, ticket in found:
-        ticket_queries.save(connection, owner, ticket.erased(Eraser()))
-    return [ticket.id for _, ticket in found]
-
-
 def deliveries_about(connection: Connection, subjects: Iterable[str]) -> list[Delivery]:
     query = select(outbox).where(outbox.c.about.in_(many(subjects)), ~outbox.c.secret)
     return [Delivery.model_validate(row) for row in connection.execute(query).mappings()]
-
-
-def remove_deliveries(
-    connection: Connection, subjects: Iterable[str], but_for: Collection[str] = ()
-) -> None:
-    about_them = outbox.c.about.in_(many(subjects))
-    connection.execute(delete(outbox).where(about_them, outbox.c.id.not_in(many(but_for))))
 
 
 def rewrite_delivery(connection: Connection, delivery_id: str, body: str) -> None:

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, select
 from shopclerk.db.counting import count_some
 from shopclerk.db.database import lock, upsert
 from shopclerk.db.tables import tickets
+from shopclerk.models.personal import Eraser
 from shopclerk.models.tickets import Ticket, TicketFilter, TicketStatus
 from shopclerk.models.value import comparable
 from shopclerk.services.tickets import word_index
@@ -47,11 +48,6 @@ def _with_owners(
 ) -> list[tuple[str, Ticket]]:
     query = select(tickets.c.owner, tickets.c.ticket).where(condition)
     return [(row.owner, row.ticket) for row in connection.execute(query)]
-
-
-def of_guest_in(connection: Connection, conversation_id: str) -> list[tuple[str, Ticket]]:
-    in_it = tickets.c.conversation_id == conversation_id
-    return _with_owners(connection, in_it & tickets.c.customer_id.is_(None))
 
 
 def get(connection: Connection, ticket_id: str) -> tuple[str, Ticket] | None:
@@ -109,3 +105,12 @@ def _conditions(connection: Connection, wanted: TicketFilter) -> Iterator[Column
         yield tickets.c.assignee == wanted.assignee
     for word in comparable(wanted.search).split():
         yield tickets.c.words.contains(word.removeprefix("#"), autoescape=True)
+
+
+def blank_guests_tickets(connection: Connection, conversation_id: str) -> list[str]:
+    """Gives their ids."""
+    in_it = tickets.c.conversation_id == conversation_id
+    found = _with_owners(connection, in_it & tickets.c.customer_id.is_(None))
+    for owner, ticket in found:
+        save(connection, owner, ticket.erased(Eraser()))
+    return [ticket.id for _, ticket in found]

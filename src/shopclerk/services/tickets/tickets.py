@@ -1,5 +1,6 @@
 """Support tickets: what customers have raised, and what staff have to look into."""
 
+from collections.abc import Callable
 from datetime import timedelta
 
 from sqlalchemy import Connection
@@ -23,7 +24,6 @@ from shopclerk.services.auth import identity_queries
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.orders import shop_queries
 from shopclerk.services.orders.lookup import find_current_order
-from shopclerk.services.profiles.profiles import stated_profile
 from shopclerk.services.tickets import ticket_queries
 from shopclerk.settings import LiveConfig
 from shopclerk.text.translator import Translator
@@ -34,10 +34,16 @@ REPEAT_WITHIN = timedelta(minutes=10)
 
 class Tickets:
     def __init__(
-        self, database: Database, outbox: Outbox, config: LiveConfig, clock: Clock
+        self,
+        database: Database,
+        outbox: Outbox,
+        stated_profile: Callable[[Connection, str], Profile],
+        config: LiveConfig,
+        clock: Clock,
     ) -> None:
         self._database = database
         self._outbox = outbox
+        self._stated_profile = stated_profile
         self._config = config
         self._clock = clock
 
@@ -91,7 +97,7 @@ class Tickets:
         identity_queries.note_verified_email(connection, caller)
         customer = shop_queries.customer(connection, customer_id)
         known = (order and order.email) or (customer and customer.email) or caller.email
-        profile = stated_profile(connection, customer_id) if customer_id else Profile()
+        profile = self._stated_profile(connection, customer_id) if customer_id else Profile()
         now = self._clock()
         # Chat that a staff key relays is still the shopper's.
         author = caller.name if caller.role is Role.STAFF else _owner(caller)
