@@ -29,10 +29,10 @@ from shopclerk.rag.language import LanguageDetector
 from shopclerk.rag.providers import choose_embedders
 from shopclerk.services.background.runner import JobRunner
 from shopclerk.services.container import Services
-from shopclerk.services.demo import ask_for_returns, mark_database
+from shopclerk.services.demo.seeding import ask_for_returns, mark_database
 from shopclerk.settings import LiveConfig, Settings, ShopConfig, revealed
+from shopclerk.tools import MCP_TOOLS
 from shopclerk.wiring.jobs import build_jobs
-from shopclerk.wiring.services import build_services
 
 DATABASE_FILE = "shopclerk.db"
 START_LOCK = ".start.lock"
@@ -131,8 +131,17 @@ def build_application(
         revealed(settings.embedding_api_key),
     )
     database = open_database(settings, demo, clock)
-    services = build_services(
-        database, settings, home, config, embedders, models.detector, clock, demo=demo
+    names = {tool.name for tool in MCP_TOOLS}
+    services = Services(
+        database,
+        settings,
+        home,
+        config,
+        embedders,
+        models.detector,
+        clock,
+        tool_names=names,
+        demo=demo,
     )
     if demo:
         ask_for_returns(database, services.proposals)

@@ -112,7 +112,7 @@ class Outbox:
 
     def can_send(self, delivery: Delivery) -> bool:
         """Whether a retry would send it."""
-        return delivery.can_be_retried and self._courier(delivery) is not None
+        return delivery.can_be_retried and self._sender_for(delivery) is not None
 
     def has_stopped(self, connection: Connection, about: str) -> bool:
         """Whether the latest e-mail to the customer about something has failed or is held."""
@@ -173,7 +173,7 @@ class Outbox:
                 raise NotFound("delivery", delivery_id)
             if not delivery.can_be_retried:
                 return delivery
-            if self._courier(delivery) is None:
+            if self._sender_for(delivery) is None:
                 raise BadInput(f"Nothing is set up to send by {delivery.channel}.")
             delivery = delivery.but(status=DeliveryStatus.QUEUED, error="")
             outbox_queries.save(connection, delivery)
@@ -187,10 +187,9 @@ class Outbox:
         if delivery is None or delivery.status is not DeliveryStatus.QUEUED:
             return
         if delivery.error:
-            with self._database.write() as connection:
-                outbox_queries.update_if_there(connection, delivery.but(error=""))
+            self._update(delivery.but(error=""))
         try:
-            send = self._courier(delivery)
+            send = self._sender_for(delivery)
             if send is None:
                 raise DeliveryFailed(f"This process is not set up to send by {delivery.channel}.")
             send(delivery)
@@ -199,14 +198,13 @@ class Outbox:
             if failure.is_final or job.attempts >= attempts:
                 self._finish(delivery, DeliveryStatus.FAILED, failure.for_staff)
                 return
-            with self._database.write() as connection:
-                outbox_queries.update_if_there(connection, delivery.but(error=failure.for_staff))
+            self._update(delivery.but(error=failure.for_staff))
             raise
         self._finish(delivery, DeliveryStatus.SENT)
 
-    def _courier(self, delivery: Delivery) -> Callable[[Delivery], None] | None:
-        courier = self._mailer if delivery.channel == "email" else self._sender
-        return courier.send if courier else None
+    def _sender_for(self, delivery: Delivery) -> Callable[[Delivery], None] | None:
+        sender = self._mailer if delivery.channel == "email" else self._sender
+        return sender.send if sender else None
 
     def _add(self, connection: Connection, delivery: Delivery, caused_at: datetime | None) -> None:
         """What was due before a backup was restored may have gone out already, and is held."""
@@ -218,10 +216,11 @@ class Outbox:
 
     def _finish(self, delivery: Delivery, status: DeliveryStatus, error: str = "") -> None:
         body = "" if delivery.secret else delivery.body
+        self._update(delivery.but(status=status, error=error, body=body))
+
+    def _update(self, delivery: Delivery) -> None:
         with self._database.write() as connection:
-            outbox_queries.update_if_there(
-                connection, delivery.but(status=status, error=error, body=body)
-            )
+            outbox_queries.update_if_there(connection, delivery)
 
 
 def hold_after_restore(connection: Connection, now: datetime) -> list[Delivery]:
