@@ -70,7 +70,8 @@ class ImportedOrder(Value):
     guessed: tuple[str, ...] = ()
     """Fields that the source does not state, but that a new order cannot do without.
 
-    `refunds` stands for that part of the payments.
+    `refunds` stands for that part of the payments. `paid` says that the amount paid is only the
+    total of an order that is called paid.
     """
     is_fragment: bool = False
     """It adds to an order, and is too little to make one from."""

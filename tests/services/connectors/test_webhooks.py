@@ -129,7 +129,8 @@ def test_woocommerces_status_gives_ours(changes, status, paid):
 
 def test_draft_is_no_order_and_an_unknown_status_is_only_a_guess():
     assert from_woocommerce(status="checkout-draft") is None
-    assert from_woocommerce(status="with-the-engraver").guessed == ("status",)
+    assert "status" in from_woocommerce(status="with-the-engraver").guessed
+    assert "status" not in from_woocommerce(status="processing").guessed
 
 
 def test_tracking_plugins_meta_data_gives_the_parcels():

@@ -456,6 +456,7 @@ def test_item_that_is_added_to_a_paid_order_is_not_paid_while_that_is_on_hold(sh
 
     shop.hook(grown | {"date_modified_gmt": STILL_LATER}, "woocommerce")
     assert shop.order("730").paid == 125
+    assert shop.use("cancel_order", CY, order_id="730").needs_approval
 
 
 @pytest.mark.parametrize(
@@ -469,3 +470,31 @@ def test_deleted_order_is_off_unless_it_has_left_and_until_it_is_restored(shop, 
 
     shop.hook(woocommerce_order(date_modified_gmt=LATER), "woocommerce", topic="order.restored")
     assert shop.order("730").status == "confirmed"
+
+
+@pytest.mark.parametrize("balance", ["0.00", "-60.00"])
+def test_item_that_shopify_takes_off_a_paid_order_with_no_refund_is_owed(shop, balance):
+    shop.hook(shopify_order())
+    restocked = shopify_refund(9, "0", 2) | {"transactions": []}
+
+    cut = {"current_total_price": "40.00", "total_outstanding": balance}
+    shop.hook(shopify_order(refunds=[restocked], updated_at=LATER, **cut))
+
+    assert (shop.order("1001").paid, shop.order("1001").owed) == (100, 60)
+
+
+def test_overwriting_with_an_older_export_keeps_a_refund_that_the_platform_reported(shop):
+    shop.hook(shopify_order(refunds=[shopify_refund(9, "20.00", 1)]))
+
+    shop.file(shopify_export(), overwrite=True)
+
+    assert shop.order("1001").refunded == 20
+
+
+def test_export_brings_a_payment_that_came_after_all_was_refunded(shop):
+    part = {"Outstanding Balance": "70.00", "Refunded Amount": "30.00"}
+    shop.file(shopify_export(part | {"Financial Status": "refunded"}))
+
+    shop.file(shopify_export({"Financial Status": "partially_refunded", "Refunded Amount": "30"}))
+
+    assert (shop.order("1001").paid, shop.order("1001").status) == (70, "confirmed")

@@ -5,7 +5,8 @@ from fastapi import APIRouter
 from shopclerk.app.dependencies import TheCaller, TheServices
 from shopclerk.models.fields import Id, Line
 from shopclerk.models.profiles import FactKey, Profile
-from shopclerk.models.shop import Customer, Order
+from shopclerk.models.proposals import OrderReport
+from shopclerk.models.shop import Customer
 from shopclerk.models.value import Value
 from shopclerk.services.privacy.privacy import CustomerExport, ErasureReport
 
@@ -17,9 +18,9 @@ class MemorySwitch(Value):
 
 
 @router.get("/orders/{order_id:path}", response_model_exclude_none=True)
-def read_order(order_id: Id, caller: TheCaller, services: TheServices) -> Order:
+def read_order(order_id: Id, caller: TheCaller, services: TheServices) -> OrderReport:
     """The order as it stands, with what was decided here."""
-    return services.orders.get(caller, order_id)
+    return services.order_reports.get(caller, order_id, None)
 
 
 @router.get("/customers/me", response_model_exclude_none=True)

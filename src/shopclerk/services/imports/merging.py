@@ -13,7 +13,16 @@ from typing import Any, TypeVar
 
 from shopclerk.models.fields import folded
 from shopclerk.models.imports import ImportedOrder
-from shopclerk.models.shop import Customer, Item, Order, OrderStatus, Shipment, rows_of, sum_of
+from shopclerk.models.shop import (
+    SUMMED,
+    Customer,
+    Item,
+    Order,
+    OrderStatus,
+    Shipment,
+    rows_of,
+    sum_of,
+)
 from shopclerk.services.imports.payment_merging import (
     merged_charges,
     merged_refunds,
@@ -115,12 +124,13 @@ def merged(
         old,
         imported,
         is_later=is_later,
-        can_delete=_can_delete_refunds(source, age),
+        can_delete=_can_delete_refunds(old, new, source, age),
         is_after_exports=imported.is_fragment and _is_after(new.updated_at, times.heard_at),
     )
     is_behind = age is RecordAge.EARLIER or None in (status, paid, refunded)
     only_adds = imported.is_fragment or (is_behind and not is_later)
-    if status is None and old.status in CLOSED:
+    knows_refunds = sum_of(new.payments, "refund") >= sum_of(old.payments, "refund") > 0
+    if status is None and old.status in CLOSED and not knows_refunds:
         paid = None
 
     stated = _stated(old, imported, source, can_go_back)
@@ -175,7 +185,10 @@ def _has_moved_since(order: Order, time: datetime | None) -> bool:
     return any(at and time and at >= time for at in (order.shipped_at, order.delivered_at))
 
 
-def _can_delete_refunds(source: RecordSource, age: RecordAge) -> bool:
+def _can_delete_refunds(old: Order, new: Order, source: RecordSource, age: RecordAge) -> bool:
+    """Overwriting corrects the sums that files gave. It may be from before a reported refund."""
+    if source.overwrite and not _is_after(new.updated_at, old.updated_at):
+        return all(row.id == SUMMED for row in rows_of(old.payments, "refund"))
     if source.deletes_refunds:
         return age is not RecordAge.EARLIER
     return age is RecordAge.LATER and not source.is_webhook
@@ -201,9 +214,9 @@ def _status_by_money(old: Order, new: Order, order: Order) -> OrderStatus:
     left, refunded = order.net_paid + order.pending_refunds, sum_of(order.payments, "refund")
     if order.status not in CLOSED and order.payments != old.payments and left <= 0 < refunded:
         return OrderStatus.REFUNDED
-    has_lost_refund = refunded < sum_of(old.payments, "refund")
+    has_more_left = order.net_paid > old.net_paid and old.status is OrderStatus.REFUNDED
     was_paid_more = 0 < sum_of(new.payments, "payment") < sum_of(order.payments, "payment")
-    if order.status is OrderStatus.REFUNDED and left > 0 and (has_lost_refund or was_paid_more):
+    if order.status is OrderStatus.REFUNDED and left > 0 and (has_more_left or was_paid_more):
         if old.status not in CLOSED:
             return old.status
         if order.delivered_at:
@@ -215,6 +228,9 @@ def _status_by_money(old: Order, new: Order, order: Order) -> OrderStatus:
 def _knows_payments(old: Order, order: Order, imported: ImportedOrder) -> bool:
     """`order` is the stored one with the record merged in."""
     new = imported.order
+    was_paid = sum_of(old.payments, "payment")
+    if "paid" in imported.guessed and 0 < was_paid < sum_of(order.payments, "payment"):
+        return False  # Something was added to a paid order, and may or may not have been paid.
     if imported.lacks_refunds:
         return old.knows_payments and bool(rows_of(order.payments, "refund"))
     if new.knows_payments and "payments" in new.model_fields_set:

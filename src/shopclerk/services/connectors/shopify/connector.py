@@ -79,7 +79,8 @@ def _imported_order(order: ShopifyOrder) -> ImportedOrder:
     resolved = _totals(order).resolved()
     refunds = list(filter(_moves_money, (r.row(partial(_worth, order)) for r in order.refunds)))
     refunded = total(row["amount"] for row in refunds)
-    paid = max(_paid(order, resolved.total, refunded), refunded)
+    total_now = _total_now(order, resolved.total, refunded)
+    paid = max(_paid(order, resolved.total, total_now, refunded), refunded)
     if order.financial_status == "refunded" and not refunds:
         refunds, refunded = statuses.refund_rows([(None, paid)]), paid
     refunded -= total(row["amount"] for row in refunds if row.get("is_pending"))
@@ -106,7 +107,7 @@ def _imported_order(order: ShopifyOrder) -> ImportedOrder:
         "currency": order.currency,
         "status": statuses.with_refunds(stage, paid, refunded),
         "address": address or order.billing_address.parts(),
-        "grand_total": resolved.total,
+        "grand_total": total_now,
         "placed_at": order.created_at,
         "updated_at": order.updated_at,
         "reports_delivery": False,
@@ -157,17 +158,23 @@ def _totals(order: ShopifyOrder) -> OrderTotals:
     )
 
 
-def _paid(order: ShopifyOrder, charged: Decimal, refunded: Decimal) -> Decimal:
+def _total_now(order: ShopifyOrder, first_total: Decimal, refunded: Decimal) -> Decimal:
+    """Taking an item off an order shows as a refund of no money, and leaves its first total."""
+    was_cut = any(each.refund_line_items and not each.transactions for each in order.refunds)
+    if was_cut and not refunded and order.current_total_price is not None:
+        return min(first_total, order.current_total_price)
+    return first_total
+
+
+def _paid(order: ShopifyOrder, charged: Decimal, total_now: Decimal, refunded: Decimal) -> Decimal:
     """An order can be called paid and have a balance, as after an item is added to it."""
     if order.financial_status not in PAID:
         return ZERO
     balance = order.total_outstanding
     if order.financial_status == "partially_paid" and balance is None:
         return ZERO
-    # Taking an item off an unpaid order shows as a refund of no money, and leaves its first total.
-    was_cut = any(each.refund_line_items and not each.transactions for each in order.refunds)
-    if was_cut and not refunded and balance is not None and balance >= 0:
-        charged = min(charged, order.current_total_price or charged)
+    if balance is not None and balance >= 0:
+        charged = total_now or charged  # What was taken off before the payment was never paid for.
     if not balance or balance <= statuses.ROUNDING or balance == refunded:
         return charged
     return max(charged - balance, ZERO)

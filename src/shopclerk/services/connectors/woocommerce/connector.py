@@ -176,7 +176,7 @@ def read(
         row | {"movement_id": notes.get(row.get("id"))} for row in statuses.payments(paid, refunds)
     ]
     fields = resolved.fields | without_blanks(known) | {"payments": rows}
-    guessed = [] if said else ["status"]
+    guessed = ["paid"] if said else ["paid", "status"]
     if paid and said in ("unpaid", "pending", "cancelled"):
         guessed.append("payments")  # An order is put on hold to add to it, and keeps its date paid.
     return ImportedOrder.model_validate(
