@@ -103,7 +103,7 @@ def live_through(home: Path, models: LocalModels) -> Pattern:
     with served(build_app(application)) as url, httpx.Client(base_url=url, timeout=600) as http:
         _talk(Running(application, url, http), orders)
     with application.database.write() as connection:
-        application.services.alerts.tell(
+        application.services.alerts.notify(
             connection, NUMBER, "example", orders[0]["id"], "Look at this"
         )
 

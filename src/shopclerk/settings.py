@@ -191,6 +191,8 @@ def _variable(field: str) -> str:
 
 
 class Shop(Value):
+    """The `[shop]` table of `shop.toml`: the shop's name, languages and locale."""
+
     model_config = ConfigDict(extra="forbid")
 
     name: Line = ""
@@ -214,7 +216,7 @@ class Shop(Value):
         return languages
 
 
-class Staffing(OpeningHours):
+class StaffSettings(OpeningHours):
     model_config = ConfigDict(extra="forbid")
 
     email: Email | None = None
@@ -247,7 +249,7 @@ class ShopConfig(Value):
     shop: Shop = Shop()
     rules: Rules = Rules()
     orders: OrderSettings = OrderSettings()
-    staff: Staffing = Staffing()
+    staff: StaffSettings = StaffSettings()
     widget: Widget = Widget()
 
     def due(self, since: datetime, allowed: timedelta) -> datetime:

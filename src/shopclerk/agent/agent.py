@@ -59,7 +59,7 @@ class Agent:
         began, caller = time.perf_counter(), caller.in_chat(conversation_id)
         turns, timeout = self._services.turns, self._settings.turn_timeout
         async with turns.lease(caller, conversation_id, timeout) as lease:
-            if attempt and (first := await to_thread(turns.answered, caller, attempt)):
+            if attempt and (first := await to_thread(turns.earlier_answer, caller, attempt)):
                 return first
             turn = await to_thread(self._load, caller, conversation_id, incoming, listener)
             reply = await to_thread(self._without_model, turn) or await self._by_model(turn)

@@ -80,7 +80,7 @@ class StaffAssistant:
                     briefing = briefing.but(wants=wants, by_model=True)
                 except ModelFailed as failure:
                     logger.warning("The briefing comes from the record: {}", failure)
-            await asyncio.to_thread(inbox.announce, job.subject, hand_off_id, briefing)
+            await asyncio.to_thread(inbox.send_briefing, job.subject, hand_off_id, briefing)
 
     async def draft(self, caller: Caller, conversation_id: str) -> str:
         """In the customer's language, from look-ups alone. Nothing is stored or sent."""

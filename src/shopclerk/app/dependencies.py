@@ -26,10 +26,10 @@ async def _application(request: Request) -> Application:
     return application
 
 
-TheClerk = Annotated[Application, Depends(_application)]
+TheApplication = Annotated[Application, Depends(_application)]
 
 
-async def _services(application: TheClerk) -> Services:
+async def _services(application: TheApplication) -> Services:
     return application.services
 
 
@@ -37,7 +37,7 @@ TheServices = Annotated[Services, Depends(_services)]
 
 
 async def wake_jobs(
-    request: Request, application: TheClerk, after_response: BackgroundTasks
+    request: Request, application: TheApplication, after_response: BackgroundTasks
 ) -> None:
     if request.method != "GET":
         after_response.add_task(application.jobs.wake)
@@ -50,11 +50,14 @@ async def _until_answered() -> AsyncIterator[ExitStack]:
 
 @dataclass
 class Credentials:
-    """For routes whose body may hold the `user_id`. The others take `TheCaller`."""
+    """What a request says of its caller.
+
+    For routes whose body may hold the `user_id`. The others take `TheCaller`.
+    """
 
     request: Request
     response: Response
-    application: TheClerk
+    application: TheApplication
     until_answered: Annotated[ExitStack, Depends(_until_answered)]
     bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
     user_id: Annotated[Id | None, Query(description="The customer whom a key speaks for.")] = None

@@ -25,7 +25,10 @@ STREAM_RETRY_SECONDS = 5
 
 
 class Throttle:
-    """Counting may wait for Redis, so do it in the thread that finds out who is calling."""
+    """The rate and stream limits.
+
+    Counting may wait for Redis, so do it in the thread that finds out who is calling.
+    """
 
     def __init__(self, settings: Settings, clock: Clock) -> None:
         self._counts = RateCounts(revealed(settings.redis_url), clock)

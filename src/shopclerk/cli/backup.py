@@ -14,7 +14,7 @@ from shopclerk.models.value import utc_now
 if TYPE_CHECKING:
     from shopclerk.models.actions import Action
     from shopclerk.services.backups.after_restore import RestoreChecklist
-    from shopclerk.services.backups.backups import Backups, Manifest
+    from shopclerk.services.backups.backups import BackupManifest, Backups
 
 
 def backup(file: Annotated[Path, typer.Argument(help="The ZIP file to write.")]) -> None:
@@ -47,7 +47,7 @@ def _open_backups() -> Iterator[tuple["Backups", Path]]:
         yield Backups(database, settings.home, utc_now), settings.home
 
 
-def _contents(manifest: "Manifest") -> str:
+def _contents(manifest: "BackupManifest") -> str:
     kinds = ("orders", "conversations", "documents")
     counts = {kind: manifest.rows.get(kind, 0) for kind in kinds} | {"files": len(manifest.files)}
     return ", ".join(f"{kind} {count:,}" for kind, count in counts.items())

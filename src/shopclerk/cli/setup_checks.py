@@ -118,7 +118,7 @@ def _secrets(application: "Application") -> Iterator[CheckResult]:
 
 def _staff(application: "Application") -> Iterator[CheckResult]:
     accounts = [
-        account for account in application.services.staff.every() if not account.disabled_at
+        account for account in application.services.staff.list_all() if not account.disabled_at
     ]
     if any(account.is_admin for account in accounts) or application.demo:
         yield CheckResult("ok", "Staff", f"The desk is at /staff. Accounts: {len(accounts)}.")

@@ -30,7 +30,7 @@ def add(
 def list_accounts(demo: Demo = False) -> None:
     """Show each account's role, date, state and name."""
     with open_application(demo) as application:
-        for account in application.services.staff.every():
+        for account in application.services.staff.list_all():
             role = "admin" if account.is_admin else "staff"
             state = "disabled" if account.disabled_at else "active"
             print(f"{role}  {account.created_at:%Y-%m-%d}  {state:<8}  {account.name}")

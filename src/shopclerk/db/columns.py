@@ -21,7 +21,7 @@ class UtcTime(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
-class Dumped(str):
+class JsonText(str):
     """A value that is JSON text already."""
 
 
@@ -39,7 +39,7 @@ class Stored(TypeDecorator[T], Generic[T]):
     def bind_processor(self, dialect: Dialect) -> Callable[[Any], Any]:
         dump = super().bind_processor(dialect)
         assert dump
-        return lambda value: str(value) if isinstance(value, Dumped) else dump(value)
+        return lambda value: str(value) if isinstance(value, JsonText) else dump(value)
 
     def process_bind_param(self, value: T | None, dialect: Dialect) -> Any:
         return None if value is None else self._adapter.dump_python(value, mode="json")

@@ -2,10 +2,10 @@
 
 from sqlalchemy import ColumnElement, Connection, FromClause, func, select
 
-MOST = 1000
+CAP = 1000
 """The desk shows this as 999+."""
 
 
-def count_some(connection: Connection, rows: FromClause, *conditions: ColumnElement[bool]) -> int:
-    some = select(1).select_from(rows).where(*conditions).limit(MOST)
+def capped_count(connection: Connection, rows: FromClause, *conditions: ColumnElement[bool]) -> int:
+    some = select(1).select_from(rows).where(*conditions).limit(CAP)
     return connection.execute(select(func.count()).select_from(some.subquery())).scalar_one()

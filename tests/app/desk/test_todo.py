@@ -151,7 +151,7 @@ def test_retry_all_sends_what_was_not_dismissed(staffed, start, sign_in, mailbox
 def test_alert_stays_until_it_is_dismissed(staffed):
     shop, desk = staffed(order("shipped"))
     with shop.application.database.write() as connection:
-        shop.services.alerts.tell(connection, "a", "order.overtaken", "A1", "A1 has shipped.")
+        shop.services.alerts.notify(connection, "a", "order.overtaken", "A1", "A1 has shipped.")
 
     page = desk.get("/staff/todo")
     assert "A1 has shipped." in text_of(page)

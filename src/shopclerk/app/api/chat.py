@@ -11,7 +11,7 @@ from pydantic import Field, computed_field
 from sse_starlette import EventSourceResponse, ServerSentEvent
 
 from shopclerk.app.chat.markup import reply_html
-from shopclerk.app.dependencies import TheClerk, TheCredentials
+from shopclerk.app.dependencies import TheApplication, TheCredentials
 from shopclerk.app.streams import event_stream
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversations import Answer, IdempotentRequest, IncomingMessage, Step
@@ -64,7 +64,7 @@ def _open(
 async def chat(
     body: ChatRequest,
     credentials: TheCredentials,
-    application: TheClerk,
+    application: TheApplication,
     idempotency_key: IdempotencyKey = None,
 ) -> ChatAnswer:
     """Answers one message."""
@@ -79,7 +79,7 @@ async def chat(
 async def chat_stream(
     body: ChatRequest,
     credentials: TheCredentials,
-    application: TheClerk,
+    application: TheApplication,
     request: Request,
     idempotency_key: IdempotencyKey = None,
 ) -> EventSourceResponse:

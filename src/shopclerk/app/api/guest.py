@@ -20,7 +20,7 @@ class CodeSent(Value):
     message: str = Field(description="The same whether or not the order exists.")
 
 
-class Code(Value):
+class CodeBody(Value):
     code: Id
     language: Id | None = None
 
@@ -38,7 +38,7 @@ def send_code(body: CodeRequest, credentials: TheCredentials, services: TheServi
 
 
 @router.post("/verify")
-def verify(body: Code, credentials: TheCredentials, services: TheServices) -> CodeAccepted:
+def verify(body: CodeBody, credentials: TheCredentials, services: TheServices) -> CodeAccepted:
     """Opens the order to the holder of this guest cookie."""
     guest = credentials.limited_caller()
     return CodeAccepted(order_id=services.guests.verify(guest, body.code, body.language))

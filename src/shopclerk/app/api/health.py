@@ -6,7 +6,7 @@ from typing import Literal
 from fastapi import APIRouter
 from pydantic import Field
 
-from shopclerk.app.dependencies import TheClerk
+from shopclerk.app.dependencies import TheApplication
 from shopclerk.db.health import probe
 from shopclerk.models.value import Value
 
@@ -27,7 +27,7 @@ class Health(Value):
 
 
 @router.get("/health")
-def health(application: TheClerk) -> Health:
+def health(application: TheApplication) -> Health:
     """Gives 503 when the database cannot be reached or written to."""
     probe(application.database)
     model = None

@@ -10,8 +10,8 @@ from shopclerk.app.chat.markup import to_plain_text
 from shopclerk.app.dependencies import (
     Limit,
     Offset,
+    TheApplication,
     TheCaller,
-    TheClerk,
     TheCredentials,
     TheServices,
 )
@@ -101,7 +101,7 @@ def add_note(
 
 @router.post("/conversations/{conversation_id}/draft")
 async def draft(
-    conversation_id: Id, credentials: TheCredentials, application: TheClerk
+    conversation_id: Id, credentials: TheCredentials, application: TheApplication
 ) -> MessageBody:
     """Suggests a reply, and sends nothing."""
     caller = await asyncio.to_thread(credentials.limited_caller)

@@ -13,7 +13,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 from prometheus_client.utils import floatToGoString
 
-from shopclerk.app.dependencies import TheClerk, TheCredentials
+from shopclerk.app.dependencies import TheApplication, TheCredentials
 from shopclerk.models.caller import Caller
 from shopclerk.models.metrics import (
     LATENCY_BOUNDS,
@@ -36,7 +36,7 @@ COUNTERS = {
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-def metrics(credentials: TheCredentials, application: TheClerk) -> Response:
+def metrics(credentials: TheCredentials, application: TheApplication) -> Response:
     """For Prometheus. It takes a staff key, except in the demo."""
     caller = Caller.staff("demo") if application.demo else credentials.caller()
     scrape = _Scrape(application.services.meter.read(caller))

@@ -47,7 +47,7 @@ class Session(SessionEntry, HandOffState):
     messages: list[ShownMessage]
 
 
-class Sessions(Value):
+class SessionList(Value):
     conversations: list[SessionEntry]
 
 
@@ -55,20 +55,22 @@ class RatingBody(Value):
     rating: Rating | None
 
 
-class Seen(Value):
+class SeenBody(Value):
     message_id: MessageId = Field(description="The latest that the customer has been shown.")
 
 
-class Deleted(Value):
+class SessionDeleted(Value):
     code: int = 200
     message: str = "success"
 
 
 @router.get("/sessions")
-def list_sessions(caller: TheCaller, services: TheServices, limit: Limit = 30) -> Sessions:
+def list_sessions(caller: TheCaller, services: TheServices, limit: Limit = 30) -> SessionList:
     """The caller's conversations, the latest first."""
     latest = services.conversations.latest(caller, limit)
-    return Sessions(conversations=[SessionEntry(conversation_id=c.id, **dict(c)) for c in latest])
+    return SessionList(
+        conversations=[SessionEntry(conversation_id=c.id, **dict(c)) for c in latest]
+    )
 
 
 @router.get("/session/{conversation_id}")
@@ -76,22 +78,22 @@ def read_session(
     conversation_id: Id, caller: TheCaller, services: TheServices, limit: Limit = 200
 ) -> Session:
     """A conversation with its latest messages. Proposals in them are as they stand now."""
-    attended = _attended(services, caller, conversation_id)
+    state = _hand_off_state(services, caller, conversation_id)
     conversation = services.conversations.get(caller, conversation_id)
     messages = services.conversations.messages(caller, conversation_id, limit)
     return Session(
         **dict(conversation),
         conversation_id=conversation.id,
-        hand_off=attended.hand_off,
-        escalated=attended.hand_off is not None,
+        hand_off=state.hand_off,
+        escalated=state.hand_off is not None,
         messages=_shown(services, caller, messages),
     )
 
 
 @router.delete("/session/{conversation_id}")
-def delete_session(conversation_id: Id, caller: TheCaller, services: TheServices) -> Deleted:
+def delete_session(conversation_id: Id, caller: TheCaller, services: TheServices) -> SessionDeleted:
     services.conversations.delete(caller, conversation_id)
-    return Deleted()
+    return SessionDeleted()
 
 
 @router.put("/session/{conversation_id}/messages/{message_id}/rating")
@@ -108,7 +110,9 @@ def rate(
 
 
 @router.put("/session/{conversation_id}/seen", status_code=204)
-def mark_seen(conversation_id: Id, body: Seen, caller: TheCaller, services: TheServices) -> None:
+def mark_seen(
+    conversation_id: Id, body: SeenBody, caller: TheCaller, services: TheServices
+) -> None:
     """Says that staff's replies have been shown, so that they are not e-mailed as well."""
     services.hand_offs.mark_seen(caller, conversation_id, body.message_id)
 
@@ -131,7 +135,7 @@ async def session_events(
         credentials.check_again()
         # In this order, since each change of a hand-off comes with a message that wakes the stream.
         found = conversations.messages(caller, conversation_id, MESSAGES_AT_ONCE, seen)
-        return _attended(services, caller, conversation_id), _shown(services, caller, found)
+        return _hand_off_state(services, caller, conversation_id), _shown(services, caller, found)
 
     latest = await asyncio.to_thread(conversations.messages, caller, conversation_id, 1)
     start = next(
@@ -143,13 +147,13 @@ async def session_events(
         told = HandOffState(hand_off=None)
         with suppress(NotFound):
             while True:
-                attended, messages = await asyncio.to_thread(news, seen)
+                state, messages = await asyncio.to_thread(news, seen)
                 for message in messages:
                     seen = message.id
                     yield ServerSentEvent(message.model_dump_json(), event="message", id=str(seen))
-                if attended != told or any(map(_ends_a_hand_off, messages)):
-                    told = attended
-                    yield ServerSentEvent(attended.model_dump_json(), event="hand_off")
+                if state != told or any(map(_ends_a_hand_off, messages)):
+                    told = state
+                    yield ServerSentEvent(state.model_dump_json(), event="hand_off")
                 await services.message_poller.wait(conversation_id, seen)
 
     return event_stream(events(start), request, response)
@@ -160,7 +164,7 @@ def _ends_a_hand_off(message: Message) -> bool:
     return workings is not None and workings.intent is Intent.HUMAN and not workings.used_tools
 
 
-def _attended(services: Services, caller: Caller, conversation_id: str) -> HandOffState:
+def _hand_off_state(services: Services, caller: Caller, conversation_id: str) -> HandOffState:
     hand_off = services.hand_offs.latest(caller, conversation_id)
     return HandOffState(hand_off=hand_off.status if hand_off and hand_off.is_open else None)
 

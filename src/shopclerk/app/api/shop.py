@@ -29,7 +29,7 @@ class RequiredNote(Value):
     note: Prose = Field(min_length=1, description="Why. The customer reads this.")
 
 
-class Completion(OptionalNote):
+class DoneBody(OptionalNote):
     refunded: Money | None = Field(
         default=None, description="What was paid out, if less than was asked. It needs a note."
     )
@@ -64,9 +64,9 @@ def to_do(
 
 @router.post("/actions/{action_id}/done")
 def mark_done(
-    action_id: Id, caller: TheCaller, services: TheServices, body: Completion | None = None
+    action_id: Id, caller: TheCaller, services: TheServices, body: DoneBody | None = None
 ) -> Proposal:
-    body = body or Completion()
+    body = body or DoneBody()
     return services.action_review.mark_done(caller, action_id, body.note, body.refunded)
 
 

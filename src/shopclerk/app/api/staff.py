@@ -25,7 +25,7 @@ class StaffRequest(Value):
     language: Id | None = Field(default=None, description="The customer's.")
 
 
-class Approval(OptionalNote):
+class ApprovalBody(OptionalNote):
     override: Override | None = None
 
 
@@ -65,9 +65,9 @@ def propose(body: StaffRequest, caller: TheCaller, services: TheServices) -> Pro
 
 @router.post("/actions/{action_id}/approve")
 def approve(
-    action_id: Id, caller: TheCaller, services: TheServices, body: Approval | None = None
+    action_id: Id, caller: TheCaller, services: TheServices, body: ApprovalBody | None = None
 ) -> Proposal:
-    body = body or Approval()
+    body = body or ApprovalBody()
     return services.action_review.approve(caller, action_id, body.note, body.override)
 
 

@@ -16,7 +16,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from starlette.types import Scope
 
 from shopclerk.app.chat import palette
-from shopclerk.app.dependencies import TheClerk
+from shopclerk.app.dependencies import TheApplication
 from shopclerk.data import DATA
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
@@ -107,7 +107,7 @@ def install(app: FastAPI) -> None:
 
 @router.get("/")
 def chat_page(
-    application: TheClerk,
+    application: TheApplication,
     language: str = "",
     chosen_before: Annotated[str, Cookie(alias=LANGUAGE_COOKIE)] = "",
     accept_language: Annotated[str, Header()] = "",
@@ -123,7 +123,7 @@ def chat_page(
 
 
 @router.get("/colours.css")
-def colours(application: TheClerk) -> Response:
+def colours(application: TheApplication) -> Response:
     colour = application.services.config.shop.colour
     variables = palette.variables(colour) if colour else {}
     lines = "".join(f"  {name}: {value};\n" for name, value in variables.items())

@@ -39,7 +39,7 @@ class Rgb(NamedTuple):
 WHITE, BLACK = Rgb(255, 255, 255), Rgb(0, 0, 0)
 
 
-class Scheme(NamedTuple):
+class ColourScheme(NamedTuple):
     """`canvas` and `shade` are theme.css's. Text has the least contrast on the shade."""
 
     canvas: Rgb
@@ -47,8 +47,8 @@ class Scheme(NamedTuple):
     ink: Rgb
 
 
-LIGHT = Scheme(Rgb.parse("#fdfcfa"), Rgb.parse("#ebe8e1"), BLACK)
-DARK = Scheme(Rgb.parse("#151917"), Rgb.parse("#272d2a"), WHITE)
+LIGHT = ColourScheme(Rgb.parse("#fdfcfa"), Rgb.parse("#ebe8e1"), BLACK)
+DARK = ColourScheme(Rgb.parse("#151917"), Rgb.parse("#272d2a"), WHITE)
 
 
 def text_on(background: Rgb) -> Rgb:
@@ -63,7 +63,7 @@ def variables(colour: str) -> dict[str, str]:
     return {"--brand": str(brand), "--on-brand": str(text_on(brand)), **accents}
 
 
-def _accents(brand: Rgb, scheme: Scheme) -> dict[str, Rgb]:
+def _accents(brand: Rgb, scheme: ColourScheme) -> dict[str, Rgb]:
     soft = scheme.canvas.towards(brand, 0.14)
     shades = (brand.towards(scheme.ink, step / STEPS) for step in range(STEPS + 1))
     accent = next(

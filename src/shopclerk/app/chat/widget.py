@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse, Response
 
 from shopclerk.app.chat import pages
 from shopclerk.app.chat.palette import Rgb, text_on
-from shopclerk.app.dependencies import TheClerk
+from shopclerk.app.dependencies import TheApplication
 from shopclerk.wiring import Application
 
 DEFAULT_COLOUR = "#1d5c4b"
@@ -19,7 +19,7 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/widget.js")
-def script(application: TheClerk) -> Response:
+def script(application: TheApplication) -> Response:
     shop = application.services.config.shop
     colour = shop.colour or DEFAULT_COLOUR
     source = pages.templates.get_template("widget.js").render(
@@ -38,7 +38,7 @@ def script(application: TheClerk) -> Response:
 
 @router.get("/widget")
 def frame(
-    application: TheClerk,
+    application: TheApplication,
     language: str = "",
     theme: str = "",
     accept_language: Annotated[str, Header()] = "",

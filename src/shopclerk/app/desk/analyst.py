@@ -16,7 +16,7 @@ from shopclerk.agent.analyst.session import SessionState
 from shopclerk.agent.analyst.suggestions import openers
 from shopclerk.agent.analyst.tables import ResultTable, shown, tables_of
 from shopclerk.app.chat.markup import to_html
-from shopclerk.app.desk.visit import Entry, TheVisit, Visit, asks_the_model
+from shopclerk.app.desk.visit import NavigationEntry, TheVisit, Visit, asks_the_model
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversations import Conversation, Message, MessageText, Mode, Step
 from shopclerk.models.datasets import LIVE, Dataset
@@ -26,7 +26,7 @@ from shopclerk.models.profiles import FactKey
 
 PATH = "/staff/analyst"
 router = APIRouter(prefix="/analyst")
-entry = Entry("Analyst", PATH, icon="spark")
+entry = NavigationEntry("Analyst", PATH, icon="spark")
 
 SESSIONS_LISTED = 20
 MESSAGES_SHOWN = 60

@@ -11,13 +11,13 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 from starlette.datastructures import UploadFile
 
-from shopclerk.app.desk.visit import Entry, TheForm, TheVisit, Visit
+from shopclerk.app.desk.visit import NavigationEntry, TheForm, TheVisit, Visit
 from shopclerk.models.errors import BadInput
 from shopclerk.models.imports import BadFile, ImportOptions
 from shopclerk.services.imports.vocabulary import vocabulary
 
 router = APIRouter(prefix="/imports")
-entry = Entry("Import", "/staff/imports", icon="upload")
+entry = NavigationEntry("Import", "/staff/imports", icon="upload")
 
 OPTIONS = ("dates", "decimal", "currency", "sheet", "encoding", "overwrite")
 

@@ -10,7 +10,7 @@ from shopclerk.app.chat.markup import message_html, to_plain_text
 from shopclerk.app.desk.customers import CustomerPage
 from shopclerk.app.desk.paging import PAGE_SIZE, Paged, PageNumber, Search
 from shopclerk.app.desk.reply_form import TheWritten
-from shopclerk.app.desk.visit import Entry, TheVisit, Visit, asks_the_model
+from shopclerk.app.desk.visit import NavigationEntry, TheVisit, Visit, asks_the_model
 from shopclerk.models.actions import Stage
 from shopclerk.models.conversations import ConversationOutcome, Message
 from shopclerk.models.fields import Id
@@ -29,7 +29,7 @@ def _waiting(visit: Visit) -> int:
 
 
 router = APIRouter(prefix="/inbox")
-entry = Entry("Inbox", "/staff/inbox", icon="inbox", count=_waiting)
+entry = NavigationEntry("Inbox", "/staff/inbox", icon="inbox", count=_waiting)
 
 
 @router.get("")
@@ -67,7 +67,7 @@ def conversation(
         thread=thread,
         events=sorted([*thread.messages, *thread.notes], key=lambda event: event.created_at),
         stages=_stages_now(visit, thread.messages),
-        dossier=CustomerPage.of(visit, customer_id, ORDERS_BESIDE) if customer_id else None,
+        customer_page=CustomerPage.of(visit, customer_id, ORDERS_BESIDE) if customer_id else None,
         guests_orders=[] if customer_id else _order_of_guest(visit, thread),
         larger_limit=min(limit * 5, MAX_MESSAGES) if may_have_earlier else None,
         draft_id=new_id("draft"),

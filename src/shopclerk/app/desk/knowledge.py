@@ -8,7 +8,7 @@ from fastapi import APIRouter, File, Form, Query, Response, UploadFile
 from pydantic import AwareDatetime
 
 from shopclerk.app.desk.paging import PageNumber, paged
-from shopclerk.app.desk.visit import Entry, TheVisit
+from shopclerk.app.desk.visit import NavigationEntry, TheVisit
 from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
 from shopclerk.models.errors import BadInput
 from shopclerk.models.fields import Line
@@ -16,10 +16,10 @@ from shopclerk.services.knowledge import unanswered_questions
 from shopclerk.services.knowledge.editing import MAX_TEXT_BYTES
 
 HOME = "/staff/knowledge"
-GAPS_ON_A_PAGE = 10
+QUESTIONS_ON_A_PAGE = 10
 
 router = APIRouter(prefix="/knowledge")
-entry = Entry("Knowledge", HOME, icon="book")
+entry = NavigationEntry("Knowledge", HOME, icon="book")
 
 Typed = Annotated[str, Form()]
 Source = Annotated[str, Query(max_length=4096, pattern=r"^[^\x00]+$")]
@@ -95,16 +95,18 @@ def remove(visit: TheVisit, source: PostedSource) -> Response:
 def try_question(
     visit: TheVisit, q: Annotated[str, Query(max_length=MAX_MESSAGE_LENGTH)] = ""
 ) -> Response:
-    trial = visit.services.document_editor.try_question(visit.caller, q) if q.strip() else None
-    return visit.render("knowledge/try.html", query=q, trial=trial)
+    search = visit.services.document_editor.try_question(visit.caller, q) if q.strip() else None
+    return visit.render("knowledge/try.html", query=q, search=search)
 
 
 @router.get("/unanswered")
 def unanswered(visit: TheVisit, page: PageNumber = 1) -> Response:
-    found = paged(partial(visit.services.unanswered.most_asked, visit.caller), page, GAPS_ON_A_PAGE)
+    found = paged(
+        partial(visit.services.unanswered.most_asked, visit.caller), page, QUESTIONS_ON_A_PAGE
+    )
     return visit.render(
         "knowledge/unanswered.html",
-        gaps=found,
+        groups=found,
         longest_question=unanswered_questions.MAX_QUESTION_LENGTH,
         longest_answer=unanswered_questions.MAX_ANSWER_LENGTH,
     )

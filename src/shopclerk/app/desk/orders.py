@@ -6,11 +6,11 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from shopclerk.app.desk.paging import PageNumber, Search, paged
-from shopclerk.app.desk.visit import Entry, TheVisit
+from shopclerk.app.desk.visit import NavigationEntry, TheVisit
 from shopclerk.models.fields import Id
 
 router = APIRouter(prefix="/orders")
-entry = Entry("Orders", "/staff/orders", icon="parcel")
+entry = NavigationEntry("Orders", "/staff/orders", icon="parcel")
 
 
 @router.get("")

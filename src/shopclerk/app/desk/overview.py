@@ -4,10 +4,10 @@ from datetime import timedelta
 
 from fastapi import APIRouter, Response
 
-from shopclerk.app.desk.visit import Entry, TheVisit
+from shopclerk.app.desk.visit import NavigationEntry, TheVisit
 
 router = APIRouter(prefix="/overview")
-entry = Entry("Overview", "/staff/overview", icon="chart")
+entry = NavigationEntry("Overview", "/staff/overview", icon="chart")
 
 PERIODS = {7: "7 days", 30: "30 days", 90: "90 days", 365: "12 months"}
 

@@ -71,7 +71,7 @@ def sign_out(visit: TheVisit) -> Response:
 def _form(
     visit: Visit, next_page: str, name: str = "", problem: str = "", status: int = 200
 ) -> Response:
-    names = {account.name for account in visit.services.staff.every()}
+    names = {account.name for account in visit.services.staff.list_all()}
     return visit.render(
         "sign-in.html",
         status,

@@ -8,7 +8,7 @@ from fastapi.responses import Response
 
 from shopclerk.app.desk.paging import PageNumber, Search, paged
 from shopclerk.app.desk.reply_form import TheWritten
-from shopclerk.app.desk.visit import Entry, TheForm, TheVisit, Visit
+from shopclerk.app.desk.visit import NavigationEntry, TheForm, TheVisit, Visit
 from shopclerk.models.fields import Id
 from shopclerk.models.tickets import (
     Priority,
@@ -35,7 +35,7 @@ def _count(visit: Visit, view: str = "new") -> int:
 
 
 router = APIRouter(prefix="/tickets")
-entry = Entry("Tickets", "/staff/tickets", icon="ticket", count=_count)
+entry = NavigationEntry("Tickets", "/staff/tickets", icon="ticket", count=_count)
 
 
 @router.get("")
@@ -112,5 +112,7 @@ def _back_to(visit: Visit, ticket: Ticket, flash: str) -> Response:
 
 def _assignees(visit: Visit, present: str | None) -> list[str]:
     """The present one may be a key, or an account that has since been disabled."""
-    active = [account.name for account in visit.services.staff.every() if not account.disabled_at]
+    active = [
+        account.name for account in visit.services.staff.list_all() if not account.disabled_at
+    ]
     return list(dict.fromkeys(filter(None, [*active, present])))

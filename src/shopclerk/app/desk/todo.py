@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form
 from fastapi.responses import Response
 
 from shopclerk.app.desk.paging import PageNumber, Search, paged
-from shopclerk.app.desk.visit import Entry, TheVisit, Visit
+from shopclerk.app.desk.visit import NavigationEntry, TheVisit, Visit
 from shopclerk.models.actions import RecordEntry
 from shopclerk.models.errors import BadInput, NotFound
 from shopclerk.models.fields import Id
@@ -33,7 +33,7 @@ def _total(visit: Visit) -> int:
 
 
 router = APIRouter(prefix="/todo")
-entry = Entry("To do", "/staff/todo", icon="list", count=_total)
+entry = NavigationEntry("To do", "/staff/todo", icon="list", count=_total)
 
 
 @router.get("")

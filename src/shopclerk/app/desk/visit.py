@@ -34,7 +34,7 @@ MAX_FLASH_LENGTH = 300
 
 
 @dataclass(frozen=True)
-class Entry:
+class NavigationEntry:
     """A page's place in the navigation."""
 
     label: str
@@ -45,6 +45,8 @@ class Entry:
 
 
 class Visit:
+    """One request to the desk, with its signed-in account and the means to answer it."""
+
     def __init__(self, request: Request) -> None:
         self.request = request
         self.application: Application = request.app.state.application
@@ -127,8 +129,8 @@ class Visit:
         kept = {name: value for name, value in query.items() if value not in (None, "")}
         return f"{quote(self.request.scope['path'])}?{urlencode(kept)}".removesuffix("?")
 
-    def entries(self) -> list[Entry]:
-        entries: list[Entry] = self.request.app.state.desk_entries
+    def entries(self) -> list[NavigationEntry]:
+        entries: list[NavigationEntry] = self.request.app.state.desk_entries
         return entries
 
 

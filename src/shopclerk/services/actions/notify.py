@@ -71,7 +71,7 @@ class ActionNotifier:
 
     def ask(self, action: Action, question: RefundQuestion) -> None:
         readings = (f"- {reading.text}" for reading in question.readings)
-        self.alerts.tell(
+        self.alerts.notify(
             self.connection,
             f"{action.id}-question-{question.id}",
             "action.question",
@@ -89,7 +89,7 @@ class ActionNotifier:
             f"which is {self._money(action, plan.shortfall)} less than was due."
         )
         alert_id = f"{action.id}-short-{plan.refund}"
-        self.alerts.tell(self.connection, alert_id, "action.short", action.id, text)
+        self.alerts.notify(self.connection, alert_id, "action.short", action.id, text)
 
     def owed_again(self, action: Action, amount: Decimal) -> None:
         """Without webhooks, the to-do's own e-mail says as much."""
@@ -98,7 +98,7 @@ class ActionNotifier:
             "A refund has failed or was deleted, or a payment has come in since."
         )
         alert_id, mails = f"{action.id}-owed-{action.revision}", self.outbox.sends_webhooks
-        self.alerts.tell(
+        self.alerts.notify(
             self.connection, alert_id, "action.owed_again", action.id, text, mails=mails
         )
 

@@ -229,7 +229,7 @@ class ActionTransaction:
     def post_outcome(self, action: Action) -> Proposal:
         """Adds the outcome to the conversation in which the action was proposed."""
         report = self.to_proposal(action)
-        if action.conversation_id and conversation_queries.hold(
+        if action.conversation_id and conversation_queries.get_locked(
             self.connection, action.conversation_id
         ):
             text = str(report.outcome)

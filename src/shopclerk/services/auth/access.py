@@ -25,6 +25,8 @@ class _Claims(Value):
 
 
 class Access:
+    """The service that checks credentials and manages API keys."""
+
     def __init__(self, database: Database, identity_secret: str | None, clock: Clock) -> None:
         self._database = database
         self._configured_secret = identity_secret
@@ -65,7 +67,7 @@ class Access:
 
     def list_keys(self) -> list[ApiKey]:
         with self._database.read() as connection:
-            return key_queries.every(connection)
+            return key_queries.list_all(connection)
 
     def revoke_key(self, id_or_key: str) -> None:
         key_id = id_or_key.removeprefix(KEY_PREFIX).partition("_")[0]

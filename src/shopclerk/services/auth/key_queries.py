@@ -18,7 +18,7 @@ def valid(connection: Connection, digest: str) -> ApiKey | None:
     return None if row is None else ApiKey.model_validate(row)
 
 
-def every(connection: Connection) -> list[ApiKey]:
+def list_all(connection: Connection) -> list[ApiKey]:
     rows = connection.execute(select(keys).order_by(keys.c.created_at)).mappings()
     return [ApiKey.model_validate(row) for row in rows]
 

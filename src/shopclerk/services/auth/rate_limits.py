@@ -20,7 +20,10 @@ SWEEP_EVERY = timedelta(minutes=1)
 
 
 class RateCounts:
-    """It may wait for Redis, so keep it off the event loop."""
+    """The counters behind the rate limits.
+
+    It may wait for Redis, so keep it off the event loop.
+    """
 
     def __init__(self, redis_url: str | None, clock: Clock) -> None:
         self._own = _OwnCounts(clock)

@@ -55,9 +55,9 @@ class StaffAccounts:
             staff_queries.add(connection, account, password_hash)
         return account
 
-    def every(self) -> list[StaffAccount]:
+    def list_all(self) -> list[StaffAccount]:
         with self._database.read() as connection:
-            return staff_queries.every(connection)
+            return staff_queries.list_all(connection)
 
     def reset(self, name: str, password: str) -> None:
         """Also signs the account out everywhere, and forgives its failed tries."""

@@ -20,7 +20,7 @@ def named(connection: Connection, name: str) -> StaffAccount | None:
     return None if row is None else StaffAccount.model_validate(row)
 
 
-def every(connection: Connection) -> list[StaffAccount]:
+def list_all(connection: Connection) -> list[StaffAccount]:
     rows = connection.execute(select(staff_accounts).order_by(staff_accounts.c.id)).mappings()
     return [StaffAccount.model_validate(row) for row in rows]
 

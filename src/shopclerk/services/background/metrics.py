@@ -39,6 +39,8 @@ OF_THE_MODEL = (Measure.MODEL_CALLS_BEGUN, Measure.MODEL_TOKENS)
 
 
 class Meter:
+    """This process's counters for the metrics and the model's daily budget."""
+
     def __init__(
         self, database: Database, config: LiveConfig, clock: Clock, tool_names: Collection[str] = ()
     ) -> None:

@@ -29,7 +29,10 @@ GRACE_SECONDS = 5
 
 
 class JobRunner:
-    """Each kind of job has its own lane, so a slow model never holds up a one-time code."""
+    """The worker that takes due jobs from the queue.
+
+    Each kind of job has its own lane, so a slow model never holds up a one-time code.
+    """
 
     def __init__(self, database: Database, clock: Clock, meter: Meter) -> None:
         self._database = database

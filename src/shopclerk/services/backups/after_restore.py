@@ -50,8 +50,8 @@ def hold_for_checking(connection: Connection, made_at: datetime, now: datetime) 
     return RestoreChecklist(
         actions=tuple(waiting),
         deliveries=tuple(hold_after_restore(connection, now)),
-        keys=tuple(key for key in key_queries.every(connection) if not key.revoked_at),
+        keys=tuple(key for key in key_queries.list_all(connection) if not key.revoked_at),
         accounts=tuple(
-            account for account in staff_queries.every(connection) if not account.disabled_at
+            account for account in staff_queries.list_all(connection) if not account.disabled_at
         ),
     )

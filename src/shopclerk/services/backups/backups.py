@@ -30,7 +30,7 @@ DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
 TRIES = 3
 
 
-class Manifest(Value):
+class BackupManifest(Value):
     version: str
     made_at: Moment
     rows: dict[str, int]
@@ -43,7 +43,7 @@ class Backups:
         self._home = home
         self._clock = clock
 
-    def write(self, caller: Caller, file: Path) -> Manifest:
+    def write(self, caller: Caller, file: Path) -> BackupManifest:
         """An earlier backup of that name stays until the new one is whole."""
         caller.require_staff_admin()
         try:
@@ -64,7 +64,7 @@ class Backups:
             raise BadInput(f"{file} was not written: {error.strerror}.") from None
         return manifest
 
-    def restore(self, caller: Caller, file: Path) -> tuple[Manifest, RestoreChecklist]:
+    def restore(self, caller: Caller, file: Path) -> tuple[BackupManifest, RestoreChecklist]:
         caller.require_staff_admin()
         try:
             with TemporaryDirectory(prefix=".restore-", dir=self._home) as folder:
@@ -88,10 +88,10 @@ class Backups:
                 copying.copy(reading, writing)
                 return copying.row_counts(writing)
 
-    def _pack(self, packed: Path, database: Path, rows: dict[str, int]) -> Manifest:
+    def _pack(self, packed: Path, database: Path, rows: dict[str, int]) -> BackupManifest:
         for _ in range(TRIES):
             files = self._files()
-            manifest = Manifest(
+            manifest = BackupManifest(
                 version=version("shopclerk"), made_at=self._clock(), rows=rows, files=files
             )
             with suppress(FileNotFoundError):
@@ -106,7 +106,7 @@ class Backups:
                 return manifest
         raise Unavailable("The data sets keep changing. Try again when that has ended.")
 
-    def _take_over(self, source: Database, folder: Path, manifest: Manifest) -> None:
+    def _take_over(self, source: Database, folder: Path, manifest: BackupManifest) -> None:
         """The files go in before the commit, and out again if it fails."""
         with ExitStack() as undo:
             with source.read() as reading, self._database.write() as writing:
@@ -147,7 +147,7 @@ def _require_replaceable(file: Path) -> None:
     raise BadInput(f"{file} exists and is not a backup, so it is left as it is.")
 
 
-def _unpack(file: Path, folder: Path) -> Manifest:
+def _unpack(file: Path, folder: Path) -> BackupManifest:
     """Reading a member to its end checks its CRC."""
     with file.open("rb") as opened:
         try:
@@ -155,7 +155,7 @@ def _unpack(file: Path, folder: Path) -> Manifest:
                 fields = json.loads(archive.read(MANIFEST))
                 if _release(fields["version"]) > _release(version("shopclerk")):
                     raise _too_new(file, fields["version"])
-                manifest = Manifest.model_validate(fields)
+                manifest = BackupManifest.model_validate(fields)
                 if not all(map(KEPT_FILE.fullmatch, manifest.files)):
                     raise BadZipFile
                 size = sum(member.file_size for member in archive.infolist())
@@ -167,7 +167,7 @@ def _unpack(file: Path, folder: Path) -> Manifest:
     return manifest
 
 
-def _bring_up_to_date(source: Database, file: Path, manifest: Manifest) -> None:
+def _bring_up_to_date(source: Database, file: Path, manifest: BackupManifest) -> None:
     try:
         source.migrate()
     except BadSetting:

@@ -52,14 +52,14 @@ def of_owner(connection: Connection, owner: str) -> list[Conversation]:
     return [Conversation.model_validate(row) for row in rows.mappings()]
 
 
-def hold(connection: Connection, conversation_id: str) -> Conversation | None:
+def get_locked(connection: Connection, conversation_id: str) -> Conversation | None:
     """Nobody else writes to it until this transaction ends, so its messages commit in order."""
     lock(connection, f"conversation:{conversation_id}")
     return get(connection, conversation_id)
 
 
 def save(connection: Connection, conversation: Conversation) -> None:
-    """Of one that is held. The summary is left to its job."""
+    """Of one that is locked. The summary is left to its job."""
     changing = ("title", "dialogue", "intent", "outcome", "seen_through", "updated_at")
     values = {name: getattr(conversation, name) for name in changing}
     connection.execute(CHANGE, {"conversation": conversation.id, **values})
@@ -111,7 +111,7 @@ def add_message(
     role: Speaker,
     text: str,
     now: datetime,
-    workings: ReplyDetails | None = None,
+    details: ReplyDetails | None = None,
     author: str | None = None,
 ) -> int:
     row = {
@@ -120,7 +120,7 @@ def add_message(
         "text": text,
         "author": author,
         "created_at": now,
-        "workings": workings,
+        "workings": details,
     }
     return int(connection.execute(ADD_MESSAGE, row).scalar_one())
 

@@ -46,11 +46,11 @@ class Conversations:
         with self._database.write(durable=False) as connection:
             conversation_queries.add(connection, new)
             identity_queries.note_verified_email(connection, caller)
-            return find(connection, caller, named) if named else new
+            return find_conversation(connection, caller, named) if named else new
 
     def get(self, caller: Caller, conversation_id: str) -> Conversation:
         with self._database.read() as connection:
-            return find(connection, caller, conversation_id)
+            return find_conversation(connection, caller, conversation_id)
 
     def latest(self, caller: Caller, limit: int) -> list[Conversation]:
         with self._database.read() as connection:
@@ -60,12 +60,12 @@ class Conversations:
         self, caller: Caller, conversation_id: str, limit: int, after: int = 0
     ) -> list[Message]:
         with self._database.read() as connection:
-            find(connection, caller, conversation_id)
+            find_conversation(connection, caller, conversation_id)
             return conversation_queries.latest_messages(connection, conversation_id, limit, after)
 
     def recall(self, caller: Caller, conversation_id: str, limit: int) -> RecentHistory:
         with self._database.read() as connection:
-            conversation = find(connection, caller, conversation_id)
+            conversation = find_conversation(connection, caller, conversation_id)
             after = conversation.summarised_through
             history = conversation_queries.latest_messages(
                 connection, conversation_id, limit, after
@@ -77,7 +77,7 @@ class Conversations:
     def delete(self, caller: Caller, conversation_id: str) -> None:
         """A ticket outlives it, unless staff delete a guest's, who has no account to erase."""
         with self._database.write() as connection:
-            conversation = held(connection, caller, conversation_id)
+            conversation = lock_conversation(connection, caller, conversation_id)
             if conversation.owner != caller.name:
                 caller.require_right_to_erase()
             conversation_queries.remove(connection, conversation_id)
@@ -92,7 +92,7 @@ class Conversations:
         self, caller: Caller, conversation_id: str, message_id: int, rating: Rating | None
     ) -> Message:
         with self._database.write() as connection:
-            conversation = held(connection, caller, conversation_id)
+            conversation = lock_conversation(connection, caller, conversation_id)
             message = conversation_queries.rate(connection, conversation_id, message_id, rating)
             if message is None:
                 raise NotFound("reply", str(message_id))
@@ -122,12 +122,14 @@ class Conversations:
                 self._after_removal()
 
 
-def find(connection: Connection, caller: Caller, conversation_id: str) -> Conversation:
+def find_conversation(connection: Connection, caller: Caller, conversation_id: str) -> Conversation:
     return _theirs(conversation_queries.get(connection, conversation_id), caller, conversation_id)
 
 
-def held(connection: Connection, caller: Caller, conversation_id: str) -> Conversation:
-    return _theirs(conversation_queries.hold(connection, conversation_id), caller, conversation_id)
+def lock_conversation(connection: Connection, caller: Caller, conversation_id: str) -> Conversation:
+    return _theirs(
+        conversation_queries.get_locked(connection, conversation_id), caller, conversation_id
+    )
 
 
 def title_from(text: str) -> str:

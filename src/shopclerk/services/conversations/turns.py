@@ -29,7 +29,11 @@ from shopclerk.services.conversations import (
     hand_off_queries,
     idempotency_queries,
 )
-from shopclerk.services.conversations.conversations import find, held, title_from
+from shopclerk.services.conversations.conversations import (
+    find_conversation,
+    lock_conversation,
+    title_from,
+)
 from shopclerk.services.conversations.replies import post_reply
 
 LEASE = timedelta(seconds=10)
@@ -53,11 +57,11 @@ class Turns:
 
     @asynccontextmanager
     async def lease(
-        self, caller: Caller, conversation_id: str, patience: float
+        self, caller: Caller, conversation_id: str, turn_timeout: float
     ) -> AsyncIterator[ConversationLease]:
         """Waits until no other turn of the conversation is running, in any process."""
         lease = ConversationLease(conversation_id, new_id("turn"))
-        give_up = asyncio.get_running_loop().time() + patience + LEASE.total_seconds()
+        give_up = asyncio.get_running_loop().time() + turn_timeout + LEASE.total_seconds()
         while not await asyncio.to_thread(self._lease, caller, lease):
             if asyncio.get_running_loop().time() > give_up:
                 raise Busy("An earlier message in this conversation is still being answered.")
@@ -73,43 +77,41 @@ class Turns:
         self,
         caller: Caller,
         lease: ConversationLease,
-        exchange: TurnRecord,
+        turn: TurnRecord,
         attempt: IdempotentRequest | None = None,
     ) -> Answer:
         """If staff hold the conversation, or have written meanwhile, the reply is dropped."""
         now, conversation_id = self._clock(), lease.conversation_id
         with self._database.write() as connection:
-            conversation = held(connection, caller, conversation_id)
+            conversation = lock_conversation(connection, caller, conversation_id)
             if not conversation_queries.release(connection, conversation_id, lease.holder):
                 raise Busy("This message took so long that another was answered. Send it again.")
             hand_off = hand_off_queries.latest(connection, conversation_id)
-            is_overtaken = hand_off is not None and _overtook(connection, hand_off, exchange)
+            is_overtaken = hand_off is not None and _overtook(connection, hand_off, turn)
             said = conversation_queries.add_message(
-                connection, conversation_id, "user", exchange.said, now
+                connection, conversation_id, "user", turn.said, now
             )
             reply_id = None
-            if exchange.reply and (exchange.reports_a_change or not is_overtaken):
-                reply_id = post_reply(
-                    connection, conversation_id, exchange.reply, now, exchange.workings
-                )
-            after = _after(conversation, exchange).but(updated_at=now)
+            if turn.reply and (turn.reports_a_change or not is_overtaken):
+                reply_id = post_reply(connection, conversation_id, turn.reply, now, turn.workings)
+            after = _after(conversation, turn).but(updated_at=now)
             if is_overtaken:
                 signed_off = after.dialogue.has_signed_off
                 after = after.but(dialogue=after.dialogue.at_rest().but(has_signed_off=signed_off))
             conversation_queries.save(connection, after)
-            if exchange.is_unanswered:
+            if turn.is_unanswered:
                 conversation_queries.mark_unanswered(connection, conversation_id, said)
-            for kind in exchange.message_jobs:
+            for kind in turn.message_jobs:
                 job_queries.add(connection, kind, str(said), now)
-            for kind in exchange.conversation_jobs:
+            for kind in turn.conversation_jobs:
                 job_queries.add(connection, kind, conversation_id, now)
-            answer = _answer(conversation_id, exchange, reply_id, hand_off)
+            answer = _answer(conversation_id, turn, reply_id, hand_off)
             if attempt:
                 idempotency_queries.add(connection, caller.owner, attempt, answer, now)
         lease.is_held = False
         return answer
 
-    def answered(self, caller: Caller, attempt: IdempotentRequest) -> Answer | None:
+    def earlier_answer(self, caller: Caller, attempt: IdempotentRequest) -> Answer | None:
         """The first answer, if the request has been here before."""
         with self._database.read() as connection:
             found = idempotency_queries.get(connection, caller.owner, attempt.key)
@@ -124,7 +126,7 @@ class Turns:
     def _lease(self, caller: Caller, lease: ConversationLease) -> bool:
         now, conversation_id = self._clock(), lease.conversation_id
         with self._database.write(durable=False) as connection:
-            find(connection, caller, conversation_id)
+            find_conversation(connection, caller, conversation_id)
             return conversation_queries.lease(
                 connection, conversation_id, lease.holder, now, now + LEASE
             )
@@ -140,33 +142,31 @@ class Turns:
             conversation_queries.release(connection, lease.conversation_id, lease.holder)
 
 
-def _overtook(connection: Connection, hand_off: HandOff, exchange: TurnRecord) -> bool:
+def _overtook(connection: Connection, hand_off: HandOff, turn: TurnRecord) -> bool:
     return hand_off.status is HandOffStatus.CLAIMED or conversation_queries.has_staff_message(
-        connection, hand_off.conversation_id, after=exchange.follows
+        connection, hand_off.conversation_id, after=turn.follows
     )
 
 
 def _answer(
-    conversation_id: str, exchange: TurnRecord, reply_id: int | None, hand_off: HandOff | None
+    conversation_id: str, turn: TurnRecord, reply_id: int | None, hand_off: HandOff | None
 ) -> Answer:
-    silence = ReplyDetails(intent=exchange.workings.intent, mode=Mode.HUMAN)
+    silence = ReplyDetails(intent=turn.workings.intent, mode=Mode.HUMAN)
     return Answer(
-        **dict(exchange.workings if reply_id else silence),
-        message="fallback" if reply_id and exchange.fell_back else "success",
-        reply=exchange.reply if reply_id else "",
+        **dict(turn.workings if reply_id else silence),
+        message="fallback" if reply_id and turn.fell_back else "success",
+        reply=turn.reply if reply_id else "",
         message_id=reply_id,
         conversation_id=conversation_id,
-        language=exchange.dialogue.language or "en",
+        language=turn.dialogue.language or "en",
         escalated=hand_off is not None and hand_off.is_open,
     )
 
 
-def _after(conversation: Conversation, exchange: TurnRecord) -> Conversation:
+def _after(conversation: Conversation, turn: TurnRecord) -> Conversation:
     intent = conversation.intent
     if intent in (None, Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK):
-        is_news = intent is None or exchange.workings.intent is not Intent.SMALL_TALK
-        intent = exchange.workings.intent if is_news else intent
-    title = conversation.title or title_from(exchange.said)
-    return conversation.but(title=title, intent=intent, dialogue=exchange.dialogue).ending(
-        exchange.outcome
-    )
+        is_news = intent is None or turn.workings.intent is not Intent.SMALL_TALK
+        intent = turn.workings.intent if is_news else intent
+    title = conversation.title or title_from(turn.said)
+    return conversation.but(title=title, intent=intent, dialogue=turn.dialogue).ending(turn.outcome)

@@ -98,20 +98,20 @@ class LiveDataset:
 
     def withdraw_quotes(self) -> None:
         with self._database.write() as connection:
-            for message_id, conversation_id, workings in live_queries.analysts_replies_on_live(
+            for message_id, conversation_id, details in live_queries.analysts_replies_on_live(
                 connection
             ):
-                if self._may_quote(workings):
+                if self._may_quote(details):
                     live_queries.blank_reply(connection, message_id, conversation_id, WITHDRAWN)
 
     @staticmethod
-    def _may_quote(workings: ReplyDetails) -> bool:
+    def _may_quote(details: ReplyDetails) -> bool:
         """A model can repeat any earlier answer. Code quotes only when it selects the text."""
         texts = re.compile(r"\b(?:message|subject|answer)\b", re.IGNORECASE)
-        return workings.mode is Mode.MODEL or any(
+        return details.mode is Mode.MODEL or any(
             step.name not in QUOTING_NOTHING
             and (step.name != "query_tickets" or texts.search(str(step.arguments)))
-            for step in workings.used_tools
+            for step in details.used_tools
         )
 
     def _if_fresh(self) -> Snapshot | None:
@@ -142,8 +142,11 @@ class LiveDataset:
     def _rows(self, connection: Connection) -> Iterator[list[str]]:
         zone = self._config.current().shop.timezone
         yield list(COLUMNS)
-        talks, tickets = live_queries.talks(connection), live_queries.all_tickets(connection)
-        for record in chain(map(_of_conversation, talks), map(_of_ticket, tickets)):
+        rows, tickets = (
+            live_queries.all_conversations(connection),
+            live_queries.all_tickets(connection),
+        )
+        for record in chain(map(_of_conversation, rows), map(_of_ticket, tickets)):
             yield [self._cell(record.get(column), zone) for column in COLUMNS]
 
     def _cell(self, value: object, zone: tzinfo) -> str:
@@ -160,10 +163,10 @@ def _state(connection: Connection) -> str:
     return _last_removal(connection) + sha256_of(live_queries.fingerprint(connection))
 
 
-def _of_conversation(talk: live_queries.ConversationRow) -> dict[str, object]:
-    conversation = talk.conversation
-    said = [message.text for message in talk.messages if message.role == "user"]
-    replies = [message for message in talk.messages if message.role != "user"]
+def _of_conversation(row: live_queries.ConversationRow) -> dict[str, object]:
+    conversation = row.conversation
+    said = [message.text for message in row.messages if message.role == "user"]
+    replies = [message for message in row.messages if message.role != "user"]
     return {
         "id": conversation.id,
         "kind": "conversation",
@@ -173,7 +176,7 @@ def _of_conversation(talk: live_queries.ConversationRow) -> dict[str, object]:
         "intent": conversation.intent,
         "outcome": conversation.outcome,
         "rating": next((reply.rating for reply in reversed(replies) if reply.rating), None),
-        "hand_off_cause": talk.cause,
+        "hand_off_cause": row.cause,
         "turns": len(said),
         "message": "\n".join(said),
         "answer": "\n".join(reply.text for reply in replies),

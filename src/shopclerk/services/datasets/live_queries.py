@@ -19,7 +19,7 @@ from shopclerk.services.conversations import hand_off_queries
 READ_AT_ONCE = 500
 # The range is for the index, and holds under any collation.
 OF_ANALYSTS = conversations.c.owner.between("a", "b") & conversations.c.owner.startswith(ANALYST)
-SPOKEN = [column for column in messages.c if column.name != "workings"]
+WITHOUT_DETAILS = [column for column in messages.c if column.name != "workings"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class ConversationRow:
     """Of its latest hand-off."""
 
 
-def talks(connection: Connection) -> Iterator[ConversationRow]:
+def all_conversations(connection: Connection) -> Iterator[ConversationRow]:
     after = ""
     while True:
         query = select(conversations).where(~OF_ANALYSTS, conversations.c.id > after)
@@ -40,10 +40,12 @@ def talks(connection: Connection) -> Iterator[ConversationRow]:
             return
         ids, after = [each.id for each in found], found[-1].id
         said = defaultdict(list)
-        without_reasoning = (
-            select(*SPOKEN).where(messages.c.conversation_id.in_(ids)).order_by(messages.c.id)
+        in_order = (
+            select(*WITHOUT_DETAILS)
+            .where(messages.c.conversation_id.in_(ids))
+            .order_by(messages.c.id)
         )
-        for row in connection.execute(without_reasoning).mappings():
+        for row in connection.execute(in_order).mappings():
             said[row["conversation_id"]].append(Message.model_validate(row))
         causes = {
             id_: each.cause for id_, each in hand_off_queries.latest_of(connection, ids).items()

@@ -15,8 +15,8 @@ from shopclerk.models.conversations import (
 from shopclerk.models.hand_offs import Briefing, HandOff, HandOffStatus
 from shopclerk.models.intent import Intent
 from shopclerk.models.tickets import Ticket, TicketEvent, TicketStatus
-from shopclerk.services.demo.customers import Purchase
-from shopclerk.services.demo.script import Story, script
+from shopclerk.services.demo.customers import DemoPurchase
+from shopclerk.services.demo.script import ScriptedConversation, script
 from shopclerk.text.translator import Translator
 
 DAYS_TO_RESOLVE = 6
@@ -27,7 +27,7 @@ class DemoConversation:
     id: str
     caller: Caller
     translator: Translator
-    purchase: Purchase | None
+    purchase: DemoPurchase | None
     now: datetime
     messages: list[Message] = field(default_factory=list)
     outcome: ConversationOutcome | None = None
@@ -57,52 +57,56 @@ class DemoConversation:
 
 
 def take_to_staff(
-    episode: DemoConversation, story: Story, ticket_id: str, random: Random, now: datetime
+    demo: DemoConversation,
+    scripted: ScriptedConversation,
+    ticket_id: str,
+    random: Random,
+    now: datetime,
 ) -> None:
-    """Opens a ticket, with a hand-off if the story has a cause. Staff answer all but the newest."""
-    trouble, purchase = script().matters[str(story.new_ticket)], episode.purchase
-    said, guest_email = episode.messages[-2].text, f"guest{random.randrange(10_000)}@example.com"
-    age, colleague = now - episode.now, random.choice(script().staff)
-    is_waiting = story.status is HandOffStatus.WAITING if story.cause else age.days < 1
-    is_over = story.status is HandOffStatus.RESOLVED if story.cause else age.days >= DAYS_TO_RESOLVE
+    """Opens a ticket, with a hand-off if there is a cause. Staff answer all but the newest."""
+    trouble, purchase = script().matters[str(scripted.new_ticket)], demo.purchase
+    said, guest_email = demo.messages[-2].text, f"guest{random.randrange(10_000)}@example.com"
+    age, colleague = now - demo.now, random.choice(script().staff)
+    is_waiting = scripted.status is HandOffStatus.WAITING if scripted.cause else age.days < 1
+    is_over = (
+        scripted.status is HandOffStatus.RESOLVED if scripted.cause else age.days >= DAYS_TO_RESOLVE
+    )
     ticket = Ticket(
         id=ticket_id,
-        customer_id=episode.caller.customer_id,
+        customer_id=demo.caller.customer_id,
         email=purchase.shopper.customer.email if purchase else guest_email,
         order_id=purchase.order.id if purchase else None,
-        conversation_id=episode.id,
+        conversation_id=demo.id,
         subject=said,
         topic=trouble.topic,
         priority=trouble.priority,
         status=TicketStatus.RESOLVED if is_over else TicketStatus.IN_PROGRESS,
         assignee=colleague,
-        language=episode.translator.language,
-        created_at=episode.now,
-        timeline=(TicketEvent(time=episode.now, author=episode.caller.name, text=said),),
+        language=demo.translator.language,
+        created_at=demo.now,
+        timeline=(TicketEvent(time=demo.now, author=demo.caller.name, text=said),),
     )
     if not is_waiting:
-        answer = trouble.answer[episode.translator.language]
+        answer = trouble.answer[demo.translator.language]
         wait = min(timedelta(minutes=random.lognormvariate(2.2, 0.9)), age / 2)
-        event = TicketEvent(time=episode.now + wait, author=f"staff:{colleague}", text=answer)
+        event = TicketEvent(time=demo.now + wait, author=f"staff:{colleague}", text=answer)
         ticket = ticket.but(timeline=(*ticket.timeline, event))
-        if story.cause:
-            episode.add("staff", answer, wait.total_seconds(), author=colleague)
-    episode.ticket = ticket
-    if story.cause:
+        if scripted.cause:
+            demo.add("staff", answer, wait.total_seconds(), author=colleague)
+    demo.ticket = ticket
+    if scripted.cause:
         who = f"{purchase.shopper.customer.name if purchase else 'A guest'}, {ticket.email}"
-        episode.outcome = ConversationOutcome.HANDED_OFF
-        episode.hand_off = HandOff(
+        demo.outcome = ConversationOutcome.HANDED_OFF
+        demo.hand_off = HandOff(
             id=f"hand_{random.getrandbits(96):024x}",
-            conversation_id=episode.id,
-            status=story.status,
-            cause=story.cause,
+            conversation_id=demo.id,
+            status=scripted.status,
+            cause=scripted.cause,
             ticket_id=ticket.id,
             order_id=ticket.order_id,
             claimed_by=None if is_waiting else colleague,
-            briefing=Briefing(
-                conversation_id=episode.id, who=who, wants=said, order=ticket.order_id
-            ),
+            briefing=Briefing(conversation_id=demo.id, who=who, wants=said, order=ticket.order_id),
             created_at=ticket.created_at,
-            answered_at=None if is_waiting else episode.now,
-            since=episode.now,
+            answered_at=None if is_waiting else demo.now,
+            since=demo.now,
         )

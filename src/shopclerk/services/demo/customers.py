@@ -31,26 +31,26 @@ AGES = {
 
 
 @dataclass(frozen=True)
-class Shopper:
+class DemoShopper:
     customer: Customer
     language: str
 
 
 @dataclass(frozen=True)
-class Purchase:
-    shopper: Shopper
+class DemoPurchase:
+    shopper: DemoShopper
     order: Order
     placed_at: datetime
     end: OrderStatus | None
-    """None for one that no story may use."""
+    """None for one that no scripted conversation may use."""
 
 
 class DemoCustomers:
     def __init__(self, products: Sequence[Product], random: Random, now: datetime) -> None:
         self._random = random
         self._now = now
-        self.shoppers: list[Shopper] = []
-        self.purchases: list[Purchase] = []
+        self.shoppers: list[DemoShopper] = []
+        self.purchases: list[DemoPurchase] = []
         for language, speakers in script().languages.items():
             for name in speakers.customers:
                 self._welcome(name, language)
@@ -77,9 +77,11 @@ class DemoCustomers:
             address=address.but(line1=address.line1.format(number=self._random.randint(2, 190))),
             payment_methods=(PaymentMethod(id=f"card_{number % 10_000:04}", kind="credit_card"),),
         )
-        self.shoppers.append(Shopper(customer, language))
+        self.shoppers.append(DemoShopper(customer, language))
 
-    def _buy(self, shopper: Shopper, item: Item, end: OrderStatus | None, days_ago: float) -> None:
+    def _buy(
+        self, shopper: DemoShopper, item: Item, end: OrderStatus | None, days_ago: float
+    ) -> None:
         customer, placed_at = shopper.customer, self._now - timedelta(days=days_ago)
         paid = Payment(kind="payment", amount=item.price, method_id=customer.payment_methods[0].id)
         order = Order(
@@ -99,7 +101,7 @@ class DemoCustomers:
                 order = order.but(status=OrderStatus.DELIVERED, delivered_at=arrival)
         if end in (OrderStatus.CANCELLED, OrderStatus.REFUNDED):
             order = order.but(status=end, payments=(paid, paid.but(kind="refund")))
-        self.purchases.append(Purchase(shopper, order, placed_at, end))
+        self.purchases.append(DemoPurchase(shopper, order, placed_at, end))
 
     def _shipped(self, order: Order, when: datetime) -> Order:
         shipment = Shipment(

@@ -9,13 +9,14 @@ from shopclerk.models.conversations import Conversation, Message
 
 
 def add_conversations(
-    connection: Connection, talks: Sequence[tuple[Conversation, Sequence[Message]]]
+    connection: Connection, histories: Sequence[tuple[Conversation, Sequence[Message]]]
 ) -> dict[str, int]:
     """Gives the id of each one's first message. Its customer has seen all of it."""
-    connection.execute(insert(conversations), [dict(conversation) for conversation, _ in talks])
+    connection.execute(insert(conversations), [dict(conversation) for conversation, _ in histories])
     rows = [
-        {name: value for name, value in message if name != "id"} | {"conversation_id": talk.id}
-        for talk, said in talks
+        {name: value for name, value in message if name != "id"}
+        | {"conversation_id": conversation.id}
+        for conversation, said in histories
         for message in said
     ]
     connection.execute(insert(messages), rows)

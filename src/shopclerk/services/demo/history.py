@@ -14,109 +14,113 @@ from shopclerk.models.proposals import OrderReport
 from shopclerk.models.shop import Order, OrderStatus
 from shopclerk.rag.ranking import CLEAR
 from shopclerk.services.demo.conversation import DemoConversation, take_to_staff
-from shopclerk.services.demo.customers import DemoCustomers, Purchase
-from shopclerk.services.demo.script import ScriptedTurn, Story, script
+from shopclerk.services.demo.customers import DemoCustomers, DemoPurchase
+from shopclerk.services.demo.script import ScriptedConversation, ScriptedTurn, script
 from shopclerk.settings import Shop
 from shopclerk.text.translator import Translator
 
 MONTH = timedelta(days=30)
 SETTLED = timedelta(hours=3)
-"""Only the stories that say so are newer than this."""
+"""Only the conversations that say so are newer than this."""
 OUTCOMES = {"down": ConversationOutcome.UNSOLVED, "silence": None}
 
 
 class DemoHistory:
-    def __init__(self, crowd: DemoCustomers, shop: Shop, random: Random, now: datetime) -> None:
-        self._crowd = crowd
+    def __init__(self, customers: DemoCustomers, shop: Shop, random: Random, now: datetime) -> None:
+        self._customers = customers
         self._shop = shop
         self._random = random
         self._now = now
 
-    def episodes(self) -> list[DemoConversation]:
+    def conversations(self) -> list[DemoConversation]:
         """Oldest first."""
-        told = [self._tell(story, each) for story in script().stories for each in self._cast(story)]
-        return sorted(told, key=lambda episode: episode.messages[0].created_at)
+        told = [
+            self._play(scripted, each)
+            for scripted in script().stories
+            for each in self._starts(scripted)
+        ]
+        return sorted(told, key=lambda demo: demo.messages[0].created_at)
 
-    def _cast(self, story: Story) -> Iterator[DemoConversation]:
+    def _starts(self, scripted: ScriptedConversation) -> Iterator[DemoConversation]:
         random = self._random
-        if story.order:
-            occasions = [(each, self._time(story, each)) for each in self._crowd.purchases]
-            fitting = [(each, time) for each, time in occasions if self._fits(story, each, time)]
-            for purchase, time in random.sample(fitting, min(story.times, len(fitting))):
+        if scripted.order:
+            occasions = [(each, self._time(scripted, each)) for each in self._customers.purchases]
+            fitting = [(each, time) for each, time in occasions if self._fits(scripted, each, time)]
+            for purchase, time in random.sample(fitting, min(scripted.times, len(fitting))):
                 caller = Caller.customer(purchase.shopper.customer.id)
                 yield self._begin(caller, purchase.shopper.language, purchase, time)
             return
-        for _ in range(story.times):
+        for _ in range(scripted.times):
             guest = Caller.guest(f"guest_{random.getrandbits(96):024x}")
-            language = story.language or random.choice(self._crowd.shoppers).language
-            yield self._begin(guest, language, None, self._time(story, None))
+            language = scripted.language or random.choice(self._customers.shoppers).language
+            yield self._begin(guest, language, None, self._time(scripted, None))
 
-    def _time(self, story: Story, purchase: Purchase | None) -> datetime:
-        if story.minutes_ago:
-            return self._now - timedelta(minutes=story.minutes_ago)
+    def _time(self, scripted: ScriptedConversation, purchase: DemoPurchase | None) -> datetime:
+        if scripted.minutes_ago:
+            return self._now - timedelta(minutes=scripted.minutes_ago)
         if purchase:
-            return purchase.placed_at + timedelta(days=self._random.uniform(*story.after))
+            return purchase.placed_at + timedelta(days=self._random.uniform(*scripted.after))
         return self._now - SETTLED - (MONTH - SETTLED) * self._random.random()
 
-    def _fits(self, story: Story, purchase: Purchase, time: datetime) -> bool:
-        earliest, latest = story.after
+    def _fits(self, scripted: ScriptedConversation, purchase: DemoPurchase, time: datetime) -> bool:
+        earliest, latest = scripted.after
         return (
-            purchase.end is story.order
-            and story.language in (None, purchase.shopper.language)
+            purchase.end is scripted.order
+            and scripted.language in (None, purchase.shopper.language)
             and earliest <= (time - purchase.placed_at) / timedelta(days=1) <= latest
-            and (bool(story.minutes_ago) or SETTLED < self._now - time < MONTH)
+            and (bool(scripted.minutes_ago) or SETTLED < self._now - time < MONTH)
         )
 
     def _begin(
-        self, caller: Caller, language: str, purchase: Purchase | None, time: datetime
+        self, caller: Caller, language: str, purchase: DemoPurchase | None, time: datetime
     ) -> DemoConversation:
         conversation_id = f"conv_{self._random.getrandbits(96):024x}"
         return DemoConversation(
             conversation_id, caller, Translator(self._shop, language), purchase, time
         )
 
-    def _tell(self, story: Story, episode: DemoConversation) -> DemoConversation:
+    def _play(self, scripted: ScriptedConversation, demo: DemoConversation) -> DemoConversation:
         ticket_id = f"T-{self._random.getrandbits(32):08X}"
-        for name in story.talk:
-            self._exchange(episode, script().exchanges[name], ticket_id)
-        if story.new_ticket:
-            take_to_staff(episode, story, ticket_id, self._random, self._now)
-        if story.cause:
-            return episode
+        for name in scripted.talk:
+            self._add_turn(demo, script().exchanges[name], ticket_id)
+        if scripted.new_ticket:
+            take_to_staff(demo, scripted, ticket_id, self._random, self._now)
+        if scripted.cause:
+            return demo
 
-        weights = script().endings[story.ending]
+        weights = script().endings[scripted.ending]
         [ending] = self._random.choices(list(weights), list(weights.values()))
-        episode.outcome = OUTCOMES.get(ending, ConversationOutcome.SOLVED)
+        demo.outcome = OUTCOMES.get(ending, ConversationOutcome.SOLVED)
         if ending == "thanks":
-            self._exchange(episode, script().exchanges["thanks"], ticket_id)
+            self._add_turn(demo, script().exchanges["thanks"], ticket_id)
         elif ending in ("up", "down"):
-            episode.messages[-1] = episode.messages[-1].but(rating=ending)
-        return episode
+            demo.messages[-1] = demo.messages[-1].but(rating=ending)
+        return demo
 
-    def _exchange(self, episode: DemoConversation, exchange: ScriptedTurn, ticket_id: str) -> None:
-        translator, order = episode.translator, episode.purchase and episode.purchase.order
+    def _add_turn(self, demo: DemoConversation, turn: ScriptedTurn, ticket_id: str) -> None:
+        translator, order = demo.translator, demo.purchase and demo.purchase.order
         facts = {"ticket": ticket_id} | (_facts(order, translator) if order else {})
-        said = self._random.choice(exchange.said[translator.language]).format(**facts)
-        episode.add("user", said, self._random.uniform(10, 50))
+        said = self._random.choice(turn.said[translator.language]).format(**facts)
+        demo.add("user", said, self._random.uniform(10, 50))
 
         steps: tuple[Step, ...] = ()
-        sources = (_section(*exchange.section, translator.language),) if exchange.section else ()
-        if sources or exchange.is_unanswered:
+        sources = (_section(*turn.section, translator.language),) if turn.section else ()
+        if sources or turn.is_unanswered:
             found = {"passages": [each.model_dump() for each in sources]}
             steps = (Step(name="search_knowledge_base", arguments={"query": said}, result=found),)
-        elif order and exchange.order_was:
-            steps = (_look_up(order, exchange.order_was),)
+        elif order and turn.order_was:
+            steps = (_look_up(order, turn.order_was),)
 
         if sources:
             [passage] = sources
             reply = f"{passage.text}\n\n{translator.say('talk.source', **dict(passage))}"
-        elif exchange.reply:
-            reply = exchange.reply[translator.language].format(**facts)
+        elif turn.reply:
+            reply = turn.reply[translator.language].format(**facts)
         else:
-            reply = translator.say(exchange.sentence or "talk.unknown", **facts)
-        workings = ReplyDetails(intent=exchange.intent, used_tools=steps, sources=sources)
-        episode.add("assistant", reply, 0, workings=workings)
-        episode.is_unanswered |= exchange.is_unanswered
+            reply = translator.say(turn.sentence or "talk.unknown", **facts)
+        details = ReplyDetails(intent=turn.intent, used_tools=steps, sources=sources)
+        demo.add("assistant", reply, 0, workings=details)
+        demo.is_unanswered |= turn.is_unanswered
 
 
 def _facts(order: Order, translator: Translator) -> dict[str, str]:

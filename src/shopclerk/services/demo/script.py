@@ -11,7 +11,7 @@ from shopclerk.models.tickets import Priority, TicketTopic
 from shopclerk.models.value import Value
 
 
-class Speakers(Value):
+class ScriptedCustomers(Value):
     customers: list[str]
     address: Address
 
@@ -40,7 +40,7 @@ class ScriptedTicket(Value):
     answer: dict[str, str]
 
 
-class Story(Value):
+class ScriptedConversation(Value):
     talk: list[str]
     times: int = 1
     order: OrderStatus | None = None
@@ -53,19 +53,21 @@ class Story(Value):
     language: str | None = None
 
 
-class Script(Value):
+class DemoScript(Value):
     staff: list[str]
     carriers: list[str]
     never_bought: list[str]
     orders: dict[OrderStatus, int]
     returns: list[ScriptedReturn]
     endings: dict[str, dict[str, int]]
-    stories: list[Story]
-    languages: dict[str, Speakers]
+    stories: list[ScriptedConversation]
+    languages: dict[str, ScriptedCustomers]
     exchanges: dict[str, ScriptedTurn]
     matters: dict[str, ScriptedTicket]
 
 
 @cache
-def script() -> Script:
-    return Script.model_validate(tomllib.loads((DATA / "demo" / "past.toml").read_text("utf-8")))
+def script() -> DemoScript:
+    return DemoScript.model_validate(
+        tomllib.loads((DATA / "demo" / "past.toml").read_text("utf-8"))
+    )

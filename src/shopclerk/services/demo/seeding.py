@@ -77,40 +77,40 @@ def _seed(connection: Connection, now: datetime) -> None:
     history = _read("history.toml", now)
     for ticket in map(Ticket.model_validate, history["tickets"]):
         ticket_queries.save(connection, Caller.customer(str(ticket.customer_id)).owner, ticket)
-    for talk in history["conversations"]:
-        owner, when = Caller.customer(talk["customer_id"]).owner, talk["time"]
+    for row in history["conversations"]:
+        owner, when = Caller.customer(row["customer_id"]).owner, row["time"]
         conversation = Conversation(
-            id=talk["id"], owner=owner, title=talk["said"], started_at=when, updated_at=when
+            id=row["id"], owner=owner, title=row["said"], started_at=when, updated_at=when
         )
         conversation_queries.add(connection, conversation.but(intent=Intent.PROFILE))
         said = conversation_queries.add_message(
-            connection, conversation.id, "user", talk["said"], when
+            connection, conversation.id, "user", row["said"], when
         )
-        workings = ReplyDetails(intent=Intent.PROFILE)
-        post_reply(connection, conversation.id, talk["reply"], when, workings)
+        details = ReplyDetails(intent=Intent.PROFILE)
+        post_reply(connection, conversation.id, row["reply"], when, details)
         entries = (
             FactEntry(**fact, digest=digest_of(fact["value"]), message_id=said, updated_at=when)
-            for fact in talk["facts"]
+            for fact in row["facts"]
         )
-        write_entries(connection, talk["customer_id"], entries)
+        write_entries(connection, row["customer_id"], entries)
 
     random = Random(SEED)
-    crowd = DemoCustomers(shop_file.products, random, now)
-    shop_queries.save_customers(connection, [shopper.customer for shopper in crowd.shoppers])
-    shop_queries.save_orders(connection, [purchase.order for purchase in crowd.purchases])
+    customers = DemoCustomers(shop_file.products, random, now)
+    shop_queries.save_customers(connection, [shopper.customer for shopper in customers.shoppers])
+    shop_queries.save_orders(connection, [purchase.order for purchase in customers.purchases])
     config = ShopConfig.load(DATA / "demo" / "shop.toml")
-    _store(connection, DemoHistory(crowd, config.shop, random, now).episodes())
+    _store(connection, DemoHistory(customers, config.shop, random, now).conversations())
 
 
-def _store(connection: Connection, episodes: Sequence[DemoConversation]) -> None:
-    talks = [(episode.conversation, episode.messages) for episode in episodes]
-    first_ids = demo_queries.add_conversations(connection, talks)
-    demo_queries.add_unanswered(connection, [first_ids[e.id] for e in episodes if e.is_unanswered])
-    for episode in episodes:
-        if episode.ticket:
-            ticket_queries.save(connection, episode.caller.owner, episode.ticket)
-        if episode.hand_off:
-            hand_off_queries.save(connection, episode.hand_off)
+def _store(connection: Connection, demos: Sequence[DemoConversation]) -> None:
+    histories = [(demo.conversation, demo.messages) for demo in demos]
+    first_ids = demo_queries.add_conversations(connection, histories)
+    demo_queries.add_unanswered(connection, [first_ids[e.id] for e in demos if e.is_unanswered])
+    for demo in demos:
+        if demo.ticket:
+            ticket_queries.save(connection, demo.caller.owner, demo.ticket)
+        if demo.hand_off:
+            hand_off_queries.save(connection, demo.hand_off)
 
 
 def _read(name: str, now: datetime) -> dict[str, Any]:

@@ -24,7 +24,7 @@ SAY_LITTLE = (Intent.SMALL_TALK, Intent.PROFILE)
 SHORT_ANSWER_BYTES = 12
 
 
-def who(customer_id: str | None, customer: Customer | None, ticket: Ticket | None) -> str:
+def display_name(customer_id: str | None, customer: Customer | None, ticket: Ticket | None) -> str:
     named = (customer and customer.name) or customer_id
     return named or (ticket and ticket.email) or "Guest"
 
@@ -41,7 +41,7 @@ def brief(
     shopper = Caller.behind(conversation.owner, conversation.id)
     customer = shop_queries.customer(connection, shopper.customer_id)
     email = (ticket and ticket.email) or (customer and customer.email)
-    name = who(shopper.customer_id, customer, None)
+    name = display_name(shopper.customer_id, customer, None)
     details = [each for each in (shopper.customer_id, email) if each and each != name]
     facts = stated_profile(connection, shopper.customer_id).facts if shopper.customer_id else ()
     called_about = hand_off.order_id if hand_off and hand_off.is_open else None

@@ -21,7 +21,7 @@ Entry = TypeVar("Entry", Message, Note)
 
 
 @dataclass(frozen=True)
-class Submission:
+class StaffSubmission:
     """One request of staff's to store a text. Ask it only while its place is locked."""
 
     caller: Caller

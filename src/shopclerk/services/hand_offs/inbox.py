@@ -14,11 +14,11 @@ from shopclerk.models.inbox import InboxEntry, InboxFilter, InboxPage, InboxView
 from shopclerk.models.masking.secrets import mask_secrets
 from shopclerk.models.value import Clock
 from shopclerk.services.conversations import conversation_queries, hand_off_queries
-from shopclerk.services.conversations.conversations import find, held
+from shopclerk.services.conversations.conversations import find_conversation, lock_conversation
 from shopclerk.services.hand_offs import inbox_queries
-from shopclerk.services.hand_offs.briefing import brief, who
+from shopclerk.services.hand_offs.briefing import brief, display_name
 from shopclerk.services.hand_offs.forwarding import address_of
-from shopclerk.services.hand_offs.idempotency import Submission
+from shopclerk.services.hand_offs.idempotency import StaffSubmission
 from shopclerk.services.hand_offs.overdue import alert_overdue
 from shopclerk.services.notifications.alerts import Alerts
 from shopclerk.services.orders import shop_queries
@@ -75,7 +75,7 @@ class Inbox:
         """With the latest messages, oldest first."""
         caller.require(Role.STAFF)
         with self._database.read() as connection:
-            conversation = find(connection, caller, conversation_id)
+            conversation = find_conversation(connection, caller, conversation_id)
             if conversation.owner.startswith(ANALYST):
                 raise NotFound("conversation", conversation_id)
             (entry,) = self._entries(connection, [conversation])
@@ -95,9 +95,9 @@ class Inbox:
         caller.require(Role.STAFF)
         text = mask_secrets(text, known_numbers(self._database, caller, self._clock()))
         with self._database.write() as connection:
-            held(connection, caller, conversation_id)
+            lock_conversation(connection, caller, conversation_id)
             notes, now = inbox_queries.notes_on(connection, conversation_id), self._clock()
-            submission = Submission(caller, f"note in {conversation_id}", text, key)
+            submission = StaffSubmission(caller, f"note in {conversation_id}", text, key)
             first = submission.stored_among(connection, notes, now)
             return first or inbox_queries.add_note(
                 connection, conversation_id, caller.short_name, text, now
@@ -107,17 +107,17 @@ class Inbox:
         with self._database.read() as connection:
             return hand_off_queries.get(connection, hand_off_id)
 
-    def announce(self, alert_id: str, hand_off_id: str, briefing: Briefing) -> None:
+    def send_briefing(self, alert_id: str, hand_off_id: str, briefing: Briefing) -> None:
         """Keeps the briefing, and sends it to staff."""
         with self._database.write() as connection:
-            conversation = conversation_queries.hold(connection, briefing.conversation_id)
+            conversation = conversation_queries.get_locked(connection, briefing.conversation_id)
             hand_off = hand_off_queries.get(connection, hand_off_id)
             if conversation is None or hand_off is None:
                 return
             hand_off = hand_off.but(briefing=briefing)
             hand_off_queries.save(connection, hand_off)
             cause = hand_off.cause.replace("_", " ")
-            self._alerts.tell(
+            self._alerts.notify(
                 connection,
                 alert_id,
                 "hand_off.opened",
@@ -149,7 +149,7 @@ class Inbox:
                 **dict(conversation),
                 conversation_id=conversation.id,
                 customer_id=customer_id,
-                who=who(customer_id, customers.get(str(customer_id)), ticket),
+                who=display_name(customer_id, customers.get(str(customer_id)), ticket),
                 language=conversation.dialogue.language,
                 last_message=last_messages.get(conversation.id),
                 hand_off=hand_off,

@@ -16,7 +16,7 @@ from sqlalchemy import (
     type_coerce,
 )
 
-from shopclerk.db.counting import count_some
+from shopclerk.db.counting import capped_count
 from shopclerk.db.tables import conversations, customers, hand_offs, messages, notes, tickets
 from shopclerk.models.caller import ANALYST
 from shopclerk.models.conversations import Conversation, Message
@@ -71,7 +71,7 @@ def find(
 
 def count(connection: Connection, view: InboxView, me: str) -> int:
     with_tickets = hand_offs.outerjoin(tickets, tickets.c.id == hand_offs.c.ticket_id)
-    return count_some(connection, with_tickets, _in_view(view, me))
+    return capped_count(connection, with_tickets, _in_view(view, me))
 
 
 def _in_view(view: InboxView, me: str) -> ColumnElement[bool]:

@@ -39,7 +39,7 @@ def alert_overdue(database: Database, alerts: Alerts, config: ShopConfig, now: d
             continue
         with database.write() as connection:
             text = f"Overdue: {each.text}"
-            alerts.tell(
+            alerts.notify(
                 connection, each.alert_id, each.kind, each.about, text, stays=False, caused_at=due
             )
 

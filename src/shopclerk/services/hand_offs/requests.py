@@ -18,9 +18,13 @@ from shopclerk.models.tickets import NewTicket, Ticket
 from shopclerk.models.value import Clock, new_id
 from shopclerk.services.background import job_queries
 from shopclerk.services.conversations import conversation_queries, hand_off_queries
-from shopclerk.services.conversations.conversations import find, held, title_from
+from shopclerk.services.conversations.conversations import (
+    find_conversation,
+    lock_conversation,
+    title_from,
+)
 from shopclerk.services.hand_offs import inbox_queries
-from shopclerk.services.hand_offs.timeouts import BRIEF, is_idle, settled
+from shopclerk.services.hand_offs.timeouts import BRIEF, end_if_idle, is_idle
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.orders import ownership
 from shopclerk.services.tickets import ticket_queries
@@ -42,14 +46,14 @@ class HandOffs:
     def latest(self, caller: Caller, conversation_id: str) -> HandOff | None:
         """As it stands now. It may have ended."""
         with self._database.read() as connection:
-            find(connection, caller, conversation_id)
+            find_conversation(connection, caller, conversation_id)
             hand_off = hand_off_queries.latest(connection, conversation_id)
         config = self._config.current()
         if hand_off is None or not is_idle(hand_off, config, self._clock()):
             return hand_off
         with self._database.write() as connection:
-            conversation = held(connection, caller, conversation_id)
-            return settled(connection, conversation, config, self._clock())
+            conversation = lock_conversation(connection, caller, conversation_id)
+            return end_if_idle(connection, conversation, config, self._clock())
 
     def request(
         self,
@@ -63,20 +67,22 @@ class HandOffs:
         now, config = self._clock(), self._config.current()
         translator = Translator(config.shop, request.language)
         with self._database.write() as connection:
-            conversation = held(connection, caller, conversation_id)
-            earlier = settled(connection, conversation, config, now)
+            conversation = lock_conversation(connection, caller, conversation_id)
+            earlier = end_if_idle(connection, conversation, config, now)
             if earlier and not earlier.is_open and request.cause is HandOffCause.REFERRED:
                 raise AlreadyHandled
             if outside_chat:
-                conversation, request = self._take_down(
+                conversation, request = self._record_reason(
                     connection, caller, conversation, request, translator
                 )
             waiting = earlier if earlier and earlier.is_open else None
-            ticket = self._file(connection, caller, conversation, request, waiting, translator)
+            ticket = self._file_ticket(
+                connection, caller, conversation, request, waiting, translator
+            )
             conversation_queries.save(
                 connection, conversation.but(outcome=ConversationOutcome.HANDED_OFF, updated_at=now)
             )
-            self._keep(connection, caller, conversation_id, waiting, request, ticket)
+            self._save_hand_off(connection, caller, conversation_id, waiting, request, ticket)
         return HandOffResult(
             conversation_id=conversation_id,
             ticket_id=ticket.id,
@@ -96,7 +102,7 @@ class HandOffs:
     ) -> bool:
         """False when staff are not there, or keep the address that they have."""
         with self._database.write() as connection:
-            conversation = held(connection, caller, conversation_id)
+            conversation = lock_conversation(connection, caller, conversation_id)
             hand_off = hand_off_queries.latest(connection, conversation_id)
             if not (hand_off and hand_off.is_open):
                 return False
@@ -109,13 +115,15 @@ class HandOffs:
                     email=email,
                     language=language,
                 )
-                ticket = self._file(connection, caller, conversation, request, None, translator)
+                ticket = self._file_ticket(
+                    connection, caller, conversation, request, None, translator
+                )
                 hand_off_queries.save(connection, hand_off.but(ticket_id=ticket.id))
                 return ticket.email == email
             ticket = ticket_queries.by_id(connection, [hand_off.ticket_id])[hand_off.ticket_id]
             if ticket.email and (ticket.customer_id or ticket.order_id or not replaces):
                 return False
-            self._tickets.reach_at(connection, ticket.id, email)
+            self._tickets.set_email(connection, ticket.id, email)
             return True
 
     def mark_seen(self, caller: Caller, conversation_id: str, message_id: int) -> None:
@@ -124,7 +132,7 @@ class HandOffs:
         Staff's replies among them are then not e-mailed. Staff who look on change nothing.
         """
         with self._database.write() as connection:
-            conversation = held(connection, caller, conversation_id)
+            conversation = lock_conversation(connection, caller, conversation_id)
             if caller.role is Role.STAFF and caller.owner != conversation.owner:
                 return
             # No page has seen a message that is yet to be written.
@@ -142,8 +150,10 @@ class HandOffs:
             idle = hand_off_queries.unchanged_since(connection, HandOffStatus.CLAIMED, cutoff)
         for hand_off in idle:
             with self._database.write() as connection:
-                if conversation := conversation_queries.hold(connection, hand_off.conversation_id):
-                    settled(connection, conversation, config, self._clock())
+                if conversation := conversation_queries.get_locked(
+                    connection, hand_off.conversation_id
+                ):
+                    end_if_idle(connection, conversation, config, self._clock())
 
     def hours(self, translator: Translator) -> str:
         now, config = self._clock(), self._config.current()
@@ -160,7 +170,7 @@ class HandOffs:
         key = "hand_off.by_mail" if self._outbox.sends_mail else "ticket.reach"
         return translator.say(key, email=email)
 
-    def _take_down(
+    def _record_reason(
         self,
         connection: Connection,
         caller: Caller,
@@ -181,7 +191,7 @@ class HandOffs:
             )
         return conversation.but(title=title_from(request.reason), intent=Intent.HUMAN), request
 
-    def _file(
+    def _file_ticket(
         self,
         connection: Connection,
         caller: Caller,
@@ -210,7 +220,7 @@ class HandOffs:
             connection, caller, new_ticket, order, waiting.ticket_id if waiting else None
         )
 
-    def _keep(
+    def _save_hand_off(
         self,
         connection: Connection,
         caller: Caller,

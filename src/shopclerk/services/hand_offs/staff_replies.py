@@ -14,11 +14,11 @@ from shopclerk.models.notifications import Job
 from shopclerk.models.tickets import Ticket, TicketChange, TicketStatus
 from shopclerk.models.value import Clock, new_id
 from shopclerk.services.conversations import conversation_queries, hand_off_queries
-from shopclerk.services.conversations.conversations import held
+from shopclerk.services.conversations.conversations import lock_conversation
 from shopclerk.services.conversations.replies import post_reply
 from shopclerk.services.hand_offs.forwarding import address_of, tickets_of
-from shopclerk.services.hand_offs.idempotency import Submission
-from shopclerk.services.hand_offs.timeouts import move
+from shopclerk.services.hand_offs.idempotency import StaffSubmission
+from shopclerk.services.hand_offs.timeouts import hand_back
 from shopclerk.services.notifications import outbox_queries
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.orders.known_numbers import known_numbers
@@ -50,9 +50,9 @@ class StaffReplies:
         text = mask_cards(text, known_numbers(self._database, caller, self._clock()))
         now, author = self._clock(), caller.short_name
         with self._database.write() as connection:
-            conversation = held(connection, caller, conversation_id)
+            conversation = lock_conversation(connection, caller, conversation_id)
             said = conversation_queries.latest_messages(connection, conversation_id, MESSAGES_READ)
-            submission = Submission(caller, f"reply in {conversation_id}", text, key)
+            submission = StaffSubmission(caller, f"reply in {conversation_id}", text, key)
             if first := submission.stored_among(connection, said, now):
                 return first
             hand_off = self._claimable(connection, conversation)
@@ -85,14 +85,14 @@ class StaffReplies:
         """Hands back to the agent, and leaves the ticket unresolved. A repeat does nothing."""
         caller.require(Role.STAFF)
         with self._database.write() as connection:
-            conversation = held(connection, caller, conversation_id)
+            conversation = lock_conversation(connection, caller, conversation_id)
             return self._end(connection, conversation, HandOffStatus.RELEASED)
 
     def resolve(self, caller: Caller, conversation_id: str) -> HandOff | None:
         """Resolves its ticket too, unless another conversation still waits on that."""
         caller.require(Role.STAFF)
         with self._database.write() as connection:
-            conversation = held(connection, caller, conversation_id)
+            conversation = lock_conversation(connection, caller, conversation_id)
             ticket = next(tickets_of(connection, conversation_id), None)
             hand_off = self._end(connection, conversation, HandOffStatus.RESOLVED)
             if ticket and not any(
@@ -111,11 +111,13 @@ class StaffReplies:
             if change.status is TicketStatus.RESOLVED:
                 for hand_off in hand_off_queries.of_tickets(connection, [ticket_id]):
                     if hand_off.is_open:
-                        conversation = held(connection, caller, hand_off.conversation_id)
+                        conversation = lock_conversation(
+                            connection, caller, hand_off.conversation_id
+                        )
                         self._end(connection, conversation, HandOffStatus.RESOLVED)
             if change.note:
-                submission = Submission(caller, f"note on {ticket_id}", change.note, key)
-                ticket = self._held(connection, caller, ticket_id)
+                submission = StaffSubmission(caller, f"note on {ticket_id}", change.note, key)
+                ticket = self._lock_ticket(connection, caller, ticket_id)
                 if submission.repeats(connection, ticket.timeline[-1], self._clock()):
                     change = change.but(note="")
             return self._tickets.change(connection, caller, ticket_id, change)
@@ -129,12 +131,12 @@ class StaffReplies:
             raise BadInput("The ticket has no e-mail address. Add a note, or reply in the chat.")
         text = mask_cards(text, known_numbers(self._database, caller, self._clock()))
         with self._database.write() as connection:
-            ticket = self._held(connection, caller, ticket.id)
+            ticket = self._lock_ticket(connection, caller, ticket.id)
             # The same words may first have been added to the timeline alone.
             mailed = (
                 ticket.timeline[-1] if outbox_queries.get(connection, _mail_id(ticket)) else None
             )
-            submission = Submission(caller, f"answer to {ticket.id}", text, key)
+            submission = StaffSubmission(caller, f"answer to {ticket.id}", text, key)
             if submission.repeats(connection, mailed, self._clock()):
                 return ticket
             ticket = self._take_up(connection, caller, ticket, text)
@@ -146,7 +148,7 @@ class StaffReplies:
         """The job's handler. Replies that follow each other closely go in one letter."""
         conversation_id, _, message_id = job.subject.rpartition(":")
         with self._database.write() as connection:
-            conversation = conversation_queries.hold(connection, conversation_id)
+            conversation = conversation_queries.get_locked(connection, conversation_id)
             if conversation is None or conversation.seen_through >= int(message_id):
                 return
             if not (recipient := address_of(connection, conversation)):
@@ -187,7 +189,7 @@ class StaffReplies:
             since=now,
         )
 
-    def _held(self, connection: Connection, caller: Caller, ticket_id: str) -> Ticket:
+    def _lock_ticket(self, connection: Connection, caller: Caller, ticket_id: str) -> Ticket:
         """The ticket, which an empty change locks until the transaction ends."""
         return self._tickets.change(connection, caller, ticket_id, TicketChange())
 
@@ -205,7 +207,7 @@ class StaffReplies:
         hand_off = hand_off_queries.latest(connection, conversation.id)
         if hand_off is None or not hand_off.is_open:
             return hand_off
-        return move(
+        return hand_back(
             connection, conversation, hand_off, status, self._config.current(), self._clock()
         )
 

@@ -22,22 +22,22 @@ def is_idle(hand_off: HandOff, config: ShopConfig, now: datetime) -> bool:
     return is_claimed and now >= hand_off.since + config.staff.idle_time
 
 
-def settled(
+def end_if_idle(
     connection: Connection, conversation: Conversation, config: ShopConfig, now: datetime
 ) -> HandOff | None:
-    """The held conversation's latest hand-off. One left unanswered goes back into the queue."""
+    """The locked conversation's latest hand-off. One left unanswered goes back into the queue."""
     hand_off = hand_off_queries.latest(connection, conversation.id)
     if hand_off is None or not is_idle(hand_off, config, now):
         return hand_off
     latest = conversation_queries.latest_messages(connection, conversation.id, LOOKED_BACK)
     people = [message.role for message in latest if message.role != "assistant"]
     if people[-1:] != ["user"] or conversation.dialogue.has_signed_off:
-        return move(connection, conversation, hand_off, HandOffStatus.LAPSED, config, now)
+        return hand_back(connection, conversation, hand_off, HandOffStatus.LAPSED, config, now)
     job_queries.add(connection, BRIEF, f"{hand_off.id}-again-{latest[-1].id}", now)
-    return move(connection, conversation, hand_off, HandOffStatus.WAITING, config, now)
+    return hand_back(connection, conversation, hand_off, HandOffStatus.WAITING, config, now)
 
 
-def move(
+def hand_back(
     connection: Connection,
     conversation: Conversation,
     hand_off: HandOff,
@@ -45,12 +45,12 @@ def move(
     config: ShopConfig,
     now: datetime,
 ) -> HandOff:
-    """Gives the word back to the agent, and tells the customer so."""
+    """Hands the conversation back to the agent, and tells the customer so."""
     hand_off = hand_off.but(status=status, since=now)
     hand_off_queries.save(connection, hand_off)
     text = Translator(config.shop, conversation.dialogue.language).say(f"hand_off.now_{status}")
-    workings = ReplyDetails(intent=Intent.HUMAN)
-    post_reply(connection, conversation.id, text, now, workings)
+    details = ReplyDetails(intent=Intent.HUMAN)
+    post_reply(connection, conversation.id, text, now, details)
     conversation_queries.save(
         connection, conversation.but(dialogue=conversation.dialogue.at_rest())
     )

@@ -192,7 +192,7 @@ class ImportWriter:
         for concern in order_alerts(was, now, is_reopened=is_reopened):
             self._warnings.add(FileProblem(message=concern.text))
             if self._writes:
-                self._transactions.alerts.tell(
+                self._transactions.alerts.notify(
                     connection, concern.id, concern.kind, now.shop_order.id, concern.text
                 )
 

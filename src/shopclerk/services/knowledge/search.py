@@ -33,7 +33,10 @@ UNPRINTABLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 
 
 class Knowledge:
-    """Safe to share between threads. Each search sees the changes of every process."""
+    """The shop's documents and the search over them.
+
+    Safe to share between threads. Each search sees the changes of every process.
+    """
 
     def __init__(
         self,

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection, bindparam, delete, select
 
-from shopclerk.db.counting import count_some
+from shopclerk.db.counting import capped_count
 from shopclerk.db.tables import messages, unanswered
 from shopclerk.models.knowledge import UnansweredQuestion
 
 
 def count(connection: Connection) -> int:
-    return count_some(connection, unanswered)
+    return capped_count(connection, unanswered)
 
 
 def latest_first(connection: Connection, limit: int | None) -> list[UnansweredQuestion]:

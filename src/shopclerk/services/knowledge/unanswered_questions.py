@@ -14,7 +14,7 @@ from shopclerk.services.knowledge import unanswered_queries
 from shopclerk.services.knowledge.search import Knowledge
 from shopclerk.settings import LiveConfig
 
-ASKINGS_READ = 2000
+QUESTIONS_READ = 2000
 WORDINGS_GROUPED = 500
 MAX_QUESTION_LENGTH = 200
 MAX_ANSWER_LENGTH = 2000
@@ -23,7 +23,6 @@ NAME_LENGTH = 50
 
 class UnansweredQuestions:
     def __init__(self, database: Database, knowledge: Knowledge, config: LiveConfig) -> None:
-        """`language` is the one that staff read best."""
         self._database = database
         self._knowledge = knowledge
         self._config = config
@@ -36,11 +35,11 @@ class UnansweredQuestions:
     def most_asked(self, caller: Caller, limit: int, offset: int = 0) -> list[UnansweredGroup]:
         """Of a long list, only the latest are read, and their most used wordings grouped."""
         caller.require(Role.STAFF)
-        wordings = sorted(self._wordings(ASKINGS_READ), key=len, reverse=True)[:WORDINGS_GROUPED]
-        groups = self._knowledge.group([askings[0].text for askings in wordings])
-        gaps = [UnansweredGroup(wordings=[wordings[place] for place in group]) for group in groups]
-        gaps.sort(key=lambda gap: (gap.times, gap.last_asked), reverse=True)
-        return [self._for_staff(gap) for gap in gaps[offset : offset + limit]]
+        wordings = sorted(self._wordings(QUESTIONS_READ), key=len, reverse=True)[:WORDINGS_GROUPED]
+        alike = self._knowledge.group([repeats[0].text for repeats in wordings])
+        groups = [UnansweredGroup(wordings=[wordings[place] for place in each]) for each in alike]
+        groups.sort(key=lambda group: (group.times, group.last_asked), reverse=True)
+        return [self._for_staff(group) for group in groups[offset : offset + limit]]
 
     def answer(
         self, caller: Caller, message_ids: Collection[int], question: str, answer: str
@@ -55,7 +54,7 @@ class UnansweredQuestions:
         if not gist(answer) or len(answer) > MAX_ANSWER_LENGTH:
             raise BadInput(f"Give the answer, in at most {MAX_ANSWER_LENGTH:,} characters.")
         chosen, source = self._chosen(message_ids), self._unused_name(question)
-        wordings = [question, *(askings[0].text for askings in chosen)]
+        wordings = [question, *(repeats[0].text for repeats in chosen)]
         self._knowledge.add(source, compose(question, answer, wordings))
         self._remove(chosen)
         self._knowledge.warm()
@@ -69,8 +68,8 @@ class UnansweredQuestions:
     def _wordings(self, limit: int | None = None) -> list[list[UnansweredQuestion]]:
         alike: dict[str, list[UnansweredQuestion]] = defaultdict(list)
         with self._database.read() as connection:
-            for asking in unanswered_queries.latest_first(connection, limit):
-                alike[gist(asking.text)].append(asking)
+            for asked in unanswered_queries.latest_first(connection, limit):
+                alike[gist(asked.text)].append(asked)
         return list(alike.values())
 
     def _chosen(self, message_ids: Collection[int]) -> list[list[UnansweredQuestion]]:
@@ -83,20 +82,21 @@ class UnansweredQuestions:
         return chosen
 
     def _remove(self, wordings: list[list[UnansweredQuestion]]) -> int:
-        ids = [asking.message_id for askings in wordings for asking in askings]
+        ids = [asked.message_id for repeats in wordings for asked in repeats]
         with self._database.write() as connection:
             unanswered_queries.remove(connection, ids)
         return len(ids)
 
-    def _for_staff(self, gap: UnansweredGroup) -> UnansweredGroup:
+    def _for_staff(self, group: UnansweredGroup) -> UnansweredGroup:
+        """Wordings in the shop's first language, which staff read best, come first."""
         language = self._config.current().shop.languages[0]
 
-        def is_foreign(askings: list[UnansweredQuestion]) -> bool:
-            return self._knowledge.language_of(askings[0].text) != language
+        def is_foreign(repeats: list[UnansweredQuestion]) -> bool:
+            return self._knowledge.language_of(repeats[0].text) != language
 
-        gap = gap.but(wordings=sorted(gap.wordings, key=is_foreign))
-        found = self._knowledge.search(gap.question, 1)
-        return gap.but(covered_by=found[0]) if found and found[0].score >= CLEAR else gap
+        group = group.but(wordings=sorted(group.wordings, key=is_foreign))
+        found = self._knowledge.search(group.question, 1)
+        return group.but(covered_by=found[0]) if found and found[0].score >= CLEAR else group
 
     def _unused_name(self, question: str) -> str:
         stem = "-".join(re.findall(r"[^\W_]+", question.lower()))[:NAME_LENGTH].rstrip("-")

@@ -37,7 +37,7 @@ class Alerts:
     def can_send(self) -> bool:
         return self._outbox.sends_anything
 
-    def tell(
+    def notify(
         self,
         connection: Connection,
         alert_id: str,

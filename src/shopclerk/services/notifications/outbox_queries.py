@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, and_, delete, or_, select, update
 
 from shopclerk.db.columns import many
-from shopclerk.db.counting import count_some
+from shopclerk.db.counting import capped_count
 from shopclerk.db.database import upsert
 from shopclerk.db.tables import outbox
 from shopclerk.models.notifications import Delivery, DeliveryStatus
@@ -50,7 +50,7 @@ def undelivered(
 def count_undelivered(
     connection: Connection, statuses: Sequence[DeliveryStatus], late_since: datetime
 ) -> int:
-    return count_some(connection, outbox, _is_undelivered(statuses, late_since))
+    return capped_count(connection, outbox, _is_undelivered(statuses, late_since))
 
 
 def dismiss(connection: Connection, delivery_id: str, now: datetime) -> bool:

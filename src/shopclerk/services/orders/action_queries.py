@@ -16,7 +16,7 @@ from sqlalchemy import (
     update,
 )
 
-from shopclerk.db.counting import count_some
+from shopclerk.db.counting import capped_count
 from shopclerk.db.database import lock
 from shopclerk.db.tables import actions, record
 from shopclerk.models.actions import IN_LEDGER, Action, RecordEntry, Stage
@@ -88,7 +88,9 @@ def in_queue(
 
 def queue_sizes(connection: Connection, now: datetime) -> Counter[Queue]:
     waits = _still_waits(now)
-    return Counter({q: count_some(connection, actions, actions.c.queue == q, waits) for q in Queue})
+    return Counter(
+        {q: capped_count(connection, actions, actions.c.queue == q, waits) for q in Queue}
+    )
 
 
 def _still_waits(now: datetime) -> ColumnElement[bool]:

@@ -18,7 +18,7 @@ from sqlalchemy import (
 )
 
 from shopclerk.db import key_values
-from shopclerk.db.columns import Dumped, many
+from shopclerk.db.columns import JsonText, many
 from shopclerk.db.database import lock, upsert
 from shopclerk.db.tables import customers, orders, parcels, products, variants
 from shopclerk.models.emails import normal_email
@@ -185,7 +185,7 @@ def _order_row(order: DumpedOrder, heard_at: datetime | None) -> dict[str, Any]:
         "email": fields.get("email"),
         "placed_at": fields.get("placed_at") and datetime.fromisoformat(fields["placed_at"]),
         "currency": fields["currency"],
-        "shop_order": Dumped(order.text),
+        "shop_order": JsonText(order.text),
     } | ({"heard_at": heard_at} if heard_at else {})
 
 

@@ -51,7 +51,7 @@ class Erasure:
     def lock_out_writers(self) -> None:
         """In the order in which everyone else takes these locks."""
         for conversation_id in sorted(each.id for each in self.conversations):
-            conversation_queries.hold(self._connection, conversation_id)
+            conversation_queries.get_locked(self._connection, conversation_id)
         for owner in sorted({owner for owner, _ in (*self.tickets, *self._tickets_of_others)}):
             ticket_queries.lock_owner(self._connection, owner)
 

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection, select
 
-from shopclerk.db.counting import count_some
+from shopclerk.db.counting import capped_count
 from shopclerk.db.database import lock, upsert
 from shopclerk.db.tables import tickets
 from shopclerk.models.personal import Eraser
@@ -79,7 +79,7 @@ def find(connection: Connection, wanted: TicketFilter, limit: int, offset: int) 
 
 
 def count(connection: Connection, wanted: TicketFilter) -> int:
-    return count_some(connection, tickets, *_conditions(connection, wanted))
+    return capped_count(connection, tickets, *_conditions(connection, wanted))
 
 
 def unresolved_since(connection: Connection, moment: datetime) -> list[Ticket]:

@@ -111,7 +111,7 @@ class Tickets:
             **dict(new_ticket.but(email=known or new_ticket.email)),
         )
         if into:
-            owner, named = _held(connection, into)
+            owner, named = _find_locked(connection, into)
             return self._join(connection, owner, named, new)
         unresolved = (
             each
@@ -129,7 +129,7 @@ class Tickets:
         self, connection: Connection, caller: Caller, ticket_id: str, change: TicketChange
     ) -> Ticket:
         """The timeline shows the note, or failing that a change of status."""
-        owner, ticket = _held(connection, ticket_id)
+        owner, ticket = _find_locked(connection, ticket_id)
         changed = ticket.but(**change.model_dump(exclude={"note"}, exclude_none=True))
         changed = changed.but(assignee=changed.assignee or None)
         text = change.note
@@ -142,8 +142,8 @@ class Tickets:
             changed = changed.but(timeline=(*ticket.timeline, event))
         return ticket if changed == ticket else self._save(connection, owner, changed)
 
-    def reach_at(self, connection: Connection, ticket_id: str, email: str) -> Ticket:
-        owner, ticket = _held(connection, ticket_id)
+    def set_email(self, connection: Connection, ticket_id: str, email: str) -> Ticket:
+        owner, ticket = _find_locked(connection, ticket_id)
         return self._save(connection, owner, ticket.but(email=email))
 
     def _join(self, connection: Connection, owner: str, earlier: Ticket, new: Ticket) -> Ticket:
@@ -166,7 +166,7 @@ def _find(connection: Connection, ticket_id: str) -> tuple[str, Ticket]:
     return found
 
 
-def _held(connection: Connection, ticket_id: str) -> tuple[str, Ticket]:
+def _find_locked(connection: Connection, ticket_id: str) -> tuple[str, Ticket]:
     ticket_queries.lock_owner(connection, _find(connection, ticket_id)[0])
     return _find(connection, ticket_id)
 
