@@ -64,7 +64,7 @@ def take_to_staff(
     now: datetime,
 ) -> None:
     """Opens a ticket, with a hand-off if there is a cause. Staff answer all but the newest."""
-    trouble, purchase = script().matters[str(scripted.new_ticket)], demo.purchase
+    trouble, purchase = script().tickets[str(scripted.ticket)], demo.purchase
     said, guest_email = demo.messages[-2].text, f"guest{random.randrange(10_000)}@example.com"
     age, colleague = now - demo.now, random.choice(script().staff)
     is_waiting = scripted.status is HandOffStatus.WAITING if scripted.cause else age.days < 1

@@ -83,7 +83,7 @@ class DemoHistory:
         ticket_id = f"T-{self._random.getrandbits(32):08X}"
         for name in scripted.talk:
             self._add_turn(demo, script().exchanges[name], ticket_id)
-        if scripted.new_ticket:
+        if scripted.ticket:
             take_to_staff(demo, scripted, ticket_id, self._random, self._now)
         if scripted.cause:
             return demo

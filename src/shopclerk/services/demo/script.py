@@ -46,7 +46,7 @@ class ScriptedConversation(Value):
     order: OrderStatus | None = None
     after: tuple[float, float] = (0, 0)
     ending: str = "helped"
-    new_ticket: str | None = None
+    ticket: str | None = None
     cause: HandOffCause | None = None
     status: HandOffStatus = HandOffStatus.RESOLVED
     minutes_ago: int | None = None
@@ -63,7 +63,7 @@ class DemoScript(Value):
     stories: list[ScriptedConversation]
     languages: dict[str, ScriptedCustomers]
     exchanges: dict[str, ScriptedTurn]
-    matters: dict[str, ScriptedTicket]
+    tickets: dict[str, ScriptedTicket]
 
 
 @cache
