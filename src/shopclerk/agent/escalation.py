@@ -8,7 +8,6 @@ from shopclerk.agent.builtin.responder import Responder
 from shopclerk.agent.turn import SILENCE, Reply, Turn
 from shopclerk.agent.understanding.alarms import Alarms
 from shopclerk.agent.understanding.understanding import LOST
-from shopclerk.models.caller import Role
 from shopclerk.models.conversations import Mode
 from shopclerk.models.hand_offs import AlreadyHandled, HandOffCause, HandOffStatus
 from shopclerk.models.intent import Intent, Topic
@@ -74,7 +73,7 @@ class Escalation:
         is_servable = answers_preview(turn) or (
             route.topic.intent in ABOUT_AN_ORDER and route.confidence >= SURE
         )
-        if cause is HandOffCause.SAFETY or turn.call.caller.role is Role.GUEST or not is_servable:
+        if cause is HandOffCause.SAFETY or turn.is_guest or not is_servable:
             return self._call(turn, cause)
         reply = self._responder.answer(turn)
         if turn.has_handed_off or (cause is HandOffCause.EXCEPTION and reply.proposal):

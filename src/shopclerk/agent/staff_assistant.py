@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import zip_longest
 
 from babel import Locale
 from loguru import logger
@@ -10,7 +11,7 @@ from pydantic import Field
 
 from shopclerk.agent.builtin.formatting import ResultFormatter, paragraphs
 from shopclerk.agent.loading import load_turn
-from shopclerk.agent.memory.jobs import SUMMARY_LENGTH
+from shopclerk.agent.memory.jobs import SUMMARY_LENGTH, transcript
 from shopclerk.agent.model.prompting import as_json
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.understanding import Understanding
@@ -22,7 +23,7 @@ from shopclerk.models.caller import SHOPCLERK, Caller
 from shopclerk.models.conversations import IncomingMessage, Message, MessageText
 from shopclerk.models.errors import Busy, NotFound
 from shopclerk.models.hand_offs import HandOffCause
-from shopclerk.models.inbox import Thread
+from shopclerk.models.inbox import InboxThread
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.notifications import Job
 from shopclerk.models.profiles import FactKey
@@ -74,7 +75,7 @@ class StaffAssistant:
             if self._provider:
                 try:
                     summary = await self._provider.ask_for_json(
-                        prompt("brief"), _transcript(thread.messages), _CustomerWants
+                        prompt("brief"), transcript(thread.messages), _CustomerWants
                     )
                     wants = " ".join(summary.wants.replace("\x00", "").split())[:SUMMARY_LENGTH]
                     briefing = briefing.but(wants=wants, by_model=True)
@@ -91,7 +92,7 @@ class StaffAssistant:
         if self._provider:
             context = {
                 "reply_in": Locale(turn.text.language).english_name,
-                "conversation": _transcript(thread.messages),
+                "conversation": transcript(thread.messages),
                 "records": [step.result for step in turn.steps],
             }
             with spent_on("draft"), suppress(ModelFailed):
@@ -100,7 +101,7 @@ class StaffAssistant:
                     return draft.reply
         return _from_the_record(turn, thread)
 
-    def _look_into(self, caller: Caller, thread: Thread) -> Turn:
+    def _look_into(self, caller: Caller, thread: InboxThread) -> Turn:
         """The customer's last real request, as a turn that has made its look-ups."""
         services, conversation_id = self._services, thread.conversation_id
         shopper = Caller.behind(
@@ -124,27 +125,19 @@ def _problem_in(draft: str, turn: Turn) -> str | None:
     return ReplyCheck.of(turn).problem(draft)
 
 
-def _transcript(messages: Sequence[Message]) -> str:
-    return "\n".join(f"{each.role}: {each.text_for_model[:SUMMARY_LENGTH]}" for each in messages)
-
-
 def _last_request(messages: Sequence[Message]) -> str | None:
     """Not the call for a person, if something came before it."""
-    replies = [*messages[1:], None]
-    said = [
-        (each, reply) for each, reply in zip(messages, replies, strict=False) if each.role == "user"
-    ]
-    requests = [
-        (each, reply)
-        for each, reply in said
-        if not (
-            reply and reply.workings and reply.workings.intent in (Intent.HUMAN, Intent.SMALL_TALK)
-        )
-    ]
-    return next((each.text for each, _ in reversed(requests or said)), None)
+    said, requests = [], []
+    for message, reply in zip_longest(messages, messages[1:]):
+        if message.role == "user":
+            said.append(message.text)
+            intent = reply and reply.workings and reply.workings.intent
+            if intent not in (Intent.HUMAN, Intent.SMALL_TALK):
+                requests.append(message.text)
+    return next(reversed(requests or said), None)
 
 
-def _from_the_record(turn: Turn, thread: Thread) -> str:
+def _from_the_record(turn: Turn, thread: InboxThread) -> str:
     translator, formatter = turn.call.translator, ResultFormatter(turn)
     name = turn.profile.get(FactKey.NAME) or (
         thread.who if thread.who != thread.customer_id and thread.customer_id else None

@@ -18,7 +18,7 @@ Listener = Callable[[Step | str], None]
 
 
 @dataclass(kw_only=True)
-class ToolUse:
+class ToolCalls:
     call: Call
     listener: Listener | None
     steps: list[Step] = field(default_factory=list)

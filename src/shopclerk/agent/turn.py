@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from shopclerk.agent.memory.extraction import extract_facts
-from shopclerk.agent.tool_use import ToolUse
+from shopclerk.agent.tool_use import ToolCalls
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.models.actions import Stage
+from shopclerk.models.caller import Role
 from shopclerk.models.conversations import (
     Conversation,
     Dialogue,
@@ -67,14 +68,16 @@ SILENCE = Reply("", mode=Mode.HUMAN)
 
 
 class PromisedStaff(ModelFailed):
-    """The one finding of the reply check that is made true, and not merely dropped."""
+    """The model promised a person. Unlike its other unbacked statements, this is made true."""
 
     def __init__(self) -> None:
         super().__init__(Fault.UNBACKED, "a promise of staff")
 
 
 @dataclass(kw_only=True)
-class Turn(ToolUse):
+class Turn(ToolCalls):
+    """A customer's message, with its conversation and the tool calls made for it so far."""
+
     text: ParsedMessage
     address: Address | None
     route: Route
@@ -93,6 +96,10 @@ class Turn(ToolUse):
     """The message is a one-time code, so it is not stored."""
     looked_ahead: int = 0
     """How many of the steps were taken for the model, before it was called."""
+
+    @property
+    def is_guest(self) -> bool:
+        return self.call.caller.role is Role.GUEST
 
     @property
     def awaits_staff(self) -> bool:

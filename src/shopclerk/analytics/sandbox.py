@@ -16,7 +16,7 @@ WORKER = Path(__file__).with_name("worker.py")
 
 
 class SqlSandbox:
-    """Starts its worker on first use, and runs one query at a time."""
+    """Runs one query at a time, in a worker process that it starts on first use."""
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from shopclerk.analytics import column_roles, sql
-from shopclerk.models.datasets import TABLE, Dataset, DatasetRecord, Selection
+from shopclerk.models.datasets import TABLE, Dataset, DatasetRecord, RecordFilter
 from shopclerk.models.errors import BadInput, Unavailable
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Snapshot:
 
     def select(
         self, category: str | None = None, intent: str | None = None, keyword: str | None = None
-    ) -> Selection:
+    ) -> RecordFilter:
         """A name that does not exist is an error that lists the nearest, and never a zero."""
         dataset = self.dataset
         category = category and self._valid("category", category, list(dataset.categories()))
@@ -61,7 +61,7 @@ class Snapshot:
             )
         if keyword and not dataset.roles.message:
             raise BadInput(f"{dataset.name} has no column of messages to find a keyword in.")
-        return Selection(category=category, intent=intent, keyword=keyword)
+        return RecordFilter(category=category, intent=intent, keyword=keyword)
 
     def _valid(self, role: str, wanted: str, names: Sequence[str]) -> str:
         if found := column_roles.spelled_as(wanted, names):
@@ -79,7 +79,7 @@ class Snapshot:
             parts.append(f"All: {', '.join(sorted(names))}.")
         raise BadInput(" ".join(parts))
 
-    def count(self, selection: Selection) -> int:
+    def count(self, selection: RecordFilter) -> int:
         if selection.keyword:
             [(count,)] = self.fetch(f"SELECT count(*) FROM {TABLE} WHERE {self._where(selection)}")
             return int(count)
@@ -90,7 +90,7 @@ class Snapshot:
             and selection.intent in (None, cell.intent)
         )
 
-    def sample(self, selection: Selection, limit: int, offset: int = 0) -> list[DatasetRecord]:
+    def sample(self, selection: RecordFilter, limit: int, offset: int = 0) -> list[DatasetRecord]:
         """Always the same ones, dealt from each intent in turn."""
         roles = self.dataset.roles
         order = sample_order(roles.intent or roles.category)
@@ -100,7 +100,7 @@ class Snapshot:
         )
         return self.records([row for (row,) in chosen])
 
-    def typical(self, selection: Selection, limit: int) -> list[DatasetRecord]:
+    def typical(self, selection: RecordFilter, limit: int) -> list[DatasetRecord]:
         """From each intent in turn, the messages whose words the most others share."""
         pool = {record.message: record for record in self.sample(selection, TYPICAL_POOL)}
         ranked: list[tuple[int, DatasetRecord]] = []
@@ -123,7 +123,7 @@ class Snapshot:
         }
         return [found[row] for row in rows]
 
-    def _where(self, selection: Selection) -> str:
+    def _where(self, selection: RecordFilter) -> str:
         roles = self.dataset.roles
         pairs = ((roles.category, selection.category), (roles.intent, selection.intent))
         tests = [sql.one_of(column, [value]) for column, value in pairs if column and value]

@@ -22,7 +22,7 @@ NAME = re.compile(r"[^\W_][\w-]{0,63}")
 
 
 class DatasetStorage:
-    """Safe to share between threads and between processes."""
+    """The data sets on disk. It is safe to share between threads and between processes."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

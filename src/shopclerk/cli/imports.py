@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
 from shopclerk.cli.home import OPERATOR, open_application
 from shopclerk.models.imports import DateOrder, DecimalMark, ImportOptions, ImportReport, OnProgress
@@ -131,8 +133,6 @@ def _replacing(orders: Sequence[str]) -> Iterator[str]:
 @contextmanager
 def _progress() -> Iterator[OnProgress]:
     """A bar on a terminal, and elsewhere a line now and then."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
     def log(doing: str, done: int, of: int | None) -> None:
         if done and done % LOGGED_EVERY == 0:

@@ -93,10 +93,6 @@ class CircuitBreaker:
     def _is_resting(self) -> bool:
         return self._paused_until is not None and self._clock() < self._paused_until
 
-    def check_budget(self) -> None:
-        if self._is_budget_spent():
-            raise BudgetSpent
-
     def admit(self) -> None:
         if self._fault and self._is_resting:
             raise ModelFailed(self._fault, "calls are paused")

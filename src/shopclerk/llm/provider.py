@@ -30,6 +30,8 @@ THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
 
 
 class Provider:
+    """The client of the language model's server."""
+
     def __init__(
         self, endpoint: Endpoint, timeout: float, clock: Clock, meter: UsageMeter | None = None
     ) -> None:
@@ -59,7 +61,8 @@ class Provider:
 
         Background work does not count towards a pause, which would take the model from customers.
         """
-        self.breaker.check_budget()
+        if self._is_budget_spent():
+            raise BudgetSpent
         if counts:
             self.breaker.admit()
         try:
@@ -78,16 +81,13 @@ class Provider:
         if counts:
             self.breaker.succeeded()
 
-    async def complete(self, attempt: SendRequest, before_each: Callable[[], None]) -> "AIMessage":
+    async def complete(
+        self, attempt: SendRequest, model: str, before_each: Callable[[], None] = lambda: None
+    ) -> "AIMessage":
         """Makes one call, again if it may help, and gives only a whole answer.
 
         `before_each` can stop an attempt by raising, before it costs any of the budget.
         """
-        return await self._complete(attempt, self.endpoint.model, before_each)
-
-    async def _complete(
-        self, attempt: SendRequest, model: str, before_each: Callable[[], None] = lambda: None
-    ) -> "AIMessage":
         waits = iter(BACKOFF_SECONDS)
         while True:
             before_each()
@@ -130,7 +130,7 @@ class Provider:
         # As a keyword, `response_format` would take LangChain's path for schemas.
         body = {**(model.extra_body or {}), "response_format": {"type": "json_object"}}
         async with self.deadline(counts=False):
-            answer = await self._complete(
+            answer = await self.complete(
                 partial(model.ainvoke, messages, extra_body=body), model.model_name
             )
         fenced = without_reasoning(answer.text).strip().removeprefix("```json").strip("`")
@@ -145,7 +145,7 @@ class Provider:
         for model in (self.reply_model, self._small_model):
             async with self.deadline(counts=False):
                 attempt = partial(model.ainvoke, "Reply with the word OK.")
-                await self._complete(attempt, model.model_name)
+                await self.complete(attempt, model.model_name)
 
     async def close(self) -> None:
         for name in ("reply_model", "_small_model"):
@@ -155,7 +155,7 @@ class Provider:
 
 
 def without_reasoning(text: str) -> str:
-    """Without the reasoning that some servers put at the start of the text."""
+    """Some servers put the model's reasoning at the start of the text."""
     return THOUGHTS.sub("", text)
 
 

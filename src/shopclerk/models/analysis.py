@@ -4,32 +4,32 @@ from typing import Literal
 
 from pydantic import Field
 
-from shopclerk.models.datasets import TABLE, ColumnRoles, DatasetRecord, QueryRows, Selection
+from shopclerk.models.datasets import TABLE, ColumnRoles, DatasetRecord, QueryRows, RecordFilter
 from shopclerk.models.value import Value
 
 
-class FromDataset(Value):
+class DatasetResult(Value):
     dataset: str
 
 
-class Categories(FromDataset):
+class Categories(DatasetResult):
     categories: tuple[str, ...] = Field(description="The commonest first.")
     counts: dict[str, int] | None
     total: int = Field(description="Of all the records.")
 
 
-class Intents(FromDataset):
+class Intents(DatasetResult):
     category: str | None
     intents: tuple[str, ...] = Field(description="The commonest first.")
     counts: dict[str, int] | None
     total: int = Field(description="Of the records in that category, or else of all.")
 
 
-class RowCount(FromDataset):
+class RowCount(DatasetResult):
     count: int
     total: int
     pct: float = Field(description="The count as a percentage of the total.")
-    filter: Selection
+    filter: RecordFilter
 
 
 class RecordList(RowCount):
@@ -49,7 +49,7 @@ class ColumnFacts(Value):
     distinct: int | None = Field(description="For a column of labels or tags.")
 
 
-class DatasetSchema(FromDataset):
+class DatasetSchema(DatasetResult):
     table: str = TABLE
     rows: int
     columns: tuple[ColumnFacts, ...]
@@ -60,7 +60,7 @@ class DatasetSchema(FromDataset):
     datasets: tuple[str, ...] = Field(description="All that there are, the default first.")
 
 
-class QueryResult(QueryRows, FromDataset):
+class QueryResult(QueryRows, DatasetResult):
     pass
 
 
@@ -74,7 +74,7 @@ class SearchHit(Value):
     intent: str | None
 
 
-class SearchHits(FromDataset):
+class SearchHits(DatasetResult):
     passages: tuple[SearchHit, ...]
     status: Literal["ready", "indexing"]
     note: str | None = None

@@ -99,7 +99,7 @@ def _totals(counts: Iterable[tuple[str | None, int]]) -> dict[str, int]:
     return dict(sorted(totals.items(), key=lambda total: (-total[1], total[0])))
 
 
-class Selection(Value):
+class RecordFilter(Value):
     """A filter whose names are spelled as in the data set."""
 
     category: str | None = None

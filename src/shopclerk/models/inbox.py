@@ -50,7 +50,7 @@ class InboxPage(Value):
     has_more: bool
 
 
-class Thread(InboxEntry):
+class InboxThread(InboxEntry):
     """One conversation, with all that staff need to take it over."""
 
     briefing: Briefing

@@ -82,7 +82,7 @@ ENGLISH = ModelCheckpoint(
 
 
 class LocalEmbedder:
-    """Downloads, converts and loads its model on first use. Safe to share between threads."""
+    """An embedding model on the CPU, fetched on first use. Safe to share between threads."""
 
     def __init__(self, checkpoint: ModelCheckpoint, cache: Path) -> None:
         self.name = checkpoint.repository
@@ -164,7 +164,7 @@ class LocalEmbedder:
 
 @dataclass(frozen=True)
 class Embedders:
-    """Every text is embedded multilingually; English text again by a model that is better at it."""
+    """Two models: one for every text, and a better one that English text also goes through."""
 
     multilingual: Embedder
     english: Embedder

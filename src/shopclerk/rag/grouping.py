@@ -12,7 +12,7 @@ SAME_QUESTION = 1.5
 
 
 class QuestionGrouper:
-    """Keeps the last call's vectors, since the next call brings nearly the same questions."""
+    """Groups questions. It keeps their vectors, since the next call brings nearly the same."""
 
     def __init__(self, embedder: Embedder, likeness: Likeness) -> None:
         self._embedder = embedder

@@ -37,7 +37,7 @@ Shares = NDArray[np.float64]
 
 
 class LanguageDetector:
-    """Each word votes, and the commoner it is the more its vote counts.
+    """Finds a text's language. Each word votes, and a commoner word's vote counts for more.
 
     So the small words that hold a sentence together outweigh a product name borrowed from
     another language.

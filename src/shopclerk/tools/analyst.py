@@ -23,7 +23,7 @@ from shopclerk.models.datasets import (
     TAG_SEPARATOR,
     ColumnKind,
     Dataset,
-    Selection,
+    RecordFilter,
     percent,
 )
 from shopclerk.tools.definition import STAFF, Call, tool
@@ -210,7 +210,7 @@ def _open(call: Call, name: str | None) -> Snapshot:
     return call.services.datasets.open(call.caller, name)
 
 
-def _count(snapshot: Snapshot, selection: Selection) -> RowCount:
+def _count(snapshot: Snapshot, selection: RecordFilter) -> RowCount:
     count, dataset = snapshot.count(selection), snapshot.dataset
     pct = percent(count, dataset.rows)
     return RowCount(

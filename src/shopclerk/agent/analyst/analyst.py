@@ -183,10 +183,6 @@ class Analyst:
             reply=f"{said.text}\n{source}".replace("\x00", ""),
             workings=ReplyDetails(intent=intent, mode=mode, used_tools=steps, choices=choices),
             dialogue=Dialogue(inquiry=question.state.model_dump(mode="json")),
-            outcome=None,
-            is_unanswered=False,
-            reports_a_change=False,
-            message_jobs=(),
             conversation_jobs=(SUMMARISE,) if is_long else (),
         )
         conversation_id = lease.conversation_id

@@ -12,7 +12,7 @@ from shopclerk.agent.analyst.parser.follow_ups import DEFAULT_EXAMPLES
 from shopclerk.agent.analyst.parser.parsing import natural_group
 from shopclerk.agent.analyst.parser.plan import Condition, Group, Operation, QueryPlan
 from shopclerk.agent.analyst.parser.vocabulary import say
-from shopclerk.agent.tool_use import ToolUse
+from shopclerk.agent.tool_use import ToolCalls
 from shopclerk.analytics.column_roles import words
 from shopclerk.models.analysis import DatasetSchema, QueryResult, RowCount, SearchHits
 from shopclerk.models.datasets import ALL_TAGS, Dataset, percent
@@ -26,7 +26,7 @@ TYPICAL = 6
 
 @dataclass
 class PlanRunner:
-    work: ToolUse
+    work: ToolCalls
     dataset: Dataset
     wait_for_index: Callable[[], object] | None = None
     """Without it, a search that comes too early says so and makes do with keywords."""
@@ -78,11 +78,7 @@ class PlanRunner:
         ranking = say(
             "answer.least" if plan.order == "least" else "answer.most", these=_all(leaders)
         )
-        size = (
-            say("answer.groups", by=by, count=len(rows))
-            if is_complete
-            else say("answer.by", by=by, count=len(rows))
-        )
+        size = say("answer.groups" if is_complete else "answer.by", by=by, count=len(rows))
         return f"{size} {ranking}"
 
     def _groups(self, plan: QueryPlan) -> tuple[Sequence[Sequence[Any]], bool]:

@@ -6,7 +6,7 @@ from shopclerk.agent.analyst.figure_check import unbacked_figure
 from shopclerk.agent.analyst.session import MAX_STEPS, AnalystQuestion
 from shopclerk.agent.analyst.suggestions import as_question
 from shopclerk.agent.memory.jobs import latest_turns
-from shopclerk.agent.model.prompting import as_json
+from shopclerk.agent.model.prompting import with_context
 from shopclerk.agent.model.tool_loop import ModelRun, ToolLoop
 from shopclerk.agent.reply_check.check import MACHINE_TALK
 from shopclerk.data import prompt
@@ -42,17 +42,15 @@ class AnalystRun(ModelRun):
             "about_the_user": [f"{fact.key}: {fact.value}" for fact in question.profile.facts],
             "earlier_in_this_conversation": question.conversation.summary,
         }
-        # With its angle brackets escaped, no text inside the block can close it.
-        block = as_json(context).replace("<", "\\u003c")
         history = [(message.role, message.text) for message in latest_turns(question.history)]
-        return [*history, ("user", f"<context>{block}</context>\n\n{question.said}")]
+        return [*history, with_context(question.said, context)]
 
     @property
     def is_over(self) -> bool:
         return len(self.work.steps) >= MAX_STEPS
 
     def use(self, tool: AnyTool, arguments: dict[str, Any]) -> str:
-        if len(self.work.steps) >= MAX_STEPS:
+        if self.is_over:
             return ""
         dataset = arguments.get("dataset") or self._question.dataset.name
         return super().use(tool, arguments | {"dataset": dataset})

@@ -58,14 +58,17 @@ class AnalystResponder:
         if question.only_switches:
             dataset = question.dataset
             return BuiltinAnswer(say("talk.switched", dataset=dataset.name, rows=dataset.rows))
-        return {
-            AnalystRoute.STRUCTURED: self._look_up,
-            AnalystRoute.OPEN_ENDED: self._look_up,
-            AnalystRoute.SUGGESTION: self._suggest,
-            AnalystRoute.ABOUT_USER: self._about_user,
-            AnalystRoute.SMALL_TALK: self._small_talk,
-            AnalystRoute.OUT_OF_SCOPE: self._decline,
-        }[question.route]()
+        match question.route:
+            case AnalystRoute.STRUCTURED | AnalystRoute.OPEN_ENDED:
+                return self._look_up()
+            case AnalystRoute.SUGGESTION:
+                return self._suggest()
+            case AnalystRoute.ABOUT_USER:
+                return self._about_user()
+            case AnalystRoute.SMALL_TALK:
+                return BuiltinAnswer(self._help())
+            case AnalystRoute.OUT_OF_SCOPE:
+                return BuiltinAnswer(say("talk.out_of_scope"))
 
     def note_plan(self) -> None:
         """When a model has answered, so that a follow-up works even if it then fails."""
@@ -93,9 +96,8 @@ class AnalystResponder:
             return self._without_a_match(plan)
         if plan is None:
             return BuiltinAnswer(f"{say('talk.unclear')} {self._help()}")
-        warning = [say("remark.left_out", words=_quoted(parsed))] if parsed.unknown else []
         said = self._run(plan)
-        lines = [*warning, *parsed.remarks, said.text]
+        lines = [*_left_out(parsed), *parsed.remarks, said.text]
         if parsed.rivals and plan.action is Operation.COUNT:
             lines.append(say("remark.rivals", rivals=", ".join(parsed.rivals)))
         return BuiltinAnswer("\n".join(lines), said.filter)
@@ -166,11 +168,8 @@ class AnalystResponder:
         if open_one and verdict == "refine":
             plan = refine(open_one, question.parsed, question.dataset)
             self._keep(suggestion=plan)
-            unknown = question.parsed.unknown
-            warning = [say("remark.left_out", words=_quoted(question.parsed))] if unknown else []
-            return BuiltinAnswer(
-                "\n".join([*warning, say("suggest.refined", question=as_question(plan))])
-            )
+            refined = say("suggest.refined", question=as_question(plan))
+            return BuiltinAnswer("\n".join([*_left_out(question.parsed), refined]))
         if (next_one := self._next()) is None:
             return BuiltinAnswer(say("suggest.exhausted"))
         asked = (*question.state.asked, as_question(next_one))[-REMEMBERED_QUESTIONS:]
@@ -186,12 +185,6 @@ class AnalystResponder:
             *(read(each, question.lexicon, question.today).conditions for each in interests[::-1]),
         ]
         return suggest(question.dataset, list(filter(None, subjects)), question.state.asked)
-
-    def _decline(self) -> BuiltinAnswer:
-        return BuiltinAnswer(say("talk.out_of_scope"))
-
-    def _small_talk(self) -> BuiltinAnswer:
-        return BuiltinAnswer(self._help())
 
     def _help(self) -> str:
         plan = self._next() or QueryPlan(action=Operation.SCHEMA)
@@ -234,6 +227,10 @@ def _is_named(key: FactKey, value: str, question: AnalystQuestion) -> bool:
     said = question.said.casefold()
     meant = {label for each in question.parsed.conditions for label in each.values}
     return value in meant or value.casefold() in said or (key is FactKey.NAME and key in said)
+
+
+def _left_out(parsed: ParsedQuestion) -> list[str]:
+    return [say("remark.left_out", words=_quoted(parsed))] if parsed.unknown else []
 
 
 def _quoted(parsed: ParsedQuestion) -> str:

@@ -7,7 +7,7 @@ from shopclerk.agent.analyst.parser.lexicon import Lexicon
 from shopclerk.agent.analyst.parser.parsing import ParsedQuestion
 from shopclerk.agent.analyst.parser.plan import QueryPlan
 from shopclerk.agent.analyst.routing import AnalystRoute
-from shopclerk.agent.tool_use import ToolUse
+from shopclerk.agent.tool_use import ToolCalls
 from shopclerk.models.conversations import Conversation, Message
 from shopclerk.models.datasets import Dataset
 from shopclerk.models.profiles import Profile, Statement
@@ -17,7 +17,7 @@ MAX_STEPS = 12
 
 
 class SessionState(Value):
-    """Stored with the conversation, so that a session goes on after a restart."""
+    """What the analyst remembers. It is stored with the conversation, to outlast a restart."""
 
     chosen: str | None = None
     """The data set, if the user named one."""
@@ -33,7 +33,7 @@ class SessionState(Value):
 
 
 @dataclass(kw_only=True)
-class AnalystQuestion(ToolUse):
+class AnalystQuestion(ToolCalls):
     said: str
     parsed: ParsedQuestion
     """Of what is left without the user's words about themselves and the data set's name."""

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, Slots
 from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.actions import PaidLine
-from shopclerk.models.caller import Role
 from shopclerk.models.shop import PaymentMethod, Variant
 from shopclerk.services.actions.descriptions import method_name
 from shopclerk.services.orders.line_values import units
@@ -130,9 +129,7 @@ def _how_many(slots: Slots, variant_id: str, name: str, held: Counter[str], kind
 
 def payment_methods(slots: Slots) -> tuple[PaymentMethod, ...]:
     call = slots.turn.call
-    if call.caller.role is Role.GUEST:
-        return ()
-    customer = call.services.customers.find(call.caller)
+    customer = None if slots.turn.is_guest else call.services.customers.find(call.caller)
     return customer.payment_methods if customer else ()
 
 

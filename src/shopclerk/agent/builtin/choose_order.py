@@ -6,7 +6,6 @@ from functools import cached_property
 from shopclerk.agent.builtin.flows.guest_proof import prove_order
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.understanding.message import ParsedMessage
-from shopclerk.models.caller import Role
 from shopclerk.models.errors import NotFound
 from shopclerk.models.proposals import OrderReport
 from shopclerk.tools.orders import list_orders, query_logistics, query_order_status
@@ -38,7 +37,7 @@ class OrderChooser:
         slots = self._slots
         if slots.asked == "order" and slots.picked:
             return slots.picked
-        if self._call.caller.role is Role.GUEST and self._needs_proof():
+        if self._turn.is_guest and self._needs_proof():
             return prove_order(slots)
         named = self.named_in(slots.text) or self._settled
         named = named or next(filter(None, map(self.named_in, reversed(slots.earlier))), None)

@@ -5,7 +5,6 @@ from shopclerk.agent.builtin.flows.guest_proof import code_in
 from shopclerk.agent.builtin.flows.registry import ASIDES, FLOWS, TASKS
 from shopclerk.agent.builtin.slots import pick
 from shopclerk.agent.turn import Turn
-from shopclerk.models.caller import Role
 from shopclerk.models.conversations import Mode, Task
 from shopclerk.models.intent import Intent, Topic
 
@@ -23,12 +22,11 @@ FRAGMENT_WORDS = 3
 def needs_builtin(turn: Turn) -> bool:
     """Never left to a model: a yes, a guest's proof, a call for staff, and off-topic talk."""
     task = turn.dialogue.task
-    is_guest = turn.call.caller.role is Role.GUEST
     is_proving = bool(task and task.question and task.question.slot.startswith("guest"))
     return (
         answers_preview(turn)
         or turn.address is not None
-        or (is_guest and (is_proving or turn.route.topic.intent in ABOUT_AN_ORDER))
+        or (turn.is_guest and (is_proving or turn.route.topic.intent in ABOUT_AN_ORDER))
         or turn.route.topic is Topic.FORGET_PROFILE
         or (turn.route.topic is Topic.HUMAN and turn.route.confidence >= SURE)
         or (turn.route.topic is Topic.NEVER_MIND and bool(turn.keys_just_stated))

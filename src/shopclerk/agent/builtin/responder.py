@@ -34,6 +34,8 @@ ASKS_NOTHING = (Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK, Intent.C
 
 
 class Responder:
+    """Answers a customer with no model, by running the flow of the message's topic."""
+
     def __init__(self, understanding: Understanding, product_matcher: ProductMatcher) -> None:
         self._understanding = understanding
         self._product_matcher = product_matcher
@@ -75,10 +77,7 @@ class Responder:
             and not (has_written and _only_led_up(result, turn))
         ]
         told = list(dict.fromkeys(filter(None, map(formatter.describe, findings))))
-        if transfer := next(
-            (each for each in turn.results if isinstance(each, HandOffResult)), None
-        ):
-            told.append(transfer.notice)
+        told += [each.notice for each in turn.results if isinstance(each, HandOffResult)][:1]
         if proposal:
             text = paragraphs(*told, formatter.proposal(proposal))
             return Reply(text, intent=intent_of(proposal.kind), proposal=proposal)
@@ -134,9 +133,7 @@ class Responder:
             )
             return self._start(label_only, Task(topic=chosen, said=task.said, slots=task.slots))
         try:
-            return self._run(
-                Slots(turn, task, self._product_matcher, self._understanding.alarms, is_new=False)
-            )
+            return self._run(turn, task, is_new=False)
         except NothingNew:
             return None
 
@@ -184,12 +181,10 @@ class Responder:
     def _start(self, turn: Turn, task: Task) -> Reply:
         if task.topic is Topic.UNCLEAR:
             return self._clarify(turn)
-        return self._run(
-            Slots(turn, task, self._product_matcher, self._understanding.alarms, is_new=True)
-        )
+        return self._run(turn, task, is_new=True)
 
-    @staticmethod
-    def _run(slots: Slots) -> Reply:
+    def _run(self, turn: Turn, task: Task, *, is_new: bool) -> Reply:
+        slots = Slots(turn, task, self._product_matcher, self._understanding.alarms, is_new=is_new)
         intent = slots.topic.intent
         try:
             reply = FLOWS.get(slots.topic, small_talk.talk)(slots)
@@ -198,7 +193,7 @@ class Responder:
             return Reply(_spelt_out(ask.question), intent, task=slots.task(ask.question))
         except (Refused, NotFound) as refusal:
             slots.require_progress()
-            text = slots.turn.call.translator.explain(refusal)
+            text = turn.call.translator.explain(refusal)
             rule = refusal.rule if isinstance(refusal, Refused) else None
             # The task stays, so that "then the blue one" can correct it.
             return Reply(text, intent, task=slots.task(), refusal=rule)

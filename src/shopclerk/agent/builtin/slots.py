@@ -24,6 +24,8 @@ MESSAGES_KEPT = 6
 
 
 class Ask(Exception):
+    """Raised by a flow to end the turn with a question to the customer."""
+
     def __init__(
         self,
         slot: str,
@@ -40,6 +42,8 @@ class NothingNew(Exception):
 
 
 class Slots:
+    """What a flow has gathered for its task, such as the order and the items."""
+
     def __init__(
         self,
         turn: Turn,

@@ -102,12 +102,15 @@ async def summarise(conversations: Conversations, provider: Provider, job: Job) 
     if not is_over_budget(history):
         return
     older = history[: len(history) - len(latest_turns(history, share=0.3))]
-    lines = [f"{message.role}: {message.text_for_model[:SUMMARY_LENGTH]}" for message in older]
-    text = "\n".join([f"Summary so far: {conversation.summary or 'none'}", *lines])
+    text = f"Summary so far: {conversation.summary or 'none'}\n{transcript(older)}"
     with _retried_on_failure(job):
         answer = await provider.ask_for_json(prompt("summarise"), text, _Summary)
         summary = answer.summary.replace("\x00", "")[:SUMMARY_LENGTH]
         await asyncio.to_thread(conversations.keep_summary, conversation, summary, older[-1].id)
+
+
+def transcript(messages: Sequence[Message]) -> str:
+    return "\n".join(f"{each.role}: {each.text_for_model[:SUMMARY_LENGTH]}" for each in messages)
 
 
 def _size(messages: Sequence[Message]) -> int:

@@ -22,7 +22,7 @@ ONLY_ASKS_ABOUT_AN_ORDER = (Intent.ORDER_STATUS, Intent.REFUND_STATUS)
 
 
 class CustomerRun(ModelRun):
-    """Releases each streamed sentence once it is checked."""
+    """The model's run in a customer's turn. It releases each sentence once that is checked."""
 
     def __init__(self, turn: Turn, settings: Settings) -> None:
         super().__init__(turn, settings.max_model_calls, streams=turn.listener is not None)

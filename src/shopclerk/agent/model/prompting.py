@@ -11,7 +11,6 @@ from babel import Locale
 from shopclerk.agent.memory.jobs import latest_turns
 from shopclerk.agent.turn import Turn
 from shopclerk.data import prompt
-from shopclerk.models.caller import Role
 from shopclerk.models.conversations import Message
 from shopclerk.models.profiles import MAX_VALUE_LENGTH
 from shopclerk.settings import Shop
@@ -32,7 +31,7 @@ def opening_messages(turn: Turn) -> list[tuple[str, str]]:
     context = {
         "today": translator.day(turn.call.services.clock()).isoformat(),
         "reply_in": Locale(translator.language).english_name,
-        "guest": turn.call.caller.role is Role.GUEST,
+        "guest": turn.is_guest,
         "order_under_discussion": turn.dialogue.order_id,
         "profile": _profile(turn),
         "earlier_in_this_conversation": turn.conversation.summary,
@@ -40,10 +39,14 @@ def opening_messages(turn: Turn) -> list[tuple[str, str]]:
         "passages": [passage.model_dump(include={"title", "text"}) for passage in turn.passages],
         "orders": [step.result for step in turn.steps if step.name == query_order_status.name],
     }
+    earlier = [_as_said(message) for message in latest_turns(turn.history)]
+    return _alternating([*earlier, with_context(turn.text.raw, context)])
+
+
+def with_context(message: str, context: dict[str, Any]) -> tuple[str, str]:
     # With its angle brackets escaped, no text inside the block can close it.
     block = as_json(context).replace("<", "\\u003c")
-    earlier = [_as_said(message) for message in latest_turns(turn.history)]
-    return _alternating([*earlier, ("user", f"<context>{block}</context>\n\n{turn.text.raw}")])
+    return "user", f"<context>{block}</context>\n\n{message}"
 
 
 def as_json(value: Any) -> str:

@@ -16,7 +16,7 @@ from langchain_core.tools import StructuredTool
 from langgraph.runtime import get_runtime
 
 from shopclerk.agent.model.prompting import as_json, tool_schema
-from shopclerk.agent.tool_use import ToolUse
+from shopclerk.agent.tool_use import ToolCalls
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.llm.provider import Provider, without_reasoning
 from shopclerk.models.errors import BadInput, ShopclerkError
@@ -31,7 +31,7 @@ MALFORMED = "malformed_arguments"
 class ModelRun(AsyncCallbackHandler):
     """One turn's state. Each agent fills in what is particular to its turns."""
 
-    work: ToolUse
+    work: ToolCalls
     calls_left: int
     streams: bool = False
     may_pause_model: bool = True
@@ -127,7 +127,9 @@ class CallLimits(AgentMiddleware[Any, ModelRun]):
             assert isinstance(answer, AIMessage)
             return answer
 
-        answer = await self._provider.complete(attempt, before_each=run.spend_call)
+        answer = await self._provider.complete(
+            attempt, self._provider.endpoint.model, run.spend_call
+        )
         return _with_readable_calls(answer, run.draft)
 
 

@@ -18,9 +18,12 @@ ORDERS_CONSIDERED = 20
 MAX_REQUESTS = 4
 SURE_OF_A_PIECE = 0.85
 LOST = (Intent.OUT_OF_SCOPE, Intent.UNCLEAR)
+NO_REQUEST = (*LOST, Intent.SMALL_TALK)
 
 
 class Understanding:
+    """Finds a message's language and topic, correcting the router by what the shop knows."""
+
     def __init__(
         self, router: Router, alarms: Alarms, product_matcher: ProductMatcher, services: Services
     ) -> None:
@@ -40,13 +43,13 @@ class Understanding:
         stated = {each.key: each.value for each in extract_facts(incoming.message)}
         asked_for = stated.get(FactKey.LANGUAGE, profile.get(FactKey.LANGUAGE))
         text = ParsedMessage(incoming.message, self._language(asked_for, route, incoming, dialogue))
-        if stated and route.topic.intent in (*LOST, Intent.SMALL_TALK):
+        if stated and route.topic.intent in NO_REQUEST:
             return text, route.but(topic=Topic.STATE_PREFERENCE)
         if route.topic is Topic.STATE_PREFERENCE and not stated and text.has("forget"):
             return text, route.but(topic=Topic.FORGET_PROFILE)
         if route.topic is Topic.UNCLEAR and text.has("complains"):
             return text, route.but(topic=Topic.COMPLAINT)
-        if route.topic.intent in (*LOST, Intent.SMALL_TALK) and route.topic is not Topic.NEVER_MIND:
+        if route.topic.intent in NO_REQUEST and route.topic is not Topic.NEVER_MIND:
             route = self._by_number(caller, text, route) or route
         if dialogue.task or route.topic in (Topic.NEVER_MIND, Topic.UNCLEAR):
             route = self._by_last_clause(text) or route
@@ -58,22 +61,16 @@ class Understanding:
 
     def requests_in(self, text: ParsedMessage) -> list[tuple[ParsedMessage, Route]]:
         """The pieces of a message that each ask for something, when there are several."""
-        cuts = (
-            rf"(?<=[.!?])\s+|(?<=[。！？；])|{any_of(catalogue(text.language)['words']['joiner'])}"
-        )
-        pieces = [
-            text.but(piece.strip(" ,，")) for piece in re.split(cuts, text.raw, flags=re.IGNORECASE)
-        ]
+        joiner = any_of(catalogue(text.language)["words"]["joiner"])
+        cuts = re.compile(rf"(?<=[.!?])\s+|(?<=[。！？；])|{joiner}", re.IGNORECASE)
+        pieces = [text.but(piece.strip(" ,，")) for piece in cuts.split(text.raw)]
         asking = [piece for piece in pieces if piece.is_question or piece.has("request")]
         if not 2 <= len(asking) <= MAX_REQUESTS:
             return []
         routed: dict[object, tuple[ParsedMessage, Route]] = {}
         for piece in asking:
             route = self._router.route(piece.raw)
-            if route.confidence >= SURE_OF_A_PIECE and route.topic.intent not in (
-                *LOST,
-                Intent.SMALL_TALK,
-            ):
+            if route.confidence >= SURE_OF_A_PIECE and route.topic.intent not in NO_REQUEST:
                 subject = piece.raw if route.topic is Topic.POLICY else tuple(piece.numbers)
                 routed.setdefault((route.topic.intent, subject), (piece, route))
         return list(routed.values()) if len(routed) > 1 else []
@@ -98,16 +95,12 @@ class Understanding:
     def _by_last_clause(self, text: ParsedMessage) -> Route | None:
         """In "don't cancel it, just change the address", the request comes after the no."""
         last = re.split(r"[,;，；]|\.\s", text.raw)[-1].strip()
-        last = re.sub(
-            rf"^{any_of(catalogue(text.language)['words']['no'][:1])}\s",
-            "",
-            last,
-            flags=re.IGNORECASE,
-        )
+        no = any_of(catalogue(text.language)["words"]["no"][:1])
+        last = re.sub(rf"^{no}\s", "", last, flags=re.IGNORECASE)
         if last == text.raw.strip() or not text.but(last).has("request"):
             return None
         route = self._router.route(last)
-        is_request = route.topic.intent not in (*LOST, Intent.SMALL_TALK)
+        is_request = route.topic.intent not in NO_REQUEST
         return (
             route.but(plain=False) if is_request and route.confidence >= SURE_OF_A_PIECE else None
         )
@@ -129,6 +122,6 @@ class Understanding:
                 route = self._router.route(
                     re.sub(pattern, f"{say(f'format.{kind}')} ", text.folded)
                 )
-                if route.topic.intent not in (*LOST, Intent.SMALL_TALK):
+                if route.topic.intent not in NO_REQUEST:
                     return route.but(plain=False)
         return None

@@ -18,7 +18,7 @@ from shopclerk.app.dependencies import (
 from shopclerk.models.conversations import ConversationOutcome, Message, MessageText
 from shopclerk.models.fields import Id, Line
 from shopclerk.models.hand_offs import HandOff, Note
-from shopclerk.models.inbox import InboxFilter, InboxPage, InboxView, Thread
+from shopclerk.models.inbox import InboxFilter, InboxPage, InboxThread, InboxView
 from shopclerk.models.intent import Intent
 from shopclerk.models.tickets import Priority, Ticket, TicketChange, TicketFilter, TicketStatus
 from shopclerk.models.value import Value
@@ -59,7 +59,7 @@ def list_conversations(
 @router.get("/conversations/{conversation_id}")
 def read_conversation(
     conversation_id: Id, caller: TheCaller, services: TheServices, limit: Limit = 200
-) -> Thread:
+) -> InboxThread:
     return services.inbox.thread(caller, conversation_id, limit)
 
 

@@ -14,7 +14,7 @@ from shopclerk.app.desk.visit import NavigationEntry, TheVisit, Visit, asks_the_
 from shopclerk.models.actions import Stage
 from shopclerk.models.conversations import ConversationOutcome, Message
 from shopclerk.models.fields import Id
-from shopclerk.models.inbox import InboxFilter, InboxView, Thread
+from shopclerk.models.inbox import InboxFilter, InboxThread, InboxView
 from shopclerk.models.intent import Intent
 from shopclerk.models.shop import Order
 from shopclerk.models.value import new_id
@@ -124,6 +124,6 @@ def _stages_now(visit: Visit, messages: Sequence[Message]) -> dict[str, Stage]:
     return {id_: visit.services.proposals.get(visit.caller, id_).status for id_ in ids}
 
 
-def _order_of_guest(visit: Visit, thread: Thread) -> list[Order]:
+def _order_of_guest(visit: Visit, thread: InboxThread) -> list[Order]:
     order_id = thread.ticket and thread.ticket.order_id
     return [visit.services.orders.get(visit.caller, order_id)] if order_id else []

@@ -10,7 +10,7 @@ from shopclerk.models.caller import ANALYST, Caller, Role
 from shopclerk.models.conversations import Conversation
 from shopclerk.models.errors import NotFound
 from shopclerk.models.hand_offs import Briefing, HandOff, HandOffStatus, Note
-from shopclerk.models.inbox import InboxEntry, InboxFilter, InboxPage, InboxView, Thread
+from shopclerk.models.inbox import InboxEntry, InboxFilter, InboxPage, InboxThread, InboxView
 from shopclerk.models.masking.secrets import mask_secrets
 from shopclerk.models.value import Clock
 from shopclerk.services.conversations import conversation_queries, hand_off_queries
@@ -71,7 +71,9 @@ class Inbox:
         if self._alerts.can_send:
             alert_overdue(self._database, self._alerts, self._config.current(), self._clock())
 
-    def thread(self, caller: Caller, conversation_id: str, limit: int = MESSAGES_SHOWN) -> Thread:
+    def thread(
+        self, caller: Caller, conversation_id: str, limit: int = MESSAGES_SHOWN
+    ) -> InboxThread:
         """With the latest messages, oldest first."""
         caller.require(Role.STAFF)
         with self._database.read() as connection:
@@ -86,7 +88,9 @@ class Inbox:
             )
             notes = inbox_queries.notes_on(connection, conversation_id)
             email = address_of(connection, conversation)
-        return Thread(**dict(entry), briefing=briefing, email=email, messages=messages, notes=notes)
+        return InboxThread(
+            **dict(entry), briefing=briefing, email=email, messages=messages, notes=notes
+        )
 
     def add_note(
         self, caller: Caller, conversation_id: str, text: str, key: str | None = None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Literal
 
-from shopclerk.models.datasets import Dataset, Selection
+from shopclerk.models.datasets import Dataset, RecordFilter
 from shopclerk.models.value import Value
 
 Test = Literal["is", "has", "contains", "is empty", "in month", "=", "<", "<=", ">", ">="]
@@ -72,7 +72,7 @@ class QueryPlan(Value):
     topic: str = ""
     """What to search for."""
 
-    def selection(self, dataset: Dataset) -> Selection | None:
+    def selection(self, dataset: Dataset) -> RecordFilter | None:
         """The same filter for the simple tools, if they can express it."""
         roles, found = dataset.roles, dict[str, str]()
         fields = {
@@ -86,7 +86,7 @@ class QueryPlan(Value):
             if field is None or field in found or not is_plain:
                 return None
             found[field] = each.values[0]
-        return Selection(**found)
+        return RecordFilter(**found)
 
 
 def in_words(conditions: Sequence[Condition]) -> str:

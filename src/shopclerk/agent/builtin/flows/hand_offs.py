@@ -6,6 +6,7 @@ from shopclerk.agent.builtin.slots import Slots
 from shopclerk.agent.turn import Reply, Turn
 from shopclerk.agent.understanding.alarms import Alarms
 from shopclerk.agent.understanding.message import ParsedMessage
+from shopclerk.agent.understanding.understanding import NO_REQUEST
 from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
 from shopclerk.models.hand_offs import HandOffCause, HandOffRequest
 from shopclerk.models.intent import Intent
@@ -39,7 +40,7 @@ def call_staff(turn: Turn, cause: HandOffCause, alarms: Alarms) -> Reply:
     turn.note(transfer_to_human.name, {"reason": cause}, transfer)
     intent = turn.route.topic.intent
     is_own_request = cause in (HandOffCause.ASKED, HandOffCause.NOT_HELPED, HandOffCause.REFERRED)
-    if is_own_request or intent in (Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK):
+    if is_own_request or intent in NO_REQUEST:
         intent = (
             Intent.HUMAN if is_own_request or cause is HandOffCause.EXCEPTION else Intent.COMPLAINT
         )

@@ -5,7 +5,6 @@ from shopclerk.agent.builtin.flows.actions import is_with_customer
 from shopclerk.agent.builtin.formatting import NOT_SENT_YET, UNDER_WAY, paragraphs
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.turn import Reply
-from shopclerk.models.caller import Role
 from shopclerk.models.intent import Topic
 from shopclerk.models.proposals import OrderReport
 from shopclerk.services.orders.ledger import ON_ITS_WAY_BACK
@@ -32,7 +31,7 @@ def track(slots: Slots) -> Reply:
 
 
 def list_orders(slots: Slots) -> Reply:
-    if slots.turn.call.caller.role is Role.GUEST:
+    if slots.turn.is_guest:
         return track(slots)
     return Reply(slots.formatter.orders(slots.turn.use(order_tools.list_orders).orders))
 
@@ -59,6 +58,6 @@ def return_eligibility(slots: Slots) -> Reply:
 
 
 def account_details(slots: Slots) -> Reply:
-    if slots.turn.call.caller.role is Role.GUEST:
+    if slots.turn.is_guest:
         return Reply(slots.say("guest.sign_in"))
     return Reply(slots.formatter.customer(slots.turn.use(get_customer_details)))

@@ -7,7 +7,6 @@ from shopclerk.agent.builtin.flows.actions import is_with_customer
 from shopclerk.agent.builtin.flows.hand_offs import own_address
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.turn import Reply
-from shopclerk.models.caller import Role
 from shopclerk.models.tickets import TicketStatus
 from shopclerk.services.conversations.conversations import title_from
 from shopclerk.tools.tickets import create_support_ticket, query_complaint
@@ -26,7 +25,7 @@ def complaint(slots: Slots) -> Reply:
     }
     if order_id := _order_concerned(slots, story):
         arguments["order_id"] = order_id
-    elif slots.turn.call.caller.role is Role.GUEST:
+    elif slots.turn.is_guest:
         arguments["email"] = _guests_email(slots)
     filed = slots.formatter.ticket_filed(slots.turn.use(create_support_ticket, arguments))
     return Reply(slots.turn.call.translator.sentences([slots.say("ticket.sorry"), filed]))
@@ -44,7 +43,7 @@ def _story(slots: Slots) -> str:
 
 def _order_concerned(slots: Slots, story: str) -> str | None:
     text, order_id = slots.text.but(story), None
-    if slots.turn.call.caller.role is not Role.GUEST:
+    if not slots.turn.is_guest:
         # Staff can find the order, so doubt about it must not stand in a complaint's way.
         with suppress(Ask):
             order_id = OrderChooser(slots, is_with_customer).named_in(text)

@@ -30,7 +30,7 @@ SHOUTING = re.compile(r"[!！?？]{3}|[!！][!！?？]|[?？][!！]|\b[A-ZÄÖÜ
 
 
 class Alarms:
-    """Cheap to make, and safe to share between threads."""
+    """Finds reasons to call staff. It is cheap to make, and safe to share between threads."""
 
     def __init__(self, embedders: Embedders, detector: LanguageDetector, cache: Path) -> None:
         self._embedder = embedders.multilingual

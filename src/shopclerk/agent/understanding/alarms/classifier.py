@@ -33,7 +33,7 @@ SENTENCE = re.compile(rf"[^{STOPS};；\n]{{6,300}}")
 
 
 class AlarmClassifier:
-    """Scores are near 1 for the label of a familiar message, and near 0 for the rest."""
+    """Scores a message for each cause and topic: near 1 for a familiar one, and else near 0."""
 
     def __init__(
         self,

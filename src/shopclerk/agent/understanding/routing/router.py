@@ -8,7 +8,7 @@ from shopclerk.agent.understanding.routing.cache import ArrayCache
 from shopclerk.agent.understanding.routing.classifier import TopicClassifier, TopicScores
 from shopclerk.agent.understanding.routing.examples import load_examples, load_joiners
 from shopclerk.agent.understanding.routing.normalise import has_words, normalize
-from shopclerk.agent.understanding.routing.shortcuts import Shortcuts
+from shopclerk.agent.understanding.routing.shortcuts import PlainRequestCheck
 from shopclerk.agent.understanding.routing.spelling import SpellingCorrector
 from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.rag.embedding import Embedders
@@ -24,7 +24,7 @@ USUAL_CHOICES = (Topic.TRACK_ORDER, Topic.RETURN_ITEMS, Topic.HUMAN)
 
 
 class Router:
-    """Cheap to make, and safe to share between threads."""
+    """Finds a message's topic. It is cheap to make, and safe to share between threads."""
 
     def __init__(
         self,
@@ -38,7 +38,7 @@ class Router:
         self._cache = ArrayCache(cache / "routing")
         self._shop_examples = shop_examples
         self._lock = threading.Lock()
-        self._loaded: tuple[TopicClassifier, SpellingCorrector, Shortcuts] | None = None
+        self._loaded: tuple[TopicClassifier, SpellingCorrector, PlainRequestCheck] | None = None
 
     def warm(self) -> None:
         """Loads or trains now, and loads the embedders, so that no customer waits for it."""
@@ -51,7 +51,7 @@ class Router:
         if not has_words(wording):
             return Route(topic=Topic.UNCLEAR, confidence=0, choices=USUAL_CHOICES)
 
-        classifier, speller, shortcuts = self._load()
+        classifier, speller, plain_check = self._load()
         scores = classifier.read(wording, language)
         topic, confidence = _likeliest(scores)
         # A typo makes a word unfamiliar, and what is unfamiliar looks off topic. But mending also
@@ -68,10 +68,10 @@ class Router:
             return Route(
                 topic=Topic.UNCLEAR, confidence=confidence, choices=choices, language=language
             )
-        plain = shortcuts.holds(text, wording, language, scores)
+        plain = plain_check.holds(text, wording, language, scores)
         return Route(topic=topic, confidence=confidence, language=language, plain=plain)
 
-    def _load(self) -> tuple[TopicClassifier, SpellingCorrector, Shortcuts]:
+    def _load(self) -> tuple[TopicClassifier, SpellingCorrector, PlainRequestCheck]:
         with self._lock:
             if self._loaded is None:
                 examples = load_examples(self._shop_examples, self._detector)
@@ -80,7 +80,7 @@ class Router:
                     (e.text for e in examples if e.topic is Topic.OUT_OF_SCOPE),
                 )
                 classifier = TopicClassifier(examples, self._embedders, self._cache)
-                self._loaded = classifier, speller, Shortcuts(classifier, load_joiners())
+                self._loaded = classifier, speller, PlainRequestCheck(classifier, load_joiners())
             return self._loaded
 
 

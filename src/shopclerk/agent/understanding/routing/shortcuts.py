@@ -30,7 +30,7 @@ SHOUTING = re.compile(r"[!！][!！?？]|[?？][!！]|[?？]{3}|\b[A-Z]{2,} [A-Z
 QUESTION_AND_MORE = re.compile(r"[?？].*\w.*[?？]", re.DOTALL)
 
 
-class Shortcuts:
+class PlainRequestCheck:
     def __init__(self, classifier: TopicClassifier, joiners: Mapping[str, Sequence[str]]) -> None:
         self._classifier = classifier
         self._seams: dict[str | None, re.Pattern[str]] = {

@@ -9,7 +9,7 @@ MIN_USES = 3
 
 
 class SpellingCorrector:
-    """Two words are one slip apart if dropping at most a letter from each makes them equal."""
+    """Mends a word if dropping at most a letter from it and from a known one makes them equal."""
 
     def __init__(
         self, shop_talk: Iterable[str], other_talk: Iterable[str], min_uses: int = MIN_USES
