@@ -4,13 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import partial
 
 import pypdfium2
 
 from shopclerk.models.errors import BadInput
-from shopclerk.rag import plain_text
+from shopclerk.rag import plain_text, superscripts
 
 EDGE_LINES = 2
+LAST_DIGITS = re.compile(r"(\S\d{1,2})(?!\d)((?:\r\n)?)")
 NUMBER = re.compile(r"(?<!\d)\d{1,5}(?!\d)")
 OF_ALL = r"\s*(?:/|of|von|sur|de)\s*"
 NAMED_PAGE = (
@@ -37,7 +39,36 @@ def read_pdf(content: bytes) -> str:
 
 def _text_of(page: pypdfium2.PdfPage) -> str:
     with closing(page):
-        return str(page.get_textpage().get_text_bounded())
+        characters = page.get_textpage()
+        text = str(characters.get_text_range())
+        marked = LAST_DIGITS.sub(partial(_mark_raised, characters), text)
+        if marked == text:
+            return str(characters.get_text_bounded())
+        return superscripts.resolve(marked).replace("\ufffe", SOFT_HYPHEN)
+
+
+def _mark_raised(characters: pypdfium2.PdfTextPage, found: re.Match[str]) -> str:
+    """A superscript is smaller than what it follows, and its foot is within that one's height."""
+
+    def foot_and_top(place: int) -> tuple[float, float]:
+        index = pypdfium2.raw.FPDFText_GetCharIndexFromTextIndex(characters, place)
+        _, foot, _, top = characters.get_charbox(index, loose=True) if index >= 0 else (0, 0, 0, 0)
+        return foot, top
+
+    foot, top = foot_and_top(found.start())
+    height = top - foot
+    start = end = found.end(1)
+    while start > found.start() + 1:
+        its_foot, its_top = foot_and_top(start - 1)
+        if not (foot + height / 6 < its_foot < top and its_top - its_foot < 0.9 * height):
+            break
+        start -= 1
+    if start == end:
+        return found[0]
+    # PDFium takes the way back down for a new line.
+    goes_on = abs(foot_and_top(found.end())[0] - foot) < height / 6
+    raised = superscripts.mark(found.string[start:end])
+    return found.string[found.start() : start] + raised + ("" if goes_on else found[2])
 
 
 def _body_lines(pages: Sequence[Sequence[str]]) -> Iterator[str]:

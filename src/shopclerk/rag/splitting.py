@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from shopclerk.models.knowledge import TITLE_SEPARATOR, Excerpt, gist
-from shopclerk.rag import plain_text
+from shopclerk.rag import plain_text, superscripts
 from shopclerk.rag.plain_text import escape, is_question, unwrap
 
 # Bytes of UTF-8 track a model's tokens across scripts far better than characters do.
@@ -20,6 +20,8 @@ BREAKS = [r"(?<![:：])\n\n", r"(?<![:：\n])\n", SENTENCE_END, r"[;；]", r",\s
 
 FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n---\n", re.DOTALL)
 COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+STRUCK_OUT = re.compile(r"(?<![~\\])~~[^\s~][^~\n]*~~|<(s|del|strike)>[^<]*</\1>")
+RAISED = re.compile(r"<sup>([^<]*)</sup>")
 UNFIT_TO_ASK = re.compile(r"[`<]")
 BELOW_ALL_HEADINGS = 7
 LINE_BREAK = "\u2028"
@@ -81,6 +83,9 @@ class Block(NamedTuple):
 def _sections(markdown: str) -> Iterator[tuple[str, str, list[str]]]:
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
     visible = COMMENT.sub("", FRONT_MATTER.sub("", markdown)).replace("\N{NO-BREAK SPACE}", " ")
+    visible = superscripts.resolve(
+        RAISED.sub(superscripts.mark(r"\1"), STRUCK_OUT.sub("", visible))
+    )
     blocks = list(_blocks(SyntaxTreeNode(parser.parse(visible))))
     headings: dict[int, str] = {}
     texts: list[str] = []
@@ -200,10 +205,15 @@ def _plain(node: SyntaxTreeNode) -> str:
             return "".join(parts)
 
 
+def _cell_text(cell: SyntaxTreeNode) -> str:
+    """An icon that is alone in its cell is read as its description."""
+    return _plain(cell) or " ".join(node.content for node in cell.walk() if node.type == "image")
+
+
 def _table_rows(table: SyntaxTreeNode) -> list[str]:
     """Each row carries the column names, because it may end up in a passage of its own."""
     header, *rows = [
-        [_plain(cell) for cell in row.children] for part in table.children for row in part.children
+        list(map(_cell_text, row.children)) for part in table.children for row in part.children
     ]
     return [
         "; ".join(
