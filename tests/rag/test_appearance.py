@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.documents import OFFICE, archive, word_file
+from tests.support.documents import OFFICE, archive, pdf, word_file
 
 WORD = f"{OFFICE}/wordprocessingml/2006/main"
 RAISED = [
@@ -41,6 +41,17 @@ def run(text, properties=""):
 )
 def test_superscript_changes_no_number(read, written, meant):
     assert text_of(read("a.html", f"<p>{written}</p>")) == meant
+
+
+@pytest.mark.parametrize(("written", "meant"), RAISED)
+def test_superscript_in_markdown_changes_no_number(read, written, meant):
+    assert text_of(read("a.md", written)) == meant
+
+
+def test_superscript_in_a_pdf_changes_no_number(read):
+    up, down = ") Tj /F 6 Tf 4 Ts (", ") Tj /F 10 Tf 0 Ts ("
+    line = f"It is ) ' ($7{up}95{down} a m{up}2{down} from $60{up}2{down}, or $125.) Tj ("
+    assert text_of(read("a.pdf", pdf([line]))) == "It is $7.95 a m² from $60, or $125."
 
 
 def test_superscript_in_word_changes_no_number(read):
@@ -126,3 +137,41 @@ def test_words_hidden_deleted_and_struck_out_text_is_left_out(read):
 def test_icon_in_a_table_is_read_as_its_label(read, cell, meant):
     page = f'<img alt="Our shop"><table><tr><th>Item<th>Returnable<tr><td>Socks{cell}</table>'
     assert text_of(read("a.html", page)) == f"Item: Socks; Returnable: {meant}"
+
+
+def test_markdown_loses_struck_out_text_and_keeps_its_icons(read):
+    text = "~~$9~~ <del>$8</del> $7, ~5 days\n\n|Item|Returnable|\n|-|-|\n|Socks|![No](n.png)|"
+    assert text_of(read("a.md", text)) == "$7, ~5 days Item: Socks; Returnable: No"
+
+
+@pytest.mark.parametrize(
+    ("column", "live", "draft"),
+    [
+        ("Status", "Published", "Draft"),
+        ("Article state", "", "ARCHIVED"),
+        ("is_published", "true", "false"),
+        ("Draft?", "no", "yes"),
+        ("Statut", "Publié", "Brouillon"),
+        ("状态", "已发布", "草稿"),
+    ],
+)
+def test_row_that_is_not_published_is_left_out(read, column, live, draft):
+    rows = f"Question,Answer,{column}\nFees?,None.,{live}\nPoints?,Soon.,{draft}\n,Many.,\n"
+    assert read("a.csv", f"{rows}Tax?,Included.,{live}") == [
+        ("Fees?", "None."),
+        ("Tax?", "Included."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("answer", "meant"),
+    [
+        ("<h1>Yes</h1><p><b>5%</b>&nbsp;off.</p><p hidden>Or 9%.</p>", "Yes 5% off."),
+        ("See <a href='https://a.example/f'>this</a>.", "See this (https://a.example/f)."),
+        ("Pots &amp; pans<br>Mugs", "Pots & pans Mugs"),
+        ("Write <order number> if it is < 5 kg.", "Write <order number> if it is < 5 kg."),
+    ],
+)
+def test_html_in_a_sheets_cells_is_read_as_a_page_is(read, answer, meant):
+    passages = read("a.csv", f"Question,Answer\n<p>Q&amp;A?</p>,{answer}")
+    assert ([title for title, _ in passages], text_of(passages)) == (["Q&A?"], meant)

@@ -4,6 +4,9 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 
 from shopclerk.rag.cell_formats import shown
 from tests.support.documents import archive
@@ -14,6 +17,7 @@ SHOWN = [
     ("Delivery › Where are the rates?", "Here (https://a.example/rates)"),
     ("Delivery › And abroad?", "Here (https://a.example/rates)"),
 ]
+STILL_SHOWN = [("How much?", "$7.95\n\nAsk us.")]
 
 
 def saved(book):
@@ -67,6 +71,50 @@ def test_ods_is_read_in_the_same_way(read):
     content = f"<o:spreadsheet><t:table>{table}</t:table></o:spreadsheet>"
 
     assert read("faq.ods", archive({"content.xml": content})) == SHOWN
+
+
+@pytest.mark.parametrize("is_hidden", [True, False])
+def test_what_is_hidden_or_struck_out_in_xlsx_is_left_out(read, is_hidden):
+    old, cents = InlineFont(strike=True), InlineFont(vertAlign="superscript")
+    sheet = sheet_of(
+        ("Question", "Answer", "Answer now", "Status"),
+        ("How much?", "Old.", CellRichText(TextBlock(old, "$9 "), "$7", TextBlock(cents, "95"))),
+        (None, "Old.", "Ask us."),
+        ("Is it free?", "Old.", "Always."),
+        (None, "Old.", "Even abroad."),
+        ("Gift wrap?", "Old.", "Yes."),
+        ("Points?", "Old.", "Soon.", "Draft"),
+    )
+    sheet.column_dimensions["B"].hidden = sheet.column_dimensions["D"].hidden = True
+    sheet.row_dimensions[4].hidden, sheet["A4"].font = is_hidden, Font(strike=not is_hidden)
+    sheet["C6"].font, sheet["C6"].hyperlink = Font(strike=True), "https://a.example/wrap"
+
+    assert read("faq.xlsx", saved(sheet.parent)) == STILL_SHOWN
+
+
+def test_what_is_hidden_or_struck_out_in_xls_is_left_out(read):
+    assert read("faq.xls", Path(__file__).with_name("withdrawn.xls").read_bytes()) == STILL_SHOWN
+
+
+def test_what_is_hidden_or_struck_out_in_ods_is_left_out(read):
+    def row(question, answer, of_row="", of_answer=""):
+        cells = [("", question), ("", "Answer"), (of_answer, answer)]
+        xml = "".join(f"<table-cell {a}><p>{text}</p></table-cell>" for a, text in cells)
+        return f"<table-row {of_row}>{xml}</table-row>"
+
+    content = f"""<spreadsheet>
+        <style name="old"><text-properties text-line-through-style="solid"/></style>
+        <style name="up"><text-properties text-position="super 58%"/></style>
+        <table><table-column/><table-column visibility="collapse"/>
+        {row("Question", "Answer now")}
+        {row("How much?", '<span style-name="old">$9 </span>$7<span style-name="up">95</span>')}
+        {row("", "Ask us.")}
+        {row("Is it free?", "Always.", 'visibility="collapse"')}
+        {row("Gift wrap?", "Yes.", "", 'style-name="old"')}
+        {row("Not worked out?", "#REF!")}
+        </table></spreadsheet>"""
+
+    assert read("faq.ods", archive({"content.xml": content})) == STILL_SHOWN
 
 
 def test_merged_question_has_all_its_answers_and_a_merged_row_heads_those_below(read):

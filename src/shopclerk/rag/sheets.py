@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from bs4 import BeautifulSoup
+
 from shopclerk.files.spreadsheets import SEPARATORS, split_rows
 from shopclerk.models.errors import BadInput
 from shopclerk.models.knowledge import TITLE_SEPARATOR
+from shopclerk.rag.html import read_html
 from shopclerk.rag.plain_text import document_words, escape, is_label, unwrap
 
 Row = Sequence[str]
@@ -16,6 +19,14 @@ QUESTION = re.compile(document_words("question_column"))
 ANSWER = re.compile(document_words("answer_column"))
 TOPIC = re.compile(document_words("topic_column"))
 NUMBERING = re.compile(document_words("number_column"))
+STATUS = re.compile(document_words("status_column"))
+LIVE, NOT_LIVE = re.compile(document_words("live")), re.compile(document_words("not_live"))
+YES, NO = re.compile(document_words("ticked")), re.compile(document_words("not_ticked"))
+WITHDRAWN = "\ufdd2"
+"""Stands for hidden or struck-out text. An empty question would go on with the one above."""
+BLOCK_TAG = re.compile(r"</?(p|div|br|[ou]l|li|h[1-6]|table)(\s[^<>]*)?/?>", re.I)
+HTML = re.compile(rf"{BLOCK_TAG.pattern}|</[a-z]+>|<img\s|&(#\w+|[a-z]{{2,8}});", re.I)
+TITLE_MARKS = re.compile(r"^#+ |(?<!\\)\*\*", re.M)
 ANY_NAME = re.compile(r"[^\W\d]+([ -][^\W\d]+)?")
 QUESTION_MARKS = ("?", "？")
 NAME_LENGTH = 30
@@ -55,7 +66,13 @@ def read_tables(tables: Iterable[Rows]) -> str:
     return "\n\n".join(parts)
 
 
+def names_a_status(cell: str) -> bool:
+    name = cell.casefold()
+    return bool(STATUS.fullmatch(name) or LIVE.fullmatch(name))
+
+
 def _layout(rows: Rows) -> FaqColumns | None:
+    rows = [[cell.strip(WITHDRAWN) for cell in row] for row in rows]
     for number, row in enumerate(rows):
         questions, answers = _columns(row, QUESTION), _columns(row, ANSWER)
         if not questions and answers and number < HEADER_ROWS:
@@ -108,11 +125,16 @@ def _to_markdown(rows: Rows, layout: FaqColumns) -> str:
 def _blocks(rows: Rows, layout: FaqColumns, questions: int, answers: int) -> Iterator[str]:
     """A row with no question of its own, or with the one above, goes on with that answer."""
     header = rows[layout.first_row - 1] if layout.first_row else None
-    section = title = ""
+    section, title, is_live = "", "", True
     for row in rows[layout.first_row :]:
         cells: dict[int | None, str] = dict(enumerate(row))
         question, answer = cells.get(questions, ""), cells.get(answers, "")
-        if row == header:
+        if question:
+            is_live = question != WITHDRAWN
+        if not _is_published(header or (), row):
+            is_live = is_live and not question
+            continue
+        if row == header or not is_live:
             continue
         # A label that is merged across the sheet heads the rows below, and a sentence is a note.
         if question and question == answer and not is_label(question):
@@ -122,8 +144,31 @@ def _blocks(rows: Rows, layout: FaqColumns, questions: int, answers: int) -> Ite
             section = question
             continue
         elif question:
-            parts = filter(None, [cells.get(layout.topic) or section, question])
-            above, title = title, " ".join(TITLE_SEPARATOR.join(parts).split())
+            parts = filter(
+                None, [cells.get(layout.topic, "").strip(WITHDRAWN) or section, question]
+            )
+            above, title = title, " ".join(TITLE_SEPARATOR.join(map(_plain, parts)).split())
             if title != above:
                 yield f"# {escape(title)}"
-        yield from (escape(line.strip()) for line in answer.splitlines())
+        if HTML.search(answer):
+            page = answer if BLOCK_TAG.search(answer) else answer.replace("\n", "<p>")
+            yield TITLE_MARKS.sub("", read_html(page))  # The question stays the answer's title.
+        else:
+            yield from (escape(line.strip()) for line in answer.strip(WITHDRAWN).splitlines())
+
+
+def _plain(cell: str) -> str:
+    return BeautifulSoup(f"<p>{cell}", "lxml").get_text() if HTML.search(cell) else cell
+
+
+def _is_published(header: Row, row: Row) -> bool:
+    """Not if it has "Status: Draft", "Published: No" or "Archived: Yes"."""
+    for name, value in zip(map(str.casefold, header), map(str.casefold, row), strict=False):
+        name = name.replace("_", " ").removeprefix("is ").strip("?")
+        if (
+            (STATUS.search(name) and NOT_LIVE.fullmatch(value))
+            or (LIVE.fullmatch(name) and (NO.fullmatch(value) or NOT_LIVE.fullmatch(value)))
+            or (NOT_LIVE.fullmatch(name) and YES.fullmatch(value))
+        ):
+            return False
+    return True
