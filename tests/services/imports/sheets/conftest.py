@@ -20,6 +20,8 @@ def read(tmp_path):
         file, options = tmp_path / "orders", ImportOptions(**flags)
         if isinstance(content, Workbook):
             content.save(file)
+        elif isinstance(content, bytes):
+            file.write_bytes(content)
         else:
             file.write_bytes(cleandoc(content).encode(saved_as))
         context = ImportContext.of(ShopConfig(), utc_now(), options.currency)

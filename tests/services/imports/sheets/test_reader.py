@@ -1,6 +1,7 @@
 """Sheets as people save them give the same orders as a clean one, or a message with the cause."""
 
 from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 from openpyxl import Workbook
@@ -9,6 +10,7 @@ from shopclerk.data import LANGUAGES
 from shopclerk.models.errors import BadInput
 from shopclerk.models.limits import MIB, ReadLimits
 from shopclerk.services.imports.vocabulary import lookup_key, vocabulary
+from tests.support.documents import archive
 
 HEADER = ["Order No.", "Date", "E-mail", "Status", "Product", "Qty", "Unit price", "Total (EUR)"]
 ROWS = [
@@ -296,6 +298,49 @@ def test_workbooks_leading_zeros_and_percentages_are_read_as_shown(read):
     order = read(book)["000123"]
 
     assert (order.address.postal_code, order.items[0].line_paid, order.tax) == ("01234", 35, 0)
+
+
+def ods_order(value, shown):
+    def cell(text, number=None):
+        kind = f'"float" office:value="{number}"' if number else '"string"'
+        return (
+            f"<table:table-cell office:value-type={kind}><text:p>{text}</text:p></table:table-cell>"
+        )
+
+    header = "".join(map(cell, ["Order", "Item", "Price", "Discount"]))
+    order = cell("00047", 47) + cell("Mug") + cell("40,00", 40) + cell(shown, value)
+    margin = '<table:table-cell table:number-columns-repeated="2"/>'
+    rows = "".join(f"<table:table-row>{margin}{r}</table:table-row>" for r in ("", header, order))
+    table = f'<table:table table:name="Orders">{rows}</table:table>'
+    return archive(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
+            "META-INF/manifest.xml": "<manifest:manifest/>",
+            "content.xml": f"<office:spreadsheet>{table}</office:spreadsheet>",
+        }
+    )
+
+
+@pytest.mark.parametrize(("value", "shown"), [(0.125, "13%"), (0.125, "12,50 %"), (12.5, "12.5%")])
+def test_ods_keeps_its_leading_zeros_and_percent_signs(read, value, shown):
+    assert read(ods_order(value, shown))["00047"].items[0].line_paid == 35
+
+
+def test_xls_keeps_them_too(read):
+    content = Path(__file__).with_name("formats.xls").read_bytes()
+    assert read(content)["00047"].items[0].line_paid == 35
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"), [(12.5, '0.0"%"'), (12.5, "0.0\\%"), (0.125, "#,##0.0%;-#,##0.0%")]
+)
+def test_percent_sign_counts_however_the_format_writes_it(read, value, shown):
+    book = Workbook()
+    book.active.append(["Order", "Item", "Price", "Discount"])
+    book.active.append([47, "Mug", 40, value])
+    book.active["D2"].number_format = shown
+
+    assert read(book)["47"].items[0].line_paid == 35
 
 
 def test_small_workbook_that_would_take_much_memory_is_refused(read, monkeypatch):
