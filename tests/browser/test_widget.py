@@ -38,6 +38,21 @@ def test_guest_keeps_the_conversation_across_pages_with_no_cookie(go_live, brows
     assert widget.page.context.cookies() == []
 
 
+def test_chat_that_does_not_answer_holds_up_no_page_of_the_shop(go_live, browse):
+    go_live()
+    widget = browse().open()
+    widget.say("Hello")
+    unanswered = []
+    widget.page.route("**/widget?*", lambda route: unanswered.append(route), times=1)
+
+    with widget.page.expect_request("**/widget?*"):
+        widget.page.reload(wait_until="load")
+
+    eventually(lambda: widget.page.evaluate("document.readyState") == "complete" and unanswered)
+    unanswered[0].continue_()
+    expect(widget.said).to_have_text(["Hello"])
+
+
 def test_guest_proves_an_order_and_holds_it_after_a_reload(go_live, browse, mailbox):
     go_live(order("shipped", id="A100", email="ann@example.com"), **mailbox.settings)
     widget = browse().open()

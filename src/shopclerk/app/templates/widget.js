@@ -22,7 +22,7 @@
   const { src: scriptUrl, dataset: options } = document.currentScript;
 
   /** Values in one of the page's storages. Where even that is denied, they last for this page. */
-  class Shelf {
+  class StoredValues {
     #storage;
     #unsaved = {};
 
@@ -51,8 +51,8 @@
   }
 
   class Widget {
-    #site = new Shelf("localStorage");
-    #tab = new Shelf("sessionStorage");
+    #site = new StoredValues("localStorage");
+    #tab = new StoredValues("sessionStorage");
     #token = options.token || null;
     #language = chooseLanguage();
     #words = SHOP.words[this.#language];
@@ -109,7 +109,9 @@
       // Beside the body, which a page may replace, or transform so that nothing in it stays fixed.
       document.documentElement.append(this.#host);
       this.#panel.open = Boolean(this.#tab.values.isOpen) && !FILLS_THE_SCREEN.matches;
-      if (this.#panel.open || this.#site.values.listenUntil > Date.now()) this.#load();
+      if (this.#panel.open || this.#site.values.listenUntil > Date.now()) {
+        afterPageLoad(() => this.#frame ?? this.#load());
+      }
       this.#noteState();
     }
 
@@ -220,6 +222,12 @@
       const values = { shop: SHOP.name, count: this.#unread };
       return this.#words[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
     }
+  }
+
+  /** A page's load event waits for its frames, so a slow Shopclerk would hold up the shop. */
+  function afterPageLoad(work) {
+    if (document.readyState === "complete") setTimeout(work);
+    else window.addEventListener("load", () => setTimeout(work), { once: true });
   }
 
   function chooseLanguage() {
