@@ -1,27 +1,32 @@
 import gc
 import os
+import re
 from contextlib import ExitStack
+from functools import partial
 
 import platformdirs
 import pytest
-from aiosmtpd.controller import Controller
+from argon2 import PasswordHasher, profiles
 from loguru import logger
 
 from shopclerk.agent.understanding.alarms import Alarms
 from shopclerk.agent.understanding.routing import Router
 from shopclerk.app import build_app
+from shopclerk.db.database import _directly
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.settings import Settings
-from shopclerk.wiring import LocalModels, build_application
+from shopclerk.wiring import DATABASE_FILE, LocalModels, build_application
 from tests.support import reuse
-from tests.support.receivers import WEBHOOK_SECRET, Backend, Mailbox
+from tests.support.receivers import WEBHOOK_SECRET, Backend, Mailbox, mail_server
 from tests.support.scripted_model import KEY, ScriptedModel
-from tests.support.serving import client_of, free_port, served
+from tests.support.serving import client_of, served, served_with_loop
 from tests.support.shops import SECRET, Clock, Running
 from tests.support.small_shop import CUSTOMERS, PRODUCTS, SmallShop
 
 pytest_plugins = ["tests.support.passes"]
+
+HASHER = "shopclerk.services.auth.staff.PasswordHasher"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -44,7 +49,34 @@ def no_repeated_work():
         reuse.reuse_loaded_models(patch)
         reuse.reuse_vectors(patch)
         reuse.reuse_tool_schemas(patch)
+        reuse.reuse_route_signatures(patch)
+        reuse.reuse_compiled_sql(patch)
+        reuse.reuse_certificates(patch)
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cheap_password_hashes():
+    """A real hash takes a fifth of a second, on purpose."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(HASHER, partial(PasswordHasher.from_parameters, profiles.CHEAPEST))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_waiting_for_the_disk():
+    """Only a power cut could tell. A server in a process of its own still waits."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            "shopclerk.db.database._directly",
+            lambda connection, script: _directly(connection, re.sub("FULL|NORMAL", "OFF", script)),
+        )
+        yield
+
+
+@pytest.fixture
+def real_password_hashes(monkeypatch):
+    monkeypatch.setattr(HASHER, PasswordHasher)
 
 
 @pytest.fixture(scope="session")
@@ -79,8 +111,8 @@ def models(embedders, detector, router, alarms):
 
 @pytest.fixture
 def database(databases, tmp_path):
+    databases.create_tables(tmp_path / "empty.db")
     database = databases.open(tmp_path / "empty.db")
-    database.migrate()
     yield database
     database.close()
 
@@ -95,12 +127,26 @@ def seeded_demo(tmp_path_factory, models):
     home = tmp_path_factory.mktemp("seeded")
     application = build_application(Settings(home=home), demo=True, models=models)
     application.warm()
+    # Or the first sweep of every copy would do this.
+    application.services.inbox.index_messages()
+    application.services.action_review.catch_up()
     application.database.close()
     return home / "demo"
 
 
 @pytest.fixture
-def start(tmp_path, databases, seeded_demo, models, clock):
+def outside_servers():
+    """Holds the model, mail and webhook servers open until the shops that call them have stopped.
+
+    A shop's jobs go on after the test's last line. A server that stopped in the middle of one would
+    leave a socket open, and the warning about it would fail whichever test came next.
+    """
+    with ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def start(outside_servers, tmp_path, databases, seeded_demo, models, clock):
     """Serves Shopclerk on loopback. Two starts in one test share their home, as after a restart."""
     databases.copy_home(seeded_demo, tmp_path / "home" / "demo")
 
@@ -112,14 +158,16 @@ def start(tmp_path, databases, seeded_demo, models, clock):
                 "identity_secret": SECRET,
                 "rate_limit": "999/second",
             }
+            if not demo and settings.keys().isdisjoint({"home", "database_url"}):
+                databases.create_tables(tmp_path / "home" / DATABASE_FILE)
             application = build_application(
                 Settings(**defaults | settings), demo=demo, clock=clock, models=models
             )
             own = stack.enter_context(ExitStack())
-            url = own.enter_context(served(build_app(application)))
+            url, loop = own.enter_context(served_with_loop(build_app(application)))
             http = own.enter_context(client_of(url))
             return Running(
-                application, url, http, own.close, databases.environment(application.home)
+                application, url, http, own.close, databases.environment(application.home), loop
             )
 
         yield start
@@ -132,10 +180,10 @@ def demo(start):
 
 
 @pytest.fixture
-def model():
+def model(outside_servers):
     model = ScriptedModel()
-    with served(model.app) as model.url:
-        yield model
+    model.url = outside_servers.enter_context(served(model.app))
+    yield model
     assert not model.violations
 
 
@@ -149,7 +197,7 @@ def start_with_model(model, start):
 
 
 @pytest.fixture
-def open_shop(tmp_path, models, clock):
+def open_shop(tmp_path, databases, models, clock):
     """A real shop with these orders and rules. `start(demo=False)` serves the same home."""
     with ExitStack() as stack:
 
@@ -160,6 +208,8 @@ def open_shop(tmp_path, models, clock):
                 f'[shop]\nname = "Test Shop"\n{shop}\n[rules]\napplied_by = "{applied_by}"\n{rules}'
             )
             (home / "shop.toml").write_text(toml, encoding="utf-8")
+            if not settings.get("database_url"):
+                databases.create_tables(home / DATABASE_FILE)
             application = build_application(
                 Settings(home=home, **settings), clock=clock, models=models
             )
@@ -172,26 +222,24 @@ def open_shop(tmp_path, models, clock):
 
 
 @pytest.fixture
-def mailbox():
-    mailbox, port = Mailbox(), free_port()
-    server = Controller(mailbox, hostname="127.0.0.1", port=port, server_hostname="localhost")
-    server.start()
+def mailbox(outside_servers):
+    mailbox = Mailbox()
+    port = outside_servers.enter_context(mail_server(mailbox))
     mailbox.settings = {
         "smtp_host": "127.0.0.1",
         "smtp_port": port,
         "smtp_security": "none",
         "mail_from": "bot@shop.example",
     }
-    yield mailbox
-    server.stop()
+    return mailbox
 
 
 @pytest.fixture
-def backend():
+def backend(outside_servers):
     backend = Backend()
-    with served(backend.app) as url:
-        backend.settings = {"webhook_url": url, "webhook_secret": WEBHOOK_SECRET}
-        yield backend
+    url = outside_servers.enter_context(served(backend.app))
+    backend.settings = {"webhook_url": url, "webhook_secret": WEBHOOK_SECRET}
+    return backend
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,8 @@ from sqlalchemy import text
 
 from benchmarks.faults.run import fault_run
 
+pytestmark = pytest.mark.faults
+
 FIRST = "WHERE id = (SELECT min(id) FROM messages)"
 SAID = "conversation_id, role, text, created_at"
 ENTRY = "action_id, order_id, entry"

@@ -19,7 +19,7 @@ from tests.support.shops import Chat, bearer, token_for
 from tests.support.small_shop import order
 
 # Each brings its own database, so one pass of the suite is enough.
-pytestmark = pytest.mark.sqlite
+pytestmark = [pytest.mark.faults, pytest.mark.sqlite]
 
 
 @pytest.fixture

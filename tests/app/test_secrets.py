@@ -1,6 +1,5 @@
 """Cards and passwords on each way in, looked for in everything that is kept or sent."""
 
-import asyncio
 import json
 import re
 
@@ -31,7 +30,7 @@ def shop(open_shop, start_with_model, mailbox, backend):
 @pytest.fixture
 def traces(shop, databases, model, mailbox, backend):
     def traces():
-        asyncio.run(shop.application.jobs.run_due())
+        shop.run_jobs()
         sent = json.dumps([model.requests, model.json_requests, backend.calls])
         mailed = "".join(f"{each['Subject']}{each.get_content()}" for each in mailbox.letters)
         return TRACES.findall(

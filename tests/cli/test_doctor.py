@@ -2,13 +2,12 @@ import ssl
 import subprocess
 
 import pytest
-from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-from tests.support.receivers import Mailbox
+from tests.support.receivers import Mailbox, mail_server
 from tests.support.redis import RedisServer
 from tests.support.scripted_model import KEY, Fail
-from tests.support.serving import free_port, program
+from tests.support.serving import program
 from tests.support.small_shop import order
 
 
@@ -31,22 +30,18 @@ def locked_mailbox(request, certificate, configure):
     def authenticate(_server, _session, _envelope, _mechanism, given):
         return AuthResult(success=tuple(given) == (b"bot", b"open sesame"), handled=False)
 
-    mailbox, port = Mailbox(), free_port()
-    server = Controller(
+    mailbox = Mailbox()
+    server = mail_server(
         mailbox,
-        hostname="127.0.0.1",
-        port=port,
-        server_hostname="localhost",
         authenticator=authenticate,
         auth_required=not is_implicit,
         auth_require_tls=not is_implicit,
         **{"ssl_context" if is_implicit else "tls_context": context},
     )
-    server.start()
-    configure(smtp_host="127.0.0.1", smtp_port=port, smtp_security=request.param)
-    configure(smtp_user="bot", smtp_password="open sesame", mail_from="bot@shop.example")
-    yield mailbox
-    server.stop()
+    with server as port:
+        configure(smtp_host="127.0.0.1", smtp_port=port, smtp_security=request.param)
+        configure(smtp_user="bot", smtp_password="open sesame", mail_from="bot@shop.example")
+        yield mailbox
 
 
 @pytest.mark.parametrize(

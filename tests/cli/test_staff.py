@@ -1,12 +1,14 @@
 from tests.support.desk import PASSWORD
 
 
-def test_password_comes_from_standard_input_and_only_its_hash_is_stored(shopclerk, home, databases):
+def test_password_comes_from_standard_input_and_only_its_hash_is_stored(
+    real_password_hashes, shopclerk, home, databases
+):
     status, out, _ = shopclerk("staff", "add", "Mia", "--admin", typed=f"{PASSWORD}\r\n")
 
     assert (status, out) == (0, "Mia can now sign in at /staff, as an admin.\n")
     stored = databases.stored_in(home)
-    assert b"$argon2id$" in stored
+    assert b"$argon2id$v=19$m=65536,t=3," in stored
     assert PASSWORD.encode() not in stored
 
 

@@ -18,6 +18,20 @@ MIGRATED = "migrated"
 
 
 class SqliteFiles:
+    def __init__(self):
+        self._migrated = None
+
+    def create_tables(self, file):
+        """Copying is quicker than migrating. A database that is there already is left alone."""
+        if file.exists():
+            return
+        if self._migrated:
+            file.write_bytes(self._migrated)
+            return
+        with closing(Database(file)) as database:
+            database.migrate()
+        self._migrated = file.read_bytes()
+
     def url(self, file):
         return f"sqlite:///{file}"
 
@@ -60,6 +74,9 @@ class PostgresDatabases:
             self._run(f"CREATE DATABASE {name} TEMPLATE {like} STRATEGY file_copy")
             self._names[file] = name
         return f"{self._server}/{self._names[file]}"
+
+    def create_tables(self, file):
+        """Nothing to do, since `url` gives a database that has them."""
 
     def open(self, file):
         return self._keep(Database(self.url(file)))

@@ -1,5 +1,7 @@
 """The suite's two passes: `pytest` on SQLite, and `pytest --postgres`. This is a pytest plugin."""
 
+import os
+
 import pytest
 
 from shopclerk import wiring
@@ -21,6 +23,13 @@ def pytest_configure(config):
         "also asks for `database_url`.",
     )
     config.addinivalue_line("markers", "postgres: runs only with --postgres.")
+    config.addinivalue_line("markers", "browser: drives Chromium. Asking for `browser` sets it.")
+    config.addinivalue_line("markers", "faults: kills a server, or stops or starves its database.")
+
+
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker("browser")
 
 
 def pytest_collection_modifyitems(config, items):
@@ -74,8 +83,10 @@ def no_test_stays_on_sqlite(request, chosen_databases, tmp_path_factory, checked
     is_about_sqlite = bool(request.node.get_closest_marker("sqlite"))
     with chosen_databases.for_one_test(homes_on_sqlite=is_about_sqlite):
         yield
-    folders = set(tmp_path_factory.getbasetemp().iterdir()) - checked_folders
-    checked_folders |= folders
+    base = tmp_path_factory.getbasetemp()
+    names = set(os.listdir(base)) - checked_folders  # noqa: PTH208 Thousands of `Path`s are slow.
+    checked_folders |= names
+    folders = [base / name for name in names]
     found = [file for each in folders if not each.is_symlink() for file in each.rglob("*.db")]
     if is_about_sqlite:
         return

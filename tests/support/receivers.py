@@ -1,9 +1,13 @@
 """A real SMTP server and a real webhook receiver, on loopback."""
 
+import asyncio
 import email
 import email.policy
 from collections import defaultdict, deque
+from contextlib import contextmanager
 
+from aiosmtpd.smtp import SMTP
+from anyio.from_thread import start_blocking_portal
 from standardwebhooks import Webhook
 from starlette.applications import Starlette
 from starlette.responses import Response
@@ -42,6 +46,37 @@ class Mailbox:
 
     async def handle_QUIT(self, server, session, envelope):
         return self.answers["QUIT"].popleft() if self.answers["QUIT"] else "221 Bye"
+
+
+@contextmanager
+def mail_server(mailbox, ssl_context=None, **options):
+    """Runs on a loopback port, and gives its number.
+
+    aiosmtpd's own controller closes its loop without closing the connections that are still open.
+    """
+    sessions, options = [], {"hostname": "localhost", "enable_SMTPUTF8": True} | options
+
+    def new_session():
+        sessions.append(SMTP(mailbox, **options))
+        return sessions[-1]
+
+    async def listen():
+        loop = asyncio.get_running_loop()
+        return await loop.create_server(new_session, "127.0.0.1", 0, ssl=ssl_context)
+
+    async def hang_up():
+        server.close()
+        while still_open := [each.transport for each in sessions if each.transport]:
+            for transport in still_open:
+                transport.abort()
+            await asyncio.sleep(0)
+
+    with start_blocking_portal() as portal:
+        server = portal.call(listen)
+        try:
+            yield server.sockets[0].getsockname()[1]
+        finally:
+            portal.call(hang_up)
 
 
 class Backend:

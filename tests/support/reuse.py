@@ -1,9 +1,12 @@
 """Work that comes out the same on each of the suite's thousand starts is done once."""
 
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 
+import fastapi.routing
+import httpx
 from mcp.server.mcpserver.tools.base import Tool
 
+from shopclerk.db import database
 from shopclerk.rag.embedding import Embedders, LocalEmbedder
 from shopclerk.rag.language import LanguageDetector
 
@@ -31,3 +34,41 @@ def reuse_tool_schemas(patch):
         return known[key].model_copy(update={"fn": function})
 
     patch.setattr(Tool, "from_function", from_function)
+
+
+def reuse_route_signatures(patch):
+    """Each app analyses the parameters and the response model of every route again."""
+    analyse, known = fastapi.routing._build_dependant_with_parameterless_dependencies, {}
+
+    def analyse_once(*, path, call, dependencies):
+        key = path, call, tuple(dependencies)
+        if key not in known:
+            known[key] = analyse(path=path, call=call, dependencies=dependencies)
+        return known[key]
+
+    patch.setattr(fastapi.routing, analyse.__name__, analyse_once)
+    patch.setattr(fastapi.routing, "create_model_field", cache(fastapi.routing.create_model_field))
+
+
+class _CompiledStatements(dict):
+    """SQLAlchemy's keys begin with the engine's own dialect object. Here its class will do."""
+
+    def get(self, key):
+        return super().get((type(key[0]), *key[1:]))
+
+    def __setitem__(self, key, statement):
+        super().__setitem__((type(key[0]), *key[1:]), statement)
+
+
+def reuse_compiled_sql(patch):
+    """Each engine compiles the same statements."""
+    options = {"compiled_cache": _CompiledStatements()}
+    patch.setattr(
+        database, "create_engine", partial(database.create_engine, execution_options=options)
+    )
+
+
+def reuse_certificates(patch):
+    """Each webhook call has a client of its own, which would load every authority's certificate."""
+    create = cache(httpx._transports.default.create_ssl_context)
+    patch.setattr(httpx._transports.default, "create_ssl_context", create)

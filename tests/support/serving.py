@@ -1,10 +1,10 @@
 import asyncio
-import itertools
 import os
 import shutil
 import socket
 import threading
 import time
+from concurrent.futures import Future
 from contextlib import contextmanager
 
 import httpx
@@ -17,7 +17,7 @@ def eventually(condition, seconds=30):
     give_up = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < give_up, "it never happened"
-        time.sleep(0.02)
+        time.sleep(0.01)
     return value
 
 
@@ -45,26 +45,59 @@ def client_of(url, **options):
 
 
 class _PromptServer(uvicorn.Server):
-    """Looks more often than uvicorn whether it should stop."""
+    """Starts and stops when it can. Uvicorn's own loops look only ten times a second."""
+
+    def __init__(self, app):
+        super().__init__(uvicorn.Config(app, log_config=None))
+        self.has_tried = threading.Event()
+        self.must_stop = Future()
+
+    def run(self, sockets):
+        try:
+            super().run(sockets)
+        finally:
+            self.has_tried.set()
 
     async def main_loop(self):
-        for tick in itertools.count():
-            if await self.on_tick(tick):
-                return
-            await asyncio.sleep(0.02)
+        await self.on_tick(0)  # Sets the default headers.
+        self.loop = asyncio.get_running_loop()
+        self.has_tried.set()
+        await asyncio.wrap_future(self.must_stop)
+
+    async def shutdown(self, sockets):
+        """Requests that are under way get a second to end."""
+        state, give_up = self.server_state, time.monotonic() + 1
+        for server in self.servers:
+            server.close()
+        await asyncio.sleep(0)  # A connection that was just accepted is not listed yet.
+        while (state.connections or state.tasks) and time.monotonic() < give_up:
+            for connection in list(state.connections):
+                connection.shutdown()
+            await asyncio.sleep(0.002)
+        for connection in list(state.connections):
+            connection.transport.abort()
+        for task in state.tasks:
+            task.cancel()
+        await self.lifespan.shutdown()
 
 
 @contextmanager
 def served(app):
     """Runs an ASGI app on a loopback port, and gives its URL."""
-    server = _PromptServer(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
+    with served_with_loop(app) as (url, _):
+        yield url
+
+
+@contextmanager
+def served_with_loop(app):
+    server = _PromptServer(app)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
-        eventually(lambda: server.started or not thread.is_alive(), seconds=300)
+        server.has_tried.wait(timeout=300)
         assert server.started
         try:
-            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}", server.loop
         finally:
-            server.should_exit = True
+            server.must_stop.set_result(None)
             thread.join()

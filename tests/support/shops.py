@@ -1,5 +1,6 @@
 """A Shopclerk under test, driven over HTTP as its users would drive it."""
 
+import asyncio
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -41,6 +42,11 @@ class Running:
     stop: Callable[[], None] | None = None
     environment: dict = field(default_factory=dict)
     """What another process needs to find the database of this shop's home."""
+    loop: asyncio.AbstractEventLoop | None = None
+
+    def run_jobs(self):
+        """On the server's own loop, since a connection to the model can be closed on no other."""
+        asyncio.run_coroutine_threadsafe(self.application.jobs.run_due(), self.loop).result()
 
     def key(self, role):
         return self.application.services.access.create_key(role, name=f"test-{role}")[1]

@@ -192,8 +192,8 @@ def test_no_sequence_of_actions_creates_or_loses_money(open_shop, databases, tmp
     seen, files = Counter(), itertools.count()
 
     def in_own_database(*orders, **options):
-        url = databases.url(tmp_path / f"{next(files)}.db")
-        return open_shop(*orders, database_url=url, **options)
+        databases.create_tables(file := tmp_path / f"{next(files)}.db")
+        return open_shop(*orders, database_url=databases.url(file), **options)
 
     run_state_machine_as_test(
         seed(20)(lambda: Books(in_own_database, seen, opening)),

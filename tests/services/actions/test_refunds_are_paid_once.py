@@ -184,8 +184,8 @@ def test_each_refund_is_paid_once_in_any_order_of_events(
     seen, files = Counter(), itertools.count()
 
     def in_own_database():
-        url = databases.url(tmp_path / f"{next(files)}.db")
-        rules = 'approval_above = { USD = "999" }'
+        databases.create_tables(file := tmp_path / f"{next(files)}.db")
+        url, rules = databases.url(file), 'approval_above = { USD = "999" }'
         return open_shop(database_url=url, applied_by="shop", rules=rules, **SETTINGS)
 
     run_state_machine_as_test(

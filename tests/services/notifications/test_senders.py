@@ -1,15 +1,13 @@
 from contextlib import ExitStack
 
 import pytest
-from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from shopclerk.models.notifications import Delivery
 from shopclerk.models.value import utc_now
 from shopclerk.services.notifications.senders import DeliveryFailed, Mailer
 from shopclerk.settings import LiveConfig, Settings, ShopConfig
-from tests.support.receivers import Mailbox
-from tests.support.serving import free_port
+from tests.support.receivers import Mailbox, mail_server
 
 
 @pytest.fixture
@@ -18,11 +16,8 @@ def send():
     with ExitStack() as stack:
 
         def send(recipient="ann@example.com", settings=(), shop=(), **options):
-            mailbox, port = Mailbox(), free_port()
-            options = {"enable_SMTPUTF8": False, "server_hostname": "localhost"} | options
-            server = Controller(mailbox, hostname="127.0.0.1", port=port, **options)
-            server.start()
-            stack.callback(server.stop)
+            mailbox = Mailbox()
+            port = stack.enter_context(mail_server(mailbox, **{"enable_SMTPUTF8": False} | options))
             plain = {"smtp_host": "127.0.0.1", "smtp_port": port, "smtp_security": "none"}
             given = Settings(**plain | {"mail_from": "bot@shop.example"} | dict(settings))
             letter = Delivery(
