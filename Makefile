@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests start hundreds of processes. With no bytecode kept, each would compile the source again.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal
 
-.PHONY: demo install test test-postgres lint check-wheel
+.PHONY: demo install test test-all test-postgres lint check-wheel
 
 demo: install
 	$(BIN)/python run.py
@@ -9,10 +11,16 @@ demo: install
 install: .venv/.installed
 
 test: .venv/.installed-dev
-	$(BIN)/pytest -n auto --cov --cov-report=term
+	$(PYTEST) -m "not browser and not faults" $(COVERAGE)
+
+# No test runs twice on one kind of database. Coverage is that of the first two steps together.
+test-all: .venv/.installed-dev
+	$(MAKE) test COVERAGE="--cov --cov-report= --cov-fail-under=0"
+	$(PYTEST) -m "browser or faults" --cov --cov-append --cov-report=term
+	$(MAKE) test-postgres
 
 test-postgres: .venv/.installed-dev
-	$(BIN)/pytest -n auto --postgres
+	$(PYTEST) --postgres
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check
