@@ -54,6 +54,8 @@ _LOGIN_PAIR = re.compile(
     rf"(?:(?P<name>[\w.+@-]{{1,128}}+)(?:(?P<named>\s*[,/|]?\s*(?i:pass) )|\s*[/|]\s*)"
     rf"|[\w.+-]{{1,64}}@[\w.-]++[\s,，:;-]+(?:{any_word('and')} )?)"
 )
+_LAST_WORD = re.compile(rf"[{LATIN}]{{6,}}[.!]?(?:\n|$)")
+_WORD_AND_DIGITS = re.compile(r"[A-Z]{5,}\d")
 _QUOTED = re.compile(r"[\"'`“„‘‚«「『]([^\n]{1,100}?)[\"'`”“’‘»」』](?![A-Za-z\d])")
 _WORD = re.compile(rf"[^\S\n]*({_TOKEN})")
 _CHINESE = re.compile(rf"[{HAN}][{HAN}A-Za-z\d]{{0,32}}")
@@ -84,11 +86,12 @@ def mask_passwords(text: str, is_known: IsKnown = nothing_is_known, previous: st
 def _mask_login_pairs(text: str, is_known: IsKnown) -> str:
     for pair in reversed(list(_LOGIN_PAIR.finditer(text))):
         is_named = bool(pair["named"]) and not _is_small(pair["name"])
-        for start, end in _value(text, pair.end(), is_sure=is_named, is_near=is_named):
+        is_last = "@" in pair[0] and "/" in pair[0] and _LAST_WORD.match(text, pair.end())
+        is_sure = is_named or bool(is_last)
+        for start, end in _value(text, pair.end(), is_sure=is_sure, is_near=is_named):
             secret = text[start:end]
-            if (is_named or _STRONG.match(secret)) and not (
-                is_known(secret) or _NAME.match(secret)
-            ):
+            is_given = is_sure or _STRONG.match(secret) or _WORD_AND_DIGITS.match(secret)
+            if is_given and not (is_known(secret) or _NAME.match(secret)):
                 text = text[:start] + hidden(secret) + text[end:]
     return text
 
