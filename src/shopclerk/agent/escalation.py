@@ -31,9 +31,9 @@ class Escalation:
             return self._call(turn, turn.cause) if turn.was_not_helped else None
         if turn.cause:
             return self._call_and_serve(turn, turn.cause)
-        if has_left_address and not turn.dialogue.question:
+        if has_left_address and not (turn.dialogue.question or turn.text.numbers):
             translator, hand_offs = turn.call.translator, turn.call.services.hand_offs
-            how = hand_offs.how_staff_answer(translator, turn.text.email)
+            how = hand_offs.how_staff_answer(translator, turn.text.own_email)
             return Reply(
                 translator.sentences([translator.say("hand_off.thanks"), how]), Intent.HUMAN
             )
@@ -44,7 +44,7 @@ class Escalation:
         if turn.has_handed_off or reply.settled:
             return reply
         if turn.awaits_staff:
-            return _while_waiting(turn, reply)
+            return _asking_whose_address(turn, _while_waiting(turn, reply))
         if reply.proposal:
             return reply
         if _presses_on(turn, reply):
@@ -83,14 +83,18 @@ class Escalation:
 
 
 def _take_address(turn: Turn) -> bool:
-    """One that is only mentioned in passing never replaces one that was given."""
-    call, text, email = turn.call, turn.text, own_address(turn)
+    call, email = turn.call, own_address(turn)
     if not (email and turn.hand_off and turn.hand_off.is_open):
         return False
-    replaces = len(text.without_emails().content_words) <= 1 or text.has("correction")
-    return call.services.hand_offs.leave_email(
-        call.caller, turn.conversation.id, email, replaces=replaces
-    )
+    return call.services.hand_offs.leave_email(call.caller, turn.conversation.id, email)
+
+
+def _asking_whose_address(turn: Turn, reply: Reply) -> Reply:
+    """A guest's address may have been meant for staff, although it was not plainly given."""
+    is_in_doubt = turn.text.email and not (turn.text.own_email or reply.question or reply.proposal)
+    if is_in_doubt and turn.call.caller.role is Role.GUEST:
+        return reply.along_with(turn.call.translator.say("hand_off.ask_whose_email"))
+    return reply
 
 
 def _presses_on(turn: Turn, reply: Reply) -> bool:

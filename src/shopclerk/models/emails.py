@@ -30,9 +30,14 @@ _FIELD_NAME = re.compile(r"^.*mail=\W*", re.IGNORECASE)
 _AS_MEANT = str.maketrans(_APOSTROPHES, "'" * len(_APOSTROPHES), "\u00ad\u200b\u2060\ufeff")
 
 
+def as_meant(text: str) -> str:
+    """Without the invisible characters and the variants of signs that pasting brings along."""
+    return unicodedata.normalize("NFKC", text.translate(_AS_MEANT))
+
+
 def find_email(text: str) -> str | None:
     """The first address in a message, in its normal spelling."""
-    found = EMAIL.search(unicodedata.normalize("NFKC", text.translate(_AS_MEANT)))
+    found = EMAIL.search(as_meant(text))
     if found is None or len(found[0]) > MAX_EMAIL_LENGTH:
         return None
     return normal_email(_FIELD_NAME.sub("", found[0]))

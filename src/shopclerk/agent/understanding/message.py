@@ -9,9 +9,10 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import islice
 
 from shopclerk.data import in_any_language
-from shopclerk.models.emails import EMAIL, find_email
+from shopclerk.models.emails import EMAIL, as_meant, find_email
 from shopclerk.text.characters import HAN, HAS_HAN, plain, unaccented
 from shopclerk.text.patterns import one_of
 from shopclerk.text.translator import catalogue
@@ -51,6 +52,11 @@ def phrases(kind: str, *languages: str) -> re.Pattern[str]:
 
 def words_in_any_language(kind: str) -> list[str]:
     return in_any_language("messages", "words", kind)
+
+
+@cache
+def _any_phrase(*kinds: str) -> re.Pattern[str]:
+    return re.compile(any_of(unaccented(p) for kind in kinds for p in words_in_any_language(kind)))
 
 
 def _squashed(text: str) -> str:
@@ -110,6 +116,27 @@ class ParsedMessage:
     @cached_property
     def email(self) -> str | None:
         return find_email(self.raw)
+
+    @cached_property
+    def own_email(self) -> str | None:
+        """The last address that the writer gives as theirs, and does not merely mention.
+
+        Its clause has no words but those for giving one. Unless that clause speaks of the writer,
+        the same goes for the clauses before it, and around a bare address for all of them.
+        """
+        text, own = as_meant(self.raw), None
+        mine, either = _any_phrase("own_email"), _any_phrase("own_email", "gives_email")
+        addresses = iter(EMAIL.findall(text))
+        marked = EMAIL.sub(" \0 ", text.replace("\0", "")).replace("\n", ";")
+        clauses = [each.raw for each in self.but(marked).clauses()]
+        is_plain = [not WORD.search(either.sub(" ", each)) for each in clauses]
+        for place, clause in enumerate(clauses):
+            found = list(islice(addresses, clause.count("\0")))
+            around = is_plain[:place] if WORD.search(clause) else is_plain
+            is_given = mine.search(clause) or (all(around) and "?" not in text)
+            if len(found) == 1 and is_plain[place] and is_given:
+                own = find_email(found[0])
+        return own
 
     def without_emails(self) -> "ParsedMessage":
         return self.but(EMAIL.sub(" ", plain(self.raw)))

@@ -97,9 +97,7 @@ class HandOffs:
             ),
         )
 
-    def leave_email(
-        self, caller: Caller, conversation_id: str, email: str, *, replaces: bool
-    ) -> bool:
+    def leave_email(self, caller: Caller, conversation_id: str, email: str) -> bool:
         """False when staff are not there, or keep the address that they have."""
         with self._database.write() as connection:
             conversation = lock_conversation(connection, caller, conversation_id)
@@ -121,7 +119,7 @@ class HandOffs:
                 hand_off_queries.save(connection, hand_off.but(ticket_id=ticket.id))
                 return ticket.email == email
             ticket = ticket_queries.by_id(connection, [hand_off.ticket_id])[hand_off.ticket_id]
-            if ticket.email and (ticket.customer_id or ticket.order_id or not replaces):
+            if ticket.email and (ticket.customer_id or ticket.order_id):
                 return False
             self._tickets.set_email(connection, ticket.id, email)
             return True

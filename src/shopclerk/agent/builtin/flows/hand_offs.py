@@ -48,8 +48,8 @@ def call_staff(turn: Turn, cause: HandOffCause, alarms: Alarms) -> Reply:
 
 
 def own_address(turn: Turn, text: ParsedMessage | None = None) -> str | None:
-    """The e-mail address in the message, unless it is plainly the shop's or a machine's."""
-    config, email = turn.call.services.config, (text or turn.text).email
+    """The e-mail address that the message gives, unless it is plainly the shop's or a machine's."""
+    config, email = turn.call.services.config, (text or turn.text).own_email
     is_shops = email in (config.shop.email, config.staff.email)
     return None if email is None or is_shops or NO_REPLY.search(email) else email
 
