@@ -92,7 +92,7 @@ def _take_address(turn: Turn) -> bool:
 def _asking_whose_address(turn: Turn, reply: Reply) -> Reply:
     """A guest's address may have been meant for staff, although it was not plainly given."""
     is_in_doubt = turn.text.email and not (turn.text.own_email or reply.question or reply.proposal)
-    if is_in_doubt and turn.call.caller.role is Role.GUEST:
+    if is_in_doubt and turn.is_guest:
         return reply.along_with(turn.call.translator.say("hand_off.ask_whose_email"))
     return reply
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -112,10 +113,18 @@ class Database:
                 raise BadSetting("The database is from a newer version of Shopclerk.") from error
 
     def forget_old_pages(self) -> None:
-        """Empties SQLite's write-ahead log, which still holds what has just been erased."""
-        if self._is_sqlite:
-            with self._engine.connect() as connection:
-                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        """Empties SQLite's write-ahead log, which still holds what has just been erased.
+
+        Writers stand still while it waits for readers, so it waits in short spells.
+        """
+        deadline = time.monotonic() + BUSY_TIMEOUT_SECONDS
+        while self._is_sqlite and time.monotonic() < deadline:
+            with self._only_writer(), self._engine.connect() as connection:
+                connection.detach()  # The pool must not get it back with this timeout.
+                connection.exec_driver_sql("PRAGMA busy_timeout = 20")
+                if not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                    return
+            time.sleep(0.1)
 
     def close(self) -> None:
         self._engine.dispose()

@@ -220,6 +220,7 @@ verified_emails = Table(
     metadata,
     Column("customer_id", Text, primary_key=True),
     Column("email", Text, primary_key=True, index=True),
+    Column("is_latest", Boolean, nullable=False, default=True),
 )
 
 # What has been erased, so that no import brings it back.
@@ -238,6 +239,7 @@ erased_buyers = Table(
     metadata,
     Column("fingerprint", Text, primary_key=True),
     Column("last_ordered_at", UtcTime),
+    Column("erased_at", UtcTime, nullable=False),
 )
 
 tickets = Table(

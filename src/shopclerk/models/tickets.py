@@ -57,6 +57,8 @@ class Ticket(Value):
     email: Personal[str | None] = None
     order_id: Kept[str | None] = None
     conversation_id: Kept[str | None] = None
+    conversation_was_deleted: bool = False
+    """The ticket's text is then erased once it is resolved."""
     subject: Personal[str]
     topic: TicketTopic = TicketTopic.OTHER
     priority: Priority = Priority.NORMAL

@@ -1,6 +1,7 @@
 """Erasure lasts, whatever the shop sends afterwards."""
 
 import json
+from datetime import timedelta
 
 import pytest
 
@@ -113,6 +114,32 @@ def test_new_order_is_new_business_and_leaves_the_old_one_erased(shop):
     assert (new.email, new.address.line1) == (CY, "1 Old Road")
     assert (old.email, old.address, old.customer_name) == (None, None, "")
     assert shop.services.customers.get(STAFF.but(customer_id="77")).name == "Cy Young"
+
+
+@pytest.mark.parametrize("has_an_order", [True, False])
+@pytest.mark.parametrize(
+    ("hours", "statuses", "is_kept"),
+    [
+        (-1, ["shipped"], False),
+        (-1, ["cancelled"], False),
+        (-1, ["confirmed", "shipped"], True),
+        (1, ["shipped"], True),
+    ],
+)
+def test_order_from_before_the_erasure_keeps_its_details_only_if_it_arrives_unshipped(
+    shop, clock, has_an_order, hours, statuses, is_kept
+):
+    if has_an_order:
+        shop.push(order("delivered", customer_id="bob", placed_at=LATER))
+    erase(shop, "bob")
+    placed = {"customer_id": "bob", "placed_at": clock() + timedelta(hours=hours)}
+    clock.advance(days=2)
+
+    for status in statuses:
+        shop.push(order(status, id="B2", **placed), customers=CUSTOMERS)
+
+    assert shop.order("B2").status == statuses[-1]
+    assert bool(shop.stored("old road")) == bool(shop.stored("bob@example.com")) == is_kept
 
 
 def test_anothers_order_may_replace_an_erased_one_and_the_erased_one_comes_back_blank(shop):

@@ -1,5 +1,6 @@
 """Whose a conversation is, as an export and an erasure see it."""
 
+import re
 from contextlib import closing
 
 import pytest
@@ -11,6 +12,7 @@ from shopclerk.db.database import Database
 from shopclerk.models.caller import Caller
 from tests.support.guests import new_guest, prove
 from tests.support.hand_offs import PERSON
+from tests.support.serving import eventually
 from tests.support.shops import Chat, bearer, token_for
 from tests.support.small_shop import STAFF, SmallShop, order
 
@@ -134,6 +136,91 @@ def test_each_chat_on_a_shared_browser_is_its_provers(shop, mailbox, clock):
 
     assert [each.conversation_id in exported for each in chats] == [False, True, True, False, False]
     assert [exists(shop, each) for each in chats] == [True, False, False, True, True]
+
+
+def prove_by_the_routes(guest, mailbox, order_id, email):
+    earlier = len(mailbox.letters)
+    guest.post("/api/guest/code", json={"order_id": order_id, "email": email})
+    [letter] = eventually(lambda: mailbox.letters[earlier:])
+    code = re.search(r"\b\d{6}\b", letter.get_content())[0]
+    guest.post("/api/guest/verify", json={"code": code}).raise_for_status()
+
+
+def test_chat_is_a_provers_only_where_it_used_the_proof(shop, mailbox):
+    browser = new_guest(shop)
+    anns, her_call, bobs, dees = chats = [Chat(shop.http, browser.headers) for _ in range(4)]
+    prove_by_the_routes(browser, mailbox, "A1001", "ann@example.com")
+    anns.say("Where is order A1001?")
+    prove_by_the_routes(browser, mailbox, "B2001", "bob@example.com")
+    bobs.say("Where is order B2001?")
+    her_call.say(f"{PERSON} about order A1001")
+    dees.say(PERSON)
+    dees.say("dee@example.com")
+
+    found = {
+        who: [chat for chat in chats if chat.conversation_id in export(shop, who)]
+        for who in ("ann", "bob")
+    }
+    erase(shop, "ann")
+
+    assert found == {"ann": [anns, her_call], "bob": [bobs]}
+    assert [chat for chat in chats if exists(shop, chat)] == [bobs, dees]
+
+
+OFFICE, PRIVATE = "office@example.com", "private@example.com"
+
+
+@pytest.mark.parametrize("by", ["the customer", "staff"])
+@pytest.mark.parametrize(
+    "accounts",
+    [{"old": PRIVATE, "new": OFFICE}, {"old": PRIVATE}, {}],
+    ids=["another account has it", "no account has it", "only tokens give addresses"],
+)
+def test_former_address_reaches_only_what_the_customer_wrote(
+    shop, mailbox, databases, accounts, by
+):
+    records = SmallShop(shop.application)
+    records.push(order("pending", id="C4001", customer_id=0, email=OFFICE))
+    before, after = signed_in(shop, "old", OFFICE), signed_in(shop, "old", PRIVATE)
+    before.say("Cancel order C4001, because of my eviction")
+    before.say("yes")
+    records.push(
+        order("pending", id="C4002", customer_id=0, email=OFFICE, customer_name="Nia Next"),
+        customers=[{"id": id_, "email": email} for id_, email in accounts.items()],
+    )
+    if not accounts:
+        after.say("Hello")
+    prove(nias := new_guest(shop), mailbox, "C4002", OFFICE)
+    asked = {
+        "params": {"user_id": "old"},
+        "headers": shop.staff if by == "staff" else after.headers,
+    }
+
+    olds = shop.http.get("/api/customers/me/export", **asked).text
+    by_address = export(shop, OFFICE)
+    shop.http.delete("/api/customers/me", **asked).raise_for_status()
+
+    assert ("eviction" in olds, "C4002" in olds) == (True, False)
+    assert ("Nia Next" in by_address, before.conversation_id in by_address) == (True, False)
+    assert (exists(shop, before), exists(shop, nias)) == (False, True)
+    assert shop.order("C4002")["customer_name"] == "Nia Next"
+    assert b"eviction" not in databases.stored_in(shop.application.home)
+
+
+def test_erased_address_leaves_what_the_buyer_asked_for_on_that_order(
+    open_shop, backend, mailbox, databases
+):
+    its_order = order("pending", email=FRIEND)
+    shop = open_shop(its_order, applied_by="shop", **backend.settings, **mailbox.settings)
+    shop.do("cancel_order", reason="my eviction")
+    shop.do("send_notification", STAFF, subject="News", message="It is late.")
+    shop.use("create_support_ticket", subject="Late", description="It is late.")
+
+    shop.services.privacy.erase(shop.services.customers.speak_for(STAFF, FRIEND))
+
+    stored = databases.stored_in(shop.application.home)
+    assert (FRIEND.encode() in stored, b"eviction" in stored) == (False, True)
+    assert any("cancel_order" in each.body for each in shop.outbox())
 
 
 def test_chat_that_a_key_relays_is_its_provers_long_after_the_code_is_gone(shop, mailbox, clock):

@@ -1,8 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from shopclerk.models.errors import Busy
+from tests.support.hand_offs import PERSON, Staff
 from tests.support.serving import eventually
-from tests.support.small_shop import ANN, NEW_HOME, order
+from tests.support.small_shop import ANN, NEW_HOME, STAFF, order
 
 PERSONAL = ("ann@example.com", "Old Road", "New Road", "Annie", "my divorce", "arrived broken")
 
@@ -82,3 +85,63 @@ def test_retention_removes_conversations_that_have_been_idle(start, clock):
 
     eventually(lambda: old.get(f"/api/chat/session/{old.conversation_id}").status_code == 404)
     assert len(recent.messages()) == 2
+
+
+@pytest.mark.parametrize("by", ["the customer", "staff", "retention"])
+def test_deleted_conversation_is_overwritten_at_once(open_shop, start, databases, clock, by):
+    open_shop()
+    shop = start(demo=False)
+    chat, services = shop.chat("ann"), shop.application.services
+    chat.say("Do you sell zebrawood?")
+    services.inbox.index_messages()
+    assert b"zebrawood" in databases.stored_in(shop.application.home)
+
+    if by == "retention":
+        clock.advance(days=2)
+        services.conversations.remove_idle(1)
+    else:
+        services.conversations.delete(STAFF if by == "staff" else ANN, chat.conversation_id)
+
+    assert b"zebrawood" not in databases.stored_in(shop.application.home)
+
+
+@pytest.mark.sqlite
+def test_chat_goes_on_while_a_deletion_waits_for_a_long_reader(open_shop, start, databases):
+    open_shop()
+    shop = start(demo=False)
+    chat, conversations = shop.chat("ann"), shop.application.services.conversations
+    chat.say("Do you sell zebrawood?")
+
+    with ThreadPoolExecutor() as pool, shop.application.database.read() as reader:
+        reader.exec_driver_sql("SELECT count(*) FROM messages").all()
+        deletion = pool.submit(conversations.delete, ANN, chat.conversation_id)
+        eventually(lambda: not conversations.latest(ANN, 1))
+        for _ in range(5):
+            shop.chat("bob").say("Hello")
+        assert not deletion.done()
+
+    assert b"zebrawood" not in databases.stored_in(shop.application.home)
+
+
+@pytest.mark.parametrize("who", ["ann", None])
+@pytest.mark.parametrize("steps", [("delete", "resolve"), ("resolve", "delete")])
+def test_ticket_keeps_a_deleted_conversations_words_only_until_it_is_resolved(
+    open_shop, start, databases, backend, who, steps
+):
+    open_shop()
+    shop = start(demo=False, **backend.settings)
+    chat, staff = shop.chat(who), Staff(shop)
+    chat.say(f"{PERSON} about my zebrawood lamp")
+    [ticket] = staff.get("tickets")["tickets"]
+    eventually(lambda: staff.thread(chat)["hand_off"]["briefing"])
+
+    for step in steps:
+        eventually(lambda: all(d["status"] == "sent" for d in staff.get("outbox")["deliveries"]))
+        assert "zebrawood" in str(staff.get("tickets"))
+        if step == "resolve":
+            staff.change(ticket["id"], status="resolved").raise_for_status()
+        else:
+            path = f"/api/chat/session/{chat.conversation_id}"
+            shop.http.delete(path, headers=chat.headers).raise_for_status()
+
+    assert b"zebrawood" not in databases.stored_in(shop.application.home)

@@ -1,14 +1,20 @@
 """Who has shown an e-mail address to be theirs: a guest by a code, or a customer by a token."""
 
+import json
 from collections.abc import Iterable
 
-from sqlalchemy import Connection, delete, exists, insert, or_, select, union
+from sqlalchemy import Connection, delete, exists, insert, or_, select, union, update
 
 from shopclerk.db.columns import many
 from shopclerk.db.database import insert_if_new
-from shopclerk.db.tables import conversations, customers, messages, proofs, verified_emails
+from shopclerk.db.tables import conversations, customers, messages, proofs, tickets, verified_emails
 from shopclerk.models.caller import Caller
 from shopclerk.models.value import Moment, Value
+
+# An address may have passed to someone else once a record or a later token gives another.
+IS_CURRENT = verified_emails.c.is_latest & ~exists().where(
+    customers.c.id == verified_emails.c.customer_id, customers.c.email.is_not(None)
+)
 
 
 class Proof(Value):
@@ -33,7 +39,7 @@ def proofs_of(connection: Connection, email_fingerprints: Iterable[str]) -> set[
 
 
 def proofs_by_conversation(connection: Connection, guest_id: str) -> dict[str, set[Proof]]:
-    """For each of a guest's conversations: the proofs made in it, or else those that it ran under.
+    """For each of a guest's conversations: the proofs made in it, or else those that it used.
 
     A guest whom a key relays has the id of their one conversation.
     """
@@ -41,14 +47,18 @@ def proofs_by_conversation(connection: Connection, guest_id: str) -> dict[str, s
     made = {Proof.model_validate(row) for row in rows}
     theirs = or_(conversations.c.owner == f"guest:{guest_id}", conversations.c.id == guest_id)
 
-    def ran_under(id_: str, proof: Proof) -> bool:
+    def has_used(id_: str, proof: Proof) -> bool:
+        """Whether a reply or a ticket has the order. Others may chat on the same browser."""
         meanwhile = messages.c.created_at.between(proof.since, proof.until)
-        query = select(exists().where(messages.c.conversation_id == id_, meanwhile))
-        return bool(connection.scalar(query))
+        query = select(messages.c.workings).where(messages.c.conversation_id == id_, meanwhile)
+        replies = [each.model_dump_json() for each in connection.scalars(query) if each]
+        is_shown = json.dumps(proof.order_id, ensure_ascii=False) in "".join(replies)
+        raised = connection.scalars(select(tickets.c.ticket).filter_by(conversation_id=id_)).all()
+        return is_shown or bool(replies and proof.order_id in (each.order_id for each in raised))
 
     return {
         id_: {proof for proof in made if proof.conversation_id == id_}
-        or {proof for proof in made if ran_under(id_, proof)}
+        or {proof for proof in made if has_used(id_, proof)}
         for id_ in connection.scalars(select(conversations.c.id).where(theirs)).all()
     }
 
@@ -59,6 +69,8 @@ def note_verified_email(connection: Connection, caller: Caller) -> None:
         insert_if_new(
             connection, verified_emails, customer_id=caller.customer_id, email=caller.email
         )
+        theirs = update(verified_emails).filter_by(customer_id=caller.customer_id)
+        connection.execute(theirs.values(is_latest=verified_emails.c.email == caller.email))
 
 
 def remove_verified_emails(connection: Connection, customer_ids: Iterable[str]) -> None:
@@ -66,19 +78,21 @@ def remove_verified_emails(connection: Connection, customer_ids: Iterable[str]) 
     connection.execute(delete(verified_emails).where(theirs))
 
 
-def emails_of(connection: Connection, customer_id: str) -> set[str]:
-    """The address in the customer's record, and those in their tokens."""
+def emails_of(connection: Connection, customer_id: str, *, ever: bool = False) -> set[str]:
+    """The address in the customer's record, or else in their latest token. `ever` gives all."""
+    in_tokens = select(verified_emails.c.email).filter_by(customer_id=customer_id)
     query = union(
         select(customers.c.email).where(customers.c.id == customer_id),
-        select(verified_emails.c.email).where(verified_emails.c.customer_id == customer_id),
+        in_tokens if ever else in_tokens.where(IS_CURRENT),
     )
     return set(filter(None, connection.scalars(query)))
 
 
-def holders_of(connection: Connection, email: str) -> set[str]:
-    """The ids of the customers who have the address, in their record or in a token."""
+def holders_of(connection: Connection, email: str, *, ever: bool = False) -> set[str]:
+    """The ids of the customers for whom `emails_of` gives the address."""
+    by_tokens = select(verified_emails.c.customer_id).filter_by(email=email)
     query = union(
         select(customers.c.id).where(customers.c.email == email),
-        select(verified_emails.c.customer_id).where(verified_emails.c.email == email),
+        by_tokens if ever else by_tokens.where(IS_CURRENT),
     )
     return set(connection.scalars(query))

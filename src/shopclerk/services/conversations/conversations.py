@@ -75,18 +75,16 @@ class Conversations:
             )
 
     def delete(self, caller: Caller, conversation_id: str) -> None:
-        """A ticket outlives it, unless staff delete a guest's, who has no account to erase."""
         with self._database.write() as connection:
             conversation = lock_conversation(connection, caller, conversation_id)
             if conversation.owner != caller.name:
                 caller.require_right_to_erase()
+            ticket_queries.withdraw(connection, conversation_id, by_staff=caller.role is Role.STAFF)
             conversation_queries.remove(connection, conversation_id)
-            about = [conversation_id]
-            if caller.role is Role.STAFF:
-                about += ticket_queries.blank_guests_tickets(connection, conversation_id)
-            outbox_queries.remove_about(connection, about)
+            outbox_queries.remove_about(connection, [conversation_id])
         if not conversation.owner.startswith(ANALYST):
             self._after_removal()
+        self._database.forget_old_pages()
 
     def rate(
         self, caller: Caller, conversation_id: str, message_id: int, rating: Rating | None
@@ -120,6 +118,7 @@ class Conversations:
                 )
             if removed:
                 self._after_removal()
+                self._database.forget_old_pages()
 
 
 def find_conversation(connection: Connection, caller: Caller, conversation_id: str) -> Conversation:

@@ -10,7 +10,6 @@ from shopclerk.models.conversations import Conversation
 from shopclerk.models.tickets import Ticket
 from shopclerk.services.auth import identity_queries
 from shopclerk.services.conversations import hand_off_queries
-from shopclerk.services.orders import shop_queries
 from shopclerk.services.tickets import ticket_queries
 
 
@@ -25,15 +24,9 @@ def tickets_of(connection: Connection, conversation_id: str) -> Iterator[Ticket]
 
 
 def address_of(connection: Connection, conversation: Conversation) -> str | None:
-    """A ticket's, the customer's record's, or failing those the one that their tokens agree on."""
+    """A ticket's, or else the one that the customer has now."""
     given = (ticket.email for ticket in tickets_of(connection, conversation.id))
     if email := next(filter(None, given), None):
         return email
     customer_id = Caller.behind(conversation.owner, conversation.id).customer_id
-    if customer_id is None:
-        return None
-    customer = shop_queries.customer(connection, customer_id)
-    if customer and customer.email:
-        return customer.email
-    verified = identity_queries.emails_of(connection, customer_id)
-    return verified.pop() if len(verified) == 1 else None
+    return min(identity_queries.emails_of(connection, customer_id or ""), default=None)

@@ -100,7 +100,9 @@ class StaffReplies:
             ):
                 resolved = TicketChange(status=TicketStatus.RESOLVED)
                 self._tickets.change(connection, caller, ticket.id, resolved)
-            return hand_off
+        if ticket and ticket.conversation_was_deleted:
+            self._database.forget_old_pages()
+        return hand_off
 
     def update_ticket(
         self, caller: Caller, ticket_id: str, change: TicketChange, key: str | None = None
@@ -120,7 +122,10 @@ class StaffReplies:
                 ticket = self._lock_ticket(connection, caller, ticket_id)
                 if submission.repeats(connection, ticket.timeline[-1], self._clock()):
                     change = change.but(note="")
-            return self._tickets.change(connection, caller, ticket_id, change)
+            ticket = self._tickets.change(connection, caller, ticket_id, change)
+        if ticket.conversation_was_deleted:
+            self._database.forget_old_pages()
+        return ticket
 
     def answer_ticket(
         self, caller: Caller, ticket_id: str, text: str, key: str | None = None

@@ -10,7 +10,7 @@ from shopclerk.db.fingerprints import Fingerprints
 from shopclerk.models.fields import folded
 from shopclerk.models.imports import DumpedImport, ImportedOrder
 from shopclerk.models.personal import Eraser
-from shopclerk.models.shop import Customer, Order
+from shopclerk.models.shop import Customer, Order, OrderStatus
 from shopclerk.services.imports import tombstone_queries
 from shopclerk.services.imports.checked_file import as_record
 from shopclerk.services.imports.tombstone_queries import ErasedOrder, Tombstone
@@ -35,7 +35,7 @@ def eraser_of(customer_ids: Iterable[str], fingerprints: Fingerprints) -> Eraser
 class ErasureFilter:
     """Keeps erased details out of one file or one request.
 
-    An erased order stays erased, and so does an earlier one of the same buyer that comes to light.
+    An erased order stays erased, and so does one from before the erasure that comes to light.
     Any other order is new business: it keeps its details, and opens its buyer's account again.
     """
 
@@ -50,7 +50,7 @@ class ErasureFilter:
             return batch
         fingerprints = Fingerprints.for_reading(connection)
         ids = {fingerprints.of(each.id): each.id for each in batch}
-        erased = {ids[each] for each in tombstone_queries.of_buyers(connection, ids)}
+        erased = {ids[each.fingerprint] for each in tombstone_queries.of_buyers(connection, ids)}
         erased -= self._ordering_again
         erased = {id_ for id_ in erased if not tombstone_queries.has_ordered_again(connection, id_)}
         eraser = eraser_of(erased, fingerprints)
@@ -117,7 +117,7 @@ class _Traces:
         self.fingerprints = Fingerprints.for_reading(connection)
         names = {self.fingerprints.of(name): name for order in batch for name in _buyer(order)}
         erased = tombstone_queries.of_buyers(connection, names)
-        self.last_ordered = {names[each]: at for each, at in erased.items()}
+        self.buyers = {names[each.fingerprint]: each for each in erased}
         """By the id or the address of each erased buyer."""
         self._by_number: dict[str, list[Tombstone]] = defaultdict(list)
         numbers = {number for order in batch for number in _numbers(order)}
@@ -129,10 +129,10 @@ class _Traces:
         return [each for n in _numbers(order) for each in self._by_number.get(folded(n), ())]
 
     def concern(self, order: Fields) -> bool:
-        return bool(self.near(order) or self.last_ordered.keys() & _buyer(order))
+        return bool(self.near(order) or self.buyers.keys() & _buyer(order))
 
     def eraser_for(self, order: Order) -> Eraser:
-        return eraser_of(self.last_ordered.keys() & {order.customer_id}, self.fingerprints)
+        return eraser_of(self.buyers.keys() & {order.customer_id}, self.fingerprints)
 
 
 def _numbers(order: Fields) -> set[str]:
@@ -166,9 +166,19 @@ def _numbered_like(tombstone: Tombstone, order: Order) -> Order:
 
 
 def _is_from_before(connection: Connection, traces: _Traces, order: Order) -> bool:
-    """Whether an erased buyer placed it before their last erased order."""
-    name = order.customer_id if order.customer_id in traces.last_ordered else order.email
-    last = traces.last_ordered.get(name or "")
-    if not (last and order.placed_at and order.placed_at < last):
+    """Whether it was placed before its buyer was erased.
+
+    One that is later than their erased orders and first arrives unshipped needs its address.
+    """
+    name = order.customer_id if order.customer_id in traces.buyers else order.email
+    buyer = traces.buyers.get(name or "")
+    if not (buyer and order.placed_at):
         return False
-    return name == order.customer_id or shop_queries.customer(connection, order.customer_id) is None
+    if name != order.customer_id and shop_queries.customer(connection, order.customer_id):
+        return False
+    if buyer.last_ordered_at and order.placed_at < buyer.last_ordered_at:
+        return True
+    is_to_ship = order.status in (OrderStatus.PENDING, OrderStatus.CONFIRMED)
+    if order.placed_at >= buyer.erased_at or (is_to_ship and not order.shipped_at):
+        return False
+    return not tombstone_queries.is_stored(connection, _numbers(vars(order)), _buyer(vars(order)))

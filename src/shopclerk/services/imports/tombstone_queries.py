@@ -29,6 +29,15 @@ class Tombstone(ErasedOrder):
     stored_platform_id: str | None
 
 
+class ErasedBuyer(Value):
+    """An erased customer, under the fingerprint of one of their ids or addresses."""
+
+    fingerprint: str
+    last_ordered_at: datetime | None
+    """When their last erased order was placed."""
+    erased_at: datetime
+
+
 def are_there_any(connection: Connection) -> bool:
     """Every erasure leaves one for its buyer."""
     return bool(connection.scalar(select(erased_buyers.c.fingerprint).limit(1)))
@@ -56,19 +65,29 @@ def of_orders_numbered(connection: Connection, numbers: Collection[str]) -> list
 
 
 def add_buyer(
-    connection: Connection, fingerprints: Collection[str], last_ordered_at: datetime | None
+    connection: Connection,
+    fingerprints: Collection[str],
+    last_ordered_at: datetime | None,
+    now: datetime,
 ) -> None:
     """Takes the fingerprints of the buyer's ids and addresses."""
-    earlier = of_buyers(connection, fingerprints).values()
+    earlier = (each.last_ordered_at for each in of_buyers(connection, fingerprints))
     last = max(filter(None, [last_ordered_at, *earlier]), default=None)
-    rows = [{"fingerprint": each, "last_ordered_at": last} for each in fingerprints]
+    rows = [
+        {"fingerprint": each, "last_ordered_at": last, "erased_at": now} for each in fingerprints
+    ]
     upsert(connection, erased_buyers, rows)
 
 
-def of_buyers(connection: Connection, fingerprints: Iterable[str]) -> dict[str, datetime | None]:
-    """Those that were erased, each with when the buyer's last erased order was placed."""
+def of_buyers(connection: Connection, fingerprints: Iterable[str]) -> list[ErasedBuyer]:
     query = select(erased_buyers).where(erased_buyers.c.fingerprint.in_(many(fingerprints)))
-    return {row.fingerprint: row.last_ordered_at for row in connection.execute(query)}
+    return [ErasedBuyer.model_validate(row) for row in connection.execute(query).mappings()]
+
+
+def is_stored(connection: Connection, numbers: Collection[str], buyer: Collection[str]) -> bool:
+    """Whether an order of that number is here already, with one of the buyer's names on it."""
+    theirs = orders.c.customer_id.in_(buyer) | orders.c.email.in_(buyer)
+    return bool(connection.scalar(select(exists().where(shop_queries.numbered(numbers), theirs))))
 
 
 def has_ordered_again(connection: Connection, customer_id: str) -> bool:

@@ -42,8 +42,10 @@ class Person:
     ids: frozenset[str]
     """With the addresses under which a key spoke for them while they had no account."""
     emails: frozenset[str]
+    former_emails: frozenset[str]
+    """From earlier tokens. They may be another's by now, so they open no order."""
     sharers: dict[str, set[str]]
-    """The other accounts that have one of those addresses, by address."""
+    """The other accounts that have or had one of their present addresses, by address."""
 
     @classmethod
     def of(cls, connection: Connection, caller: Caller) -> Self:
@@ -51,14 +53,20 @@ class Person:
         if caller.holds_key and caller.email:
             holders = identity_queries.holders_of(connection, caller.email)
             id_ = holders.pop() if len(holders) == 1 else id_
-        emails = identity_queries.emails_of(connection, id_) | set(filter(None, [caller.email]))
-        others = {each: identity_queries.holders_of(connection, each) - {id_} for each in emails}
+        account = shop_queries.customer(connection, id_)
+        emails = set(filter(None, [caller.email, account.email if account else None]))
+        if caller.holds_key:
+            emails |= identity_queries.emails_of(connection, id_)
+        others = {e: identity_queries.holders_of(connection, e, ever=True) - {id_} for e in emails}
         aliases = {e for e in emails if not (others[e] or shop_queries.customer(connection, e))}
         return cls(
             id=id_,
-            account=shop_queries.customer(connection, id_),
+            account=account,
             ids=frozenset({id_, *aliases}),
             emails=frozenset(emails),
+            former_emails=frozenset(
+                identity_queries.emails_of(connection, id_, ever=True) - emails
+            ),
             sharers={email: ids for email, ids in others.items() if ids},
         )
 
@@ -77,6 +85,7 @@ class CustomerData:
     def __init__(self, connection: Connection, caller: Caller) -> None:
         self._connection = connection
         self._is_for_staff = caller.role is Role.STAFF
+        self._callers_email = caller.email
         self.person = Person.of(connection, caller)
 
     @property
@@ -94,7 +103,8 @@ class CustomerData:
             if order and not (order.customer_id or order.email):
                 return [order]
         scopes = [ownership.of_customer(id_, None) for id_ in sorted(person.ids)]
-        scopes += [ownership.of_customer(person.id, email) for email in sorted(person.emails)]
+        sure = (self._callers_email, *sorted(person.unshared_emails))
+        scopes += [ownership.of_customer(person.id, email) for email in sure if email]
 
         def is_theirs(order: Order) -> bool:
             if order.customer_id is None or order.customer_id in person.ids:
@@ -144,9 +154,17 @@ class CustomerData:
 
     @cached_property
     def requests_on_orders_of_others(self) -> list[Action]:
-        ids = {each.id for each in self.orders_of_others} | {p.order_id for p in self._proofs}
+        emails = self.person.emails | self.person.former_emails
+        ids = {each.id for each in self._orders_in(map(ownership.with_email, emails))}
+        ids |= {proof.order_id for proof in self._proofs}
         found = erasure_queries.actions_of(self._connection, (), ids - self._order_ids)
-        return [action for action in found if self._has_asked_for(action)]
+        return [each for each in found if self._has_asked_for(each) and each not in self.actions]
+
+    @cached_property
+    def actions_of_others(self) -> list[Action]:
+        """Those on the orders that only carry their address, which was copied into them."""
+        ids = [each.id for each in self.orders_of_others]
+        return erasure_queries.actions_of(self._connection, (), ids)
 
     def is_anothers_request(self, action: Action) -> bool:
         """Whether a different shopper asked for it, in words that are that shopper's."""
@@ -185,12 +203,12 @@ class CustomerData:
 
     @cached_property
     def tickets_of_others(self) -> list[OwnedTicket]:
-        """Other shoppers' on their orders, into which their details were copied."""
+        """Other shoppers', into which their details were copied from an order."""
+        ids = self._order_ids | {each.id for each in self.orders_of_others}
         return [
             each
             for each in self._tickets_near
-            if each[1].order_id in self._order_ids
-            and each not in (*self.tickets, *self.doubtful_tickets)
+            if each[1].order_id in ids and each not in (*self.tickets, *self.doubtful_tickets)
         ]
 
     @property
@@ -215,10 +233,11 @@ class CustomerData:
 
     @cached_property
     def _proofs(self) -> set[Proof]:
-        """Of an address that accounts share, only the order tells who proved it."""
+        """Of a shared or a former address, only the order tells who proved it."""
         person = self.person
         by_id = {order.id for order in self.orders if order.customer_id in person.ids}
-        shared = {proof for proof in self._proofs_of(person.sharers) if proof.order_id in by_id}
+        unsure = self._proofs_of(person.former_emails.union(person.sharers))
+        shared = {proof for proof in unsure if proof.order_id in by_id}
         return shared | self._proofs_of(person.unshared_emails)
 
     @cached_property

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from shopclerk.db.fingerprints import Fingerprints
 from shopclerk.models.actions import Action, Stage
+from shopclerk.models.emails import EMAIL
 from shopclerk.models.notifications import Delivery, DeliveryStatus
 from shopclerk.models.personal import Eraser
 from shopclerk.models.proposals import Proposal
@@ -41,6 +42,7 @@ class Erasure:
         self._person = held.person
         self._orders, self._orders_of_others = held.orders, held.orders_of_others
         self._actions, self._requests = held.actions, held.requests_on_orders_of_others
+        self._actions_of_others = held.actions_of_others
         self._tickets_of_others = held.tickets_of_others
         self.tickets = [*held.tickets, *held.doubtful_tickets]
         self.conversations = [*held.conversations, *held.doubtful_conversations]
@@ -64,6 +66,7 @@ class Erasure:
         for conversation in self.conversations:
             conversation_queries.remove(self._connection, conversation.id)
         self._erase_deliveries()
+        self._erase_address_from_deliveries()
         live_queries.remove_analysts_sessions_with(self._connection, self._identifying_words())
 
     def _leave_tombstones(self) -> None:
@@ -80,7 +83,7 @@ class Erasure:
         tombstone_queries.add_orders(self._connection, [*whole, *in_part])
         names = set(map(self._fingerprints.of, self._person.ids | self._person.unshared_emails))
         last = max(filter(None, (order.placed_at for order in self._orders)), default=None)
-        tombstone_queries.add_buyer(self._connection, names, last)
+        tombstone_queries.add_buyer(self._connection, names, last, self._now)
 
     def _erase_account(self) -> None:
         connection, person = self._connection, self._person
@@ -98,7 +101,14 @@ class Erasure:
         shop_queries.save_orders(self._connection, [*theirs, *others])
 
     def _erase_actions(self) -> None:
-        """On an order of somebody else's, only the request is theirs."""
+        """On an order of somebody else's, only the address and their own request are theirs."""
+        for action in self._actions_of_others:
+            mailed_to, to = action.mailed_to, action.plan.recipient
+            plan = action.plan.but(recipient=to and self._without_address(to))
+            mailed_to = None if mailed_to in self._person.emails else mailed_to
+            erasure_queries.save_action(
+                self._connection, action.but(mailed_to=mailed_to, plan=plan)
+            )
         for action in self._actions:
             erasure_queries.save_action(self._connection, _money_only(action, self._eraser))
         for action in self._requests:
@@ -146,6 +156,20 @@ class Erasure:
         ]
         outbox_queries.remove_about(connection, ids, but_for=unsent)
         erasure_queries.remove_mail_to(connection, self._emails)
+
+    def _erase_address_from_deliveries(self) -> None:
+        """Those about other people's requests and tickets, which may still have to go out."""
+        subjects = [action.id for action in self._actions_of_others]
+        for _, ticket in self._tickets_of_others:
+            subjects += filter(None, (ticket.id, ticket.conversation_id))
+        erasure_queries.remove_mail_to(self._connection, self._person.unshared_emails, subjects)
+        for each in erasure_queries.deliveries_about(self._connection, subjects):
+            body = self._without_address(each.body)
+            erasure_queries.rewrite_delivery(self._connection, each.id, body)
+
+    def _without_address(self, text: str) -> str:
+        emails = self._person.unshared_emails
+        return EMAIL.sub(lambda found: ERASED if found[0] in emails else found[0], text)
 
     def _identifying_words(self) -> set[str]:
         """A first name alone could be anybody's."""

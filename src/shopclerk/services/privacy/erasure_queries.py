@@ -80,12 +80,15 @@ def rewrite_delivery(connection: Connection, delivery_id: str, body: str) -> Non
     connection.execute(update(outbox).filter_by(id=delivery_id).values(body=body))
 
 
-def remove_mail_to(connection: Connection, emails: Iterable[str]) -> None:
-    """Mail about a conversation, a ticket or an action stays, since that says whose it is."""
+def remove_mail_to(
+    connection: Connection, emails: Iterable[str], about: Iterable[str] = ()
+) -> None:
+    """Mail about any other conversation, ticket or action stays, since that says whose it is."""
     has_a_subject = or_(
         *(exists().where(each.c.id == outbox.c.about) for each in (conversations, tickets, actions))
     )
-    connection.execute(delete(outbox).where(outbox.c.recipient.in_(many(emails)), ~has_a_subject))
+    goes = outbox.c.about.in_(many(about)) | ~has_a_subject
+    connection.execute(delete(outbox).where(outbox.c.recipient.in_(many(emails)), goes))
 
 
 def remove_guest_codes(connection: Connection, emails: Iterable[str]) -> None:

@@ -208,6 +208,7 @@ def _problems(connection: Connection, caller: Caller, log: Sequence[FactEntry]) 
         Fact(key=FactKey.PAST_PROBLEM, value=ticket.subject, cites=(ticket.id,))
         for ticket in ticket_queries.latest(connection, caller.owner, TICKETS_CONSIDERED)
         if ticket.is_complaint
+        and not ticket.conversation_was_deleted
         and not _was_erased(log, FactKey.PAST_PROBLEM, ticket.subject, ticket.created_at)
     ][:MAX_WORKED_OUT]
 

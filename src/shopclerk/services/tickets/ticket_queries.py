@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, delete, select
 
 from shopclerk.db.counting import capped_count
 from shopclerk.db.database import lock, upsert
-from shopclerk.db.tables import tickets
+from shopclerk.db.tables import hand_offs, outbox, tickets
+from shopclerk.models.notifications import DeliveryStatus
 from shopclerk.models.personal import Eraser
 from shopclerk.models.tickets import Ticket, TicketFilter, TicketStatus
 from shopclerk.models.value import comparable
+from shopclerk.services.notifications import outbox_queries
 from shopclerk.services.tickets import word_index
 
 
@@ -107,10 +109,28 @@ def _conditions(connection: Connection, wanted: TicketFilter) -> Iterator[Column
         yield tickets.c.words.contains(word.removeprefix("#"), autoescape=True)
 
 
-def blank_guests_tickets(connection: Connection, conversation_id: str) -> list[str]:
-    """Gives their ids."""
+def withdraw(connection: Connection, conversation_id: str, *, by_staff: bool) -> None:
+    """Marks the tickets of a deleted conversation, even one that has moved on to a later one.
+
+    Staff's deletion erases a guest's at once, since a guest has no account to erase.
+    """
+    linked = select(hand_offs.c.ticket_id).filter_by(conversation_id=conversation_id)
     in_it = tickets.c.conversation_id == conversation_id
-    found = _with_owners(connection, in_it & tickets.c.customer_id.is_(None))
-    for owner, ticket in found:
-        save(connection, owner, ticket.erased(Eraser()))
-    return [ticket.id for _, ticket in found]
+    raised = in_it | tickets.c.id.in_(connection.scalars(linked).all())
+    for owner in sorted({owner for owner, _ in _with_owners(connection, raised)}):
+        lock_owner(connection, owner)
+    for owner, ticket in _with_owners(connection, raised):
+        if by_staff and ticket.customer_id is None:
+            ticket = ticket.erased(Eraser())
+            outbox_queries.remove_about(connection, [ticket.id])
+        save(
+            connection, owner, erased_if_due(connection, ticket.but(conversation_was_deleted=True))
+        )
+
+
+def erased_if_due(connection: Connection, ticket: Ticket) -> Ticket:
+    """The words of a deleted conversation are kept only while staff have to act on them."""
+    if not (ticket.conversation_was_deleted and ticket.status is TicketStatus.RESOLVED):
+        return ticket
+    connection.execute(delete(outbox).filter_by(about=ticket.id, status=DeliveryStatus.SENT))
+    return ticket.erased(Eraser())

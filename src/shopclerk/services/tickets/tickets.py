@@ -151,7 +151,7 @@ class Tickets:
         return earlier if joined == earlier else self._save(connection, owner, joined)
 
     def _save(self, connection: Connection, owner: str, ticket: Ticket) -> Ticket:
-        ticket = ticket.but(revision=ticket.revision + 1)
+        ticket = ticket_queries.erased_if_due(connection, ticket.but(revision=ticket.revision + 1))
         ticket_queries.save(connection, owner, ticket)
         kind = "ticket.opened" if ticket.revision == 1 else "ticket.updated"
         data = ticket.model_dump(mode="json")

@@ -50,6 +50,7 @@ def upgrade() -> None:
         "verified_emails",
         sa.Column("customer_id", sa.Text(), primary_key=True),
         sa.Column("email", sa.Text(), primary_key=True, index=True),
+        sa.Column("is_latest", sa.Boolean(), nullable=False),
     )
     op.create_table(
         "erased_orders",
@@ -62,6 +63,7 @@ def upgrade() -> None:
         "erased_buyers",
         sa.Column("fingerprint", sa.Text(), primary_key=True),
         sa.Column("last_ordered_at", sa.DateTime(), nullable=True),
+        sa.Column("erased_at", sa.DateTime(), nullable=False),
     )
     _let_erasure_reach_the_record()
     # Its tasks are now jobs of their own. With no handler, the row would stay overdue for ever.
@@ -177,15 +179,18 @@ def _verified_emails(connection: sa.Connection) -> Iterator[dict[str, Any]]:
         .join_from(conversations, messages, messages.c.conversation_id == conversations.c.id)
         .where(owner.startswith("customer:"), messages.c.role == "assistant")
         .where(~sa.exists().where(customers.c.id == sa.func.substr(owner, len("customer:") + 1)))
+        .order_by(sa.literal_column("messages.id"))
     )
-    found = {
+    found = [
         (chat_owner.removeprefix("customer:"), normal_email(order["email"]))
         for chat_owner, workings in connection.execute(query)
         for result in _results(workings)
         for order in result.get("orders", [result])
         if "currency" in order and order.get("email") and not order.get("customer_id")
-    }
-    return ({"customer_id": id_, "email": email} for id_, email in found)
+    ]
+    latest = dict(found)
+    for id_, email in set(found):
+        yield {"customer_id": id_, "email": email, "is_latest": email == latest[id_]}
 
 
 def _results(workings: dict[str, Any] | None) -> list[dict[str, Any]]:
