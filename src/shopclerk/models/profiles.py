@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from pydantic import Field, computed_field
 
+from shopclerk.data import in_any_language
 from shopclerk.models.value import Moment, Value, comparable
 
 MAX_VALUE_LENGTH = 120
@@ -12,9 +13,7 @@ MIN_QUOTE_LENGTH = 2
 MAX_QUOTE_LENGTH = 300
 # A masked card, a run of digits as long as a one-time code, or a word for a password.
 SECRET = re.compile(
-    r"[•\x00]|\d(?:[ -]?\d){5}|pass(?:word|wort|code|phrase)|kennwort|mot de passe|密码|口令|验证码"
-    r"|(?<![a-z])(?:pin|cvv|cvc|otp|pwd?)(?![a-z])|code\b\D{0,20}\d",
-    re.IGNORECASE,
+    "|".join([r"[•\x00]|\d(?:[ -]?\d){5}", *in_any_language("secrets", "never_remembered")]), re.I
 )
 
 

@@ -12,6 +12,7 @@ from shopclerk.models.errors import BadInput
 from shopclerk.models.limits import MAX_NESTING, TOO_DEEP
 from shopclerk.rag import html_appearance, html_tables, plain_text, superscripts
 from shopclerk.rag.html_appearance import BUTTONS
+from shopclerk.rag.plain_text import document_words
 
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 NOT_CONTENT = "title, script, style, noscript, template, svg, select, nav, [role=navigation]"
@@ -26,18 +27,14 @@ MAY_BE_A_QUESTION = "div, label, [class*=question i], [class*=accordion i], [ite
 ICONS = "[aria-hidden=true], .material-icons, .sr-only, .visually-hidden"
 ICON = r"[\s+−–\-×›»>⌄▸▾▴►▶▼▲＋]+"
 ICON_AT_AN_END = re.compile(rf"^{ICON}(?=[^\W\d])|(?<![\d\s]){ICON}$")
-NO_TITLE = re.compile(r"(read|show|see|view|learn) (more|less)|(expand|collapse) all", re.I)
+NO_TITLE = re.compile(document_words("show_more"), re.I)
 
 ABOUT_COOKIES = re.compile(r"cookie|consent|gdpr", re.I)
 BANNER_NAME = re.compile(
     r"(cookies?|consent|gdpr)[-_]*(banner|bar|consent|dialog|modal|notice|popup)\b", re.I
 )
-CONSENTING = re.compile(
-    r"(i |ich |j['’]|alle |tout |全部|我)?((accept(er?)?|agree|allow|decline|reject|got it|ok(ay)?|"
-    r"akzeptieren|zustimmen|ablehnen|einverstanden|verstanden|refuser)\b|同意|接受)",
-    re.I,
-)
-USES_COOKIES = re.compile(r"(\buses?|verwende[nt]|nutz(en|t)|utilis\w+( des)?|使用) ?cookie", re.I)
+CONSENTING = re.compile(f"{document_words('before_consent')}?{document_words('consent')}", re.I)
+USES_COOKIES = re.compile(f"{document_words('uses_cookies')} ?cookie", re.I)
 BANNER_LENGTH = 1000
 CONSENT_LENGTH = 40
 

@@ -10,14 +10,15 @@ import pypdfium2
 
 from shopclerk.models.errors import BadInput
 from shopclerk.rag import plain_text, superscripts
+from shopclerk.rag.plain_text import document_words
 
 EDGE_LINES = 2
 LAST_DIGITS = re.compile(r"(\S\d{1,2})(?!\d)((?:\r\n)?)")
 NUMBER = re.compile(r"(?<!\d)\d{1,5}(?!\d)")
-OF_ALL = r"\s*(?:/|of|von|sur|de)\s*"
-NAMED_PAGE = (
-    rf"(?:(?:page|seite|p\.|s\.):?\s*\d+(?:{OF_ALL}\d+)?|第\s*\d+\s*页(?:\W*共\s*\d+\s*页)?)"
-)
+PAGE, SHORT_PAGE = document_words("page"), document_words("page_abbreviation")
+BARE_PAGE = document_words("page_after_text")
+OF_ALL = rf"\s*(?:/|{document_words('page_of')})\s*"
+NAMED_PAGE = rf"(?:(?:{PAGE}|{SHORT_PAGE}):?\s*\d+(?:{OF_ALL}\d+)?|{document_words('page_number')})"
 SEPARATOR = r"\s+[-–—|·•]\s+"
 BROWSER_HEADER = re.compile(r"\d+[./-]\d+[./-]\d+,? \d+:\d\d")
 BROWSER_FOOTER = re.compile(r"\w+://\S+\s+\d+/\d+")
@@ -115,7 +116,7 @@ def _names_page(line: str, page: int, pages: int) -> bool:
     forms = (
         rf"(?i:\W*{NAMED_PAGE}\W*)",
         rf"(?i:.*{SEPARATOR}{NAMED_PAGE}|{NAMED_PAGE}{SEPARATOR}.*)",
-        rf".*\s(?:Page {page}|(?:Page|Seite) {page}{OF_ALL}{pages})",
+        rf".*\s(?:{BARE_PAGE} {page}|{PAGE} {page}{OF_ALL}{pages})",
         rf"(?:\w+://\S+\s+)?{page}{OF_ALL}{pages}",
     )
     return any(re.fullmatch(form, line) for form in forms)

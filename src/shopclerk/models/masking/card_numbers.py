@@ -9,6 +9,7 @@ from itertools import pairwise
 from shopclerk.models.masking.secret_words import (
     LATIN,
     LINK,
+    TABLES,
     IsKnown,
     any_word,
     names_goods,
@@ -29,12 +30,12 @@ _PRINTED = {(4, 6, 4), (4, 6, 5), (8, 8), (6, 13), *((4, 4, 4, last) for last in
 }
 """The lengths of the groups in which cards show their numbers."""
 
-_DIGIT_NAMES = (
-    "zero zéro null 零 〇", "one eins un 一 幺", "two zwei deux 二", "three drei trois 三",
-    "four vier quatre 四", "five fünf cinq 五", "six sechs 六", "seven sieben sept 七",
-    "eight acht huit 八", "nine neun neuf 九",
-)  # fmt: skip
-_NAMED = {name: str(digit) for digit, names in enumerate(_DIGIT_NAMES) for name in names.split()}
+_NAMED = {
+    name: str(digit)
+    for table in TABLES
+    for digit, names in enumerate(table["digits"])
+    for name in names.split()
+}
 _GROUP = re.compile(
     rf"\d+|[{''.join(name for name in _NAMED if len(name) == 1)}]"
     rf"|\b(?a:(?i:{'|'.join(name for name in _NAMED if len(name) > 1)}))\b"

@@ -2,6 +2,7 @@
 
 import re
 
+from shopclerk.data import in_any_language
 from shopclerk.models.masking.card_numbers import mask_card_numbers
 from shopclerk.models.masking.secret_words import (
     LATIN,
@@ -13,16 +14,16 @@ from shopclerk.models.masking.secret_words import (
     nothing_is_known,
 )
 
+_CURRENCY = "|".join(in_any_language("secrets", "currency"))
 # Not the start of an amount, a date or a phone number.
-_NUMBER_END = (
-    r"(?![\d%]|[.,/:-]\d\d?\b(?!/)|-\d{3}-|\s?(?:[$€£¥元块]|(?i:usd|eur|gbp|dollar|pound)))"
-)
+_NUMBER_END = rf"(?![\d%]|[.,/:-]\d\d?\b(?!/)|-\d{{3}}-|\s?(?:[$€£¥]|(?i:{_CURRENCY})))"
 _CODE = rf"(?<![\d$€£¥])\d{{3,4}}{_NUMBER_END}"
 _MONTH, _YEAR = r"(?:0?[1-9]|1[0-2])", r"(?:20)?[2-4]\d"
 _SLASHED = rf"(?<![\d/]){_MONTH} ?[/／] ?{_YEAR}(?!\d|/\d\d(?:\d\d)?\b)"
+_SPELT = "|".join(in_any_language("secrets", "expiry_date")).format(month=_MONTH, year=_YEAR)
 _EXPIRY = (
     rf"(?:{_SLASHED}|(?<!\d)(?:{_MONTH}[ .|/-]?{_YEAR}|20[2-4]\d[/.-]{_MONTH}){_NUMBER_END}"
-    rf"|{_YEAR}年{_MONTH}月|{any_word('month')}\.? {_YEAR}\b)"
+    rf"|{_SPELT}|{any_word('month')}\.? {_YEAR}\b)"
 )
 _DETAIL = rf"(?P<secret>{_EXPIRY}|{_CODE})"
 _OF_THE_CARD = rf"(?: {any_word('for')}(?: \w+){{0,2}} {any_word('card')})"

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 
 from shopclerk.models.emails import EMAIL
 from shopclerk.models.masking.secret_words import (
-    HAN,
     LATIN,
     IsKnown,
     any_word,
@@ -19,6 +18,7 @@ from shopclerk.models.masking.secret_words import (
     plain_words,
     simplified,
 )
+from shopclerk.text.characters import HAN
 
 Span = tuple[int, int]
 
