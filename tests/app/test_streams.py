@@ -32,7 +32,7 @@ def test_streamed_turn_that_fails_ends_with_an_error_event(demo, monkeypatch, er
 def test_conversations_events_end_with_an_error_event_too(demo, monkeypatch, error, told):
     chat = demo.chat()
     chat.say("Hello")
-    monkeypatch.setattr(demo.application.services.message_poller, "for_news", raising(error))
+    monkeypatch.setattr(demo.application.services.message_poller, "wait", raising(error))
     path = f"/api/chat/session/{chat.conversation_id}/events"
 
     with demo.http.stream("GET", path, headers=chat.headers) as stream:
