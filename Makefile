@@ -20,7 +20,7 @@ test-all: .venv/.installed-dev
 	$(MAKE) test-postgres
 
 test-postgres: .venv/.installed-dev
-	$(PYTEST) --postgres
+	$(PYTEST) --postgres -m "not browser"
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

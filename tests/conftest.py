@@ -45,12 +45,14 @@ def no_real_settings(tmp_path_factory):
 @pytest.fixture(scope="session", autouse=True)
 def no_repeated_work():
     gc.freeze()  # Or each full collection walks every imported module again.
+    gc.set_threshold(20_000)
     with pytest.MonkeyPatch.context() as patch:
         reuse.reuse_loaded_models(patch)
         reuse.reuse_vectors(patch)
         reuse.reuse_tool_schemas(patch)
         reuse.reuse_route_signatures(patch)
         reuse.reuse_compiled_sql(patch)
+        reuse.reuse_migration_scripts(patch)
         reuse.reuse_certificates(patch)
         yield
 

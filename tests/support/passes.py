@@ -27,6 +27,12 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "faults: kills a server, or stops or starves its database.")
 
 
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since some tests wait for a retry or a deadline."""
+    return (yield) + 1
+
+
 def pytest_itemcollected(item):
     if "browser" in item.fixturenames:
         item.add_marker("browser")

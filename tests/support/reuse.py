@@ -4,6 +4,7 @@ from functools import cache, lru_cache, partial
 
 import fastapi.routing
 import httpx
+from alembic.script import ScriptDirectory
 from mcp.server.mcpserver.tools.base import Tool
 
 from shopclerk.db import database
@@ -72,3 +73,13 @@ def reuse_certificates(patch):
     """Each webhook call has a client of its own, which would load every authority's certificate."""
     create = cache(httpx._transports.default.create_ssl_context)
     patch.setattr(httpx._transports.default, "create_ssl_context", create)
+
+
+def reuse_migration_scripts(patch):
+    """Each start compiles every migration, if only to find that none is due."""
+    load, known = ScriptDirectory.from_config, {}
+
+    def from_config(config):
+        return known.setdefault(config.get_main_option("script_location"), load(config))
+
+    patch.setattr(ScriptDirectory, "from_config", from_config)
