@@ -30,7 +30,7 @@ from shopclerk.models.imports import OrderSettings
 from shopclerk.models.limits import TOO_DEEP
 from shopclerk.models.money import Currency
 from shopclerk.models.opening_hours import OpeningHours
-from shopclerk.models.rules import Rules
+from shopclerk.models.shop_rules import Rules
 from shopclerk.models.value import Value
 from shopclerk.models.website import Colour, Widget
 

@@ -11,6 +11,7 @@ from shopclerk.agent.understanding.understanding import LOST
 from shopclerk.models.conversations import Mode
 from shopclerk.models.hand_offs import AlreadyHandled, HandOffCause, HandOffStatus
 from shopclerk.models.intent import Intent, Topic
+from shopclerk.models.shop_rules import OVERRIDABLE
 
 GRAVE = (HandOffCause.SAFETY, HandOffCause.LEGAL, HandOffCause.CHARGEBACK)
 
@@ -100,7 +101,7 @@ def _asking_whose_address(turn: Turn, reply: Reply) -> Reply:
 def _presses_on(turn: Turn, reply: Reply) -> bool:
     """After a refusal that staff could set aside: asks again, or argues beyond the agent's ken."""
     rule = turn.dialogue.refusal
-    if not (rule and rule.can_be_overridden and turn.order_in_focus == turn.dialogue.order_id):
+    if not (rule in OVERRIDABLE and turn.order_in_focus == turn.dialogue.order_id):
         return False
     argues = turn.intent_of(reply) in LOST and bool(turn.text.content_words)
     is_unanswered = reply.mode is Mode.BUILTIN and not turn.text.is_question

@@ -14,7 +14,7 @@ from shopclerk.cli.home import Demo, open_application
 from shopclerk.cli.setup_checks import CheckResult, check_settings, show
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.models.errors import ShopclerkError
-from shopclerk.models.rules import Rules
+from shopclerk.models.shop_rules import Rules
 from shopclerk.settings import revealed
 
 if TYPE_CHECKING:

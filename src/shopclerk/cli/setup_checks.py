@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from shopclerk.models.caller import Caller
-from shopclerk.models.rules import DEFAULT_APPROVAL_LIMITS
+from shopclerk.models.shop_rules import DEFAULT_APPROVAL_LIMITS
 from shopclerk.settings import Settings, revealed
 
 if TYPE_CHECKING:

@@ -8,9 +8,10 @@ from typing import Literal, Self
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.money import ZERO, Money, rounded, total
 from shopclerk.models.personal import Kept, Personal
-from shopclerk.models.requests import RETURNS, Override, Request
+from shopclerk.models.requests import Effect, KindFacts, Request
 from shopclerk.models.rules import Rule
 from shopclerk.models.shop import Address, Item, OrderStatus, Payment, Variant, sum_of
+from shopclerk.models.shop_rules import Override
 from shopclerk.models.value import Moment, Value
 
 
@@ -116,6 +117,10 @@ class Plan(Value):
         return max(goods + self.shipping - self.fee - self.deduction - self.shortfall, ZERO)
 
     @property
+    def is_known_to_refund_nothing(self) -> bool:
+        return not (self.movements or self.shortfall or Rule.PAYMENT_UNKNOWN in self.held_by)
+
+    @property
     def refund(self) -> Decimal:
         return sum_of(self.movements, "refund")
 
@@ -185,6 +190,26 @@ class Action(Value):
         return self.request.kind
 
     @property
+    def facts(self) -> KindFacts:
+        return self.request.facts
+
+    @property
+    def cancels_order(self) -> bool:
+        return self.facts.effect is Effect.CANCEL_ORDER
+
+    @property
+    def refunds_goods(self) -> bool:
+        return self.facts.effect is Effect.REFUND_GOODS
+
+    @property
+    def replaces_goods(self) -> bool:
+        return self.facts.effect is Effect.REPLACE_GOODS
+
+    @property
+    def sends_goods_back(self) -> bool:
+        return self.facts.sends_goods_back
+
+    @property
     def label(self) -> str:
         """For staff, with nothing personal in it."""
         subject = f"order {self.order_id}" if self.order_id else "an account"
@@ -244,10 +269,6 @@ class Action(Value):
     @property
     def counts(self) -> bool:
         return self.stage in IN_LEDGER or self.is_still_owed
-
-    @property
-    def sends_goods_back(self) -> bool:
-        return self.kind in RETURNS
 
 
 class RecordEntry(Value):

@@ -23,14 +23,6 @@ class Intent(StrEnum):
     UNCLEAR = "unclear"
 
 
-def intent_of(action_kind: str) -> Intent:
-    return {
-        "cancel_order": Intent.CANCEL_ORDER,
-        "request_refund": Intent.RETURN_OR_REFUND,
-        "exchange_items": Intent.RETURN_OR_REFUND,
-    }.get(action_kind, Intent.CHANGE_ORDER)
-
-
 class Topic(StrEnum):
     """The finer kinds that the router tells apart. Each is one way to answer."""
 

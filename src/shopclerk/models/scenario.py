@@ -9,7 +9,7 @@ from shopclerk.models.conversations import Answer, MessageText
 from shopclerk.models.fields import Id, OrderId
 from shopclerk.models.intent import Intent
 from shopclerk.models.money import Money
-from shopclerk.models.rules import CustomerAction
+from shopclerk.models.requests import CustomerKind
 from shopclerk.models.shop import Order, OrderStatus
 from shopclerk.models.value import Value, comparable
 
@@ -31,7 +31,7 @@ class ScenarioTurn(_Strict):
     tools: OneOrMore = ()
     contains: OneOrMore = ()
     omits: OneOrMore = ()
-    proposes: CustomerAction | Literal["nothing"] | None = None
+    proposes: CustomerKind | Literal["nothing"] | None = None
 
     def misses(self, answer: Answer) -> Iterator[str]:
         if self.intent not in (None, answer.intent):

@@ -13,14 +13,15 @@ from shopclerk.models.requests import (
     CancelOrder,
     ChangeDefaultAddress,
     ChangeOrderAddress,
+    ChangeOrderItems,
     ChangeOrderPayment,
+    ExchangeItems,
     MailText,
     Prose,
     Request,
     RequestRefund,
     SendNotification,
     Swap,
-    SwapItems,
     UpdateOrderStatus,
 )
 from shopclerk.models.shop import Address, OrderStatus
@@ -84,9 +85,7 @@ def exchange_items(
     call: Call, order_id: OrderNumber, swaps: Swaps, payment_method_id: Method = None
 ) -> Proposal:
     """Propose to exchange delivered items for other variants, settling any price difference."""
-    request = SwapItems(
-        kind="exchange_items", order_id=order_id, swaps=swaps, payment_method_id=payment_method_id
-    )
+    request = ExchangeItems(order_id=order_id, swaps=swaps, payment_method_id=payment_method_id)
     return propose(call, request)
 
 
@@ -95,12 +94,7 @@ def change_order_items(
     call: Call, order_id: OrderNumber, swaps: Swaps, payment_method_id: Method = None
 ) -> Proposal:
     """Propose other variants for items not yet shipped, settling any price difference."""
-    request = SwapItems(
-        kind="change_order_items",
-        order_id=order_id,
-        swaps=swaps,
-        payment_method_id=payment_method_id,
-    )
+    request = ChangeOrderItems(order_id=order_id, swaps=swaps, payment_method_id=payment_method_id)
     return propose(call, request)
 
 

@@ -2,7 +2,7 @@ from urllib.parse import quote
 
 import pytest
 
-from shopclerk.app.desk.request_forms import WAIVABLE
+from shopclerk.app.desk.request_forms import kinds_about
 from tests.support.desk import page_of, text_of
 from tests.support.small_shop import ANN, NEW_HOME, order
 
@@ -138,7 +138,7 @@ def test_every_form_opens_for_an_order_with_no_owner_and_no_catalogue(staffed):
     items = [{"variant_id": "v", "name": "Vase", "quantity": 1, "price": "5"}]
     _, desk = staffed(order("pending", items, customer_id=None, address=None, payments=[]))
 
-    for kind in WAIVABLE.keys() - {"change_default_address"}:
+    for kind in kinds_about("order"):
         assert "Preview" in text_of(desk.get("/staff/actions/new", kind=kind, order="A1"), "button")
 
 

@@ -6,8 +6,9 @@ from pydantic import ValidationError
 from shopclerk.models.actions import PlanChanged, WrongStage
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import BadInput, Forbidden, NotFound
-from shopclerk.models.requests import Override, RequestRefund
+from shopclerk.models.requests import RequestRefund
 from shopclerk.models.rules import Refused
+from shopclerk.models.shop_rules import Override
 from tests.support.small_shop import ANN, NEW_HOME, STAFF, item, order, paid, refunded, swap
 
 DESKS = [item("desk-oak", 2)]

@@ -43,7 +43,7 @@ def is_plain_request(turn: Turn) -> bool:
 
 def answers_preview(turn: Turn) -> bool:
     proposal = turn.last_proposal
-    return bool(proposal and (turn.text.says_yes(proposal.kind) or turn.text.says_no()))
+    return bool(proposal and (turn.text.says_yes(proposal.request) or turn.text.says_no()))
 
 
 def gives_up(turn: Turn) -> bool:

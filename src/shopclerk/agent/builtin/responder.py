@@ -23,7 +23,7 @@ from shopclerk.models.conversations import PendingQuestion, Task
 from shopclerk.models.errors import NotFound
 from shopclerk.models.fields import folded
 from shopclerk.models.hand_offs import HandOffCause, HandOffResult
-from shopclerk.models.intent import Intent, Route, Topic, intent_of
+from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.models.proposals import Eligibility, OrderReport, Proposal
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Customer, Product
@@ -80,7 +80,7 @@ class Responder:
         told += [each.notice for each in turn.results if isinstance(each, HandOffResult)][:1]
         if proposal:
             text = paragraphs(*told, formatter.proposal(proposal))
-            return Reply(text, intent=intent_of(proposal.kind), proposal=proposal)
+            return Reply(text, intent=proposal.request.facts.intent, proposal=proposal)
         was_refused = any(isinstance(result, Refused) for result in findings)
         is_useful = has_written or was_refused or turn.route.topic not in (*TASKS, Topic.POLICY)
         return Reply(paragraphs(*told)) if told and is_useful else self.answer(turn)
@@ -103,7 +103,7 @@ class Responder:
         is_open = pending.status is Stage.PROPOSED
         return Reply(
             ResultFormatter(turn).proposal(proposal),
-            intent=intent_of(proposal.kind),
+            intent=proposal.request.facts.intent,
             proposal=pending if is_open else None,
             settled=None if is_open else pending,
             task=turn.dialogue.task if is_open else None,

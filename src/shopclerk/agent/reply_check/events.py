@@ -8,6 +8,8 @@ from decimal import Decimal
 
 from shopclerk.agent.reply_check.arithmetic import Record
 from shopclerk.models.actions import UNDER_WAY, Stage
+from shopclerk.models.intent import Intent
+from shopclerk.models.requests import REQUEST_TYPES, Effect
 from shopclerk.models.shop import OrderStatus
 from shopclerk.models.tickets import TicketStatus
 
@@ -52,20 +54,22 @@ def of_order(order: Record) -> set[str]:
 
 def of_action(action: Record) -> set[str]:
     """A proposal that is not confirmed makes nothing true."""
-    stage, kind = action["status"], action["kind"]
+    stage, facts = action["status"], REQUEST_TYPES[action["kind"]].facts
     if stage == Stage.TICKETED:
         return set(TICKET_OPENED)
     if stage not in (*UNDER_WAY, Stage.DONE):
         return set()
     is_done = stage == Stage.DONE
     events = {"acted"}
-    if kind in ("request_refund", "exchange_items"):
+    if facts.sends_goods_back:
         events.add("return_started")
-    if is_done and kind == "cancel_order":
+    if is_done and facts.effect is Effect.CANCEL_ORDER:
         events.add("cancelled")
-    if is_done and kind.startswith("change"):
+    if is_done and facts.intent is Intent.CHANGE_ORDER and not facts.staff_only:
         events.add("changed")
-    if kind in ("request_refund", "cancel_order") or Decimal(action.get("refund", 0)):
+    if facts.effect in (Effect.REFUND_GOODS, Effect.CANCEL_ORDER) or Decimal(
+        action.get("refund", 0)
+    ):
         events |= REFUND_DUE if stage in (Stage.REQUESTED, Stage.DONE) else {"refundable"}
     if is_done and Decimal(action.get("refund", 0)):
         events |= REFUNDED

@@ -15,7 +15,7 @@ from shopclerk.agent.reply_check.vocabulary import normalised
 from shopclerk.data import read_toml
 from shopclerk.models.knowledge import Passage
 from shopclerk.models.money import ZERO
-from shopclerk.models.rules import Rules
+from shopclerk.models.shop_rules import Rules
 from shopclerk.services.knowledge.search import Knowledge
 from shopclerk.settings import ShopConfig
 from shopclerk.text.characters import STOPS

@@ -13,6 +13,8 @@ from itertools import islice
 
 from shopclerk.data import in_any_language
 from shopclerk.models.emails import EMAIL, as_meant, find_email
+from shopclerk.models.intent import Intent
+from shopclerk.models.requests import REQUEST_TYPES, Request
 from shopclerk.text.characters import HAN, HAS_HAN, plain, unaccented
 from shopclerk.text.patterns import one_of
 from shopclerk.text.translator import catalogue
@@ -42,6 +44,12 @@ def any_of(phrases: Iterable[str]) -> str:
     whole = listed - anywhere
     # The edges stand once, since a class with all of Chinese in it is slow to compile.
     return rf"(?:{one_of(anywhere)}|(?<!{LETTER}){one_of(whole)}(?:(?<=')|(?!'?{LETTER})))"
+
+
+def echo_words(action_kind: str) -> str:
+    """The catalogue's list of what may follow a yes to such a preview, as in "yes, cancel it"."""
+    is_change = REQUEST_TYPES[action_kind].facts.intent is Intent.CHANGE_ORDER
+    return "echo_change" if is_change else f"echo_{action_kind}"
 
 
 @cache
@@ -87,10 +95,9 @@ class ParsedMessage:
     def has(self, kind: str) -> bool:
         return bool(self.pattern(kind).search(self.folded))
 
-    def says_yes(self, action_kind: str | None = None) -> bool:
+    def says_yes(self, to: Request | None = None) -> bool:
         """Only when the yes is the whole message: "yes please" is one, "yes, but…" is not."""
-        kind = "change" if (action_kind or "").startswith("change") else action_kind
-        echoes = (f"echo_{kind}",) if kind else ()
+        echoes = (echo_words(to.kind),) if to else ()
         return self._consists_of("yes", "courtesy", *echoes)
 
     def only_nods(self) -> bool:

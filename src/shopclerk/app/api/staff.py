@@ -13,7 +13,8 @@ from shopclerk.models.fields import Id
 from shopclerk.models.money import ZERO, Money
 from shopclerk.models.notifications import Delivery, DeliveryStatus
 from shopclerk.models.proposals import Proposal
-from shopclerk.models.requests import MAX_UNITS, Override, Request
+from shopclerk.models.requests import MAX_UNITS, Request
+from shopclerk.models.shop_rules import Override
 from shopclerk.models.value import Value
 
 router = APIRouter(prefix="/staff", tags=["staff"])

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Form
 from fastapi.responses import Response
 
 from shopclerk.app.desk.errors import explain
-from shopclerk.app.desk.request_forms import WAIVABLE, override_in, request_in, units_in
+from shopclerk.app.desk.request_forms import override_in, request_in, units_in
 from shopclerk.app.desk.visit import TheForm, TheVisit, Visit
 from shopclerk.models.actions import Action, PaidLine
 from shopclerk.models.errors import BadInput, Busy, NotFound
@@ -15,7 +15,7 @@ from shopclerk.models.fields import Id
 from shopclerk.models.money import ZERO, Money
 from shopclerk.models.proposals import Proposal, RefundAnswer
 from shopclerk.models.queues import queue_of
-from shopclerk.models.requests import Prose
+from shopclerk.models.requests import REQUEST_TYPES, Prose
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Variant, sum_of
 from shopclerk.services.actions.notify import WHY_HELD
@@ -43,11 +43,10 @@ def request_form(
     visit: TheVisit, kind: str, order: Id | None = None, customer: Id | None = None
 ) -> Response:
     services = visit.services
-    if kind not in WAIVABLE:
+    if kind not in REQUEST_TYPES:
         raise NotFound("kind of action", kind[:40])
-    is_about_account = kind == "change_default_address" or (
-        kind == "send_notification" and order is None
-    )
+    facts = REQUEST_TYPES[kind].facts
+    is_about_account = facts.about == "account" or (facts.about == "either" and order is None)
     if (customer if is_about_account else order) is None:
         raise BadInput("Start this from the page of an order or of a customer.")
     found = None if is_about_account else services.orders.get(visit.caller, str(order))
@@ -63,7 +62,7 @@ def request_form(
         statuses=FULFILMENT,
         obstacle=obstacle and explain(obstacle),
         obstacle_rule=obstacle and obstacle.rule,
-        waivable=_in_force(visit, WAIVABLE[kind]),
+        waivable=_in_force(visit, facts.waivable_rules),
         language=_language_of(visit, customer),
     )
 
@@ -96,7 +95,7 @@ def action_page(visit: TheVisit, action_id: Id) -> Response:
         seen=_fingerprint(action),
         customer=visit.customer(action.customer_id),
         goods=_goods(visit, action.plan.lines),
-        waivable=_in_force(visit, WAIVABLE[action.kind]),
+        waivable=_in_force(visit, action.facts.waivable_rules),
         record=services.action_review.record(visit.caller, action.id, None, MAX_RECORD_ENTRIES, 0),
     )
 

@@ -7,6 +7,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Form
 from fastapi.responses import Response
 
+from shopclerk.app.desk.request_forms import kinds_about
 from shopclerk.app.desk.visit import TheVisit, Visit
 from shopclerk.models.caller import Caller
 from shopclerk.models.fields import Id
@@ -52,6 +53,7 @@ def customer_page(visit: TheVisit, customer_id: Id) -> Response:
     shown = review.order_ids[:SHOWN_ORDERS]
     return visit.render(
         "customer.html",
+        kinds=kinds_about("account"),
         named=customer_id,
         review=review,
         orders=[services.order_reports.get(visit.caller, id_, None) for id_ in shown],

@@ -15,6 +15,7 @@ from shopclerk.app.desk.visit import ROOT, SCRIPT_HEADER, TOKEN_FIELD, Visit
 from shopclerk.app.errors import STATUSES, headers_for
 from shopclerk.models.errors import NotSignedIn, ShopclerkError, describe_problems
 from shopclerk.models.rules import Refused
+from shopclerk.models.shop_rules import OVERRIDABLE
 from shopclerk.settings import Shop
 from shopclerk.text.translator import Translator
 
@@ -27,7 +28,7 @@ def explain(error: ShopclerkError) -> str:
     if isinstance(error, Refused):
         refusal = ENGLISH.say(f"refusal.{error.rule}", **error.details)
         way_out = f" Staff may set the rule {error.rule} aside."
-        return refusal + way_out if error.rule.can_be_overridden else refusal
+        return refusal + way_out if error.rule in OVERRIDABLE else refusal
     return str(error)
 
 

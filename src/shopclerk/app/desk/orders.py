@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from fastapi.responses import Response
 
 from shopclerk.app.desk.paging import PageNumber, Search, paged
+from shopclerk.app.desk.request_forms import kinds_about
 from shopclerk.app.desk.visit import NavigationEntry, TheVisit
 from shopclerk.models.fields import Id
 
@@ -31,6 +32,7 @@ def order_page(visit: TheVisit, order_id: Id) -> Response:
     return visit.render(
         "order.html",
         order=order,
+        kinds=kinds_about("order"),
         customer=visit.customer(order.customer_id),
         actions=services.action_queues.on_order(visit.caller, order.id),
     )

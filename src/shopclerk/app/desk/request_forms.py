@@ -1,39 +1,23 @@
 """The forms with which staff ask for an action, and the requests that they turn into."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
 from starlette.datastructures import FormData
 
 from shopclerk.models.errors import BadInput
-from shopclerk.models.requests import MAX_UNITS, Override, Request
-from shopclerk.models.rules import Rule
+from shopclerk.models.requests import MAX_UNITS, REQUEST_TYPES, Effect, Request
 from shopclerk.models.shop import Address
-
-_CHANGING = (Rule.CHANGE_WHEN, Rule.LOCK_AFTER_ITEM_CHANGE)
-_RETURNING = (
-    Rule.RETURN_WINDOW_DAYS,
-    Rule.NON_RETURNABLE,
-    Rule.ONE_RETURN_PER_ORDER,
-    Rule.DELIVERED_FIRST,
-    Rule.REFUND_DESTINATION,
-)
-# Each kind of request, with the rules that can stand in its way and that staff may set aside.
-WAIVABLE = {
-    "cancel_order": (Rule.CANCEL_WHEN, Rule.LOCK_AFTER_ITEM_CHANGE, Rule.DISABLED_ACTIONS),
-    "request_refund": (*_RETURNING, Rule.RETURN_FEE, Rule.DISABLED_ACTIONS),
-    "exchange_items": (*_RETURNING, Rule.DISABLED_ACTIONS),
-    "change_order_items": (*_CHANGING, Rule.REFUND_DESTINATION, Rule.DISABLED_ACTIONS),
-    "change_order_address": (*_CHANGING, Rule.DISABLED_ACTIONS),
-    "change_order_payment": (*_CHANGING, Rule.DISABLED_ACTIONS),
-    "change_default_address": (Rule.DISABLED_ACTIONS,),
-    "update_order_status": (),
-    "send_notification": (),
-}
+from shopclerk.models.shop_rules import Override
 
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Request)
 _QUANTITY: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=0, le=MAX_UNITS)])
+
+
+def kinds_about(subject: Literal["order", "account"]) -> list[str]:
+    """Those that staff can start from the page of an order, or of a customer."""
+    return [kind for kind, each in REQUEST_TYPES.items() if each.facts.about in (subject, "either")]
 
 
 def request_in(form: FormData) -> Request:
@@ -44,8 +28,8 @@ def request_in(form: FormData) -> Request:
     fields["swaps"] = [
         {"from_variant_id": id_, "to_variant_id": form.get(f"swap:{id_}")} for id_ in chosen
     ]
-    kind = form.get("kind")
-    if kind in ("request_refund", "exchange_items", "change_order_items") and not chosen:
+    asked = REQUEST_TYPES.get(str(form.get("kind")))
+    if asked and asked.facts.effect in (Effect.REFUND_GOODS, Effect.REPLACE_GOODS) and not chosen:
         raise BadInput("Choose at least one unit.")
     return _REQUEST.validate_python(fields)
 

@@ -5,8 +5,9 @@ from datetime import date
 from decimal import Decimal
 
 from shopclerk.models.money import Amount
-from shopclerk.models.rules import Refused, Rule, Rules
+from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Customer, Order, PaymentMethod, Product
+from shopclerk.models.shop_rules import Rules
 from shopclerk.services.orders.ledger import CurrentOrder
 from shopclerk.settings import Shop
 
@@ -57,12 +58,6 @@ class OrderContext(RuleContext):
     def is_in_shop_currency(self) -> bool:
         """Catalogue prices and gift card balances mean nothing in another currency."""
         return self.shop_currency == self.order.currency
-
-    def has(self, *kinds: str) -> bool:
-        return any(action.kind in kinds for action in self.current_order.actions)
-
-    def awaits(self, *kinds: str) -> bool:
-        return any(action.kind in kinds for action in self.current_order.under_way)
 
     def require(self, rule: Rule, holds: bool, instead: str = "staff", **details: object) -> None:
         super().require(rule, holds, instead, order=self.order.id, **details)

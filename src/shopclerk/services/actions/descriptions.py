@@ -5,9 +5,9 @@ from decimal import Decimal
 from shopclerk.models.actions import Action, Movement, Plan, PlanLine, Stage
 from shopclerk.models.money import ZERO, Amount
 from shopclerk.models.proposals import Proposal
-from shopclerk.models.requests import SendNotification, UpdateOrderStatus
-from shopclerk.models.rules import Rule, Rules
 from shopclerk.models.shop import sum_of
+from shopclerk.models.shop_rules import Rules
+from shopclerk.services.actions.kinds import KINDS
 from shopclerk.settings import ShopConfig
 from shopclerk.text.translator import Translator
 
@@ -16,7 +16,7 @@ def as_proposal(action: Action, config: ShopConfig, replacement: Action | None =
     translator = Translator(config.shop, action.language)
     is_open = action.stage is Stage.PROPOSED
     news = "" if is_open else outcome(action, config.rules, translator)
-    if action.mailed_to and action.kind != "send_notification":
+    if action.mailed_to and not action.request.written_email:
         news = translator.sentences([news, translator.say("outcome.mailed")])
     movements = tuple(movement.as_payment() for movement in _asked_for(action))
     return Proposal(
@@ -65,6 +65,8 @@ def _preview(action: Action, translator: Translator) -> str:
 
 def details(action: Action, translator: Translator) -> str:
     """The items, the address and the money, as a list."""
+    if email := action.request.written_email:
+        return f"\n{email.subject}\n\n{email.body}"
     plan = action.plan
     lines = [_line(line, plan, translator) for line in plan.lines]
     if plan.address:
@@ -82,10 +84,7 @@ def details(action: Action, translator: Translator) -> str:
         is_paid = action.is_to_do and movement.kind == "refund" and not action.is_due(movement)
         key = "preview.refund_on_record" if is_paid else f"preview.{movement.kind}"
         lines.append(_movement(key, movement, plan, translator))
-    if isinstance(action.request, UpdateOrderStatus) and action.request.tracking_number:
-        lines.append(f"{action.request.carrier or ''} {action.request.tracking_number}".strip())
-    if isinstance(action.request, SendNotification):
-        return f"\n{action.request.subject}\n\n{action.request.message}"
+    lines += KINDS[action.kind].details(action.request)
     return "\n".join(f"- {line}" for line in lines)
 
 
@@ -93,8 +92,8 @@ def outcome(action: Action, rules: Rules, translator: Translator) -> str:
     subject = _subject(action)
     request = translator.say(f"request.{action.kind}", **subject)
     stage = action.progress
-    if action.kind == "send_notification" and stage is Stage.DONE:
-        key = "done.send_notification" if action.mailed_to else "outcome.unsent"
+    if action.request.written_email and stage is Stage.DONE:
+        key = f"done.{action.kind}" if action.mailed_to else "outcome.unsent"
         return translator.say(key, **subject)
     if stage is Stage.DONE:
         sentences = [translator.say(f"done.{action.kind}", **subject)]
@@ -137,13 +136,13 @@ def method_name(method_id: str | None, kind: str | None, translator: Translator)
 
 
 def _subject(action: Action) -> dict[str, object]:
-    status = action.request.status if isinstance(action.request, UpdateOrderStatus) else None
+    change = action.request.status_change
     return {
         "order": action.order_id,
         "reference": action.reference,
         "address": action.plan.address,
         "recipient": action.plan.recipient,
-        "status": status,
+        "status": change and change.status,
     }
 
 
@@ -169,19 +168,14 @@ def _movement(key: str, movement: Movement, plan: Plan, translator: Translator) 
 def _conditions(action: Action, translator: Translator) -> list[str]:
     plan = action.plan
     is_ahead = action.confirmed_at is None or action.stage is Stage.AWAITING_APPROVAL
-    keys = [f"condition.{rule}" for rule in plan.held_by if is_ahead]
-    if not (plan.movements or plan.shortfall or Rule.PAYMENT_UNKNOWN in plan.held_by):
-        keys += ["condition.nothing_to_refund"] if action.kind == "cancel_order" else []
-        keys += ["condition.no_refund"] if action.kind == "request_refund" else []
-    if action.kind == "request_refund" and 0 < plan.refund < plan.worth and not action.doubt:
-        keys.append("condition.capped")
+    keys = [*(plan.held_by if is_ahead else ()), *KINDS[action.kind].conditions(action)]
     if plan.stages[-2:] == (Stage.AWAITING_GOODS, Stage.REQUESTED):
-        keys += [] if action.goods_are_back else [f"condition.{action.kind}"]
+        keys += [] if action.goods_are_back else [action.kind]
     elif plan.applied_by == "shop" and not action.applied_at:
-        keys.append("condition.by_shop")
+        keys.append("by_shop")
     if plan.locks_order:
-        keys.append("condition.locks_order")
-    conditions = [translator.say(key) for key in keys]
+        keys.append("locks_order")
+    conditions = [translator.say(f"condition.{key}") for key in keys]
     if plan.waived and action.override:
         rules = ", ".join(plan.waived)
         conditions.append(

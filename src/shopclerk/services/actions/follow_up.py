@@ -45,7 +45,7 @@ def follow_up(
 def _follow(transaction: ActionTransaction, was: Action, current: CurrentOrder) -> bool:
     action, now, notifier = current.action(was), current.payable(was), transaction.notifier
     transaction.save(action)
-    if now.plan.shortfall > was.plan.shortfall and (was.applied_at or was.kind == "cancel_order"):
+    if now.plan.shortfall > was.plan.shortfall and (was.applied_at or was.cancels_order):
         notifier.paid_short(now)
 
     if question := question_about(action, current, notifier.staff_translator):
@@ -67,7 +67,7 @@ def _follow(transaction: ActionTransaction, was: Action, current: CurrentOrder) 
 
 def _is_paid_after_all(action: Action) -> bool:
     """Only money was wanting, and the shop's record now shows it."""
-    is_failed_refund = action.is_still_owed and action.kind == "request_refund" and action.movements
+    is_failed_refund = action.is_still_owed and action.refunds_goods and action.movements
     return bool(action.resumes_at or is_failed_refund) and not action.due
 
 

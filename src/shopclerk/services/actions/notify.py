@@ -11,7 +11,6 @@ from sqlalchemy import Connection
 from shopclerk.models.actions import Action, Stage
 from shopclerk.models.money import Amount
 from shopclerk.models.proposals import Proposal, RefundQuestion
-from shopclerk.models.requests import SendNotification
 from shopclerk.models.shop import sum_of
 from shopclerk.services.actions import descriptions
 from shopclerk.services.notifications.alerts import Alerts
@@ -41,8 +40,8 @@ class ActionNotifier:
 
     def to_customer(self, action: Action, recipient: str) -> bool:
         """False when there is no mail server."""
-        if isinstance(action.request, SendNotification):
-            subject, body = action.request.subject, action.request.message
+        if email := action.request.written_email:
+            subject, body = email
         else:
             translator = Translator(self.config.shop, action.language)
             about = "order" if action.order_id else "account"

@@ -6,7 +6,6 @@ from shopclerk.db.database import Database
 from shopclerk.models.actions import Action
 from shopclerk.models.caller import Caller
 from shopclerk.models.proposals import ActionProgress, OrderReport
-from shopclerk.models.requests import STAFF_REQUESTS
 from shopclerk.models.shop import Order
 from shopclerk.models.value import Clock
 from shopclerk.services.actions.descriptions import outcome
@@ -57,13 +56,13 @@ class OrderReports:
                 status=action.stage,
                 moves_money=bool(action.plan.movements),
                 outcome=translator.say("outcome.overtaken", order=shop_order.id)
-                if action.kind == "cancel_order" and action.applied_at and current.overtook(action)
+                if action.cancels_order and action.applied_at and current.overtook(action)
                 else outcome(action, self._config.current().rules, translator),
             )
             for action in map(current.payable, history)
             if action.order_id == shop_order.id
             and action.confirmed_at
-            and not isinstance(action.request, STAFF_REQUESTS)
+            and not action.facts.staff_only
         )
         order = current.order
         return OrderReport(

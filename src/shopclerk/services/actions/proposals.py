@@ -7,8 +7,9 @@ from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import NotFound
 from shopclerk.models.money import Amount
 from shopclerk.models.proposals import Eligibility, Proposal
-from shopclerk.models.requests import STAFF_REQUESTS, Override, Request, RequestRefund, SwapItems
+from shopclerk.models.requests import Request, RequestRefund, SwapItems
 from shopclerk.models.rules import Refused, Rule
+from shopclerk.models.shop_rules import Override
 from shopclerk.models.tickets import NewTicket, TicketTopic
 from shopclerk.models.value import new_id, new_reference
 from shopclerk.services.actions import planning
@@ -33,7 +34,7 @@ class Proposals:
         override: Override | None = None,
     ) -> Proposal:
         """Stores what the request would do, and changes nothing else."""
-        if override or isinstance(request, STAFF_REQUESTS):
+        if override or request.facts.staff_only:
             caller.require(Role.STAFF)
         with self._transactions.open(caller) as transaction:
             request, customer_id = self._pin_down(transaction, request)
@@ -164,7 +165,7 @@ class Proposals:
         for earlier in action_queries.open_proposals(
             transaction.connection, action.order_id, action.customer_id
         ):
-            if "send_notification" not in (earlier.kind, action.kind):
+            if not (earlier.request.written_email or action.request.written_email):
                 transaction.close(earlier, Stage.SUPERSEDED)
         lifetime = timedelta(minutes=transaction.config.rules.proposal_minutes)
         action = action.but(plan=plan, expires_at=transaction.now + lifetime)

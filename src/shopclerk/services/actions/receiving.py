@@ -6,7 +6,7 @@ from decimal import Decimal
 from shopclerk.models.actions import Action
 from shopclerk.models.errors import BadInput
 from shopclerk.models.money import ZERO, rounded
-from shopclerk.models.rules import Rules
+from shopclerk.models.shop_rules import Rules
 from shopclerk.services.orders.ledger import CurrentOrder
 from shopclerk.services.orders.line_values import take, units
 from shopclerk.services.orders.movements import up_to, with_movements
@@ -14,7 +14,7 @@ from shopclerk.services.orders.movements import up_to, with_movements
 
 def can_be_reduced(action: Action) -> bool:
     is_refunded = action.applied_at or any(each.is_on_record for each in action.movements)
-    return action.kind == "request_refund" and not is_refunded
+    return action.refunds_goods and not is_refunded
 
 
 def received(

@@ -17,12 +17,13 @@ from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput
 from shopclerk.models.money import ZERO, rounded
 from shopclerk.models.proposals import Proposal, RefundAnswer
-from shopclerk.models.requests import Override, Request, RequestRefund
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import OrderStatus, rows_of, sum_of
+from shopclerk.models.shop_rules import Override
 from shopclerk.services.actions import payments, planning
-from shopclerk.services.actions.context import NoCatalogueData, OrderContext, RuleContext
+from shopclerk.services.actions.context import NoCatalogueData, OrderContext
 from shopclerk.services.actions.follow_up import follow_up, follow_up_all_once
+from shopclerk.services.actions.kinds import KINDS
 from shopclerk.services.actions.receiving import received
 from shopclerk.services.actions.transaction import ActionTransaction, ActionTransactions
 from shopclerk.services.orders import action_queries
@@ -77,7 +78,7 @@ class ActionReview:
             if not _waits_at(action, Stage.AWAITING_APPROVAL):
                 return transaction.to_proposal(action)
             shops_status = transaction.current_order(str(action.order_id)).shop_order.status
-            if action.kind == "cancel_order" and shops_status is OrderStatus.CANCELLED:
+            if action.cancels_order and shops_status is OrderStatus.CANCELLED:
                 return transaction.post_outcome(transaction.advance(action, note))
             planned = _planned_again(transaction, action, override or action.override)
             if planned.plan.movements == action.plan.movements:
@@ -221,14 +222,15 @@ def _planned_again(
     transaction: ActionTransaction, action: Action, override: Override | None
 ) -> Action:
     context = transaction.context(action.order_id, action.customer_id, override, confirmed=action)
+    request = KINDS[action.kind].as_confirmed(context, action.request, action.plan)
     try:
-        plan = planning.plan(context, _as_confirmed(action, context))
+        plan = planning.plan(context, request)
     except NoCatalogueData:
         raise PlanChanged("The item has left the catalogue. Reject the request.") from None
     # What the customer was told about the steps ahead stays true.
     plan = plan.but(**action.plan.model_dump(include={"stages", "held_by", "applied_by"}))
     baseline = transaction.baseline(action)
-    if action.kind != "cancel_order":
+    if not action.cancels_order:
         # A refund that the shop has made since the confirmation may be this very one.
         refunds = rows_of(action.baseline.payments, "refund")
         baseline = baseline.but(payments=(*rows_of(baseline.payments, "payment"), *refunds))
@@ -263,24 +265,13 @@ def _waits_at(action: Action, stage: Stage) -> bool:
     return action.stage is stage
 
 
-def _as_confirmed(action: Action, context: RuleContext) -> Request:
-    """A return of everything may shrink while it waits, but never takes in further units."""
-    request = action.request
-    if not isinstance(request, RequestRefund) or request.variant_ids:
-        return request
-    assert isinstance(context, OrderContext)
-    confirmed = units(action.plan.lines)
-    still_held = confirmed & units(context.current_order.lots)
-    return request.but(variant_ids=tuple((still_held or confirmed).elements()))
-
-
 def _require_still_true(action: Action, current: CurrentOrder) -> None:
     """The customer must not be told of a change that the parcel or a cancellation has outrun."""
     if action.applied_at:
         return
     order, address = current.order, action.plan.address
     details = {"order": order.id, "status": order.status}
-    if action.kind == "cancel_order" and current.overtook(action):
+    if action.cancels_order and current.overtook(action):
         raise Refused(Rule.CANCEL_WHEN, "nothing", **details)
     went_elsewhere = current.overtook(action) and current.shop_order.address != address
     if address and (went_elsewhere or order.status is OrderStatus.CANCELLED):

@@ -24,10 +24,9 @@ from shopclerk.models.actions import (
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.conversations import ReplyDetails
 from shopclerk.models.errors import NotFound
-from shopclerk.models.intent import intent_of
 from shopclerk.models.proposals import Proposal
-from shopclerk.models.requests import STAFF_REQUESTS, Override
 from shopclerk.models.rules import Rule
+from shopclerk.models.shop_rules import Override
 from shopclerk.models.value import Clock
 from shopclerk.services.actions import descriptions
 from shopclerk.services.actions.context import OrderContext, RuleContext
@@ -113,9 +112,7 @@ class ActionTransaction:
         current = self.current_order(order_id)
         if confirmed:
             earlier = list(takewhile(lambda action: action.id != confirmed.id, current.actions))
-            moved_on = (
-                a for a in current.actions[len(earlier) :] if a.kind == "update_order_status"
-            )
+            moved_on = (a for a in current.actions[len(earlier) :] if a.request.status_change)
             current = CurrentOrder.of(current.shop_order, (*earlier, *moved_on))
         if customer and self.caller.role is Role.GUEST:
             # A guest has proved one order, which does not open the account's other cards.
@@ -235,9 +232,7 @@ class ActionTransaction:
             text = str(report.outcome)
             if report.replacement:
                 text += f"\n\n{report.replacement.summary}"
-            workings = ReplyDetails(
-                intent=intent_of(action.kind), pending_action=report.replacement
-            )
+            workings = ReplyDetails(intent=action.facts.intent, pending_action=report.replacement)
             post_reply(self.connection, action.conversation_id, text, self.now, workings)
         return report
 
@@ -265,7 +260,7 @@ class ActionTransaction:
 
     def _is_open_to_caller(self, action: Action) -> bool:
         caller = self.caller
-        is_staff_matter = isinstance(action.request, STAFF_REQUESTS) or (
+        is_staff_matter = action.facts.staff_only or (
             action.override is not None and action.confirmed_at is None
         )
         if is_staff_matter and caller.role is not Role.STAFF:

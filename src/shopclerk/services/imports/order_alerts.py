@@ -21,7 +21,7 @@ def order_alerts(
 ) -> Iterator[OrderAlert]:
     """An action that `is_reopened` has told staff of the refund that it lost."""
     old, order = was.shop_order, now.shop_order
-    cancellations = (action for action in now.actions if action.kind == "cancel_order")
+    cancellations = (action for action in now.actions if action.cancels_order)
     has_left = old.status is OrderStatus.CANCELLED and order.status in HAS_LEFT
     if has_left or any(now.overtook(each) and not was.overtook(each) for each in cancellations):
         yield OrderAlert(

@@ -13,7 +13,7 @@ from functools import cached_property
 from shopclerk.models.actions import Action, PaidLine, PlanLine, RecordAtConfirmation, Stage
 from shopclerk.models.money import ZERO, total
 from shopclerk.models.proposals import RefundAnswer
-from shopclerk.models.requests import UpdateOrderStatus
+from shopclerk.models.requests import Effect, StatusChange
 from shopclerk.models.shop import Customer, Order, OrderStatus, Payment, Shipment, sum_of
 from shopclerk.services.orders.line_values import (
     as_ordered,
@@ -83,7 +83,7 @@ class CurrentOrder:
     def order(self) -> Order:
         order = self._fulfilled
         for action in self._applied:
-            if action.kind == "cancel_order" and not self.overtook(action):
+            if action.cancels_order and not self.overtook(action):
                 order = order.but(status=OrderStatus.CANCELLED)
             if action.plan.address and not action.baseline.address_has_changed:
                 order = order.but(address=action.plan.address)
@@ -112,7 +112,9 @@ class CurrentOrder:
     @property
     def owes_replacement(self) -> bool:
         """Which is not among the lots until its exchange is done."""
-        return any(a.kind == "exchange_items" and not a.applied_at for a in self.under_way)
+        return any(
+            a.replaces_goods and a.sends_goods_back and not a.applied_at for a in self.under_way
+        )
 
     @property
     def has_left(self) -> bool:
@@ -144,7 +146,7 @@ class CurrentOrder:
         order = self.shop_order
         if order.grand_total is None:
             return ZERO
-        changes = total(a.plan.refund for a in self.actions if a.kind != "request_refund")
+        changes = total(a.plan.refund for a in self.actions if not a.refunds_goods)
         return min(max(order.overpaid - changes - self._bare_refunds, ZERO), self.refundable)
 
     @property
@@ -165,7 +167,7 @@ class CurrentOrder:
     def refunded(self, payments: Sequence[Payment]) -> Decimal:
         """Moving a payment to another method gives nothing back, so it does not count."""
         refunds = sum_of(payments, "refund")
-        moves = [a for a in self.actions if a.kind == "change_order_payment" and a.applied_at]
+        moves = [a for a in self.actions if a.facts.effect is Effect.MOVE_PAYMENT and a.applied_at]
         if moves:
             # A shop that rewrites the payment shows no second charge, and so no refund either.
             recharged = sum_of(payments, "payment") - sum_of(moves[0].baseline.payments, "payment")
@@ -197,19 +199,19 @@ class CurrentOrder:
         """The shop's record, with how far staff have said that the order has got."""
         order = self.shop_order
         for action in self._applied:
-            if isinstance(action.request, UpdateOrderStatus):
-                order = self._update_status(order, action, action.request)
+            if update := action.request.status_change:
+                order = self._update_status(order, action, update)
         return order
 
     @cached_property
     def _goods_moved(self) -> list[tuple[Action, PlanLine]]:
         def moves_goods(action: Action) -> bool:
-            is_changed = action.kind == "change_order_items" and action.applied_at is not None
+            is_changed = action.replaces_goods and action.applied_at is not None
             return is_changed or action.sends_goods_back
 
         return lines_not_yet_recorded(self.shop_order, filter(moves_goods, self.actions))
 
-    def _update_status(self, order: Order, action: Action, update: UpdateOrderStatus) -> Order:
+    def _update_status(self, order: Order, action: Action, update: StatusChange) -> Order:
         known = [shipment.tracking_number for shipment in order.shipments]
         if update.tracking_number and update.tracking_number not in known:
             shipment = Shipment(tracking_number=update.tracking_number, carrier=update.carrier)
@@ -230,7 +232,7 @@ class CurrentOrder:
         if not returns or status in CLOSED:
             return status
         if unfinished := [action for action in returns if action.stage is not Stage.DONE]:
-            is_return = unfinished[-1].kind == "request_refund"
+            is_return = unfinished[-1].refunds_goods
             return OrderStatus.RETURN_REQUESTED if is_return else OrderStatus.EXCHANGE_REQUESTED
         is_open = self.under_way or order.pending_refunds or any(a.doubt for a in returns)
         if not (self.lots or is_open) and sum_of(order.payments, "refund"):
@@ -258,7 +260,7 @@ def customer_now(
     address, balances = shop_customer.address, shop_customer.balances
     for action in ledger:
         is_current = action.applied_at and not action.baseline.address_has_changed
-        if action.kind == "change_default_address" and is_current:
+        if action.facts.effect is Effect.SET_DEFAULT_ADDRESS and is_current:
             address = action.plan.address
         for movement in action.movements:
             if (card := movement.method_id) is None or card not in balances:

@@ -24,9 +24,9 @@ def reconciled(
     live = RefundMatcher(order, _with_netting(order, tracked(order, live))).matched()
     for place, action in enumerate(live):
         live[place] = after_failures(order, action)
-        if action.kind == "cancel_order" and not is_overtaken(action):
+        if action.cancels_order and not is_overtaken(action):
             live[place] = _refunding_all(order, live[place], live)
-        elif action.kind == "request_refund":
+        elif action.refunds_goods:
             live[place] = _refunding_late_payments(order, live[place], live)
     by_id = {action.id: action for action in RefundMatcher(order, live).matched()}
     return tuple(by_id.get(action.id, action) for action in actions)

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from shopclerk.models.actions import Action
 from shopclerk.models.money import ZERO, share_out, total
 from shopclerk.models.proposals import RefundAnswer
+from shopclerk.models.requests import Effect
 from shopclerk.models.shop import SUMMED, Order, sum_of
 from shopclerk.services.orders.line_values import (
     as_ordered,
@@ -79,8 +80,7 @@ class RefundMatcher:
         others, claims, covered = refund.units, [], []
         candidates = self._candidates([refund])
         for action in sorted(candidates, key=lambda a: self._open_units(a) != refund.units):
-            is_whole_order = action.kind == "cancel_order"
-            if named := others if is_whole_order else others & self._open_units(action):
+            if named := others if action.cancels_order else others & self._open_units(action):
                 others = others - named
                 claims.append(Share(action, self._planned_for(action, named, refund)))
                 covered.append(named)
@@ -96,7 +96,7 @@ class RefundMatcher:
 
     def _planned_for(self, action: Action, named: Counter[str], refund: ShopRefund) -> Decimal:
         """How much of the action is settled by a refund of these units, whatever its amount."""
-        if action.kind == "cancel_order":
+        if action.cancels_order:
             return refund.left if units(self._order.items) else _settled_by(refund.left, action)
         if named == self._open_units(action):
             return _settled_by(refund.left, action)
@@ -127,7 +127,7 @@ class RefundMatcher:
     ) -> bool:
         """Whether the shop might as well have refunded something that was not asked for here."""
         order, asking = self._order, [claim.action for claim in reading]
-        if any(action.kind in ("cancel_order", "change_order_payment") for action in asking):
+        if any(a.facts.effect in (Effect.CANCEL_ORDER, Effect.MOVE_PAYMENT) for a in asking):
             return False
         same = units(line for action in asking for line in action.plan.lines)
         accounted = units(

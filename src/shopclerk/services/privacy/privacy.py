@@ -33,11 +33,6 @@ from shopclerk.services.privacy.erasure import Erasure
 from shopclerk.services.profiles.profiles import Profiles, stated_profile
 from shopclerk.settings import LiveConfig
 
-CALLED = {
-    "request_refund": "a return",
-    "exchange_items": "an exchange",
-    "cancel_order": "a cancellation",
-}
 WAITS_FOR = {Queue.APPROVE: "approval", Queue.RECEIVE: "the goods"}
 
 
@@ -258,8 +253,12 @@ def _open_matter(action: Action) -> str:
     refund = f" with a refund of {plan.refund} {plan.currency}" if plan.refund else ""
     waits_for = WAITS_FOR.get(queue or Queue.CARRY_OUT, "the shop")
     label = action.label
-    if action.kind in CALLED:
-        label = f"{CALLED[action.kind]} on order {action.order_id}"
+    if action.cancels_order:
+        label = f"a cancellation on order {action.order_id}"
+    elif action.sends_goods_back:
+        label = (
+            f"{'an exchange' if action.replaces_goods else 'a return'} on order {action.order_id}"
+        )
     return f"{label}{refund} waits for {waits_for}"
 
 

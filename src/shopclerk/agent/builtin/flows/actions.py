@@ -19,7 +19,7 @@ from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.turn import Reply
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.caller import Role
-from shopclerk.models.intent import Topic, intent_of
+from shopclerk.models.intent import Topic
 from shopclerk.models.proposals import OrderReport, Proposal
 from shopclerk.models.shop import Address, OrderStatus
 from shopclerk.services.orders.ledger import ON_ITS_WAY_BACK
@@ -36,7 +36,7 @@ MAX_PIECE_LENGTH = 60
 def cancel(slots: Slots) -> Reply:
     statuses = slots.turn.call.services.config.rules.cancel_when
     order = which_order(slots, lambda order: order.status in statuses)
-    _check_first(slots, "cancel_order", order)
+    _check_first(slots, tools.cancel_order, order)
     names, wanted = {item.name for item in order.items}, slots.text.split_exclusions()[0]
     is_partial = len(names) > 1 and bool(slots.product_matcher.mentions(slots.text, names))
     is_partial &= len(slots.product_matcher.mentions(wanted, names)) < len(names)
@@ -63,7 +63,7 @@ def which_change(slots: Slots) -> Reply:
 def change_address(slots: Slots) -> Reply:
     address = _address(slots)
     order = which_order(slots, _changeable(slots))
-    _check_first(slots, "change_order_address", order)
+    _check_first(slots, tools.change_order_address, order)
     arguments = {"order_id": order.id, "address": _complete(slots, address, order.address)}
     return _propose(slots, tools.change_order_address, arguments)
 
@@ -83,7 +83,7 @@ def change_default_address(slots: Slots) -> Reply:
 
 def change_payment(slots: Slots) -> Reply:
     order = which_order(slots, _changeable(slots))
-    _check_first(slots, "change_order_payment", order)
+    _check_first(slots, tools.change_order_payment, order)
     in_use = next((p.method_id for p in reversed(order.payments) if p.kind == "payment"), None)
     methods = [method for method in payment_methods(slots) if method.id != in_use]
     if not methods:
@@ -97,7 +97,7 @@ def change_payment(slots: Slots) -> Reply:
 
 def return_items(slots: Slots) -> Reply:
     order = which_order(slots, is_with_customer)
-    _check_first(slots, "request_refund", order)
+    _check_first(slots, tools.request_refund, order)
     call = slots.turn.call
     lots = call.services.orders.held(call.caller, order.id)
     arguments = {
@@ -116,7 +116,7 @@ def swap_items(slots: Slots) -> Reply:
         slots, is_with_customer if slots.topic is Topic.EXCHANGE_ITEMS else changeable
     )
     tool = tools.exchange_items if is_with_customer(order) else tools.change_order_items
-    _check_first(slots, tool.name, order)
+    _check_first(slots, tool, order)
     call = slots.turn.call
     lots = call.services.orders.held(call.caller, order.id)
     swaps = []
@@ -140,10 +140,10 @@ def _changeable(slots: Slots) -> Fits:
     return lambda order: order.status in statuses
 
 
-def _check_first(slots: Slots, kind: str, order: OrderReport) -> None:
+def _check_first(slots: Slots, tool: Tool[..., Proposal], order: OrderReport) -> None:
     """Nobody should type an address or pick items only to hear that the order cannot change."""
     call = slots.turn.call
-    call.services.proposals.require_possible(call.caller, kind, order.id)
+    call.services.proposals.require_possible(call.caller, tool.name, order.id)
 
 
 def _replacement(slots: Slots, variant_id: str, currency: str, is_one_of_several: bool) -> str:
@@ -208,7 +208,7 @@ def _propose(slots: Slots, tool: Tool[..., Proposal], arguments: Mapping[str, An
     proposal = slots.turn.use(tool, given)
     return Reply(
         slots.formatter.proposal(proposal),
-        intent=intent_of(tool.name),
+        intent=proposal.request.facts.intent,
         proposal=slots.turn.new_proposal,
         task=slots.task() if slots.turn.new_proposal else None,
     )

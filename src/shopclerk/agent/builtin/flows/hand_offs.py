@@ -10,6 +10,7 @@ from shopclerk.agent.understanding.understanding import NO_REQUEST
 from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
 from shopclerk.models.hand_offs import HandOffCause, HandOffRequest
 from shopclerk.models.intent import Intent
+from shopclerk.models.shop_rules import OVERRIDABLE
 from shopclerk.tools.tickets import create_support_ticket, transfer_to_human
 
 MESSAGES_FOR_STAFF = 3
@@ -23,7 +24,7 @@ def human(slots: Slots) -> Reply:
 def call_staff(turn: Turn, cause: HandOffCause, alarms: Alarms) -> Reply:
     """Shown as the tool that a model would call, which has no say in the cause."""
     call, text = turn.call, turn.text
-    if cause is HandOffCause.ASKED and (rule := turn.dialogue.refusal) and rule.can_be_overridden:
+    if cause is HandOffCause.ASKED and (rule := turn.dialogue.refusal) and rule in OVERRIDABLE:
         cause = HandOffCause.EXCEPTION
     story = "\n".join([*_news_to_staff(turn), text.raw])[-MAX_MESSAGE_LENGTH:]
     numbers = [*text.numbers, *filter(None, [turn.order_in_focus])]
