@@ -24,7 +24,7 @@ def follow_up_all_once(transactions: ActionTransactions) -> None:
     for order_id in order_ids:
         with transactions.open(SHOPCLERK) as transaction:
             if order := shop_queries.order(transaction.connection, order_id):
-                action_queries.lock_subject(transaction.connection, order.customer_id, order_id)
+                transaction.lock_subject(order.customer_id, order_id)
                 follow_up(transaction, transaction.current_order(order_id))
     with transactions.database.write() as connection:
         key_values.put(connection, MATCHING_MARK, MATCHING_VERSION)

@@ -15,7 +15,7 @@ from shopclerk.models.value import new_id, new_reference
 from shopclerk.services.actions import planning
 from shopclerk.services.actions.context import NoCatalogueData
 from shopclerk.services.actions.transaction import ActionTransaction, ActionTransactions
-from shopclerk.services.orders import action_queries, shop_queries
+from shopclerk.services.orders import action_queries
 from shopclerk.services.tickets.tickets import Tickets
 from shopclerk.text.translator import Translator
 
@@ -38,7 +38,7 @@ class Proposals:
             caller.require(Role.STAFF)
         with self._transactions.open(caller) as transaction:
             request, customer_id = self._pin_down(transaction, request)
-            action_queries.lock_subject(transaction.connection, customer_id, request.order_id)
+            transaction.lock_subject(customer_id, request.order_id)
             action = Action(
                 id=new_id("act"),
                 stage=Stage.PROPOSED,
@@ -152,7 +152,7 @@ class Proposals:
             order = transaction.current_order(request.order_id).order
             return request.but(order_id=order.id), order.customer_id
         customer_id = transaction.caller.require_customer()
-        if shop_queries.customer(transaction.connection, customer_id) is None:
+        if transaction.customer(customer_id) is None:
             raise NotFound("customer", customer_id)
         return request, customer_id
 
@@ -169,7 +169,7 @@ class Proposals:
                 transaction.close(earlier, Stage.SUPERSEDED)
         lifetime = timedelta(minutes=transaction.config.rules.proposal_minutes)
         action = action.but(plan=plan, expires_at=transaction.now + lifetime)
-        action_queries.add(transaction.connection, action)
+        transaction.add(action)
         transaction.record(action, "proposed")
         return action
 
@@ -190,6 +190,6 @@ class Proposals:
         )
         ticket = self._tickets.file(transaction.connection, transaction.caller, new_ticket, order)
         action = action.but(stage=Stage.TICKETED, reference=ticket.id)
-        action_queries.add(transaction.connection, action)
+        transaction.add(action)
         transaction.record(action, Stage.TICKETED, ticket.id)
         return action

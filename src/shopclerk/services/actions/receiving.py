@@ -1,6 +1,7 @@
 """What a return comes to once its goods are back. Nothing here writes."""
 
 from collections import Counter
+from collections.abc import Sequence
 from decimal import Decimal
 
 from shopclerk.models.actions import Action
@@ -18,10 +19,15 @@ def can_be_reduced(action: Action) -> bool:
 
 
 def received(
-    action: Action, current: CurrentOrder, rules: Rules, accepted: Counter[str], deduction: Decimal
+    action: Action,
+    current: CurrentOrder,
+    rules: Rules,
+    variant_ids: Sequence[str] | None,
+    deduction: Decimal,
 ) -> Action:
     """The units that are accepted decide the delivery charge, and the deduction comes off last."""
     plan, currency = action.plan, str(action.plan.currency)
+    accepted = units(plan.lines) if variant_ids is None else Counter(variant_ids)
     is_reduced = accepted != units(plan.lines) or deduction
     if not can_be_reduced(action):
         if is_reduced:

@@ -1,6 +1,5 @@
 """What staff, or the shop's backend, decide about actions that wait for them."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
@@ -108,8 +107,8 @@ class ActionReview:
             if action.stage is not Stage.AWAITING_GOODS:
                 raise WrongStage(action, Stage.AWAITING_GOODS)
             current = transaction.current_order(str(action.order_id))
-            action = self._received(
-                transaction, current.action(action), current, accepted, deduction
+            action = received(
+                current.action(action), current, transaction.config.rules, accepted, deduction
             )
             return current.with_action(action).payable(action)
 
@@ -127,7 +126,7 @@ class ActionReview:
             if not _waits_at(action, Stage.AWAITING_GOODS):
                 return transaction.to_proposal(action)
             current = transaction.current_order(str(action.order_id))
-            taken_in = self._received(transaction, action, current, accepted, deduction)
+            taken_in = received(action, current, transaction.config.rules, accepted, deduction)
             if (deduction or units(taken_in.plan.lines) != units(action.plan.lines)) and not note:
                 raise BadInput("Give a note that tells the customer why the refund is reduced.")
             _require_charges_covered(transaction, taken_in)
@@ -195,17 +194,6 @@ class ActionReview:
         with self._transactions.open(caller, write=False) as transaction:
             found = action_queries.at_stages(transaction.connection, stages, limit, offset)
             return [transaction.to_proposal(action.as_of(transaction.now)) for action in found]
-
-    def _received(
-        self,
-        transaction: ActionTransaction,
-        action: Action,
-        current: CurrentOrder,
-        accepted: Sequence[str] | None,
-        deduction: Decimal,
-    ) -> Action:
-        counted = units(action.plan.lines) if accepted is None else Counter(accepted)
-        return received(action, current, transaction.config.rules, counted, deduction)
 
 
 def _close(

@@ -1,4 +1,4 @@
-"""One transaction's work on actions: reading the case, moving a stage on, and telling people.
+"""One transaction's work on actions: gathering the facts, moving a stage on, and telling people.
 
 A change of stage, its line in the record, its e-mail and its webhook commit together or not at
 all. That is what makes a crash part-way harmless.
@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache, partial
 from itertools import takewhile
 
 from sqlalchemy import Connection
@@ -38,9 +39,8 @@ from shopclerk.services.notifications.alerts import Alerts
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.orders import action_queries, ownership, shop_queries
 from shopclerk.services.orders.ledger import CurrentOrder, customer_now
-from shopclerk.services.orders.lookup import find_current_order
 from shopclerk.services.orders.movements import setting_apart, with_movements
-from shopclerk.settings import LiveConfig, ShopConfig
+from shopclerk.settings import LiveConfig
 
 PASSED = {
     Stage.PROPOSED: "confirmed",
@@ -50,13 +50,22 @@ PASSED = {
 }
 
 
-@dataclass(frozen=True)
 class ActionTransaction:
-    connection: Connection
-    caller: Caller
-    now: datetime
-    config: ShopConfig
-    notifier: ActionNotifier
+    """Reads each order and customer once, and again after a lock or a write has outdated it."""
+
+    def __init__(
+        self, connection: Connection, caller: Caller, now: datetime, notifier: ActionNotifier
+    ) -> None:
+        self.connection = connection
+        self.caller = caller
+        self.now = now
+        self.config = notifier.config
+        self.notifier = notifier
+        self.customer = cache(partial(shop_queries.customer, connection))
+        self._shop_order = cache(
+            partial(ownership.order, connection, ownership.open_to(caller, now))
+        )
+        self._history = cache(lambda order_id: action_queries.on_orders(connection, [order_id]))
 
     def find(self, action_id: str) -> Action:
         action = action_queries.get(self.connection, action_id)
@@ -67,22 +76,35 @@ class ActionTransaction:
     def lock(self, action_id: str) -> Action:
         """The action, which nobody else can change until this transaction ends."""
         action = self.find(action_id)
-        action_queries.lock_subject(self.connection, action.customer_id, action.order_id)
+        self.lock_subject(action.customer_id, action.order_id)
         action = self.find(action_id)
         current = self.current_order_of(action)
         return current.action(action) if current else action
 
+    def lock_subject(self, customer_id: str | None, order_id: str | None) -> None:
+        action_queries.lock_subject(self.connection, customer_id, order_id)
+        for read_before in (self.customer, self._shop_order, self._history):
+            read_before.cache_clear()
+
+    def add(self, action: Action) -> None:
+        action_queries.add(self.connection, action)
+        self._history.cache_clear()
+
     def save(self, action: Action) -> None:
         action_queries.save(self.connection, action)
+        self._history.cache_clear()
 
     def current_order_of(self, action: Action) -> CurrentOrder | None:
         """Of the action's order, with the action as it is given. `None` unless it counts there."""
         if action.order_id is None or not action.counts:
             return None
-        return find_current_order(self.connection, self.caller, action.order_id, self.now, action)
+        return self.current_order(action.order_id, action)
 
-    def current_order(self, order_id: str) -> CurrentOrder:
-        return find_current_order(self.connection, self.caller, order_id, self.now)
+    def current_order(self, order_id: str, *unsaved: Action) -> CurrentOrder:
+        if (shop_order := self._shop_order(order_id)) is None:
+            raise NotFound("order", order_id)
+        history = {action.id: action for action in (*self._history(shop_order.id), *unsaved)}
+        return CurrentOrder.of(shop_order, history.values())
 
     def context(
         self,
@@ -92,7 +114,7 @@ class ActionTransaction:
         confirmed: Action | None = None,
     ) -> RuleContext:
         """For an action that is already `confirmed`: its own day, and the requests before it."""
-        customer = shop_queries.customer(self.connection, customer_id)
+        customer = self.customer(customer_id)
         if customer:
             ledger = action_queries.ledger_of_customers(self.connection, customer.id)
             others = [a for a in ledger if confirmed is None or a.id != confirmed.id]
@@ -128,7 +150,7 @@ class ActionTransaction:
         )
 
     def baseline(self, action: Action) -> RecordAtConfirmation:
-        customer = shop_queries.customer(self.connection, action.customer_id)
+        customer = self.customer(action.customer_id)
         if action.order_id is None:
             return RecordAtConfirmation(address=customer and customer.address)
         return (
@@ -254,7 +276,7 @@ class ActionTransaction:
         return action.but(needs_check=False), moved
 
     def _email(self, customer_id: str | None, order_id: str | None) -> str | None:
-        customer = shop_queries.customer(self.connection, customer_id)
+        customer = self.customer(customer_id)
         on_order = self.current_order(order_id).order.email if order_id else None
         return on_order or (customer.email if customer else None)
 
@@ -267,8 +289,7 @@ class ActionTransaction:
             return False
         if action.order_id is None:
             return caller.covers_everyone or caller.customer_id == action.customer_id
-        scope = ownership.open_to(caller, self.now)
-        return ownership.order(self.connection, scope, action.order_id) is not None
+        return self._shop_order(action.order_id) is not None
 
 
 @dataclass(frozen=True)
@@ -289,6 +310,5 @@ class ActionTransactions:
 
     def within(self, connection: Connection, caller: Caller) -> ActionTransaction:
         """For a transaction that is open already."""
-        config = self.config.current()
-        notifier = ActionNotifier(connection, config, self.outbox, self.alerts)
-        return ActionTransaction(connection, caller, self.clock(), config, notifier)
+        notifier = ActionNotifier(connection, self.config.current(), self.outbox, self.alerts)
+        return ActionTransaction(connection, caller, self.clock(), notifier)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from shopclerk.db.database import Database
-from shopclerk.models.actions import Action, PaidLine
+from shopclerk.models.actions import PaidLine
 from shopclerk.models.caller import Caller
 from shopclerk.models.errors import NotFound
 from shopclerk.models.fields import folded
@@ -24,11 +24,10 @@ class OrderReference(NamedTuple):
 
 
 def find_current_order(
-    connection: Connection, caller: Caller, order_id: str, now: datetime, *unsaved: Action
+    connection: Connection, caller: Caller, order_id: str, now: datetime
 ) -> CurrentOrder:
     shop_order = find_shop_order(connection, caller, order_id, now)
-    history = (*action_queries.on_orders(connection, [shop_order.id]), *unsaved)
-    return CurrentOrder.of(shop_order, {action.id: action for action in history}.values())
+    return CurrentOrder.of(shop_order, action_queries.on_orders(connection, [shop_order.id]))
 
 
 class Orders:
