@@ -16,6 +16,8 @@ from shopclerk.models.value import Moment, Value
 
 
 class Stage(StrEnum):
+    """Where an action stands: proposed, waiting for somebody, or at one of its ends."""
+
     PROPOSED = "proposed"
 
     AWAITING_APPROVAL = "awaiting_approval"
@@ -53,6 +55,8 @@ class PaidLine(Value):
 
 
 class PlanLine(PaidLine):
+    """Units that an action takes off the order, and any variant that replaces them."""
+
     replacement: Variant | None = None
     difference: Decimal = ZERO
     """What the replacement costs more than was paid, or less when negative."""
@@ -147,6 +151,8 @@ class RecordAtConfirmation(Value):
 
 
 class Action(Value):
+    """A request, with its plan and how far it has got."""
+
     id: Kept[str]
     stage: Stage
     request: Request

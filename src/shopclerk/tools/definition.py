@@ -50,6 +50,8 @@ class Call:
 
 @dataclass(frozen=True)
 class Tool(Generic[P, R]):
+    """A function that a model or an MCP client can call, and who may call it."""
+
     function: Callable[Concatenate[Call, P], R]
     roles: tuple[Role, ...]
     writes: bool

@@ -178,7 +178,7 @@ class Books(RuleBasedStateMachine):
             STAFF, ["awaiting_approval", "awaiting_goods", "requested"], 1, 0
         ):
             return
-        kept = sum(lot.paid for lot in self.shop.services.orders.held(ANN, "A1"))
+        kept = sum(line.paid for line in self.shop.services.orders.held_lines(ANN, "A1"))
         if report.status == "cancelled":
             assert report.paid == 0
         elif self.kept_back:

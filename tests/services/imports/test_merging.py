@@ -160,7 +160,7 @@ def test_our_refund_counts_once_by_file_and_again_by_webhook(shop):
     refunds = [shopify_refund(8, "5.00"), shopify_refund(9, "60.00", 2)]
     shop.hook(shopify_order(refunds=refunds, fulfillments=[fulfilment()], updated_at=LATER))
     assert shop.order("1001").paid == 35
-    assert [(lot.name, lot.paid) for lot in shop.services.orders.held(CY, "1001")] == [
+    assert [(line.name, line.paid) for line in shop.services.orders.held_lines(CY, "1001")] == [
         ("Shirt - S", 40)
     ]
 

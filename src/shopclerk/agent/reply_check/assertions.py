@@ -22,6 +22,8 @@ MASKED = {
 
 @dataclass(frozen=True)
 class Assertion:
+    """A place where a sentence says that something has happened, or will."""
+
     kind: str
     start: int
     end: int

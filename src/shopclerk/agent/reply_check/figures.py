@@ -46,6 +46,8 @@ class FigureValue(NamedTuple):
 
 @dataclass(frozen=True)
 class Figure:
+    """A checkable part of a text, such as an amount, a date or a reference."""
+
     kind: str
     start: int
     end: int

@@ -58,7 +58,7 @@ def request_form(
         order=found,
         customer_id=customer,
         customer=visit.customer(customer),
-        goods=_goods(visit, services.orders.held(visit.caller, found.id)) if found else [],
+        goods=_goods(visit, services.orders.held_lines(visit.caller, found.id)) if found else [],
         statuses=FULFILMENT,
         obstacle=obstacle and explain(obstacle),
         obstacle_rule=obstacle and obstacle.rule,
@@ -225,9 +225,9 @@ def _in_force(visit: Visit, rules: Sequence[Rule]) -> list[Rule]:
     return [rule for rule in rules if rule in always or settings.get(rule, True)]
 
 
-def _goods(visit: Visit, lots: Sequence[PaidLine]) -> list[SwappableItem]:
-    found, by_variant = [], {lot.variant_id: lot for lot in lots}
-    for variant_id, quantity in units(lots).items():
+def _goods(visit: Visit, lines: Sequence[PaidLine]) -> list[SwappableItem]:
+    found, by_variant = [], {line.variant_id: line for line in lines}
+    for variant_id, quantity in units(lines).items():
         product = visit.services.products.find(variant_id)
         variant = product.variant(variant_id) if product else None
         variants = product.variants if product and variant else ()
@@ -240,5 +240,5 @@ def _language_of(visit: Visit, customer_id: str | None) -> str | None:
     """That of their latest conversation."""
     if customer_id is None:
         return None
-    talks = visit.services.conversations.latest(visit.speaking_for(customer_id), 1)
-    return next(filter(None, (talk.dialogue.language for talk in talks)), None)
+    latest = visit.services.conversations.latest(visit.speaking_for(customer_id), 1)
+    return next(filter(None, (each.dialogue.language for each in latest)), None)

@@ -18,6 +18,8 @@ class NoCatalogueData(Exception):
 
 @dataclass
 class RuleContext:
+    """The facts for deciding a request, and a note of each rule that is checked or waived."""
+
     rules: Rules
     today: date
     shop: Shop
@@ -45,6 +47,8 @@ class RuleContext:
 
 @dataclass(kw_only=True)
 class OrderContext(RuleContext):
+    """The same, for a request about an order."""
+
     current_order: CurrentOrder
     products: dict[str, Product]
     """By variant id, for what is on the order."""

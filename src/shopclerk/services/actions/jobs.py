@@ -1,4 +1,4 @@
-"""The background job that follows up the actions which an earlier version stored."""
+"""The background job that reassesses the actions which an earlier version stored."""
 
 from shopclerk.services.actions.review import ActionReview
 from shopclerk.services.background.runner import JobRunner

@@ -55,7 +55,7 @@ def received(
 def _shipping(action: Action, current: CurrentOrder) -> Decimal:
     """Outbound shipping goes with the parcel that completes the order, whichever that is."""
     others = [a for a in current.actions if a.id != action.id and a.sends_goods_back]
-    keeps_goods = current.lots or current.owes_replacement
+    keeps_goods = current.held_lines or current.owes_replacement
     is_last = all(other.goods_are_back and not other.plan.shipping for other in others)
     return current.order.shipping_charge if is_last and not keeps_goods else ZERO
 

@@ -26,7 +26,7 @@ def require_returnable(context: OrderContext) -> None:
     )
     if rules.one_return_per_order:
         context.require(Rule.ONE_RETURN_PER_ORDER, not has_return)
-    context.require(Rule.NOTHING_TO_RETURN, bool(context.current_order.lots))
+    context.require(Rule.NOTHING_TO_RETURN, bool(context.current_order.held_lines))
     if return_by := _last_day(context):
         days = rules.return_window_days
         context.require(
@@ -59,14 +59,14 @@ def with_window(context: OrderContext, plan: Plan) -> Plan:
     return plan.but(return_by=return_by)
 
 
-def is_returnable(context: OrderContext, lot: PaidLine) -> bool:
-    names = [lot.variant_id, lot.name]
-    if product := context.products.get(lot.variant_id):
+def is_returnable(context: OrderContext, line: PaidLine) -> bool:
+    names = [line.variant_id, line.name]
+    if product := context.products.get(line.variant_id):
         names += [product.id, product.name]
     excluded = {entry.casefold() for entry in context.rules.non_returnable}
     return excluded.isdisjoint(name.casefold() for name in names)
 
 
-def require_returnable_items(context: OrderContext, lots: Iterable[PaidLine]) -> None:
-    excluded = [lot.name for lot in lots if not is_returnable(context, lot)]
+def require_returnable_items(context: OrderContext, lines: Iterable[PaidLine]) -> None:
+    excluded = [line.name for line in lines if not is_returnable(context, line)]
     context.require(Rule.NON_RETURNABLE, not excluded, "other_items", items=excluded)

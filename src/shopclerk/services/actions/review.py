@@ -21,8 +21,8 @@ from shopclerk.models.shop import OrderStatus, rows_of, sum_of
 from shopclerk.models.shop_rules import Override
 from shopclerk.services.actions import payments, planning
 from shopclerk.services.actions.context import NoCatalogueData, OrderContext
-from shopclerk.services.actions.follow_up import follow_up, follow_up_all_once
 from shopclerk.services.actions.kinds import KINDS
+from shopclerk.services.actions.reassessment import reassess_actions, reassess_all_once
 from shopclerk.services.actions.receiving import received
 from shopclerk.services.actions.transaction import ActionTransaction, ActionTransactions
 from shopclerk.services.orders import action_queries
@@ -147,7 +147,7 @@ class ActionReview:
                 raise PlanChanged("That question is no longer open. Look at the action again.")
             transaction.save(current.answered(action, answer).action(action))
             transaction.record(action, f"refund_is_{answer}")
-            follow_up(transaction, current)
+            reassess_actions(transaction, current)
             return transaction.to_proposal(transaction.find(action_id))
 
     def mark_done(
@@ -174,7 +174,7 @@ class ActionReview:
             return _close(transaction, action, (Stage.REQUESTED,), Stage.FAILED, note)
 
     def catch_up(self) -> None:
-        follow_up_all_once(self._transactions)
+        reassess_all_once(self._transactions)
 
     @contextmanager
     def _deciding(
@@ -186,7 +186,7 @@ class ActionReview:
             before = transaction.current_order_of(action)
             yield transaction, action
             if before:
-                follow_up(transaction, before, decided=action.id)
+                reassess_actions(transaction, before, decided=action.id)
 
     def _at(
         self, caller: Caller, stages: Sequence[Stage] | None, limit: int, offset: int

@@ -13,7 +13,7 @@ from shopclerk.services.orders.line_values import take, tax_rate, units, without
 
 
 def require_held(context: OrderContext, wanted: Counter[str]) -> None:
-    held = units(context.current_order.lots)
+    held = units(context.current_order.held_lines)
     names = {item.variant_id: item.name for item in context.order.items}
     for variant_id, quantity in wanted.items():
         context.require(
@@ -28,12 +28,12 @@ def require_held(context: OrderContext, wanted: Counter[str]) -> None:
 
 def plan_swaps(context: OrderContext, request: SwapItems) -> Plan:
     require_held(context, Counter(swap.from_variant_id for swap in request.swaps))
-    lots = list(context.current_order.lots)
+    held = list(context.current_order.held_lines)
     lines = []
     for swap, quantity in Counter(request.swaps).items():
         variant = _replacement(context, swap)
-        for line in take(lots, swap.from_variant_id, quantity, context.order.currency):
-            lots = without(lots, line)
+        for line in take(held, swap.from_variant_id, quantity, context.order.currency):
+            held = without(held, line)
             lines.append(_priced(context, line, variant))
 
     difference = total(line.difference for line in lines)

@@ -38,7 +38,7 @@ from shopclerk.services.conversations.replies import post_reply
 from shopclerk.services.notifications.alerts import Alerts
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.services.orders import action_queries, ownership, shop_queries
-from shopclerk.services.orders.ledger import CurrentOrder, customer_now
+from shopclerk.services.orders.ledger import CurrentOrder, current_customer
 from shopclerk.services.orders.movements import setting_apart, with_movements
 from shopclerk.settings import LiveConfig
 
@@ -118,7 +118,7 @@ class ActionTransaction:
         if customer:
             ledger = action_queries.ledger_of_customers(self.connection, customer.id)
             others = [a for a in ledger if confirmed is None or a.id != confirmed.id]
-            customer = customer_now(customer, others, hold=True)
+            customer = current_customer(customer, others, hold=True)
         day = (confirmed and confirmed.confirmed_at) or self.now
         context = RuleContext(
             rules=self.config.rules,
@@ -142,7 +142,7 @@ class ActionTransaction:
             methods = tuple(method for method in customer.payment_methods if method.id in used)
             context.customer = customer.but(payment_methods=methods)
         products = shop_queries.products_of(
-            self.connection, (lot.variant_id for lot in current.lots)
+            self.connection, (line.variant_id for line in current.held_lines)
         )
         currency = self.config.shop.currency or shop_queries.usual_currency(self.connection)
         return OrderContext(

@@ -22,7 +22,7 @@ from shopclerk.models.imports import (
     numbers_of,
 )
 from shopclerk.models.shop import Customer, Order, Product, sum_of
-from shopclerk.services.actions.follow_up import follow_up
+from shopclerk.services.actions.reassessment import reassess_actions
 from shopclerk.services.actions.transaction import ActionTransactions
 from shopclerk.services.imports.erasure_filter import ErasureFilter
 from shopclerk.services.imports.merging import RecordSource, merged, with_buyer, with_fields_of
@@ -188,7 +188,7 @@ class ImportWriter:
         if self._writes and was.actions:
             for action in was.actions:
                 _tell_ledger(connection, action, now.shop_order)
-            is_reopened = follow_up(self._transactions.within(connection, SHOPCLERK), was)
+            is_reopened = reassess_actions(self._transactions.within(connection, SHOPCLERK), was)
         for concern in order_alerts(was, now, is_reopened=is_reopened):
             self._warnings.add(FileProblem(message=concern.text))
             if self._writes:

@@ -9,7 +9,7 @@ from shopclerk.models.errors import BadInput, Forbidden, NotFound, NotSignedIn
 from shopclerk.models.fields import as_customer_id
 from shopclerk.models.shop import Customer
 from shopclerk.services.orders import action_queries, ownership, shop_queries
-from shopclerk.services.orders.ledger import customer_now
+from shopclerk.services.orders.ledger import current_customer
 
 
 class Customers:
@@ -21,7 +21,7 @@ class Customers:
             customer = shop_queries.customer(connection, caller.require_customer())
             if customer is None:
                 return self._from_orders(connection, caller)
-            return customer_now(
+            return current_customer(
                 customer, action_queries.ledger_of_customers(connection, customer.id)
             )
 

@@ -45,6 +45,8 @@ CLOSED = (OrderStatus.CANCELLED, OrderStatus.REFUNDED)
 
 @dataclass(frozen=True)
 class CurrentOrder:
+    """The shop's record of an order, with its confirmed actions applied."""
+
     shop_order: Order
     actions: tuple[Action, ...]
     """The confirmed ones, oldest first, as the shop's record bears them out."""
@@ -96,14 +98,14 @@ class CurrentOrder:
         return order.but(status=self._status(order))
 
     @cached_property
-    def lots(self) -> tuple[PaidLine, ...]:
+    def held_lines(self) -> tuple[PaidLine, ...]:
         """The order's goods, less those that are being sent back."""
-        lots = paid_lines(self.shop_order)
+        held = paid_lines(self.shop_order)
         for action, line in self._goods_moved:
-            lots = without(lots, line)
+            held = without(held, line)
             if line.replacement and action.applied_at:
-                lots.append(replaced(line, line.replacement))
-        return tuple(lots)
+                held.append(replaced(line, line.replacement))
+        return tuple(held)
 
     @property
     def under_way(self) -> list[Action]:
@@ -111,7 +113,7 @@ class CurrentOrder:
 
     @property
     def owes_replacement(self) -> bool:
-        """Which is not among the lots until its exchange is done."""
+        """A replacement is not among the held lines until its exchange is done."""
         return any(
             a.replaces_goods and a.sends_goods_back and not a.applied_at for a in self.under_way
         )
@@ -156,8 +158,8 @@ class CurrentOrder:
         named = sum(
             (order.units_named_by(row) for row in order.payments if row.amount), Counter[str]()
         )
-        lots = as_ordered(order)
-        others = worth(lots, units(lots) - units(order.items) - named, order.currency)
+        ordered = as_ordered(order)
+        others = worth(ordered, units(ordered) - units(order.items) - named, order.currency)
         return self._bare_refunds > others + order.overpaid
 
     @property
@@ -235,7 +237,7 @@ class CurrentOrder:
             is_return = unfinished[-1].refunds_goods
             return OrderStatus.RETURN_REQUESTED if is_return else OrderStatus.EXCHANGE_REQUESTED
         is_open = self.under_way or order.pending_refunds or any(a.doubt for a in returns)
-        if not (self.lots or is_open) and sum_of(order.payments, "refund"):
+        if not (self.held_lines or is_open) and sum_of(order.payments, "refund"):
             return OrderStatus.REFUNDED
         return OrderStatus.DELIVERED if status in ON_ITS_WAY_BACK else status
 
@@ -253,7 +255,7 @@ class CurrentOrder:
         return total(r.left for r in shop_refunds(self.shop_order, self.actions) if not r.units)
 
 
-def customer_now(
+def current_customer(
     shop_customer: Customer, ledger: Iterable[Action], *, hold: bool = False
 ) -> Customer:
     """With `hold`, gift cards are also reduced by charges that are confirmed but not yet made."""

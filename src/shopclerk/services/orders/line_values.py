@@ -25,7 +25,7 @@ def tax_rate(order: Order) -> Decimal:
 
 
 def paid_lines(order: Order) -> list[PaidLine]:
-    """A lot for each variant, at what the shop says it cost, or else with the discount and tax
+    """A line for each variant, at what the shop says it cost, or else with the discount and tax
     shared out by price. Units that the shop has refunded are left out.
 
     The goods are worth no more than was charged for them. That covers prices that include the
@@ -44,9 +44,9 @@ def paid_lines(order: Order) -> list[PaidLine]:
     if charged := _charged(order):
         goods = min(goods, charged - order.shipping_charge + _never_charged(order))
     shares = share_out(max(goods, ZERO), weights, order.currency)
-    lots = (_pooled(*each) for each in zip(lines.values(), listed, shares, strict=True))
+    pooled = (_pooled(*each) for each in zip(lines.values(), listed, shares, strict=True))
     held = units(order.items)
-    return [lot.part(held[lot.variant_id], order.currency) for lot in lots if held[lot.variant_id]]
+    return [x.part(held[x.variant_id], order.currency) for x in pooled if held[x.variant_id]]
 
 
 def as_ordered(order: Order) -> list[PaidLine]:
@@ -96,30 +96,30 @@ def _held(entry: Item | PaidLine) -> int:
     return max(entry.quantity - refunded, 0)
 
 
-def take(lots: Sequence[PaidLine], variant_id: str, quantity: int, currency: str) -> list[PlanLine]:
-    """Up to that many units of the variant, a line for each lot that they come from.
+def take(held: Sequence[PaidLine], variant_id: str, quantity: int, currency: str) -> list[PlanLine]:
+    """Up to that many units of the variant, a line for each held line that they come from.
 
-    A swap's replacement is a lot of its own, so one variant can have several.
+    A swap's replacement is a line of its own, so one variant can have several.
     """
     lines = []
-    for lot in lots:
-        if lot.variant_id == variant_id and quantity:
-            lines.append(PlanLine(**dict(lot.part(min(quantity, lot.quantity), currency))))
+    for each in held:
+        if each.variant_id == variant_id and quantity:
+            lines.append(PlanLine(**dict(each.part(min(quantity, each.quantity), currency))))
             quantity -= lines[-1].quantity
     return lines
 
 
-def worth(lots: Sequence[PaidLine], wanted: Counter[str], currency: str) -> Decimal:
-    return total(line.paid for id_, n in wanted.items() for line in take(lots, id_, n, currency))
+def worth(held: Sequence[PaidLine], wanted: Counter[str], currency: str) -> Decimal:
+    return total(line.paid for id_, n in wanted.items() for line in take(held, id_, n, currency))
 
 
-def without(lots: Sequence[PaidLine], line: PaidLine) -> list[PaidLine]:
-    """The lots less the line's units. What rounding left over stays with the rest."""
+def without(held: Sequence[PaidLine], line: PaidLine) -> list[PaidLine]:
+    """What is held, less the line's units. What rounding left over stays with the rest."""
     rest = []
-    for lot, quantity in zip(lots, _removals(lots, line), strict=True):
-        if quantity < lot.quantity:
-            paid = max(lot.paid - line.paid, ZERO) if quantity else lot.paid
-            rest.append(lot.but(quantity=lot.quantity - quantity, paid=paid))
+    for each, quantity in zip(held, _removals(held, line), strict=True):
+        if quantity < each.quantity:
+            paid = max(each.paid - line.paid, ZERO) if quantity else each.paid
+            rest.append(each.but(quantity=each.quantity - quantity, paid=paid))
     return rest
 
 

@@ -40,10 +40,10 @@ class Orders:
         with self._database.read() as connection:
             return find_current_order(connection, caller, order_id, self._clock()).order
 
-    def held(self, caller: Caller, order_id: str) -> tuple[PaidLine, ...]:
+    def held_lines(self, caller: Caller, order_id: str) -> tuple[PaidLine, ...]:
         """The units that can still be returned or swapped, as far as quantities go."""
         with self._database.read() as connection:
-            return find_current_order(connection, caller, order_id, self._clock()).lots
+            return find_current_order(connection, caller, order_id, self._clock()).held_lines
 
     def parcel(self, caller: Caller, tracking_number: str) -> Parcel:
         with self._database.read() as connection:

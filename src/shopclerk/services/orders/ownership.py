@@ -19,6 +19,8 @@ Condition = ColumnElement[bool]
 
 
 class OrderScope(NamedTuple):
+    """The orders that someone may see, as an SQL condition and its values."""
+
     condition: Condition
     values: Mapping[str, object] = {}
 

@@ -44,13 +44,12 @@ def _refunding_late_payments(order: Order, action: Action, actions: Sequence[Act
     if sum_of(order.payments, "payment") <= sum_of(before, "payment"):
         return action
     now = order.but(items=action.baseline.items)
-    lots, lots_then = paid_lines(now), paid_lines(now.but(payments=before))
-    if sum_of(before, "payment") and total(x.paid for x in lots) <= total(
-        x.paid for x in lots_then
-    ):
+    held, held_then = paid_lines(now), paid_lines(now.but(payments=before))
+    is_worth_more = total(x.paid for x in held) > total(x.paid for x in held_then)
+    if sum_of(before, "payment") and not is_worth_more:
         return action
     lines = tuple(
-        line.but(paid=max(line.paid, worth(lots, units([line]), order.currency)))
+        line.but(paid=max(line.paid, worth(held, units([line]), order.currency)))
         for line in action.plan.lines
     )
     action = action.but(plan=action.plan.but(lines=lines))

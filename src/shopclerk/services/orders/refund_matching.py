@@ -137,10 +137,10 @@ class RefundMatcher:
             for line in action.plan.lines
         )
         prices = [
-            lot.part(1, order.currency).paid
-            for lot in paid_lines(order)
-            if lot.variant_id not in same
-            for _ in range(min(lot.quantity - accounted[lot.variant_id], MAX_SUMS))
+            line.part(1, order.currency).paid
+            for line in paid_lines(order)
+            if line.variant_id not in same
+            for _ in range(min(line.quantity - accounted[line.variant_id], MAX_SUMS))
         ]
         if all(action.sends_goods_back for action in asking):
             has_shipping = any(action.plan.shipping for action in self._actions.values())

@@ -26,7 +26,7 @@ from shopclerk.services.conversations import conversation_queries, hand_off_quer
 from shopclerk.services.hand_offs import inbox_queries
 from shopclerk.services.imports import tombstone_queries
 from shopclerk.services.orders import action_queries, shop_queries
-from shopclerk.services.orders.ledger import ON_ITS_WAY_BACK, CurrentOrder, customer_now
+from shopclerk.services.orders.ledger import ON_ITS_WAY_BACK, CurrentOrder, current_customer
 from shopclerk.services.privacy import erasure_queries
 from shopclerk.services.privacy.customer_data import EVERYTHING, CustomerData
 from shopclerk.services.privacy.erasure import Erasure
@@ -228,7 +228,7 @@ def _require_erasable(held: CustomerData) -> CustomerData:
 
 def _account_now(connection: Connection, held: CustomerData) -> Customer | None:
     account = held.person.account
-    return account and customer_now(
+    return account and current_customer(
         account, action_queries.ledger_of_customers(connection, account.id)
     )
 

@@ -99,10 +99,10 @@ def return_items(slots: Slots) -> Reply:
     order = which_order(slots, is_with_customer)
     _check_first(slots, tools.request_refund, order)
     call = slots.turn.call
-    lots = call.services.orders.held(call.caller, order.id)
+    held = call.services.orders.held_lines(call.caller, order.id)
     arguments = {
         "order_id": order.id,
-        "variant_ids": which_units(slots, lots, may_be_all=True),
+        "variant_ids": which_units(slots, held, may_be_all=True),
         "payment_method_id": which_method(slots, payment_methods(slots)),
         "reason": slots.opening,
     }
@@ -118,9 +118,9 @@ def swap_items(slots: Slots) -> Reply:
     tool = tools.exchange_items if is_with_customer(order) else tools.change_order_items
     _check_first(slots, tool, order)
     call = slots.turn.call
-    lots = call.services.orders.held(call.caller, order.id)
+    held = call.services.orders.held_lines(call.caller, order.id)
     swaps = []
-    wanted = Counter(which_units(slots, lots, may_be_all=False))
+    wanted = Counter(which_units(slots, held, may_be_all=False))
     for variant_id, quantity in wanted.items():
         wish = _replacement(slots, variant_id, order.currency, len(wanted) > 1)
         swaps += [{"from_variant_id": variant_id, "to_variant_id": wish}] * quantity

@@ -15,7 +15,7 @@ class CancelOrderKind(ActionKind[OrderContext, CancelOrder]):
     def plan(self, context: OrderContext, request: CancelOrder) -> Plan:
         return Plan(
             shipping=context.order.shipping_charge if context.current_order.refundable else ZERO,
-            lines=tuple(PlanLine(**dict(lot)) for lot in context.current_order.lots),
+            lines=tuple(PlanLine(**dict(line)) for line in context.current_order.held_lines),
             movements=payments.refund(context, context.current_order.refundable),
         )
 

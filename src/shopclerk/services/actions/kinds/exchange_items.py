@@ -15,7 +15,8 @@ class ExchangeItemsKind(ActionKind[OrderContext, ExchangeItems]):
     def plan(self, context: OrderContext, request: ExchangeItems) -> Plan:
         swapped = {swap.from_variant_id for swap in request.swaps}
         returns.require_returnable_items(
-            context, (lot for lot in context.current_order.lots if lot.variant_id in swapped)
+            context,
+            (line for line in context.current_order.held_lines if line.variant_id in swapped),
         )
         return returns.with_window(context, plan_swaps(context, request))
 

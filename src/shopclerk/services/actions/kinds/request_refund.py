@@ -19,13 +19,13 @@ class RequestRefundKind(ActionKind[OrderContext, RequestRefund]):
         returns.require_returnable(context)
 
     def plan(self, context: OrderContext, request: RequestRefund) -> Plan:
-        lots, currency = context.current_order.lots, context.order.currency
+        held, currency = context.current_order.held_lines, context.order.currency
         wanted = Counter(request.variant_ids) or _all_returnable(context)
         require_held(context, wanted)
-        lines = [line for id_, count in wanted.items() for line in take(lots, id_, count, currency)]
+        lines = [line for id_, count in wanted.items() for line in take(held, id_, count, currency)]
         returns.require_returnable_items(context, lines)
 
-        leaves_nothing = wanted == units(lots) and not context.current_order.owes_replacement
+        leaves_nothing = wanted == units(held) and not context.current_order.owes_replacement
         shipping = _shipping(context, leaves_nothing)
         fee = context.rules.return_fee.get(currency, ZERO)
         if fee and context.waives(Rule.RETURN_FEE):
@@ -55,17 +55,16 @@ class RequestRefundKind(ActionKind[OrderContext, RequestRefund]):
         if request.variant_ids:
             return request
         confirmed = units(plan.lines)
-        still_held = confirmed & units(context.current_order.lots)
+        still_held = confirmed & units(context.current_order.held_lines)
         return request.but(variant_ids=tuple((still_held or confirmed).elements()))
 
 
 def _all_returnable(context: OrderContext) -> Counter[str]:
     """When nothing is, everything: the refusal then names the items."""
-    lots = context.current_order.lots
+    held = context.current_order.held_lines
     waived = Rule.NON_RETURNABLE in context.overridden
-    return units(lot for lot in lots if waived or returns.is_returnable(context, lot)) or units(
-        lots
-    )
+    returnable = (line for line in held if waived or returns.is_returnable(context, line))
+    return units(returnable) or units(held)
 
 
 def _shipping(context: OrderContext, leaves_nothing: bool) -> Decimal:

@@ -15,7 +15,7 @@ from shopclerk.services.orders.ledger import CurrentOrder
 MATCHING_MARK, MATCHING_VERSION = "refund_matching", "2"
 
 
-def follow_up_all_once(transactions: ActionTransactions) -> None:
+def reassess_all_once(transactions: ActionTransactions) -> None:
     """Actions that were stored under other rules of matching may have a question, or be owed."""
     with transactions.database.read() as connection:
         if key_values.get(connection, MATCHING_MARK) == MATCHING_VERSION:
@@ -25,24 +25,27 @@ def follow_up_all_once(transactions: ActionTransactions) -> None:
         with transactions.open(SHOPCLERK) as transaction:
             if order := shop_queries.order(transaction.connection, order_id):
                 transaction.lock_subject(order.customer_id, order_id)
-                follow_up(transaction, transaction.current_order(order_id))
+                reassess_actions(transaction, transaction.current_order(order_id))
     with transactions.database.write() as connection:
         key_values.put(connection, MATCHING_MARK, MATCHING_VERSION)
 
 
-def follow_up(
+def reassess_actions(
     transaction: ActionTransaction, before: CurrentOrder, *, decided: str | None = None
 ) -> bool:
-    """Whether an action is owed money again. The one just `decided` has had its news told."""
+    """Reopens, finishes or asks about each action. True if one is owed money again.
+
+    The one just `decided` is left out, since its news has been told.
+    """
     is_reopened = False
     for was in before.actions:
         now = transaction.current_order(before.shop_order.id)
         if was.id != decided and any(each.id == was.id for each in now.actions):
-            is_reopened |= _follow(transaction, before.payable(was), now)
+            is_reopened |= _reassess(transaction, before.payable(was), now)
     return is_reopened
 
 
-def _follow(transaction: ActionTransaction, was: Action, current: CurrentOrder) -> bool:
+def _reassess(transaction: ActionTransaction, was: Action, current: CurrentOrder) -> bool:
     action, now, notifier = current.action(was), current.payable(was), transaction.notifier
     transaction.save(action)
     if now.plan.shortfall > was.plan.shortfall and (was.applied_at or was.cancels_order):
