@@ -13,6 +13,7 @@ from shopclerk.models.money import Amount
 from shopclerk.models.proposals import Proposal, RefundQuestion
 from shopclerk.models.shop import sum_of
 from shopclerk.services.actions import descriptions
+from shopclerk.services.actions.kinds import KINDS
 from shopclerk.services.notifications.alerts import Alerts
 from shopclerk.services.notifications.outbox import Outbox
 from shopclerk.settings import ShopConfig
@@ -111,7 +112,8 @@ class ActionNotifier:
             f"{self._money(action, movement.amount)}, under the id {movement.id}"
             for movement in report.movements
         ]
-        listed = "\n".join(f"- {each}" for each in (*items, action.plan.address, *money) if each)
+        lines = (*items, action.plan.address, *money, *KINDS[action.kind].details(action.request))
+        listed = "\n".join(f"- {each}" for each in lines if each)
         body = "\n\n".join(filter(None, [_news(action), listed]))
         subject = f"{need}: {action.label}"
         self.alerts.mail(self.connection, _event_id(action), action.id, subject, body)

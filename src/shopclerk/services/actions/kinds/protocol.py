@@ -27,7 +27,7 @@ class ActionKind(Protocol[C, R]):
         return (Stage.REQUESTED,)
 
     def details(self, request: R) -> list[str]:
-        """Lines of the preview, after those for the plan's goods, address and money."""
+        """Lines for the preview and the e-mails, after the plan's goods, address and money."""
         return []
 
     def conditions(self, action: Action) -> list[str]:
