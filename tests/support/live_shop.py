@@ -71,7 +71,7 @@ class LiveShop:
     def report(self, **changes):
         vars(self).update(changes)
         self.time += timedelta(minutes=1)
-        self._send(self._shopify() if self.platform == "shopify" else self._woocommerce())
+        self._send(self.as_shopify_order() if self.platform == "shopify" else self._woocommerce())
 
     def deliver(self, message):
         return self.shop.services.platform_webhooks.receive(self.platform, *message)
@@ -80,7 +80,7 @@ class LiveShop:
         message = signed(self.platform, payload, topic)
         self.deliver(message) if self.sends else self.unsent.append(message)
 
-    def _shopify(self):
+    def as_shopify_order(self):
         parcel = fulfilment(
             shipment_status="delivered", created_at=self.left_at, updated_at=self.left_at
         )

@@ -246,6 +246,12 @@ class Action(Value):
         return [m for m in self.movements if m.kind == "refund" and not m.is_on_record]
 
     @property
+    def added_by_shop(self) -> Decimal:
+        """How much more the shop has refunded for a return than its lines come to."""
+        is_priced = self.refunds_goods and any(each.record for each in self.movements)
+        return max(self.plan.refund - self.plan.worth, ZERO) if is_priced else ZERO
+
+    @property
     def progress(self) -> Stage:
         """How far it has got, leaving aside money that is owed again."""
         return self.resumes_at or self.stage

@@ -15,7 +15,7 @@ from shopclerk.models.rules import Rule
 from shopclerk.models.shop import Order, Payment
 from shopclerk.models.value import Moment, Value
 
-RefundAnswer = Literal["same", "separate"]
+RefundAnswer = Literal["same", "separate", "part"]
 
 
 class RefundReading(Value):

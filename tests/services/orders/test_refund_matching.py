@@ -10,7 +10,7 @@ from shopclerk.models.rules import Refused
 from shopclerk.models.shop import Order
 from shopclerk.services.orders.shop_queries import save_orders
 from tests.support.live_shop import CY, PRICES, LiveShop
-from tests.support.platforms import SETTINGS, shopify_export
+from tests.support.platforms import SETTINGS, shopify_export, signed
 from tests.support.small_shop import STAFF, item, order, paid, refunded
 
 PLATFORMS = pytest.mark.parametrize("platform", ["shopify", "woocommerce"])
@@ -134,6 +134,7 @@ def test_question_shows_both_readings_and_holds_back_the_money_and_the_news(live
     assert [(r.answer, r.refund) for r in to_do.question.readings] == [
         ("same", 0),
         ("separate", 85),
+        ("part", 5),
     ]
     assert (to_do.refund, to_do.movements, live.shop.action(coat, CY).question) == (0, (), None)
     assert "refund" not in live.told(coat)
@@ -290,6 +291,7 @@ def test_refund_that_fails_or_is_deleted_is_owed_again(live, platform, items):
         True,
     )
     assert live.order().status != "refunded"
+    assert "did not go through" in live.told(first)
 
     live.refund(amount)
     assert (asked(live), live.order().refunded) == ({}, amount)
@@ -423,3 +425,61 @@ def test_cancellation_that_was_stored_with_the_money_kept_becomes_a_to_do(open_s
         shop.services.action_review.catch_up()
 
     assert ([each.refund for each in shop.to_do()], shop.alerts()) == ([100], ["action.owed_again"])
+
+
+def test_refund_that_is_split_between_two_methods_may_name_its_item_twice(open_shop):
+    payments = [paid(70), paid(30, "paypal")]
+    shop = open_shop(order("delivered", payments=payments), applied_by="shop")
+    lamp = shop.decide("receive", shop.do("request_refund", variant_ids=["lamp-white"]))
+
+    for each in lamp.movements:
+        named = [{"variant_id": "lamp-white"}]
+        payments.append(refunded(each.amount, each.method_id, refunded_items=named))
+        shop.push(order("delivered", payments=payments))
+
+    assert [(each.refund, each.refunded) for each in shop.to_do()] == [(0, 60)]
+
+
+def test_smaller_refund_may_be_a_first_part(live):
+    live = live("woocommerce")
+    coat = live.returned("coat")
+    live.refund(23)
+
+    assert live.shop.answer(coat, "part").refund == 77
+    live.refund(77)
+    assert "has confirmed a refund of $100.00" in live.told(coat)
+    assert "has yet to" not in live.told(coat)
+
+
+def test_restock_with_no_money_leaves_the_refund_owed_once(live):
+    live = live()
+    live.returned("coat")
+    restock = {"id": 1, "refund_line_items": [{"line_item_id": "coat", "quantity": 1}]}
+    cut = {"refunds": [restock], "current_total_price": "80", "total_outstanding": "0"}
+
+    live.deliver(signed("shopify", live.as_shopify_order() | cut))
+
+    assert (asked(live), live.order().owed, live.shop.alerts()) == ({"coat": 100}, 100, [])
+
+
+def test_lines_add_up_when_the_shop_pays_in_spite_of_a_deduction(live):
+    live = live()
+    coat = live.shop.decide(
+        "receive", live.ask("request_refund", "coat"), None, Decimal(12), "Worn"
+    )
+    assert "have deducted $12.00" in live.told(coat)
+
+    live.refund(100, "coat")
+
+    assert "staff: $12.00\n- Added by the shop: $12.00" in live.shop.action(coat).summary
+    assert "deducted" not in live.told(coat)
+
+
+def test_return_that_the_shop_refunds_before_its_approval_can_be_approved(live):
+    live = live(settings={"rules": 'approval_above = { USD = "50" }'})
+    coat = live.ask("request_refund", "coat")
+    live.refund(100, "coat")
+
+    live.shop.decide("receive", live.shop.decide("approve", coat))
+
+    assert (asked(live), live.order().refunded) == ({"coat": 0}, 100)

@@ -77,6 +77,7 @@ def details(action: Action, translator: Translator) -> str:
         ("fee", plan.fee),
         ("deduction", plan.deduction),
         ("short", plan.shortfall),
+        ("added", action.added_by_shop),
     ):
         if amount:
             lines.append(translator.say(f"preview.{key}", amount=_amount(plan, amount)))
@@ -99,6 +100,8 @@ def outcome(action: Action, rules: Rules, translator: Translator) -> str:
         sentences = [translator.say(f"done.{action.kind}", **subject)]
     elif stage is Stage.SUPERSEDED and action.replaced_by:
         sentences = [translator.say("outcome.changed")]
+    elif action.refunds_goods and action.goods_are_back and action.movements and not action.due:
+        sentences = []  # The shop has paid, and only its word that all is done is missing.
     else:
         sentences = [translator.say(f"outcome.{stage}", request=request, **subject)]
     if action.goods_are_back and stage is not Stage.DONE:
@@ -107,7 +110,7 @@ def outcome(action: Action, rules: Rules, translator: Translator) -> str:
         sentences.insert(0, translator.say("outcome.approved"))
     if stage is Stage.AWAITING_GOODS:
         sentences.append(_instructions(rules, translator))
-    if stage in (Stage.DONE, Stage.AWAITING_GOODS, Stage.REQUESTED):
+    if stage in (Stage.DONE, Stage.AWAITING_GOODS, Stage.REQUESTED) or action.is_still_owed:
         sentences += _money(action, translator)
     if action.note:
         is_ours = stage is Stage.REFUSED
@@ -192,6 +195,11 @@ def _money(action: Action, translator: Translator) -> list[str]:
         so_far = sums[key].amount if key in sums else ZERO
         sums[key] = movement.but(amount=so_far + movement.amount)
     sentences = [_movement(key, each, action.plan, translator) for (key, _), each in sums.items()]
+    if (deduction := action.plan.deduction - action.added_by_shop) > 0:
+        amount = _amount(action.plan, deduction)
+        sentences.insert(0, translator.say("refund.deducted", amount=amount))
+    if action.resumes_at and any(each.amount_failed for each in action.baseline.payments):
+        sentences.insert(0, translator.say("refund.failed"))
     if action.doubt and action.made_off_record:
         amount = _amount(action.plan, action.doubt.amount)
         sentences.append(translator.say("refund.differs", amount=amount))
@@ -206,7 +214,7 @@ def _state(action: Action, movement: Movement) -> str:
         return "pending"
     if not action.is_due(movement):
         return "made" if movement.is_on_record or action.plan.applied_by == "shop" else "recorded"
-    if movement.is_late:
+    if movement.is_late or (action.is_still_owed and movement.kind == "refund"):
         return "owed"
     return "after_goods" if action.stage is Stage.AWAITING_GOODS else "requested"
 

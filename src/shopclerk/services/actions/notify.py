@@ -85,7 +85,7 @@ class ActionNotifier:
     def paid_short(self, action: Action) -> None:
         plan = action.plan
         text = (
-            f"The shop has refunded {self._money(action, plan.refund)} for “{action.label}”, "
+            f"The shop has refunded {self._money(action, plan.refund)} on order {action.order_id}, "
             f"which is {self._money(action, plan.shortfall)} less than was due."
         )
         alert_id = f"{action.id}-short-{plan.refund}"
@@ -94,7 +94,7 @@ class ActionNotifier:
     def owed_again(self, action: Action, amount: Decimal) -> None:
         """Without webhooks, the to-do's own e-mail says as much."""
         text = (
-            f"{self._money(action, amount)} is owed for “{action.label}”, which was done. "
+            f"{self._money(action, amount)} is owed on order {action.order_id} after all. "
             "A refund has failed or was deleted, or a payment has come in since."
         )
         alert_id, mails = f"{action.id}-owed-{action.revision}", self.outbox.sends_webhooks

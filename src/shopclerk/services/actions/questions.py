@@ -28,6 +28,13 @@ def question_about(
             result = f"The refund stands at {whole}, and nothing is left to pay out."
         return RefundReading(answer=answer, text=f"{meaning} {result}", refund=left)
 
+    readings = [
+        reading("same", "It is this refund."),
+        reading("separate", "It is for something else."),
+    ]
+    if doubt.amount < sum_of(action.due, "refund"):
+        part = reading("part", "It is a first part of this refund.")
+        readings += [part] if part.refund != readings[1].refund else []
     return RefundQuestion(
         id=f"{len(action.baseline.payments)}-{action.movements_numbered}-{doubt.amount}",
         text=(
@@ -35,8 +42,5 @@ def question_about(
             f"say what it is for. Is it the refund of {ours} that this request calls for?"
         ),
         shop_refund=doubt,
-        readings=(
-            reading("same", "It is this refund."),
-            reading("separate", "It is for something else."),
-        ),
+        readings=tuple(readings),
     )

@@ -76,8 +76,7 @@ class ActionReview:
         with self._deciding(caller, action_id) as (transaction, action):
             if not _waits_at(action, Stage.AWAITING_APPROVAL):
                 return transaction.to_proposal(action)
-            shops_status = transaction.current_order(str(action.order_id)).shop_order.status
-            if action.cancels_order and shops_status is OrderStatus.CANCELLED:
+            if _shop_has_gone_ahead(action, transaction.current_order(str(action.order_id))):
                 return transaction.post_outcome(transaction.advance(action, note))
             planned = _planned_again(transaction, action, override or action.override)
             if planned.plan.movements == action.plan.movements:
@@ -204,6 +203,15 @@ def _close(
     if action.stage not in at:
         raise WrongStage(action, at[0])
     return transaction.post_outcome(transaction.close(action, end, note))
+
+
+def _shop_has_gone_ahead(action: Action, current: CurrentOrder) -> bool:
+    """It has cancelled the order or refunded the goods itself, so the rules would refuse."""
+    order = current.shop_order
+    if action.refunds_goods:
+        is_gone = not units(action.plan.lines) & units(order.items)
+        return is_gone and bool(current.unmatched_refunds(action))
+    return action.cancels_order and order.status is OrderStatus.CANCELLED
 
 
 def _planned_again(

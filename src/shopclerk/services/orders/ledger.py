@@ -148,7 +148,13 @@ class CurrentOrder:
         order = self.shop_order
         if order.grand_total is None:
             return ZERO
-        changes = total(a.plan.refund for a in self.actions if not a.refunds_goods)
+        # A return makes up for it too, if the shop has taken those very goods off the order.
+        changes = total(
+            action.plan.refund
+            for action in self.actions
+            if not action.refunds_goods
+            or (action.open_refunds and not lines_not_yet_recorded(order, [action]))
+        )
         return min(max(order.overpaid - changes - self._bare_refunds, ZERO), self.refundable)
 
     @property

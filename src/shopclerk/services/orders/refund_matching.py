@@ -61,10 +61,14 @@ class RefundMatcher:
         """The action once its doubt is settled."""
         refund = self._doubtful(action)
         assert refund
+        if answer == "separate":
+            return setting_apart(action, [refund.row.but(amount=refund.unseen[action.id])])
         if answer == "same":
             self._take_as_settled(action, refund)
-            return self._actions[action.id]
-        return setting_apart(action, [refund.row.but(amount=refund.unseen[action.id])])
+        else:
+            share = min(refund.left_for(action), _open(action))
+            self._take(action, refund, share, share)
+        return self._actions[action.id]
 
     def _by_id(self, refund: ShopRefund) -> None:
         row = refund.row
@@ -222,8 +226,9 @@ class RefundMatcher:
         return max((refund.left_for(each) for each in self._candidates([refund])), default=ZERO)
 
     def _open_units(self, action: Action) -> Counter[str]:
+        """A refund that is split between two methods may name the same units twice."""
         paid = (self._order.units_named_by(movement) for movement in action.movements)
-        return units(action.plan.lines) - sum(paid, Counter())
+        return units(action.plan.lines) - sum(paid, Counter()) or units(action.plan.lines)
 
 
 def _open(action: Action) -> Decimal:
