@@ -186,7 +186,7 @@ def _totals(
         )
         if not are_priced:
             _price_as_one(order_totals, subtotal)
-        _allow_for_shopify(order_totals, rows[0])
+        _split_off_shipping(order_totals, rows[0])
         return order_totals
 
     readings = map(charged, product(*charges.values()))
@@ -231,7 +231,7 @@ def _missing(order_totals: SheetTotals, subtotal: Decimal, row: SheetRow) -> Dec
     short = subtotal - total([line.listed for line in order_totals.lines])
     if order_totals.was_edited or short + order_totals.discount <= order_totals.slack:
         return ZERO
-    if row.table.layout.platform == "Shopify":
+    if row.table.layout.discount_covers_shipping:
         # Its subtotal is after the discount, of which a part may be off the shipping.
         if (
             short > order_totals.slack
@@ -291,9 +291,9 @@ def _price_as_one(order_totals: OrderTotals, subtotal: Decimal | None) -> None:
     order_totals.lines = [line._replace(listed=listed) for line in order_totals.lines]
 
 
-def _allow_for_shopify(order_totals: OrderTotals, row: SheetRow) -> None:
+def _split_off_shipping(order_totals: OrderTotals, row: SheetRow) -> None:
     """Its discount and its tax each cover the shipping too, and it does not say by how much."""
-    if row.table.layout.platform != "Shopify" or not order_totals.shipping:
+    if not (row.table.layout.discount_covers_shipping and order_totals.shipping):
         return
     off_goods = total([line.listed for line in order_totals.lines]) - (
         row.amount("subtotal") or ZERO

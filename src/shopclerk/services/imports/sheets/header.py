@@ -56,6 +56,8 @@ class SheetLayout:
     """By field. Where items stand side by side, the second one's fields end in `#2`."""
     language: str = "en"
     platform: str | None = None
+    discount_covers_shipping: bool = False
+    """So does its tax, and its subtotal is after the discount."""
     currency_sign: str | None = None
     is_certain: bool = True
     """False if its orders' numbers stand under a name as vague as "ID"."""
@@ -112,6 +114,7 @@ def find_layout(rows: Sequence[Row], chosen: Mapping[str, str]) -> SheetLayout |
     for platform, export in vocabulary().platforms.items():
         if _is_export(export, names):
             layout.platform = platform
+            layout.discount_covers_shipping = export.get("discount_covers_shipping", False)
             chosen = {lookup_key(name): meant for name, meant in export["columns"].items()} | dict(
                 chosen
             )
