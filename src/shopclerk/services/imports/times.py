@@ -30,7 +30,6 @@ _ZONE_NAME = re.compile(r"(?<=[+-]\d{4}) \(.*")
 _DAY_AND_MONTH = re.compile(r"(?<![\d/.-])(\d\d?)[/.-](\d\d?)[/.-]\d\d")
 _COMMON = re.compile(r"(\d\d?[/.-]\d\d?[/.-]\d{4})(?: (\d\d:\d\d(?::\d\d)?))?")
 _PARTS = re.compile(r"\d+|[^\W\d_]+")
-_FILLERS = {"st", "nd", "rd", "th", "of", "at", "t", "er", "le", "a", "um", "den", *"年月日号"}
 
 
 @lru_cache(maxsize=16)
@@ -115,7 +114,7 @@ def _days(text: str) -> dict[DateOrder | None, date]:
     parts = _PARTS.findall(re.sub(r"(星期|周).", "", text))
     numbers = [part for part in parts if part.isdigit()]
     words = [lookup_key(part) for part in parts if not part.isdigit()]
-    if not set(words) <= months.keys() | weekdays | _FILLERS:
+    if not set(words) <= months.keys() | weekdays | vocabulary().date_fillers:
         return {}
     named = [months[word] for word in words if word in months]
     choices: dict[DateOrder | None, tuple[str, str | int, str]] = {}
@@ -144,7 +143,7 @@ def _days(text: str) -> dict[DateOrder | None, date]:
 
 @cache
 def _calendar_words() -> tuple[dict[str, int], set[str]]:
-    months, weekdays = {"sept": 9, "mrz": 3, "janner": 1, "fev": 2}, set[str]()
+    months, weekdays = dict(vocabulary().months), set[str]()
     for language in vocabulary().languages:
         for width in ("wide", "abbreviated"):
             for context in ("format", "stand-alone"):

@@ -1,14 +1,13 @@
 """What sheets call their columns and statuses, from the files in `data/sheets`."""
 
 import re
-import tomllib
 import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any, Literal
+from typing import Literal
 
-from shopclerk.data import DATA
+from shopclerk.data import by_language, read_toml
 
 PATTERN_RANK = 1000
 TICKS = "✓✔☑✅√"
@@ -40,11 +39,8 @@ class SheetVocabulary:
     """The known headings, statuses and other words of all languages."""
 
     def __init__(self) -> None:
-        files = sorted((DATA / "sheets").glob("*.toml"), key=lambda file: file.stem != "en")
-        self.languages: dict[str, dict[str, Any]] = {
-            file.stem: tomllib.loads(file.read_text(encoding="utf-8")) for file in files
-        }
-        self.platforms = tomllib.loads((DATA / "platforms.toml").read_text(encoding="utf-8"))
+        self.languages = {"en": read_toml("sheets/en")} | by_language("sheets")
+        self.platforms = read_toml("platforms")
         self.columns: dict[str, list[HeadingMeaning]] = defaultdict(list)
         for language, words in self.languages.items():
             for field, names in words["columns"].items():
@@ -67,6 +63,13 @@ class SheetVocabulary:
         self._answers |= dict.fromkeys([*self._words("no"), *CROSSES], False)
         self.blank = self._words("blank") | {""}
         self.sums = self._words("sums")
+        self.date_fillers = self._words("date_fillers")
+        self.months: dict[str, int] = {
+            lookup_key(name): number
+            for words in self.languages.values()
+            for name, number in words["months"].items()
+        }
+        self.before_currency = self._words("before_currency") | {""}
         self.free = self._words("free")
         self.cash_on_delivery = self._words("cash_on_delivery")
 

@@ -27,9 +27,10 @@ from shopclerk.services.privacy import erasure_queries
 from shopclerk.services.privacy.customer_data import CustomerData
 from shopclerk.services.profiles.profiles import erase_profile
 from shopclerk.services.tickets import ticket_queries
+from shopclerk.text.characters import HAN
 
 NOWHERE = Address(line1=ERASED)
-FULL_NAME = re.compile(r"\w\S* .*\w|[\u3400-\u9fff]{2}")
+FULL_NAME = re.compile(rf"\w\S* .*\w|[{HAN}]{{2}}")
 
 
 class Erasure:

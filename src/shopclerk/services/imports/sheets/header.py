@@ -20,6 +20,7 @@ from shopclerk.services.imports.vocabulary import (
     lookup_key,
     vocabulary,
 )
+from shopclerk.text.characters import HAN
 
 ORDER_NUMBERS = ("order_number", "platform_id", "reference")
 LINE_AMOUNTS = ("price", "line_subtotal", "line_total", "line_discount", "line_tax")
@@ -237,14 +238,14 @@ def _leaves_alone(remark: str, name: str) -> bool:
         )
         if _says(remark, "without_tax"):
             return name in (*LINE_AMOUNTS, "subtotal", "shipping", "discount")
-        if lookup_key(remark) in ("", "in", "en") or _says(remark, "with_tax"):
+        if lookup_key(remark) in vocabulary().before_currency or _says(remark, "with_tax"):
             return True
     return bool(vocabulary().qualifiers["plain"].fullmatch(lookup_key(remark)))
 
 
 def _in_two_languages(name: str) -> list[HeadingMeaning]:
     """Of the likes of "Menge/Qty", but not of "Refund/Exchange"."""
-    if len(halves := re.split(r"[/\n]|(?<=[\u3400-\u9fff]) ", name)) != 2:
+    if len(halves := re.split(rf"[/\n]|(?<=[{HAN}]) ", name)) != 2:
         return []
     first, second = map(_known, halves)
     is_translation = _is_latin(halves[0]) != _is_latin(halves[1])
