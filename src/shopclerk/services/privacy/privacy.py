@@ -151,15 +151,17 @@ class Privacy:
             shown = [*own, *map(_without_its_words, others)]
             tickets = [ticket for _, ticket in held.tickets]
             records: list[Action | Ticket | Conversation] = [*own, *tickets, *held.conversations]
-            standings = {order.id: CurrentOrder.of(order, held.actions) for order in held.orders}
+            current_orders = {
+                order.id: CurrentOrder.of(order, held.actions) for order in held.orders
+            }
             config = self._config.current()
             export = CustomerExport(
                 customer_id=person.id,
                 customer=_account_now(connection, held),
                 emails=sorted(person.emails),
                 profile=Profile(),
-                orders=[current.order for current in standings.values()],
-                actions=[as_proposal(_with_its_money(a, standings), config) for a in shown],
+                orders=[current.order for current in current_orders.values()],
+                actions=[as_proposal(_with_its_money(a, current_orders), config) for a in shown],
                 record=[
                     entry
                     for action in shown
@@ -262,8 +264,8 @@ def _open_matter(action: Action) -> str:
     return f"{label}{refund} waits for {waits_for}"
 
 
-def _with_its_money(action: Action, standings: Mapping[str, CurrentOrder]) -> Action:
-    current = standings.get(action.order_id or "")
+def _with_its_money(action: Action, current_orders: Mapping[str, CurrentOrder]) -> Action:
+    current = current_orders.get(action.order_id or "")
     return current.payable(action).but(request=action.request) if current else action
 
 
