@@ -20,10 +20,10 @@ COPIES = 60
 CAP = 40
 STEPS_AT_ONCE = 10
 CAPS = [
-    (counting, "MOST"),
+    (counting, "CAP"),
     (word_index, "LATEST"),
     (word_index, "COMMON"),
-    (unanswered_questions, "ASKINGS_READ"),
+    (unanswered_questions, "QUESTIONS_READ"),
     (search, "MAX_CUSTOMERS"),
 ]
 
