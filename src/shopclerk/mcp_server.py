@@ -45,6 +45,8 @@ UserId = Annotated[
 
 
 class Consent(BaseModel):
+    """The form that an MCP client shows for confirming a proposal."""
+
     confirm: bool = Field(title="Go ahead")
 
 

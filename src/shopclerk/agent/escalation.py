@@ -17,6 +17,8 @@ GRAVE = (HandOffCause.SAFETY, HandOffCause.LEGAL, HandOffCause.CHARGEBACK)
 
 
 class Escalation:
+    """Decides when a turn calls a person."""
+
     def __init__(self, responder: Responder, alarms: Alarms) -> None:
         self._responder = responder
         self._alarms = alarms

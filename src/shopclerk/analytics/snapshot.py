@@ -21,6 +21,8 @@ LISTED_IN_FULL = 30
 
 
 class Snapshot:
+    """One version of a data set, open for queries."""
+
     def __init__(self, dataset: Dataset, folder: Path) -> None:
         self.dataset = dataset
         self.folder = folder

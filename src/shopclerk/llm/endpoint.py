@@ -14,6 +14,8 @@ OPENAI_URL = "https://api.openai.com/v1"
 
 @dataclass(frozen=True)
 class Endpoint:
+    """The model server, and what may be sent to it."""
+
     dialect: Literal["deepseek", "openai", "compatible"]
     base_url: str
     api_key: SecretStr

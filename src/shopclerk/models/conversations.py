@@ -54,6 +54,8 @@ class Step(Value):
 
 
 class Mode(StrEnum):
+    """Who answered a message."""
+
     BUILTIN = "builtin"
     MODEL = "model"
     HUMAN = "human"
@@ -123,6 +125,8 @@ class Task(Value):
 
 
 class Dialogue(Value):
+    """What the built-in responder remembers between turns."""
+
     language: str | None = None
     order_id: str | None = None
     """What "it" refers to."""

@@ -47,6 +47,8 @@ Tallies = dict[tuple[date, MetricSeries], int]
 
 
 class Backlog(Value):
+    """The background jobs that are due and not yet done."""
+
     size: int
     longest_wait: timedelta
 

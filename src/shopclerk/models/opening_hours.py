@@ -16,6 +16,8 @@ NOON = timedelta(hours=12)
 
 
 class Shift(NamedTuple):
+    """One stretch of opening hours on one weekday."""
+
     weekday: int
     opens: timedelta
     closes: timedelta

@@ -30,6 +30,8 @@ class DayCounts(Value):
 
 
 class Day(Value):
+    """One day's figures on the Overview."""
+
     day: date
     endings: dict[ConversationEnding, int]
     tokens_in: int
@@ -54,6 +56,8 @@ class StaffSpeed(Value):
 
 
 class Spending(Value):
+    """The tokens that one model used for one purpose."""
+
     model: str
     purpose: str
     tokens_in: int

@@ -56,6 +56,8 @@ class KindFacts:
 
 
 class StatusChange(NamedTuple):
+    """A new status for an order, with the parcel that it went out in."""
+
     status: OrderStatus
     tracking_number: str | None
     carrier: str | None

@@ -39,6 +39,8 @@ Origin = Annotated[str, AfterValidator(_origin)]
 
 
 class Widget(Value):
+    """`[widget]` in shop.toml."""
+
     model_config = ConfigDict(extra="forbid")
 
     origins: Annotated[tuple[Origin, ...], BeforeValidator(_listed)] = ()

@@ -59,6 +59,8 @@ def facts_in(text: str) -> frozenset[FigureValue]:
 
 
 class Evidence:
+    """All that a model's reply may draw on."""
+
     def __init__(self, shop: Shop, today: date) -> None:
         self._shop = shop
         self._today = today

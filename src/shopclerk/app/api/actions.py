@@ -14,6 +14,8 @@ router = APIRouter(prefix="/actions/{action_id}", tags=["actions"])
 
 
 class OnBehalf(Value):
+    """The body with which a key names the customer that it speaks for."""
+
     user_id: OptionalId = None
 
 

@@ -16,6 +16,8 @@ Search = Annotated[str, Query(max_length=300, pattern=r"^[^\x00]*$")]
 
 @dataclass(frozen=True)
 class Paged(Generic[T]):
+    """One page of a long list."""
+
     rows: Sequence[T]
     number: int
     has_more: bool

@@ -32,6 +32,8 @@ from shopclerk.services.orders.movements import falling_short, less, up_to
 
 
 class ActionReview:
+    """What staff, or the shop's backend, decide about actions that wait for them."""
+
     def __init__(self, transactions: ActionTransactions) -> None:
         self._transactions = transactions
 

@@ -294,6 +294,8 @@ class ActionTransaction:
 
 @dataclass(frozen=True)
 class ActionTransactions:
+    """Opens an `ActionTransaction` for a caller."""
+
     database: Database
     config: LiveConfig
     outbox: Outbox

@@ -51,6 +51,8 @@ class ConversationLease:
 
 
 class Turns:
+    """Leases a conversation for a turn, and stores the turn once."""
+
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
         self._clock = clock

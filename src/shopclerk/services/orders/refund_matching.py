@@ -39,6 +39,8 @@ class Share(NamedTuple):
 
 
 class RefundMatcher:
+    """Matches one order's refunds to its actions."""
+
     def __init__(self, order: Order, actions: Sequence[Action]) -> None:
         self._order = order
         self._actions = {action.id: action for action in actions}

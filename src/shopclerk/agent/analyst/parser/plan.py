@@ -13,6 +13,8 @@ Function = Literal["average", "median", "sum", "highest", "lowest", "distinct"]
 
 
 class Operation(StrEnum):
+    """What a question asks to be done with the rows."""
+
     COUNT = "count"
     BREAKDOWN = "breakdown"
     MEASURE = "measure"
@@ -23,6 +25,8 @@ class Operation(StrEnum):
 
 
 class Condition(Value):
+    """One filter on the rows."""
+
     column: str | None
     """None for the customer's words: the subject and the message."""
     test: Test
@@ -42,6 +46,8 @@ class Condition(Value):
 
 
 class Group(Value):
+    """A column to group the rows by."""
+
     column: str
     grain: Grain | None = None
 

@@ -33,6 +33,8 @@ IDLE = {
 
 
 class Rank(IntEnum):
+    """How surely a stretch of a question means a column or a value, from least to most."""
+
     GUESS = auto()
     ALIAS = auto()
     """Another name for a column, such as "queue" for the category."""
@@ -54,6 +56,8 @@ class Rank(IntEnum):
 
 @dataclass(frozen=True)
 class Span:
+    """A stretch of a question's words, with what it was found to mean."""
+
     start: int
     end: int
     said: str

@@ -26,6 +26,8 @@ Phrase = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Word:
+    """One word of a question, and where it stands."""
+
     text: str
     """Without letter case and accents."""
     start: int

@@ -19,6 +19,8 @@ OPPOSITES = {"before": "after", "after": "before", "detailed": "short"}
 
 
 class Stance(Enum):
+    """Whether a customer states a value, withdraws it or only asks about it."""
+
     KEEPS = auto()
     GIVES_UP = auto()
     ASKS = auto()
