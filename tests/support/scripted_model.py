@@ -47,8 +47,10 @@ class ScriptedModel:
         self.deepseek = deepseek
         self.replies = deque()
         self.json_replies = deque()
+        self.verdicts = deque()
         self.requests = []
         self.json_requests = []
+        self.verify_requests = []
         self.violations = []
         self.url = None
         self.app = Starlette(
@@ -60,6 +62,10 @@ class ScriptedModel:
 
     def will(self, *replies):
         self.replies.extend(Say(each) if isinstance(each, str) else each for each in replies)
+
+    def will_find_unsupported(self, *sentences):
+        """The next verifying call's answer. With none scripted, that call passes the reply."""
+        self.verdicts.append(_verdict(*sentences))
 
     def will_distil(self, *facts):
         found = [dict(zip(("key", "value", "quote"), fact, strict=True)) for fact in facts]
@@ -79,7 +85,10 @@ class ScriptedModel:
         if problem := next(self._problems(body), None):
             self.violations.append(problem)
             return _error(400, problem)
-        if "response_format" in body:
+        if "response_format" in body and '{"unsupported"' in body["messages"][0]["content"]:
+            self.verify_requests.append(body)
+            reply = self.verdicts.popleft() if self.verdicts else _verdict()
+        elif "response_format" in body:
             self.json_requests.append(body)
             reply = self.json_replies.popleft() if self.json_replies else Say('{"facts": []}')
         else:
@@ -139,6 +148,10 @@ class ScriptedModel:
             yield "an unknown response_format"
         if shape == "json_object" and "json" not in json.dumps(messages).lower():
             yield "JSON mode without the word json"
+
+
+def _verdict(*sentences):
+    return Say(json.dumps({"unsupported": sentences}))
 
 
 def _error(status, message):

@@ -44,6 +44,8 @@ class Reply:
     refusal: Rule | None = None
     understood: bool = True
     fell_back: bool = False
+    later: tuple[str, ...] = ()
+    """The customer's other requests, in their own words, which come up once this one is settled."""
 
     @property
     def question(self) -> PendingQuestion | None:
