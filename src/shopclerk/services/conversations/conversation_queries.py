@@ -134,6 +134,15 @@ def latest_messages(
     return [Message.model_validate(row) for row in rows][::-1]
 
 
+def messages_before(connection: Connection, message_id: int, limit: int) -> list[Message]:
+    """The latest of its conversation, oldest first."""
+    its = messages.alias()
+    conversation_id = select(its.c.conversation_id).where(its.c.id == message_id).scalar_subquery()
+    query = select(messages).filter_by(conversation_id=conversation_id)
+    latest = query.where(messages.c.id < message_id).order_by(messages.c.id.desc()).limit(limit)
+    return [Message.model_validate(row) for row in connection.execute(latest).mappings()][::-1]
+
+
 def has_staff_message(connection: Connection, conversation_id: str, after: int) -> bool:
     by_staff = select(messages.c.id).filter_by(conversation_id=conversation_id, role="staff")
     return connection.scalar(by_staff.where(messages.c.id > after).limit(1)) is not None

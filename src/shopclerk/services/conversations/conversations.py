@@ -11,10 +11,10 @@ from shopclerk.models.caller import ANALYST, Caller, Role
 from shopclerk.models.conversations import Conversation, ConversationOutcome, Message, Rating
 from shopclerk.models.errors import NotFound
 from shopclerk.models.hand_offs import HandOff
-from shopclerk.models.intent import Intent
 from shopclerk.models.value import Clock, new_id, sha256_of
 from shopclerk.services.auth import identity_queries
 from shopclerk.services.conversations import conversation_queries, hand_off_queries
+from shopclerk.services.conversations.questions import question_behind
 from shopclerk.services.notifications import outbox_queries
 from shopclerk.services.tickets import ticket_queries
 
@@ -100,8 +100,8 @@ class Conversations:
                 None: None,
             }[rating]
             conversation_queries.save(connection, conversation.ending(outcome))
-            if rating == "down" and message.workings and message.workings.intent is Intent.QUESTION:
-                conversation_queries.mark_unanswered(connection, conversation_id, message_id)
+            if rating == "down" and (question := question_behind(connection, message)):
+                conversation_queries.mark_unanswered(connection, conversation_id, question.id)
             return message
 
     def keep_summary(self, before: Conversation, summary: str, through: int) -> None:
