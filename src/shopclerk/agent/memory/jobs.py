@@ -9,7 +9,8 @@ from typing import Any
 from loguru import logger
 from pydantic import ValidationError
 
-from shopclerk.agent.memory.extraction import answer_length_of, extract_facts, language_of
+from shopclerk.agent.memory.dialogue import MESSAGES_CONSIDERED, facts_stated
+from shopclerk.agent.memory.extraction import answer_length_of, is_a_correction, language_of
 from shopclerk.data import prompt
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
@@ -20,7 +21,7 @@ from shopclerk.models.notifications import Job
 from shopclerk.models.profiles import FactKey, Statement
 from shopclerk.models.value import Value
 from shopclerk.services.conversations.conversations import Conversations
-from shopclerk.services.profiles.profiles import Profiles
+from shopclerk.services.profiles.profiles import Profiles, SourceMessage
 
 DISTIL = "distil"
 SUMMARISE = "summarise"
@@ -64,18 +65,25 @@ def _retried_on_failure(job: Job) -> Iterator[None]:
 
 async def update_profile(profiles: Profiles, provider: Provider | None, job: Job) -> None:
     """The common kinds are extracted by pattern. A model, if there is one, adds the other keys."""
-    said = await asyncio.to_thread(profiles.source, int(job.subject))
+    said = await asyncio.to_thread(profiles.source, int(job.subject), MESSAGES_CONSIDERED)
     if said is None:
         return
-    text = said.message.text
-    extracted = await asyncio.to_thread(extract_facts, text)
+    extracted = await asyncio.to_thread(facts_stated, said.message.text, said.history)
     await asyncio.to_thread(profiles.learn, said, extracted)
     if provider:
+        text = await asyncio.to_thread(_with_what_it_corrects, said)
         with _retried_on_failure(job):
             findings = await provider.ask_for_json(prompt("distil"), text, ExtractedFacts)
             known = {statement.key for statement in extracted}
             others = [each for each in findings.statements() if each.key not in known]
             await asyncio.to_thread(profiles.learn, said, others)
+
+
+def _with_what_it_corrects(said: SourceMessage) -> str:
+    earlier = [each.text for each in said.history if each.role == "user"]
+    if not (earlier and is_a_correction(said.message.text)):
+        return said.message.text
+    return f"Earlier message: {earlier[-1]}\n\nMessage: {said.message.text}"
 
 
 def is_over_budget(history: Sequence[Message]) -> bool:

@@ -30,6 +30,8 @@ OFTEN = 2
 class SourceMessage(NamedTuple):
     speaker: Caller
     message: Message
+    history: Sequence[Message] = ()
+    """The messages just before it."""
 
 
 class Profiles:
@@ -69,15 +71,17 @@ class Profiles:
                 erase_profile(connection, customer_id, self._clock())
                 fact_queries.switch(connection, caller.owner, enabled)
 
-    def source(self, message_id: int) -> SourceMessage | None:
+    def source(self, message_id: int, history: int = 0) -> SourceMessage | None:
         """A customer's message, unless it has been deleted or their memory is off."""
         with self._database.read() as connection:
             found = conversation_queries.message_with_owner(connection, message_id)
             if found is None:
                 return None
-            customer_id = found[1].removeprefix("customer:")
-            is_on = fact_queries.is_switched_on(connection, found[1])
-        return SourceMessage(Caller.customer(customer_id), found[0]) if is_on else None
+            message, owner = found
+            if not fact_queries.is_switched_on(connection, owner):
+                return None
+            before = conversation_queries.messages_before(connection, message_id, history)
+        return SourceMessage(Caller.customer(owner.removeprefix("customer:")), message, before)
 
     def learn(self, said: SourceMessage, statements: Iterable[Statement]) -> None:
         entries = [

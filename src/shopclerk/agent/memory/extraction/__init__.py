@@ -5,6 +5,22 @@ fact when a cue stands around it and no veto covers the clause. All the words ar
 """
 
 from shopclerk.agent.memory.extraction.canonical import answer_length_of, language_of
+from shopclerk.agent.memory.extraction.corrections import (
+    corrections,
+    is_a_correction,
+    is_number,
+    only_corrects,
+)
 from shopclerk.agent.memory.extraction.statements import extract_facts, has_words, may_hold_facts
 
-__all__ = ["answer_length_of", "extract_facts", "has_words", "language_of", "may_hold_facts"]
+__all__ = [
+    "answer_length_of",
+    "corrections",
+    "extract_facts",
+    "has_words",
+    "is_a_correction",
+    "is_number",
+    "language_of",
+    "may_hold_facts",
+    "only_corrects",
+]

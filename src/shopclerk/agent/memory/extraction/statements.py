@@ -119,7 +119,8 @@ def _conclude(stated_values: list[StatedValue]) -> Statement | None:
         ):
             kept = [*(other for other in kept if other.clause == stated.clause), stated]
     if kept:
-        return Statement(key=kept[0].key, value=_value(kept), quote=kept[0].clause.raw)
+        value = value_from(kept[0].key, [stated.value for stated in kept])
+        return Statement(key=kept[0].key, value=value, quote=kept[0].clause.raw)
     if withdrawal:
         return Statement(
             key=withdrawal.key,
@@ -130,7 +131,6 @@ def _conclude(stated_values: list[StatedValue]) -> Statement | None:
     return None
 
 
-def _value(kept: list[StatedValue]) -> str:
+def value_from(key: FactKey, values: list[str]) -> str:
     """Times add up, as in "weekday evenings". Of anything else, the first named is the choice."""
-    values = list(dict.fromkeys(stated.value for stated in kept))
-    return ", ".join(values) if kept[0].key is FactKey.DELIVERY_TIME else values[0]
+    return ", ".join(dict.fromkeys(values)) if key is FactKey.DELIVERY_TIME else values[0]
