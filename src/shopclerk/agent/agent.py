@@ -41,7 +41,7 @@ class Agent:
         self._understanding = understanding
         self._load = partial(load_turn, services, understanding)
         self._responder = responder
-        self._escalation = Escalation(responder, understanding.alarms)
+        self._escalation = Escalation(understanding.alarms)
         self._provider = provider
         self._settings = settings
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from shopclerk.agent.builtin.dialogue_acts import ABOUT_AN_ORDER, SURE, answers_preview
 from shopclerk.agent.builtin.flows.hand_offs import call_staff, own_address
-from shopclerk.agent.builtin.responder import Responder
 from shopclerk.agent.turn import SILENCE, Reply, Turn
 from shopclerk.agent.understanding.alarms import Alarms
 from shopclerk.agent.understanding.understanding import LOST
@@ -19,8 +18,7 @@ GRAVE = (HandOffCause.SAFETY, HandOffCause.LEGAL, HandOffCause.CHARGEBACK)
 class Escalation:
     """Decides when a turn calls a person."""
 
-    def __init__(self, responder: Responder, alarms: Alarms) -> None:
-        self._responder = responder
+    def __init__(self, alarms: Alarms) -> None:
         self._alarms = alarms
 
     def at_once(self, turn: Turn) -> Reply | None:
@@ -33,7 +31,7 @@ class Escalation:
         if turn.cause is HandOffCause.NOT_HELPED:
             return self._call(turn, turn.cause) if turn.was_not_helped else None
         if turn.cause:
-            return self._call_and_serve(turn, turn.cause)
+            return None if _is_servable(turn) else self._call(turn, turn.cause)
         if has_left_address and not (turn.dialogue.question or turn.text.numbers):
             translator, hand_offs = turn.call.translator, turn.call.services.hand_offs
             how = hand_offs.how_staff_answer(translator, turn.text.own_email)
@@ -44,6 +42,8 @@ class Escalation:
 
     def after(self, turn: Turn, reply: Reply) -> Reply:
         """The reply, or what takes its place when it would let the customer down again."""
+        if turn.cause and turn.cause is not HandOffCause.NOT_HELPED:
+            return self._call_as_well(turn, turn.cause, reply)
         if turn.has_handed_off or reply.settled:
             return reply
         if turn.awaits_staff:
@@ -70,19 +70,24 @@ class Escalation:
     def _call(self, turn: Turn, cause: HandOffCause) -> Reply:
         return call_staff(turn, cause, self._alarms)
 
-    def _call_and_serve(self, turn: Turn, cause: HandOffCause) -> Reply:
-        """An angry "where is my order" still gets its answer."""
-        route = turn.route
-        is_servable = answers_preview(turn) or (
-            route.topic.intent in ABOUT_AN_ORDER and route.confidence >= SURE
-        )
-        if cause is HandOffCause.SAFETY or turn.is_guest or not is_servable:
-            return self._call(turn, cause)
-        reply = self._responder.answer(turn)
-        if turn.has_handed_off or (cause is HandOffCause.EXCEPTION and reply.proposal):
+    def _call_as_well(self, turn: Turn, cause: HandOffCause, reply: Reply) -> Reply:
+        if cause is HandOffCause.EXCEPTION and reply.proposal:
+            return reply
+        if turn.has_handed_off:
+            if cause in GRAVE:
+                self._call(turn, cause)  # A model's own call does not carry the cause's priority.
             return reply
         notice = self._call(turn, cause)
         return notice if turn.is_missed_by(reply) else _with_notice(turn, reply, notice)
+
+
+def _is_servable(turn: Turn) -> bool:
+    """An angry "where is my order" gets its answer, and staff are called after that."""
+    route = turn.route
+    is_request = answers_preview(turn) or (
+        route.topic.intent in ABOUT_AN_ORDER and route.confidence >= SURE
+    )
+    return is_request and turn.cause is not HandOffCause.SAFETY and not turn.is_guest
 
 
 def _take_address(turn: Turn) -> bool:
