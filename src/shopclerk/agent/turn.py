@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from shopclerk.agent.memory.extraction import extract_facts
+from shopclerk.agent.memory.dialogue import facts_stated
 from shopclerk.agent.tool_use import ToolCalls
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.llm.faults import Fault, ModelFailed
@@ -20,7 +20,7 @@ from shopclerk.models.conversations import (
 from shopclerk.models.hand_offs import HandOff, HandOffCause, HandOffResult, HandOffStatus
 from shopclerk.models.intent import Intent, Route
 from shopclerk.models.knowledge import Passage
-from shopclerk.models.profiles import FactKey, Profile
+from shopclerk.models.profiles import FactKey, Profile, Statement
 from shopclerk.models.proposals import Eligibility, Proposal
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Address
@@ -92,6 +92,8 @@ class Turn(ToolCalls):
     last_proposal: Proposal | None
     """The one that `dialogue` names, as it stands now."""
     profile: Profile
+    stated: tuple[Statement, ...] = ()
+    """What the job after this turn is sure to remember of the message."""
     history: list[Message]
     """The messages that the summary does not cover."""
     is_secret: bool = False
@@ -161,7 +163,8 @@ class Turn(ToolCalls):
         if last is None:
             return []
         stored = (fact.key for fact in self.profile.facts if fact.message_id == last.id)
-        return list(dict.fromkeys([*stored, *(each.key for each in extract_facts(last.text))]))
+        stated = facts_stated(last.text, self.history[: self.history.index(last)])
+        return list(dict.fromkeys([*stored, *(each.key for each in stated)]))
 
     @property
     def is_awaiting_an_answer(self) -> bool:
