@@ -2,6 +2,7 @@
 
 from loguru import logger
 
+from shopclerk.agent.loading import ABOUT_MEMORY
 from shopclerk.agent.memory.extraction import may_hold_facts
 from shopclerk.agent.memory.jobs import DISTIL, SUMMARISE, is_over_budget
 from shopclerk.agent.turn import Reply, Turn
@@ -11,6 +12,7 @@ from shopclerk.models.conversations import (
     Answer,
     ConversationOutcome,
     Dialogue,
+    Mode,
     ReplyDetails,
     TurnRecord,
 )
@@ -106,8 +108,12 @@ def _is_unanswered(turn: Turn, details: ReplyDetails) -> bool:
 
 
 def _may_teach(turn: Turn, details: ReplyDetails) -> bool:
-    """A message such as "forget that I like DHL" must not teach the very fact again."""
-    is_about_memory = turn.route.topic in (Topic.FORGET_PROFILE, Topic.RECALL_PROFILE)
-    if not turn.profile.enabled or is_about_memory or details.intent is Intent.OUT_OF_SCOPE:
+    """Not where the built-in responder has said that it noted nothing."""
+    if turn.stated:
+        return True
+    topic = turn.route.topic
+    if not turn.profile.enabled or topic in ABOUT_MEMORY or details.intent is Intent.OUT_OF_SCOPE:
         return False
-    return turn.route.topic is Topic.STATE_PREFERENCE or may_hold_facts(turn.text.raw)
+    if topic is Topic.STATE_PREFERENCE:
+        return details.mode is Mode.MODEL
+    return may_hold_facts(turn.text.raw)

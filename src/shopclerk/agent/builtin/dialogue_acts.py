@@ -1,7 +1,7 @@
 """What a message is to the dialogue so far: an answer, a change of subject, or giving up."""
 
 from shopclerk.agent.builtin.addresses import find_address
-from shopclerk.agent.builtin.flows.guest_proof import code_in
+from shopclerk.agent.builtin.flows.guest_proof import answers_proof
 from shopclerk.agent.builtin.flows.registry import ASIDES, FLOWS, TASKS
 from shopclerk.agent.builtin.slots import pick
 from shopclerk.agent.turn import Turn
@@ -54,7 +54,9 @@ def gives_up(turn: Turn) -> bool:
 
 def continues_task(turn: Turn, task: Task) -> bool:
     """Whether to try the message on the task. "No, keep the shirt" may amend it and not end it."""
-    if task.question and pick(task.question, turn.text):
+    if task.question and (
+        pick(task.question, turn.text) or answers_proof(task.question, turn.text)
+    ):
         return True
     return not interrupts(turn, task) and (turn.text.corrects or not gives_up(turn))
 
@@ -64,7 +66,7 @@ def interrupts(turn: Turn, task: Task) -> bool:
     route, text, question = turn.route, turn.text, task.question
     if turn.address or (question and pick(question, text)):
         return False
-    if question and question.slot == "guest_code" and code_in(text):
+    if question and answers_proof(question, text):
         return False
     if question and question.form and find_address(text)[0]:
         return False

@@ -124,8 +124,8 @@ class Responder:
 
     def _continue(self, turn: Turn, task: Task) -> Reply | None:
         """An answer or a correction. `None` when the message turns out to be neither."""
-        if task.question and task.question.slot == "topic":
-            chosen = pick(task.question, turn.text)
+        chosen = pick(task.question, turn.text) if task.question else None
+        if chosen == Topic.HUMAN or (task.question and task.question.slot == "topic"):
             if chosen is None:
                 return None
             label_only = replace(
@@ -190,7 +190,8 @@ class Responder:
             reply = FLOWS.get(slots.topic, small_talk.talk)(slots)
         except Ask as ask:
             slots.require_progress()
-            return Reply(_spelt_out(ask.question), intent, task=slots.task(ask.question))
+            said = ask.question.but(text=ask.instead or ask.question.text)
+            return Reply(_spelt_out(said), intent, task=slots.task(ask.question))
         except (Refused, NotFound) as refusal:
             slots.require_progress()
             text = turn.call.translator.explain(refusal)

@@ -32,7 +32,10 @@ class Ask(Exception):
         text: str,
         options: Mapping[str, str] | None = None,
         form: Literal["address"] | None = None,
+        instead: str = "",
     ) -> None:
+        """`instead` is said in place of `text` this once, and not when the question is repeated."""
+        self.instead = instead
         shown = dict(list((options or {}).items())[:MAX_OPTIONS])
         self.question = PendingQuestion(slot=slot, text=text, options=shown, form=form)
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from shopclerk.agent.builtin.formatting import listing
+from shopclerk.agent.builtin.formatting import listing, paragraphs
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, Slots
 from shopclerk.agent.memory.extraction import extract_facts, has_words
 from shopclerk.agent.turn import Reply
@@ -26,14 +26,16 @@ def recall(slots: Slots) -> Reply:
 
 def take_note(slots: Slots) -> Reply:
     """Promises only what the job after this turn is sure to keep."""
-    text = slots.turn.text.raw
-    noted = [
-        slots.formatter.fact(s.key, s.value)
-        for s in extract_facts(text)
-        if s.value and s.may_be_kept(text)
-    ]
-    told = listing(slots.say("profile.noted"), noted) if noted else slots.say("profile.heard")
-    return _no_memory(slots) or Reply(told)
+    if refusal := _no_memory(slots):
+        return refusal
+    stated = slots.turn.stated
+    noted = [slots.formatter.fact(each.key, each.value) for each in stated if each.value]
+    withdrawn = [each.withdraws for each in stated if each.withdraws]
+    told = paragraphs(
+        listing(slots.say("profile.noted"), noted) if noted else "",
+        slots.say("profile.withdrawn", values=withdrawn) if withdrawn else "",
+    )
+    return Reply(told or slots.say("profile.not_noted"))
 
 
 def forget(slots: Slots) -> Reply:
