@@ -44,6 +44,7 @@ def turn_record(turn: Turn, reply: Reply, *, has_model: bool) -> TurnRecord:
         proposal_id=pending.action_id if pending else None,
         previewed=reply.proposal is not None,
         needs_clear_yes=reply.needs_clear_yes,
+        later=reply.later,
         misses=turn.dialogue.misses + 1 if has_missed else 0,
         has_signed_off=_has_signed_off(turn),
         refusal=turn.dialogue.refusal if details.intent is Intent.SMALL_TALK else details.refusal,

@@ -137,6 +137,8 @@ class Dialogue(Value):
     """The last reply ended with that proposal's preview, so a plain yes can only mean it."""
     needs_clear_yes: bool = False
     """A mere "ok" brings the preview back."""
+    later: tuple[str, ...] = ()
+    """The customer's other requests, in their own words, which come up once this one is settled."""
     misses: int = 0
     """Replies in a row that did not help."""
     refusal: Rule | None = None
