@@ -46,7 +46,11 @@ def test_retired_model_name_is_reported(start_with_model):
     assert "model's name" in shop.http.get("/health").json()["model"]["cause"]
 
 
-@pytest.mark.parametrize("fault", [Fail(429), Fail(500), Fail(503), Blank(), Say("")], ids=repr)
+@pytest.mark.parametrize(
+    "fault",
+    [Fail(429), Fail(500), Blank(), Say(""), Say("It is", finish="insufficient_system_resource")],
+    ids=repr,
+)
 def test_passing_fault_is_retried(model, start_with_model, ask, fault):
     model.will(fault, "Let me see.")
 
@@ -67,9 +71,7 @@ def test_endless_keep_alives_end_at_the_deadline(model, start_with_model, ask):
     assert "deadline" in shop.http.get("/health").json()["model"]["cause"]
 
 
-@pytest.mark.parametrize(
-    "finish", ["length", "content_filter", "insufficient_system_resource", "aborted", "never"]
-)
+@pytest.mark.parametrize("finish", ["length", "content_filter", "aborted", "never"])
 def test_cut_off_or_withdrawn_text_is_not_the_answer(model, start_with_model, ask, finish):
     model.will(Say("Let me see. Your order is", finish=finish))
 

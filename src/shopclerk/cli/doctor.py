@@ -1,6 +1,5 @@
 """`shopclerk doctor`"""
 
-import asyncio
 import json
 import smtplib
 import ssl
@@ -12,13 +11,11 @@ import typer
 
 from shopclerk.cli.home import Demo, open_application
 from shopclerk.cli.setup_checks import CheckResult, check_settings, show
-from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.shop_rules import Rules
 from shopclerk.settings import revealed
 
 if TYPE_CHECKING:
-    from shopclerk.llm.provider import Provider
     from shopclerk.wiring import Application
 
 ADDRESS_TIMEOUT_SECONDS = 10
@@ -33,7 +30,7 @@ OTHER_MAIL_ADVICE = (
 
 
 def doctor(demo: Demo = False) -> None:
-    """Check the set-up, and say what to mend. It makes two small model calls and sends no mail."""
+    """Check the set-up, and say what to mend. It makes a few model calls and sends no mail."""
     with open_application(demo) as application:
         has_failed = show(_run_checks(application))
     if has_failed:
@@ -43,7 +40,9 @@ def doctor(demo: Demo = False) -> None:
 def _run_checks(application: "Application") -> Iterator[CheckResult]:
     yield from check_settings(application)
     if application.provider:
-        yield asyncio.run(_model(application.provider))
+        from shopclerk.cli.model_checks import check_model
+
+        yield from check_model(application, application.provider)
     if application.services.outbox.sends_mail:
         yield _mail(application)
     if application.settings.redis_url:
@@ -127,21 +126,3 @@ def _value(rules: Rules, rule: str) -> str:
     if rule == "approval_above" and not value:
         return f"{rules.approval_limit('USD')} USD, or about as much in another currency"
     return "none" if value in ({}, [], "") else json.dumps(value, ensure_ascii=False)
-
-
-async def _model(provider: "Provider") -> CheckResult:
-    endpoint = provider.endpoint
-    names = " and ".join(dict.fromkeys([endpoint.model, endpoint.small_model]))
-    try:
-        await provider.probe()
-    except ModelFailed as failure:
-        advice = {
-            Fault.KEY: "Check DEEPSEEK_API_KEY or OPENAI_API_KEY.",
-            Fault.BALANCE: "Top up the account.",
-            Fault.MODEL_NAME: "Check DEEPSEEK_MODEL or OPENAI_MODEL, and SHOPCLERK_SMALL_MODEL.",
-            Fault.DEADLINE: "For a slow model, raise SHOPCLERK_TURN_TIMEOUT.",
-        }.get(failure.fault, "Check DEEPSEEK_API_BASE or OPENAI_BASE_URL, and the server.")
-        return CheckResult("FAIL", "Model", f"{names}: {failure}. {advice}")
-    finally:
-        await provider.close()
-    return CheckResult("ok", "Model", f"{names} answered.")

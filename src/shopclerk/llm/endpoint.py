@@ -6,10 +6,13 @@ from urllib.parse import urlsplit
 
 from pydantic import SecretStr
 
+from shopclerk.llm.parameters import TOKEN_LIMIT, Parameters
 from shopclerk.llm.usage import Usage
 from shopclerk.settings import Settings
 
 OPENAI_URL = "https://api.openai.com/v1"
+REPLY_TEMPERATURE = 0.3
+JSON_TEMPERATURE = 0.1
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,20 @@ class Endpoint:
         budget = Usage(settings.daily_model_calls, settings.daily_model_tokens)
         return cls(dialect, url, key, model, small_model, settings.safety_check, budget)
 
-    def extra_body(self, *, faces_customer: bool) -> dict[str, Any]:
-        """DeepSeek thinks by default, which is slow and makes it ignore the temperature."""
-        if self.dialect != "deepseek":
-            return {}
-        body: dict[str, Any] = {"thinking": {"type": "disabled"}}
-        if faces_customer and self.safety_check:
+    def reply_parameters(self) -> Parameters:
+        body = self._body() | {"temperature": REPLY_TEMPERATURE}
+        if self.dialect == "deepseek" and self.safety_check:
             body["safety_check"] = {"level": "high"}
+        return Parameters(body)
+
+    def json_parameters(self) -> Parameters:
+        json_mode = {"temperature": JSON_TEMPERATURE, "response_format": {"type": "json_object"}}
+        return Parameters(self._body() | json_mode)
+
+    def _body(self) -> dict[str, Any]:
+        limit = "max_completion_tokens" if self.dialect == "openai" else "max_tokens"
+        body = {limit: TOKEN_LIMIT, "stream_options": {"include_usage": True}}
+        if self.dialect == "deepseek":
+            # It thinks by default, which is slow and makes it ignore the temperature.
+            return body | {"thinking": {"type": "disabled"}}
         return body

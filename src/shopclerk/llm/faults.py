@@ -18,49 +18,47 @@ class Fault(StrEnum):
     BALANCE = "the account has no balance"
     MODEL_NAME = "the server does not know the model's name"
     REQUEST = "the server refused the request"
+    FILTERED = "the provider's content filter stopped the call"
+    TOO_LONG = "the request does not fit the model's context"
     OVERLOADED = "the server is overloaded or failing"
     UNREACHABLE = "the server cannot be reached"
     GARBLED = "the server's answer could not be read"
     DEADLINE = "no answer came before the deadline"
     CUT_OFF = "the answer was cut off or withdrawn"
+    OUT_OF_TOKENS = "the model ran out of tokens before it had answered"
     EMPTY = "the answer was empty"
+    NOT_JSON = "the answer was not the JSON that was asked for"
     CALL_LIMIT = "the turn used up its model calls"
     BUDGET = "the day's model budget is spent"
     UNBACKED = "the reply said something that nothing backs"
 
-    @classmethod
-    def of(cls, error: Exception) -> "Fault":
-        from openai import APIConnectionError, APIStatusError
-
-        if isinstance(error, APIConnectionError):
-            return cls.UNREACHABLE
-        if not isinstance(error, APIStatusError):
-            return cls.GARBLED
-        status, text = error.status_code, error.message.lower()
-        if status in (401, 403):
-            return cls.KEY
-        if status == 402 or "insufficient_quota" in text:
-            return cls.BALANCE
-        if status in (408, 429) or status >= 500:
-            return cls.OVERLOADED
-        is_unknown = any(words in text for words in ("exist", "not found", "unknown", "supported"))
-        return cls.MODEL_NAME if "model" in text and is_unknown else cls.REQUEST
-
     @property
     def may_pass(self) -> bool:
         """Whether trying again at once could help."""
-        return self in (Fault.OVERLOADED, Fault.UNREACHABLE, Fault.GARBLED, Fault.EMPTY)
+        of_the_answer = (Fault.GARBLED, Fault.EMPTY, Fault.NOT_JSON)
+        return self in (Fault.OVERLOADED, Fault.UNREACHABLE, *of_the_answer)
 
     @property
-    def is_the_servers(self) -> bool:
-        """A customer can provoke the others, so they must not switch the model off for all."""
-        return self not in (Fault.CUT_OFF, Fault.EMPTY, Fault.CALL_LIMIT, Fault.UNBACKED)
+    def may_pause(self) -> bool:
+        """A customer can provoke the others, so they must not switch the model off for all.
+
+        That includes any refused request, since a content filter may word its refusal in any way.
+        """
+        of_the_account = (Fault.KEY, Fault.BALANCE, Fault.MODEL_NAME)
+        of_the_server = (Fault.OVERLOADED, Fault.UNREACHABLE, Fault.GARBLED, Fault.DEADLINE)
+        return self in (*of_the_account, *of_the_server)
+
+    @property
+    def needs_attention(self) -> bool:
+        """Whether the operator may have something to mend. The others are safeguards at work."""
+        return self not in (Fault.FILTERED, Fault.CALL_LIMIT, Fault.UNBACKED)
 
 
 class ModelFailed(Unavailable):
     def __init__(self, fault: Fault, detail: str = "") -> None:
         super().__init__(f"{fault} ({detail})" if detail else str(fault))
         self.fault = fault
+        self.detail = detail
 
 
 class BudgetSpent(ModelFailed):
@@ -103,7 +101,11 @@ class CircuitBreaker:
         self._failures, self._paused_until, self._fault = 0, None, None
 
     def failed(self, fault: Fault) -> None:
-        if fault.is_the_servers:
-            self._failures, self._fault = self._failures + 1, fault
+        self._fault = fault if fault.needs_attention else None
+        if fault.may_pause:
+            self._failures += 1
             if self._failures >= FAILURES_BEFORE_PAUSE:
                 self._paused_until = self._clock() + PAUSE
+        else:
+            # The server did answer, so one customer's refused call cannot prolong a pause.
+            self._failures, self._paused_until = 0, None

@@ -1,17 +1,24 @@
 """Calls to the model, with the retries, deadlines and checks that its servers make necessary."""
 
 import asyncio
-import re
+import math
+from asyncio import sleep
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, TypeVar
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from loguru import logger
 from pydantic import BaseModel, ValidationError
 
+from shopclerk.llm.answers import failure_in, json_in, needs_more_tokens
 from shopclerk.llm.endpoint import Endpoint
 from shopclerk.llm.faults import BudgetSpent, CircuitBreaker, Fault, ModelFailed
+from shopclerk.llm.parameters import Parameters
+from shopclerk.llm.server_errors import ServerError, read_error
 from shopclerk.llm.usage import ModelCall, UsageMeter
 from shopclerk.models.value import Clock
 
@@ -19,14 +26,43 @@ if TYPE_CHECKING:
     from langchain_core.messages import AIMessage
     from langchain_openai.chat_models.base import BaseChatOpenAI
 
-Shape = TypeVar("Shape", bound=BaseModel)
-SendRequest = Callable[[], Awaitable["AIMessage"]]
+    from shopclerk.llm.chat_models import ChatModels
 
-REPLY_TEMPERATURE = 0.3
-JSON_TEMPERATURE = 0.1
+Shape = TypeVar("Shape", bound=BaseModel)
+SendRequest = Callable[["BaseChatOpenAI", dict[str, Any]], Awaitable["AIMessage"]]
+"""Calls that chat model with those keywords."""
+
 BACKOFF_SECONDS = (0.25, 1.0)
-FINISHED = ("stop", "tool_calls")
-THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>\s*|\Z)", re.DOTALL)
+LONGEST_HOLD_SECONDS = 300
+MAX_ADJUSTMENTS = 8
+
+_ends_at = ContextVar("ends_at", default=math.inf)
+
+
+@dataclass
+class Model:
+    """A model in one of its two uses, with the parameters that its server has accepted."""
+
+    name: str
+    first: Parameters
+    parameters: Parameters = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.parameters = self.first
+
+    @property
+    def adjustments(self) -> list[str]:
+        return self.parameters.changes_from(self.first)
+
+    def remember(self, parameters: Parameters) -> None:
+        if parameters != self.parameters:
+            self.parameters = parameters
+            logger.info("{} is now asked with: {}", self.name, ", ".join(self.adjustments))
+
+
+class _NeedsMoreTokens(ModelFailed):
+    def __init__(self, limit: int) -> None:
+        super().__init__(Fault.OUT_OF_TOKENS, f"the limit was {limit:,}")
 
 
 class Provider:
@@ -37,23 +73,20 @@ class Provider:
     ) -> None:
         self.endpoint = endpoint
         self.breaker = CircuitBreaker(clock, self._is_budget_spent)
+        self.reply_model = Model(endpoint.model, endpoint.reply_parameters())
+        self.small_model = Model(endpoint.small_model, endpoint.json_parameters())
+        self.small_model_fault: Fault | None = None
+        """How the latest call for JSON failed. It pauses nothing."""
         self._timeout = timeout
+        self._clock = clock
         self._meter = meter
+        self._held_until: dict[str, datetime] = {}
 
     @cached_property
-    def reply_model(self) -> "BaseChatOpenAI":
-        from shopclerk.llm.chat_models import chat_model
+    def chat_models(self) -> "ChatModels":
+        from shopclerk.llm.chat_models import ChatModels
 
-        return chat_model(
-            self.endpoint, self.endpoint.model, REPLY_TEMPERATURE, faces_customer=True
-        )
-
-    @cached_property
-    def _small_model(self) -> "BaseChatOpenAI":
-        from shopclerk.llm.chat_models import chat_model
-
-        name = self.endpoint.small_model
-        return chat_model(self.endpoint, name, JSON_TEMPERATURE, faces_customer=False)
+        return ChatModels(self.endpoint)
 
     @asynccontextmanager
     async def deadline(self, *, counts: bool = True) -> AsyncIterator[None]:
@@ -66,11 +99,8 @@ class Provider:
         if counts:
             self.breaker.admit()
         try:
-            try:
-                async with asyncio.timeout(self._timeout):
-                    yield
-            except TimeoutError:
-                raise ModelFailed(Fault.DEADLINE) from None
+            async with _time_limit(self._timeout):
+                yield
         except BudgetSpent:
             raise  # The model is not at fault.
         except ModelFailed as failure:
@@ -82,7 +112,12 @@ class Provider:
             self.breaker.succeeded()
 
     async def complete(
-        self, attempt: SendRequest, model: str, before_each: Callable[[], None] = lambda: None
+        self,
+        send: SendRequest,
+        model: Model,
+        before_each: Callable[[], None] = lambda: None,
+        *,
+        stream: bool = False,
     ) -> "AIMessage":
         """Makes one call, again if it may help, and gives only a whole answer.
 
@@ -90,22 +125,61 @@ class Provider:
         """
         waits = iter(BACKOFF_SECONDS)
         while True:
+            await self._wait_if_held(model)
             before_each()
             try:
-                return await self._counted(attempt, model)
+                return await self._adjusting(send, model, stream)
             except ModelFailed as failure:
-                if not failure.fault.may_pass or (wait := next(waits, None)) is None:
+                if not failure.fault.may_pass:
+                    raise
+                asked = self._hold(model, failure)
+                if (wait := next(waits, None)) is None or max(wait, asked) >= _seconds_left():
                     raise
                 logger.warning("The model call failed and is tried again: {}", failure)
-                await asyncio.sleep(wait)
+                await sleep(wait)
 
-    async def _counted(self, attempt: SendRequest, model: str) -> "AIMessage":
+    async def _adjusting(self, send: SendRequest, model: Model, stream: bool) -> "AIMessage":
+        """Changes the parameters as the server's refusals suggest, and keeps what then works."""
+        tried = [model.parameters]
+        while True:
+            parameters = tried[-1]
+            streamed = stream if parameters.stream is None else parameters.stream
+            try:
+                answer = await self._counted(send, model.name, parameters, streamed)
+            except _NeedsMoreTokens:
+                if (roomier := parameters.with_room_to_think()) in tried:
+                    raise
+                # At once, since the longer answer may not come before the deadline.
+                model.remember(roomier)
+                tried.append(roomier)
+            except ServerError as error:
+                is_refusal = error.fault in (Fault.REQUEST, Fault.TOO_LONG)
+                alternatives = parameters.alternatives(error.words, streamed=streamed)
+                untried = next((each for each in alternatives if each not in tried), None)
+                if not is_refusal or untried is None or len(tried) > MAX_ADJUSTMENTS:
+                    raise
+                tried.append(untried)
+            else:
+                if len(tried) > 1:
+                    model.remember(parameters)
+                return answer
+
+    async def _counted(
+        self, send: SendRequest, name: str, parameters: Parameters, stream: bool
+    ) -> "AIMessage":
         meter, budget = self._meter, self.endpoint.daily_budget
         if meter and not await asyncio.to_thread(meter.reserve_call, budget):
             raise BudgetSpent
-        call = ModelCall(model)
+        call = ModelCall(name)
         try:
-            answer = await _checked(attempt, call)
+            try:
+                answer = await send(*self.chat_models.prepare(name, parameters, stream=stream))
+            except Exception as error:
+                # The cause is left out of tracebacks, since it can quote the key or the customer.
+                key = self.endpoint.api_key.get_secret_value()
+                raise read_error(error, key, self._clock()) from None
+            _note_usage(call, answer)
+            _check(answer, parameters.token_limit)
             call.result = "ok"
             return answer
         except ModelFailed as failure:
@@ -114,6 +188,22 @@ class Provider:
         finally:
             if meter:
                 meter.model_call(call)
+
+    def _hold(self, model: Model, failure: ModelFailed) -> float:
+        """Keeps every call from the model for as long as `Retry-After` asks. Gives the seconds."""
+        if not (isinstance(failure, ServerError) and failure.retry_after):
+            return 0
+        seconds = min(failure.retry_after, LONGEST_HOLD_SECONDS)
+        self._held_until[model.name] = self._clock() + timedelta(seconds=seconds)
+        return seconds
+
+    async def _wait_if_held(self, model: Model) -> None:
+        now = self._clock()
+        if (seconds := (self._held_until.get(model.name, now) - now).total_seconds()) <= 0:
+            return
+        if seconds >= _seconds_left():
+            raise ModelFailed(Fault.OVERLOADED, f"it asked for {seconds:.0f} more seconds of rest")
+        await sleep(seconds)
 
     def _is_budget_spent(self) -> bool:
         meter = self._meter
@@ -125,56 +215,59 @@ class Provider:
 
     async def ask_for_json(self, instructions: str, text: str, shape: type[Shape]) -> Shape:
         """JSON mode has no schema, so the answer is checked here. The prompt must say "json"."""
-        model = await asyncio.to_thread(lambda: self._small_model)
+        await asyncio.to_thread(lambda: self.chat_models)
         messages = [("system", instructions), ("user", text)]
-        # As a keyword, `response_format` would take LangChain's path for schemas.
-        body = {**(model.extra_body or {}), "response_format": {"type": "json_object"}}
-        async with self.deadline(counts=False):
-            answer = await self.complete(
-                partial(model.ainvoke, messages, extra_body=body), model.model_name
-            )
-        fenced = without_reasoning(answer.text).strip().removeprefix("```json").strip("`")
         try:
-            return shape.model_validate_json(fenced)
-        except ValidationError:
-            self._count_error()
-            raise ModelFailed(Fault.GARBLED, "not the JSON that was asked for") from None
-
-    async def probe(self) -> None:
-        """Makes one small call to each model, which costs a few tokens and proves the most."""
-        for model in (self.reply_model, self._small_model):
             async with self.deadline(counts=False):
-                attempt = partial(model.ainvoke, "Reply with the word OK.")
-                await self.complete(attempt, model.model_name)
+                answer = await self.complete(
+                    lambda chat, keywords: chat.ainvoke(messages, **keywords), self.small_model
+                )
+                parsed = _parsed(answer.text, shape)
+        except BudgetSpent:
+            raise
+        except ModelFailed as failure:
+            if failure.fault.needs_attention:
+                self.small_model_fault = failure.fault
+            raise
+        self.small_model_fault = None
+        return parsed
 
     async def close(self) -> None:
-        for name in ("reply_model", "_small_model"):
-            if model := self.__dict__.pop(name, None):
-                await model.root_async_client.close()
-                model.root_client.close()
+        if chat_models := self.__dict__.pop("chat_models", None):
+            await chat_models.close()
 
 
-def without_reasoning(text: str) -> str:
-    """Some servers put the model's reasoning at the start of the text."""
-    return THOUGHTS.sub("", text)
-
-
-async def _checked(attempt: SendRequest, call: ModelCall) -> "AIMessage":
+@asynccontextmanager
+async def _time_limit(seconds: float) -> AsyncIterator[None]:
+    token = _ends_at.set(min(_ends_at.get(), asyncio.get_running_loop().time() + seconds))
     try:
-        answer = await attempt()
-    except Exception as error:
-        # The server's own words stay out of the message, since some quote the key.
-        status = getattr(error, "status_code", None)
-        detail = f"HTTP {status}" if status else type(error).__name__
-        raise ModelFailed(Fault.of(error), detail) from error
+        async with asyncio.timeout(seconds):
+            yield
+    except TimeoutError:
+        raise ModelFailed(Fault.DEADLINE) from None
+    finally:
+        _ends_at.reset(token)
+
+
+def _seconds_left() -> float:
+    return _ends_at.get() - asyncio.get_running_loop().time()
+
+
+def _note_usage(call: ModelCall, answer: "AIMessage") -> None:
     if usage := answer.usage_metadata:
         call.tokens_in, call.tokens_out = usage["input_tokens"], usage["output_tokens"]
         call.tokens_cached = usage.get("input_token_details", {}).get("cache_read", 0)
-    reason = answer.response_metadata.get("finish_reason")
-    if reason not in FINISHED:
-        raise ModelFailed(Fault.CUT_OFF, str(reason))
-    if not (
-        without_reasoning(answer.text).strip() or answer.tool_calls or answer.invalid_tool_calls
-    ):
-        raise ModelFailed(Fault.EMPTY)
-    return answer
+
+
+def _check(answer: "AIMessage", limit: int | None) -> None:
+    if failure := failure_in(answer):
+        if failure.fault is Fault.OUT_OF_TOKENS and limit and needs_more_tokens(answer, limit):
+            raise _NeedsMoreTokens(limit)
+        raise failure
+
+
+def _parsed(text: str, shape: type[Shape]) -> Shape:
+    try:
+        return shape.model_validate_json(json_in(text))
+    except ValidationError:
+        raise ModelFailed(Fault.NOT_JSON) from None

@@ -1,7 +1,6 @@
 """LangChain's tool-calling agent, held to a budget and a deadline. Both agents run on it."""
 
 import asyncio
-import json
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import Any
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core.callbacks import AsyncCallbackHandler
+from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk, ToolCall
 from langchain_core.outputs import ChatGenerationChunk, GenerationChunk
 from langchain_core.tools import StructuredTool
@@ -17,8 +17,9 @@ from langgraph.runtime import get_runtime
 
 from shopclerk.agent.model.prompting import as_json, tool_schema
 from shopclerk.agent.tool_use import ToolCalls
+from shopclerk.llm.answers import is_json_object, without_reasoning
 from shopclerk.llm.faults import Fault, ModelFailed
-from shopclerk.llm.provider import Provider, without_reasoning
+from shopclerk.llm.provider import Provider
 from shopclerk.models.errors import BadInput, ShopclerkError
 from shopclerk.models.value import new_id
 from shopclerk.tools.definition import AnyTool
@@ -87,7 +88,7 @@ class ToolLoop:
     def __init__(self, provider: Provider, tools: Sequence[AnyTool], system_prompt: str) -> None:
         self._provider = provider
         self._graph = create_agent(
-            provider.reply_model,
+            provider.chat_models.completions,
             tools=[_for_model(tool) for tool in tools],
             system_prompt=system_prompt,
             middleware=[CallLimits(provider)],
@@ -119,16 +120,16 @@ class CallLimits(AgentMiddleware[Any, ModelRun]):
         run = request.runtime.context
         if run.is_over:
             return AIMessage("")
-        streaming = request.override(model_settings={"stream": run.streams})
 
-        async def attempt() -> AIMessage:
+        async def send(chat: BaseChatModel, keywords: dict[str, Any]) -> AIMessage:
             run.begin_call()
-            answer = (await handler(streaming)).result[-1]
+            response = await handler(request.override(model=chat, model_settings=keywords))
+            answer = response.result[-1]
             assert isinstance(answer, AIMessage)
             return answer
 
         answer = await self._provider.complete(
-            attempt, self._provider.endpoint.model, run.spend_call
+            send, self._provider.reply_model, run.spend_call, stream=run.streams
         )
         return _with_readable_calls(answer, run.draft)
 
@@ -138,7 +139,7 @@ def _with_readable_calls(answer: AIMessage, streamed: AIMessageChunk) -> AIMessa
 
     LangChain would end the run on one, or guess at the rest of a cut-off one in a stream.
     """
-    broken = {c["id"] for c in streamed.tool_call_chunks if not _is_json_object(c["args"] or "{}")}
+    broken = {c["id"] for c in streamed.tool_call_chunks if not is_json_object(c["args"] or "{}")}
     broken |= {call["id"] for call in answer.invalid_tool_calls}
     calls = [
         ToolCall(
@@ -150,15 +151,7 @@ def _with_readable_calls(answer: AIMessage, streamed: AIMessageChunk) -> AIMessa
     ]
     if len(calls) > MAX_TOOL_CALLS:
         raise ModelFailed(Fault.CALL_LIMIT)
-    reasoning = {k: v for k, v in answer.additional_kwargs.items() if k == "reasoning_content"}
-    return AIMessage(answer.content, tool_calls=calls, additional_kwargs=reasoning)
-
-
-def _is_json_object(text: str) -> bool:
-    try:
-        return isinstance(json.loads(text), dict)
-    except ValueError:
-        return False
+    return AIMessage(answer.content, tool_calls=calls, additional_kwargs=answer.additional_kwargs)
 
 
 def _for_model(tool: AnyTool) -> StructuredTool:

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from shopclerk.app.dependencies import TheApplication
 from shopclerk.db.health import probe
+from shopclerk.llm.provider import Provider
 from shopclerk.models.value import Value
 
 router = APIRouter(tags=["health"])
@@ -30,14 +31,18 @@ class Health(Value):
 def health(application: TheApplication) -> Health:
     """Gives 503 when the database cannot be reached or written to."""
     probe(application.database)
-    model = None
-    if provider := application.provider:
-        breaker = provider.breaker
-        status = "paused" if breaker.is_paused else "failing" if breaker.fault else "ok"
-        model = ModelHealth(name=provider.endpoint.model, status=status, cause=breaker.fault)
+    model = _model_health(application.provider) if application.provider else None
     return Health(
         status="degraded" if model and model.cause else "ok",
         version=version("shopclerk"),
         demo=application.demo,
         model=model,
     )
+
+
+def _model_health(provider: Provider) -> ModelHealth:
+    """Anyone may read this, so the server's own words are left to the log and to the doctor."""
+    breaker, small_fault = provider.breaker, provider.small_model_fault
+    cause = breaker.fault or (f"the small model: {small_fault}" if small_fault else None)
+    status = "paused" if breaker.is_paused else "failing" if cause else "ok"
+    return ModelHealth(name=provider.endpoint.model, status=status, cause=cause)
