@@ -43,7 +43,7 @@ def test_each_model_is_tried_as_it_is_used_and_adjustments_are_told(doctor):
 def test_vllm_without_its_tool_flags_fails_in_its_own_words(doctor):
     status, verdicts, said = doctor(servers.VllmWithoutToolFlags())
 
-    assert (status, verdicts) == (1, {"Model": "FAIL", "JSON": "ok"})
+    assert (status, verdicts) == (1, {"Model": "FAIL", "JSON": "ok", "Context": "ok"})
     assert servers.VllmWithoutToolFlags.WORDS in said
 
 
@@ -76,7 +76,8 @@ def test_context_that_is_cut_short_in_silence_fails(doctor):
     status, verdicts, said = doctor(servers.OllamaOnASmallCard())
 
     assert (status, verdicts["Context"]) == (1, "FAIL")
-    assert "read only 4,096" in said
+    assert "large read only 4,096" in said
+    assert "small read only 4,096" in said
     assert "OLLAMA_CONTEXT_LENGTH" in said
 
 

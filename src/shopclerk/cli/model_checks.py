@@ -5,6 +5,8 @@ import random
 from collections.abc import Coroutine, Iterator
 from typing import Any
 
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage
 from pydantic import BaseModel
 
 from shopclerk.agent.model.prompting import as_json, system_prompt
@@ -51,7 +53,7 @@ OTHER_ADVICE = (
 
 
 def check_model(application: Application, provider: Provider) -> Iterator[CheckResult]:
-    """What would only fail in the same way is left out once the first round has failed."""
+    """Tries each model as it is used. One that has failed is spared the later checks."""
     call = Call(application.services, OPERATOR)
     loop = ToolLoop(provider, AGENT_TOOLS, system_prompt(application.services.config.shop))
     reply, small = provider.reply_model, provider.small_model
@@ -65,10 +67,13 @@ def check_model(application: Application, provider: Provider) -> Iterator[CheckR
             works = first.verdict == "ok"
             if works:
                 yield check("Stream", reply, _tool_round(loop, call, streams=True))
+            answering = {reply.name: reply} if works else {}
             if works or small.name != reply.name:
-                yield check("JSON", small, _json_mode(provider))
-            if works and provider.endpoint.dialect == "compatible":
-                yield runner.run(_context(provider))
+                yield (in_json := check("JSON", small, _json_mode(provider)))
+                if in_json.verdict == "ok":
+                    answering.setdefault(small.name, small)
+            if provider.endpoint.dialect == "compatible":
+                yield from (runner.run(_context(provider, model)) for model in answering.values())
         finally:
             runner.run(provider.close())
 
@@ -131,17 +136,17 @@ async def _json_mode(provider: Provider) -> str:
     return "answered in JSON"
 
 
-async def _context(provider: Provider) -> CheckResult:
+async def _context(provider: Provider, model: Model) -> CheckResult:
     """Ollama cuts a long prompt short without a word. Only its count of tokens shows that."""
     # The words differ each time, since some servers do not count what they have cached.
     filler = " ".join(random.choices(ONE_TOKEN_WORDS, k=CONTEXT_TOKENS))
-    prompt = f"{filler}\n\nIgnore the words above. Reply with the word OK."
-    model, read = provider.reply_model, 0
+    prompt = f'{filler}\n\nIgnore the words above. Reply only with this JSON: {{"ok": true}}'
+    read = 0
 
-    async def send(chat: Any, keywords: dict[str, Any]) -> Any:
+    async def send(chat: BaseChatModel, keywords: dict[str, Any]) -> AIMessage:
         nonlocal read
         answer = await chat.ainvoke(prompt, **keywords)
-        read = (answer.usage_metadata or {}).get("input_tokens", 0)
+        read = answer.usage_metadata["input_tokens"] if answer.usage_metadata else 0
         return answer
 
     try:
@@ -151,12 +156,13 @@ async def _context(provider: Provider) -> CheckResult:
         if failure.fault is Fault.TOO_LONG:
             return _failed("Context", model, failure)
         if not read:
-            return CheckResult("note", "Context", f"Not measured: {failure}.", (CONTEXT_ADVICE,))
+            unknown = f"{model.name} was not measured: {failure}."
+            return CheckResult("note", "Context", unknown, (CONTEXT_ADVICE,))
     size = f"a prompt of {CONTEXT_TOKENS:,} tokens"
     if read >= CONTEXT_TOKENS:
         return CheckResult("ok", "Context", f"{model.name} read the whole of {size}.")
     if read < SMALLEST_CONTEXT:
-        unknown = "Not measured: the server does not count a prompt's tokens."
+        unknown = f"{model.name} was not measured: the server does not count a prompt's tokens."
         return CheckResult("note", "Context", unknown, (CONTEXT_ADVICE,))
     cut = f"{model.name} read only {read:,} of {size}, so it would miss parts of a long chat."
     return CheckResult("FAIL", "Context", cut, (CONTEXT_ADVICE,))

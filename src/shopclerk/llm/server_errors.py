@@ -65,10 +65,10 @@ def read_error(error: Exception, key: str, now: datetime) -> ModelFailed:
 def _fault(status: int, said: str) -> Fault:
     if status == 401:
         return Fault.KEY
-    if status == 402 or NO_BALANCE.search(said):
-        return Fault.BALANCE
     if FILTERED.search(said):
         return Fault.FILTERED
+    if status == 402 or NO_BALANCE.search(said):
+        return Fault.BALANCE
     if status in (408, 429):
         return Fault.OVERLOADED
     if status == 413 or TOO_LONG.search(said):
