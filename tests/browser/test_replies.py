@@ -46,7 +46,7 @@ def test_parcels_and_tickets_have_timelines(chat):
 def test_policy_answer_cites_its_source_once_and_opens_its_steps(chat):
     chat.say("Who bears the return shipping cost?")
 
-    expect(chat.reply.locator(".prose")).not_to_contain_text("returns.md")
+    expect(chat.reply.locator(".prose")).not_to_contain_text("Source")
     chat.reply.locator(".source summary").click()
     expect(chat.reply.locator("cite")).to_have_text("returns.md")
 

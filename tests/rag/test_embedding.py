@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 from huggingface_hub import hf_hub_download
 
-from shopclerk.rag.embedding import MULTILINGUAL, load_sentencepiece, load_tokenizer_json
+from shopclerk.rag.checkpoints import load_sentencepiece, load_tokenizer_json
+from shopclerk.rag.embedding import MULTILINGUAL
 
 FIRST_USE = """
 import pathlib, sys

@@ -9,6 +9,9 @@ from shopclerk.models.value import Moment, Value
 
 TITLE_SEPARATOR = " › "
 
+Verdict = Literal["answer", "nearest", "related"]
+"""Without a language model, a passage that is only related is never quoted."""
+
 
 def gist(question: str) -> str:
     """The same for a question however it is spaced, capitalised or punctuated."""
@@ -20,6 +23,15 @@ class Passage(Value):
     title: str = Field(description="The headings above the passage.")
     text: str
     score: float = Field(description="Higher is more relevant.")
+    language: str | None = None
+    verdict: Verdict = Field(
+        default="related",
+        description="Whether it was judged to answer the query, or only to come nearest.",
+    )
+
+    @property
+    def is_answer(self) -> bool:
+        return self.verdict == "answer"
 
 
 class Document(Value):
@@ -45,7 +57,7 @@ class DocumentText(Value):
 class TestSearch(Value):
     """What the documents have for a question."""
 
-    verdict: Literal["clear", "doubtful", "nothing"]
+    verdict: Verdict | Literal["nothing"]
     offered: list[Passage]
     passed_over: list[Passage]
 
@@ -78,6 +90,13 @@ class UnansweredGroup(Value):
     @property
     def last_asked(self) -> Moment:
         return max(askings[0].asked_at for askings in self.wordings)
+
+
+class Text(NamedTuple):
+    """A text with its language, if that is known."""
+
+    text: str
+    language: str | None
 
 
 class Excerpt(NamedTuple):

@@ -1,4 +1,4 @@
-"""Turns a BERT checkpoint into an int8 CTranslate2 model, without needing PyTorch."""
+"""Turns a BERT or RoBERTa checkpoint into an int8 CTranslate2 model, without needing PyTorch."""
 
 import json
 from pathlib import Path
@@ -9,11 +9,27 @@ from ctranslate2 import specs
 from ctranslate2.specs.common_spec import EmbeddingsMerge
 from safetensors.numpy import load_file
 
+WORDS = "embeddings.word_embeddings.weight"
+POSITIONS = "embeddings.position_embeddings.weight"
+
 
 def convert_bert(config_file: Path, weights_file: Path, target: Path) -> None:
-    config = json.loads(config_file.read_bytes())
-    weights = load_file(weights_file)
+    _save(json.loads(config_file.read_bytes()), load_file(weights_file), target)
 
+
+def convert_roberta_classifier(
+    config_file: Path, weights_file: Path, tokens: list[int], target: Path
+) -> dict[str, Any]:
+    """Keeps only those tokens, numbered by their place, and returns the weights of the head."""
+    weights = {name.removeprefix("roberta."): w for name, w in load_file(weights_file).items()}
+    weights[WORDS] = weights[WORDS][tokens]
+    weights[POSITIONS] = weights[POSITIONS][2:]  # RoBERTa counts positions from 2.
+    _save(json.loads(config_file.read_bytes()), weights, target)
+    head = "classifier."
+    return {name.removeprefix(head): w for name, w in weights.items() if name.startswith(head)}
+
+
+def _save(config: dict[str, Any], weights: dict[str, Any], target: Path) -> None:
     def fill_norm(norm: Any, name: str) -> None:
         norm.gamma, norm.beta = weights[f"{name}.weight"], weights[f"{name}.bias"]
 
@@ -31,9 +47,9 @@ def convert_bert(config_file: Path, weights_file: Path, target: Path) -> None:
         embeddings_merge=EmbeddingsMerge.ADD,
     )
     encoder.scale_embeddings = False
-    encoder.embeddings[0].weight = weights["embeddings.word_embeddings.weight"]
+    encoder.embeddings[0].weight = weights[WORDS]
     encoder.embeddings[1].weight = weights["embeddings.token_type_embeddings.weight"]
-    encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"]
+    encoder.position_encodings.encodings = weights[POSITIONS]
     fill_norm(encoder.layernorm_embedding, "embeddings.LayerNorm")
     for number, layer in enumerate(encoder.layer):
         name = f"encoder.layer.{number}"
@@ -47,7 +63,7 @@ def convert_bert(config_file: Path, weights_file: Path, target: Path) -> None:
 
     model = specs.TransformerEncoderModelSpec(encoder)
     model.config.layer_norm_epsilon = config["layer_norm_eps"]
-    model.register_vocabulary([str(token) for token in range(config["vocab_size"])])
+    model.register_vocabulary([str(token) for token in range(len(weights[WORDS]))])
     model.config.unk_token = "0"
     model.validate()
     model.optimize(quantization="int8")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from shopclerk.rag.embedding import Vectors
 from shopclerk.rag.encoding import EncodedQuery
 from shopclerk.rag.index import Fetch, PassageIndex
 
@@ -42,3 +43,8 @@ class OverlayIndex:
         if self.patch.ids.size:
             found |= self.patch.candidates(question, count, statistics=self.base.keywords)
         return found
+
+    def alike(self, vector: Vectors, count: int) -> list[int]:
+        """The ids of the passages that are nearest in meaning to another."""
+        found = self.base.multilingual.nearest(vector, count, self.base.ids[self.gone])
+        return found + self.patch.multilingual.nearest(vector, count, np.empty(0, np.int64))

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
@@ -34,7 +35,7 @@ def choose_embedders(
     chosen: Embedder = (
         EndpointEmbedder(model, base_url, api_key) if base_url else TransformersEmbedder(model)
     )
-    return Embedders(multilingual=chosen, english=chosen)
+    return replace(local, multilingual=chosen, english=chosen)
 
 
 class TransformersEmbedder:

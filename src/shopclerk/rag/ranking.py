@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from heapq import nlargest
+from typing import NamedTuple
 
 from shopclerk.models.knowledge import Passage, StoredPassage, gist
 from shopclerk.rag.encoding import EncodedQuery, PassageEncoder
@@ -11,47 +12,60 @@ from shopclerk.rag.translations import group_translations
 KEYWORD_WEIGHT = 0.8
 REPEAT_PENALTY = 0.2
 STRAY_PENALTY = 0.4
-"""For a passage with no known translation, in a document that the reader has a translation of."""
 RELEVANT = 1.0
 """The score below which a passage is not offered."""
 CLEAR = 1.45
-"""The score from which a passage outweighs the router's doubt that a question is the shop's."""
+"""The score of a typical answer."""
 SAME_WORDING_LEAD = 0.1
-"""Staff have said that this very question gets this answer, so it comes before any other."""
+SHORT_BYTES = 60
+
+
+class Match(NamedTuple):
+    """A candidate with its score."""
+
+    passage: Passage
+    """In the reader's language, where it has been translated."""
+    read: StoredPassage
+    """The version to compare with the question."""
+    is_stray: bool = False
+    """Its document has been translated for the reader, but no translation of it was found."""
+    is_vouched_for: bool = False
+    """Staff have said that this very question gets this answer, so it comes before any other."""
+
+
+def score(
+    encoder: PassageEncoder, question: EncodedQuery, passage: StoredPassage, keyword_match: float
+) -> float:
+    return encoder.relevance(question, passage.embedding) + KEYWORD_WEIGHT * keyword_match
 
 
 def rank(
     encoder: PassageEncoder,
     question: EncodedQuery,
-    candidates: Sequence[StoredPassage],
-    keyword_matches: Mapping[int, float],
+    scored: Mapping[StoredPassage, float],
     reader: str | None,
-) -> list[Passage]:
-    scores = {
-        passage.id: encoder.relevance(question, passage.embedding)
-        + KEYWORD_WEIGHT * keyword_matches[passage.id]
-        for passage in candidates
-    }
-    best_first = sorted(candidates, key=lambda passage: -scores[passage.id])
+    wording: str,
+) -> list[Match]:
+    """Best first. `wording` is the question as it was typed."""
+    best_first = sorted(scored, key=lambda passage: -scored[passage])
     by_wording = [passage for passage in best_first if passage.excerpt.asked]
     best_first = [passage for passage in best_first if not passage.excerpt.asked]
     groups = list(group_translations(best_first, encoder.likeness))
     translated = {p.source for g in groups for p in g.values() if p is not _pick(g, reader, "en")}
-    ranked: dict[str, Passage] = {}
+    ranked: dict[str, Match] = {}
     for versions in groups:
-        shown = _pick(versions, reader, "en")
         # A comparison within one language is the more reliable.
-        score = scores[_pick(versions, question.language).id]
-        if len(versions) == 1 and shown.source in translated:
-            score -= STRAY_PENALTY
-        ranked.setdefault(shown.excerpt.text, _scored(shown, score))
-    top = max([CLEAR, *scores.values()]) + SAME_WORDING_LEAD
+        shown, read = _pick(versions, reader, "en"), _pick(versions, question.language)
+        is_stray = shown.language != reader and shown.source in translated
+        found = _scored(shown, scored[read] - STRAY_PENALTY * is_stray)
+        ranked.setdefault(_identity(found), Match(found, read, is_stray))
+    top = max([CLEAR, *scored.values()]) + SAME_WORDING_LEAD
     for passage in by_wording:
-        is_same = gist(passage.excerpt.asked) == gist(question.text)
-        found = _scored(passage, top if is_same else scores[passage.id])
-        if found.text not in ranked or ranked[found.text].score < found.score:
-            ranked[found.text] = found
-    return sorted(ranked.values(), key=lambda passage: -passage.score)
+        is_same = gist(passage.excerpt.asked) == gist(wording)
+        found = _scored(passage, top if is_same else scored[passage])
+        if (rival := ranked.get(_identity(found))) is None or rival.passage.score < found.score:
+            ranked[_identity(found)] = Match(found, passage, is_vouched_for=is_same)
+    return sorted(ranked.values(), key=lambda match: -match.passage.score)
 
 
 def choose(ranked: Sequence[Passage], k: int) -> list[Passage]:
@@ -66,9 +80,22 @@ def choose(ranked: Sequence[Passage], k: int) -> list[Passage]:
     return [passage for passage in ranked if passage in chosen]
 
 
+def _identity(passage: Passage) -> str:
+    """A repeated passage counts once, but a short one such as "Yes." differs with its title."""
+    is_short = len(passage.text.encode()) < SHORT_BYTES
+    return f"{passage.title}\n{passage.text}" if is_short else passage.text
+
+
 def _scored(passage: StoredPassage, score: float) -> Passage:
     excerpt = passage.excerpt
-    return Passage(source=passage.source, title=excerpt.title, text=excerpt.text, score=score)
+    language = None if excerpt.asked else passage.language  # What is stored is the wording's.
+    return Passage(
+        source=passage.source,
+        title=excerpt.title,
+        text=excerpt.text,
+        score=score,
+        language=language,
+    )
 
 
 def _pick(versions: Mapping[str | None, StoredPassage], *languages: str | None) -> StoredPassage:

@@ -12,10 +12,10 @@ from markdown_it.tree import SyntaxTreeNode
 from shopclerk.models.knowledge import TITLE_SEPARATOR, Excerpt, gist
 from shopclerk.rag import plain_text, superscripts
 from shopclerk.rag.plain_text import escape, is_question, unwrap
+from shopclerk.rag.sentences import SENTENCE_END
 
 # Bytes of UTF-8 track a model's tokens across scripts far better than characters do.
 PASSAGE_BYTES = 500
-SENTENCE_END = r"(?<!\b\w)[.!?][\"'”’»)]*\s+(?![a-z0-9])|[。！？][”’」』）]*"
 BREAKS = [r"(?<![:：])\n\n", r"(?<![:：\n])\n", SENTENCE_END, r"[;；]", r",\s|[，、]", r"\s", ""]
 
 FRONT_MATTER = re.compile(r"\A---\n[\w-]+:.*?\n---\n", re.DOTALL)

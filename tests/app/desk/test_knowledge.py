@@ -123,7 +123,9 @@ def test_answer_is_used_on_the_next_turn_for_every_wording_in_its_group(demo, de
 
     for wording in [*wrapping, "Could you wrap it as a gift?"]:
         reply = reply_to(demo, wording)
-        assert reply.startswith(WRAPPING)
+        assert WRAPPING in reply
+        assert "nearest" not in reply
+        assert "German" not in reply
         assert not any(other in reply for other in wrapping)
     assert gaps_at(desk) == others
     assert WRAPPING not in reply_to(demo, "Who pays for return shipping?")

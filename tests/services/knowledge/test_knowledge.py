@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from importlib.resources import files
 
 import numpy as np
@@ -9,7 +10,6 @@ import pytest
 
 from shopclerk.models.errors import BadInput, NotFound
 from shopclerk.models.value import utc_now
-from shopclerk.rag.embedding import Embedders
 from shopclerk.services.knowledge.search import Knowledge
 
 WRAPPING = "# Gifts\n\n## Gift wrapping\n\nWe wrap any item in recycled paper for 3 USD.\n"
@@ -47,7 +47,7 @@ def folder(tmp_path):
 @pytest.fixture
 def start(database, embedders, detector, folder):
     def start(model=None):
-        chosen = Embedders(model, model) if model else embedders
+        chosen = replace(embedders, multilingual=model, english=model) if model else embedders
         return Knowledge(database, chosen, detector, folder, utc_now)
 
     return start
@@ -80,11 +80,11 @@ def titles(passages):
         ("Who bears the return shipping cost?", "Returns › Who pays for return shipping"),
         ("退货运费由谁承担？", "退货 › 退货运费由谁承担"),
         ("退货运费", "退货 › 退货运费由谁承担"),
-        ("Wer trägt die Kosten der Rücksendung?", "Returns › Who pays for return shipping"),
-        ("Qui paie les frais de retour ?", "Returns › Who pays for return shipping"),
+        ("Wer trägt die Kosten der Rücksendung?", "Rückgabe › Wer die Rücksendung bezahlt"),
+        ("Qui paie les frais de retour ?", "Retours › Qui paie les frais de retour"),
     ],
 )
-def test_question_finds_its_passage_in_the_readers_language_or_english(policies, query, title):
+def test_question_finds_its_passage_in_the_readers_language(policies, query, title):
     assert policies.search(query)[0].title == title
 
 
@@ -95,7 +95,7 @@ def test_reader_gets_their_language_whatever_the_query_is_in(policies):
 def test_results_are_not_spent_on_translations(policies):
     found = policies.search("Who bears the return shipping cost?", k=3)
     assert len(found) == 3
-    assert not any(".zh" in passage.source for passage in found)
+    assert {passage.language for passage in found} == {"en"}
     assert found == sorted(found, key=lambda passage: -passage.score)
 
 

@@ -113,7 +113,7 @@ class DemoHistory:
 
         if sources:
             [passage] = sources
-            reply = f"{passage.text}\n\n{translator.say('talk.source', **dict(passage))}"
+            reply = f"{passage.text}\n\n{translator.say('talk.source', title=passage.title)}"
         elif turn.reply:
             reply = turn.reply[translator.language].format(**facts)
         else:
@@ -153,4 +153,4 @@ def _section(policy: str, number: int, language: str) -> Passage:
     sections = file.read_text("utf-8").removeprefix("# ").split("\n## ")
     heading, _, text = sections[number].partition("\n")
     title = f"{sections[0].strip()}{TITLE_SEPARATOR}{heading}"
-    return Passage(source=file.name, title=title, text=text, score=CLEAR)
+    return Passage(source=file.name, title=title, text=text, score=CLEAR, verdict="answer")

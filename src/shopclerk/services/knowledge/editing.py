@@ -7,7 +7,6 @@ from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput, NotFound
 from shopclerk.models.knowledge import Document, DocumentText, Revision, TestSearch, gist
 from shopclerk.models.value import comparable
-from shopclerk.rag.ranking import CLEAR, choose
 from shopclerk.services.knowledge.search import Knowledge
 
 MAX_TEXT_BYTES = 300_000
@@ -34,12 +33,12 @@ class DocumentEditor:
     def try_question(self, caller: Caller, question: str) -> TestSearch:
         caller.require(Role.STAFF)
         ranked = self._knowledge.ranked(question)
-        offered = choose(ranked, OFFERED)
-        is_clear = bool(offered) and offered[0].score >= CLEAR
+        offered = self._knowledge.search(question, OFFERED)
+        shown = [passage.but(verdict="related") for passage in offered]
         return TestSearch(
-            verdict="clear" if is_clear else "doubtful" if offered else "nothing",
+            verdict=offered[0].verdict if offered else "nothing",
             offered=offered,
-            passed_over=[passage for passage in ranked if passage not in offered][:PASSED_OVER],
+            passed_over=[passage for passage in ranked if passage not in shown][:PASSED_OVER],
         )
 
     def write(self, caller: Caller, name: str, text: str) -> str:

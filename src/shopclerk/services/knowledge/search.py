@@ -2,8 +2,9 @@
 
 import re
 import threading
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, partial
+from heapq import nlargest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,20 +13,30 @@ from loguru import logger
 from shopclerk.db import key_values
 from shopclerk.db.database import Database
 from shopclerk.models.errors import BadInput, NotFound
-from shopclerk.models.knowledge import Document, DocumentText, Passage, Revision, gist
+from shopclerk.models.knowledge import (
+    Document,
+    DocumentText,
+    Passage,
+    Revision,
+    StoredPassage,
+    Text,
+    gist,
+)
 from shopclerk.models.value import Clock
 from shopclerk.rag.embedding import Embedders
-from shopclerk.rag.encoding import PassageEncoder
+from shopclerk.rag.encoding import EncodedQuery, PassageEncoder, unpack
 from shopclerk.rag.grouping import QuestionGrouper
 from shopclerk.rag.language import LanguageDetector
-from shopclerk.rag.ranking import CLEAR, choose, rank
+from shopclerk.rag.ranking import Match, choose, rank, score
 from shopclerk.services.knowledge import document_queries
 
-# The index and the splitter are imported on first use: their libraries take a second to load.
+# The index, the judge and the splitter are imported on first use: their libraries load slowly.
 if TYPE_CHECKING:
+    from shopclerk.rag.judging import Judge
     from shopclerk.rag.overlay import OverlayIndex
 
 CANDIDATES = 30
+FEW = 5
 BATCH = 128
 STARTERS_ADDED = "starter_documents"
 # PostgreSQL refuses NUL, the tokenizers refuse lone surrogates, and a terminal obeys escapes.
@@ -49,6 +60,7 @@ class Knowledge:
     ) -> None:
         """The Markdown files in `starter_folder` are added on the database's first use."""
         self._database = database
+        self._embedders = embedders
         self._encoder = PassageEncoder(embedders)
         self._grouping = QuestionGrouper(embedders.multilingual, self._encoder.likeness)
         self._detector = detector
@@ -132,36 +144,34 @@ class Knowledge:
 
     def warm(self) -> None:
         """Does now what the next search would have to wait for."""
-        self.ranked("Loads the index and the models, and measures their scales.")
+        self.search("Loads the index and the models, and measures their scales.")
+        if not self._current_index().is_empty:
+            self._judge.warm()
         self._save_index()
 
     def search(self, query: str, k: int = 3, language: str | None = None) -> list[Passage]:
         """The best passages, or none if the documents have nothing on the subject.
 
+        Only the first can have the verdict that it is the answer, or the nearest to one.
+
         Of a passage and its translations only one is given: in the reader's `language` if there
         is one, or else in English. The reader's language defaults to the query's.
         """
-        return choose(self.ranked(query, language, max(CANDIDATES, k)), k)
+        question, matches = self._matches(query, language, max(CANDIDATES, k))
+        best = self._judge.best(question, matches) if matches else None
+        others = choose([match.passage for match in matches], k)
+        if best is None:
+            return others
+        others = [each for each in others if each != best.but(verdict="related")]
+        return [best.but(language=best.language or self._detector.detect(best.text)), *others][:k]
 
     def answers(self, query: str) -> bool:
-        """Whether the documents clearly answer this. Stricter than finding something."""
-        return any(passage.score >= CLEAR for passage in self.ranked(query))
+        """Whether a passage would be quoted as the answer. Stricter than finding something."""
+        return any(passage.is_answer for passage in self.search(query, 1))
 
-    def ranked(
-        self, query: str, language: str | None = None, depth: int = CANDIDATES
-    ) -> list[Passage]:
-        """Every candidate, best first, however irrelevant."""
-        query = UNPRINTABLE.sub("", query)
-        index = self._current_index()
-        if index.is_empty or not any(character.isalnum() for character in query):
-            return []
-        question = self._encoder.question(query, self.language_of(query, language))
-        matches = index.candidates(question, depth)
-        with self._database.read() as connection:
-            candidates = document_queries.passages_by_id(
-                connection, matches.keys(), self._encoder.name
-            )
-        return rank(self._encoder, question, candidates, matches, language or question.language)
+    def ranked(self, query: str) -> list[Passage]:
+        """Every candidate, best first, however irrelevant, and with no verdict."""
+        return [match.passage for match in self._matches(query, None, CANDIDATES)[1]]
 
     def group(self, questions: Sequence[str]) -> list[list[int]]:
         """The places of the questions that mean the same, in whichever language."""
@@ -169,6 +179,50 @@ class Knowledge:
 
     def language_of(self, text: str, likely: str | None = None) -> str | None:
         return self._detector.detect(text) or likely or ("en" if text.isascii() else None)
+
+    @cached_property
+    def _judge(self) -> "Judge":
+        from shopclerk.rag.judging import Judge
+
+        return Judge(self._embedders)
+
+    def _matches(self, query: str, reader: str | None, depth: int) -> tuple[Text, list[Match]]:
+        """The part of the query that was searched by, and its candidates."""
+        from shopclerk.rag.destinations import with_countries
+        from shopclerk.rag.focus import focus
+
+        query = UNPRINTABLE.sub("", query)
+        language = self.language_of(query, reader)
+        index = self._current_index()
+        if index.is_empty or not any(character.isalnum() for character in query):
+            return Text(query, language), []
+
+        def encode(text: str) -> EncodedQuery:
+            return self._encoder.question(with_countries(text, language), language)
+
+        def best_score(text: str) -> float:
+            question = encode(text)
+            return max(self._scored(question, index.candidates(question, FEW)).values(), default=0)
+
+        asked = focus(query, language, best_score)
+        question = encode(asked)
+        scored = self._scored(question, index.candidates(question, depth))
+        # A translation can be far from the question, but it is near the passage that was found.
+        best = nlargest(FEW, scored, key=scored.__getitem__)
+        foreign = (one for one in best if one.language != (reader or language))
+        alike = {each for one in foreign for each in index.alike(unpack(one.embedding.vector), FEW)}
+        scored |= self._scored(question, dict.fromkeys(alike - {one.id for one in scored}, 0))
+        matches = rank(self._encoder, question, scored, reader or language, query)
+        return Text(asked, language), matches
+
+    def _scored(
+        self, question: EncodedQuery, keyword_matches: Mapping[int, float]
+    ) -> dict[StoredPassage, float]:
+        with self._database.read() as connection:
+            found = document_queries.passages_by_id(
+                connection, keyword_matches.keys(), self._encoder.name
+            )
+        return {p: score(self._encoder, question, p, keyword_matches[p.id]) for p in found}
 
     def _current_index(self) -> "OverlayIndex":
         from shopclerk.rag.index import PassageIndex

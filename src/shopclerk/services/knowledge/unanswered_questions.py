@@ -9,7 +9,6 @@ from shopclerk.db.database import Database
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import BadInput
 from shopclerk.models.knowledge import UnansweredGroup, UnansweredQuestion, gist
-from shopclerk.rag.ranking import CLEAR
 from shopclerk.services.knowledge import unanswered_queries
 from shopclerk.services.knowledge.search import Knowledge
 from shopclerk.settings import LiveConfig
@@ -96,7 +95,7 @@ class UnansweredQuestions:
 
         group = group.but(wordings=sorted(group.wordings, key=is_foreign))
         found = self._knowledge.search(group.question, 1)
-        return group.but(covered_by=found[0]) if found and found[0].score >= CLEAR else group
+        return group.but(covered_by=found[0]) if found and found[0].is_answer else group
 
     def _unused_name(self, question: str) -> str:
         stem = "-".join(re.findall(r"[^\W_]+", question.lower()))[:NAME_LENGTH].rstrip("-")

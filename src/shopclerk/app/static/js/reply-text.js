@@ -37,16 +37,17 @@ export class ReplyText {
   }
 
   dropCitations(sources) {
-    for (const { title, source } of sources) {
-      const cited = letters(title + source);
-      const longest = cited.length + CITATION_LABEL_LETTERS;
-      this.#drop("p", (text) => text.endsWith(cited) && text.length <= longest);
+    for (const { title } of sources) {
+      this.#drop("p", (text, block) => {
+        const label = letters(block.textContent.split(/[:：]/)[0]);
+        return label.length <= CITATION_LABEL_LETTERS && text === label + letters(title);
+      });
     }
   }
 
   #drop(tag, matches) {
     for (const block of this.node.querySelectorAll(`:scope > ${tag}`)) {
-      if (matches(lettersIn(block))) this.#remove(block);
+      if (matches(lettersIn(block), block)) this.#remove(block);
     }
   }
 

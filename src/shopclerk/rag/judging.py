@@ -1,0 +1,182 @@
+"""Decides whether one of the best passages answers the question, comes near it, or neither."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from shopclerk.models.knowledge import Passage, Text, Verdict
+from shopclerk.rag import sentences
+from shopclerk.rag.destinations import Terms, reworded, terms_for
+from shopclerk.rag.embedding import Embedders
+from shopclerk.rag.places import Place, places_in
+from shopclerk.rag.ranking import CLEAR, RELEVANT, Match
+from shopclerk.rag.subjects import Gap, WordComparer, occurs, subject_words
+
+CONSIDERED = 8
+READ = 2
+WORTH_READING = 0.55
+"""The search's score below which a passage is not read."""
+TOO_FAR_BEHIND = 0.7
+PLACE_BONUS = 0.4
+
+# Confidence is about the log-odds that a passage answers, as fitted on the tuning questions.
+LEAD_WEIGHT, READING_WEIGHT, READING_LEAD_WEIGHT, GAP_WEIGHT = 2.7, 0.35, 0.35, 2.5
+ACROSS_LANGUAGES = 0.7
+WEAKEST_RIVAL, WEAKEST_RIVAL_READING = 0.8, -5.0
+"""A passage has no lead merely because the documents are few."""
+GREATEST_LEAD, GREATEST_READING_LEAD = 0.6, 4.0
+SURE = 0.7
+NEAR = -2.2
+CLEAR_LEAD = 0.2
+
+NARROW_GAP, WIDE_GAP = 0.2, 0.28
+FEW_WORDS = 4
+"""In a question with no more, any one word can change the subject."""
+SAME_MEANING = 0.25
+READS_WELL, READS_VERY_WELL, READS_BEYOND_DOUBT = -1.5, 1.0, 3.5
+
+
+@dataclass(frozen=True)
+class Candidate:
+    match: Match
+    terms: Terms
+    score: float
+
+    @property
+    def text(self) -> Text:
+        excerpt = self.match.read.excerpt._replace(text=self.terms.text)
+        return Text(excerpt.with_title, self.match.read.language)
+
+    def is_rival_of(self, other: "Candidate") -> bool:
+        """The parts of one section are no rivals."""
+        return self.match.passage.title != other.match.passage.title
+
+
+@dataclass(frozen=True)
+class Reading:
+    candidate: Candidate
+    question: Text
+    score: float
+    """The cross-encoder's."""
+    gap: Gap
+
+
+class Judge:
+    """Weighs a passage's lead in the search, a cross-encoder's reading, and the words it lacks."""
+
+    def __init__(self, embedders: Embedders) -> None:
+        self._cross_encoder = embedders.cross_encoder
+        self._words = WordComparer(embedders.for_words)
+
+    def warm(self) -> None:
+        self._cross_encoder.load()
+
+    def best(self, question: Text, matches: Sequence[Match]) -> Passage | None:
+        """The passage to quote, with its verdict. `matches` come best first."""
+        if matches[0].is_vouched_for:
+            return matches[0].passage.but(verdict="answer")
+        places = places_in(question.text)
+        candidates = _candidates(matches[:CONSIDERED], places)
+        if not candidates:
+            return None
+        least = max(WORTH_READING, candidates[0].score - TOO_FAR_BEHIND)
+        readings = [self._read(question, places, c) for c in candidates[:READ] if c.score >= least]
+        if not readings:
+            return None
+        confidences = [_confidence(reading, readings, candidates) for reading in readings]
+        confidence = max(confidences)
+        reading = readings[confidences.index(confidence)]
+        stands_out = (
+            reading.candidate.score >= RELEVANT and _lead(reading, candidates) >= CLEAR_LEAD
+        )
+        if not (confidence >= NEAR or stands_out) or self._is_about_something_else(
+            reading, matches
+        ):
+            return None
+        is_sure = (
+            confidence >= SURE
+            and not reading.candidate.match.is_stray
+            and not _may_be_for_another_place(reading.candidate, candidates, places)
+            and self._covers_what_is_asked(reading)
+        )
+        verdict: Verdict = "answer" if is_sure else "nearest"
+        return reading.candidate.match.passage.but(verdict=verdict)
+
+    def _read(self, question: Text, places: Sequence[Place], candidate: Candidate) -> Reading:
+        question = reworded(question, places, candidate.terms)
+        score = self._cross_encoder.score(question.text, candidate.text.text)
+        if score is None:
+            score = READS_WELL + (candidate.score - CLEAR) / READING_WEIGHT
+        return Reading(candidate, question, score, self._words.gap(question, candidate.text))
+
+    def _is_about_something_else(self, reading: Reading, matches: Sequence[Match]) -> bool:
+        """Whether a short question turns on a word that the documents never use.
+
+        A policy may well cover goods that it does not name, but a yes or a no does not.
+        """
+        gap, question = reading.gap, reading.question
+        if sentences.starts_with_yes_or_no(reading.candidate.terms.text):
+            return gap.size >= NARROW_GAP and reading.score < READS_VERY_WELL
+        if gap.size < WIDE_GAP or reading.score >= READS_WELL:
+            return False
+        documents = " ".join(match.read.excerpt.with_title for match in matches)
+        return (
+            len(subject_words(*question)) <= FEW_WORDS
+            and not occurs(gap.word, question.language, subject_words(documents, question.language))
+            and not self._words.names_goods(gap.word)
+        )
+
+    def _covers_what_is_asked(self, reading: Reading) -> bool:
+        """A message's story may match a passage that says nothing on its question."""
+        passage, (text, language) = reading.candidate.text, reading.question
+        if reading.score < READS_BEYOND_DOUBT:
+            if sentences.starts_with_yes_or_no(reading.candidate.terms.text):
+                return reading.gap.distance <= SAME_MEANING
+            if reading.gap.size >= WIDE_GAP and reading.score < READS_WELL:
+                return False
+        parts = sentences.of_message(text)
+        asking = [Text(part, language) for part in parts if sentences.asks(part)]
+        if len(parts) == 1 or not asking:
+            return True
+        return any(self._words.gap(part, passage).size < WIDE_GAP for part in asking)
+
+
+def _candidates(matches: Sequence[Match], places: Sequence[Place]) -> list[Candidate]:
+    """Without those that are all about other places than the ones asked about."""
+    found = []
+    for match in matches:
+        terms = terms_for(places, match.read.excerpt.title, match.read.excerpt.text)
+        if terms.text:
+            score = match.passage.score + PLACE_BONUS * bool(terms.place)
+            found.append(Candidate(match, terms, score))
+    return sorted(found, key=lambda candidate: -candidate.score)
+
+
+def _lead(reading: Reading, candidates: Sequence[Candidate]) -> float:
+    rivals = [each.score for each in candidates if each.is_rival_of(reading.candidate)]
+    return reading.candidate.score - max([WEAKEST_RIVAL, *rivals])
+
+
+def _confidence(
+    reading: Reading, readings: Sequence[Reading], candidates: Sequence[Candidate]
+) -> float:
+    own = reading.candidate
+    rival_readings = [each.score for each in readings if each.candidate.is_rival_of(own)]
+    reading_lead = reading.score - max([WEAKEST_RIVAL_READING, *rival_readings])
+    return (
+        LEAD_WEIGHT * min(_lead(reading, candidates), GREATEST_LEAD)
+        + READING_WEIGHT * reading.score
+        + READING_LEAD_WEIGHT * min(reading_lead, GREATEST_READING_LEAD)
+        - GAP_WEIGHT * reading.gap.size
+        - ACROSS_LANGUAGES * (own.text.language != reading.question.language)
+    )
+
+
+def _may_be_for_another_place(
+    own: Candidate, candidates: Sequence[Candidate], places: Sequence[Place]
+) -> bool:
+    """A price that names no place is often the home country's, and "abroad" may be anywhere."""
+    if not places or own.terms.place:
+        return False
+    others = (each.terms for each in candidates)
+    has_other_terms = any(terms.place or terms.is_for_elsewhere for terms in others)
+    return own.terms.is_partial or (own.terms.has_figures and has_other_terms)
