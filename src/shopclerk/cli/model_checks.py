@@ -47,9 +47,7 @@ ADVICE = {
     Fault.EMPTY: "If the model thinks, check the server's reasoning parser, or switch that off.",
     Fault.NOT_JSON: "Choose a SHOPCLERK_SMALL_MODEL that can answer in JSON.",
 }
-OTHER_ADVICE = (
-    "Check DEEPSEEK_API_BASE or OPENAI_BASE_URL, which mostly ends in /v1, and the server."
-)
+OTHER_ADVICE = "Check the server, and DEEPSEEK_API_BASE or OPENAI_BASE_URL (often ending in /v1)."
 
 
 def check_model(application: Application, provider: Provider) -> Iterator[CheckResult]:
@@ -138,26 +136,13 @@ async def _json_mode(provider: Provider) -> str:
 
 async def _context(provider: Provider, model: Model) -> CheckResult:
     """Ollama cuts a long prompt short without a word. Only its count of tokens shows that."""
-    # The words differ each time, since some servers do not count what they have cached.
-    filler = " ".join(random.choices(ONE_TOKEN_WORDS, k=CONTEXT_TOKENS))
-    prompt = f'{filler}\n\nIgnore the words above. Reply only with this JSON: {{"ok": true}}'
-    read = 0
-
-    async def send(chat: BaseChatModel, keywords: dict[str, Any]) -> AIMessage:
-        nonlocal read
-        answer = await chat.ainvoke(prompt, **keywords)
-        read = answer.usage_metadata["input_tokens"] if answer.usage_metadata else 0
-        return answer
-
     try:
-        async with provider.deadline(counts=False):
-            await provider.complete(send, model)
+        read = await _tokens_read(provider, model)
     except ModelFailed as failure:
         if failure.fault is Fault.TOO_LONG:
             return _failed("Context", model, failure)
-        if not read:
-            unknown = f"{model.name} was not measured: {failure}."
-            return CheckResult("note", "Context", unknown, (CONTEXT_ADVICE,))
+        unknown = f"{model.name} was not measured: {failure}."
+        return CheckResult("note", "Context", unknown, (CONTEXT_ADVICE,))
     size = f"a prompt of {CONTEXT_TOKENS:,} tokens"
     if read >= CONTEXT_TOKENS:
         return CheckResult("ok", "Context", f"{model.name} read the whole of {size}.")
@@ -166,3 +151,21 @@ async def _context(provider: Provider, model: Model) -> CheckResult:
         return CheckResult("note", "Context", unknown, (CONTEXT_ADVICE,))
     cut = f"{model.name} read only {read:,} of {size}, so it would miss parts of a long chat."
     return CheckResult("FAIL", "Context", cut, (CONTEXT_ADVICE,))
+
+
+async def _tokens_read(provider: Provider, model: Model) -> int:
+    """How much of a long prompt the server says that the model read."""
+    # The words differ each time, since some servers do not count what they have cached.
+    filler = " ".join(random.choices(ONE_TOKEN_WORDS, k=CONTEXT_TOKENS))  # noqa: S311
+    prompt = f'{filler}\n\nIgnore the words above. Reply only with this JSON: {{"ok": true}}'
+
+    async def send(chat: BaseChatModel, keywords: dict[str, Any]) -> AIMessage:
+        # Only the count matters, so an answer that is cut off must not be asked for again.
+        answer = await chat.ainvoke(prompt, **keywords)
+        whole = {"content": "OK", "response_metadata": {"finish_reason": "stop"}}
+        return answer.model_copy(update=whole)
+
+    brief = Model(model.name, model.parameters.with_token_limit(16))
+    async with provider.deadline(counts=False):
+        usage = (await provider.complete(send, brief)).usage_metadata
+    return usage["input_tokens"] if usage else 0

@@ -42,8 +42,8 @@ class Parameters:
     def token_limit(self) -> int | None:
         return next((self.body[name] for name in LIMIT_NAMES if name in self.body), None)
 
-    def with_room_to_think(self) -> Self:
-        return self._with(**{n: THINKING_TOKEN_LIMIT for n in LIMIT_NAMES if n in self.body})
+    def with_token_limit(self, limit: int) -> Self:
+        return self._with(**{name: limit for name in LIMIT_NAMES if name in self.body})
 
     def alternatives(self, refusal: str, *, streamed: bool) -> Iterator[Self]:
         """What the words of a refusal suggest, the likeliest first."""

@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from shopclerk.llm.answers import failure_in, json_in, needs_more_tokens
 from shopclerk.llm.endpoint import Endpoint
 from shopclerk.llm.faults import BudgetSpent, CircuitBreaker, Fault, ModelFailed
-from shopclerk.llm.parameters import Parameters
+from shopclerk.llm.parameters import THINKING_TOKEN_LIMIT, Parameters
 from shopclerk.llm.server_errors import ServerError, read_error
 from shopclerk.llm.usage import ModelCall, UsageMeter
 from shopclerk.models.value import Clock
@@ -147,7 +147,7 @@ class Provider:
             try:
                 answer = await self._counted(send, model.name, parameters, streamed)
             except _NeedsMoreTokens:
-                if (roomier := parameters.with_room_to_think()) in tried:
+                if (roomier := parameters.with_token_limit(THINKING_TOKEN_LIMIT)) in tried:
                     raise
                 # At once, since the longer answer may not come before the deadline.
                 model.remember(roomier)
