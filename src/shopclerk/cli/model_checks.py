@@ -156,7 +156,7 @@ async def _context(provider: Provider, model: Model) -> CheckResult:
 async def _tokens_read(provider: Provider, model: Model) -> int:
     """How much of a long prompt the server says that the model read."""
     # The words differ each time, since some servers do not count what they have cached.
-    filler = " ".join(random.choices(ONE_TOKEN_WORDS, k=CONTEXT_TOKENS))  # noqa: S311
+    filler = " ".join(random.choices(ONE_TOKEN_WORDS, k=CONTEXT_TOKENS))
     prompt = f'{filler}\n\nIgnore the words above. Reply only with this JSON: {{"ok": true}}'
 
     async def send(chat: BaseChatModel, keywords: dict[str, Any]) -> AIMessage:
