@@ -18,7 +18,6 @@ from shopclerk.models.conversations import (
 )
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.metrics import TurnOutcome
-from shopclerk.rag.ranking import CLEAR
 from shopclerk.services.background.metrics import Meter
 
 HIDDEN = "••••••"
@@ -103,7 +102,7 @@ def _has_signed_off(turn: Turn) -> bool:
 def _is_unanswered(turn: Turn, details: ReplyDetails) -> bool:
     """A question that seems off-topic may only be one that the documents have yet to cover."""
     if turn.searches:
-        return not any(each.score >= CLEAR for found in turn.searches for each in found.passages)
+        return not any(each.is_answer for found in turn.searches for each in found.passages)
     is_new_question = turn.text.is_question and not (turn.dialogue.task or turn.hand_off)
     return is_new_question and details.intent in LOST and not turn.steps
 

@@ -22,7 +22,7 @@ from tests.support.small_shop import order
         ("Can I still return order 45107?", "check_refund_eligibility", "$51.48"),
         ("How much is the rain jacket?", "get_product", "$128.00"),
         ("What address do you have on file for me?", "get_customer_details", "418 Alder Street"),
-        ("退货运费由谁承担？", "search_knowledge_base", "returns.zh.md"),
+        ("退货运费由谁承担？", "search_knowledge_base", "来源：退货 › 退货运费由谁承担"),
     ],
 )
 def test_question_is_answered_from_a_tool(demo, message, tool, words):
