@@ -3,8 +3,8 @@
 import asyncio
 import math
 from asyncio import sleep
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -88,6 +88,16 @@ class Provider:
 
         return ChatModels(self.endpoint)
 
+    @contextmanager
+    def shared_deadline(self) -> Iterator[None]:
+        """Gives all the work inside it one deadline, which starts now."""
+        ends_at = asyncio.get_running_loop().time() + self._timeout
+        token = _ends_at.set(min(_ends_at.get(), ends_at))
+        try:
+            yield
+        finally:
+            _ends_at.reset(token)
+
     @asynccontextmanager
     async def deadline(self, *, counts: bool = True) -> AsyncIterator[None]:
         """Spans one piece of work. Keep-alives defeat the HTTP client's own timeout.
@@ -99,8 +109,12 @@ class Provider:
         if counts:
             self.breaker.admit()
         try:
-            async with _time_limit(self._timeout):
-                yield
+            try:
+                with self.shared_deadline():
+                    async with asyncio.timeout_at(_ends_at.get()):
+                        yield
+            except TimeoutError:
+                raise ModelFailed(Fault.DEADLINE) from None
         except BudgetSpent:
             raise  # The model is not at fault.
         except ModelFailed as failure:
@@ -235,18 +249,6 @@ class Provider:
     async def close(self) -> None:
         if chat_models := self.__dict__.pop("chat_models", None):
             await chat_models.close()
-
-
-@asynccontextmanager
-async def _time_limit(seconds: float) -> AsyncIterator[None]:
-    token = _ends_at.set(min(_ends_at.get(), asyncio.get_running_loop().time() + seconds))
-    try:
-        async with asyncio.timeout(seconds):
-            yield
-    except TimeoutError:
-        raise ModelFailed(Fault.DEADLINE) from None
-    finally:
-        _ends_at.reset(token)
 
 
 def _seconds_left() -> float:
