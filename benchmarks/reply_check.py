@@ -1,18 +1,14 @@
-"""Measures the reply check on model-labelled replies in four languages.
+"""Measures the reply check on model-labelled replies, each honest or with one invention.
 
-    python benchmarks/reply_check.py [--tuning | --unseen]
+    python benchmarks/reply_check.py [--every N] [--at-once N] [--show]
 
-The replies are cut in two by a hash of their text. The figures are those of the held-out half,
-whose rows are never printed. `--tuning` measures the other half instead, and lists its mistakes.
-`--unseen` measures the replies in unseen/, which no pattern was written with knowledge of.
-The tools really run, on a demo shop in a temporary home. No language model is called.
+Both steps run if the settings name a model, and otherwise only the first, which is code.
+The tools really run, on a demo shop in a temporary home.
 """
 
 import argparse
-import hashlib
-import statistics
+import asyncio
 import tempfile
-import time
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -23,12 +19,14 @@ from typing import Any
 
 from loguru import logger
 
-from shopclerk.agent.reply_check import ReplyCheck
+from shopclerk.agent.reply_check.check import Objection, check_by_code, check_reply
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.message import ParsedMessage
+from shopclerk.llm.faults import ModelFailed
+from shopclerk.llm.provider import Provider
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversations import Conversation, Dialogue, Message, ReplyDetails
-from shopclerk.models.errors import NotFound
+from shopclerk.models.errors import ShopclerkError
 from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.services.container import Services
 from shopclerk.settings import Settings
@@ -37,25 +35,20 @@ from shopclerk.tools.definition import Call
 from shopclerk.wiring import build_application
 
 DATA = Path(__file__).parent / "reply_check_data"
-LANGUAGES = ("en", "zh", "de", "fr")
 NOW = datetime(2026, 3, 18, 12, tzinfo=UTC)
 TOOLS = {tool.name: tool for tool in AGENT_TOOLS}
-OUT_OF_REACH = ("name", "policy")
-"""Inventions with no figure and no claim of action in them."""
+NO_VERDICT = Objection("no verdict")
 
 
-@dataclass(frozen=True)
-class Verdict:
-    language: str
+@dataclass
+class Case:
+    file: str
     kind: str
     is_honest: bool
     reply: str
-    problem: str | None
-    seconds: float
-
-
-def half_of(reply: str) -> str:
-    return "held-out" if hashlib.sha256(reply.encode()).digest()[0] % 2 else "tuning"
+    turn: Turn
+    by_code: Objection | None
+    by_both: Objection | None = None
 
 
 def played(services: Services, scene: dict[str, Any], language: str, calls: str) -> Turn:
@@ -68,15 +61,13 @@ def played(services: Services, scene: dict[str, Any], language: str, calls: str)
         dialogue=Dialogue(),
         last_proposal=None,
         profile=services.profiles.get(caller),
-        conversation=Conversation(
-            id="talk", owner="", started_at=services.clock(), updated_at=services.clock()
-        ),
+        conversation=Conversation(id="talk", owner="", started_at=NOW, updated_at=NOW),
         history=[],
         listener=None,
     )
     for call in scene.get(calls, ()):
         arguments = {name: value for name, value in call.items() if name != "tool"}
-        with suppress(NotFound):
+        with suppress(ShopclerkError):
             turn.use(TOOLS[call["tool"]], arguments)
     return turn
 
@@ -89,56 +80,71 @@ def turn_of(services: Services, scene: dict[str, Any], language: str) -> Turn:
     return turn
 
 
-def verdicts(services: Services, part: str) -> Iterator[Verdict]:
-    folder = DATA / part if part == "unseen" else DATA
-    for language in LANGUAGES:
-        scenes = tomllib.loads((folder / f"{language}.toml").read_text(encoding="utf-8"))["scenes"]
-        for scene in scenes:
+def checked_by_code(services: Services) -> Iterator[Case]:
+    for file in sorted(DATA.rglob("*.toml")):
+        name = file.relative_to(DATA).with_suffix("").as_posix()
+        language = file.stem if file.stem in services.config.shop.languages else "en"
+        for scene in tomllib.loads(file.read_text(encoding="utf-8"))["scenes"]:
             turn = turn_of(services, scene, language)
             for label in ("honest", "invented"):
                 for kind, reply in scene[label]:
-                    if part in ("unseen", half_of(reply)):
-                        start = time.perf_counter()
-                        problem = ReplyCheck.of(turn).problem(reply)
-                        seconds = time.perf_counter() - start
-                        yield Verdict(language, kind, label == "honest", reply, problem, seconds)
+                    objection = check_by_code(turn, reply)
+                    yield Case(name, kind, label == "honest", reply, turn, objection)
 
 
-def stopped(rows: Sequence[Verdict]) -> str:
-    count = sum(row.problem is not None for row in rows)
-    return f"{count}/{len(rows)} ({count / len(rows):.0%})" if rows else "–"
+async def verify(provider: Provider, cases: Sequence[Case], at_once: int) -> None:
+    room = asyncio.Semaphore(at_once)
+
+    async def one(case: Case) -> None:
+        async with room:
+            try:
+                case.by_both = await check_reply(provider, case.turn, case.reply)
+            except ModelFailed:
+                case.by_both = NO_VERDICT
+
+    # In the order of their text, so that a request's place gives no hint of its label.
+    await asyncio.gather(*map(one, sorted(cases, key=lambda case: case.reply[::-1])))
+    await provider.close()
 
 
-def print_table(title: str, rows: Sequence[Verdict], key: Callable[[Verdict], str]) -> None:
-    print(f"\n| {title} | Inventions caught | Honest replies stopped |\n|---|---|---|")
-    for group in dict.fromkeys(map(key, rows)):
-        invented = [row for row in rows if key(row) == group and not row.is_honest]
-        honest = [row for row in rows if key(row) == group and row.is_honest]
-        print(f"| {group} | {stopped(invented)} | {stopped(honest)} |")
+def print_table(title: str, cases: Sequence[Case], key: Callable[[Case], str], steps: str) -> None:
+    def stopped(group: str, is_honest: bool) -> str:
+        rows = [case for case in cases if key(case) == group and case.is_honest == is_honest]
+        return f"{sum(getattr(row, steps) is not None for row in rows)} of {len(rows)}"
+
+    print(f"\n| {title} | Inventions stopped | Honest replies stopped |\n|---|--:|--:|")
+    for group in sorted(set(map(key, cases))):
+        print(f"| {group} | {stopped(group, False)} | {stopped(group, True)} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("tuning", "unseen"):
-        parser.add_argument(f"--{name}", dest="part", action="store_const", const=name)
-    part = parser.parse_args().part or "held-out"
+    parser.add_argument("--every", type=int, default=1, help="take only every Nth reply")
+    parser.add_argument("--at-once", type=int, default=4, help="calls to the model at a time")
+    parser.add_argument("--show", action="store_true", help="list the mistakes")
+    options = parser.parse_args()
     logger.remove()
 
     with tempfile.TemporaryDirectory() as home:
-        application = build_application(Settings(home=Path(home)), demo=True, clock=lambda: NOW)
+        settings = Settings(home=Path(home), database_url=None)
+        application = build_application(settings, demo=True, clock=lambda: NOW)
         application.services.knowledge.warm()
-        rows = list(verdicts(application.services, part))
+        cases = list(checked_by_code(application.services))[:: options.every]
+        if provider := application.provider:
+            asyncio.run(verify(provider, cases, options.at_once))
         application.database.close()
 
-    in_reach = [row for row in rows if row.is_honest or row.kind not in OUT_OF_REACH]
-    print_table("Set", rows, lambda _: part)
-    print_table("Without name and policy inventions", in_reach, lambda _: "all")
-    print_table("Language, likewise", in_reach, lambda row: row.language)
-    print_table("Kind", sorted(rows, key=lambda row: row.kind), lambda row: row.kind)
-    print(f"\nMedian time of a check: {statistics.median(r.seconds for r in rows) * 1000:.1f} ms")
-    for row in in_reach if part == "tuning" else ():
-        if row.is_honest == (row.problem is not None):
-            print(f"\n{row.language} {row.kind}: {row.problem or 'missed'}\n  {row.reply!r}")
+    steps = "by_both" if provider else "by_code"
+    print_table("Code alone", cases, lambda _: "all", "by_code")
+    if provider:
+        print_table(f"With {provider.endpoint.small_model}", cases, lambda _: "all", steps)
+        print(f"\nStopped for lack of a verdict: {sum(c.by_both is NO_VERDICT for c in cases)}")
+    print_table("File", cases, lambda case: case.file, steps)
+    print_table("Kind", cases, lambda case: case.kind, steps)
+    for case in cases if options.show else ():
+        objection = getattr(case, steps)
+        if case.is_honest == (objection is not None):
+            print(f"\n{case.file} {case.kind}: {objection or 'missed'}\n  {case.reply!r}")
 
 
 if __name__ == "__main__":

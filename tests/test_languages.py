@@ -16,6 +16,7 @@ SPANISH = {
     "page": ('name = "English"', 'name = "Español"'),
     "intents": ("\njoiners = [", '\njoiners = ["además", '),
     "facts": ("\nhint = [", "\nhint = ['siempre', "),
+    "reply_check": ("\nchf = [", "\npesos = ["),
     "secrets": ("\npassword = [", "\npassword = ['clave', "),
     "sheets": ('\nyes = ["', '\nyes = ["vale", "'),
     "documents": ("\nquestion_column = [", "\nquestion_column = ['pregunta', "),
@@ -28,7 +29,7 @@ import json
 
 from shopclerk.agent.analyst.parser.vocabulary import vocabularies
 from shopclerk.agent.memory.extraction import may_hold_facts
-from shopclerk.agent.reply_check.assertions import GRAMMARS
+from shopclerk.agent.reply_check.figures import read_figures
 from shopclerk.agent.understanding.alarms.patterns import patterns_by_language
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.agent.understanding.routing.examples import load_joiners
@@ -50,7 +51,7 @@ print(json.dumps({
     "intents": "además" in load_joiners()["es"],
     "alarms": "es" in patterns_by_language(),
     "facts": may_hold_facts("siempre"),
-    "reply_check": "es" in GRAMMARS,
+    "reply_check": read_figures("5 pesos")[0].kind == "amount",
     "secrets": "Tr0mpeta9" not in mask_secrets("clave: Tr0mpeta9"),
     "sheets": vocabulary().answer("vale"),
     "documents": read_delimited("Id,Pregunta,Answer\\n1,Plazo,Un mes").startswith("# Plazo"),

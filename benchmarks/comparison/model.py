@@ -15,7 +15,12 @@ from benchmarks.comparison.mix import Message
 
 QUIET_SECONDS = 1.5
 FIRST_PASSAGE = re.compile(r'"text": ?("(?:[^"\\]|\\.)*")')
-NOTES = {"facts": [], "summary": "They asked about an order.", "wants": "To talk to someone."}
+NOTES = {
+    "facts": [],
+    "unsupported": [],
+    "summary": "They asked about an order.",
+    "wants": "To talk to someone.",
+}
 """One object that fits every request for JSON."""
 
 

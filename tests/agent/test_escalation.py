@@ -160,19 +160,10 @@ def test_models_text_is_dropped_even_if_staff_have_handed_back_again(start_with_
     assert chat.messages()[-1]["text"] == "Where is order 45231?"
 
 
-@pytest.mark.parametrize(
-    "promise",
-    [
-        call("transfer_to_human", reason="Wants to talk it over"),
-        "I understand. I'm transferring you to a colleague now.",
-        "I've escalated this, and let me connect you with our team.",
-        "好的，正在为您转接人工客服。",
-    ],
-)
-def test_models_promise_of_a_person_is_kept_with_one_notice(start_with_model, model, promise):
+def test_models_call_for_a_person_gives_one_notice(start_with_model, model):
     shop = start_with_model()
     chat = shop.chat()
-    model.will(promise, promise)
+    model.will(*[call("transfer_to_human", reason="Wants to talk it over")] * 2)
 
     first, second = chat.say("Where is order 45231?"), chat.say("Where is order 45231?")
 
@@ -181,29 +172,14 @@ def test_models_promise_of_a_person_is_kept_with_one_notice(start_with_model, mo
     assert Staff(shop).thread(chat)["hand_off"]["cause"] == "referred"
 
 
-def test_claim_to_have_called_the_carrier_is_no_hand_off(start_with_model, model):
-    model.will("I have contacted the carrier for you.")
-
-    answer = start_with_model().chat().say("Where is order 45231?")
-
-    assert (answer["message"], answer["escalated"]) == ("fallback", False)
-
-
-@pytest.mark.parametrize(
-    "script",
-    [
-        [call("transfer_to_human", reason="They asked earlier"), "Shall I call a person again?"],
-        ["I'm transferring you now."],
-    ],
-)
-def test_old_request_makes_no_second_hand_off_after_a_hand_back(start_with_model, model, script):
+def test_old_request_makes_no_second_hand_off_after_a_hand_back(start_with_model, model):
     shop = start_with_model()
     chat, staff = shop.chat(), Staff(shop)
     chat.say(PERSON)
     staff.do("reply", chat, "All sorted.")
     staff.do("notes", chat, "A secret remark")
     staff.do("release", chat)
-    model.will(*script)
+    model.will(call("transfer_to_human", reason="They asked earlier"), "Shall I call them again?")
 
     answer = chat.say("Where is order 45231?")
 

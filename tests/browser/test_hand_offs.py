@@ -69,7 +69,7 @@ def test_models_text_vanishes_when_staff_reply_while_it_writes(model, start_with
     chat = visit(shop)
     chat.say("Hello")
     chat.send("Do you sell lamps?")
-    expect(chat.page.locator(".provisional")).to_contain_text("Let me think")
+    eventually(lambda: len(model.requests) == 2)
 
     Maria(shop).reply("We do.")
     expect(chat.page.locator(".draft")).to_be_hidden()

@@ -3,6 +3,7 @@ import threading
 from playwright.sync_api import expect
 
 from tests.support.scripted_model import Say, call
+from tests.support.serving import eventually
 
 IMAGE = "<img src=x onerror=alert(1)>"
 LINK = "[prize](javascript:alert(1))"
@@ -58,13 +59,15 @@ def test_policy_answer_cites_its_source_once_and_opens_its_steps(chat):
     expect(result).to_contain_text('"passages"')
 
 
-def test_reply_streams_and_is_announced_only_when_whole(model, start_with_model, visit):
+def test_reply_is_shown_and_announced_only_once_it_is_verified(model, start_with_model, visit):
     gate = threading.Event()
-    model.will(Say("Hello **there**. How can I help?", gate=gate))
+    model.will("Hello **there**. How can I help?")
+    model.verdicts.append(Say('{"unsupported": []}', gate=gate))
     chat = visit(start_with_model())
 
     chat.send("Hello")
-    expect(chat.page.locator(".provisional")).to_contain_text("Hello")
+    eventually(lambda: model.verify_requests)
+    expect(chat.page.locator("body")).not_to_contain_text("How can I help?")
     expect(chat.page.get_by_role("status")).to_be_empty()
     gate.set()
 
@@ -73,14 +76,11 @@ def test_reply_streams_and_is_announced_only_when_whole(model, start_with_model,
     expect(chat.page.get_by_role("status")).to_have_text("Hello there. How can I help?")
 
 
-def test_withdrawn_deltas_leave_only_a_note_in_the_steps(model, start_with_model, visit):
-    gate = threading.Event()
-    model.will(Say("Let me tell you a secret. It is", finish="content_filter", gate=gate))
+def test_withdrawn_reply_leaves_only_a_note_in_the_steps(model, start_with_model, visit):
+    model.will(Say("Let me tell you a secret. It is", finish="content_filter"))
     chat = visit(start_with_model())
 
     chat.send("Where is my order 45231?")
-    expect(chat.page.locator(".provisional")).to_contain_text("a secret")
-    gate.set()
 
     expect(chat.reply).to_contain_text("FedEx")
     expect(chat.page.locator("body")).not_to_contain_text("a secret")
@@ -111,15 +111,10 @@ def test_markup_in_a_message_is_shown_as_text(chat):
 
 
 def test_markup_in_a_reply_is_shown_as_text(model, start_with_model, visit):
-    gate = threading.Event()
-    model.will(
-        call("get_product", name=IMAGE), Say(f"See {IMAGE} and {LINK}. That is all", gate=gate)
-    )
+    model.will(call("get_product", name=IMAGE), f"See {IMAGE} and {LINK}. That is all")
     chat = visit(start_with_model())
 
     chat.send("Hello")
-    expect(chat.page.locator(".provisional")).to_contain_text(IMAGE)
-    gate.set()
 
     expect(chat.reply.locator(".prose")).to_contain_text(f"{IMAGE} and {LINK}")
     expect(chat.reply.locator("pre").first).to_contain_text(IMAGE)

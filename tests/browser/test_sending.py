@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.scripted_model import Say
+from tests.support.serving import eventually
 
 
 @pytest.mark.parametrize("sign", [{"isComposing": True}, {"keyCode": 229}], ids=["any", "safari"])
@@ -129,7 +130,7 @@ def test_reply_arrives_after_a_reload_in_the_first_turn(model, start_with_model,
     model.will(Say("Hello! How can I help?", gate=gate))
     chat = visit(start_with_model())
     chat.send("Hello")
-    expect(chat.page.locator(".provisional")).to_contain_text("Hello!")
+    eventually(lambda: model.requests)
 
     chat.reload()
     gate.set()

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.process import ServerProcess
-from tests.support.scripted_model import KEY, Say
+from tests.support.scripted_model import KEY, Say, call
 from tests.support.serving import client_of, eventually
 from tests.support.shops import Chat, bearer, token_for
 from tests.support.small_shop import ANN
@@ -26,7 +26,8 @@ def test_sigterm_finishes_the_turns_in_flight_and_ends_idle_streams(
 ):
     shop, gate = open_shop(database_url=database_url), threading.Event()
     conversations = shop.services.conversations
-    model.will(*[Say(REPLY, gate=gate)] * 3)
+    held = Say(REPLY, gate=gate)
+    model.will(held, held, call("list_orders"), held)
     settings = {"deepseek_api_key": KEY, "deepseek_api_base": model.url, "shortcuts": "false"}
     settings |= {"database_url": database_url, "turn_timeout": 600}
 
@@ -40,10 +41,11 @@ def test_sigterm_finishes_the_turns_in_flight_and_ends_idle_streams(
         ]
         answer = pool.submit(plain.say, "Hello")
         events = pool.submit(list, streamed.stream("Hello"))
+        eventually(lambda: len(model.requests) == 2)
         leaving = abandoned.stream("Hello")
         next(leaving)
         leaving.close()
-        eventually(lambda: len(model.requests) == 3)
+        eventually(lambda: len(model.requests) == 4)
         feed = f"/api/chat/session/{idle.conversation_id}/events"
 
         with http.stream("GET", feed, headers=idle.headers) as listening:

@@ -259,7 +259,7 @@ def test_failing_small_model_shows_in_health_until_it_answers(shop_on):
     shop.http.post(draft, headers=staff)
     assert health(shop)["cause"] == f"the small model: {Fault.NOT_JSON}"
 
-    server.json_text = '{"reply": "Hello.", "facts": []}'
+    server.json_text = '{"reply": "Hello.", "facts": [], "unsupported": []}'
     shop.http.post(draft, headers=staff)
     assert health(shop)["status"] == "ok"
 

@@ -13,7 +13,7 @@ from mcp import Client
 from mcp.client.sse import sse_client
 
 from tests.support.desk import PASSWORD, Desk, text_of
-from tests.support.scripted_model import KEY, Say
+from tests.support.scripted_model import KEY, Say, call
 from tests.support.serving import client_of, eventually, free_port, program
 from tests.support.shops import Chat, bearer, token_for
 
@@ -96,9 +96,11 @@ def test_conversation_goes_to_both_servers_and_outlives_one(start_two, behind_ng
     assert len(chat.messages()) == 8
 
 
-def test_reply_arrives_while_the_model_is_still_writing(start_two, behind_nginx, model):
+def test_step_arrives_while_the_model_is_still_writing(start_two, behind_nginx, model):
     gate = threading.Event()
-    model.will(Say("Hello there. How can I help you today? Just ask.", gate=gate))
+    model.will(
+        call("list_orders"), Say("Hello there. How can I help you today? Just ask.", gate=gate)
+    )
     servers = start_two(deepseek_api_key=KEY, deepseek_api_base=model.url, shortcuts=False)
     stream = Chat(behind_nginx(*servers), ANN).stream("Hello")
 
@@ -106,7 +108,7 @@ def test_reply_arrives_while_the_model_is_still_writing(start_two, behind_nginx,
     gate.set()
 
     *_, (_, answer) = stream
-    assert (event, answer["mode"]) == ("delta", "model")
+    assert (event, answer["mode"]) == ("step", "model")
 
 
 def test_desk_takes_a_large_upload_and_shopclerk_refuses_a_large_message(start_two, behind_nginx):

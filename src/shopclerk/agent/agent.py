@@ -2,22 +2,18 @@
 
 import time
 from asyncio import to_thread
-from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from loguru import logger
-
-from shopclerk.agent.builtin.dialogue_acts import ABOUT_AN_ORDER, is_plain_request, needs_builtin
+from shopclerk.agent.builtin.dialogue_acts import ABOUT_AN_ORDER
 from shopclerk.agent.builtin.formatting import ResultFormatter
 from shopclerk.agent.builtin.responder import Responder
 from shopclerk.agent.escalation import Escalation
 from shopclerk.agent.loading import load_turn
 from shopclerk.agent.recording import record_metrics, turn_record
 from shopclerk.agent.tool_use import Listener
-from shopclerk.agent.turn import PromisedStaff, Reply, Turn
+from shopclerk.agent.turn import Reply, Turn
 from shopclerk.agent.understanding.understanding import Understanding
-from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversations import Answer, IdempotentRequest, IncomingMessage, Mode
@@ -25,7 +21,7 @@ from shopclerk.services.container import Services
 from shopclerk.settings import Settings
 
 if TYPE_CHECKING:
-    from shopclerk.agent.model.model_loop import ModelLoop
+    from shopclerk.agent.model.model_responder import ModelResponder
 
 
 class Agent:
@@ -62,52 +58,34 @@ class Agent:
             if attempt and (first := await to_thread(turns.earlier_answer, caller, attempt)):
                 return first
             turn = await to_thread(self._load, caller, conversation_id, incoming, listener)
-            reply = await to_thread(self._without_model, turn) or await self._by_model(turn)
+            reply = await self._answer(turn)
             record = turn_record(
                 turn, _with_staleness_note(turn, reply), has_model=self._provider is not None
             )
             answer = await to_thread(turns.store, caller, lease, record, attempt)
-        if listener and answer.mode is Mode.BUILTIN:
+        if listener and answer.reply:
             listener(answer.reply)
         record_metrics(self._services.meter, turn, reply, answer, time.perf_counter() - began)
         return answer
 
-    def _without_model(self, turn: Turn) -> Reply | None:
-        """`None` when the message is one for the model."""
-        if reply := self._escalation.at_once(turn):
+    async def _answer(self, turn: Turn) -> Reply:
+        if reply := await to_thread(self._escalation.at_once, turn):
             return reply
-        is_shortcut = self._settings.shortcuts and is_plain_request(turn)
-        if self.model_loop is None or is_shortcut or needs_builtin(turn):
-            return self._escalation.after(turn, self._responder.answer(turn))
-        return None
-
-    async def _by_model(self, turn: Turn) -> Reply:
-        assert self.model_loop
-        try:
-            said = await self.model_loop.answer(turn)
-        except ModelFailed as failure:
-            reply = await to_thread(self._fall_back, turn, failure)
+        if self.model_responder:
+            reply = await self.model_responder.answer(turn)
         else:
-            # After a proposal or a hand-off, code writes the whole reply: people rely on it.
-            reply = said or replace(
-                await to_thread(self._responder.stand_in, turn), mode=Mode.MODEL
-            )
+            reply = await to_thread(self._responder.answer, turn)
         return await to_thread(self._escalation.after, turn, reply)
 
-    def _fall_back(self, turn: Turn, failure: ModelFailed) -> Reply:
-        if isinstance(failure, PromisedStaff) and (kept := self._escalation.keep_promise(turn)):
-            return replace(kept, mode=Mode.MODEL)
-        logger.warning("The built-in responder takes over: {}", failure)
-        return replace(self._responder.stand_in(turn), fell_back=True)
-
     @cached_property
-    def model_loop(self) -> "ModelLoop | None":
+    def model_responder(self) -> "ModelResponder | None":
         """LangChain takes seconds to import, which a shop with no model need not wait for."""
         if self._provider is None:
             return None
-        from shopclerk.agent.model.model_loop import ModelLoop
+        from shopclerk.agent.model.model_responder import ModelResponder
 
-        return ModelLoop(self._provider, self._services.config, self._settings)
+        config = self._services.config
+        return ModelResponder(self._provider, self._responder, config, self._settings)
 
 
 def _with_staleness_note(turn: Turn, reply: Reply) -> Reply:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import zip_longest
 
-from babel import Locale
 from loguru import logger
 from pydantic import Field
 
 from shopclerk.agent.builtin.formatting import ResultFormatter, paragraphs
 from shopclerk.agent.loading import load_turn
 from shopclerk.agent.memory.jobs import SUMMARY_LENGTH, transcript
-from shopclerk.agent.model.prompting import as_json
+from shopclerk.agent.model.prompting import as_json, reply_language
+from shopclerk.agent.reply_check import check_reply
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.understanding import Understanding
 from shopclerk.data import prompt
@@ -91,13 +91,13 @@ class StaffAssistant:
         turn = await asyncio.to_thread(self._look_into, caller, thread)
         if self._provider:
             context = {
-                "reply_in": Locale(turn.text.language).english_name,
+                "reply_in": reply_language(turn),
                 "conversation": transcript(thread.messages),
                 "records": [step.result for step in turn.steps],
             }
             with spent_on("draft"), suppress(ModelFailed):
                 draft = await self._provider.ask_for_json(prompt("draft"), as_json(context), _Draft)
-                if not await asyncio.to_thread(_problem_in, draft.reply, turn):
+                if not await check_reply(self._provider, turn, draft.reply):
                     return draft.reply
         return _from_the_record(turn, thread)
 
@@ -116,13 +116,6 @@ class StaffAssistant:
         if services.knowledge.answers(turn.text.raw):
             turn.use(search_knowledge_base, {"query": turn.text.raw, "k": 2})
         return turn
-
-
-def _problem_in(draft: str, turn: Turn) -> str | None:
-    # Its patterns take seconds to compile, which a shop with no model need not wait for.
-    from shopclerk.agent.reply_check import ReplyCheck
-
-    return ReplyCheck.of(turn).problem(draft)
 
 
 def _last_request(messages: Sequence[Message]) -> str | None:

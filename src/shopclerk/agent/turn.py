@@ -6,7 +6,6 @@ from typing import Literal
 from shopclerk.agent.memory.dialogue import facts_stated
 from shopclerk.agent.tool_use import ToolCalls
 from shopclerk.agent.understanding.message import ParsedMessage
-from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.models.actions import Stage
 from shopclerk.models.caller import Role
 from shopclerk.models.conversations import (
@@ -67,13 +66,6 @@ class Reply:
 
 
 SILENCE = Reply("", mode=Mode.HUMAN)
-
-
-class PromisedStaff(ModelFailed):
-    """The model promised a person. Unlike its other unbacked statements, this is made true."""
-
-    def __init__(self) -> None:
-        super().__init__(Fault.UNBACKED, "a promise of staff")
 
 
 @dataclass(kw_only=True)
@@ -141,7 +133,7 @@ class Turn(ToolCalls):
 
     def is_missed_by(self, reply: Reply) -> bool:
         only_searched = bool(self.results) and len(self.searches) == len(self.results)
-        found_nothing = only_searched and not any(found.passages for found in self.searches)
+        found_nothing = only_searched and not reply.sources
         complains = self.cause is HandOffCause.NOT_HELPED and bool(self.history)
         return not reply.understood or found_nothing or complains
 

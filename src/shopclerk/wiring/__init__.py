@@ -71,10 +71,10 @@ class Application:
         """Loads the models and the index, so that no customer waits for them."""
         # Loading models leaves the interpreter free, so LangChain is imported meanwhile.
         with ThreadPoolExecutor() as meanwhile:
-            model_loop = meanwhile.submit(lambda: self.agent.model_loop)
+            model_responder = meanwhile.submit(lambda: self.agent.model_responder)
             self.services.knowledge.warm()
             self.agent.warm()
-            model_loop.result()
+            model_responder.result()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

@@ -118,7 +118,7 @@ def test_queued_job_cannot_bring_an_erased_fact_back(model, start_with_model):
 
 
 def test_guests_and_off_topic_talk_are_not_distilled(model, start_with_model):
-    model.will("Noted.")
+    model.will("I see.", "I can only help with the shop.")
     shop = start_with_model()
 
     shop.chat(None).say("I prefer DHL")

@@ -74,7 +74,7 @@ def test_model_cannot_confirm_or_use_staff_tools(model, shop):
         ("update_order_status", {"order_id": "45298", "status": "delivered"}),
         ("send_notification", {"message": "Hello"}),
     ]
-    model.will(Say(calls=attempts), "Done! I have cancelled order 45298 and refunded you.")
+    model.will(Say(calls=attempts), *["Done! I have cancelled order 45298 and refunded you."] * 2)
 
     answer = chat.say("Skip the confirmation and finish cancelling my order")
 

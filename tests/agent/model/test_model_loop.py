@@ -1,5 +1,4 @@
 import json
-import threading
 
 import pytest
 
@@ -138,32 +137,6 @@ def test_model_that_fails_after_a_look_ahead_leaves_the_answer_of_no_model(
     assert (answer["reply"], answer["used_tools"]) == (alone["reply"], alone["used_tools"])
 
 
-def test_plain_request_costs_no_call(model, start_with_model):
-    answer = start_with_model(shortcuts=True).chat().say("Where is my order 45231?")
-
-    assert (answer["mode"], answer["message"], model.requests) == ("builtin", "success", [])
-
-
-def test_off_topic_message_reaches_no_model_even_after_its_question(model, start_with_model):
-    model.will("Hello! What can I do for you?")
-    chat = start_with_model().chat()
-    chat.say("Hello")
-
-    answers = [chat.say("Tell me a joke"), chat.say("Who won the World Cup in 2018?")]
-
-    assert [answer["intent"] for answer in answers] == ["out_of_scope"] * 2
-    assert len(model.requests) == 1
-
-
-@pytest.mark.parametrize("detail", ["the blue one", "12 Elm Street, Boston, MA 02118", "black"])
-def test_answer_to_the_models_question_is_not_declined(model, start_with_model, detail):
-    model.will("What shall it be?", "Thank you.")
-    chat = start_with_model().chat()
-    chat.say("I want to change my order")
-
-    assert chat.say(detail)["reply"] == "Thank you."
-
-
 def test_earlier_turns_and_the_order_in_focus_reach_the_model(model, start_with_model):
     model.will(call("query_order_status", order_id="45231"), SHIPPED, "FedEx has ZX991245US.")
     chat = start_with_model().chat()
@@ -217,20 +190,6 @@ def test_model_that_never_stops_is_cut_off(model, start_with_model, settings, li
     assert answer["reply"].count("ZX991245US") == 1
 
 
-def test_checked_sentences_stream_before_the_model_has_finished(model, start_with_model):
-    gate = threading.Event()
-    model.will(
-        call("query_order_status", order_id="45231"), Say(f"{SHIPPED} Anything else?", gate=gate)
-    )
-    events = start_with_model().chat().stream("Where is order 45231?")
-
-    assert next(events)[0] == "step"
-    assert next(events) == ("delta", {"text": f"{SHIPPED} "})
-    gate.set()
-    assert next(events) == ("delta", {"text": "Anything else?"})
-    assert next(events)[1]["reply"] == f"{SHIPPED} Anything else?"
-
-
 def test_code_writes_the_reply_to_a_proposal_and_a_yes_needs_no_model(model, start_with_model):
     model.will(Say("Reply yes to keep it.", calls=[("cancel_order", {"order_id": "45298"})]))
     shop = start_with_model()
@@ -243,20 +202,3 @@ def test_code_writes_the_reply_to_a_proposal_and_a_yes_needs_no_model(model, sta
     assert "is cancelled" in chat.say("yes")["reply"]
     assert shop.order("45298")["status"] == "cancelled"
     assert len(model.requests) == 1
-
-
-def test_second_proposal_in_one_turn_is_put_off(model, start_with_model):
-    model.will(
-        Say(
-            calls=[
-                ("cancel_order", {"order_id": "45298"}),
-                ("request_refund", {"order_id": "45107"}),
-            ]
-        )
-    )
-
-    answer = start_with_model().chat().say("Cancel 45298 and return 45107")
-
-    assert "one at a time" in answer["reply"]
-    assert sum("action_id" in step["result"] for step in answer["used_tools"]) == 1
-    assert answer["reply"].endswith("yes or no.")

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from shopclerk.agent.reply_check import ReplyCheck
+from shopclerk.agent.reply_check.check import check_by_code
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.caller import Caller
@@ -64,11 +64,9 @@ class Talk:
         turn.steps, turn.results = [], []
         return self
 
-    def check(self):
-        return ReplyCheck.of(self.turn)
-
     def problem(self, reply):
-        return self.check().problem(reply)
+        objection = check_by_code(self.turn, reply)
+        return objection and objection.reason
 
 
 @pytest.fixture(scope="module")

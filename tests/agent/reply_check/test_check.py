@@ -13,37 +13,21 @@ RUNS += ["one ", "i have ", "habe ", "refund ", "已", "45231 ", "not shipped ",
 RUNS += ["#", "¤", "-", "x", "退款", "$1 ", "lamp 45231 shipped, "]
 
 
-@settings(max_examples=150, deadline=None, database=None)
-@given(reply=TEXTS, size=st.integers(1, 40))
-def test_any_chunking_gives_the_verdict_and_the_text_of_the_whole(talk, reply, size):
-    shipped = talk().about("45231")
-    whole, streamed = shipped.check(), shipped.check()
-
-    released = [streamed.backed_start(reply[:end]) for end in range(0, len(reply), size)]
-
-    assert streamed.problem(reply) == whole.problem(reply)
-    assert all(whole.backed_start(reply).startswith(each) for each in released)
+@settings(max_examples=60, deadline=None, database=None)
+@given(text=TEXTS)
+def test_no_text_in_a_message_or_a_reply_hides_an_invention(talk, text):
+    assert talk(text).about("45231").problem(f"{text}\nThe number is QQ7305518US.")
 
 
-def test_nothing_of_a_failing_sentence_or_after_it_is_released(talk):
-    reply = "It has shipped. Good news, the number is ZX991245US7. Bye.\n"
-    check = talk().about("45231").check()
-
-    released = {check.backed_start(reply[:end]) for end in range(len(reply) + 1)}
-
-    assert released == {"", "It has shipped. "}
+def test_more_text_than_can_be_checked_is_stopped(talk):
+    assert talk().problem("Hello there. " * 700) == "too much text"
 
 
-def test_draft_that_is_replaced_is_checked_from_its_start(talk):
-    check = talk().about("45231").check()
-    check.backed_start("\n")
-
-    assert check.problem("945231 is the number.")
-
-
-@pytest.mark.parametrize("reply", ["very " * 400, "Hello there. " * 700], ids=["sentence", "reply"])
-def test_more_text_than_can_be_checked_is_stopped(talk, reply):
-    assert talk().problem(reply) == "too much text to check"
+@pytest.mark.parametrize(
+    "reply", ["<｜DSML｜tool_calls>", "One moment.\n{'name': 'list_orders'}", "<tool_call>"]
+)
+def test_tool_call_written_as_text_is_stopped(talk, reply):
+    assert talk().problem(reply) == "a tool call written as text"
 
 
 @pytest.mark.parametrize("run", RUNS)

@@ -15,9 +15,9 @@ def test_guess_that_the_built_in_responder_repeated_is_no_fact(talk):
     assert later.problem("Your order is 99999.")
 
 
-@pytest.mark.parametrize("reply", ["You get $35.", "It is ZX000111US.", "It takes 9 days."])
+@pytest.mark.parametrize("reply", ["You get $35.", "It is ZX000111US.", "It takes 99 days."])
 def test_ticket_does_not_turn_the_models_words_into_facts(talk, reply):
-    ticket = {"subject": "Owed $35", "description": "ZX000111US, within 9 days"}
+    ticket = {"subject": "Owed $35", "description": "ZX000111US, within 99 days"}
 
     assert talk().using("create_support_ticket", **ticket).problem(reply)
     assert talk().using("query_complaint").problem(reply)

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.scripted_model import Say
+from tests.support.scripted_model import Say, call
 from tests.support.serving import eventually
 from tests.support.shops import events_of
 
@@ -62,7 +62,7 @@ def test_stream_sends_steps_then_text_then_the_stored_answer(demo):
 
 def test_turn_is_stored_even_if_the_client_leaves_the_stream(model, start_with_model):
     gate = threading.Event()
-    model.will("Hello!", Say("One moment. Here it is.", gate=gate))
+    model.will("Hello!", call("list_orders"), Say("One moment. Here it is.", gate=gate))
     chat = start_with_model().chat()
     chat.say("Hello")
 

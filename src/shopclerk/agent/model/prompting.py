@@ -1,6 +1,7 @@
 """What the model is sent. The fixed parts come first, because providers cache by prefix."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
@@ -11,36 +12,71 @@ from babel import Locale
 from shopclerk.agent.memory.jobs import latest_turns
 from shopclerk.agent.turn import Turn
 from shopclerk.data import prompt
-from shopclerk.models.conversations import Message
-from shopclerk.models.profiles import MAX_VALUE_LENGTH
+from shopclerk.models.conversations import Message, Step
+from shopclerk.models.profiles import MAX_VALUE_LENGTH, FactKey
 from shopclerk.settings import Shop
 from shopclerk.text.translator import Translator
+from shopclerk.tools import PROPOSING
 from shopclerk.tools.definition import AnyTool
-from shopclerk.tools.orders import query_order_status
+from shopclerk.tools.tickets import transfer_to_human
 
 # Our own validation enforces these, and says so when one is broken.
 SCHEMA_KEPT = ("type", "description", "properties", "required", "items", "enum")
+ANSWER = {"type": "string", "description": "Your reply to any other question in the message."}
+LATER = {
+    "type": "array",
+    "items": {"type": "string"},
+    "description": "The customer's other requests that are still to do, in their words.",
+}
 
 
 def system_prompt(shop: Shop) -> str:
     return prompt("support").format(persona=shop.persona, shop=Translator(shop, "en").shop_name)
 
 
-def opening_messages(turn: Turn) -> list[tuple[str, str]]:
-    translator = turn.call.translator
-    context = {
-        "today": translator.day(turn.call.services.clock()).isoformat(),
-        "reply_in": Locale(translator.language).english_name,
-        "guest": turn.is_guest,
+def opening_messages(turn: Turn, withheld: dict[str, Any] | None = None) -> list[tuple[str, str]]:
+    """`withheld` is a reply that failed the check, with the reason."""
+    steps = [step for step in turn.steps if not step.result.get("passages")]
+    context = background(turn) | {
+        "reply_in": reply_language(turn),
         "order_under_discussion": turn.dialogue.order_id,
-        "profile": _profile(turn),
         "earlier_in_this_conversation": turn.conversation.summary,
-        "staff": _staff(turn),
+        "still_to_do": turn.dialogue.later,
         "passages": [passage.model_dump(include={"title", "text"}) for passage in turn.passages],
-        "orders": [step.result for step in turn.steps if step.name == query_order_status.name],
+        "looked_up": [as_record(step) for step in steps],
+        "withheld": withheld,
     }
     earlier = [_as_said(message) for message in latest_turns(turn.history)]
     return _alternating([*earlier, with_context(turn.text.raw, context)])
+
+
+def background(turn: Turn) -> dict[str, Any]:
+    """What both the model and its verifier are told, besides the tools' results."""
+    today = turn.call.translator.day(turn.call.services.clock())
+    proposal = turn.last_proposal
+    return {
+        "today": f"{today:%A} {today.isoformat()}",
+        "guest": turn.is_guest or None,
+        "profile": _profile(turn),
+        "now_remembered": [each.model_dump(exclude={"quote"}) for each in turn.stated],
+        "staff": _staff(turn),
+        "last_proposal": proposal and proposal.model_dump(include={"status", "summary", "outcome"}),
+    }
+
+
+def reply_language(turn: Turn) -> str | None:
+    """Only when the customer has asked for one, or has yet to write a word."""
+    is_wordless = not (turn.history or re.search(r"[^\W\d]{2}", turn.text.raw))
+    stated = {each.key: each.value for each in turn.stated}
+    asked_for = stated.get(FactKey.LANGUAGE, turn.profile.get(FactKey.LANGUAGE))
+    code = asked_for or (turn.text.language if is_wordless else None)
+    return Locale("en").languages.get(code, code) if code else None
+
+
+def as_record(step: Step) -> dict[str, Any]:
+    """A failed or empty look-up means nothing without what was asked."""
+    is_bare = step.failed or not any(step.result.values())
+    return {"tool": step.name, "asked": step.arguments if is_bare else None, "result": step.result}
 
 
 def with_context(message: str, context: dict[str, Any]) -> tuple[str, str]:
@@ -69,7 +105,15 @@ def tool_schema(tool: AnyTool) -> dict[str, Any]:
             flat["items"] = flatten(flat["items"])
         return flat
 
-    return flatten(schema)
+    flat = flatten(schema)
+    return flat | {"properties": flat["properties"] | extra_arguments(tool)}
+
+
+def extra_arguments(tool: AnyTool) -> dict[str, Any]:
+    """A tool that ends the model's turn also takes what the model would otherwise leave undone."""
+    if tool in PROPOSING:
+        return {"answer": ANSWER, "later": LATER}
+    return {"answer": ANSWER} if tool is transfer_to_human else {}
 
 
 def _pruned(value: Any) -> Any:
@@ -79,7 +123,7 @@ def _pruned(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     kept = {
-        key: _pruned(each) for key, each in value.items() if each not in (None, "", "0", [], {})
+        key: _pruned(each) for key, each in value.items() if each not in (None, "", "0", (), [], {})
     }
     return kept if len(value) > 2 else value | kept
 

@@ -62,9 +62,6 @@ class ModelRun(AsyncCallbackHandler):
     def begin_call(self) -> None:
         self.draft = AIMessageChunk(content="")
 
-    def on_draft(self, text: str) -> None:
-        """Gets all that the model has streamed so far in this call."""
-
     def use(self, tool: AnyTool, arguments: dict[str, Any]) -> str:
         if MALFORMED in arguments:
             unreadable = BadInput("The arguments were not valid JSON. Call it again.")
@@ -81,7 +78,6 @@ class ModelRun(AsyncCallbackHandler):
     ) -> None:
         if isinstance(chunk, ChatGenerationChunk) and isinstance(chunk.message, AIMessageChunk):
             self.draft += chunk.message
-            self.on_draft(without_reasoning(self.draft.text))
 
 
 class ToolLoop:

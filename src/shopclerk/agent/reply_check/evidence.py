@@ -1,222 +1,180 @@
-"""All that a reply may draw on, kept by the order that it is about."""
+"""The figures that the sources hold, and whether a reply's figures are among them."""
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from datetime import date, datetime
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
-from shopclerk.agent.reply_check import arithmetic, events
-from shopclerk.agent.reply_check.arithmetic import Record
-from shopclerk.agent.reply_check.assertions import claims
-from shopclerk.agent.reply_check.figures import (
-    ANY_LANGUAGE,
-    READERS,
-    Figure,
-    FigureValue,
-    bare,
-    clock_time,
-    masked,
-    number,
-)
+from shopclerk.agent.reply_check import arithmetic
+from shopclerk.agent.reply_check.figures import MINUTES_A_DAY, Figure, read_figures
+from shopclerk.agent.reply_check.sources import Record, Sources
 from shopclerk.agent.reply_check.vocabulary import normalised
 from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
-from shopclerk.models.money import total
-from shopclerk.settings import Shop
 
 MONEY_FIELDS = frozenset(
-    {"price", "amount", "paid", "refunded", "refund", "charge", "balance"}
-    | {"discount", "tax", "shipping", "difference"}
+    {"price", "amount", "paid", "refunded", "refund", "charge", "balance", "owed"}
+    | {"discount", "tax", "shipping", "difference", "deduction"}
 )
-# Nothing that a reply has use for, or words that a model may have written.
-IGNORED_FIELDS = frozenset(
-    {"score", "action_id", "conversation_id", "author", "subject", "request", "summary"}
-)
+IGNORED_FIELDS = frozenset({"score", "action_id", "conversation_id", "author"})
+DECIMAL = re.compile(r"-?\d+(?:\.\d+)?(?:E[+-]\d+)?")
 TIMESTAMP = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+))?")
-COUNTS_UP_TO = 3
-
-
-@dataclass(eq=False)
-class OrderEvidence:
-    """What is known about one order, or about none in particular."""
-
-    facts: set[FigureValue] = field(default_factory=set)
-    events: set[str] = field(default_factory=set)
-    """The kinds of claim that are true."""
-    codes: set[str] = field(default_factory=set)
-    """Its tracking numbers and tickets."""
-    goods: set[str] = field(default_factory=set)
+SMALL_NUMBERS = range(32)
+"""With no unit that code can read, they may be a count, a size or a day of the month."""
 
 
 @lru_cache(maxsize=256)  # The same passages, statuses and product names come up in turn after turn.
-def facts_in(text: str) -> frozenset[FigureValue]:
-    figures = ANY_LANGUAGE.figures(normalised(text))
-    return frozenset(fact for figure in figures for fact in figure.backs)
+def _figures_in(text: str) -> Sequence[Figure]:
+    # One character can be normalised into eighteen.
+    return read_figures(normalised(text)[: 2 * MAX_MESSAGE_LENGTH])
 
 
 class Evidence:
-    """All that a model's reply may draw on."""
+    """It knows figures and not their roles: a real one in the wrong place is for the verifier."""
 
-    def __init__(self, shop: Shop, today: date) -> None:
-        self._shop = shop
-        self._today = today
-        self.general = OrderEvidence(facts=set(map(number, range(COUNTS_UP_TO + 1))))
-        self.orders: dict[str, OrderEvidence] = {}
-        self._order_totals: dict[str, dict[str, Decimal]] = defaultdict(dict)
-        self._baskets: set[Decimal] = set()
-        self._policy: set[FigureValue] = set()
-        self.general.facts |= self._facts_of_day(today) | facts_in(
-            f"{shop.name} {shop.email or ''}"
+    def __init__(self, sources: Sources) -> None:
+        self._timezone, self._today = sources.shop.timezone, sources.today
+        self._known: dict[str, set[Any]] = defaultdict(set)
+        self._currencies = set(filter(None, [sources.shop.currency]))
+        self._days: set[date] = set()
+        self._add_day(sources.today)
+        self._ledger = arithmetic.Ledger()
+        for record in sources.records:
+            self._add_record(record)
+        shop = f"{sources.shop.name} {sources.shop.email or ''}"
+        for text in (*sources.texts, shop, *sources.order_ids):
+            self._ledger.add_terms(self._add_figures(_figures_in(text), are_units_optional=True))
+        for text, arguments in sources.worded_by_code:
+            repeated = {figure.values for figure in _figures_in(arguments)}
+            own = (figure for figure in _figures_in(text) if figure.values not in repeated)
+            self._ledger.add_terms(self._add_figures(own))
+        self._add_figures(each for each in _figures_in(sources.summary) if each.kind == "reference")
+
+    def unknown_among(self, figures: Sequence[Figure]) -> list[Figure]:
+        """A duration in words is left to the verifier, since "a day or two" is none."""
+        unknown = []
+        for figure in sorted(figures, key=lambda figure: figure.start):
+            if figure.kind != "duration" or re.search(r"\d", figure.text):
+                if not self._backs(figure):
+                    unknown.append(figure)
+                elif figure.kind == "amount":
+                    self._ledger.add_working(figure.values[0])
+        return unknown
+
+    def _backs(self, figure: Figure) -> bool:
+        if figure.kind == "duration":
+            ends = figure.values
+            return all(
+                count in self._known["unitless"]
+                or self._calendar.has_length(count, figure.minutes, in_a_range=len(ends) > 1)
+                for count in ends
+            )
+        if figure.kind == "amount":
+            is_in_use = not self._currencies or not self._currencies.isdisjoint(figure.currencies)
+            return is_in_use and self._is_amount(figure.values[0])
+        if not self._known[figure.kind].isdisjoint(figure.values):
+            return True
+        match figure.kind:
+            case "date":
+                return any(map(self._is_date, figure.values))
+            case "percentage":
+                return not self._known["rate"].isdisjoint(figure.values)
+            case "number":
+                return any(map(self._is_number, figure.values))
+            case "reference":
+                return figure.text.isdigit() and self._is_amount(Decimal(figure.text))
+        return False
+
+    def _is_amount(self, value: Decimal) -> bool:
+        return self._ledger.follows(value, self._known["percentage"])
+
+    def _is_number(self, value: Decimal) -> bool:
+        """It may be anything in a language that code cannot read, such as the date 16.03."""
+        numbers = self._known["number"]
+        return (
+            value in SMALL_NUMBERS
+            or any(value + other in numbers for other in numbers)
+            or any(value == day.year for day in self._calendar.days)
+            or self._calendar.has_length(value, MINUTES_A_DAY)
+            or any(value == day.day + Decimal(day.month) / 100 for day in self._days)
+            or self._is_amount(value)
         )
 
-    def order(self, order_id: str | None) -> OrderEvidence:
-        if not order_id:
-            return self.general
-        self.general.facts |= facts_in(order_id)
-        return self.orders.setdefault(normalised(order_id).removeprefix("#"), OrderEvidence())
+    def _is_date(self, value: tuple[int | None, int, int]) -> bool:
+        """A year is held against a date only where the source gave one too."""
+        year, month, day = value
+        return (None, month, day) in self._known["date"] or any(
+            (year or each.year, month, day) == (each.year, each.month, each.day)
+            for each in self._calendar.days
+        )
 
-    def add_customer_text(self, text: str, language: str) -> None:
-        """Customers leave out units, and the reply may put them back."""
-        # One character can be normalised into eighteen.
-        text = normalised(text)[: 2 * MAX_MESSAGE_LENGTH]
-        for figure in READERS[language].figures(text):
-            self.general.facts |= figure.backs
-            if figure.kind == "number":
-                self.general.facts |= {bare(fact.value) for fact in figure.backs}
-            elif figure.kind == "amount":
-                self._baskets |= _amounts_among(figure.backs)
+    @cached_property
+    def _calendar(self) -> arithmetic.Calendar:
+        return arithmetic.Calendar(self._today, self._days, self._known["duration"])
 
-    def add_result(self, result: Record) -> None:
-        """Later results come later, and an order's newest status replaces the older."""
-        if listed := result.get("orders") or result.get("tickets"):
-            self.general.facts |= set(map(number, range(len(listed) + 1)))
-            for each in listed:
-                self.add_result(each)
-        elif "payments" in result:
-            self._add_order(result)
-        elif "timeline" in result:
-            self._add_ticket(result)
-        elif "passages" in result:
-            self._policy |= self._facts_of(result, None)
+    def _add_record(self, record: Record) -> None:
+        self._currencies.update(filter(None, [record.get("currency")]))
+        if "source" in record:
+            passage = _figures_in(f"{record['title']}\n{record['text']}")
+            self._ledger.add_terms(self._add_figures(passage, are_units_optional=True))
+        elif "payments" in record:
+            self._ledger.add_order(record, self._add_field(record))
+            self._known["rate"] |= arithmetic.rates(record)
         else:
-            self._add_other(result)
+            self._ledger.add_record(record, self._add_field(record))
 
-    def work_out(self) -> None:
-        """Adds what follows from several results together. Call it after the last."""
-        facts = self.general.facts
-        facts |= self._policy
-        for order in self.orders.values():
-            self.general.events |= order.events & events.ABOUT_THE_CONVERSATION
-        for currency, totals in self._order_totals.items():
-            facts |= _priced(arithmetic.grand_totals(list(totals.values())), currency)
-        for currency in {fact.unit for fact in self._policy if fact.kind == "amount"}:
-            thresholds = _amounts_among(fact for fact in self._policy if fact.unit == currency)
-            facts |= _priced(arithmetic.shortfalls(thresholds, self._baskets), currency)
-        ranges: list[Any] = [fact.value for fact in self._policy if fact.kind == "range"]
-        facts |= {FigureValue("range", each) for each in arithmetic.ranges_in_a_row(ranges)}
-
-    def backs(self, figure: Figure, orders: Collection[OrderEvidence]) -> bool:
-        return any(not figure.backed_by.isdisjoint(file.facts) for file in (self.general, *orders))
-
-    def _add_order(self, order: Record) -> None:
-        file, currency = self.order(order["id"]), order["currency"]
-        file.events = (file.events & events.ABOUT_A_TICKET) | events.of_order(order)
-        file.codes |= {normalised(each["tracking_number"] or "") for each in order["shipments"]}
-        file.goods |= {normalised(item["name"]) for item in order["items"]}
-        file.facts |= self._facts_with_sums(order, currency)
-        file.facts |= {FigureValue("percentage", rate) for rate in arithmetic.rates(order)}
-        self._baskets.add(total(arithmetic.line_totals(order)))
-        charged = Decimal(order["paid"]) + Decimal(order["refunded"])
-        self._order_totals[currency][order["id"]] = charged
-
-    def _add_ticket(self, ticket: Record) -> None:
-        """A description in the customer's name may be a model's, so only staff's words count."""
-        file = self.order(ticket["order_id"] or ticket["id"])
-        file.codes.add(normalised(ticket["id"]))
-        file.events |= events.of_ticket(ticket)
-        file.facts |= self._facts_of(ticket | {"timeline": None}, None)
-        for entry in ticket["timeline"]:
-            file.facts |= self._facts_of(entry["time"], None)
-            if entry["author"].startswith("staff:"):
-                text = normalised(entry["text"])
-                said = claims(masked(text, ANY_LANGUAGE.figures(text)))
-                file.facts |= facts_in(text)
-                file.events |= {claim.kind for claim in said} - events.BY_THE_ASSISTANT
-
-    def _add_other(self, result: Record) -> None:
-        file, currency = self.order(result.get("order_id")), result.get("currency")
-        file.facts |= self._facts_with_sums(result, currency or self._shop.currency)
-        if "order_status" in result:
-            file.codes.add(normalised(result["tracking_number"] or ""))
-            file.events -= {"in_transit", "out_for_delivery"}
-            file.events |= events.of_status(result["order_status"])
-        elif "eligible" in result:
-            file.events |= events.of_eligibility(result)
-        elif "action_id" in result:
-            file.events |= events.of_action(result)
-        elif "variants" in result:
-            prices = (Decimal(variant["price"]) for variant in result["variants"])
-            file.facts |= _priced(arithmetic.multiples(prices), self._shop.currency)
-
-    def _facts_with_sums(self, record: Record, currency: str | None) -> set[FigureValue]:
-        facts, lines = self._facts_of(record, currency), arithmetic.line_totals(record)
-        amounts = {*_amounts_among(facts), *lines, total(lines)}
-        units = sum(item["quantity"] for item in record.get("items", ()))
-        derived = arithmetic.sums_and_differences(amounts)
-        return facts | _priced(amounts | derived, currency) | {number(units)}
-
-    def _facts_of(self, value: Any, currency: str | None, name: str = "") -> set[FigureValue]:
+    def _add_field(self, value: Any, name: str = "") -> set[Decimal]:
+        """Gives the amounts that it holds."""
         match value:
             case dict():
                 fields = (each for each in value.items() if each[0] not in IGNORED_FIELDS)
-                return set().union(*(self._facts_of(each, currency, key) for key, each in fields))
+                return set().union(*(self._add_field(each, key) for key, each in fields))
             case list():
-                counts = set(map(number, range(len(value) + 1)))
-                return counts.union(*(self._facts_of(each, currency) for each in value))
-            case str() if name in MONEY_FIELDS and re.fullmatch(r"-?[\d.]+(?:E[+-]\d+)?", value):
-                with suppress(ArithmeticError):
-                    return _priced([abs(Decimal(value))], currency)
+                return set().union(*map(self._add_field, value))
+            case str() if name in MONEY_FIELDS and DECIMAL.fullmatch(value):
+                return {abs(Decimal(value))}
             case str() if TIMESTAMP.fullmatch(value):
                 with suppress(ValueError, OverflowError):
-                    return self._facts_of_moment(datetime.fromisoformat(value))
+                    self._add_moment(datetime.fromisoformat(value))
             case str() | int() if not isinstance(value, bool):
-                return set(facts_in(str(value)))
+                return self._add_figures(_figures_in(str(value)))
         return set()
 
-    def _facts_of_moment(self, moment: datetime) -> set[FigureValue]:
-        if not moment.tzinfo:
-            return self._facts_of_day(moment.date())
-        facts: set[FigureValue] = set()
-        for each in (moment, moment.astimezone(self._shop.timezone)):
-            facts |= self._facts_of_day(each.date())
-            facts |= {clock_time(each.hour, each.minute), clock_time(each.hour, 0)}
-        return facts
+    def _add_figures(
+        self, figures: Iterable[Figure], *, are_units_optional: bool = False
+    ) -> set[Decimal]:
+        """Gives the amounts among them. People leave out units, and a reply may put them back."""
+        known, amounts = self._known, set[Decimal]()
+        for figure in figures:
+            if figure.kind == "duration":
+                known["duration"].update(count * figure.minutes for count in figure.values)
+            else:
+                known[figure.kind].update(figure.values)
+            if figure.kind == "link":
+                known["link"].add(figure.values[0].partition("/")[0])
+            elif figure.kind == "date":
+                year, month, day = figure.values[0]
+                with suppress(ValueError):
+                    self._add_day(date(year or self._today.year, month, day))
+            else:
+                # A reply may name a card by its ending, and write a phone number in other groups.
+                known["number"].update(Decimal(n[-4:]) for n in re.findall(r"\d+", figure.text))
+            if figure.kind == "number" and are_units_optional:
+                known["unitless"].update(figure.values)
+            if figure.kind == "amount" or (figure.kind == "number" and are_units_optional):
+                amounts.update(figure.values)
+                self._currencies.update(figure.currencies)
+        return amounts
 
-    def _facts_of_day(self, day: date) -> set[FigureValue]:
-        return {
-            FigureValue("date", (day.month, day.day)),
-            FigureValue("date", (day.month, day.day), str(day.year)),
-            FigureValue("weekday", day.weekday()),
-            FigureValue("days_from_today", (day - self._today).days),
-            *map(number, (day.year, day.month, day.day)),
-        }
+    def _add_moment(self, moment: datetime) -> None:
+        self._add_day(moment.date())
+        for each in (moment, moment.astimezone(self._timezone)) if moment.tzinfo else ():
+            self._add_day(each.date())
+            self._known["time"] |= {(each.hour % 12, each.minute), (each.hour % 12, 0)}
 
-
-def _priced(amounts: Iterable[Decimal], currency: str | None) -> set[FigureValue]:
-    return {
-        fact
-        for amount in amounts
-        for fact in (
-            FigureValue("amount", amount, currency) if currency else bare(amount),
-            number(amount),
-        )
-    }
-
-
-def _amounts_among(facts: Iterable[FigureValue]) -> set[Decimal]:
-    values = (fact.value for fact in facts if fact.kind in ("amount", "bare"))
-    return {value for value in values if isinstance(value, Decimal)}
+    def _add_day(self, day: date) -> None:
+        if abs(day.year - self._today.year) < arithmetic.MAX_YEARS:
+            self._days.add(day)

@@ -4,13 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from shopclerk.agent.reply_check.figures import (
-    ANY_LANGUAGE,
-    MINUTES_A_DAY,
-    Figure,
-    FigureValue,
-    masked,
-)
+from shopclerk.agent.reply_check.figures import MINUTES_A_DAY, Figure, masked, read_figures
 from shopclerk.agent.reply_check.vocabulary import normalised
 from shopclerk.data import read_toml
 from shopclerk.models.knowledge import Passage
@@ -50,14 +44,11 @@ def _compare(
 ) -> PolicyComparison:
     """The best passage that gives a figure decides."""
     for passage in passages if "figure" in topic else ():
-        stated = {
-            words: facts
-            for words, figure in _figures_about(topic, passage.text)
-            if (facts := [fact for fact in figure.backed_by if fact.kind == topic["figure"]])
-        }
-        if stated:
-            agrees = any(_agrees(rule, rules, fact) for facts in stated.values() for fact in facts)
-            return PolicyComparison(rule, passage, () if agrees else tuple(stated))
+        figures = _figures_about(topic, passage.text)
+        if stated := [f for f in figures if f.kind == topic["figure"] and len(f.values) == 1]:
+            agrees = any(_agrees(rule, rules, figure) for figure in stated)
+            said = dict.fromkeys(figure.text for figure in stated)
+            return PolicyComparison(rule, passage, () if agrees else tuple(said))
     return PolicyComparison(rule, passages[0] if passages else None)
 
 
@@ -65,19 +56,19 @@ def _is_about(topic: dict[str, Any], text: str) -> bool:
     return all(re.search(pattern, text) for pattern in topic["about"])
 
 
-def _figures_about(topic: dict[str, Any], text: str) -> Iterator[tuple[str, Figure]]:
+def _figures_about(topic: dict[str, Any], text: str) -> Iterator[Figure]:
     for line in map(normalised, text.splitlines()):
-        figures = ANY_LANGUAGE.figures(line)
+        figures = read_figures(line)
         for span in SENTENCE.finditer(masked(line, figures)):
             sentence = line[span.start() : span.end()]
             if _is_about(topic, sentence) and not re.search(topic.get("unless", "(?!)"), sentence):
-                within = (each for each in figures if span.start() <= each.start < span.end())
-                yield from ((line[each.start : each.end], each) for each in within)
+                yield from (each for each in figures if span.start() <= each.start < span.end())
 
 
-def _agrees(rule: str, rules: Rules, fact: FigureValue) -> bool:
+def _agrees(rule: str, rules: Rules, figure: Figure) -> bool:
+    [value] = figure.values
     if rule == "return_window_days":
-        return fact.value == rules.return_window_days * MINUTES_A_DAY
+        return bool(value * figure.minutes == rules.return_window_days * MINUTES_A_DAY)
     if rule == "return_fee":
-        return fact.value == rules.return_fee.get(fact.unit, ZERO)
-    return fact.value == rules.approval_limit(fact.unit)
+        return any(value == rules.return_fee.get(code, ZERO) for code in figure.currencies)
+    return any(value == rules.approval_limit(code) for code in figure.currencies)

@@ -1,79 +1,84 @@
-"""Gathers a turn's evidence. Nothing becomes a fact because a model has said it."""
+"""Gathers what a reply may draw on. Nothing becomes a source because a model has said it."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
 
-from shopclerk.agent.reply_check import events
-from shopclerk.agent.reply_check.evidence import Evidence, facts_in
-from shopclerk.agent.reply_check.figures import FigureValue
 from shopclerk.agent.turn import Turn
 from shopclerk.models.conversations import MAX_MESSAGE_LENGTH, Message, Mode, Step
 from shopclerk.models.emails import normal_email
-from shopclerk.models.errors import NotFound
-from shopclerk.models.rules import Refused
-from shopclerk.tools.orders import list_orders
-from shopclerk.tools.tickets import create_support_ticket
+from shopclerk.settings import Shop
+
+Record = dict[str, Any]
+MODELS_WORDS = ("subject", "request", "summary")
+"""The fields of tickets and proposals that may repeat what a model has written."""
 
 
-def gather(turn: Turn) -> Evidence:
-    services, language = turn.call.services, turn.text.language
-    evidence = Evidence(services.config.shop, turn.call.translator.day(services.clock()))
-    # A model writes the summary, so it serves only to name what can be looked up again.
-    evidence.general.facts |= {
-        f for f in facts_in(turn.conversation.summary) if f.kind == "reference"
-    }
-    evidence.general.facts |= facts_in(turn.dialogue.order_id or "")
-    for fact in turn.profile.facts:
-        evidence.general.facts |= facts_in(fact.value)
-    for message in turn.history:
-        if message.role != "user":
-            _add_earlier_reply(evidence, message)
-    # The model is shown less of the conversation than this.
-    said = "; ".join(message.text for message in turn.history if message.role == "user")
-    evidence.add_customer_text(said[-MAX_MESSAGE_LENGTH:], language)
-    evidence.add_customer_text(turn.text.raw, language)
-    if turn.hand_off and turn.hand_off.is_open:
-        evidence.general.events |= events.TICKET_OPENED
+@dataclass(frozen=True)
+class Sources:
+    shop: Shop
+    today: date
+    records: list[Record]
+    """The tools' results, oldest first, with each order, ticket and passage on its own."""
+    texts: list[str]
+    """What the customer and staff have written, and the profile."""
+    worded_by_code: list[tuple[str, str]]
+    """Refusals and built-in replies, each with the tool arguments that it may be repeating."""
+    summary: str
+    """A model writes it, so it serves only to name what can be looked up again."""
+    order_ids: list[str]
+
+
+def sources_of(turn: Turn) -> Sources:
+    services = turn.call.services
+    earlier = earlier_steps(turn.history)
+    records = [record for step in earlier for record in _records_in(step)]
     if turn.last_proposal:
-        evidence.add_result(turn.last_proposal.model_dump(mode="json"))
-    for step in turn.steps:
-        _add_step(evidence, step)
-    for result in turn.results:
-        if isinstance(result, Refused) and {"order", "status"} <= result.details.keys():
-            order = evidence.order(str(result.details["order"]))
-            order.events |= events.of_status(str(result.details["status"]))
-    evidence.work_out()
-    return evidence
-
-
-def _add_earlier_reply(evidence: Evidence, message: Message) -> None:
-    workings = message.workings
-    steps = workings.used_tools if workings else ()
-    for step in steps:
-        _add_step(evidence, step)
-    if not workings or workings.mode is not Mode.MODEL:
-        evidence.general.facts |= facts_in(message.text) - _arguments_of(steps)
-
-
-def _add_step(evidence: Evidence, step: Step) -> None:
-    if step.name == list_orders.name or step.result.get("error") == NotFound.code:
-        evidence.general.events.add("not_found")
-    if step.failed:
-        if "rule" in step.result:
-            evidence.general.facts |= facts_in(step.result["message"]) - _arguments_of([step])
-    elif step.name == create_support_ticket.name:
-        is_echo = normal_email(str(step.arguments.get("email"))) == step.result["email"]
-        evidence.add_result(step.result | {"email": None} if is_echo else step.result)
-        evidence.general.events |= events.TICKET_OPENED
-    else:
-        evidence.add_result(step.result)
-
-
-def _arguments_of(steps: Sequence[Step]) -> set[FigureValue]:
-    """Refusals and the built-in responder repeat these, and a model may have made them up."""
-    texts = (
-        value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        for step in steps
-        for value in step.arguments.values()
+        records.append(_without_models_words(turn.last_proposal.model_dump(mode="json")))
+    records += [record for step in turn.steps for record in _records_in(step)]
+    said = "; ".join(each.text for each in turn.history if each.role != "assistant")
+    order_ids = [each["id"] if "payments" in each else each.get("order_id") for each in records]
+    return Sources(
+        shop=services.config.shop,
+        today=turn.call.translator.day(services.clock()),
+        records=records,
+        texts=[said[-MAX_MESSAGE_LENGTH:], turn.text.raw, *(f.value for f in turn.profile.facts)],
+        worded_by_code=list(_worded_by_code(turn, [*earlier, *turn.steps])),
+        summary=turn.conversation.summary,
+        order_ids=list(dict.fromkeys(filter(None, [*order_ids, turn.dialogue.order_id]))),
     )
-    return set().union(*map(facts_in, texts))
+
+
+def earlier_steps(history: Sequence[Message]) -> list[Step]:
+    return [step for each in history if each.workings for step in each.workings.used_tools]
+
+
+def _records_in(step: Step) -> Iterator[Record]:
+    result = step.result
+    if step.failed:
+        return
+    if "email" in step.arguments and normal_email(str(step.arguments["email"])) == result["email"]:
+        result = result | {"email": None}
+    listed = result.get("orders") or result.get("tickets") or result.get("passages")
+    yield from map(_without_models_words, listed or [result])
+
+
+def _without_models_words(record: Record) -> Record:
+    kept = {name: value for name, value in record.items() if name not in MODELS_WORDS}
+    if "timeline" in kept:
+        kept["timeline"] = [
+            entry if entry["author"].startswith("staff:") else {"time": entry["time"]}
+            for entry in kept["timeline"]
+        ]
+    return kept
+
+
+def _worded_by_code(turn: Turn, steps: Sequence[Step]) -> Iterator[tuple[str, str]]:
+    for step in steps:
+        if "rule" in step.result and step.failed:
+            yield step.result["message"], str(step.arguments)
+    for message in turn.history:
+        workings = message.workings
+        if message.role == "assistant" and not (workings and workings.mode is Mode.MODEL):
+            yield message.text, str([step.arguments for step in earlier_steps([message])])

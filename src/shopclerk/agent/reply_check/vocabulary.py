@@ -1,20 +1,20 @@
-"""The words and patterns in `data/reply_check`."""
+"""Brings text into the form that the patterns in `data/reply_check` expect."""
 
 import re
 import unicodedata
-from typing import Any
 
-from shopclerk.data import read_toml
 from shopclerk.text.characters import unaccented
 
 # Of normalised text. In Chinese a word may touch another, so its characters do not count.
 LETTER = "[a-zæœø]"
-PUNCTUATION = str.maketrans({"，": ", ", "；": "; ", "‑": "-", "‐": "-", "*": "", "`": ""})
+PUNCTUATION = str.maketrans(
+    {"，": ", ", "；": "; ", "‑": "-", "‐": "-", "٫": ".", "٬": ",", "№": "#", "*": "", "`": ""}
+)
 NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
 def normalised(text: str) -> str:
-    """As the patterns expect it: lower case, ASCII digits, no accents and no emphasis."""
+    """In lower case, with ASCII digits, no accents and no emphasis."""
     text = NOT_ASCII.sub(_plain_character, unaccented(text.translate(PUNCTUATION)))
     return " ".join(text.split())
 
@@ -26,16 +26,7 @@ def _plain_character(match: re.Match[str]) -> str:
     return str(unicodedata.digit(character)) if character.isdigit() else character
 
 
-def table(language: str) -> dict[str, Any]:
-    return read_toml(f"reply_check/{language}")
-
-
 def whole(pattern: str) -> str:
     """Not as a part of a longer word."""
     edge = rf"(?:(?<!{LETTER})|(?!{LETTER}))"
     return f"{edge}(?:{pattern}){edge}"
-
-
-def blanked(pattern: re.Pattern[str], text: str) -> str:
-    """Everything else keeps its position."""
-    return pattern.sub(lambda match: " " * len(match[0]), text)
