@@ -1,4 +1,4 @@
-"""Measures the search: on WixQA beside the plain recipe, and on the demo shop's policies.
+"""Measures the search: on WixQA beside the plain recipe, and by what it quotes in three shops.
 
 python benchmarks/retrieval.py [DATA_FOLDER] [--model NAME] [--only PART]
 """
@@ -6,34 +6,47 @@ python benchmarks/retrieval.py [DATA_FOLDER] [--model NAME] [--only PART]
 import argparse
 import csv
 import json
+import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from importlib.resources import files
 from itertools import combinations
 from pathlib import Path
+from random import Random
 from statistics import fmean
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import platformdirs
 from langchain_text_splitters import RecursiveCharacterTextSplitter
 
+from shopclerk.agent.builtin.flows.knowledge import quote
 from shopclerk.db.database import Database
-from shopclerk.models.knowledge import Passage
 from shopclerk.models.value import utc_now
 from shopclerk.rag.embedding import Embedder, Embedders
 from shopclerk.rag.language import LanguageDetector
 from shopclerk.rag.providers import choose_embedders
 from shopclerk.rag.splitting import compose, split
 from shopclerk.services.knowledge.search import Knowledge
+from shopclerk.settings import Shop
+from shopclerk.text.translator import Translator
 
 ROOT = Path(__file__).parent.parent
 LANGUAGES = ["en", "zh", "de", "fr"]
 PARTS = {"tuning": slice(0, None, 2), "held out": slice(1, None, 2), "all": slice(None)}
 TARGETS = {1: 0.78, 3: 0.93}
 PASSAGES = 30
+OUTCOMES = ["right", "wrong", "near right", "near other", "unknown"]
+
+DATA = ROOT / "benchmarks/retrieval_data"
+POLICIES, QUESTIONS = ROOT / "src/shopclerk/data/policies", ROOT / "tests/rag/questions.toml"
+SHOPS = {
+    "Demo": (POLICIES, QUESTIONS, ["tuning", "held out"]),
+    "Pet shop": (DATA / "pet_shop", DATA / "pet_shop.toml", ["tuning", "held out"]),
+    "Bike shop": (DATA / "bike_shop", DATA / "bike_shop.toml", ["all"]),
+}
 
 
 @contextmanager
@@ -59,33 +72,51 @@ def read_lines(file: Path) -> list[dict[str, Any]]:
         return [json.loads(line) for line in lines]
 
 
-def read_questions() -> dict[str, list[list[str]]]:
-    return tomllib.loads((ROOT / "tests/rag/questions.toml").read_text("utf-8"))
+def read_toml(file: Path) -> dict[str, Any]:
+    return tomllib.loads(file.read_text("utf-8"))
+
+
+def read_documents(folder: Path) -> dict[str, str]:
+    return {file.name: file.read_text("utf-8") for file in sorted(folder.iterdir())}
 
 
 def distinct(sources: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(sources))
 
 
-def plain_recipe(texts: Mapping[str, str], queries: list[str], model: Embedder) -> list[list[str]]:
+def plain_recipe(
+    texts: Mapping[str, str], model: Embedder
+) -> Callable[[list[str]], list[list[str]]]:
     splitter = RecursiveCharacterTextSplitter(chunk_size=500, chunk_overlap=100)
     chunks = [(key, chunk) for key, text in texts.items() for chunk in splitter.split_text(text)]
-    cosines = model.embed(queries) @ model.embed([chunk for _, chunk in chunks]).T
-    return [[chunks[row][0] for row in np.argsort(-scores)[:PASSAGES]] for scores in cosines]
+    vectors = model.embed([chunk for _, chunk in chunks])
+
+    def search(queries: list[str]) -> list[list[str]]:
+        cosines = model.embed(queries) @ vectors.T
+        return [[chunks[row][0] for row in np.argsort(-scores)[:PASSAGES]] for scores in cosines]
+
+    return search
+
+
+def padded(question: str, stories: int) -> str:
+    """The question somewhere among some stories, with a greeting, a closing and a signature."""
+    noise, random = read_toml(DATA / "noise.toml"), Random(f"{question}{stories}")
+    body = random.sample(noise["stories"], stories)
+    body.insert(random.randint(0, stories), question)
+    start, end, name = (random.choice(noise[k]) for k in ("greetings", "closings", "signatures"))
+    return f"{start}\n{' '.join(body)} {end}\n\n{name}"
 
 
 def measure_wixqa(folder: Path, embedders: Embedders, plain_model: Embedder) -> None:
     articles, questions = (read_lines(folder / f"{n}.jsonl") for n in ("corpus", "questions"))
-    queries = [question["question"] for question in questions]
+    asked = [question["question"] for question in questions]
+    wordings = {"as asked": asked} | {
+        f"among {n} stories": [padded(q, n) for q in asked] for n in (3, 6)
+    }
     documents = {
         a["id"]: f"# {a['title']}\n\n{a['text'].removeprefix(a['title'])}" for a in articles
     }
-    with knowledge_of(documents, embedders) as knowledge:
-        ours, our_three = (
-            [[passage.source for passage in knowledge.search(query, k)] for query in queries]
-            for k in (PASSAGES, 3)
-        )
-    plain = plain_recipe({a["id"]: a["text"] for a in articles}, queries, plain_model)
+    plain_search = plain_recipe({a["id"]: a["text"] for a in articles}, plain_model)
 
     def hits(rankings: Iterable[list[str]], k: int) -> list[bool]:
         return [
@@ -93,70 +124,102 @@ def measure_wixqa(folder: Path, embedders: Embedders, plain_model: Embedder) -> 
             for question, ranking in zip(questions, rankings, strict=True)
         ]
 
-    heading(f"WixQA, {len(questions)} questions")
-    for name, rankings, three in [("Plain recipe", plain, plain), ("Shopclerk", ours, our_three)]:
-        for k, target in TARGETS.items():
-            report(f"{name}: hit@{k} (target {target})", hits(map(distinct, rankings), k))
-        report(f"{name}: gold among 3 passages", hits(three, 3))
-    report("Shopclerk: nothing above the floor", [not ranking for ranking in ours])
-
-
-def measure_policies(off_topic_file: Path, embedders: Embedders) -> None:
-    folder = files("shopclerk") / "data" / "policies"
-    documents = {file.name: file.read_text("utf-8") for file in folder.iterdir()}
-    questions = read_questions()
-    english = {}
-    for source, text in documents.items():
-        original = documents[source.replace(".zh", "")]
-        for excerpt, twin in zip(split(source, text), split(source, original), strict=True):
-            english[excerpt.title] = twin.heading
-
-    def hits(results: list[list[Passage]], k: int) -> list[bool]:
-        return [
-            any(english[passage.title] in gold.split("|") for passage in found[:k])
-            for (gold, *_), found in zip(questions["answerable"], results, strict=True)
-        ]
-
     with knowledge_of(documents, embedders) as knowledge:
-        for column, language in enumerate(LANGUAGES):
-            answerable = [row[column + 1] for row in questions["answerable"]]
-            unanswerable = [row[column] for row in questions["unanswerable"]]
-            results = [knowledge.search(query, 3, language) for query in answerable]
-            heading(f"Policies, {language}: {len(answerable)} answerable, {len(unanswerable)} not")
-            report("Answerable: right passage first", hits(results, 1))
-            report("Answerable: right passage among 3", hits(results, 3))
-            report("Answerable: nothing found", [not found for found in results])
-            report(
-                "Answerable: a passage in the wrong language",
-                [
-                    any((".zh" in p.source) != (language == "zh") for p in found)
-                    for found in results
-                ],
+        for label, queries in wordings.items():
+            ours = [[each.source for each in knowledge.search(q, PASSAGES)] for q in queries]
+            three = [[each.source for each in knowledge.search(q, 3)] for q in queries]
+            plain = plain_search(queries)
+            heading(f"WixQA, {len(questions)} questions {label}")
+            for name, many, few in [("Plain recipe", plain, plain), ("Shopclerk", ours, three)]:
+                for k, target in TARGETS.items():
+                    report(f"{name}: hit@{k} (target {target})", hits(map(distinct, many), k))
+                report(f"{name}: gold among 3 passages", hits(few, 3))
+            report("Shopclerk: nothing above the floor", [not ranking for ranking in ours])
+
+
+class Case(NamedTuple):
+    question: str
+    language: str
+    headings: list[str]
+    """The English ones that answer it."""
+    price: str | None = None
+    other_price: str | None = None
+
+
+def cases_in(file: Path, part: slice) -> Iterator[Case]:
+    lists = read_toml(file)
+    for column, language in enumerate(LANGUAGES):
+        for gold, *texts in lists["answerable"][part]:
+            yield Case(texts[column], language, gold.split("|"))
+        for gold, price, other_price, *texts in lists.get("destinations", [])[part]:
+            yield Case(texts[column], language, [gold], price, other_price)
+        for texts in lists["unanswerable"][part]:
+            yield Case(texts[column], language, [])
+
+
+def outcome(case: Case, knowledge: Knowledge, english: Mapping[str, str]) -> str:
+    """What the built-in responder makes of a question. `english` has each title's heading."""
+    found = knowledge.search(case.question, 3, case.language)
+    reply = quote(found, case.question, Translator(Shop(), case.language))
+    if reply is None:
+        return "unknown"
+    [quoted] = reply.sources
+    numbers = re.findall(r"\d+", quoted.text)
+    has_price = not case.price or (case.price in numbers and case.other_price not in numbers)
+    is_right = english[quoted.title] in case.headings and has_price
+    if quoted.is_answer:
+        return "right" if is_right else "wrong"
+    return "near right" if is_right else "near other"
+
+
+def measure_answers(embedders: Embedders) -> None:
+    print(f"\n{'Quoted as':<52}" + "".join(f"{name:>11}" for name in OUTCOMES))
+    for name, (folder, questions, parts) in SHOPS.items():
+        everything = read_documents(folder)
+        originals = {source: text for source, text in everything.items() if source.count(".") == 1}
+        english = {
+            excerpt.title: twin.heading
+            for source, text in everything.items()
+            for excerpt, twin in zip(
+                split(source, text),
+                split(source, originals[re.sub(r"\..*", ".md", source)]),
+                strict=True,
             )
-            report("Answerable: clearly answered", [knowledge.answers(q) for q in answerable])
-            report(
-                "Unanswerable: nothing found",
-                [not knowledge.search(query, 3, language) for query in unanswerable],
-            )
-        if not off_topic_file.exists():
-            print(f"\nCLINC150 is skipped: there is no {off_topic_file}.")
-            return
-        with off_topic_file.open(encoding="utf-8", newline="") as lines:
-            off_topic = [row["text"] for row in csv.DictReader(lines)]
-        heading(f"Policies, {len(off_topic)} off-topic requests")
-        report("Nothing found", [not knowledge.search(query) for query in off_topic])
-        report("Clearly answered", [knowledge.answers(query) for query in off_topic])
+        }
+        versions = {"translated": everything} if everything != originals else {}
+        for version, documents in (versions | {"in English": originals}).items():
+            with knowledge_of(documents, embedders) as knowledge:
+                for part in parts:
+                    counts: dict[str, Counter[str]] = defaultdict(Counter)
+                    for case in cases_in(questions, PARTS[part]):
+                        kind = "answerable" if case.headings else "unanswerable"
+                        counts[kind][outcome(case, knowledge, english)] += 1
+                    for kind, counted in counts.items():
+                        label = f"{name}, {version}, {part}, {kind}"
+                        print(f"{label:<52}" + "".join(f"{counted[o]:>11}" for o in OUTCOMES))
+
+
+def measure_off_topic(file: Path, embedders: Embedders) -> None:
+    if not file.exists():
+        print(f"\nCLINC150 is skipped: there is no {file}.")
+        return
+    with file.open(encoding="utf-8", newline="") as lines:
+        requests = [row["text"] for row in csv.DictReader(lines)]
+    with knowledge_of(read_documents(POLICIES), embedders) as knowledge:
+        results = [knowledge.search(request) for request in requests]
+    heading(f"Policies, {len(requests)} off-topic requests")
+    report("Nothing found", [not found for found in results])
+    report("Quoted as the answer", [any(each.is_answer for each in found) for found in results])
 
 
 def measure_gaps(embedders: Embedders) -> None:
     """Groups the unanswerable questions, and then answers each for its first two wordings."""
-    questions = read_questions()
+    questions = read_toml(QUESTIONS)
     labelled = [
         (row, text) for row, texts in enumerate(questions["unanswerable"]) for text in texts
     ]
     answerable = [text for _, *texts in questions["answerable"] for text in texts]
-    folder = files("shopclerk") / "data" / "policies"
-    documents = {file.name: file.read_text("utf-8") for file in folder.iterdir()}
+    documents = read_documents(POLICIES)
 
     def sources(queries: Iterable[str]) -> list[str]:
         return [found[0].source if (found := knowledge.search(q, 1)) else "" for q in queries]
@@ -193,7 +256,8 @@ def main() -> None:
     if arguments.only in (None, "gaps"):
         measure_gaps(embedders)
     if arguments.only in (None, "policies"):
-        measure_policies(arguments.data / "clinc150" / "off_topic.csv", embedders)
+        measure_answers(embedders)
+        measure_off_topic(arguments.data / "clinc150" / "off_topic.csv", embedders)
     if arguments.only in (None, "wixqa"):
         if not (arguments.data / "wixqa").is_dir():
             parser.exit(1, f"WixQA cannot be measured: there is no {arguments.data / 'wixqa'}.\n")

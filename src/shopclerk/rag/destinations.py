@@ -11,6 +11,7 @@ from shopclerk.rag.places import Place, places_in
 from shopclerk.text.patterns import EDGE, fold, one_of
 
 CLAUSE_END = re.compile(r"[,;]\s+|[，；]")
+AND = re.compile(rf",? {one_of(in_any_language('questions', 'and'))} ")
 NUMBER = re.compile(r"\d")
 CURRENCY = re.compile(r"[$€£¥￥]|\d\s?[A-Z]{3}\b|\b[A-Z]{3}\s?\d")
 
@@ -47,9 +48,10 @@ def terms_for(asked: Sequence[Place], title: str, text: str) -> Terms:
     is_for_others = is_for_places and not _concerning(headed + places_in(text), asked)
     if is_for_others and not ELSEWHERE.search(fold(title)):
         return Terms("", is_partial=True)
-    lines = ["".join(_kept(line, asked)).strip(" ,;，；") for line in text.split("\n")]
-    kept = "\n".join(filter(None, lines))
-    is_partial = sum(map(str.isalnum, kept)) < sum(map(str.isalnum, text))
+    lines = [list(_parts(line, asked)) for line in text.split("\n")]
+    is_partial = not all(is_kept for line in lines for _, is_kept in line)
+    shortened = ("".join(part for part, is_kept in line if is_kept) for line in lines)
+    kept = "\n".join(line.strip(" ,;，；") for line in shortened if line)
     whole = f"{title}\n{kept}"
     named = _concerning(places_in(whole), asked)
     return Terms(
@@ -83,23 +85,24 @@ def reworded(question: Text, asked: Sequence[Place], terms: Terms) -> Text:
     return Text(f"{before}{name}{after}", question.language)
 
 
-def _kept(line: str, asked: Sequence[Place]) -> Iterator[str]:
-    """A sentence that names no place goes on about the place of the one before."""
+def _parts(line: str, asked: Sequence[Place]) -> Iterator[tuple[str, bool]]:
+    """Each with whether it stays. One that names no place goes on about the place before it."""
     is_foreign = False
     for part in (part for sentence in sentences.of_line(line) for part in _offers(sentence)):
         if ELSEWHERE.search(fold(part)):
             is_foreign = False
         elif places := places_in(part):
             is_foreign = not _concerning(places, asked)
-        if not (is_foreign and _has_figures(part)):
-            yield part
+        yield part, not (is_foreign and _has_figures(part))
 
 
 def _offers(sentence: str) -> list[str]:
     """Its clauses, if each has a place and a figure of its own."""
-    clauses = sentences.cut(sentence, CLAUSE_END)
-    are_offers = all(places_in(clause) and _has_figures(clause) for clause in clauses)
-    return clauses if are_offers else [sentence]
+    for punctuated in (AND.sub(", ", sentence), sentence):
+        clauses = sentences.cut(punctuated, CLAUSE_END)
+        if all(places_in(clause) and _has_figures(clause) for clause in clauses):
+            return clauses
+    return [sentence]
 
 
 def _concerning(named: Sequence[Place], asked: Sequence[Place]) -> list[Place]:

@@ -9,7 +9,8 @@ from shopclerk.rag.destinations import Terms, reworded, terms_for
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.places import Place, places_in
 from shopclerk.rag.ranking import CLEAR, RELEVANT, Match
-from shopclerk.rag.subjects import Gap, WordComparer, occurs, subject_words
+from shopclerk.rag.subjects import FAR, Gap, WordComparer, occurs, subject_words
+from shopclerk.rag.topics import covers_all_goods, topics_in
 
 CONSIDERED = 8
 READ = 2
@@ -24,7 +25,7 @@ ACROSS_LANGUAGES = 0.7
 WEAKEST_RIVAL, WEAKEST_RIVAL_READING = 0.8, -5.0
 """A passage has no lead merely because the documents are few."""
 GREATEST_LEAD, GREATEST_READING_LEAD = 0.6, 4.0
-SURE = 0.7
+SURE = 1.0
 NEAR = -2.2
 CLEAR_LEAD = 0.2
 
@@ -45,6 +46,10 @@ class Candidate:
     def text(self) -> Text:
         excerpt = self.match.read.excerpt._replace(text=self.terms.text)
         return Text(excerpt.with_title, self.match.read.language)
+
+    @property
+    def heading(self) -> Text:
+        return Text(self.match.read.excerpt.heading, self.match.read.language)
 
     def is_rival_of(self, other: "Candidate") -> bool:
         """The parts of one section are no rivals."""
@@ -85,17 +90,15 @@ class Judge:
         confidences = [_confidence(reading, readings, candidates) for reading in readings]
         confidence = max(confidences)
         reading = readings[confidences.index(confidence)]
-        stands_out = (
-            reading.candidate.score >= RELEVANT and _lead(reading, candidates) >= CLEAR_LEAD
-        )
-        if not (confidence >= NEAR or stands_out) or self._is_about_something_else(
-            reading, matches
-        ):
+        lead = _lead(reading, candidates)
+        is_near = confidence >= NEAR or _stands_out(reading, candidates)
+        if not is_near or self._is_about_something_else(reading, confidence, matches):
             return None
         is_sure = (
-            confidence >= SURE
+            (confidence >= SURE or (lead >= CLEAR_LEAD and self._asks_for_the_heading(reading)))
             and not reading.candidate.match.is_stray
             and not _may_be_for_another_place(reading.candidate, candidates, places)
+            and self._has_the_same_subject(reading)
             and self._covers_what_is_asked(reading)
         )
         verdict: Verdict = "answer" if is_sure else "nearest"
@@ -108,7 +111,9 @@ class Judge:
             score = READS_WELL + (candidate.score - CLEAR) / READING_WEIGHT
         return Reading(candidate, question, score, self._words.gap(question, candidate.text))
 
-    def _is_about_something_else(self, reading: Reading, matches: Sequence[Match]) -> bool:
+    def _is_about_something_else(
+        self, reading: Reading, confidence: float, matches: Sequence[Match]
+    ) -> bool:
         """Whether a short question turns on a word that the documents never use.
 
         A policy may well cover goods that it does not name, but a yes or a no does not.
@@ -116,23 +121,38 @@ class Judge:
         gap, question = reading.gap, reading.question
         if sentences.starts_with_yes_or_no(reading.candidate.terms.text):
             return gap.size >= NARROW_GAP and reading.score < READS_VERY_WELL
-        if gap.size < WIDE_GAP or reading.score >= READS_WELL:
+        fits = reading.score >= READS_WELL or (confidence >= SURE and gap.size < WIDE_GAP)
+        if fits or len(subject_words(*question)) > FEW_WORDS:
             return False
         documents = " ".join(match.read.excerpt.with_title for match in matches)
-        return (
-            len(subject_words(*question)) <= FEW_WORDS
-            and not occurs(gap.word, question.language, subject_words(documents, question.language))
-            and not self._words.names_goods(gap.word)
-        )
+        known = subject_words(documents, question.language) if gap.strangers else []
+        unknown = (word for word in gap.strangers if not occurs(word, question.language, known))
+        is_general = covers_all_goods(question)
+        return any(not (is_general and self._words.names_goods(word)) for word in unknown)
+
+    def _asks_for_the_heading(self, reading: Reading) -> bool:
+        """As "What is your return policy?" does for "Returns", however the text below reads."""
+        heading, question = reading.candidate.heading, reading.question
+        if not topics_in(question) or topics_in(question) != topics_in(heading):
+            return False
+        return not (reading.gap.distance or self._words.gap(heading, question).distance)
+
+    def _has_the_same_subject(self, reading: Reading) -> bool:
+        """Not so "the guarantee on wheels" and "Frame guarantee", where each has its own word."""
+        gap = reading.gap
+        if reading.score >= READS_BEYOND_DOUBT:
+            return True
+        if sentences.starts_with_yes_or_no(reading.candidate.terms.text):
+            return gap.distance <= SAME_MEANING
+        if reading.score < READS_WELL and gap.size >= WIDE_GAP:
+            return False
+        if gap.distance < FAR or reading.score >= READS_VERY_WELL:
+            return True
+        return self._words.gap(reading.candidate.heading, reading.question).distance < FAR
 
     def _covers_what_is_asked(self, reading: Reading) -> bool:
         """A message's story may match a passage that says nothing on its question."""
         passage, (text, language) = reading.candidate.text, reading.question
-        if reading.score < READS_BEYOND_DOUBT:
-            if sentences.starts_with_yes_or_no(reading.candidate.terms.text):
-                return reading.gap.distance <= SAME_MEANING
-            if reading.gap.size >= WIDE_GAP and reading.score < READS_WELL:
-                return False
         parts = sentences.of_message(text)
         asking = [Text(part, language) for part in parts if sentences.asks(part)]
         if len(parts) == 1 or not asking:
@@ -151,9 +171,19 @@ def _candidates(matches: Sequence[Match], places: Sequence[Place]) -> list[Candi
     return sorted(found, key=lambda candidate: -candidate.score)
 
 
-def _lead(reading: Reading, candidates: Sequence[Candidate]) -> float:
+def _stands_out(reading: Reading, candidates: Sequence[Candidate]) -> bool:
+    """By the search alone. The cross-encoder makes little of a terse passage."""
+    own = reading.candidate
+    is_on_topic = not topics_in(reading.question).isdisjoint(topics_in(own.heading))
+    leads = _lead(reading, candidates, weakest_rival=0) >= CLEAR_LEAD
+    return leads and (own.score >= RELEVANT or is_on_topic)
+
+
+def _lead(
+    reading: Reading, candidates: Sequence[Candidate], weakest_rival: float = WEAKEST_RIVAL
+) -> float:
     rivals = [each.score for each in candidates if each.is_rival_of(reading.candidate)]
-    return reading.candidate.score - max([WEAKEST_RIVAL, *rivals])
+    return reading.candidate.score - max([weakest_rival, *rivals])
 
 
 def _confidence(

@@ -10,7 +10,7 @@ from babel.core import get_global
 
 from shopclerk.data import by_language, in_any_language
 from shopclerk.text.characters import UNSPACED
-from shopclerk.text.patterns import fold
+from shopclerk.text.patterns import fold, one_of
 
 EUROPEAN_UNION = "AT BE BG CY CZ DE DK EE ES FI FR GR HR HU IE IT LT LU LV MT NL PL PT RO SE SI SK"
 GROUPS = {
@@ -20,6 +20,7 @@ GROUPS = {
 }
 """The groups of countries that shops price by, under their codes in Babel."""
 TOKEN = re.compile(rf"[{UNSPACED}]|[^\W\d_{UNSPACED}]+")
+TOWARDS = re.compile(rf"(?<![a-z])({one_of(in_any_language('questions', 'towards'))})\s*$")
 LONGEST_NAME = 8
 
 Name = tuple[str, ...]
@@ -46,7 +47,7 @@ class Place(NamedTuple):
 
 
 def places_in(text: str) -> list[Place]:
-    names, (ordinary, towards) = _names(), _ambiguity()
+    names, ordinary = _names(), _ordinary_words()
     tokens = list(TOKEN.finditer(fold(text)))
     words = tuple(token[0] for token in tokens)
     found: list[Place] = []
@@ -57,14 +58,18 @@ def places_in(text: str) -> list[Place]:
         if not (name := next(filter(names.__contains__, starting_here), None)):
             continue
         start, end = token.start(), tokens[first + len(name) - 1].end()
-        is_destination = any(words[:first][-len(each) :] == each for each in towards)
         is_acronym = text[start:end].isupper() and not text.isupper()
-        # "To us" is no destination, and "to the us" is one.
-        is_destination &= end - start > 2 or words[:first][-2:] in towards or not name[0].isascii()
-        if name not in ordinary or is_destination or is_acronym:
+        if name not in ordinary or is_acronym or _is_destination(text, start, end):
             country, is_local = names[name]
             found.append(Place(country, name, is_local, start, end))
     return found
+
+
+def _is_destination(text: str, start: int, end: int) -> bool:
+    """Two letters need more than one word in front: "to us" is no destination."""
+    before = TOWARDS.search(text[max(start - 20, 0) : start].lower())
+    is_short = end - start == 2 and text[start:end].isascii()
+    return bool(before and (not is_short or " " in before[1]))
 
 
 def _name(text: str) -> Name:
@@ -103,7 +108,6 @@ def _listed(table: dict[str, str]) -> Iterator[tuple[str, str]]:
 
 
 @cache
-def _ambiguity() -> tuple[set[Name], set[Name]]:
-    ordinary = " ".join(table["ordinary"] for table in by_language("questions").values())
-    towards = in_any_language("questions", "towards")
-    return set(map(_name, ordinary.split())), set(map(_name, towards))
+def _ordinary_words() -> set[Name]:
+    tables = by_language("questions").values()
+    return {_name(word) for table in tables for word in table["ordinary"].split()}

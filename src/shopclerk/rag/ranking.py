@@ -5,11 +5,15 @@ from collections.abc import Mapping, Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
-from shopclerk.models.knowledge import Passage, StoredPassage, gist
+from shopclerk.models.knowledge import Passage, StoredPassage, Text, gist
 from shopclerk.rag.encoding import EncodedQuery, PassageEncoder
+from shopclerk.rag.topics import topic_match
 from shopclerk.rag.translations import group_translations
 
 KEYWORD_WEIGHT = 0.8
+TOPIC_WEIGHT = 0.25
+FOREIGN_TOPIC_WEIGHT = 0.65
+"""More, since a passage in another language matches no keywords."""
 REPEAT_PENALTY = 0.2
 STRAY_PENALTY = 0.4
 RELEVANT = 1.0
@@ -36,7 +40,10 @@ class Match(NamedTuple):
 def score(
     encoder: PassageEncoder, question: EncodedQuery, passage: StoredPassage, keyword_match: float
 ) -> float:
-    return encoder.relevance(question, passage.embedding) + KEYWORD_WEIGHT * keyword_match
+    topics = topic_match(Text(question.text, question.language), passage.excerpt, passage.language)
+    weight = TOPIC_WEIGHT if question.language == passage.language else FOREIGN_TOPIC_WEIGHT
+    words = KEYWORD_WEIGHT * keyword_match + weight * topics
+    return encoder.relevance(question, passage.embedding) + words
 
 
 def rank(

@@ -8,7 +8,8 @@ from shopclerk.text.patterns import one_of
 SENTENCE_END = r"(?<!\b\w)[.!?][\"'”’»)]*\s+(?![a-z0-9])|[。！？][”’」』）]*"
 # Customers often start a sentence in lower case.
 _TYPED_END = re.compile(rf"{SENTENCE_END}|(?<=\w{{4}})\.\s+|[!?]\s+|\n")
-_WRITTEN_END = re.compile(SENTENCE_END)
+# A sentence may end in a price of one digit, or start with a number.
+_WRITTEN_END = re.compile(rf"{SENTENCE_END}|(?<=\W\d)\.\s+(?![a-z0-9])|(?<=\w{{4}})\.\s+(?=\d)")
 _YES_OR_NO = re.compile(
     rf"{one_of(in_any_language('questions', 'yes_or_no'))}\s*($|[^\w\s-]|-\s)", re.IGNORECASE
 )

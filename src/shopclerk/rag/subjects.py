@@ -5,7 +5,7 @@ import threading
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +14,13 @@ from shopclerk.data import by_language
 from shopclerk.models.knowledge import Text
 from shopclerk.rag.embedding import Embedder, Vectors
 from shopclerk.rag.keywords import RUNS, STOPWORDS, terms
+from shopclerk.rag.topics import topics_in
 from shopclerk.text.characters import UNSPACED
 from shopclerk.text.patterns import one_of
 
 WORDS_REMEMBERED = 4000
+FAR = 0.42
+LEAST_SIZE = 0.13
 LIKE_GOODS = 0.62
 SHORTEST_PART = 5
 """Of a word that is found inside a longer one, as "Versand" is in "Expressversand"."""
@@ -30,7 +33,8 @@ class Gap(NamedTuple):
     """The greatest product of a word's weight and its distance from the other text's words."""
     distance: float = 0
     """The greatest such distance, however little the word weighs."""
-    word: str = ""
+    strangers: tuple[str, ...] = ()
+    """The words that carry weight and have nothing like them in the other text."""
 
 
 def subject_words(text: str, language: str | None) -> list[str]:
@@ -67,9 +71,12 @@ class WordComparer:
         vectors = self._embed(ours)
         distances = 1 - (vectors @ self._embed(theirs).T).max(axis=1)
         distances[[occurs(word, text.language, theirs) for word in ours]] = 0
+        shared = topics_in(other)
+        distances[[bool(topics_in(Text(word, text.language)) & shared) for word in ours]] = 0
         distances = _by_character(ours, distances)
         sizes = distances * (vectors @ self._embedder.embed([text.text])[0])
-        return Gap(float(sizes.max()), float(distances.max()), ours[sizes.argmax()])
+        are_strange = (distances >= FAR) & (sizes >= LEAST_SIZE)
+        return Gap(float(sizes.max()), float(distances.max()), tuple(compress(ours, are_strange)))
 
     def names_goods(self, word: str) -> bool:
         goods = " ".join(table.get("goods", "") for table in by_language("questions").values())

@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
+from shopclerk.data import DATA
 from shopclerk.models.errors import BadInput, NotFound
 from shopclerk.models.value import utc_now
 from shopclerk.services.knowledge.search import Knowledge
@@ -291,3 +293,15 @@ def test_forgotten_wording_leaves_the_document_and_the_saved_index(start, folder
     assert knowledge.document("a.md").text == f"{WRAPPING}\n```asked\ndo you wrap presents\n```"
     assert b"zbigniew" not in (folder / "index.npz").read_bytes()
     assert knowledge.answers("do you wrap presents")
+
+
+def test_demo_policies_have_the_same_sections_and_numbers_in_every_language():
+    def numbers(file):
+        sections = re.sub(r"(?<=\d)[,. ](?=\d{3})", "", file.read_text("utf-8")).split("\n## ")
+        return [set(re.findall(r"\d+", section)) for section in sections]
+
+    originals = [file for file in (DATA / "policies").iterdir() if file.suffixes == [".md"]]
+    assert originals
+    for original in originals:
+        for language in ("de", "fr", "zh"):
+            assert numbers(original.with_suffix(f".{language}.md")) == numbers(original)
