@@ -61,19 +61,19 @@ def test_policy_answer_cites_its_source_once_and_opens_its_steps(chat):
 
 def test_reply_is_shown_and_announced_only_once_it_is_verified(model, start_with_model, visit):
     gate = threading.Event()
-    model.will("Hello **there**. How can I help?")
+    model.will("Hello **there**. What do you need?")
     model.verdicts.append(Say('{"unsupported": []}', gate=gate))
     chat = visit(start_with_model())
 
     chat.send("Hello")
     eventually(lambda: model.verify_requests)
-    expect(chat.page.locator("body")).not_to_contain_text("How can I help?")
+    expect(chat.page.locator("body")).not_to_contain_text("What do you need?")
     expect(chat.page.get_by_role("status")).to_be_empty()
     gate.set()
 
     expect(chat.reply.locator("strong")).to_have_text("there")
     expect(chat.page.locator(".draft")).to_have_count(0)
-    expect(chat.page.get_by_role("status")).to_have_text("Hello there. How can I help?")
+    expect(chat.page.get_by_role("status")).to_have_text("Hello there. What do you need?")
 
 
 def test_withdrawn_reply_leaves_only_a_note_in_the_steps(model, start_with_model, visit):

@@ -84,6 +84,16 @@ def test_second_proposal_in_one_turn_is_put_off_and_outlasts_a_no(model, start_w
     assert chat.say("no")["reply"].endswith("Which items shall go back?")
 
 
+def test_second_request_is_offered_after_the_first_is_confirmed_by_button(model, start_with_model):
+    model.will(call("cancel_order", order_id="45298", later=["return 45107"]))
+    chat = start_with_model().chat()
+    action_id = chat.say("Cancel 45298 and return 45107")["pending_action"]["action_id"]
+
+    chat.post(f"/api/actions/{action_id}/confirm").raise_for_status()
+
+    assert chat.messages()[-1]["workings"]["choices"] == ["return 45107"]
+
+
 def test_yes_takes_effect_although_the_model_then_fails(model, start_with_model):
     model.will(call("cancel_order", order_id="45298", later="return 45107"), Fail(402))
     chat = start_with_model().chat()
@@ -98,13 +108,15 @@ def test_yes_takes_effect_although_the_model_then_fails(model, start_with_model)
 def test_guest_needs_no_proof_until_an_order_is_opened(model, open_shop, start_with_model, mailbox):
     open_shop(order("pending", id="A1001"))
     cancel = call("cancel_order", order_id="A1001")
-    model.will("Hello!", cancel, "We sell lamps.", cancel)
+    model.will("Hello!", call("list_orders"), "We sell lamps.", *["They cost $999."] * 2, cancel)
     chat = start_with_model(demo=False, **mailbox.settings).chat(None)
     assert chat.say("Can I cancel orders here?")["reply"] == "Hello!"
 
-    assert "e-mail address" in chat.say("Please cancel order A1001")["reply"]
+    assert "order number" in chat.say("Please cancel my order")["reply"]
+    assert "e-mail address" in chat.say("A1001")["reply"]
     chat.say("ann@example.com")
     assert chat.say("What do you sell?")["reply"] == "We sell lamps."
+    assert chat.say("What do they cost?")["message"] == "fallback"
     code = re.search(r"\b\d{6}\b", eventually(lambda: mailbox.letters)[0].get_content())[0]
     answer = chat.say(code)
 

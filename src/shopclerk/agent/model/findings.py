@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from shopclerk.agent.builtin.flows.knowledge import quote
 from shopclerk.agent.builtin.formatting import ResultFormatter, paragraphs
 from shopclerk.agent.model.model_loop import look_up_named_orders
+from shopclerk.agent.shortcuts import is_proving
 from shopclerk.agent.turn import Reply, Turn
 from shopclerk.models.conversations import PendingQuestion, Task
 from shopclerk.models.errors import NotFound
@@ -49,6 +50,9 @@ def what_was_found(turn: Turn) -> Reply:
     is_refused = any(isinstance(result, Refused) for result in results)
     if quoted.text or (told and (is_status or is_refused or turn.has_filed)):
         return Reply(paragraphs(*told, quoted.text), sources=quoted.sources)
+    if turn.open_proposal or is_proving(turn):
+        # A question of its own would take the place of the one that is open.
+        return Reply(paragraphs(*told, say("talk.unanswered")), understood=False)
     question = PendingQuestion(
         slot="topic", text=say("talk.unsure"), options={say("choice.human"): Topic.HUMAN}
     )

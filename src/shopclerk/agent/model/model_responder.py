@@ -78,10 +78,12 @@ class ModelResponder:
                 reply = reply.along_with(turn.call.translator.say("talk.unanswered"))
             return replace(reply, mode=Mode.MODEL, fell_back=has_failed)
         if has_failed:
-            return await to_thread(_fall_back, turn)
-        proof = turn.dialogue.task if is_proving(turn) else None
-        later = turn.dialogue.later if proof or turn.open_proposal else ()
-        return Reply(text, mode=Mode.MODEL, sources=turn.passages, task=proof, later=later)
+            reply = await to_thread(_fall_back, turn)
+        else:
+            reply = Reply(text, mode=Mode.MODEL, sources=turn.passages)
+        if is_proving(turn):
+            return replace(reply, task=turn.dialogue.task, later=turn.dialogue.later)
+        return replace(reply, later=turn.dialogue.later if turn.open_proposal else ())
 
     def _ask_for_proof(self, turn: Turn) -> Reply:
         """The built-in responder is asked for the order's status, which begins the proof.

@@ -246,16 +246,21 @@ class ActionTransaction:
         return report
 
     def post_outcome(self, action: Action) -> Proposal:
-        """Adds the outcome to the conversation in which the action was proposed."""
-        report = self.to_proposal(action)
-        if action.conversation_id and conversation_queries.get_locked(
-            self.connection, action.conversation_id
-        ):
-            text = str(report.outcome)
+        """Adds the outcome to the conversation in which the action was proposed.
+
+        No turn follows to take up the requests that waited for it, so they are offered as buttons.
+        """
+        report, named = self.to_proposal(action), action.conversation_id
+        if conversation := named and conversation_queries.get_locked(self.connection, named):
+            text, dialogue = str(report.outcome), conversation.dialogue
+            workings = ReplyDetails(intent=action.facts.intent, pending_action=report.replacement)
             if report.replacement:
                 text += f"\n\n{report.replacement.summary}"
-            workings = ReplyDetails(intent=action.facts.intent, pending_action=report.replacement)
-            post_reply(self.connection, action.conversation_id, text, self.now, workings)
+            elif dialogue.later and dialogue.proposal_id == action.id:
+                workings = workings.but(choices=dialogue.later)
+                conversation = conversation.but(dialogue=dialogue.but(later=()))
+                conversation_queries.save(self.connection, conversation)
+            post_reply(self.connection, conversation.id, text, self.now, workings)
         return report
 
     def _apply(self, action: Action) -> tuple[Action, Sequence[Movement]]:
