@@ -1,3 +1,4 @@
+import asyncio
 import gc
 import os
 import re
@@ -8,13 +9,16 @@ import platformdirs
 import pytest
 from argon2 import PasswordHasher, profiles
 from loguru import logger
+from sqlalchemy import update
 
 from shopclerk.agent.understanding.alarms import Alarms
 from shopclerk.agent.understanding.routing import Router
 from shopclerk.app import build_app
 from shopclerk.db.database import _directly
+from shopclerk.db.tables import jobs
 from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import LanguageDetector
+from shopclerk.services.background.runner import MINUTE
 from shopclerk.settings import Settings
 from shopclerk.wiring import DATABASE_FILE, LocalModels, build_application
 from tests.support import reuse
@@ -50,7 +54,9 @@ def no_repeated_work():
         reuse.reuse_loaded_models(patch)
         reuse.reuse_vectors(patch)
         reuse.reuse_tool_schemas(patch)
+        reuse.reuse_json_schemas(patch)
         reuse.reuse_route_signatures(patch)
+        reuse.reuse_form_models(patch)
         reuse.reuse_compiled_sql(patch)
         reuse.reuse_migration_scripts(patch)
         reuse.reuse_certificates(patch)
@@ -129,11 +135,16 @@ def seeded_demo(tmp_path_factory, models):
     home = tmp_path_factory.mktemp("seeded")
     application = build_application(Settings(home=home), demo=True, models=models)
     application.warm()
-    # Or the first sweep of every copy would do this.
-    application.services.inbox.index_messages()
-    application.services.action_review.catch_up()
+    asyncio.run(application.jobs.run_due())
     application.database.close()
     return home / "demo"
+
+
+def just_swept(application, now):
+    """The repeating jobs ran when the demo was seeded. For a copy, that counts as just now."""
+    with application.database.write() as connection:
+        have_run = jobs.c.subject == "", jobs.c.kind != "retention"
+        connection.execute(update(jobs).where(*have_run).values(due_at=now + MINUTE))
 
 
 @pytest.fixture
@@ -151,6 +162,7 @@ def outside_servers():
 def start(outside_servers, tmp_path, databases, seeded_demo, models, clock):
     """Serves Shopclerk on loopback. Two starts in one test share their home, as after a restart."""
     databases.copy_home(seeded_demo, tmp_path / "home" / "demo")
+    copied_at = clock()
 
     with ExitStack() as stack:
 
@@ -165,6 +177,8 @@ def start(outside_servers, tmp_path, databases, seeded_demo, models, clock):
             application = build_application(
                 Settings(**defaults | settings), demo=demo, clock=clock, models=models
             )
+            if demo and settings.keys().isdisjoint({"home", "database_url"}):
+                just_swept(application, copied_at)
             own = stack.enter_context(ExitStack())
             url, loop = own.enter_context(served_with_loop(build_app(application)))
             http = own.enter_context(client_of(url))

@@ -3,6 +3,7 @@
 import json
 
 import hypothesis
+import pytest
 import requests
 import schemathesis
 from fastapi.dependencies.utils import get_flat_params
@@ -27,7 +28,14 @@ def errors_of(shop):
     ]
 
 
-def test_schemathesis_finds_no_500(walk):
+@pytest.fixture
+def client():
+    with requests.Session() as client:
+        client.trust_env = False  # Looking for a proxy takes longer than most requests.
+        yield client
+
+
+def test_schemathesis_finds_no_500(walk, client):
     schema = schemathesis.openapi.from_url(f"{walk.shop.url}/openapi.json", timeout=60)
     failures = []
 
@@ -53,7 +61,8 @@ def test_schemathesis_finds_no_500(walk):
             case.headers.pop("Authorization", None)
             for who in ("guest", "owner", "staff key"):
                 request = case.as_transport_kwargs(headers=walk.callers[who])
-                with requests.request(**request, stream=True, timeout=60) as response:
+                client.cookies.clear()
+                with client.request(**request, stream=True, timeout=60) as response:
                     if response.status_code >= 500:
                         failures.append((who, case.as_curl_command()))
 

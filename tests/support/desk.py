@@ -1,11 +1,13 @@
 """The desk over HTTP, as a browser without scripts would use it."""
 
+import re
 from dataclasses import dataclass
 
 import httpx
 from bs4 import BeautifulSoup
 
 PASSWORD = "a long enough password"
+TOKEN = re.compile(r'<meta name="csrf-token" content="([^"]*)"')
 
 
 def page_of(response):
@@ -51,7 +53,7 @@ class Desk:
         return self.http.post(action, data=dict(_values(form)) | fields)
 
     def token(self):
-        return page_of(self.get("/staff/no-page")).select_one("meta[name=csrf-token]")["content"]
+        return TOKEN.search(self.get("/staff/no-page").text)[1]
 
     def sign_in(self, name, password=PASSWORD, **fields):
         return self.post("/staff/sign-in", name=name, password=password, **fields)

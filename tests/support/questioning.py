@@ -26,6 +26,8 @@ ROWS = [
     for count, text, *labels in KINDS
     for n in range(count)
 ]
+_BUILT = {}
+"""The files of the small export as a home's first data set. Copying is quicker than building."""
 
 
 def write_csv(file, rows=(HEADER, *ROWS), encoding="utf-8", **dialect):
@@ -39,9 +41,19 @@ class Questioning:
     application: object
 
     def add(self, file=None, name="help", dates=None, **roles):
-        file = file or write_csv(self.application.home.parent / "help.csv")
-        options = BuildOptions(ColumnRoles(**roles), dates)
-        return self.application.services.datasets.add(DANA, str(file), name, options)
+        home, datasets = self.application.home, self.application.services.datasets
+        folder = home / "datasets" / name
+        is_usual = not (file or dates or roles or folder.parent.exists())
+        file = file or write_csv(home.parent / "help.csv")
+        if is_usual and name in _BUILT:
+            folder.mkdir(parents=True)
+            for file_name, content in _BUILT[name].items():
+                (folder / file_name).write_bytes(content)
+            return datasets.open(DANA, name).dataset
+        added = datasets.add(DANA, str(file), name, BuildOptions(ColumnRoles(**roles), dates))
+        if is_usual:
+            _BUILT[name] = {each.name: each.read_bytes() for each in folder.iterdir()}
+        return added
 
     def use(self, tool, caller=DANA, **arguments):
         found = next(each for each in MCP_TOOLS if each.name == tool)

@@ -1,11 +1,14 @@
 """Work that comes out the same on each of the suite's thousand starts is done once."""
 
+import json
 from functools import cache, lru_cache, partial
 
 import fastapi.routing
 import httpx
+import httpx2
 from alembic.script import ScriptDirectory
 from mcp.server.mcpserver.tools.base import Tool
+from pydantic import BaseModel
 
 from shopclerk.db import database
 from shopclerk.rag.embedding import Embedders, LocalEmbedder
@@ -51,6 +54,17 @@ def reuse_route_signatures(patch):
     patch.setattr(fastapi.routing, "create_model_field", cache(fastapi.routing.create_model_field))
 
 
+def reuse_form_models(patch):
+    """Each app makes a model of every form's fields, at its first request to the desk."""
+    combine = fastapi.routing._get_body_field
+    known = cache(lambda fields, **options: combine(body_params=list(fields), **options))
+    patch.setattr(
+        fastapi.routing,
+        combine.__name__,
+        lambda body_params, **options: known(tuple(body_params), **options),
+    )
+
+
 class _CompiledStatements(dict):
     """SQLAlchemy's keys begin with the engine's own dialect object. Here its class will do."""
 
@@ -70,9 +84,20 @@ def reuse_compiled_sql(patch):
 
 
 def reuse_certificates(patch):
-    """Each webhook call has a client of its own, which would load every authority's certificate."""
-    create = cache(httpx._transports.default.create_ssl_context)
-    patch.setattr(httpx._transports.default, "create_ssl_context", create)
+    """Each client for a webhook, a model or MCP would load every authority's certificate."""
+    for transports in (httpx._transports.default, httpx2._transports.default):
+        patch.setattr(transports, "create_ssl_context", cache(transports.create_ssl_context))
+
+
+def reuse_json_schemas(patch):
+    """Each app with a model describes the arguments of every tool to it again."""
+    derive = BaseModel.model_json_schema.__func__
+    written = cache(lambda *given, **options: json.dumps(derive(*given, **options)))
+    patch.setattr(
+        BaseModel,
+        "model_json_schema",
+        classmethod(lambda *given, **options: json.loads(written(*given, **options))),
+    )
 
 
 def reuse_migration_scripts(patch):
