@@ -18,8 +18,8 @@ TRANSPORTS = [
     ("http", "auto"),
     ("http", "legacy"),
     ("sse", "legacy"),
-    ("stdio", "auto"),
-    ("stdio", "legacy"),
+    pytest.param("stdio", "auto", marks=pytest.mark.faults),
+    pytest.param("stdio", "legacy", marks=pytest.mark.faults),
 ]
 CANCEL = ("cancel_order", {"order_id": "45298"})
 

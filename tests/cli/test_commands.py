@@ -84,6 +84,7 @@ def test_client_configs_suit_each_client(shopclerk, home):
     assert shopclerk("mcp-config", "codex", "--transport", "sse")[0] == 1
 
 
+@pytest.mark.faults
 def test_server_logs_each_request_under_its_id_and_no_secret(
     home, databases, model, pytestconfig, tmp_path
 ):

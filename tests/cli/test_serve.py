@@ -10,6 +10,8 @@ from tests.support.serving import client_of, eventually
 from tests.support.shops import Chat, bearer, token_for
 from tests.support.small_shop import ANN
 
+pytestmark = pytest.mark.faults
+
 # Longer than a lease, and than the time that a server is commonly given to stop.
 MODEL_SECONDS = 12
 REPLY = "Hello! How can I help?"

@@ -1,5 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from shopclerk.models.caller import Role
@@ -9,6 +10,7 @@ from tests.support.shops import bearer, token_for
 from tests.support.small_shop import ANN, order
 
 
+@pytest.mark.faults
 def test_two_workers_share_a_conversation_and_metrics_count_both(open_shop, database_url):
     shop = open_shop(order("shipped"), database_url=database_url)
     staff = bearer(shop.services.access.create_key(Role.STAFF)[1])

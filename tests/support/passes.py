@@ -24,7 +24,9 @@ def pytest_configure(config):
     )
     config.addinivalue_line("markers", "postgres: runs only with --postgres.")
     config.addinivalue_line("markers", "browser: drives Chromium. Asking for `browser` sets it.")
-    config.addinivalue_line("markers", "faults: kills a server, or stops or starves its database.")
+    config.addinivalue_line(
+        "markers", "faults: runs a server as a process, or stops or starves its database."
+    )
 
 
 @pytest.hookimpl(wrapper=True, optionalhook=True)
