@@ -21,6 +21,12 @@ commands = typer.Typer(help="The documents that the agent answers from.", no_arg
 
 PAGE_ASSETS = ("image/", "font/", "audio/", "video/", "text/css", "text/javascript")
 
+VERDICTS = {
+    "answer": "The agent would quote the first passage as the answer.",
+    "nearest": "The agent would offer the first passage as the nearest that it found.",
+    "related": "With no language model, the agent would say that it does not know.",
+}
+
 
 @commands.command()
 def add(
@@ -89,8 +95,9 @@ def search(
     for passage in passages:
         output.print(f"{passage.title} ({passage.source}, {passage.score:.2f})", style="bold")
         output.print(passage.text, end="\n\n")
-    if not passages:
-        output.print("Nothing in the documents answers that.")
+    output.print(
+        VERDICTS[passages[0].verdict] if passages else "Nothing in the documents answers that."
+    )
 
 
 def _name_files(path: Path, known: Collection[str]) -> Iterator[tuple[str, Path]]:

@@ -30,10 +30,12 @@ NEAR = -2.2
 CLEAR_LEAD = 0.2
 
 NARROW_GAP, WIDE_GAP = 0.2, 0.28
+"""Sizes of a `Gap`."""
 FEW_WORDS = 4
 """In a question with no more, any one word can change the subject."""
 SAME_MEANING = 0.25
 READS_WELL, READS_VERY_WELL, READS_BEYOND_DOUBT = -1.5, 1.0, 3.5
+"""Scores of the cross-encoder."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Finds the word of a question that a passage says nothing about."""
 
 import re
-import threading
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
@@ -20,6 +19,7 @@ from shopclerk.text.patterns import one_of
 
 WORDS_REMEMBERED = 4000
 FAR = 0.42
+"""The distance from which two words do not mean the same."""
 LEAST_SIZE = 0.13
 LIKE_GOODS = 0.62
 SHORTEST_PART = 5
@@ -62,7 +62,6 @@ class WordComparer:
     def __init__(self, embedder: Embedder) -> None:
         self._embedder = embedder
         self._vectors: dict[str, Vectors] = {}
-        self._lock = threading.Lock()
 
     def gap(self, text: Text, other: Text) -> Gap:
         ours, theirs = subject_words(*text), subject_words(*other)
@@ -83,12 +82,13 @@ class WordComparer:
         return bool((self._embed(goods.split()) @ self._embed([word])[0]).max() >= LIKE_GOODS)
 
     def _embed(self, words: Sequence[str]) -> Vectors:
-        with self._lock:
-            if len(self._vectors) > WORDS_REMEMBERED:
-                self._vectors.clear()
-            if new := [word for word in words if word not in self._vectors]:
-                self._vectors.update(zip(new, self._embedder.embed(new), strict=True))
-            return np.array([self._vectors[word] for word in words])
+        # Replaced and never cleared, since another thread may be reading it.
+        if len(self._vectors) > WORDS_REMEMBERED:
+            self._vectors = {}
+        known = self._vectors
+        if new := [word for word in words if word not in known]:
+            known.update(zip(new, self._embedder.embed(new), strict=True))
+        return np.array([known[word] for word in words])
 
 
 def occurs(word: str, language: str | None, others: Sequence[str]) -> bool:

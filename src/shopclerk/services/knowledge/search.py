@@ -165,9 +165,9 @@ class Knowledge:
         others = [each for each in others if each != best.but(verdict="related")]
         return [best.but(language=best.language or self._detector.detect(best.text)), *others][:k]
 
-    def answers(self, query: str) -> bool:
+    def answers(self, query: str, language: str | None = None) -> bool:
         """Whether a passage would be quoted as the answer. Stricter than finding something."""
-        return any(passage.is_answer for passage in self.search(query, 1))
+        return any(passage.is_answer for passage in self.search(query, 1, language))
 
     def ranked(self, query: str) -> list[Passage]:
         """Every candidate, best first, however irrelevant, and with no verdict."""
