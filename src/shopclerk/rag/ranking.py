@@ -40,10 +40,13 @@ class Match(NamedTuple):
 def score(
     encoder: PassageEncoder, question: EncodedQuery, passage: StoredPassage, keyword_match: float
 ) -> float:
-    topics = topic_match(Text(question.text, question.language), passage.excerpt, passage.language)
+    return encoder.relevance(question, passage.embedding) + KEYWORD_WEIGHT * keyword_match
+
+
+def _topic_bonus(question: EncodedQuery, passage: StoredPassage) -> float:
     weight = TOPIC_WEIGHT if question.language == passage.language else FOREIGN_TOPIC_WEIGHT
-    words = KEYWORD_WEIGHT * keyword_match + weight * topics
-    return encoder.relevance(question, passage.embedding) + words
+    asked = Text(question.text, question.language)
+    return weight * topic_match(asked, passage.excerpt, passage.language)
 
 
 def rank(
@@ -54,6 +57,7 @@ def rank(
     wording: str,
 ) -> list[Match]:
     """Best first. `wording` is the question as it was typed."""
+    scored = {passage: it + _topic_bonus(question, passage) for passage, it in scored.items()}
     best_first = sorted(scored, key=lambda passage: -scored[passage])
     by_wording = [passage for passage in best_first if passage.excerpt.asked]
     best_first = [passage for passage in best_first if not passage.excerpt.asked]
