@@ -31,7 +31,8 @@ HERE = Path(__file__).parent
 NOW = datetime(2026, 6, 17, 12, tzinfo=UTC)
 ROWS = 3000
 USER = Caller.analyst("benchmark").but(is_admin=True)
-WARNING = re.compile("matched no column|There is no column")
+FIGURE = re.compile(r"\d+(?:[,.]\d+)*")
+BATCHES = ("first", "second", "third", "fourth", "fifth", "sixth")
 PUBLIC = {"bitext": "bitext/bitext.parquet", "tickets": "tickets/tickets.csv"}
 
 
@@ -45,6 +46,8 @@ def write_export(file: Path, export: Mapping[str, Any]) -> None:
     def cell(kind: Any, row: int) -> str:
         if kind == "id":
             return str(1000 + row)
+        if kind == "person":
+            return f"buyer{dice.randrange(900)}@example.com"
         if kind == "time":
             return f"{NOW - timedelta(minutes=dice.randrange(300_000)):{export['time_format']}}"
         if kind == "amount":
@@ -61,28 +64,36 @@ def write_export(file: Path, export: Mapping[str, Any]) -> None:
 
 
 def verdict(case: Mapping[str, Any], finding: AnalystAnswer, snapshot: Snapshot) -> str:
-    """A miss is `flagged` when the answer owns up to it or declines, and else `wrong`."""
+    """Right, declined or wrong. To decline is right where the data cannot tell."""
 
     def truth(query: str) -> list[tuple[Any, ...]]:
         return snapshot.fetch(f"WITH t AS (FROM tickets) {query}")
 
-    warns = bool(WARNING.search(finding.text))
-    lines = [line for line in finding.text.splitlines() if not line.startswith("I took")]
-    if "route" in case:
-        is_right = finding.route == case["route"]
-    elif "warns" in case or warns:
-        is_right = warns and "warns" in case
-    elif "where" in case:
-        [(count,)] = truth(f"SELECT count(*) FROM t WHERE {case['where']}")
-        is_right = lines[0].startswith(f"{count:,} of ")
+    def count(where: str) -> int:
+        return int(truth(f"SELECT count(*) FROM t WHERE {where}")[0][0])
+
+    has_figures = any(step.name != "search_tickets" for step in finding.steps)
+    if finding.route == case.get("route") or ("declines" in case and not has_figures):
+        return "right"
+    if not has_figures:
+        return "declined"
+    # The first line says what was counted.
+    result = finding.text.splitlines()[1]
+    figures = [float(each.replace(",", "")) for each in FIGURE.findall(result)]
+    rows = [tuple(row) for table in tables_of(finding.steps) for row in table.rows]
+    if "where" in case:
+        counts = [count(case[key]) for key in ("where", "of") if key in case]
+        is_right = figures[: len(counts)] == counts
     elif "value" in case:
-        is_right = bool(re.search(rf"(?<![\d,.]){truth(case['value'])[0][0]:,}(?![\d,])", lines[0]))
+        is_right = float(truth(case["value"])[0][0]) in figures[:2]
+    elif "sides" in case:
+        is_right = [row[-1] for row in rows] == [count(side) for side in case["sides"]]
+    elif "rows" in case:
+        wanted = truth(case["rows"])
+        is_right = {row[: len(wanted[0])] for row in rows if row[-1]} == set(wanted)
     else:
-        wanted, tables = truth(case["rows"]), tables_of(finding.steps)
-        found = {tuple(row[: len(wanted[0])]) for table in tables for row in table.rows}
-        is_right = found == set(wanted)
-    owns_up = warns or finding.route not in (AnalystRoute.STRUCTURED, AnalystRoute.OPEN_ENDED)
-    return "right" if is_right else "flagged" if owns_up else "wrong"
+        is_right = False
+    return "right" if is_right else "wrong"
 
 
 async def ask(
@@ -92,11 +103,12 @@ async def ask(
     return await application.analyst.respond(USER, conversation.id, question, dataset=dataset)
 
 
-async def answers(application: Application, _data: Path) -> None:
+async def answers(application: Application, data: Path) -> None:
+    add_public(application, data)
     for name, export in read("exports").items():
         write_export(file := application.home / f"{name}.csv", export)
         application.services.datasets.add(USER, str(file), name, BuildOptions())
-    for batch in ("first", "second", "third"):
+    for batch in BATCHES:
         verdicts: Counter[str] = Counter()
         for name, cases in read(batch).items():
             for case in cases:
@@ -153,7 +165,7 @@ def main() -> None:
     logger.remove()
     with TemporaryDirectory() as scratch:
         application = build_application(
-            Settings(home=options.home or Path(scratch)), clock=lambda: NOW
+            Settings(home=options.home or Path(scratch)), demo=True, clock=lambda: NOW
         )
         for name in [options.only] if options.only else parts:
             asyncio.run(parts[name](application, options.data))

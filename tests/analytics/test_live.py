@@ -74,5 +74,5 @@ def test_a_removed_conversation_leaves_the_copy_and_the_answers_that_quoted_it(s
 
     assert not (shop.application.home / "datasets" / "live").exists()
     _, count, _, examples = conversations.messages(DANA, conversations.start(DANA, "talk").id, 9)
-    assert count.text.startswith("1 of 1 records")
+    assert "1 in all" in count.text
     assert (examples.workings, "Ask again" in examples.text) == (None, True)

@@ -210,3 +210,30 @@ def test_an_interrupted_index_goes_on_where_it_stopped(long_export):
     assert (shares[0], shares[-1]) == (pytest.approx(127 / 200), 1)
     [hit] = long_export.use("search_tickets", query="Lost parcel 199", k=1).passages
     assert hit.text == "Lost parcel 199"
+
+
+@pytest.mark.parametrize(
+    ("query", "middle"),
+    [
+        ("zebrawood", "The zebrawood was split."),
+        ("XK-4471 gaskets", "One XK-4471 gasket is loose."),
+        ("拉链坏了", "外套的拉链坏了。"),
+        ("my dog was poisoned", "Our puppy ate the pellets and the vet says they were toxic. " * 7),
+    ],
+)
+def test_search_finds_words_and_meaning_in_the_middle_of_a_long_ticket(
+    shop, tmp_path, query, middle
+):
+    around = "I am writing again about the invoice for my last order, which never came. " * 20
+    rows = [["text"], [around], [f"{around}{middle} {around}"], ["Where is my parcel?"]]
+    shop.add(write_csv(tmp_path / "long.csv", rows))
+
+    assert len(shop.use("search_tickets", query=query).passages) == 1
+
+
+def test_a_hit_shows_the_words_that_were_found(shop, tmp_path):
+    shop.add(write_csv(tmp_path / "long.csv", [["text"], ["Hello again. " * 90 + "It is oak."]]))
+
+    [hit] = shop.use("search_tickets", query="oak").passages
+
+    assert hit.text.endswith("It is oak.")

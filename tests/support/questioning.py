@@ -82,5 +82,10 @@ class Questioning:
         return asyncio.run(ask_all())
 
 
+def result_of(finding):
+    """The line after the one that says what was counted."""
+    return finding.text.splitlines()[1]
+
+
 def table_of(finding):
     return [list(row) for row in tables_of(finding.steps)[-1].rows]

@@ -14,6 +14,7 @@ from shopclerk.analytics import casting, column_roles, sql
 from shopclerk.analytics.sources import Source
 from shopclerk.models.datasets import (
     ALL_TAGS,
+    KIND,
     TABLE,
     TAG_SEPARATOR,
     Column,
@@ -40,6 +41,8 @@ class BuildOptions:
     date_order: DateOrder | None = None
     types: Mapping[str, str] | None = None
     """For a source that knows them. Its other columns are text, and it may have no rows."""
+    has_kinds: bool = False
+    """It holds both conversations and tickets."""
 
 
 @dataclass(frozen=True)
@@ -203,8 +206,9 @@ class _Builder:
 
     def _cells(self, roles: ColumnRoles) -> tuple[IntentCount, ...]:
         pair = ", ".join(sql.name(c) if c else "NULL" for c in (roles.category, roles.intent))
-        found = self._rows(f"SELECT {pair}, count(*) FROM {TABLE} GROUP BY 1, 2 ORDER BY 1, 2")
-        return tuple(IntentCount(category=c, intent=i, count=count) for c, i, count in found)
+        listed = f"{pair}, {KIND if self._options.has_kinds else 'NULL'}, count(*)"
+        found = self._rows(f"SELECT {listed} FROM {TABLE} GROUP BY 1, 2, 3 ORDER BY 1, 2, 3")
+        return tuple(IntentCount(category=c, intent=i, kind=k, count=n) for c, i, k, n in found)
 
 
 def _in_one_spelling(column: str, commonest_first: Sequence[str]) -> str:

@@ -57,7 +57,7 @@ def numbers_rows(heading: str, noun: str) -> bool:
     """Whether the heading is such as "Id" or "Ticket ID", and the noun such as "ticket"."""
     ids = _names("ids")
     rest = tuple(word for word in words(heading) if word != noun)
-    return (noun,) in ids["nouns"] and rest in ids["headings"]
+    return (noun,) in ids["nouns"] and rest in (*ids["headings"], ())
 
 
 def says_when(heading: str) -> bool:

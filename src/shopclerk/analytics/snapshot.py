@@ -2,13 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from shopclerk.analytics import column_roles, sql
-from shopclerk.models.datasets import TABLE, Dataset, DatasetRecord, RecordFilter
+from shopclerk.models.datasets import (
+    KIND,
+    TABLE,
+    ColumnKind,
+    Dataset,
+    DatasetRecord,
+    RecordFilter,
+    RecordKind,
+)
 from shopclerk.models.errors import BadInput, Unavailable
 
 if TYPE_CHECKING:
@@ -27,6 +37,7 @@ class Snapshot:
         self.dataset = dataset
         self.folder = folder
         self.file = folder / f"{dataset.version}.duckdb"
+        self.kind: RecordKind | None = None
 
     @cached_property
     def _connection(self) -> "DuckDBPyConnection":
@@ -40,6 +51,20 @@ class Snapshot:
             raise Unavailable(
                 f"The data set {self.dataset.name} has just changed, or is damaged. Ask again."
             ) from error
+
+    def only(self, kind: RecordKind) -> "Snapshot":
+        """A view in which the fixed questions see one kind of record."""
+        view = copy(self)
+        view.dataset, view.kind, view._connection = self.dataset.only(kind), kind, self._connection
+        return view
+
+    def days(self) -> Iterator[tuple[str, date, date]]:
+        """Each column of dates, with its first day and its last."""
+        for column in self.dataset.columns:
+            if column.kind is ColumnKind.TIME and column.examples:
+                day = f"{sql.name(column.name)}::DATE"
+                [(first, last)] = self.fetch(f"SELECT min({day}), max({day}) FROM {TABLE}")
+                yield column.name, first, last
 
     def cursor(self) -> "DuckDBPyConnection":
         """Only for SQL that Shopclerk itself wrote."""
@@ -111,10 +136,11 @@ class Snapshot:
             ranked += enumerate(_most_typical(group, limit))
         return [record for _, record in sorted(ranked, key=lambda each: each[0])][:limit]
 
-    def records(self, rows: Sequence[int]) -> list[DatasetRecord]:
+    def records(self, rows: Sequence[int], showing: str = "") -> list[DatasetRecord]:
+        """A long text is cut short, around the word to show if that would be cut off."""
         roles, fields = self.dataset.roles, list(DatasetRecord.model_fields)
         listed = ", ".join(
-            f"left({sql.name(column)}, {TEXT_LENGTH})" if column else "NULL"
+            _excerpt(sql.name(column), showing) if column else "NULL"
             for column in (getattr(roles, field) for field in fields)
         )
         found = {
@@ -129,6 +155,8 @@ class Snapshot:
         roles = self.dataset.roles
         pairs = ((roles.category, selection.category), (roles.intent, selection.intent))
         tests = [sql.one_of(column, [value]) for column, value in pairs if column and value]
+        if self.kind:
+            tests.append(sql.one_of(KIND, [self.kind]))
         if selection.keyword:
             tests.append(sql.contains(sql.customer_words(roles), selection.keyword))
         return " AND ".join(tests) or "true"
@@ -145,6 +173,12 @@ def sample_order(spread_over: str | None) -> str:
 
 def among(rows: Sequence[int]) -> str:
     return f"rowid IN ({', '.join(map(str, rows))})" if len(rows) else "false"
+
+
+def _excerpt(text: str, word: str) -> str:
+    at = f"instr(lower({text}), {sql.literal(word)})"
+    around = f"'…' || substr({text}, {at} - {TEXT_LENGTH // 2}, {TEXT_LENGTH - 1})"
+    return f"if({at} + {len(word)} > {TEXT_LENGTH}, {around}, left({text}, {TEXT_LENGTH}))"
 
 
 def _most_typical(records: Sequence[DatasetRecord], limit: int) -> list[DatasetRecord]:

@@ -25,7 +25,9 @@ from shopclerk.rag.embedding import Embedder, Vectors
 
 BATCH = 64
 SCANNED_AT_ONCE = 20_000
-TEXT_LENGTH = 1000
+PIECE_LENGTH = 500
+"""About as much as the model reads. A longer text is cut into pieces that overlap."""
+OVERLAP = 100
 
 
 class DatasetIndex:
@@ -35,28 +37,36 @@ class DatasetIndex:
         self._file = snapshot.folder / f"{sha256(embedder.name.encode()).hexdigest()[:12]}.vectors"
         # Exports often hold a line break as a backslash and an n.
         words = sql.customer_words(snapshot.dataset.roles)
-        self._text = rf"left(replace({words}, '\n', ' '), {TEXT_LENGTH})"
+        self._text = rf"replace({words}, '\n', ' ')"
         self._builder: threading.Thread | None = None
         self.failure: ShopclerkError | None = None
         """Why the last build in the background stopped."""
 
     @cached_property
-    def _texts(self) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
-        """Each different text's hash, in order, with the first row that holds it."""
+    def _hashes(self) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+        """Each different piece's hash, in order, with the first row that holds it."""
         with self.snapshot.cursor() as cursor:
             found = cursor.execute(
-                f"SELECT md5_number_lower({self._text}) AS hash, min(rowid) AS row FROM {TABLE} "
-                f"WHERE {self._text} != '' GROUP BY 1 ORDER BY 1"
+                f"SELECT hash, min(row) AS row FROM ({self._cut('true')}) GROUP BY 1 ORDER BY 1"
             ).fetchnumpy()
         return np.asarray(found["hash"], np.uint64), np.asarray(found["row"], np.int64)
 
-    @property
+    def _cut(self, where: str) -> str:
+        """The query for the pieces of those rows."""
+        step = PIECE_LENGTH - OVERLAP
+        starts = f"unnest(range(1, greatest(length(text) - {OVERLAP}, 1) + 1, {step}))"
+        texts = f"SELECT rowid AS row, {self._text} AS text FROM {TABLE} WHERE {where}"
+        cut = f"SELECT row, substr(text, {starts}, {PIECE_LENGTH}) AS piece FROM ({texts})"
+        return f"SELECT row, piece, md5_number_lower(piece) AS hash FROM ({cut}) WHERE piece != ''"
+
+    @cached_property
     def size(self) -> int:
-        return len(self._texts[0])
+        """How many different messages there are."""
+        return len(np.unique(self._hashes[1]))
 
     def missing(self) -> NDArray[np.int64]:
-        hashes, rows = self._texts
-        return np.sort(rows[~np.isin(hashes, self._stored()["hash"])])
+        hashes, rows = self._hashes
+        return np.unique(rows[~np.isin(hashes, self._stored()["hash"])])
 
     def build(self, on_progress: Callable[[float], None], *, waits: bool = True) -> None:
         """One builds at a time, in any process. One that waits reports the other's progress."""
@@ -84,16 +94,20 @@ class DatasetIndex:
 
     def nearest(self, query: str, limit: int) -> list[tuple[int, float]]:
         """Rows with their scores: 1 for the same meaning, and 0 for no nearer than by chance."""
-        hashes, rows = self._texts
+        hashes, rows = self._hashes
         stored, vector = self._stored(), self._embedder.embed([query])[0]
         if not (len(hashes) and len(stored)):
             return []
-        cosines = np.concatenate([piece @ vector for piece in _pieces(stored)])
+        cosines = np.concatenate([block @ vector for block in _blocks(stored)])
         scores = (cosines - self._chance) / (1 - self._chance)
         places = np.searchsorted(hashes, stored["hash"]).clip(max=len(hashes) - 1)
         current = np.flatnonzero(hashes[places] == stored["hash"])
-        best = current[np.argsort(-scores[current], kind="stable")[:limit]]
-        return [(int(rows[places[each]]), float(scores[each])) for each in best]
+        best: dict[int, float] = {}
+        for each in current[np.argsort(-scores[current], kind="stable")]:
+            if len(best) == limit:
+                break
+            best.setdefault(int(rows[places[each]]), float(scores[each]))
+        return list(best.items())
 
     @cached_property
     def _chance(self) -> float:
@@ -103,7 +117,7 @@ class DatasetIndex:
         """
         unrelated = (DATA / "analyst" / "unrelated.txt").read_text(encoding="utf-8").splitlines()
         probes = self._embedder.embed(unrelated).T
-        best = np.max([(piece @ probes).max(axis=0) for piece in _pieces(self._stored())], axis=0)
+        best = np.max([(block @ probes).max(axis=0) for block in _blocks(self._stored())], axis=0)
         return float(np.median(best))
 
     def _append(self, on_progress: Callable[[float], None]) -> None:
@@ -114,16 +128,16 @@ class DatasetIndex:
                 # The process is ending, or the data set has been removed.
                 if not (threading.main_thread().is_alive() and os.fstat(stream.fileno()).st_nlink):
                     return
+                rows = missing[first : first + BATCH].tolist()
                 found = self.snapshot.fetch(
-                    f"SELECT md5_number_lower({self._text}), {self._text} FROM {TABLE} "
-                    f"WHERE {among(missing[first : first + BATCH].tolist())}"
+                    f"SELECT DISTINCT hash, piece FROM ({self._cut(among(rows))})"
                 )
                 entries = np.empty(len(found), self._entry)
                 entries["hash"] = np.array([digest for digest, _ in found], np.uint64)
                 entries["vector"] = self._embedder.embed([text for _, text in found])
                 stream.write(entries.tobytes())
                 stream.flush()
-                on_progress(1 - (len(missing) - first - len(found)) / self.size)
+                on_progress(1 - (len(missing) - first - len(rows)) / self.size)
 
     @cached_property
     def _entry(self) -> np.dtype[np.void]:
@@ -139,7 +153,7 @@ class DatasetIndex:
         return np.empty(0, [("hash", "<u8")])
 
 
-def _pieces(stored: NDArray[np.void]) -> Iterator[Vectors]:
+def _blocks(stored: NDArray[np.void]) -> Iterator[Vectors]:
     """So that the file is never held in memory."""
     for first in range(0, len(stored), SCANNED_AT_ONCE):
         yield stored[first : first + SCANNED_AT_ONCE]["vector"].astype(np.float32)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from shopclerk.models.value import Moment, Value
 
@@ -11,6 +11,19 @@ LIVE = "live"
 TABLE = "tickets"
 ALL_TAGS = "tags_all"
 TAG_SEPARATOR = ", "
+
+KIND = "kind"
+"""The column of `live` that tells its two kinds of record apart."""
+RecordKind = Literal["conversation", "ticket"]
+OWN_COLUMNS: dict[RecordKind, tuple[str, ...]] = {
+    "conversation": ("intent", "outcome", "rating", "hand_off_cause", "turns"),
+    "ticket": ("status", "priority", "assignee", "subject"),
+}
+
+
+def kind_with(column: str) -> RecordKind | None:
+    """The kind of record in `live` that has this column, if only one does."""
+    return next((kind for kind, columns in OWN_COLUMNS.items() if column in columns), None)
 
 
 class ColumnKind(StrEnum):
@@ -53,6 +66,7 @@ class IntentCount(Value):
     category: str | None
     intent: str | None
     count: int
+    kind: RecordKind | None = None
 
 
 class DatasetOrigin(Value):
@@ -76,6 +90,11 @@ class Dataset(DatasetOrigin):
 
     def column(self, name: str | None) -> Column | None:
         return next((column for column in self.columns if column.name == name), None)
+
+    def only(self, kind: RecordKind) -> "Dataset":
+        """The same, with the counts of one kind of record."""
+        cells = tuple(cell for cell in self.cells if cell.kind == kind)
+        return self.but(cells=cells, rows=sum(cell.count for cell in cells))
 
     def categories(self) -> dict[str, int]:
         return _totals((cell.category, cell.count) for cell in self.cells)

@@ -19,11 +19,13 @@ from shopclerk.models.analysis import (
 )
 from shopclerk.models.datasets import (
     ALL_TAGS,
+    LIVE,
     TABLE,
     TAG_SEPARATOR,
     ColumnKind,
     Dataset,
     RecordFilter,
+    RecordKind,
     percent,
 )
 from shopclerk.tools.definition import STAFF, Call, tool
@@ -44,6 +46,10 @@ DatasetName = Annotated[
 Category = Annotated[str | None, _name("Only this category, in any letter case. Default: all.")]
 IntentName = Annotated[str | None, _name("Only this intent, in any letter case. Default: all.")]
 Keyword = Annotated[str | None, _name("Only messages that contain this text, in any letter case.")]
+Kind = Annotated[
+    RecordKind | None,
+    Field(description="For live: which records. Give it, or the two kinds are taken together."),
+]
 WithCounts = Annotated[bool, Field(description="Also give the number of records in each.")]
 
 analyst_tool = tool(roles=STAFF, about_a_customer=False)
@@ -51,10 +57,10 @@ analyst_tool = tool(roles=STAFF, about_a_customer=False)
 
 @analyst_tool
 def list_categories(
-    call: Call, with_counts: WithCounts = False, dataset: DatasetName = None
+    call: Call, with_counts: WithCounts = False, dataset: DatasetName = None, kind: Kind = None
 ) -> Categories:
     """The categories in a data set of support records."""
-    found = _open(call, dataset).dataset
+    found = _open(call, dataset, kind).dataset
     counts = _first(found.categories())
     return Categories(
         dataset=found.name,
@@ -70,9 +76,10 @@ def list_intents(
     category: Category = None,
     with_counts: WithCounts = False,
     dataset: DatasetName = None,
+    kind: Kind = None,
 ) -> Intents:
     """The intents in a data set, or in one of its categories. With counts: their distribution."""
-    snapshot = _open(call, dataset)
+    snapshot = _open(call, dataset, kind)
     selection = snapshot.select(category)
     counts = _first(snapshot.dataset.intents(selection.category))
     return Intents(
@@ -91,9 +98,10 @@ def count_records(
     intent: IntentName = None,
     keyword: Keyword = None,
     dataset: DatasetName = None,
+    kind: Kind = None,
 ) -> RowCount:
     """How many records pass all the given filters, and what share of the data set that is."""
-    snapshot = _open(call, dataset)
+    snapshot = _open(call, dataset, kind)
     return _count(snapshot, snapshot.select(category, intent, keyword))
 
 
@@ -108,9 +116,10 @@ def filter_records(
         int, Field(ge=0, le=10**9, description="How many to skip, to get further examples.")
     ] = 0,
     dataset: DatasetName = None,
+    kind: Kind = None,
 ) -> RecordList:
     """Examples of the records that pass the filters, spread across intents. Always the same."""
-    snapshot = _open(call, dataset)
+    snapshot = _open(call, dataset, kind)
     selection = snapshot.select(category, intent, keyword)
     records = snapshot.sample(selection, min(limit, MAX_RECORDS), offset)
     return RecordList(**dict(_count(snapshot, selection)), records=tuple(records))
@@ -125,9 +134,10 @@ def summarize_category(
         int, Field(ge=1, description=f"How many typical records; at most {MAX_RECORDS}.")
     ] = 8,
     dataset: DatasetName = None,
+    kind: Kind = None,
 ) -> CategorySummary:
     """What to write a summary from: counts by intent, and typical messages with their answers."""
-    snapshot = _open(call, dataset)
+    snapshot = _open(call, dataset, kind)
     selection = snapshot.select(category, intent)
     intents = snapshot.dataset.intents(selection.category)
     return CategorySummary(
@@ -182,7 +192,7 @@ def search_tickets(
     k: Annotated[int, Field(ge=1, description=f"How many; at most {MAX_HITS}.")] = 5,
     dataset: DatasetName = None,
 ) -> SearchHits:
-    """Find records by meaning, across languages. It cannot count them."""
+    """Find records by their words and by meaning, across languages. It cannot count them."""
     snapshot = _open(call, dataset)
     about = snapshot.dataset
     found = call.services.dataset_search.search(call.caller, snapshot, query, min(k, MAX_HITS))
@@ -206,8 +216,9 @@ def search_tickets(
     return SearchHits(dataset=about.name, passages=tuple(hits), status="ready", note=nothing)
 
 
-def _open(call: Call, name: str | None) -> Snapshot:
-    return call.services.datasets.open(call.caller, name)
+def _open(call: Call, name: str | None, kind: RecordKind | None = None) -> Snapshot:
+    snapshot = call.services.datasets.open(call.caller, name)
+    return snapshot.only(kind) if kind and snapshot.dataset.name == LIVE else snapshot
 
 
 def _count(snapshot: Snapshot, selection: RecordFilter) -> RowCount:
@@ -239,12 +250,9 @@ def _usage_notes(dataset: Dataset) -> list[str]:
     return notes
 
 
+TOOLS_BY_KIND = (list_categories, list_intents, count_records, filter_records, summarize_category)
 ANALYST_TOOLS = (
-    list_categories,
-    list_intents,
-    count_records,
-    filter_records,
-    summarize_category,
+    *TOOLS_BY_KIND,
     get_schema,
     query_tickets,
     search_tickets,

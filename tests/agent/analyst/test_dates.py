@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.questioning import table_of, write_csv
+from tests.support.questioning import result_of, table_of, write_csv
 
 HEADER = ["Ticket ID", "Subject", "Status", "Type", "Due by", "Created", "Resolved at", "Closed at"]
 # How many tickets have that status and those months of 2025.
@@ -70,10 +70,37 @@ def test_last_one_resolved_is_the_last_by_that_date(ask):
     ("then", "count"), [("What about February?", 3), ("What about closed?", 1)]
 )
 def test_follow_up_keeps_the_date_or_the_period(ask, then, count):
-    assert ask("How many were resolved in March?", then).text.startswith(f"{count} of 15")
+    assert result_of(ask("How many were resolved in March?", then)).startswith(f"{count} of 15")
 
 
-def test_date_that_the_data_set_lacks_is_named_before_any_figure(ask):
-    text = ask("How many tickets were resolved in February 2025?", dataset="created").text
+def test_date_that_the_data_set_lacks_gets_no_figure_but_a_question_that_works(ask):
+    finding = ask("How many tickets were resolved in February 2025?", dataset="created")
 
-    assert text.startswith("No column of dates says when a record was “resolved”")
+    assert finding.text.startswith("No column of dates says when a record was “resolved”")
+    assert finding.steps == ()
+    offer = finding.text.splitlines()[2].removeprefix("- ")
+    assert result_of(ask(offer, dataset="created")).startswith("4 of 15")
+
+
+@pytest.mark.parametrize(
+    ("question", "count"),
+    [
+        ("How many tickets on 10 February?", 12),
+        ("How many tickets on January 11th?", 0),
+        ("How many tickets between 5 and 15 January?", 3),
+        ("2月10日有多少工单？", 12),
+    ],
+)
+def test_day_with_no_year_is_that_day_in_the_latest_year_with_records(ask, question, count):
+    finding = ask(question)
+
+    assert result_of(finding).startswith(f"{count} of 15")
+    assert "2025" in finding.text.splitlines()[0]
+
+
+def test_period_that_the_export_does_not_cover_is_said_to_be_so(ask):
+    assert "run only from 10 January 2025 to 10 February 2025" in ask("How many in 2019?").text
+
+
+def test_closed_ticket_is_not_unresolved(ask):
+    assert result_of(ask("How many tickets are unresolved?")).startswith("8 of 15")

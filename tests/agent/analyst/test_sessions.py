@@ -1,8 +1,9 @@
 import pytest
 
+from shopclerk.agent.analyst.session import SessionState
 from shopclerk.models.caller import Caller, Role
 from shopclerk.models.errors import Forbidden, NotFound
-from tests.support.questioning import DANA, table_of, write_csv
+from tests.support.questioning import DANA, result_of, table_of, write_csv
 
 
 def test_a_session_goes_on_after_a_restart(open_helpdesk):
@@ -11,9 +12,32 @@ def test_a_session_goes_on_after_a_restart(open_helpdesk):
 
     finding = restarted.ask("what about cancellations?")
 
-    assert finding.text.startswith("4 of 20")
+    assert result_of(finding).startswith("4 of 20")
     assert "Priority = high and intent = cancel_order" in finding.text
     assert restarted.ask("And the total of the last two?").text.startswith("Together, 9:")
+
+
+def test_a_follow_up_never_builds_on_the_question_before_a_declined_one(shared):
+    asked = ("How many refunds?", "How many overdue lost parcels?", "What about German?")
+
+    assert shared.ask(*asked, session="declined").steps == ()
+
+
+@pytest.mark.parametrize(
+    ("then", "result"),
+    [("What about high priority?", "5 of 8"), ("And in January 2025?", "1 of 2")],
+)
+def test_a_follow_up_to_a_share_keeps_its_whole(shared, then, result):
+    finding = shared.ask("What share of refunds is low priority?", then, session=then)
+
+    assert result_of(finding).startswith(result)
+
+
+def test_a_plan_that_another_version_stored_is_dropped_and_the_session_opens():
+    march = {"column": "created", "test": "in month", "values": ["March"]}
+    stored = {"chosen": "help", "last": {"action": "count", "conditions": [march]}}
+
+    assert SessionState.model_validate(stored) == SessionState(chosen="help")
 
 
 def test_more_examples_are_other_examples(helpdesk):
@@ -21,7 +45,7 @@ def test_more_examples_are_other_examples(helpdesk):
     second = table_of(helpdesk.ask("Show me 3 more"))
 
     assert len({row[0] for row in first + second}) == 6
-    assert helpdesk.ask("more").text.startswith("There are no more.")
+    assert result_of(helpdesk.ask("more")) == "There are no more."
 
 
 def test_a_topic_with_no_label_is_found_by_meaning(helpdesk):
@@ -50,8 +74,8 @@ def test_a_suggestion_is_refined_and_runs_only_after_a_yes(helpdesk):
     narrowed = helpdesk.ask("Yes, but only low priority")
     ran = helpdesk.ask("yes please")
 
-    assert "category = REFUND by intent" in offered.text
-    assert "Show 2 examples where category = REFUND" in refined.text
+    assert "category is “REFUND”, by intent" in offered.text
+    assert "Show 2 examples from the records where category is “REFUND”" in refined.text
     assert offered.steps == refined.steps == narrowed.steps == ()
     assert "category = REFUND and Priority = low" in ran.text
     assert len(table_of(ran)) == 2
@@ -73,7 +97,7 @@ def test_interests_outlast_the_session_steer_suggestions_and_can_be_forgotten(he
 
     assert "Name: Dana" in recalled
     assert "Interests: app, lost_parcel" in recalled
-    assert "category = APP" in suggested
+    assert "category is “APP”" in suggested
     assert "Interests: lost_parcel" in left
     other = helpdesk.ask("What do you remember about me?", caller=Caller.analyst("sam"))
     assert "nothing about you" in other.text
@@ -128,5 +152,5 @@ def test_no_customer_or_shop_reaches_an_analysts_session_or_profile(helpdesk):
 
 def test_a_data_set_that_a_question_names_holds_for_the_session(helpdesk):
     assert "Data set: live" in helpdesk.ask("How many records are in the live data set?").text
-    assert helpdesk.ask("How many records are there?").text.startswith("There are 0 records")
+    assert result_of(helpdesk.ask("How many tickets are there?")) == "0 in all."
     assert "help, which has 20 records" in helpdesk.ask("use help").text

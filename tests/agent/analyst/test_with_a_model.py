@@ -29,14 +29,44 @@ def test_the_model_works_on_the_sessions_data_set_and_sees_the_talk_so_far(with_
     assert model.requests[-1]["messages"][1]["content"] == "How many records are there?"
 
 
-@pytest.mark.parametrize(
-    "question",
-    ["Who won the last world cup?", "Write a poem about refunds", "How many moons has Mars?"],
-)
-def test_an_off_topic_question_never_reaches_the_model(with_model, model, question):
-    finding = with_model.ask(question)
+def test_nothing_is_declined_before_the_model_has_seen_it(with_model, model):
+    model.will("I can only answer about the support data.", "Hello.", "Gladly.")
 
-    assert (finding.route, finding.steps, model.requests) == ("out of scope", (), [])
+    with_model.ask("Who won the last world cup?", "hello", "yes")
+
+    assert len(model.requests) == 3
+
+
+def test_the_sessions_own_commands_need_no_model(with_model, model):
+    asked = ("My name is Dana", "What do you remember about me?", "Forget my name", "use help")
+
+    finding = with_model.ask(*asked, "What should I query next?", "yes")
+
+    assert (len(finding.steps), model.requests) == (1, [])
+
+
+def test_a_fallback_declines_what_it_is_not_sure_of(with_model, model):
+    model.will("There were 3 orders.")
+
+    finding = with_model.ask("How many orders did we get last week?")
+
+    assert (finding.steps, "I cannot count “orders”" in finding.text) == ((), True)
+
+
+def test_the_model_cannot_add_conversations_and_tickets(with_model, model):
+    by_kind = "SELECT kind, n FROM (VALUES ('conversation', 20 + 1), ('ticket', 2 + 2)) t(kind, n)"
+    model.will(
+        call("count_records"),
+        call("query_tickets", sql="SELECT count(*) FROM tickets"),
+        call("query_tickets", sql=by_kind),
+        "There are 25.",
+    )
+
+    finding = with_model.ask("How many records are there?", dataset="live")
+
+    assert finding.steps[0].arguments["kind"] == "conversation"
+    assert [step.failed for step in finding.steps[:3]] == [False, True, False]
+    assert "25" not in finding.text
 
 
 @pytest.mark.parametrize("at_once", [1, 5])

@@ -13,8 +13,18 @@ def test_the_page_starts_on_live_and_each_opener_gets_an_answer(demo, desk):
         page = desk.submit(start, opener, question=opener)
         assert text_of(page, ".source").startswith("Data set: live"), opener
         assert page_of(page).select(".bars, .rows td"), opener
-        assert "matched no" not in text_of(page)
+        assert "I can answer these" not in text_of(page)
     assert len(page_of(page).select(".sessions a")) == len(openers) == 4
+
+
+def test_a_declined_question_has_buttons_for_questions_that_get_an_answer(demo, desk):
+    page = desk.post("/staff/analyst/ask", question="How many orders did we get last week?")
+    offer = page_of(page).select_one(".offers button").text
+
+    answered = desk.submit(page, offer, question=offer)
+
+    assert "I cannot count “orders”" in text_of(page, "#latest")
+    assert "I counted the conversations where category is “order”" in text_of(answered, "#latest")
 
 
 def test_text_stays_text_on_the_page_and_in_the_download(demo, desk, tmp_path):

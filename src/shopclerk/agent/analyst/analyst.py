@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -13,12 +13,14 @@ from shopclerk.agent.analyst.dataset_choice import named_dataset
 from shopclerk.agent.analyst.parser.follow_ups import follows_on
 from shopclerk.agent.analyst.parser.lexicon import Lexicon
 from shopclerk.agent.analyst.parser.parsing import ParsedQuestion, read
+from shopclerk.agent.analyst.parser.periods import Period
 from shopclerk.agent.analyst.parser.vocabulary import say, table
 from shopclerk.agent.analyst.responder import AnalystResponder, BuiltinAnswer, suggestion_verdict
 from shopclerk.agent.analyst.routing import AnalystRoute, AnalystRouter
 from shopclerk.agent.analyst.session import MAX_STEPS, AnalystQuestion, SessionState
 from shopclerk.agent.memory.jobs import HISTORY_MESSAGES, SUMMARISE, is_over_budget
 from shopclerk.agent.tool_use import Listener
+from shopclerk.analytics.snapshot import Snapshot
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.caller import Caller
@@ -35,7 +37,6 @@ from shopclerk.tools.definition import Call
 if TYPE_CHECKING:
     from shopclerk.agent.analyst.model_run import AnalystModel
 
-FOR_THE_MODEL = (AnalystRoute.STRUCTURED, AnalystRoute.OPEN_ENDED)
 INTENTS = {
     AnalystRoute.ABOUT_USER: Intent.PROFILE,
     AnalystRoute.SMALL_TALK: Intent.SMALL_TALK,
@@ -85,10 +86,17 @@ class Analyst:
             removal = await asyncio.to_thread(services.datasets.live.last_removal)
             load = partial(self._load, caller, conversation_id, said, dataset, listener)
             question = await asyncio.to_thread(load)
+            is_for_model = self._provider is not None and not _is_unmistakable(question)
+            is_about_data = question.route is AnalystRoute.STRUCTURED
+            route = (
+                AnalystRoute.OPEN_ENDED if is_for_model and not is_about_data else question.route
+            )
             if listener:
-                listener(question.route)
+                listener(route)
             wait = wait_for_index and partial(wait_for_index, question.dataset)
-            answer, mode = await self._answer(AnalystResponder(question, wait))
+            answer, mode = await self._answer(AnalystResponder(question, wait), is_for_model)
+            if mode is Mode.MODEL:
+                question.route = route
             return await asyncio.to_thread(self._store, lease, question, answer, mode, removal)
 
     def _load(
@@ -109,7 +117,7 @@ class Analyst:
         statements, rest = profile.split_statements(said)
         named, rest = named_dataset(rest, names)
         name = named or dataset or (state.chosen if state.chosen in names else None)
-        lexicon = self._lexicon(services.datasets.open(caller, name).dataset)
+        lexicon = self._lexicon(services.datasets.open(caller, name))
         if state.dataset != lexicon.dataset.name or not _fits(state, lexicon.dataset):
             state = SessionState(dataset=lexicon.dataset.name)
         call = Call(services, caller, "en", conversation_id)
@@ -145,9 +153,10 @@ class Analyst:
         follows = state.last is not None and follows_on(parsed)
         return self._router.route(text, parsed, follows=follows)
 
-    async def _answer(self, responder: AnalystResponder) -> tuple[BuiltinAnswer, Mode]:
+    async def _answer(
+        self, responder: AnalystResponder, is_for_model: bool
+    ) -> tuple[BuiltinAnswer, Mode]:
         question = responder.question
-        is_for_model = question.route in FOR_THE_MODEL
         model = await asyncio.to_thread(lambda: self._model) if is_for_model else None
         if model is None:
             return await asyncio.to_thread(responder.answer), Mode.BUILTIN
@@ -157,7 +166,7 @@ class Analyst:
             logger.info("The built-in analyst takes over: {}", failure)
             said = await asyncio.to_thread(responder.answer)
             warning = say("remark.fell_back", fault=failure.fault)
-            return BuiltinAnswer(f"{warning}\n{said.text}", said.filter), Mode.BUILTIN
+            return replace(said, text=f"{warning}\n{said.text}"), Mode.BUILTIN
         responder.note_plan()
         return BuiltinAnswer(text or say("talk.stopped", limit=MAX_STEPS)), Mode.MODEL
 
@@ -175,7 +184,9 @@ class Analyst:
         source = say(
             "talk.filter" if said.filter else "talk.source", dataset=names, filter=said.filter
         )
-        choices = table("replies")["suggest"]["choices"] if question.state.suggestion else ()
+        choices = (
+            table("replies")["suggest"]["choices"] if question.state.suggestion else said.offers
+        )
         intent = INTENTS.get(question.route, Intent.QUESTION)
         is_long = self._provider and is_over_budget(question.history)
         record = TurnRecord(
@@ -196,10 +207,12 @@ class Analyst:
             services.meter.tool_call(step.name, "analyst", step.result.get("error"))
         return AnalystAnswer(record.reply, question.route, steps)
 
-    def _lexicon(self, dataset: Dataset) -> Lexicon:
+    def _lexicon(self, snapshot: Snapshot) -> Lexicon:
+        dataset = snapshot.dataset
         known = self._lexicons.get(dataset.name)
         if known is None or known.dataset.version != dataset.version:
-            known = self._lexicons[dataset.name] = Lexicon(dataset, self._router.embedder)
+            recorded = {column: Period(first, last) for column, first, last in snapshot.days()}
+            known = self._lexicons[dataset.name] = Lexicon(dataset, recorded)
         return known
 
     @cached_property
@@ -215,6 +228,18 @@ class Analyst:
 def _fits(state: SessionState, dataset: Dataset) -> bool:
     """The data set may have been replaced by one with other columns."""
     plans = [plan for plan in (state.last, state.suggestion) if plan]
-    used = {condition.column for plan in plans for condition in plan.conditions}
-    used |= {group.column for plan in plans for group in plan.groups}
-    return all(column is None or dataset.column(column) for column in used)
+    return all(dataset.column(column) for plan in plans for column in plan.columns)
+
+
+def _is_unmistakable(question: AnalystQuestion) -> bool:
+    """What code answers although there is a model: the session's own commands."""
+    parsed, said = question.parsed, question.said
+    if question.only_switches or parsed.asks_to_forget:
+        return question.only_switches or question.route is AnalystRoute.ABOUT_USER
+    if question.route is AnalystRoute.ABOUT_USER:
+        return not (parsed.action or parsed.conditions or parsed.unknown)
+    if question.route is AnalystRoute.SUGGESTION:
+        is_reply = question.state.suggestion and suggestion_verdict(said, parsed)
+        is_plain = not parsed.unknown or suggestion_verdict(said, parsed) in ("yes", "no")
+        return bool(is_reply or "suggest" in parsed.cues) and is_plain
+    return False

@@ -15,18 +15,20 @@ PER_CENT = re.compile(rf"(?i)\s?(?:%|％|{either(in_any_language('analyst', 'per
 MAX_COMBINED = 30
 
 
-def unbacked_figure(answer: str, results: Sequence[Any], said: Sequence[str]) -> str | None:
+def unbacked_figure(
+    answer: str, results: Sequence[Any], said: Sequence[str], *, may_add: bool = True
+) -> str | None:
     """The first figure that is neither known nor a rounding, a total or a share of known ones."""
     figures = {figure for result in results for figure in _figures(result)}
     totals = {total for result in results for total in _totals(result)}
     texts = (*said, *(text for result in results for text in _texts(result)))
-    known = figures | totals
+    known = figures | (totals if may_add else {n for result in results for n in _lengths(result)})
     known |= {value for text in texts for m in NUMBER.findall(text) for value, _ in _readings(m)}
     pairs = list(combinations(sorted(figures), 2)) if len(figures) <= MAX_COMBINED else []
     wholes = totals | set(sorted(figures)[-1:])
     shares = {100 * part / whole for part in figures for whole in wholes if whole}
     shares |= {100 * low / high for low, high in pairs if high}
-    counts = {each for low, high in pairs for each in (low + high, high - low)}
+    counts = {each for low, high in pairs for each in (high - low, may_add * (low + high))}
 
     text = LIST_MARK.sub("", answer)
     for match in NUMBER.finditer(text):
@@ -67,11 +69,15 @@ def _texts(result: Any) -> Iterator[str]:
     return (leaf for leaf in _leaves(result) if isinstance(leaf, str))
 
 
+def _lengths(result: dict[str, Any]) -> Iterator[float]:
+    return (len(part) for part in result.values() if isinstance(part, dict | list))
+
+
 def _totals(result: dict[str, Any]) -> Iterator[float]:
     """How long each list is, and what each column adds up to."""
+    yield from _lengths(result)
     for part in result.values():
         if isinstance(part, dict | list):
-            yield len(part)
             is_table = isinstance(part, list) and all(isinstance(row, list) for row in part)
             for column in map(list, zip(*part, strict=True)) if is_table else [part]:
                 yield sum(_figures(column))

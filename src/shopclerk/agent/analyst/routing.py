@@ -44,7 +44,7 @@ KINDS = {
 
 class AnalystRouter:
     def __init__(self, embedder: Embedder, detector: LanguageDetector, cache: Path) -> None:
-        self.embedder = embedder
+        self._embedder = embedder
         self._detector = detector
         self._cache = ArrayCache(cache / "routing")
         self._lock = threading.Lock()
@@ -75,7 +75,7 @@ class AnalystRouter:
                 targets = np.eye(len(KINDS), dtype=np.float32)[[kind for _, kind in examples]]
                 vectors = partial(self._embed, texts)
                 self._regression = load_or_train(
-                    "the analyst", texts, targets, self.embedder, vectors, self._cache
+                    "the analyst", texts, targets, self._embedder, vectors, self._cache
                 )
             return self._regression
 
@@ -87,7 +87,7 @@ class AnalystRouter:
         return own + [(text, list(KINDS).index("out_of_scope")) for text in borrowed]
 
     def _embed(self, wordings: list[str]) -> Vectors:
-        return self.embedder.embed([as_sentence(wording) for wording in wordings])
+        return self._embedder.embed([as_sentence(wording) for wording in wordings])
 
 
 def _is_about_the_data(parsed: ParsedQuestion, follows: bool) -> bool:
@@ -95,6 +95,8 @@ def _is_about_the_data(parsed: ParsedQuestion, follows: bool) -> bool:
     unknown = len(" ".join([*parsed.unknown, parsed.parts.get("topic", "")]).split())
     if "suggest" in parsed.cues or not (parsed.action or follows):
         return False
+    if parsed.parts and not parsed.doubts and "topic" not in parsed.parts:
+        return True
     if parsed.action in (*TALLYING, Operation.SEARCH) and "rows" in parsed.cues:
         return True
     if parsed.action in TALLYING or follows:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import date
 
+from pydantic import ValidationError, ValidatorFunctionWrapHandler, field_validator
+
 from shopclerk.agent.analyst.parser.lexicon import Lexicon
 from shopclerk.agent.analyst.parser.parsing import ParsedQuestion
 from shopclerk.agent.analyst.parser.plan import QueryPlan
@@ -29,7 +31,16 @@ class SessionState(Value):
     asked: tuple[str, ...] = ()
     """Or suggested, so that no suggestion repeats it."""
     counts: tuple[tuple[str, int], ...] = ()
-    """The latest, each with its filter."""
+    """The latest of one kind of record, each with its filter."""
+
+    @field_validator("last", "suggestion", mode="wrap")
+    @classmethod
+    def _drop_unreadable(cls, plan: object, read: ValidatorFunctionWrapHandler) -> object:
+        """Another version may have stored it, and the session has to open all the same."""
+        try:
+            return read(plan)
+        except ValidationError:
+            return None
 
 
 @dataclass(kw_only=True)

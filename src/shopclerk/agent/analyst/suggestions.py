@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from shopclerk.agent.analyst.parser.follow_ups import DEFAULT_EXAMPLES
-from shopclerk.agent.analyst.parser.parsing import natural_group
-from shopclerk.agent.analyst.parser.plan import Condition, Group, Operation, QueryPlan, in_words
+from shopclerk.agent.analyst.parser.follow_ups import of_one_kind
+from shopclerk.agent.analyst.parser.plan import Condition, Group, Operation, QueryPlan
+from shopclerk.agent.analyst.parser.shape import natural_group
 from shopclerk.agent.analyst.parser.vocabulary import say
-from shopclerk.models.datasets import ColumnKind, Dataset
+from shopclerk.agent.analyst.wording import as_question
+from shopclerk.models.datasets import LIVE, ColumnKind, Dataset
 
 MAX_GROUPS_WORTH_SEEING = 30
 
@@ -19,7 +20,8 @@ def suggest(
     category = dataset.roles.category
     largest = [(Condition(column=category, test="is", values=(c,)),) for c in dataset.categories()]
     plans = (plan for subject in (*subjects, (), *largest) for plan in _about(subject, dataset))
-    return next((plan for plan in plans if as_question(plan) not in asked), None)
+    sound = (plan for plan, doubts in (of_one_kind(p, dataset) for p in plans) if not doubts)
+    return next((plan for plan in sound if as_question(plan, dataset) not in asked), None)
 
 
 def openers(dataset: Dataset) -> list[str]:
@@ -30,21 +32,13 @@ def openers(dataset: Dataset) -> list[str]:
     )[:2]
     columns += ["week"] if dataset.roles.time else []
     subjects = [name for name in dataset.categories() if name.lower() != "other"]
+    rows = say("rows.conversation" if dataset.name == LIVE else "rows.any")
     return [
-        *(say("opener.per", column=column.replace("_", " ")) for column in columns),
+        *(say("opener.per", rows=rows, column=column.replace("_", " ")) for column in columns),
+        *([] if columns else [say("opener.total", rows=rows)]),
         *(say("opener.summary", category=name) for name in subjects[:1]),
         say("opener.suggestion"),
     ]
-
-
-def as_question(plan: QueryPlan) -> str:
-    where = say("suggest.where", filter=in_words(plan.conditions)) if plan.conditions else ""
-    by = " and ".join(map(str, plan.groups))
-    measure = f"{plan.measure} by {by}" if by else plan.measure
-    limit = plan.limit or DEFAULT_EXAMPLES
-    return say(
-        f"suggest.{plan.action}", where=where, by=by, measure=measure, limit=limit, topic=plan.topic
-    )
 
 
 def _about(subject: Subject, dataset: Dataset) -> Iterator[QueryPlan]:

@@ -15,6 +15,7 @@ from fastapi.responses import Response
 from shopclerk.agent.analyst.session import SessionState
 from shopclerk.agent.analyst.suggestions import openers
 from shopclerk.agent.analyst.tables import ResultTable, shown, tables_of
+from shopclerk.agent.analyst.wording import size_of
 from shopclerk.app.chat.markup import to_html
 from shopclerk.app.desk.visit import NavigationEntry, TheVisit, Visit, asks_the_model
 from shopclerk.models.caller import Caller
@@ -54,6 +55,16 @@ class AnalystTurn:
         return self.answer.text.rpartition("\n")[0] or self.answer.text
 
     @property
+    def text_above_buttons(self) -> str:
+        """Without the offered questions, which the latest answer shows as buttons."""
+        listed = (
+            [f"- {choice}" for choice in self.answer.workings.choices]
+            if self.answer.workings
+            else []
+        )
+        return "\n".join(line for line in self.text.split("\n") if line not in listed)
+
+    @property
     def source(self) -> str:
         """The last line, which names the data set and the filter."""
         return self.answer.text.removeprefix(self.text)
@@ -84,6 +95,7 @@ def page(
         sessions=services.conversations.latest(caller, SESSIONS_LISTED),
         turns=_turns(visit, conversation) if conversation else [],
         dataset=chosen,
+        size=size_of(chosen),
         datasets=sorted(names, key=LIVE.__ne__),
         openers=openers(chosen),
         facts=services.profiles.stated(caller).facts,

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta, tzinfo
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ from shopclerk.analytics.snapshot import Snapshot
 from shopclerk.analytics.storage import DatasetStorage
 from shopclerk.db import key_values
 from shopclerk.db.database import Database
+from shopclerk.models.caller import Caller
 from shopclerk.models.conversations import Mode, ReplyDetails
 from shopclerk.models.datasets import LIVE, ColumnRoles, Dataset, DatasetOrigin
 from shopclerk.models.emails import EMAIL
@@ -35,7 +35,9 @@ TEXT_LENGTH = 2000
 COLUMNS = (
     "id", "kind", "created_at", "language", "category", "intent", "outcome", "rating",
     "hand_off_cause", "turns", "status", "priority", "assignee", "subject", "message", "answer",
+    "customer",
 )  # fmt: skip
+TYPES = {"created_at": "TIMESTAMP", "turns": "BIGINT", "customer": "BIGINT"}
 ROLES = ColumnRoles(
     message="message",
     subject="subject",
@@ -47,7 +49,9 @@ ROLES = ColumnRoles(
 NOTES = (
     "Each row is one conversation or one ticket: see the column kind. Only conversations have an "
     "intent, outcome, rating, hand_off_cause and turns. Only tickets have a status, priority and "
-    "assignee. Times are the shop's.",
+    "assignee. Never add the two kinds together, since most tickets come from a conversation. "
+    "The column customer numbers the different people, within this copy only. Times are the "
+    "shop's.",
 )
 CATEGORIES = {
     Intent.ORDER_STATUS: TicketTopic.DELIVERY,
@@ -133,7 +137,7 @@ class LiveDataset:
                 self._storage.remove(LIVE)
 
             def write(file: Path, scratch: Path) -> "BuiltSnapshot":
-                options = BuildOptions(ROLES, types={"created_at": "TIMESTAMP", "turns": "BIGINT"})
+                options = BuildOptions(ROLES, types=TYPES, has_kinds=True)
                 return build(from_rows(self._rows(connection)), file, scratch, options)
 
             origin = DatasetOrigin(source=LIVE, state=state, notes=NOTES)
@@ -142,11 +146,7 @@ class LiveDataset:
     def _rows(self, connection: Connection) -> Iterator[list[str]]:
         zone = self._config.current().shop.timezone
         yield list(COLUMNS)
-        rows, tickets = (
-            live_queries.all_conversations(connection),
-            live_queries.all_tickets(connection),
-        )
-        for record in chain(map(_of_conversation, rows), map(_of_ticket, tickets)):
+        for record in _records(connection):
             yield [self._cell(record.get(column), zone) for column in COLUMNS]
 
     def _cell(self, value: object, zone: tzinfo) -> str:
@@ -161,6 +161,19 @@ def _last_removal(connection: Connection) -> str:
 
 def _state(connection: Connection) -> str:
     return _last_removal(connection) + sha256_of(live_queries.fingerprint(connection))
+
+
+def _records(connection: Connection) -> Iterator[dict[str, object]]:
+    """People get a running number, so that they can be counted and not looked up."""
+    numbers: dict[str | None, int] = {}
+    owners: dict[str | None, str] = {}
+    for row in live_queries.all_conversations(connection):
+        owner = owners[row.conversation.id] = row.conversation.owner
+        yield _of_conversation(row) | {"customer": numbers.setdefault(owner, len(numbers) + 1)}
+    for ticket in live_queries.all_tickets(connection):
+        account = ticket.customer_id and Caller.customer(ticket.customer_id).owner
+        person = account or owners.get(ticket.conversation_id) or ticket.email or ticket.id
+        yield _of_ticket(ticket) | {"customer": numbers.setdefault(person, len(numbers) + 1)}
 
 
 def _of_conversation(row: live_queries.ConversationRow) -> dict[str, object]:

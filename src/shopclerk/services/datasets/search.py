@@ -1,8 +1,9 @@
-"""The two open-ended ways into a data set: SQL, and search by meaning."""
+"""The two open-ended ways into a data set: SQL, and search by word and meaning."""
 
 import threading
 from dataclasses import dataclass
 
+from shopclerk.analytics import word_search
 from shopclerk.analytics.audit import AuditLog
 from shopclerk.analytics.sandbox import SqlSandbox
 from shopclerk.analytics.sheets import Progress
@@ -17,6 +18,8 @@ from shopclerk.services.datasets.live_dataset import LiveDataset
 
 INDEXED_ON_THE_SPOT = 100
 """So few new messages take about a second, which is quicker than being asked again."""
+CANDIDATES = 200
+WORDS_WEIGHT = 0.9
 
 
 @dataclass(frozen=True)
@@ -65,11 +68,18 @@ class DatasetSearch:
             if failure:
                 raise failure
             return SearchResult([], indexed=1 - missing / index.size)
-        scores = dict(index.nearest(query, limit))
-        rows = [row for row, score in scores.items() if score >= self._threshold]
-        return SearchResult(
-            list(zip(snapshot.records(rows), map(scores.__getitem__, rows), strict=True))
-        )
+        by_word = word_search.holding(snapshot, query, CANDIDATES)
+        by_meaning = dict(index.nearest(query, CANDIDATES))
+        found = {*by_word, *(row for row, score in by_meaning.items() if score >= self._threshold)}
+        # Either is evidence by itself, and both together are more.
+        scores = {
+            row: 1 - (1 - WORDS_WEIGHT * by_word.get(row, 0)) * (1 - max(by_meaning.get(row, 0), 0))
+            for row in sorted(found)
+        }
+        rows = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+        longest = max(word_search.words_of(query), key=len, default="")
+        records = snapshot.records(rows, showing=longest)
+        return SearchResult(list(zip(records, map(scores.__getitem__, rows), strict=True)))
 
     def index(self, caller: Caller, snapshot: Snapshot, on_progress: Progress) -> int:
         """Returns once every message can be found, with the number of different ones."""

@@ -1,305 +1,228 @@
-"""Turns a question's values, numbers and periods into conditions, each with the words around it."""
+"""Reads a question's conditions one by one: words to look for, numbers, periods and labels."""
 
-import calendar
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from datetime import date
 
-from Stemmer import Stemmer
-
-from shopclerk.agent.analyst.parser.date_columns import DateColumnChooser
 from shopclerk.agent.analyst.parser.lexicon import LexiconMatch
+from shopclerk.agent.analyst.parser.periods import ONE_DAY
 from shopclerk.agent.analyst.parser.plan import Condition, Test
-from shopclerk.agent.analyst.parser.tagger import Span, Tagger
-from shopclerk.agent.analyst.parser.vocabulary import say, table
+from shopclerk.agent.analyst.parser.sentence import Sentence
+from shopclerk.agent.analyst.parser.vocabulary import table
 from shopclerk.analytics import column_roles
-from shopclerk.models.datasets import Column, ColumnKind, Dataset
+from shopclerk.models.datasets import Column, ColumnKind, RecordKind, kind_with
 from shopclerk.text.characters import unaccented
 
 COMPARISONS: dict[str, Test] = {"above": ">", "below": "<", "at_least": ">=", "at_most": "<="}
-MAX_RIVALS = 3
 
 
 @dataclass
-class Filters:
-    """Reads the spans that it can, and leaves the others in `left`."""
+class Clause:
+    """A condition, with the first and the last place of the words that state it."""
 
-    spans: Sequence[Span]
-    """Without the idle ones."""
-    spotter: Tagger
-    dating: DateColumnChooser
-    found: list[tuple[int, Condition]] = field(default_factory=list)
-    """Each with its place."""
-    used: set[int] = field(default_factory=set)
-    named: list[Column] = field(default_factory=list)
-    """The columns that were named beside a value."""
-    rivals: list[str] = field(default_factory=list)
-    """What the same words could also have meant."""
-    guesses: list[str] = field(default_factory=list)
+    first: int
+    last: int
+    condition: Condition
 
-    @property
-    def dataset(self) -> Dataset:
-        return self.spotter.lexicon.dataset
 
-    def read(self) -> None:
-        for read_one in (self._mention, self._period, self._number, self._value, self._presence):
-            for place in range(len(self.spans)):
-                if place not in self.used:
-                    read_one(place)
+@dataclass
+class FilterReader:
+    sentence: Sentence
+    kind: RecordKind | None
 
-    @property
-    def left(self) -> list[tuple[int, Span]]:
-        return [(place, span) for place, span in enumerate(self.spans) if place not in self.used]
-
-    def conditions(self) -> list[tuple[int, Condition]]:
-        """In order. Two values that no row can have at once mean either."""
-        merged: list[tuple[int, Condition]] = []
-        for place, new in sorted(self.found, key=lambda each: each[0]):
-            if self._is_only_a_word_for_rows(place, new):
-                continue
-            twin = next((n for n, (_, old) in enumerate(merged) if _adds_to(old, new)), None)
-            if twin is not None:
-                at, old = merged[twin]
-                merged[twin] = at, old.but(values=tuple(dict.fromkeys(old.values + new.values)))
-            elif merged and self._excludes(merged[-1][1], new):
-                merged.append((place, new.but(is_alternative=True)))
-            else:
-                merged.append((place, new))
-        return merged
-
-    def keyword(self, place: int, text: str) -> None:
-        self._add(place, Condition(column=None, test="contains", values=(text,)))
-
-    def _has(self, place: int, *cues: str) -> bool:
-        is_free = 0 <= place < len(self.spans) and place not in self.used
-        return is_free and bool(self.spans[place].cues & set(cues))
-
-    def _column_at(self, place: int) -> Column | None:
-        is_free = 0 <= place < len(self.spans) and place not in self.used
-        return self.spans[place].column if is_free and not self._has(place - 1, "by") else None
-
-    def _add(self, place: int, condition: Condition, *also: int) -> None:
-        """Takes the "not" and the "or" before it too."""
-        self.used |= {place, *also}
-        before = min((place, *also)) - 1
-        while self._has(before, "is", "about", "mention", "have"):
-            before -= 1
-        if self._has(before, "not", "without"):
-            self.used.add(before)
-            condition, before = condition.but(negated=not condition.negated), before - 1
-        elif self._has(before, "or", "and") and (previous := self._at(before - 1)):
-            is_list = (previous.column, previous.test) == (condition.column, condition.test)
-            condition = condition.but(negated=previous.negated and is_list)
-        if self._has(before, "or") and self._at(before - 1):
-            self.used.add(before)
-            condition = condition.but(is_alternative=not condition.negated)
-        self.found.append((place, condition.but(said=self.spans[place].said)))
-
-    def _at(self, place: int) -> Condition | None:
-        earlier = [(at, condition) for at, condition in self.found if at <= place]
-        is_read = place in self.used and earlier
-        return max(earlier, key=lambda each: each[0])[1] if is_read else None
-
-    def _mention(self, place: int) -> None:
+    def mentions(self) -> Iterator[Clause]:
         """Words in quotes or after "mention" are looked for as they are."""
-        span = self.spans[place]
-        is_listed = self._has(place - 1, "or", "and") and self._at(place - 2)
-        is_sought = span.is_quoted and not (span.values or span.column)
-        if span.cues or not self.dataset.roles.message or span.period:
-            return
-        if not (self._has(place - 1, "mention") or is_listed or is_sought):
-            return
-        end = place + 1
-        while not span.is_quoted and end < len(self.spans) and _goes_on(self.spans, end):
-            end += 1
-        said = " ".join(each.said for each in self.spans[place:end])
-        # "Answers that mention…" and "… in the subject" say where to look.
-        roles, previous = self.dataset.roles, self._at(place - 2) if is_listed else None
-        named = (self._column_at(at) for at in (place - 2, end))
-        column = next(
-            (c.name for c in named if c and c.name in (roles.subject, roles.answer)), None
-        )
-        column = previous.column if previous else column
-        self._add(
-            place, Condition(column=column, test="contains", values=(said,)), *range(place, end)
-        )
+        s, roles = self.sentence, self.sentence.dataset.roles
+        for cue in s.find("mention") if roles.message else ():
+            named = s[cue - 1].column if cue else None
+            column = named.name if named and named.name in (roles.subject, roles.answer) else None
+            first, start = cue - bool(named and named.name in roles.prose), cue + 1
+            while self._is_text(start):
+                last = start
+                while self._is_text(last + 1) and s[last].end == s[last + 1].start:
+                    last += 1
+                text = s[start].said if last == start else s.said(start, last)
+                yield self._clause(first, last, column, "contains", text)
+                first = start = last + 2 if s.is_a(last + 1, "and", "or") else -1
 
-    def _period(self, place: int) -> None:
-        period, column = self.spans[place].period, self.dating.column_for(self.spans[place])
-        if period is None or column is None:
-            return None
-        last = self.spans[place + 2].period if place + 2 < len(self.spans) else None
-        if last and self._has(place + 1, "and", "until"):
-            self.used |= {place + 1, place + 2}
-            period = period.through(last, self.spotter.today)
-        elif period.of_any_year and not self._has(place - 1, "since", "after", "before", "until"):
-            name = calendar.month_name[period.since.month]
-            return self._add(place, Condition(column=column, test="in month", values=(name,)))
-        period = period.begun_by(self.spotter.today)
-        limits: dict[str, list[tuple[Test, date]]] = {
-            "since": [(">=", period.since)],
-            "after": [(">=", period.until)],
-            "before": [("<", period.since)],
-            "until": [("<", period.until)],
-        }
-        cue = None if last else next((cue for cue in limits if self._has(place - 1, cue)), None)
-        self.used |= {place, place - 1} if cue or self._has(place - 1, "since") else {place}
-        for test, day in limits[cue] if cue else limits["since"] + limits["until"]:
-            self.found.append((place, Condition(column=column, test=test, values=(str(day),))))
-        return None
+    def numbers(self) -> Iterator[Clause]:
+        s = self.sentence
+        for place in s.find("number"):
+            first = last = place
+            tests: list[tuple[Test, str | None]] = [("=", s[place].number)]
+            if s.is_a(place - 1, "between") and s.is_a(place + 2, "number"):
+                first, last = place - 1, place + 2
+                tests = [(">=", s[place].number), ("<=", s[last].number)]
+            for at in (place - 1, place + 1, place + 2) if first == last else ():
+                for cue in COMPARISONS:
+                    if s.is_free(at, cue) and (at < place or s.is_a(at, "suffix")):
+                        first, last = min(place, at), max(place, at)
+                        tests = [(COMPARISONS[cue], s[place].number)]
+            is_counted = s.is_a(place - 1, "most", "least", "show") or s[place].period
+            amount = self._amount(first, last) if first < last or not is_counted else None
+            if named := amount or self._id(place):
+                name, first, last = named
+                for test, value in tests:
+                    yield self._clause(first, last, name, test, str(value))
 
-    def _value(self, place: int) -> None:
-        span = self.spans[place]
-        if not span.values:
-            return
-        owner, matches = self._owner(place), list(span.values)
-        if owner is not None and (column := self.spans[owner].column):
-            matches = [match for match in matches if match.entry.column == column]
-            self.named.append(column)
-        listed_with = self._at(place - 2) if self._has(place - 1, "or", "and", "versus") else None
-        ranked = sorted(matches, key=lambda m: self._merit(m, listed_with), reverse=True)
-        best = ranked[0]
-        column, merit = best.entry.column, self._merit(best, listed_with)
-        equals = (m for m in ranked if self._merit(m, listed_with) == merit)
-        values = tuple(
-            dict.fromkeys(str(m.entry.value) for m in equals if m.entry.column == column)
-        )
-        test: Test = "has" if column.kind is ColumnKind.TAGS else "is"
-        condition = Condition(column=column.name, test=test, values=values)
-        self._add(place, condition, *([] if owner is None else [owner]))
-        if best.likeness == 0:
-            self.guesses.append(say("remark.guessed", said=span.said, meant=condition))
-        others = {
-            (m.entry.column.name, str(m.entry.value)): m.entry.column.counts[str(m.entry.value)]
-            for m in ranked
-            if m.entry.column != column and m.likeness > 1
-            if m.entry.column.kind is ColumnKind.LABEL or not best.is_whole
-        }
-        self.rivals += [f"{c} {v} ({n:,})" for (c, v), n in others.items()][:MAX_RIVALS]
+    def periods(self, columns: Mapping[int, str]) -> Iterator[Clause]:
+        s = self.sentence
+        for place in s.find("period"):
+            period, column, first, last = s[place].period, columns[place], place, place
+            today, recorded = s.tagger.today, s.lexicon.recorded.get(column)
+            assert period
+            end = s[place + 2].period if s.is_free(place + 2, "period") else None
+            is_between = s.is_a(place - 1, "between") and s.is_a(place + 1, "and")
+            if end and (is_between or s.is_a(place + 1, "to", "until")) and not s.has("compare"):
+                first, last = place - s.is_a(place - 1, "between", "since"), place + 2
+                period = period.through(end, today, recorded)
+            period = period.latest(today, recorded)
+            following = min(period.last, date.max - ONE_DAY) + ONE_DAY
+            limits: dict[str, tuple[Test, date]] = {
+                "since": (">=", period.first),
+                "after": (">=", following),
+                "before": ("<", period.first),
+                "until": ("<", following),
+            }
+            sides = [(at, cue) for at in (s.before(first), last + 1) for cue in limits]
+            for at, cue in sides:
+                if s.is_free(at, cue) and s.is_a(at, "suffix") == (at > last):
+                    test, day = limits[cue]
+                    yield self._clause(min(at, first), max(at, last), column, test, str(day))
+                    break
+            else:
+                if period.first <= period.last:
+                    days = str(period.first), str(period.last)
+                    yield self._clause(first, last, column, "within", *days)
 
-    def _owner(self, place: int) -> int | None:
+    def labels(self) -> Iterator[Clause]:
+        s = self.sentence
+        for place in s.find("value"):
+            matches = [m for m in s[place].matches if self._fits_kind(m.entry.column)]
+            if not matches:
+                s.doubt("other_kind", place)
+                continue
+            owner = self._owner(place, [match.entry.column for match in matches])
+            matches = [m for m in matches if owner is None or m.entry.column == s[owner].column]
+            best = max(map(_merit, matches))
+            readings = _readings([m for m in matches if _merit(m) == best], s[place].said)
+            # "New tickets last week" may be any that came in then.
+            if len(readings) > 1 or ("new" in s[place].cues and s.has("period") and owner is None):
+                s.doubt("ambiguous", place, readings=readings)
+            elif readings[0].test == "has" and owner is None and not self._is_topic(place):
+                s.doubt("unknown", place, readings=readings)
+            else:
+                s.free -= {place, place if owner is None else owner}
+                last = place if owner is None else max(place, owner)
+                # In "priority is not high", the negation has yet to be read.
+                first = owner if owner is not None and owner == s.before(place) else place
+                yield Clause(first - s.take(first - 1, "by"), last, readings[0])
+
+    def presences(self) -> Iterator[Clause]:
+        """As in "rated" and "without a subject", and "escalated" for a column of yes and no."""
+        s = self.sentence
+        for place, column in s.columns():
+            before, after = s.before(place), s.after(place)
+            if s.is_a(place - 1, "by", "which") and not s.is_a(after, "empty"):
+                continue
+            [match] = s[place].matches
+            is_filled = "filled" in s[place].cues or match.is_opposite
+            is_had = s.is_a(place - 1, "have", "with") or s.is_a(before, "without")
+            if (yes := affirmative(column)) and match.is_whole:
+                clause = self._clause(place, place, column.name, "is", *yes)
+            elif s.take(before, "empty") or s.take(after, "empty"):
+                clause = self._clause(place, place, column.name, "is empty")
+                clause.first = before if s.is_a(before, "empty") else place
+                clause.condition = clause.condition.but(negated=s.take(after, "not"))
+            elif is_filled or (is_had and column.kind is not ColumnKind.NUMBER):
+                clause = self._clause(place, place, column.name, "is empty")
+                clause.condition = clause.condition.but(negated=True)
+            else:
+                continue
+            negated = clause.condition.negated != match.is_opposite
+            yield Clause(clause.first, clause.last, clause.condition.but(negated=negated))
+
+    def _clause(
+        self, first: int, last: int, column: str | None, test: Test, *values: str
+    ) -> Clause:
+        self.sentence.free -= set(range(first, last + 1))
+        said = self.sentence.said(first, last)
+        return Clause(first, last, Condition(column=column, test=test, values=values, said=said))
+
+    def _is_text(self, place: int) -> bool:
+        s = self.sentence
+        is_named = s.is_a(place, "quote", "value", "column", "things", "requested")
+        return place in s.free and (is_named or not s[place].kinds)
+
+    def _fits_kind(self, column: Column) -> bool:
+        return not self.kind or kind_with(column.name) in (None, self.kind)
+
+    def _is_topic(self, place: int) -> bool:
+        """Hundreds of everyday words are tags, so one counts only where a subject would stand."""
+        s = self.sentence
+        is_led = s.is_a(place - 1, "about", "follow", "and", "or", "versus", "comma")
+        is_attribute = s.is_a(place + 1, "rows", "value", "and", "or", "versus")
+        return is_led or is_attribute or s.is_a(place, "quote")
+
+    def _owner(self, place: int, columns: list[Column]) -> int | None:
         """Where its column is named, as in "high priority" or "priority is not high"."""
-        span, before = self.spans[place], place - 1
-        while self._has(before, "is", "not"):
-            before -= 1
-        neighbours = {
-            place + 1: place + 1 < len(self.spans) and self.spans[place + 1].start == span.end,
-            before: place > 0 and self.spans[place - 1].end == span.start,
-        }
-        for at, touches in neighbours.items():
-            if touches and any(match.entry.column == self._column_at(at) for match in span.values):
+        s, before = self.sentence, self.sentence.before(place)
+        before = s.before(before) if s.is_a(before, "not") else before
+        for at in (place + 1, before):
+            if s.is_free(at, "column") and s[at].column in columns and not s.is_a(at - 1, "by"):
                 return at
         return None
 
-    def _merit(self, match: LexiconMatch, listed_with: Condition | None) -> tuple[object, ...]:
-        column, roles = match.entry.column, self.dataset.roles
-        is_label = column.kind is ColumnKind.LABEL
-        return (
-            match.is_whole and is_label and match.likeness > 1,
-            listed_with is not None and listed_with.column == column.name,
-            is_label and match.likeness > 1 and column.name in (roles.category, roles.intent),
-            match.likeness > 1,
-            match.is_whole,
-            is_label,
-            column.name == roles.category,
-            match.is_whole and match.likeness,
-        )
+    def _amount(self, first: int, last: int) -> tuple[str, int, int] | None:
+        """The one column of numbers that the words around name, and how far those reach."""
+        s = self.sentence
+        inside = [at for at in range(first, last) if s[at].column or not s[at].kinds]
+        near = {at: amounts_named(s, at) for at in (s.before(first), *inside, s.after(last))}
+        near = {at: names for at, names in near.items() if names}
+        if near and len(names := set.intersection(*near.values())) == 1:
+            name, last = names.pop(), max(last, *near)
+            last = s.after(last) if name in amounts_named(s, s.after(last)) else last
+            return (name, min(first, *near), last) if set(inside) <= set(near) else None
+        return None
 
-    def _number(self, place: int) -> None:
-        number = self.spans[place].number
-        if number is None:
-            return
-        limits: list[tuple[Test, str]] = [("=", number)]
-        taken = [place]
-        for cue, test in COMPARISONS.items():
-            for at in (place + 1, place - 1):
-                if self._has(at, cue):
-                    limits, taken = [(test, number)], sorted([place, at])
-        upper = self.spans[place + 2].number if place + 2 < len(self.spans) else None
-        if upper and self._has(place - 1, "between") and self._has(place + 1, "and"):
-            limits, taken = [(">=", number), ("<=", upper)], list(range(place - 1, place + 3))
-        if len(taken) == 1 and self._has(place - 1, "most", "least", "show"):
-            return
-        if found := self._amount_around(taken):
-            column, naming_it = found
-            first, *rest = (Condition(column=column, test=t, values=(n,)) for t, n in limits)
-            self._add(place, first, *taken, *naming_it)
-            self.found += [(place, condition) for condition in rest]
-        elif len(taken) == 1 and (ids := self._ids_for(place)):
-            self._add(place, Condition(column=ids, test="=", values=(number,)))
-
-    def _ids_for(self, place: int) -> str | None:
-        """The column of ids, for the number in "ticket 12"."""
-        start = self.spans[place].start
-        before = self.spotter.words[start - 1].text if start else ""
-        numbers = (
-            column.name for column in self.dataset.columns if column.kind is ColumnKind.NUMBER
-        )
-        return next((name for name in numbers if column_roles.numbers_rows(name, before)), None)
-
-    def _amount_around(self, taken: Sequence[int]) -> tuple[str, list[int]] | None:
-        """The column beside a number. That of a comparison may be named by any word near it."""
-        for at in (taken[0] - 1 - self._has(taken[0] - 1, "is", "have"), taken[-1] + 1):
-            if (column := self._column_at(at)) and column.kind is ColumnKind.NUMBER:
-                return column.name, [at]
-        near = [(at, span) for at, span in self.left if taken[0] - 2 <= at <= taken[-1] + 2]
-        named = {at: columns for at, span in near if (columns := self.spotter.amounts_named(span))}
-        common = set.intersection(*named.values()) if named and len(taken) > 1 else set()
-        return (common.pop(), list(named)) if len(common) == 1 else None
-
-    def _presence(self, place: int) -> None:
-        """As in "without a subject", and "escalated" for a column that holds yes and no."""
-        column = self._column_at(place)
-        if column is None:
-            return
-        before = place - 1 - self._has(place - 1, "is", "have")
-        after = place + 1 + self._has(place + 1, "is")
-        if self._has(place + 1, "not") and self._column_at(place + 2) == column:
-            self.used.add(place)  # "SLA not met" names `sla_met` in two halves.
-        elif yes := _affirmative(column.counts):
-            self._add(place, Condition(column=column.name, test="is", values=yes))
-        elif self._has(before, "without", "empty", "not") or self._has(after, "empty"):
-            self.used.add(before if self._has(before, "without", "empty", "not") else after)
-            self._add(place, Condition(column=column.name, test="is empty"))
-        elif self._has(place - 1, "have") and not self._has(place - 2, "which"):
-            self._add(place, Condition(column=column.name, test="is empty", negated=True))
-
-    def _is_only_a_word_for_rows(self, place: int, condition: Condition) -> bool:
-        """As in "delivery questions", when the intent `question` lies outside delivery."""
-        span, spotter = self.spans[place], self.spotter
-        is_vague = "vague" in spotter.vocabulary.kinds(spotter.words[span.start])
-        follows_on = place > 0 and bool(self.spans[place - 1].values)
-        return is_vague and follows_on and any(self._excludes(c, condition) for _, c in self.found)
-
-    def _excludes(self, one: Condition, other: Condition) -> bool:
-        """A category and an intent of another category, as in "refunds and complaints"."""
-        dataset, roles = self.dataset, self.dataset.roles
-        pair = {each.column: each.values for each in (one, other) if each.test == "is"}
-        is_pair = set(pair) == {roles.category, roles.intent} and dataset.nests_intents
-        if not is_pair or one.negated or other.negated:
-            return False
-        inside = {intent for name in pair[roles.category] for intent in dataset.intents(name)}
-        return not inside & set(pair[roles.intent])
+    def _id(self, place: int) -> tuple[str, int, int] | None:
+        """The column that "ticket 12" goes by."""
+        s = self.sentence
+        noun = s[place - 1].said.lower() if place else ""
+        ids = (c.name for c in s.dataset.columns if column_roles.numbers_rows(c.name, noun))
+        return next(((name, place, place) for name in ids), None)
 
 
-def stem_of(word: str) -> str:
-    """So that a search for "crashes" counts "crashing" too."""
-    stem: str = Stemmer("en", 0).stemWord(word.lower())
-    return stem if len(stem) > 3 and word.lower().startswith(stem) else word
+def amounts_named(sentence: Sentence, place: int) -> set[str]:
+    """The columns of numbers that the span names, or whose name holds it, as it may a unit."""
+    if place not in sentence.free or sentence.is_a(place, "rows", "people"):
+        return set()
+    span = sentence[place]
+    words = sentence.tagger.words[span.start : span.end]
+    entries = (m.entry for m in sentence.lexicon.matches(words, [False] * len(words)))
+    columns = [span.column] if span.column else [entry.column for entry in entries]
+    return {column.name for column in columns if column.kind is ColumnKind.NUMBER}
 
 
-def _goes_on(spans: Sequence[Span], place: int) -> bool:
-    span = spans[place]
-    return spans[place - 1].end == span.start and not (span.cues or span.period or span.is_quoted)
+def _merit(match: LexiconMatch) -> tuple[bool, bool, int]:
+    return match.entry.column.kind is ColumnKind.LABEL, match.is_whole, min(match.likeness, 2)
 
 
-def _adds_to(old: Condition, new: Condition) -> bool:
-    is_alike = (old.column, old.test, old.negated) == (new.column, new.test, new.negated)
-    return is_alike and (old.test == "is" or (old.test == "has" and new.is_alternative))
+def _readings(matches: list[LexiconMatch], said: str) -> tuple[Condition, ...]:
+    """One for each column that the words fit equally well."""
+    found: dict[tuple[str, bool], Condition] = {}
+    for match in matches:
+        column, negated = match.entry.column, match.is_opposite
+        test: Test = "has" if column.kind is ColumnKind.TAGS else "is"
+        new = Condition(column=column.name, test=test, negated=negated, said=said)
+        old = found.get((column.name, negated), new)
+        values = tuple(dict.fromkeys([*old.values, str(match.entry.value)]))
+        found[column.name, negated] = old.but(values=values)
+    return tuple(found.values())
 
 
-def _affirmative(labels: Collection[str]) -> tuple[str, ...]:
+def affirmative(column: Column) -> tuple[str, ...]:
     words = table("synonyms")
-    if not all(unaccented(label) in (*words["yes"], *words["no"]) for label in labels):
+    if not all(unaccented(label) in (*words["yes"], *words["no"]) for label in column.counts):
         return ()
-    return tuple(label for label in labels if unaccented(label) in words["yes"])
+    return tuple(label for label in column.counts if unaccented(label) in words["yes"])

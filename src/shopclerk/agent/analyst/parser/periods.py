@@ -1,122 +1,139 @@
-"""Reads the stretches of time in a question, such as "last week" or "March 2025"."""
+"""Reads the stretches of time in a question, such as "last week" or "25 December"."""
 
 import re
 from calendar import monthrange
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
 
-from babel.dates import get_month_names
+from babel.dates import get_day_names, get_month_names
 
-from shopclerk.agent.analyst.parser.vocabulary import AnalystVocabulary, Word
-from shopclerk.text.characters import unaccented
+from shopclerk.agent.analyst.parser.vocabulary import Word, spaced, table
 
 MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 DAYS_IN = {"day": 1, "week": 7}
-YEAR = re.compile(r"(19|20)\d\d")
-ISO = re.compile(r"\d{4}-\d\d(-\d\d)?")
+UNITS_BACK = {"this": 0, "last": 1, "before_last": 2}
+LEAP_YEAR = 2000
+ONE_DAY = timedelta(1)
 
 
 @dataclass(frozen=True)
 class Period:
-    since: date
-    until: date
-    """The first day that is no longer in it."""
-    of_any_year: bool = False
+    first: date
+    last: date
+    has_year: bool = True
 
-    def begun_by(self, day: date) -> "Period":
-        """A month with no year is the latest one that has begun by that day."""
-        if not self.of_any_year:
+    def latest(self, today: date, recorded: "Period | None" = None) -> "Period":
+        """With no year, it is the latest that has begun, and if possible one with records."""
+        if self.has_year:
             return self
-        return _calendar("month", day, back=(day.month - self.since.month) % 12)
+        years = (self._in(today.year - back) for back in range(10))
+        begun = [each for each in years if each.first <= today]
+        return next((each for each in begun if recorded and each.overlaps(recorded)), begun[0])
 
-    def through(self, last: "Period", today: date) -> "Period":
-        """A month with no year is the one nearest to the other end, as in November to February."""
-        if last.of_any_year and not self.of_any_year:
-            last = last.begun_by(_shifted(self.since, 11))
-        last = last.begun_by(today)
-        return Period(self.begun_by(last.until - timedelta(1)).since, last.until)
+    def through(self, end: "Period", today: date, recorded: "Period | None") -> "Period":
+        """An end with no year is the one nearest to the other, as in November to February."""
+        if self.has_year and not end.has_year:
+            end = end.latest(_shifted(self.first, 12) - ONE_DAY)
+        end = end.latest(today, recorded)
+        return Period(self.latest(end.last).first, end.last)
+
+    def overlaps(self, other: "Period") -> bool:
+        return self.first <= other.last and other.first <= self.last
+
+    def _in(self, year: int) -> "Period":
+        months = 12 * (year - self.first.year)
+        return Period(_shifted(self.first, months), _shifted(self.last, months))
 
 
-def periods(
-    words: Sequence[Word], vocabulary: AnalystVocabulary, today: date
-) -> Iterator[tuple[int, int, Period]]:
+def periods(words: Sequence[Word], language: str, today: date) -> Iterator[tuple[int, int, Period]]:
     """Each with its place. They may overlap, and the longest is then meant."""
-    phrases = list(vocabulary.phrases(words))
-    for start, end, kinds in phrases:
-        for kind, back in (("today", 0), ("yesterday", 1)):
-            if kind in kinds:
-                yield start, end, _calendar("day", today, back)
-        if not kinds & {"this", "last"}:
-            continue
-        count = _count(words[end], vocabulary) if end < len(words) else None
-        for unit_start, unit_end, its_kinds in phrases:
-            for unit in its_kinds & {*MONTHS_IN, *DAYS_IN}:
-                if unit_start == end:
-                    yield start, unit_end, _calendar(unit, today, int("last" in kinds))
-                elif count and unit_start == end + 1:
-                    yield start, unit_end, _up_to(today, unit, count)
-    for place in range(len(words)):
-        with suppress(ValueError, OverflowError):
-            yield from _dates(words, place, vocabulary)
+    for start in range(len(words)):
+        rest = "".join(f"{word.text.replace(' ', '_')} " for word in words[start:])
+        for meaning, pattern in _patterns(language):
+            with suppress(ValueError, OverflowError):
+                if match := pattern.match(rest):
+                    names = _names(language)
+                    parts = {k: names[k].get(v, v) for k, v in match.groupdict().items() if v}
+                    yield start, start + match[0].count(" "), _period(meaning, parts, today)
 
 
-def _dates(
-    words: Sequence[Word], place: int, vocabulary: AnalystVocabulary
-) -> Iterator[tuple[int, int, Period]]:
-    before, text, after, then = (
-        words[n].text if 0 <= n < len(words) else "" for n in range(place - 1, place + 3)
-    )
-    if iso := ISO.fullmatch(text):
-        day = date.fromisoformat(text if iso[1] else f"{text}-01")
-        yield place, place + 1, _calendar("day" if iso[1] else "month", day)
-    elif YEAR.fullmatch(text):
-        yield place, place + 1, _calendar("year", date(int(text), 1, 1))
-    elif re.fullmatch("q[1-4]", text) and YEAR.fullmatch(after):
-        yield place, place + 2, _calendar("quarter", date(int(after), 3 * int(text[1]), 1))
-    elif month := _months(vocabulary.language).get(text):
-        if YEAR.fullmatch(after):
-            yield place, place + 2, _calendar("month", date(int(after), month, 1))
-            if before.isdecimal():
-                yield place - 1, place + 2, _calendar("day", date(int(after), month, int(before)))
-        elif after.isdecimal() and YEAR.fullmatch(then):
-            yield place, place + 3, _calendar("day", date(int(then), month, int(after)))
-        # Alone, "may" is a month only after a word such as "in".
-        elif not vocabulary.kinds(words[place]) or (
-            place and vocabulary.kinds(words[place - 1]) & {"during", "since", "before", "after"}
-        ):
-            first = date(2000, month, 1)
-            yield place, place + 1, Period(first, _shifted(first, 1), of_any_year=True)
+def _period(meaning: str, parts: Mapping[str, str], today: date) -> Period:
+    unit, count = parts.get("UNIT", "day"), int(parts.get("N", 1))
+    if meaning == "past":
+        return Period(_back(today + ONE_DAY, unit, count), today)
+    if "WEEKDAY" in parts:
+        return _calendar("day", today - timedelta((today.weekday() - int(parts["WEEKDAY"])) % 7))
+    if meaning != "date":
+        return _calendar(unit, _back(today, unit, UNITS_BACK.get(meaning, count)))
+    if iso := parts.get("ISO"):
+        parts = dict(zip(("YEAR", "MONTH", "DAY"), iso.split("-"), strict=False))
+    month = parts.get("MONTH") or parts.get("WHOLEMONTH") or parts.get("QUARTER")
+    day = date(int(parts.get("YEAR", LEAP_YEAR)), int(month or 1), int(parts.get("DAY", 1)))
+    unit = "day" if "DAY" in parts else "quarter" if "QUARTER" in parts else "month"
+    found = _calendar(unit if month else "year", day)
+    first = found.first.replace(day=int(parts.get("FIRST", found.first.day)))
+    return Period(first, found.last, has_year="YEAR" in parts)
 
 
 @cache
-def _months(language: str) -> dict[str, int]:
-    names = (get_month_names(width, locale=language) for width in ("wide", "abbreviated"))
-    return {unaccented(name).rstrip("."): month for each in names for month, name in each.items()}
+def _names(language: str) -> dict[str, dict[str, str]]:
+    """What may stand for each placeholder, and what it is worth."""
+    words = table(language)
+    wide, short = (
+        {spaced(name): str(month) for month, name in get_month_names(w, locale=language).items()}
+        for w in ("wide", "abbreviated")
+    )
+    days = {spaced(form.format(n)): str(n) for form in words["days"] for n in range(1, 32)}
+    days |= {f"0{n}": str(n) for n in range(1, 10)}
+    return {
+        "N": {spaced(word): str(number) for word, number in words["numbers"].items()},
+        "UNIT": {spaced(w): unit for unit in MONTHS_IN | DAYS_IN for w in words["cues"][unit]},
+        "MONTH": short | wide,
+        # Alone, "Jan" may be a name.
+        "WHOLEMONTH": wide | {name: n for name, n in short.items() if name[0].isdecimal()},
+        "QUARTER": {spaced(w): str(3 * n) for n, ws in enumerate(words["quarters"], 1) for w in ws},
+        "WEEKDAY": {spaced(name): str(n) for n, name in get_day_names(locale=language).items()},
+        "DAY": days,
+        "FIRST": days,
+        "YEAR": {},
+        "ISO": {},
+    }
 
 
-def _count(word: Word, vocabulary: AnalystVocabulary) -> int | None:
-    is_small = word.text.isdecimal() and len(word.text) <= 3
-    return int(word.text) if is_small else vocabulary.numbers.get(word.text)
+@cache
+def _patterns(language: str) -> list[tuple[str, re.Pattern[str]]]:
+    digits = {"N": [r"[1-9]\d{0,2}"], "YEAR": [r"(?:19|20)\d\d"], "ISO": [r"\d{4}(?:-\d\d){1,2}"]}
+
+    def pattern(piece: str) -> str:
+        name = piece.removesuffix("?")
+        if name not in _names(language):
+            return f"{re.escape(spaced(piece))} " if spaced(piece) else ""
+        forms = [*map(re.escape, _names(language)[name]), *digits.get(name, [])]
+        return f"(?:(?P<{name}>{'|'.join(forms)}) ){piece.removeprefix(name)}"
+
+    return [
+        (meaning, re.compile("".join(map(pattern, re.split(r"([A-Z]+\??)", form)))))
+        for meaning, forms in table(language)["periods"].items()
+        for form in forms
+    ]
 
 
-def _calendar(unit: str, day: date, back: int = 0) -> Period:
-    """The day, week, month, quarter or year that holds the day, or the one before it."""
+def _calendar(unit: str, day: date) -> Period:
+    """The day, week, month, quarter or year that holds the day."""
     if days := DAYS_IN.get(unit):
-        since = day - timedelta(day.weekday() % days + back * days)
-        return Period(since, since + timedelta(days))
-    months = MONTHS_IN[unit]
-    since = _shifted(day.replace(day=1), -((day.month - 1) % months) - back * months)
-    return Period(since, _shifted(since, months))
+        first = day - timedelta(day.weekday() % days)
+    else:
+        first = _shifted(day.replace(day=1), -((day.month - 1) % MONTHS_IN[unit]))
+    return Period(first, _back(first, unit, -1) - ONE_DAY)
 
 
-def _up_to(today: date, unit: str, count: int) -> Period:
-    tomorrow = today + timedelta(1)
+def _back(day: date, unit: str, count: int) -> date:
     if days := DAYS_IN.get(unit):
-        return Period(tomorrow - timedelta(days * count), tomorrow)
-    return Period(_shifted(tomorrow, -MONTHS_IN[unit] * count), tomorrow)
+        return day - timedelta(days * count)
+    return _shifted(day, -MONTHS_IN[unit] * count)
 
 
 def _shifted(day: date, months: int) -> date:

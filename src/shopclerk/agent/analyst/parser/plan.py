@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Literal
 
-from shopclerk.models.datasets import Dataset, RecordFilter
+from shopclerk.models.datasets import KIND, Dataset, RecordFilter, RecordKind
 from shopclerk.models.value import Value
 
-Test = Literal["is", "has", "contains", "is empty", "in month", "=", "<", "<=", ">", ">="]
+Test = Literal["is", "has", "contains", "is empty", "within", "=", "<", "<=", ">", ">="]
 Grain = Literal["hour", "weekday", "day", "week", "month", "quarter", "year"]
-Function = Literal["average", "median", "sum", "highest", "lowest", "distinct"]
+Function = Literal["average", "median", "sum", "highest", "lowest", "distinct", "percent"]
 
 
 class Operation(StrEnum):
     """What a question asks to be done with the rows."""
 
     COUNT = "count"
+    COMPARISON = "comparison"
     BREAKDOWN = "breakdown"
     MEASURE = "measure"
     EXAMPLES = "examples"
@@ -31,17 +32,21 @@ class Condition(Value):
     """None for the customer's words: the subject and the message."""
     test: Test
     values: tuple[str, ...] = ()
-    """Any one is enough."""
+    """Any one is enough. For `within`, they are the first day and the last."""
     negated: bool = False
     is_alternative: bool = False
     """Joined to the condition before it by "or"."""
+    is_whole: bool = False
+    """It says what a share is taken of."""
     said: str = ""
     """The words of the question that it comes from."""
 
     def __str__(self) -> str:
         values = [f"“{value}”" if self.test == "contains" else value for value in self.values]
-        test = {"is": "="}.get(self.test, self.test)
-        text = f"{self.column or 'message'} {test} {' or '.join(values)}".strip()
+        test, joiner = {"is": ("=", " or "), "within": ("from", " to ")}.get(
+            self.test, (self.test, " or ")
+        )
+        text = f"{self.column or 'message'} {test} {joiner.join(values)}".strip()
         return f"not ({text})" if self.negated else text
 
 
@@ -57,17 +62,20 @@ class Group(Value):
 
 class Aggregate(Value):
     function: Function
-    column: str
+    column: str = ""
 
     def __str__(self) -> str:
-        return f"{self.function} {self.column}"
+        return f"{self.function} {self.column}".strip()
 
 
 class QueryPlan(Value):
     action: Operation
+    kind: RecordKind | None = None
+    """Which of the shop's own records it is about."""
     conditions: tuple[Condition, ...] = ()
-    out_of: int = 0
-    """For a share: how many of the first conditions say what the whole is."""
+    is_share: bool = False
+    sides: tuple[Condition, ...] = ()
+    """For a comparison: each is counted by itself."""
     groups: tuple[Group, ...] = ()
     measure: Aggregate | None = None
     limit: int | None = None
@@ -78,26 +86,31 @@ class QueryPlan(Value):
     topic: str = ""
     """What to search for."""
 
+    @property
+    def whole(self) -> list[Condition]:
+        """The rows that a count is a share of."""
+        of_kind = [Condition(column=KIND, test="is", values=(self.kind,))] if self.kind else []
+        return [*of_kind, *(each for each in self.conditions if each.is_whole)]
+
+    @property
+    def part(self) -> list[Condition]:
+        return [each for each in self.conditions if not each.is_whole]
+
+    @property
+    def columns(self) -> set[str]:
+        parts = (*self.conditions, *self.sides, *self.groups, self.measure)
+        return {part.column for part in parts if part and part.column}
+
     def selection(self, dataset: Dataset) -> RecordFilter | None:
         """The same filter for the simple tools, if they can express it."""
-        roles, found = dataset.roles, dict[str, str]()
-        fields = {
-            ("is", roles.category): "category",
-            ("is", roles.intent): "intent",
-            ("contains", None): "keyword",
+        fields = {dataset.roles.category: "category", dataset.roles.intent: "intent"}
+        found = {
+            fields[each.column]: each.values[0]
+            for each in self.part
+            if each.test == "is" and each.column in fields and len(each.values) == 1
+            if not (each.negated or each.is_alternative)
         }
-        for each in self.conditions:
-            field = fields.get((each.test, each.column))
-            is_plain = len(each.values) == 1 and not (each.negated or each.is_alternative)
-            if field is None or field in found or not is_plain:
-                return None
-            found[field] = each.values[0]
-        return RecordFilter(**found)
-
-
-def in_words(conditions: Sequence[Condition]) -> str:
-    groups = [" or ".join(map(str, group)) for group in alternatives(conditions)]
-    return " and ".join(f"({g})" if " or " in g and len(groups) > 1 else g for g in groups)
+        return RecordFilter(**found) if len(found) == len(self.conditions) else None
 
 
 def alternatives(conditions: Sequence[Condition]) -> list[list[Condition]]:

@@ -24,13 +24,23 @@ FUNCTIONS = {
     "highest": "max({})",
     "lowest": "min({})",
     "distinct": "count(DISTINCT {})",
+    "percent": "round(100 * count(*) / sum(count(*)) OVER (), 2)",
 }
 
 
 def count(plan: QueryPlan, dataset: Dataset) -> str:
-    whole, part = plan.conditions[: plan.out_of], plan.conditions[plan.out_of :]
-    counted = f"count(*) FILTER ({_where(part, dataset).strip()})" if part else "count(*)"
-    return f"SELECT {counted} AS count, count(*) AS total FROM {TABLE}{_where(whole, dataset)}"
+    counted = _counted(plan.part, dataset)
+    return f"SELECT {counted}, count(*) AS total FROM {TABLE}{_where(plan.whole, dataset)}"
+
+
+def compared(plan: QueryPlan, dataset: Dataset, labels: Sequence[str]) -> str:
+    """A row for each side, even if nothing passes it."""
+    selects = (
+        f"SELECT {sql.literal(label)} AS side, count(*) AS count FROM {TABLE}"
+        f"{_where([*plan.whole, *plan.part, side], dataset)}"
+        for label, side in zip(labels, plan.sides, strict=True)
+    )
+    return " UNION ALL ".join(selects)
 
 
 def grouped(plan: QueryPlan, dataset: Dataset) -> str:
@@ -42,8 +52,15 @@ def grouped(plan: QueryPlan, dataset: Dataset) -> str:
     if measure := plan.measure:
         column = "tag" if measure.column == ALL_TAGS else sql.name(measure.column)
         listed.append(f"{FUNCTIONS[measure.function].format(column)} AS {sql.name(str(measure))}")
-    query = f"SELECT {', '.join([*listed, 'count(*) AS count'])} FROM {source}"
-    query += _where(plan.conditions, dataset)
+    where, counted = [*plan.whole, *plan.part], list[Condition]()
+    if plan.order == "least" and not plan.measure:
+        # A group with no such row has the fewest, and the rows with no group are not one.
+        grouping = [group.column for group in plan.groups]
+        counted = [each for each in plan.part if each.column not in grouping]
+        where = [each for each in where if each not in counted]
+        where += [Condition(column=each, test="is empty", negated=True) for each in grouping]
+    query = f"SELECT {', '.join([*listed, _counted(counted, dataset)])} FROM {source}"
+    query += _where(where, dataset)
     if not plan.groups:
         return query
     places = ", ".join(str(place) for place in range(1, len(plan.groups) + 1))
@@ -70,8 +87,13 @@ def examples(plan: QueryPlan, dataset: Dataset, limit: int) -> str:
     skipped = f" OFFSET {plan.offset}" if plan.offset else ""
     return (
         f"SELECT {', '.join(shown) if texts else '*'} FROM {TABLE}"
-        f"{_where(plan.conditions, dataset)} ORDER BY {order} LIMIT {limit}{skipped}"
+        f"{_where([*plan.whole, *plan.part], dataset)} ORDER BY {order} LIMIT {limit}{skipped}"
     )
+
+
+def _counted(conditions: Sequence[Condition], dataset: Dataset) -> str:
+    only = f" FILTER ({_where(conditions, dataset).strip()})" if conditions else ""
+    return f"count(*){only} AS count"
 
 
 def _group(group: Group) -> str:
@@ -94,13 +116,13 @@ def _test(condition: Condition, dataset: Dataset) -> str:
         case "has":
             test = f"list_has_any({TAGS}, [{', '.join(map(sql.literal, values))}])"
         case "contains":
-            test = sql.contains(
-                sql.name(column) if column else sql.customer_words(dataset.roles), values[0]
-            )
+            text = sql.name(column) if column else sql.customer_words(dataset.roles)
+            test = " OR ".join(sql.mentions(text, value) for value in values)
+            test = f"({test})" if len(values) > 1 else test
         case "is empty":
             return f"{sql.name(column)} IS {'NOT ' if condition.negated else ''}NULL"
-        case "in month":
-            test = f"monthname({sql.name(column)}) = {sql.literal(values[0])}"
+        case "within":
+            test = f"{sql.name(column)}::DATE BETWEEN {' AND '.join(map(sql.literal, values))}"
         case comparison:
             is_number = values[0].replace(".", "", 1).isdecimal()
             test = f"{sql.name(column)} {comparison} "

@@ -8,16 +8,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
-from Stemmer import Stemmer
-
 from shopclerk.analytics import column_roles
+from shopclerk.analytics.stemming import stems
 from shopclerk.data import languages_in, read_toml
 from shopclerk.text.characters import unaccented
 
-STEMMED = ("en", "de", "fr")
 PIECE = re.compile(rf"\d{{4}}-\d\d(?:-\d\d)?(?!\d)|[<>!]=?|[=%&,，、]|{column_roles.WORD.pattern}")
 LONGEST_PHRASE = 8
 
@@ -59,14 +57,6 @@ def say(key: str, /, **values: object) -> str:
     return str(table("replies")[section][name]).format(**values)
 
 
-@lru_cache(maxsize=50_000)
-def stems(text: str) -> frozenset[str]:
-    """A data set's language is not known, so two words are one if any language says so."""
-    if len(text) < 4:
-        return frozenset(f"{language}:{text}" for language in STEMMED)
-    return frozenset(f"{language}:{Stemmer(language, 0).stemWord(text)}" for language in STEMMED)
-
-
 @cache
 def _synonyms() -> tuple[dict[str, set[int]], set[Phrase]]:
     """The senses of each stem, and the synonyms that take several words."""
@@ -79,8 +69,12 @@ def _synonyms() -> tuple[dict[str, set[int]], set[Phrase]]:
     return dict(senses), phrases
 
 
-def cut(text: str) -> list[Word]:
-    """A synonym of several words, such as "money back", becomes one word."""
+def cut(text: str, language: str | None = None) -> list[Word]:
+    """A synonym of several words, such as "money back", becomes one word.
+
+    With a language, only its stemmer counts: the German one takes "highest" for "high".
+    """
+    own = tuple(table(language).get("stemmers", ())) if language else ()
     senses, phrases = _synonyms()
     pieces = list(PIECE.finditer(text))
     folded = [unaccented(piece[0]) for piece in pieces]
@@ -89,11 +83,16 @@ def cut(text: str) -> list[Word]:
         sizes = range(min(4, len(pieces) - first), 1, -1)
         size = next((n for n in sizes if tuple(folded[first : first + n]) in phrases), 1)
         joined = " ".join(folded[first : first + size])
-        its_senses = frozenset(n for stem in stems(joined) for n in senses.get(stem, ()))
+        its_stems = frozenset(stem for stem in stems(joined) if stem.startswith(own or ""))
+        its_senses = frozenset(n for stem in its_stems for n in senses.get(stem, ()))
         start, end = pieces[first].start(), pieces[first + size - 1].end()
-        words.append(Word(joined, start, end, stems(joined), its_senses))
+        words.append(Word(joined, start, end, its_stems, its_senses))
         first += size
     return words
+
+
+def spaced(text: str) -> str:
+    return " ".join(word.text.replace(" ", "_") for word in cut(text))
 
 
 def composed(text: str) -> str:
@@ -116,13 +115,13 @@ class AnalystVocabulary:
                 if kinds := self.cues.get(tuple(texts[start:end])):
                     yield start, end, kinds
 
-    def kinds(self, word: Word) -> frozenset[str]:
-        return self.cues.get((word.text,), frozenset())
+    def kinds(self, *words: Word) -> frozenset[str]:
+        return self.cues.get(tuple(word.text for word in words), frozenset())
 
-    def kinds_by_stem(self, word: Word) -> list[frozenset[str]]:
-        """Of each cue that the word is another form of."""
-        own = {stem for stem in word.stems if stem.startswith(self.language)}
-        return [kinds for cue, kinds in self.cues.items() if len(cue) == 1 and own & stems(cue[0])]
+    def opposite_of(self, word: Word) -> str | None:
+        """Such as "assigned" for "unassigned"."""
+        rest = word.text.removeprefix(self.negating_prefix)
+        return rest if 3 < len(rest) < len(word.text) else None
 
     def found_in(self, words: Sequence[Word]) -> set[str]:
         return {kind for _, _, kinds in self.phrases(words) for kind in kinds}
@@ -134,7 +133,8 @@ def vocabularies() -> list[AnalystVocabulary]:
     found = []
     for language in sorted(languages_in("analyst"), key="en".__ne__):
         cues = defaultdict(set)
-        for kind, phrases in table(language)["cues"].items():
+        participles = [w for words in table(language)["participles"].values() for w in words]
+        for kind, phrases in (table(language)["cues"] | {"filled": participles}).items():
             for phrase in phrases:
                 cues[tuple(word.text for word in cut(phrase))].add(kind)
         numbers = {unaccented(word): n for word, n in table(language)["numbers"].items()}
@@ -148,6 +148,9 @@ def vocabulary_of(words: Sequence[Word]) -> AnalystVocabulary:
     """The one that knows the most of them, since "tag" is a day in German."""
 
     def known(vocabulary: AnalystVocabulary) -> int:
-        return len({n for start, end, _ in vocabulary.phrases(words) for n in range(start, end)})
+        places = {n for start, end, _ in vocabulary.phrases(words) for n in range(start, end)}
+        forms = (form for forms in table(vocabulary.language)["periods"].values() for form in forms)
+        of_time = set(unaccented(" ".join(forms)).split())
+        return len(places | {n for n, word in enumerate(words) if word.text in of_time})
 
     return max(vocabularies(), key=known)
