@@ -73,7 +73,7 @@ def check_whole(stored, new_home, start, backend, clock, shopclerk):
             Desk(http).sign_in("Mia").raise_for_status()
             assert "A3" in text_of(http.get("/staff/orders"))
         question = "How many records are in the delivery category?\n"
-        assert " 2 " in shopclerk("analyst", typed=question)[1]
+        assert "2 of 3 records" in shopclerk("analyst", typed=question)[1]
 
     return check_whole
 

@@ -16,9 +16,10 @@ DATED = ("period", "newest", "oldest", "when", *get_args(Grain))
 
 def date_columns(sentence: Sentence, kind: RecordKind | None) -> dict[int, str]:
     """The column for each place that speaks of time. Takes the words that say which it is."""
-    # All that happens in a conversation belongs to the day on which it began.
-    places = () if kind == "conversation" else sorted(sentence.free)
-    events = [place for place in places if _is_event(sentence, place)]
+    events = [place for place in sorted(sentence.free) if _is_event(sentence, place)]
+    if kind == "conversation":
+        # All that happens in a conversation belongs to the day on which it began.
+        events = [place for place in events if event_column(sentence[place], sentence.dataset)]
     recording = {place: event_column(sentence[place], sentence.dataset) for place in events}
     columns, usual = {}, sentence.dataset.roles.time
     for place in sentence.find(*DATED):

@@ -73,7 +73,8 @@ class FilterReader:
             assert period
             end = s[place + 2].period if s.is_free(place + 2, "period") else None
             is_between = s.is_a(place - 1, "between") and s.is_a(place + 1, "and")
-            if end and (is_between or s.is_a(place + 1, "to", "until")) and not s.has("compare"):
+            is_compared = s.has("compare") and not (s.has("versus") or s.is_a(place - 1, "during"))
+            if end and (is_between or s.is_a(place + 1, "to", "until")) and not is_compared:
                 first, last = place - s.is_a(place - 1, "between", "since"), place + 2
                 period = period.through(end, today, recorded)
             period = period.latest(today, recorded)
@@ -112,11 +113,12 @@ class FilterReader:
             elif readings[0].test == "has" and owner is None and not self._is_topic(place):
                 s.doubt("unknown", place, readings=readings)
             else:
-                s.free -= {place, place if owner is None else owner}
-                last = place if owner is None else max(place, owner)
-                # In "priority is not high", the negation has yet to be read.
-                first = owner if owner is not None and owner == s.before(place) else place
-                yield Clause(first - s.take(first - 1, "by"), last, readings[0])
+                named = (place, place if owner is None else owner)
+                first, last = min(named), max(named)
+                is_denied = first < s.before(place) and s.take(s.before(place), "not")
+                s.free -= set(named)
+                condition = readings[0].but(negated=readings[0].negated != is_denied)
+                yield Clause(first - s.take(first - 1, "by"), last, condition)
 
     def presences(self) -> Iterator[Clause]:
         """As in "rated" and "without a subject", and "escalated" for a column of yes and no."""
@@ -128,19 +130,20 @@ class FilterReader:
             [match] = s[place].matches
             is_filled = "filled" in s[place].cues or match.is_opposite
             is_had = s.is_a(place - 1, "have", "with") or s.is_a(before, "without")
+            is_denied = s.is_a(after, "not") and s.is_a(after + 1, "empty")
+            first, last, test = place, place, Condition(column=column.name, test="is empty")
             if (yes := affirmative(column)) and match.is_whole:
-                clause = self._clause(place, place, column.name, "is", *yes)
-            elif s.take(before, "empty") or s.take(after, "empty"):
-                clause = self._clause(place, place, column.name, "is empty")
-                clause.first = before if s.is_a(before, "empty") else place
-                clause.condition = clause.condition.but(negated=s.take(after, "not"))
+                test = test.but(test="is", values=yes)
+            elif s.is_free(before, "empty"):
+                first = before
+            elif s.is_free(after + is_denied, "empty"):
+                last, test = after + is_denied, test.but(negated=is_denied)
             elif is_filled or (is_had and column.kind is not ColumnKind.NUMBER):
-                clause = self._clause(place, place, column.name, "is empty")
-                clause.condition = clause.condition.but(negated=True)
+                test = test.but(negated=True)
             else:
                 continue
-            negated = clause.condition.negated != match.is_opposite
-            yield Clause(clause.first, clause.last, clause.condition.but(negated=negated))
+            s.free -= set(range(first, last + 1))
+            yield Clause(first, last, test.but(negated=test.negated != match.is_opposite))
 
     def _clause(
         self, first: int, last: int, column: str | None, test: Test, *values: str

@@ -76,10 +76,11 @@ class Lexicon:
             if not (is_live and column.name in UNNAMED_IN_LIVE)
         }
         for name, column in columns.items():
-            yield LexiconEntry(column, None, _cut("tags" if name == ALL_TAGS else name))
+            for words in _cuts("tags" if name == ALL_TAGS else name):
+                yield LexiconEntry(column, None, words)
             for value in () if is_live and name == KIND else column.counts:
                 for spelling in (value, *_names_of_code(column, value)):
-                    yield LexiconEntry(column, value, _cut(spelling))
+                    yield from (LexiconEntry(column, value, words) for words in _cuts(spelling))
         for concept, usual in column_roles.known_names().items():
             if found := columns.get(self.column_of(concept) or ""):
                 # A column of messages may be headed "complaint", but no question means it so.
@@ -88,7 +89,7 @@ class Lexicon:
                 ]
                 for name in (*names, *in_any_language("analyst", "participles", concept)):
                     is_own = name == concept and found.name == getattr(dataset.roles, name, None)
-                    yield LexiconEntry(found, None, _cut(name), is_alias=not is_own)
+                    yield LexiconEntry(found, None, tuple(cut(name)), is_alias=not is_own)
 
     def _match(
         self, entry: LexiconEntry, words: Sequence[Word], skippable: Sequence[bool]
@@ -104,8 +105,10 @@ class Lexicon:
         return LexiconMatch(entry, all(word.text in self._joiners for word in left), likeness)
 
 
-def _cut(name: str) -> tuple[Word, ...]:
-    return tuple(cut(column_roles.CAMEL_HUMP.sub(" ", composed(name))))
+def _cuts(name: str) -> list[tuple[Word, ...]]:
+    """`PayPal` is one word, and `openedAt` two."""
+    spellings = (composed(name), column_roles.CAMEL_HUMP.sub(" ", composed(name)))
+    return [tuple(cut(spelling)) for spelling in dict.fromkeys(spellings)]
 
 
 def _has_parts(entry: LexiconEntry) -> bool:
