@@ -138,7 +138,9 @@ async def scope(application: Application, data: Path) -> None:
     requests = off_topic(data)[::4]
     routes = Counter([(await ask(application, "tickets", request)).route for request in requests])
     about_data = routes[AnalystRoute.STRUCTURED] + routes[AnalystRoute.OPEN_ENDED]
-    print(f"{len(requests)} off-topic requests: {about_data} would reach the model, ", end="")
+    print(
+        f"{len(requests)} off-topic requests: {about_data} are taken for data questions, ", end=""
+    )
     print(f"{routes[AnalystRoute.OUT_OF_SCOPE]} are declined")
 
 

@@ -55,6 +55,8 @@ class DatasetIndex:
         """The query for the pieces of those rows."""
         step = PIECE_LENGTH - OVERLAP
         starts = f"unnest(range(1, greatest(length(text) - {OVERLAP}, 1) + 1, {step}))"
+        # A short last piece would be only the greetings, which are near many queries.
+        starts = f"least({starts}, greatest(length(text) - {PIECE_LENGTH - 1}, 1))"
         texts = f"SELECT rowid AS row, {self._text} AS text FROM {TABLE} WHERE {where}"
         cut = f"SELECT row, substr(text, {starts}, {PIECE_LENGTH}) AS piece FROM ({texts})"
         return f"SELECT row, piece, md5_number_lower(piece) AS hash FROM ({cut}) WHERE piece != ''"
