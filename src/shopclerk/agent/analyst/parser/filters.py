@@ -17,7 +17,7 @@ COMPARISONS: dict[str, Test] = {"above": ">", "below": "<", "at_least": ">=", "a
 
 
 @dataclass
-class Clause:
+class StatedCondition:
     """A condition, with the first and the last place of the words that state it."""
 
     first: int
@@ -30,7 +30,7 @@ class FilterReader:
     sentence: Sentence
     kind: RecordKind | None
 
-    def mentions(self) -> Iterator[Clause]:
+    def mentions(self) -> Iterator[StatedCondition]:
         """Words in quotes or after "mention" are looked for as they are."""
         s, roles = self.sentence, self.sentence.dataset.roles
         for cue in s.find("mention") if roles.message else ():
@@ -45,7 +45,7 @@ class FilterReader:
                 yield self._clause(first, last, column, "contains", text)
                 first = start = last + 2 if s.is_a(last + 1, "and", "or") else -1
 
-    def numbers(self) -> Iterator[Clause]:
+    def numbers(self) -> Iterator[StatedCondition]:
         s = self.sentence
         for place in s.find("number"):
             first = last = place
@@ -65,7 +65,7 @@ class FilterReader:
                 for test, value in tests:
                     yield self._clause(first, last, name, test, str(value))
 
-    def periods(self, columns: Mapping[int, str]) -> Iterator[Clause]:
+    def periods(self, columns: Mapping[int, str]) -> Iterator[StatedCondition]:
         s = self.sentence
         for place in s.find("period"):
             period, column, first, last = s[place].period, columns[place], place, place
@@ -96,7 +96,7 @@ class FilterReader:
                     days = str(period.first), str(period.last)
                     yield self._clause(first, last, column, "within", *days)
 
-    def labels(self) -> Iterator[Clause]:
+    def labels(self) -> Iterator[StatedCondition]:
         s = self.sentence
         for place in s.find("value"):
             matches = [m for m in s[place].matches if self._fits_kind(m.entry.column)]
@@ -118,9 +118,9 @@ class FilterReader:
                 is_denied = first < s.before(place) and s.take(s.before(place), "not")
                 s.free -= set(named)
                 condition = readings[0].but(negated=readings[0].negated != is_denied)
-                yield Clause(first - s.take(first - 1, "by"), last, condition)
+                yield StatedCondition(first - s.take(first - 1, "by"), last, condition)
 
-    def presences(self) -> Iterator[Clause]:
+    def presences(self) -> Iterator[StatedCondition]:
         """As in "rated" and "without a subject", and "escalated" for a column of yes and no."""
         s = self.sentence
         for place, column in s.columns():
@@ -143,14 +143,16 @@ class FilterReader:
             else:
                 continue
             s.free -= set(range(first, last + 1))
-            yield Clause(first, last, test.but(negated=test.negated != match.is_opposite))
+            yield StatedCondition(first, last, test.but(negated=test.negated != match.is_opposite))
 
     def _clause(
         self, first: int, last: int, column: str | None, test: Test, *values: str
-    ) -> Clause:
+    ) -> StatedCondition:
         self.sentence.free -= set(range(first, last + 1))
         said = self.sentence.said(first, last)
-        return Clause(first, last, Condition(column=column, test=test, values=values, said=said))
+        return StatedCondition(
+            first, last, Condition(column=column, test=test, values=values, said=said)
+        )
 
     def _is_text(self, place: int) -> bool:
         s = self.sentence

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations
 
-from shopclerk.agent.analyst.parser.filters import Clause
+from shopclerk.agent.analyst.parser.filters import StatedCondition
 from shopclerk.agent.analyst.parser.plan import Condition
 from shopclerk.agent.analyst.parser.sentence import Doubt, Sentence
 from shopclerk.agent.analyst.parser.tagger import Rank
@@ -13,10 +13,12 @@ from shopclerk.models.datasets import Dataset
 JOINERS = ("versus", "or", "and", "comma")
 
 
-def joined(sentence: Sentence, clauses: Sequence[Clause]) -> tuple[list[Clause], list[Condition]]:
+def joined(
+    sentence: Sentence, clauses: Sequence[StatedCondition]
+) -> tuple[list[StatedCondition], list[Condition]]:
     """The conditions that hold throughout, and those that are set against each other."""
     s = sentence
-    kept: list[Clause] = []
+    kept: list[StatedCondition] = []
     sides: list[Condition] = []
     is_contest = s.has("compare", "more", "fewer")
     for clause in _without_mere_nouns(s, sorted(clauses, key=lambda each: each.first)):
@@ -44,7 +46,7 @@ def joined(sentence: Sentence, clauses: Sequence[Clause]) -> tuple[list[Clause],
         elif s.is_a(at, "or") or (is_rival and not is_alike):
             if old.negated and old.test != "is empty":
                 continue
-            kept.append(Clause(clause.first, clause.last, new.but(is_alternative=True)))
+            kept.append(StatedCondition(clause.first, clause.last, new.but(is_alternative=True)))
         elif s.is_a(at, "and") and not s.is_a(s.before(at), "rows"):
             kept.append(clause)
         else:
@@ -59,11 +61,11 @@ def joined(sentence: Sentence, clauses: Sequence[Clause]) -> tuple[list[Clause],
     # A language "other than English" is not an unknown one.
     for clause in [each for each in kept if s.is_a(each.first, "other")]:
         filled = Condition(column=clause.condition.column, test="is empty", negated=True)
-        kept += [Clause(clause.first, clause.last, filled)] if filled.column else []
+        kept += [StatedCondition(clause.first, clause.last, filled)] if filled.column else []
     return kept, sides
 
 
-def as_share(sentence: Sentence, clauses: Sequence[Clause], cue: int) -> list[Condition]:
+def as_share(sentence: Sentence, clauses: Sequence[StatedCondition], cue: int) -> list[Condition]:
     """In "what share of Incidents was urgent in May", the verb parts the whole from the part."""
     s, time = sentence, sentence.dataset.roles.time
     verbs = s.places("is", "have", "created", "of_which")
@@ -94,7 +96,7 @@ def doubt_logic_of_groups(s: Sentence, conditions: Sequence[Condition]) -> None:
             s.doubts.append(Doubt("scope", each.said))
 
 
-def _negate(s: Sentence, clause: Clause) -> None:
+def _negate(s: Sentence, clause: StatedCondition) -> None:
     at, condition = s.before(clause.first), clause.condition
     # "No open tickets" denies that there are any, which no filter can say.
     denies_rows = s.is_a(at, "without") and s.is_a(clause.last + 1, "rows")
@@ -104,7 +106,7 @@ def _negate(s: Sentence, clause: Clause) -> None:
         s.free -= set() if s.is_a(at, "and") else {at}
 
 
-def _joiner(s: Sentence, before: Clause, clause: Clause) -> int | None:
+def _joiner(s: Sentence, before: StatedCondition, clause: StatedCondition) -> int | None:
     at = clause.first if s.is_a(clause.first, "and") else s.before(clause.first)
     if s.has("compare") and at <= before.last + 1 and s.is_a(clause.first - 1, "with", "to"):
         return clause.first - 1
@@ -136,7 +138,7 @@ def _means(label: str, word: str) -> bool:
     return [bool(each.likeness(cut(word)[0])) for each in cut(label)] == [True]
 
 
-def _without_mere_nouns(s: Sentence, clauses: list[Clause]) -> list[Clause]:
+def _without_mere_nouns(s: Sentence, clauses: list[StatedCondition]) -> list[StatedCondition]:
     """In "delivery questions" the noun is no filter, if the intent `question` lies elsewhere."""
     kept = []
     for clause in clauses:
