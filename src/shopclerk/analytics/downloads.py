@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shopclerk.models.errors import Unavailable
-from shopclerk.rag.embedding import HUB_TIMEOUT_SECONDS
+from shopclerk.rag.checkpoints import HUB_TIMEOUT_SECONDS
 
 SUFFIXES = (".csv", ".parquet", ".jsonl")
 
