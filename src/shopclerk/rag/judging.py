@@ -118,10 +118,11 @@ class Judge:
     ) -> bool:
         """Whether a short question turns on a word that the documents never use.
 
-        A policy may well cover goods that it does not name, but a yes or a no does not.
+        A policy may well cover goods that it does not name, but a yes about one product does not.
         """
         gap, question = reading.gap, reading.question
-        if sentences.starts_with_yes_or_no(reading.candidate.terms.text):
+        is_general = covers_all_goods(question)
+        if sentences.starts_with_yes_or_no(reading.candidate.terms.text) and not is_general:
             return gap.size >= NARROW_GAP and reading.score < READS_VERY_WELL
         fits = reading.score >= READS_WELL or (confidence >= SURE and gap.size < WIDE_GAP)
         if fits or len(subject_words(*question)) > FEW_WORDS:
@@ -129,7 +130,6 @@ class Judge:
         documents = " ".join(match.read.excerpt.with_title for match in matches)
         known = subject_words(documents, question.language) if gap.strangers else []
         unknown = (word for word in gap.strangers if not occurs(word, question.language, known))
-        is_general = covers_all_goods(question)
         return any(not (is_general and self._words.names_goods(word)) for word in unknown)
 
     def _asks_for_the_heading(self, reading: Reading) -> bool:

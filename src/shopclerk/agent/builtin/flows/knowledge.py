@@ -15,8 +15,6 @@ from shopclerk.rag.sentences import starts_with_yes_or_no
 from shopclerk.text.translator import Translator
 from shopclerk.tools.knowledge import search_knowledge_base
 
-BARE_BYTES = 40
-
 
 def policy(slots: Slots) -> Reply:
     turn = slots.turn
@@ -55,7 +53,6 @@ def quote(
 
 def _worded(passage: Passage) -> str:
     """A yes or a no is true only of the question that the document asks."""
-    stands_alone = passage.is_answer and len(passage.text.encode()) > BARE_BYTES
-    if stands_alone or not starts_with_yes_or_no(passage.text):
+    if not starts_with_yes_or_no(passage.text):
         return passage.text
     return paragraphs(passage.title.rpartition(TITLE_SEPARATOR)[-1], passage.text)
