@@ -11,7 +11,6 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from shopclerk.rag.checkpoints import HUB_TIMEOUT_SECONDS as HUB_TIMEOUT_SECONDS
 from shopclerk.rag.checkpoints import (
     Download,
     Tokenize,
