@@ -16,7 +16,7 @@ STANDARD_CALL_FIELDS = ("index", "id", "type", "function")
 
 
 @dataclass
-class Call:
+class ToolCallPart:
     """A tool call, or a part of one."""
 
     index: int | None
@@ -27,7 +27,7 @@ class Call:
     """The provider's own fields, such as Gemini's thought signature."""
 
     @classmethod
-    def read(cls, part: Mapping[str, Any]) -> "Call":
+    def read(cls, part: Mapping[str, Any]) -> "ToolCallPart":
         function = part.get("function") or {}
         arguments = function.get("arguments") or ""
         return cls(
@@ -38,13 +38,13 @@ class Call:
             {k: v for k, v in part.items() if v and k not in STANDARD_CALL_FIELDS},
         )
 
-    def is_continued_by(self, part: "Call") -> bool:
+    def is_continued_by(self, part: "ToolCallPart") -> bool:
         if not (part.name and self.name):
             return True
         is_repeated = part.name == self.name and part.id in ("", self.id)
         return is_repeated and not (part.arguments and is_json_object(self.arguments))
 
-    def extend(self, part: "Call") -> None:
+    def extend(self, part: "ToolCallPart") -> None:
         self.id, self.name = self.id or part.id, self.name or part.name
         self.arguments += part.arguments
         self.extras |= part.extras
@@ -55,20 +55,20 @@ class MessageParts:
     """What has come of one message so far, besides its text."""
 
     reasoning: dict[str, Any] = field(default_factory=dict)
-    _calls: list[Call] = field(default_factory=list)
+    _calls: list[ToolCallPart] = field(default_factory=list)
 
     def add(self, delta: Mapping[str, Any], *, is_whole: bool = False) -> None:
         for name in REASONING_FIELDS:
             if value := delta.get(name):
                 self.reasoning[name] = _joined(self.reasoning.get(name), value)
-        for part in map(Call.read, delta.get("tool_calls") or ()):
+        for part in map(ToolCallPart.read, delta.get("tool_calls") or ()):
             begun = [call for call in self._calls if part.index in (None, call.index)]
             if begun and not is_whole and begun[-1].is_continued_by(part):
                 begun[-1].extend(part)
             else:
                 self._calls.append(part)
 
-    def calls(self) -> list[Call]:
+    def calls(self) -> list[ToolCallPart]:
         """Each has an id of its own, which not every server gives."""
         taken = {""}
         for call in self._calls:

@@ -21,7 +21,7 @@ SPEECH = re.compile(rf"\S\s+\S+\s+\S|[{HAN}]{{5}}")
 
 
 @dataclass(frozen=True)
-class Clause:
+class FactClause:
     raw: str
     folded: str
     start: int
@@ -29,7 +29,7 @@ class Clause:
     """Whether its sentence has words such as "from now on"."""
 
 
-def own_clauses(message: str, folded: str, grammar: FactGrammar) -> Iterator[Clause]:
+def own_clauses(message: str, folded: str, grammar: FactGrammar) -> Iterator[FactClause]:
     """Without questions, reports, hearsay, the past, other people and one-off wishes."""
     folded = QUOTATION.sub(_without_speech, folded)
     for sentence in SENTENCE.finditer(folded):
@@ -45,7 +45,7 @@ def own_clauses(message: str, folded: str, grammar: FactGrammar) -> Iterator[Cla
             elsewhere = elsewhere or grammar.says("elsewhere", text)
             is_aside = grammar.says("narration", text) or _is_question(text, grammar)
             if not (unreal or elsewhere or is_aside):
-                yield Clause(message[start:end], text, start, lasting)
+                yield FactClause(message[start:end], text, start, lasting)
 
 
 def _without_speech(quotation: re.Match[str]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from shopclerk.agent.memory.extraction.clauses import Clause, own_clauses
+from shopclerk.agent.memory.extraction.clauses import FactClause, own_clauses
 from shopclerk.agent.memory.extraction.grammar import FactGrammar, FactTopic, grammars
 from shopclerk.agent.memory.extraction.mentions import ValueMention, mentions
 from shopclerk.agent.memory.extraction.statements import (
@@ -34,7 +34,7 @@ def is_a_correction(message: str) -> bool:
 
 def only_corrects(message: str, key: FactKey) -> bool:
     """Whether the message holds nothing but a new value for that key."""
-    whole = Clause(message, fold(message), start=0, lasting=False)
+    whole = FactClause(message, fold(message), start=0, lasting=False)
     return any(_bare_mentions(whole, topic, grammar) for grammar, topic in _topics(key))
 
 
@@ -69,7 +69,9 @@ def _topics(key: FactKey) -> Iterator[tuple[FactGrammar, FactTopic]]:
     return ((each, topic) for each in grammars() for topic in each.topics if topic.key is key)
 
 
-def _bare_mentions(clause: Clause, topic: FactTopic, grammar: FactGrammar) -> list[ValueMention]:
+def _bare_mentions(
+    clause: FactClause, topic: FactTopic, grammar: FactGrammar
+) -> list[ValueMention]:
     """The values that a clause names, if it says nothing else: "UPS lost it" has none."""
     if topic.key is FactKey.NAME:
         return _bare_name(clause, grammar)
@@ -80,13 +82,13 @@ def _bare_mentions(clause: Clause, topic: FactTopic, grammar: FactGrammar) -> li
     return [] if rest.strip() else found
 
 
-def _is_ruled_out(mention: ValueMention, clause: Clause, grammar: FactGrammar) -> bool:
+def _is_ruled_out(mention: ValueMention, clause: FactClause, grammar: FactGrammar) -> bool:
     """The "no" of "no wait UPS" denies nothing."""
     frame = clause.folded[: mention.start] + SLOT + clause.folded[mention.end :]
     return grammar.says("negated", grammar.words["no"].regex.sub(" ", frame))
 
 
-def _bare_name(clause: Clause, grammar: FactGrammar) -> list[ValueMention]:
+def _bare_name(clause: FactClause, grammar: FactGrammar) -> list[ValueMention]:
     """A name has no list: it is the capitalised word that is left, if it opens no message."""
     rest = _other_words(clause.folded, grammar)
     start, end = len(rest) - len(rest.lstrip()), len(rest.rstrip())

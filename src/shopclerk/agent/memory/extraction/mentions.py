@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from shopclerk.agent.memory.extraction.clauses import Clause
+from shopclerk.agent.memory.extraction.clauses import FactClause
 from shopclerk.agent.memory.extraction.grammar import FactGrammar, FactTopic
 from shopclerk.models.profiles import FactKey
 from shopclerk.text.patterns import fold
@@ -21,7 +21,7 @@ class ValueMention:
     end: int
 
 
-def mentions(clause: Clause, topic: FactTopic, grammar: FactGrammar) -> Iterator[ValueMention]:
+def mentions(clause: FactClause, topic: FactTopic, grammar: FactGrammar) -> Iterator[ValueMention]:
     if topic.key is FactKey.NAME:
         yield from _names(clause, grammar)
         return
@@ -51,14 +51,14 @@ def _times(phrase: str, grammar: FactGrammar) -> Iterator[str]:
             yield f"{hour + 12 if is_late and hour < 12 else hour:02}:{minute}"
 
 
-def _names(clause: Clause, grammar: FactGrammar) -> Iterator[ValueMention]:
+def _names(clause: FactClause, grammar: FactGrammar) -> Iterator[ValueMention]:
     yield from _introduced("introduction", clause, grammar)
     if clause.start <= MAX_GREETING_LENGTH:
         loose = _introduced("loose_introduction", clause, grammar)
         yield from (name for name in loose if name.value.istitle())
 
 
-def _introduced(kind: str, clause: Clause, grammar: FactGrammar) -> Iterator[ValueMention]:
+def _introduced(kind: str, clause: FactClause, grammar: FactGrammar) -> Iterator[ValueMention]:
     """A name has no list: it is what follows an introduction, up to an ordinary word."""
     for lead in grammar.words[kind].regex.finditer(clause.folded):
         rest = clause.folded[lead.end() :].lstrip(" :\"'“„«「")

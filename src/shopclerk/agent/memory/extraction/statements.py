@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import lru_cache, partial
 from itertools import islice
 
-from shopclerk.agent.memory.extraction.clauses import Clause, own_clauses
+from shopclerk.agent.memory.extraction.clauses import FactClause, own_clauses
 from shopclerk.agent.memory.extraction.grammar import FactGrammar, FactTopic, grammars
 from shopclerk.agent.memory.extraction.mentions import ValueMention, mentions
 from shopclerk.models.profiles import FactKey, Statement
@@ -30,7 +30,7 @@ class Stance(Enum):
 @dataclass(frozen=True)
 class StatedValue:
     key: FactKey
-    clause: Clause
+    clause: FactClause
     position: int
     value: str
     stance: Stance
@@ -72,7 +72,7 @@ def _stated_values(message: str, folded: str, grammar: FactGrammar) -> Iterator[
 
 
 def _judge(
-    mention: ValueMention, clause: Clause, topic: FactTopic, grammar: FactGrammar
+    mention: ValueMention, clause: FactClause, topic: FactTopic, grammar: FactGrammar
 ) -> StatedValue | None:
     frame = clause.folded[: mention.start] + SLOT + clause.folded[mention.end :]
     stated = partial(StatedValue, topic.key, clause, clause.start + mention.start)
