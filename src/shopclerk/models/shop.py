@@ -1,5 +1,6 @@
 """Customers, products and orders, in the shapes of the shop file."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
@@ -40,6 +41,15 @@ from shopclerk.text.characters import HAS_HAN
 
 SUMMED = "running-total"
 """The id of a refund that is known only by how much an order's total of refunds has grown."""
+
+
+def _if_a_web_address(url: object) -> str | None:
+    """Any other link is left out, since it is no reason to refuse an order."""
+    return url if isinstance(url, str) and re.fullmatch(r"https?://[!-~]{1,2000}", url) else None
+
+
+WebAddress = Annotated[str | None, BeforeValidator(_if_a_web_address)]
+Description = Annotated[str, BeforeValidator(lambda text: text or ""), Field(max_length=20_000)]
 
 
 def _unless_set(default: Any, description: str) -> Any:
@@ -136,6 +146,7 @@ class Variant(Value):
 class Product(Value):
     id: Id
     name: Line
+    description: Description = _unless_set("", "What the shop says of it, in plain text.")
     variants: tuple[Variant, ...] = ()
 
     def variant(self, variant_id: str) -> Variant | None:
@@ -235,9 +246,18 @@ class Checkpoint(Value):
     description: OptionalLine = ""
 
 
+class ShippedItem(Value):
+    """Units that travel in a parcel."""
+
+    variant_id: Kept[Id]
+    quantity: int = Field(default=1, ge=1, le=100_000)
+
+
 class Shipment(Value):
     tracking_number: Kept[OptionalId] = None
     carrier: Kept[Line | None] = None
+    tracking_url: Personal[WebAddress] = _unless_set(None, "Where to follow the parcel.")
+    items: tuple[ShippedItem, ...] = _unless_set((), "With none, it holds the whole order.")
     estimated_delivery: Arrival = None
     checkpoints: Personal[tuple[Checkpoint, ...]] = ()
 
@@ -283,6 +303,22 @@ class Order(ShopRecord):
     def may_have_arrived(self) -> bool:
         """It has shipped, and no word of its delivery will ever come."""
         return self.status is OrderStatus.SHIPPED and not self.reports_delivery
+
+    @property
+    def unsent_items(self) -> list[Item]:
+        """What is in none of its parcels, if every parcel says what it holds."""
+        if not all(shipment.items for shipment in self.shipments):
+            return []
+        sent: Counter[str] = Counter()
+        for shipped in (each for shipment in self.shipments for each in shipment.items):
+            sent[shipped.variant_id] += shipped.quantity
+        unsent = []
+        for item in self.items if sent else ():
+            taken = min(sent[item.variant_id], item.quantity)
+            sent[item.variant_id] -= taken
+            if left := max(item.quantity - taken - item.refunded_units, 0):
+                unsent.append(item.but(quantity=left))
+        return unsent
 
     @property
     def net_paid(self) -> Decimal:

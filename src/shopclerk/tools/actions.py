@@ -33,6 +33,10 @@ Method = Annotated[
     Id | None,
     Field(description="One of the customer's payment method ids. Default: the one that paid."),
 ]
+Units = Annotated[
+    tuple[Id, ...],
+    Field(max_length=MAX_UNITS, description="Once for each unit. Default: all returnable."),
+]
 Swaps = Annotated[
     tuple[Swap, ...], Field(min_length=1, max_length=MAX_UNITS, description="One for each unit.")
 ]
@@ -48,9 +52,11 @@ def propose(call: Call, request: Request) -> Proposal:
 
 
 @tool()
-def check_refund_eligibility(call: Call, order_id: OrderNumber) -> Eligibility:
+def check_refund_eligibility(
+    call: Call, order_id: OrderNumber, variant_ids: Units = ()
+) -> Eligibility:
     """Whether an order can be returned, until when and for how much, or the rule against it."""
-    return call.services.proposals.eligibility(call.caller, order_id, call.language)
+    return call.services.proposals.eligibility(call.caller, order_id, call.language, variant_ids)
 
 
 @tool(writes=True)
@@ -63,10 +69,7 @@ def cancel_order(call: Call, order_id: OrderNumber, reason: Reason = "") -> Prop
 def request_refund(
     call: Call,
     order_id: OrderNumber,
-    variant_ids: Annotated[
-        tuple[Id, ...],
-        Field(max_length=MAX_UNITS, description="Once for each unit. Default: all returnable."),
-    ] = (),
+    variant_ids: Units = (),
     payment_method_id: Method = None,
     reason: Reason = "",
 ) -> Proposal:

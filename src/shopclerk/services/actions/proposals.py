@@ -1,5 +1,6 @@
 """Proposing a change, and the person's one answer to it."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from shopclerk.models.actions import Action, Plan, Stage
@@ -89,11 +90,14 @@ class Proposals:
             order = transaction.current_order(order_id).order
             planning.require_possible(transaction.context(order.id, order.customer_id), kind)
 
-    def eligibility(self, caller: Caller, order_id: str, language: str | None) -> Eligibility:
+    def eligibility(
+        self, caller: Caller, order_id: str, language: str | None, variant_ids: Sequence[str] = ()
+    ) -> Eligibility:
         """Plans the very return that `request_refund` would propose, without storing it."""
         with self._transactions.open(caller, write=False) as transaction:
             translator = Translator(transaction.config.shop, language)
-            request, customer_id = self._pin_down(transaction, RequestRefund(order_id=order_id))
+            asked = RequestRefund(order_id=order_id, variant_ids=tuple(variant_ids))
+            request, customer_id = self._pin_down(transaction, asked)
             order_id = str(request.order_id)
             try:
                 plan = planning.plan(transaction.context(order_id, customer_id), request)

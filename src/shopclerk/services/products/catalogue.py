@@ -1,5 +1,6 @@
 """The product catalogue, which is open to everyone."""
 
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 from shopclerk.db.database import Database
@@ -19,6 +20,10 @@ class Products:
         with self._database.read() as connection:
             product = shop_queries.product(connection, product_id)
             return product or shop_queries.products_of(connection, [product_id]).get(product_id)
+
+    def of_variants(self, variant_ids: Iterable[str]) -> dict[str, Product]:
+        with self._database.read() as connection:
+            return shop_queries.products_of(connection, variant_ids)
 
     def get(self, product_id: str) -> Product:
         product = self.find(product_id)
