@@ -18,7 +18,7 @@ def shape(language):
         (section, key): placeholders(value)
         for section, table in catalogue(language).items()
         for key, value in table.items()
-        if section not in ("options", "goods")
+        if section != "options"
     }
 
 

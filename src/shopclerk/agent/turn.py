@@ -90,8 +90,6 @@ class Turn(ToolCalls):
     """The messages that the summary does not cover."""
     is_secret: bool = False
     """The message is a one-time code, so it is not stored."""
-    looked_ahead: int = 0
-    """How many of the steps were taken for the model, before it was called."""
 
     @property
     def is_guest(self) -> bool:

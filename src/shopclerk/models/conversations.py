@@ -112,6 +112,8 @@ class PendingQuestion(Value):
     options: dict[str, str] = {}
     """Each choice's label, with the value that it gives the slot."""
     form: Literal["address"] | None = None
+    is_repeated: bool = False
+    """It was asked the turn before as well, so it is not asked again."""
 
 
 class Task(Value):

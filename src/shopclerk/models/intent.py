@@ -36,6 +36,7 @@ class Topic(StrEnum):
 
     TRACK_ORDER = "track_order", Intent.ORDER_STATUS
     LIST_ORDERS = "list_orders", Intent.ORDER_STATUS
+    ORDER_DETAILS = "order_details", Intent.ORDER_STATUS
     CANCEL_ORDER = "cancel_order", Intent.CANCEL_ORDER
     CHANGE_ORDER = "change_order", Intent.CHANGE_ORDER
     CHANGE_ADDRESS = "change_address", Intent.CHANGE_ORDER

@@ -152,9 +152,7 @@ def build_application(
     )
     product_matcher = ProductMatcher(models.embedders.multilingual)
     understanding = Understanding(models.router, models.alarms, product_matcher, services)
-    agent = Agent(
-        services, understanding, Responder(understanding, product_matcher), provider, settings
-    )
+    agent = Agent(services, understanding, Responder(understanding), provider, settings)
     assistant = StaffAssistant(services, understanding, provider, settings.turn_timeout)
     sorter = AnalystRouter(models.embedders.multilingual, models.detector, settings.cache)
     analyst = Analyst(services, sorter, provider, settings.turn_timeout)

@@ -10,13 +10,21 @@ from functools import cache
 from babel import Locale
 from pydantic import ValidationError
 
-from shopclerk.agent.understanding.message import ParsedMessage, any_of, words_in_any_language
+from shopclerk.agent.understanding.message import (
+    ParsedMessage,
+    any_of,
+    phrases,
+    words_in_any_language,
+    words_of,
+)
 from shopclerk.data import LANGUAGES
 from shopclerk.models.shop import Address
-from shopclerk.text.characters import plain, unaccented
+from shopclerk.text.characters import HAS_HAN, plain, unaccented
 from shopclerk.text.patterns import either, one_of
 
 MAX_LENGTH = 280
+MAX_WORDS_OF_A_COUNTRY = 6
+SENTENCE_END = r"[?!]|(?<=\w{4})\.(?=\s)|\n|\s[-–—](?=\s)"
 POSTAL_CODE = re.compile(
     r"(?<![\dA-Z-])(?:\d{5}-\d{4}|\d{4} ?[A-Z]{2}|\d{4,6}"
     r"|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}|[A-Z]\d[A-Z] ?\d[A-Z]\d)(?![\dA-Z-])"
@@ -47,7 +55,8 @@ def find_address(text: ParsedMessage) -> tuple[Address | None, ParsedMessage]:
     """The address, if there is a street and a city, and the message without it."""
     message, lead = plain(text.raw), _words("before_address")
     # With a capital letter such a word is the street's own, as in "An der Alster 7".
-    starts = [found.end() for found in re.finditer(rf"{lead}|(?i:{lead})(?= \d)", message)]
+    leads = rf"{lead}|(?i:{lead})(?= \d)|{SENTENCE_END}"
+    starts = [found.end() for found in re.finditer(leads, message)]
     # The shortest tail that is a whole address leaves the request's own words out.
     for start in reversed([0, *starts]):
         if len(message) - start > MAX_LENGTH:
@@ -70,16 +79,41 @@ def postal_code_in(text: ParsedMessage) -> str | None:
     return found[0] if found and is_alone else None
 
 
-def with_country_of(address: Address, current: Address | None) -> Address:
-    """A move is taken to be within the country, unless the postal code has another form."""
+def country_in(text: ParsedMessage) -> str | None:
+    """Of a message that gives nothing else, such as "it's in Germany"."""
+    words = plain(text.raw).strip(" .!。").split()
+    tails = (" ".join(words[start:]) for start in range(len(words)))
+    country = next((tail for tail in tails if unaccented(tail) in _countries()), None)
+    return country if country and len(words) <= MAX_WORDS_OF_A_COUNTRY else None
 
-    def form(postal_code: str) -> str:
-        return re.sub(r"\d", "9", re.sub("[A-Z]+", "A", postal_code.partition("-")[0]))[:6]
 
-    if address.country or current is None:
-        return address
-    is_alike = not address.postal_code or form(address.postal_code) == form(current.postal_code)
-    return address.but(country=current.country) if is_alike else address
+def is_in_country_of(address: Address, current: Address) -> bool:
+    """Only if it is in the same place, or is written just as the current one is."""
+    if _code_form(address) not in ("", _code_form(current)):
+        return False
+    places = [(address.city, current.city), (address.region, current.region)]
+    if any(new and unaccented(new) == unaccented(old) for new, old in places):
+        return True
+    has_states = all(re.fullmatch("[A-Z]{2,3}", each.region) for each in (address, current))
+    if has_states or (HAS_HAN.match(address.line1) and HAS_HAN.match(current.line1)):
+        return True
+    new, old = _street_languages(address), _street_languages(current)
+    return bool(new & old) and (new <= old or bool(address.region) == bool(current.region))
+
+
+def _code_form(address: Address) -> str:
+    code = address.postal_code.partition("-")[0]
+    return re.sub(r"\d", "9", code) if code.isdigit() else "letters" if code else ""
+
+
+def _street_languages(address: Address) -> set[str]:
+    line = unaccented(address.line1)
+    return {
+        language
+        for language in LANGUAGES
+        if phrases("street", language).search(line)
+        or re.search(rf"{one_of(map(unaccented, words_of('street_ending', language)))}\b", line)
+    }
 
 
 def _by_pattern(tail: str) -> tuple[Address, str] | None:

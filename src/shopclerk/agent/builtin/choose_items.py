@@ -1,167 +1,184 @@
-"""Works out which items, how many, which variant and which payment method a customer means."""
+"""Works out which items of an order a customer means, and how many of each."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 
+from shopclerk.agent.builtin.selection import NamedItem, Selection, Stance
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, Slots
 from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.actions import PaidLine
-from shopclerk.models.shop import PaymentMethod, Variant
-from shopclerk.services.actions.descriptions import method_name
 from shopclerk.services.orders.line_values import units
-from shopclerk.text.characters import unaccented
-from shopclerk.text.translator import catalogue
+
+SEPARATOR = "\n"
+"""Between the variant ids of one button. No id has it."""
 
 
 def which_units(slots: Slots, lines: Sequence[PaidLine], *, may_be_all: bool) -> list[str]:
     """A variant id for each unit. None at all stands for everything that can be returned."""
-    held = units(lines)
-    chosen = slots.fill("items", lambda text: _named(slots, text, lines, may_be_all))
-    if chosen == EVERYTHING:
-        return []
-    # What an earlier turn settled may have been returned or swapped since.
-    variant_ids = [id_ for id_ in _listed(chosen) if id_ in held]
-    if not variant_ids and (chosen or len(held) > 1):
-        slots.values.pop("items", None)
-        everything = {slots.say("choice.everything"): EVERYTHING} if may_be_all else {}
-        raise Ask("items", slots.say("ask.items"), everything | _labels(slots, lines))
-    variant_ids = variant_ids or list(held)
-    names = {line.variant_id: line.name for line in lines}
-    return [
-        variant_id
-        for variant_id in variant_ids
-        for _ in range(_how_many(slots, variant_id, names[variant_id], held, len(variant_ids)))
-    ]
+    return ItemChooser(slots, lines, may_be_all).run()
+
+
+class ItemChooser:
+    """Reads a task's messages for items, and asks unless every one that is named has its place."""
+
+    def __init__(self, slots: Slots, lines: Sequence[PaidLine], may_be_all: bool) -> None:
+        self._slots = slots
+        self._may_be_all = may_be_all
+        self._held = units(lines)
+        self._names = {line.variant_id: line.name for line in lines}
+
+    def run(self) -> list[str]:
+        chosen = self._slots.fill("items", self._read)
+        if chosen == EVERYTHING:
+            return []
+        # What an earlier turn settled may have been returned or swapped since.
+        variant_ids = [id_ for id_ in _listed(chosen) if id_ in self._held]
+        if not variant_ids and (chosen or len(self._held) > 1):
+            self._slots.values.pop("items", None)
+            raise self._ask()
+        return [id_ for id_ in variant_ids or self._held for _ in range(self._how_many(id_))]
+
+    def _read(self, text: ParsedMessage) -> list[str] | str | None:
+        slots = self._slots
+        is_about_details = (slots.asked or "").startswith(("quantity", "variant", "method"))
+        if is_about_details and text is slots.text and not text.corrects:
+            return None
+        if by_id := [id_ for id_ in self._held if not id_.isalpha() and _has(text, id_)]:
+            return by_id
+        selection, earlier = slots.select(text), _listed(slots.values.get("items"))
+        is_amendment = bool(earlier) and text is slots.text
+        if is_amendment and not text.corrects and _only_tells(selection):
+            return None
+        if is_amendment and not (text.has("everything") or text.has("rest")):
+            # "Both" is then about the number of what has been chosen.
+            selection.is_all = False
+        chosen = self._chosen(selection, earlier if is_amendment else [], text.adds)
+        is_absent = selection.wanted and not chosen
+        is_implied = selection.kept and not (selection.wanted or selection.is_all or is_amendment)
+        if not selection.is_sure or is_absent or (is_implied and len(chosen) > 1):
+            slots.mark_relevant(text)
+            slots.values.pop("items", None)
+            raise self._ask(likeliest=chosen, unknown=selection.unknown)
+        if selection.is_all and not (selection.kept or selection.wanted):
+            return EVERYTHING if self._may_be_all else None
+        return chosen or None
+
+    def _chosen(self, selection: Selection, earlier: Sequence[str], adds: bool) -> list[str]:
+        wanted = [id_ for item in selection.wanted for id_ in self._variants_of(item)]
+        kept = {
+            id_
+            for item in selection.kept
+            for id_ in self._variants_of(item, may_ask=False)
+            if not self._is_partly_kept(item, id_) and not self._is_counted_out(selection, id_)
+        }
+        if selection.is_all or (selection.kept and not wanted):
+            pool = list(self._held) if selection.is_all or not earlier else earlier
+        else:
+            pool = [*(earlier if adds else ()), *wanted]
+            # In "the blue shirt, not the white one", the name stands on both sides.
+            kept -= set(wanted) if len(wanted) == 1 else set()
+        return [id_ for id_ in self._held if id_ in pool and id_ not in kept]
+
+    def _is_partly_kept(self, item: NamedItem, variant_id: str) -> bool:
+        count = item.count
+        return count is not None and count < self._held[variant_id]
+
+    def _is_counted_out(self, selection: Selection, variant_id: str) -> bool:
+        name = self._names[variant_id]
+        return any(name in item.names and item.count for item in selection.wanted)
+
+    def _variants_of(self, item: NamedItem, *, may_ask: bool = True) -> list[str]:
+        """Several order lines can go by one word: two T-shirts in different colours, say."""
+        slots = self._slots
+        variant_ids = [id_ for id_ in self._held if self._names[id_] in item.names]
+        if len(variant_ids) <= 1 or item.context.has("all"):
+            return variant_ids
+        variants = [variant for id_ in variant_ids if (variant := slots.purchases.variant(id_))]
+        values = (value for variant in variants for value in variant.options.values())
+        said = slots.product_matcher.options(item.context, values)
+        matching = [variant.id for variant in variants if said & set(variant.options.values())]
+        settled = [id_ for id_ in _listed(slots.values.get("items")) if id_ in variant_ids]
+        if len(matching) == 1 or settled:
+            return matching if len(matching) == 1 else settled
+        if not may_ask and item.mention.is_plural:
+            return variant_ids
+        slots.mark_relevant(slots.text)
+        raise Ask("items", slots.say("ask.items"), self._labels(variant_ids if may_ask else None))
+
+    def _how_many(self, variant_id: str) -> int:
+        held, slots = self._held[variant_id], self._slots
+        if held == 1:
+            return 1
+        slot, name = f"quantity:{variant_id}", self._names[variant_id]
+        quantity = slots.fill(slot, lambda text: self._count_in(text, variant_id, slot))
+        if quantity is None:
+            options = {str(count): str(count) for count in range(1, held + 1)}
+            raise Ask(slot, slots.say("ask.quantity", item=name, held=held), options)
+        return int(quantity)
+
+    def _count_in(self, text: ParsedMessage, variant_id: str, slot: str) -> int | None:
+        """Nothing unless all the numbers that bear on the item come to the same."""
+        slots, held = self._slots, self._held[variant_id]
+        is_answer = text is slots.answer_to(slot)
+        if (slots.asked or "").startswith("variant") and text is slots.text:
+            return None
+        selection, name = slots.select(text), self._names[variant_id]
+        is_alone = is_answer or len(_listed(slots.values.get("items"))) <= 1
+        asked, told = set[int](), set[int]()
+        for part in selection.parts_about(name, is_alone=is_alone):
+            counts = {count for count in part.text.quantities if count != held}
+            if part.stance is Stance.KEEPS:
+                asked |= {held - count for count in counts}
+            elif part.stance is Stance.TELLS and not is_answer:
+                told |= counts
+            else:
+                asked |= counts
+                is_all = part.text.has("all") or held in part.text.quantities
+                told |= {0} if is_all else set()
+        if asked:
+            count, *others = asked
+            agrees = not others and told <= {0, count, held - count}
+            return count if agrees and (0 < count <= held or (is_answer and count > 0)) else None
+        if told - {0} or text.has("some") or any(name in item.names for item in selection.kept):
+            return None
+        own = [item for item in selection.wanted if name in item.names]
+        is_whole = selection.is_all or (selection.kept and not selection.wanted and not is_alone)
+        is_plural = any(item.mention.is_plural and item.stance is Stance.ACTS for item in own)
+        return held if told or is_whole or is_plural else None
+
+    def _ask(self, likeliest: Sequence[str] = (), unknown: Sequence[str] = ()) -> Ask:
+        say, translator = self._slots.say, self._slots.turn.call.translator
+        options = self._labels()
+        if 1 < len(likeliest) < len(self._held):
+            label = translator.show([self._names[id_] for id_ in likeliest])
+            options = {label: SEPARATOR.join(likeliest)} | options
+        if self._may_be_all and len(self._held) > 1:
+            options = {say("choice.everything"): EVERYTHING} | options
+        lead = say("ask.item_unknown", words=unknown[0]) if unknown else ""
+        return Ask("items", translator.sentences([lead, say("ask.items")]), options)
+
+    def _labels(self, variant_ids: Sequence[str] | None = None) -> dict[str, str]:
+        """Items of one name are told apart by their variants, or else by their ids."""
+        names = {id_: self._names[id_] for id_ in variant_ids or self._held}
+        labels = dict(names)
+        for detail in (lambda id_: self._slots.purchases.variant(id_) or id_, str):
+            counts = Counter(labels.values())
+            repeated = [id_ for id_, label in labels.items() if counts[label] > 1]
+            labels |= {id_: f"{names[id_]} ({detail(id_)})" for id_ in repeated}
+        return {label: id_ for id_, label in labels.items()}
 
 
 def _listed(items: list[str] | str | None) -> list[str]:
-    """The variant ids in the slot, where a picked choice stands alone."""
+    """The variant ids in the slot, where a button leaves them as one text."""
     if not items or items == EVERYTHING:
         return []
-    return [items] if isinstance(items, str) else items
+    return items.split(SEPARATOR) if isinstance(items, str) else items
 
 
-def _named(
-    slots: Slots, text: ParsedMessage, lines: Sequence[PaidLine], may_be_all: bool
-) -> list[str] | str | None:
-    is_about_details = (slots.asked or "").startswith(("quantity", "variant"))
-    if is_about_details and text is slots.text and not text.corrects:
-        return None
-    wanted, ruled_out = text.split_exclusions()
-    names = [line.name for line in lines]
-    kept = {name for group in slots.product_matcher.mentions(ruled_out, names) for name in group}
-    chosen = [line.variant_id for line in lines if re.search(any_of([line.variant_id]), text.raw)]
-    for group in [] if chosen else slots.product_matcher.mentions(wanted, names):
-        chosen += _one_thing(slots, wanted, [line for line in lines if line.name in group])
-    earlier = _listed(slots.values.get("items"))
-    if chosen:
-        added = earlier if wanted.adds and text is slots.text else []
-        return list(dict.fromkeys([*added, *chosen]))
-    if kept:
-        pool = (
-            line for line in lines if not earlier or wanted.has("all") or line.variant_id in earlier
-        )
-        return (
-            list(dict.fromkeys(line.variant_id for line in pool if line.name not in kept)) or None
-        )
-    is_about_quantity = earlier and wanted.has("both")
-    return EVERYTHING if may_be_all and wanted.has("all") and not is_about_quantity else None
+def _has(text: ParsedMessage, variant_id: str) -> bool:
+    return bool(re.search(any_of([variant_id]), text.raw))
 
 
-def _one_thing(slots: Slots, text: ParsedMessage, lines: Sequence[PaidLine]) -> list[str]:
-    """Several order lines can go by one word: two T-shirts in different colours, say."""
-    variant_ids = list(units(lines))
-    if len(variant_ids) == 1 or text.has("all"):
-        return variant_ids
-    variants = [variant for id_ in variant_ids if (variant := _variant(slots, id_))]
-    said = slots.product_matcher.options(
-        text, (value for v in variants for value in v.options.values())
-    )
-    matching = [variant.id for variant in variants if said & set(variant.options.values())]
-    if len(matching) == 1:
-        return matching
-    if slots.values.get("items") in variant_ids:
-        return [slots.values["items"]]
-    slots.mark_relevant(slots.text)
-    raise Ask("items", slots.say("ask.items"), _labels(slots, lines))
-
-
-def _labels(slots: Slots, lines: Sequence[PaidLine]) -> dict[str, str]:
-    """Items of one name are told apart by their variants, or else by their ids."""
-    names = {line.variant_id: line.name for line in lines}
-    labels = dict(names)
-    for detail in (lambda id_: _variant(slots, id_) or id_, str):
-        counts = Counter(labels.values())
-        repeated = [id_ for id_, label in labels.items() if counts[label] > 1]
-        labels |= {id_: f"{names[id_]} ({detail(id_)})" for id_ in repeated}
-    return {label: id_ for id_, label in labels.items()}
-
-
-def _variant(slots: Slots, variant_id: str) -> Variant | None:
-    product = slots.turn.call.services.products.find(variant_id)
-    return product.variant(variant_id) if product else None
-
-
-def _how_many(slots: Slots, variant_id: str, name: str, held: Counter[str], kinds: int) -> int:
-    if held[variant_id] == 1:
-        return 1
-    slot = f"quantity:{variant_id}"
-
-    def read(text: ParsedMessage) -> int | None:
-        is_answer = text is slots.answer_to(slot)
-        if slots.asked and slots.asked.startswith("variant") and text is slots.text:
-            return None
-        for clause in text.clauses():
-            if is_answer or kinds == 1 or slots.product_matcher.mentions(clause, [name]):
-                clause = clause.without("not_a_count").without_durations()
-                count = held[variant_id] if clause.has("all") else clause.count("counts")
-                if count and (is_answer or count <= held[variant_id]):
-                    return count
-        return None
-
-    quantity = slots.fill(slot, read)
-    if quantity is None:
-        options = {str(count): str(count) for count in range(1, held[variant_id] + 1)}
-        raise Ask(slot, slots.say("ask.quantity", item=name, held=held[variant_id]), options)
-    return int(quantity)
-
-
-def payment_methods(slots: Slots) -> tuple[PaymentMethod, ...]:
-    call = slots.turn.call
-    customer = None if slots.turn.is_guest else call.services.customers.find(call.caller)
-    return customer.payment_methods if customer else ()
-
-
-def which_method(slots: Slots, methods: Sequence[PaymentMethod]) -> str | None:
-    """Only one that the customer names."""
-
-    def read(text: ParsedMessage) -> str | None:
-        wanted, _ = text.split_exclusions()
-        by_id = [m for m in methods if m.id in text.raw or m.id[-4:] in text.numbers]
-        named = by_id or _by_kind(wanted, methods)
-        if len(named) > 1:
-            slots.mark_relevant(text)
-            raise ask_method(slots, named)
-        return named[0].id if named else None
-
-    return slots.fill("method", read)
-
-
-def ask_method(slots: Slots, methods: Sequence[PaymentMethod]) -> Ask:
-    translator = slots.turn.call.translator
-    options = {method_name(method.id, method.kind, translator): method.id for method in methods}
-    return Ask("method", slots.say("ask.method"), options)
-
-
-def _by_kind(text: ParsedMessage, methods: Sequence[PaymentMethod]) -> list[PaymentMethod]:
-    """The longest words win, so that "gift card" is not also read as "card"."""
-    tables = [catalogue(language)["method_words"] for language in (text.language, "en")]
-    kinds = {method.kind.replace("_", " "): method.kind for method in methods} | {
-        unaccented(word): kind
-        for table in tables
-        for kind, words in table.items()
-        for word in words
-    }
-    named = {kinds[word] for word in re.findall(any_of(kinds), text.folded)}
-    return [method for method in methods if method.kind in named]
+def _only_tells(selection: Selection) -> bool:
+    return not selection.kept and all(item.stance is Stance.TELLS for item in selection.wanted)

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.money import Amount
 from shopclerk.models.shop import Product, Variant
+from shopclerk.text.translator import catalogue
 
 PLAIN_SIZES = {"s": -1, "small": -1, "m": 0, "medium": 0, "l": 1, "large": 1}
 EXTRA_SIZE = re.compile(r"(?:(?P<times>\d)x|(?P<extras>x+))-?(?P<plain>s|small|l|large)")
@@ -41,6 +42,9 @@ class VariantChooser:
         if by_id := [v.id for v in self._others if re.search(any_of([v.id]), text.raw)]:
             return by_id[0]
         said = self._values_in(text)
+        if said and self._asks_for_what_is_not_made(text):
+            self.slots.mark_relevant(text)
+            raise self._ask(self._others)
         if not said:
             return None
         # A correction such as "make it red" builds on the variant that was chosen before.
@@ -54,6 +58,16 @@ class VariantChooser:
         self.slots.mark_relevant(text)
         self.slots.values.pop(self._slot, None)
         raise self._ask(matching or self._others, sold_out=exact[0] if exact else None)
+
+    def _asks_for_what_is_not_made(self, text: ParsedMessage) -> bool:
+        """ "A purple one in L" is no wish for the present colour in L."""
+        matcher, known = self.slots.product_matcher, catalogue("en")["options"]
+        wanted, _ = text.without("bigger", "smaller").split_exclusions()
+        offered = [value for each in self.product.variants for value in each.options.values()]
+        named = text.but(", ".join([self.product.name, *offered]))
+        named = replace(named, language="en")
+        unmade = matcher.options(wanted, [*known, *offered]) - set(offered)
+        return not self.shares_the_message and bool(unmade - matcher.options(named, known))
 
     def _values_in(self, text: ParsedMessage) -> set[str]:
         product_matcher = self.slots.product_matcher

@@ -88,6 +88,11 @@ class ResultFormatter:
 
     def order(self, order: OrderReport) -> str:
         sentences = [self._about(f"order.{order.status}", order)]
+        if order.status in UNDER_WAY and (unsent := order.unsent_items):
+            sentences = [
+                self._say("order.partly_shipped", order=order.id),
+                self._say("order.unsent", items=unsent),
+            ]
         if order.status is OrderStatus.DELIVERED and order.delivered_at:
             sentences.append(
                 self._say("order.delivered_on", date=self._translator.day(order.delivered_at))
@@ -96,11 +101,13 @@ class ResultFormatter:
             sentences.append(self._say("order.goes_to", address=order.address))
         if order.status is not OrderStatus.CANCELLED:
             for shipment in order.shipments:
-                sentences += self._shipment(shipment, order.status)
+                sentences += self._contents(shipment, order) + self._shipment(
+                    shipment, order.status
+                )
         if order.status in UNDER_WAY and not order.shipments:
             sentences.append(self._say("parcel.no_tracking"))
         if not order.requests:
-            sentences += self._money(order)
+            sentences += self.money(order)
         return paragraphs(
             self._translator.sentences(sentences), *(r.outcome for r in order.requests[-2:])
         )
@@ -109,7 +116,7 @@ class ResultFormatter:
         if outcomes := [request.outcome for request in order.requests if request.moves_money]:
             return paragraphs(*outcomes[-2:])
         status = self._about(f"order.{order.status}", order)
-        money = self._money(order) or [self._say("order.no_refund")]
+        money = self.money(order) or [self._say("order.no_refund")]
         return self._translator.sentences([status, *money])
 
     def parcel(self, parcel: Parcel) -> str:
@@ -214,7 +221,20 @@ class ResultFormatter:
             sentences.append(self._say(key, event=event, time=point.time))
         if shipment.estimated_delivery:
             sentences.append(self._expected(self._translator.day(shipment.estimated_delivery)))
+        if shipment.tracking_url:
+            sentences.append(self._say("parcel.link", url=shipment.tracking_url))
         return sentences
+
+    def _contents(self, shipment: Shipment, order: Order) -> list[str]:
+        """Only where the parcel is not the whole order."""
+        items = {item.variant_id: item for item in order.items}
+        held = [
+            items[each.variant_id].but(quantity=each.quantity)
+            for each in shipment.items
+            if each.variant_id in items
+        ]
+        is_a_part = order.unsent_items or len(order.shipments) > 1
+        return [self._say("parcel.holds", items=held)] if held and is_a_part else []
 
     def _priced(self, amount: Decimal) -> Amount | Decimal:
         return Amount(amount, self._currency) if self._currency else amount
@@ -222,7 +242,7 @@ class ResultFormatter:
     def _expected(self, day: date) -> str:
         return self._say("parcel.late" if day < self._today else "parcel.expected", date=day)
 
-    def _money(self, order: OrderReport) -> list[str]:
+    def money(self, order: OrderReport) -> list[str]:
         amounts = {
             "order.refund_on_record": order.refunded,
             "order.refund_pending": order.pending_refunds,

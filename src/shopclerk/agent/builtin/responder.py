@@ -1,5 +1,6 @@
 """The ways in which a conversation leaves its path, each handled once for every flow."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,197 +14,252 @@ from shopclerk.agent.builtin.dialogue_acts import (
 from shopclerk.agent.builtin.flows import small_talk
 from shopclerk.agent.builtin.flows.registry import FLOWS, TASKS
 from shopclerk.agent.builtin.formatting import ResultFormatter, paragraphs
+from shopclerk.agent.builtin.purchases import Purchases
+from shopclerk.agent.builtin.requests import CustomerRequest, RequestReader
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, NothingNew, Slots, pick
 from shopclerk.agent.turn import Reply, Turn
-from shopclerk.agent.understanding.message import ParsedMessage
-from shopclerk.agent.understanding.product_matching import ProductMatcher
 from shopclerk.agent.understanding.understanding import Understanding
 from shopclerk.models.actions import Stage
 from shopclerk.models.conversations import PendingQuestion, Task
 from shopclerk.models.errors import NotFound
-from shopclerk.models.fields import folded
-from shopclerk.models.hand_offs import HandOffCause, HandOffResult
-from shopclerk.models.intent import Intent, Route, Topic
-from shopclerk.models.proposals import Eligibility, OrderReport, Proposal
-from shopclerk.models.rules import Refused, Rule
-from shopclerk.models.shop import Customer, Product
-from shopclerk.models.tickets import Ticket
-from shopclerk.tools.orders import OrderList
+from shopclerk.models.hand_offs import HandOffCause
+from shopclerk.models.intent import Intent, Topic
+from shopclerk.models.rules import Refused
 
 ASKS_NOTHING = (Intent.UNCLEAR, Intent.OUT_OF_SCOPE, Intent.SMALL_TALK, Intent.COMPLAINT)
+MAX_LATER = 6
 
 
 class Responder:
-    """Answers a customer with no model, by running the flow of the message's topic."""
+    """Answers a customer with no model, by running the flow of each request in the message."""
 
-    def __init__(self, understanding: Understanding, product_matcher: ProductMatcher) -> None:
+    def __init__(self, understanding: Understanding) -> None:
         self._understanding = understanding
-        self._product_matcher = product_matcher
 
     def answer(self, turn: Turn) -> Reply:
-        task = turn.dialogue.task
+        return TurnResponder(turn, self._understanding).answer()
+
+
+class TurnResponder:
+    """Answers one message. It reads the customer's orders once, and keeps what has to wait."""
+
+    def __init__(self, turn: Turn, understanding: Understanding) -> None:
+        self._turn = turn
+        self._understanding = understanding
+        self._purchases = Purchases(turn.call, understanding.product_matcher)
+        self._say = turn.call.translator.say
+        self._later = list(turn.dialogue.later)
+
+    def answer(self) -> Reply:
+        reply = self._not_a_third_time(self._reply())
+        while self._later and not (_is_open(reply) or self._turn.has_handed_off):
+            reply = self._then_the_next(reply)
+        later = tuple(dict.fromkeys(self._later))[:MAX_LATER] if _is_open(reply) else ()
+        is_news = len(later) > len(self._turn.dialogue.later)
+        reply = reply.along_with(self._say("talk.rest_later")) if is_news else reply
+        return replace(reply, later=later)
+
+    def _reply(self) -> Reply:
+        turn, task = self._turn, self._turn.dialogue.task
         if answers_preview(turn):
-            return self._settle(turn)
-        if task and continues_task(turn, task) and (reply := self._continue(turn, task)):
+            return _settle(turn)
+        if task and task.question and pick(task.question, turn.text):
+            return self._continue(task) or self._step_aside(task)
+        requests = self._reader(turn).read(turn.text, turn.route)
+        turn.route, is_plain = _main(requests).route, _main(requests).is_plain_change
+        # A message with several requests in it is no mere answer.
+        goes_on = (
+            task and len(requests) == 1 and continues_task(turn, task, is_plain_change=is_plain)
+        )
+        if task and goes_on and (reply := self._continue(task)):
             return reply
         if gives_up(turn):
-            return self._give_up(turn)
+            return _give_up(turn)
         if turn.route.topic is Topic.NEVER_MIND and turn.keys_just_stated:
             return self._start(turn, Task(topic=Topic.FORGET_PROFILE))
         if turn.address:
             return self._start(turn, Task(topic=Topic.CHANGE_ADDRESS))
+        if len(requests) > 1:
+            return self._answer_each(requests)
         if turn.open_proposal or (task and task.question and task.question.slot != "topic"):
-            return self._step_aside(turn, task)
+            return self._step_aside(task, is_plain_change=is_plain)
         if turn.cause is HandOffCause.NOT_HELPED and turn.route.topic.intent in ASKS_NOTHING:
-            return _choose(turn, "ask.person", [Topic.HUMAN])
-        if not turn.route.plain and (requests := self._understanding.requests_in(turn.text)):
-            return self._answer_each(turn, requests)
-        return self._start(turn, Task(topic=turn.route.topic))
+            return _choose(turn, self._say("ask.person"), [Topic.HUMAN])
+        # Typing what a button says is as good as pressing it.
+        is_offered = task and task.question and turn.route.topic in task.question.options.values()
+        said = task.said if task and is_offered and turn.route.topic in TASKS else ()
+        return self._start(turn, Task(topic=turn.route.topic, said=said))
 
-    def stand_in(self, turn: Turn) -> Reply:
-        """Takes over from a model, keeping what its tool calls have already found or done."""
-        if len(turn.steps) == turn.looked_ahead:
-            turn.steps, turn.results = [], []
-            return self.answer(turn)
-        formatter, proposal = ResultFormatter(turn), turn.new_proposal
-        has_written = any(
-            isinstance(result, Proposal | Ticket | HandOffResult) for result in turn.results
-        )
-        findings = [
-            result
-            for result in turn.results
-            if result is not proposal
-            and not _is_made_up(result, turn)
-            and not (has_written and _only_led_up(result, turn))
-        ]
-        told = list(dict.fromkeys(filter(None, map(formatter.describe, findings))))
-        told += [each.notice for each in turn.results if isinstance(each, HandOffResult)][:1]
-        if proposal:
-            text = paragraphs(*told, formatter.proposal(proposal))
-            return Reply(text, intent=proposal.request.facts.intent, proposal=proposal)
-        was_refused = any(isinstance(result, Refused) for result in findings)
-        is_useful = has_written or was_refused or turn.route.topic not in (*TASKS, Topic.POLICY)
-        return Reply(paragraphs(*told)) if told and is_useful else self.answer(turn)
+    def _reader(self, turn: Turn) -> RequestReader:
+        return RequestReader(turn, self._understanding, self._purchases)
 
-    def _settle(self, turn: Turn) -> Reply:
-        """A yes counts only straight after the preview. Later, it brings the preview back."""
-        assert turn.last_proposal
-        call, proposal = turn.call, turn.last_proposal
-        if turn.text.says_no():
-            proposal = call.services.proposals.decline(
-                call.caller, proposal.action_id, announce=False
-            )
-        elif turn.dialogue.previewed and not (
-            turn.dialogue.needs_clear_yes and turn.text.only_nods()
-        ):
-            proposal = call.services.proposals.confirm(
-                call.caller, proposal.action_id, announce=False
-            )
-        pending = proposal.replacement or proposal
-        is_open = pending.status is Stage.PROPOSED
-        return Reply(
-            ResultFormatter(turn).proposal(proposal),
-            intent=proposal.request.facts.intent,
-            proposal=pending if is_open else None,
-            settled=None if is_open else pending,
-            task=turn.dialogue.task if is_open else None,
-        )
-
-    @staticmethod
-    def _give_up(turn: Turn) -> Reply:
-        call = turn.call
-        if proposal := turn.open_proposal:
-            declined = call.services.proposals.decline(
-                call.caller, proposal.action_id, announce=False
-            )
-            return Reply(str(declined.outcome), intent=Intent.SMALL_TALK)
-        text = paragraphs(
-            call.translator.say("talk.dropped"), small_talk.confirmed_request_note(turn)
-        )
-        return Reply(text, intent=Intent.SMALL_TALK)
-
-    def _continue(self, turn: Turn, task: Task) -> Reply | None:
+    def _continue(self, task: Task) -> Reply | None:
         """An answer or a correction. `None` when the message turns out to be neither."""
-        chosen = pick(task.question, turn.text) if task.question else None
-        if chosen == Topic.HUMAN or (task.question and task.question.slot == "topic"):
+        turn, question = self._turn, task.question
+        chosen = pick(question, turn.text) if question else None
+        if chosen == Topic.HUMAN or (question and question.slot == "topic"):
             if chosen is None:
                 return None
             label_only = replace(
                 turn, text=turn.text.but(turn.text.raw if chosen == Topic.HUMAN else "")
             )
-            return self._start(label_only, Task(topic=chosen, said=task.said, slots=task.slots))
+            return self._start(
+                label_only,
+                Task(topic=chosen, said=task.said, slots=task.slots | {"is_chosen": True}),
+            )
         try:
             return self._run(turn, task, is_new=False)
         except NothingNew:
             return None
 
-    def _step_aside(self, turn: Turn, task: Task | None) -> Reply:
+    def _step_aside(self, task: Task | None, *, is_plain_change: bool = False) -> Reply:
         """Answers a side question and comes back; a new request replaces the old one."""
-        topic, say = turn.route.topic, turn.call.translator.say
+        turn, topic = self._turn, self._turn.route.topic
         is_same = task is not None and FLOWS.get(topic) is FLOWS.get(task.topic)
-        if topic in TASKS and not is_same and (task is None or interrupts(turn, task)):
+        is_new = task is None or interrupts(turn, task, is_plain_change=is_plain_change)
+        if topic in TASKS and not is_same and is_new:
+            if task and turn.text.adds and not turn.text.has("correction"):
+                self._later.append(turn.text.raw)
+                return self._resume(Reply("", intent=task.topic.intent), task)
             return self._start(turn, Task(topic=topic, slots=_carried_over(turn, task)))
-        is_aside = topic not in (*TASKS, Topic.UNCLEAR) and not is_same
+        is_a_noise = topic is Topic.THANKS and not turn.text.has("courtesy")
+        is_aside = topic not in (*TASKS, Topic.UNCLEAR) and not (is_same or is_a_noise)
         if is_aside and (turn.text.is_question or turn.route.confidence >= SURE):
             aside = self._start(turn, Task(topic=topic))
-            if aside.task and aside.task.question and aside.task.question.slot != "topic":
+            if aside.question and aside.question.slot != "topic":
                 return aside
         else:
-            lead = say("talk.not_confirmed" if turn.open_proposal else "talk.missed")
+            lead = self._say("talk.not_confirmed" if turn.open_proposal else "talk.missed")
             aside = Reply(lead, intent=task.topic.intent if task else None, understood=False)
-        if turn.open_proposal:
-            resumed = ResultFormatter(turn).proposal(turn.open_proposal)
+        return self._resume(aside, task)
+
+    def _resume(self, aside: Reply, task: Task | None) -> Reply:
+        proposal = self._turn.open_proposal
+        if proposal:
+            resumed = ResultFormatter(self._turn).proposal(proposal)
         else:
             assert task is not None
             assert task.question is not None
             resumed = _spelt_out(task.question)
-        text = paragraphs(aside.text, resumed)
-        return replace(aside, text=text, task=task, proposal=turn.open_proposal)
+        return replace(aside, text=paragraphs(aside.text, resumed), task=task, proposal=proposal)
 
-    def _answer_each(self, turn: Turn, requests: list[tuple[ParsedMessage, Route]]) -> Reply:
-        """Questions first, so that the one change comes last and a yes can only mean it."""
-        asides = [request for request in requests if request[1].topic not in TASKS]
-        tasks = [request for request in requests if request[1].topic in TASKS]
-        replies = []
-        for text, route in (*asides, *tasks[:1]):
-            focus = turn.dialogue.but(order_id=turn.order_in_focus)
-            part = replace(turn, text=text, route=route, dialogue=focus)
-            replies.append(self._start(part, Task(topic=route.topic)))
-        *earlier, last = replies
-        put_off = turn.call.translator.explain(Refused(Rule.ONE_AT_A_TIME, "ask_again"))
-        whole = paragraphs(
-            *(reply.text for reply in earlier), put_off if tasks[1:] else "", last.text
-        )
-        return replace(
-            last, text=whole, sources=tuple(s for reply in replies for s in reply.sources)
-        )
+    def _answer_each(self, requests: Sequence[CustomerRequest]) -> Reply:
+        """Questions first, so that a change comes last and a yes can only mean it."""
+        turn, reply = self._turn, None
+        waiting = sorted(requests, key=lambda request: request.route.topic in TASKS)
+        if named := self._purchases.named_by_number(turn.text):
+            turn.dialogue = turn.dialogue.but(order_id=named[0])
+        while waiting and not (reply and (_is_open(reply, or_offer=False) or turn.has_handed_off)):
+            request = waiting.pop(0)
+            part = self._part(request)
+            reply = _after(reply, self._start(part, Task(topic=request.route.topic)))
+        self._later[:0] = (request.text.raw for request in waiting)
+        assert reply
+        return reply
+
+    def _then_the_next(self, reply: Reply) -> Reply:
+        text = self._turn.text.but(self._later.pop(0))
+        turn = self._part(CustomerRequest(text, self._understanding.route(text)))
+        requests = self._reader(turn).read(text, turn.route)
+        self._later[:0] = (request.text.raw for request in requests[1:])
+        following = self._start(self._part(requests[0]), Task(topic=requests[0].route.topic))
+        led_in = replace(reply, text=paragraphs(reply.text, self._say("talk.next")))
+        return _after(led_in, following)
+
+    def _part(self, request: CustomerRequest) -> Turn:
+        """The turn as if the message were only that request."""
+        turn = self._turn
+        dialogue = turn.dialogue.but(order_id=turn.order_in_focus, task=None)
+        return replace(turn, text=request.text, route=request.route, dialogue=dialogue)
+
+    def _not_a_third_time(self, reply: Reply) -> Reply:
+        before, question = self._turn.dialogue.question, reply.question
+        if not (before and question and reply.task and _is_the_same(before, question)):
+            return reply
+        if not before.is_repeated:
+            return replace(reply, task=reply.task.but(question=question.but(is_repeated=True)))
+        if Topic.HUMAN in question.options.values():
+            return reply
+        offer = _choose(self._turn, self._say("ask.stuck"), [Topic.HUMAN])
+        aside = reply.text.removesuffix(_spelt_out(question)).strip() if reply.understood else ""
+        text = paragraphs(aside if reply.intent is not reply.task.topic.intent else "", offer.text)
+        return replace(reply, text=text, task=offer.task)
 
     def _start(self, turn: Turn, task: Task) -> Reply:
         if task.topic is Topic.UNCLEAR:
-            return self._clarify(turn)
+            return _clarify(turn)
         return self._run(turn, task, is_new=True)
 
     def _run(self, turn: Turn, task: Task, *, is_new: bool) -> Reply:
-        slots = Slots(turn, task, self._product_matcher, self._understanding.alarms, is_new=is_new)
-        intent = slots.topic.intent
+        slots = Slots(turn, task, self._understanding, self._purchases, is_new=is_new)
         try:
             reply = FLOWS.get(slots.topic, small_talk.talk)(slots)
         except Ask as ask:
             slots.require_progress()
             said = ask.question.but(text=ask.instead or ask.question.text)
-            return Reply(_spelt_out(said), intent, task=slots.task(ask.question))
+            reply = Reply(_spelt_out(said), task=slots.task(ask.question))
         except (Refused, NotFound) as refusal:
             slots.require_progress()
             text = turn.call.translator.explain(refusal)
             rule = refusal.rule if isinstance(refusal, Refused) else None
             # The task stays, so that "then the blue one" can correct it.
-            return Reply(text, intent, task=slots.task(), refusal=rule)
-        return replace(reply, intent=reply.intent or intent)
+            reply = Reply(text, task=slots.task(), refusal=rule)
+        self._later[:0] = slots.later
+        return replace(reply, intent=reply.intent or slots.topic.intent)
 
-    def _clarify(self, turn: Turn) -> Reply:
-        likely = [topic for topic in turn.route.choices if topic in FLOWS]
-        topics = likely or [Topic.TRACK_ORDER, Topic.RETURN_ITEMS, Topic.CANCEL_ORDER]
-        return _choose(turn, "ask.topic", topics)
+
+def _main(requests: Sequence[CustomerRequest]) -> CustomerRequest:
+    return next((each for each in requests if each.route.topic in TASKS), requests[0])
+
+
+def _is_the_same(one: PendingQuestion, other: PendingQuestion) -> bool:
+    return (one.slot, one.text, one.options) == (other.slot, other.text, other.options)
+
+
+def _is_open(reply: Reply, *, or_offer: bool = True) -> bool:
+    """Whether the reply ends in a preview or a question. An offer can be left unanswered."""
+    is_offer = reply.question and reply.question.slot == "topic" and len(reply.choices) == 1
+    return bool(reply.proposal or (reply.question and (or_offer or not is_offer)))
+
+
+def _after(earlier: Reply | None, reply: Reply) -> Reply:
+    if earlier is None:
+        return reply
+    return replace(
+        reply,
+        text=paragraphs(earlier.text, reply.text),
+        sources=(*earlier.sources, *reply.sources),
+        settled=earlier.settled,
+    )
+
+
+def _settle(turn: Turn) -> Reply:
+    """A yes counts only straight after the preview. Later, it brings the preview back."""
+    assert turn.last_proposal
+    call, proposal = turn.call, turn.last_proposal
+    is_too_faint = turn.dialogue.needs_clear_yes and turn.text.only_nods()
+    if turn.text.says_no():
+        proposal = call.services.proposals.decline(call.caller, proposal.action_id, announce=False)
+    elif turn.dialogue.previewed and not is_too_faint:
+        proposal = call.services.proposals.confirm(call.caller, proposal.action_id, announce=False)
+    pending = proposal.replacement or proposal
+    is_open = pending.status is Stage.PROPOSED
+    return Reply(
+        ResultFormatter(turn).proposal(proposal),
+        intent=proposal.request.facts.intent,
+        proposal=pending if is_open else None,
+        settled=None if is_open else pending,
+        task=turn.dialogue.task if is_open else None,
+    )
+
+
+def _give_up(turn: Turn) -> Reply:
+    call = turn.call
+    if proposal := turn.open_proposal:
+        declined = call.services.proposals.decline(call.caller, proposal.action_id, announce=False)
+        return Reply(str(declined.outcome), intent=Intent.SMALL_TALK)
+    text = paragraphs(call.translator.say("talk.dropped"), small_talk.confirmed_request_note(turn))
+    return Reply(text, intent=Intent.SMALL_TALK)
 
 
 def _carried_over(turn: Turn, task: Task | None) -> dict[str, Any]:
@@ -214,10 +270,20 @@ def _carried_over(turn: Turn, task: Task | None) -> dict[str, Any]:
     return {k: v for k, v in task.slots.items() if k.startswith(about) and v != EVERYTHING}
 
 
-def _choose(turn: Turn, key: str, topics: list[Topic]) -> Reply:
+def _clarify(turn: Turn) -> Reply:
     say = turn.call.translator.say
-    options = {say(f"choice.{topic}"): str(topic) for topic in topics}
-    question = PendingQuestion(slot="topic", text=say(key), options=options)
+    likely = [topic for topic in turn.route.choices if topic in FLOWS]
+    if likely == [Topic.HUMAN]:
+        return _choose(turn, say("talk.unsure"), likely)
+    if len(likely) == 1:
+        return _choose(turn, say("ask.sure_of", choice=say(f"choice.{likely[0]}")), likely)
+    topics = likely or [Topic.TRACK_ORDER, Topic.RETURN_ITEMS, Topic.CANCEL_ORDER]
+    return _choose(turn, say("ask.topic"), topics)
+
+
+def _choose(turn: Turn, text: str, topics: list[Topic]) -> Reply:
+    options = {turn.call.translator.say(f"choice.{topic}"): str(topic) for topic in topics}
+    question = PendingQuestion(slot="topic", text=text, options=options)
     task = Task(topic=Topic.UNCLEAR, said=(turn.text.raw,), question=question)
     return Reply(_spelt_out(question), Intent.UNCLEAR, task=task, understood=False)
 
@@ -229,16 +295,3 @@ def _spelt_out(question: PendingQuestion) -> str:
         return question.text
     numbered = (f"{place}. {label}" for place, label in enumerate(question.options, start=1))
     return "\n".join([question.text, *numbered])
-
-
-def _is_made_up(result: object, turn: Turn) -> bool:
-    """A look-up of something that the model invented, and that the customer never named."""
-    return isinstance(result, NotFound) and folded(result.key) not in turn.text.folded
-
-
-def _only_led_up(result: object, turn: Turn) -> bool:
-    """A look-up that served the change, and that the customer did not ask about."""
-    if isinstance(result, OrderReport | Eligibility):
-        order_id = result.id if isinstance(result, OrderReport) else result.order_id
-        return order_id == turn.order_in_focus
-    return isinstance(result, OrderList | Product | Customer)

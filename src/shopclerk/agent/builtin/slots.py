@@ -9,16 +9,18 @@ from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeVar
 
 from shopclerk.agent.builtin.formatting import ResultFormatter
+from shopclerk.agent.builtin.purchases import Purchases
+from shopclerk.agent.builtin.selection import Selection, select
 from shopclerk.agent.turn import Turn
-from shopclerk.agent.understanding.alarms import Alarms
 from shopclerk.agent.understanding.message import ParsedMessage
-from shopclerk.agent.understanding.product_matching import ProductMatcher
+from shopclerk.agent.understanding.understanding import Understanding
 from shopclerk.models.conversations import PendingQuestion, Task
 from shopclerk.models.intent import Topic
 
 T = TypeVar("T")
 
 EVERYTHING = "*"
+YES, NO = "yes", "no"
 MAX_OPTIONS = 12
 MESSAGES_KEPT = 6
 
@@ -51,14 +53,18 @@ class Slots:
         self,
         turn: Turn,
         task: Task,
-        product_matcher: ProductMatcher,
-        alarms: Alarms,
+        understanding: Understanding,
+        purchases: Purchases,
         *,
         is_new: bool,
     ) -> None:
         self.turn = turn
-        self.product_matcher = product_matcher
-        self.alarms = alarms
+        self.understanding = understanding
+        self.product_matcher = understanding.product_matcher
+        self.alarms = understanding.alarms
+        self.purchases = purchases
+        self.later: list[str] = []
+        """Parts of the request that have to wait, such as those about another order."""
         self.formatter = ResultFormatter(turn)
         self.say = turn.call.translator.say
         self.topic = task.topic
@@ -79,6 +85,23 @@ class Slots:
     @property
     def opening(self) -> str:
         return (self.earlier[0] if self.earlier else self.turn.text).raw
+
+    @property
+    def texts(self) -> list[ParsedMessage]:
+        return [*self.earlier, self.text]
+
+    @property
+    def said_before(self) -> list[ParsedMessage]:
+        """The customer's last few messages, newest first."""
+        said = [message.text for message in self.turn.history if message.role == "user"]
+        return [self.text.but(each) for each in reversed(said[-MESSAGES_KEPT:])]
+
+    def select(self, text: ParsedMessage) -> Selection:
+        return select(text, self.purchases)
+
+    def strike(self, number: str) -> None:
+        """A wrong number must not be found again when the task's messages are read once more."""
+        *self.earlier, self.text = (each.but(each.raw.replace(number, "")) for each in self.texts)
 
     def mark_relevant(self, text: ParsedMessage) -> None:
         """The text said something to the point, although it settled no slot."""
@@ -108,22 +131,28 @@ class Slots:
     def offer_staff(self, text: str) -> Ask:
         return Ask("topic", text, {self.say("choice.human"): Topic.HUMAN})
 
+    def go_on_or_staff(self, slot: str, text: str, label: str, value: str = YES) -> Ask:
+        """The text offers staff, and a second button goes on without them."""
+        return Ask(slot, text, {self.say("choice.human"): Topic.HUMAN, self.say(label): value})
+
     def task(self, question: PendingQuestion | None = None) -> Task:
-        said = [text.raw for text in (*self.earlier, self.text) if text.raw]
+        said = [text.raw for text in self.texts if text.raw]
         kept = (*said[:1], *said[1:][-MESSAGES_KEPT:])
         return Task(topic=self.topic, said=kept, slots=self.values, question=question)
 
 
 def pick(question: PendingQuestion, text: ParsedMessage) -> str | None:
-    """A choice made by its label, its place in the list, or a yes when there is only one."""
+    """A choice made by its label, its place in the list, or a yes to an offer."""
     for label, value in question.options.items():
         if text.folded == text.but(label).folded:
             return value
     values = list(question.options.values())
-    if len(values) == 1 and text.says_yes():
+    if values == [YES, NO] and (text.says_yes() or text.says_no()):
+        return YES if text.says_yes() else NO
+    if (len(values) == 1 or values[:1] == [Topic.HUMAN]) and text.says_yes():
         return values[0]
     rest = text.but(text.pattern("ordinal_noise").sub(" ", text.folded).strip(" .!。"))
-    place = rest.count("ordinals") if len(rest.raw.split()) == 1 and not text.numbers else None
+    place = rest.place if len(rest.raw.split()) == 1 and not text.numbers else None
     is_a_label = any(
         rest.raw in label.casefold().replace(",", " ").split() for label in question.options
     )

@@ -1,7 +1,7 @@
 """Reads the small, closed parts of a message: yes and no, numbers, "the last one".
 
-The words come from the `words` table of each message catalogue. What a message asks for is the
-router's business, and is never decided here.
+The words come from the `words` table of each message catalogue, and from `data/requests`. What a
+message asks for is never decided here.
 """
 
 import re
@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
 
-from shopclerk.data import in_any_language
+from shopclerk.data import in_any_language, read_toml
 from shopclerk.models.emails import EMAIL, as_meant, find_email
 from shopclerk.models.intent import Intent
 from shopclerk.models.requests import REQUEST_TYPES, Request
 from shopclerk.text.characters import HAN, HAS_HAN, plain, unaccented
-from shopclerk.text.patterns import one_of
+from shopclerk.text.patterns import either, one_of
 from shopclerk.text.translator import catalogue
 
 LETTER = rf"[^\W_{HAN}]"
@@ -30,6 +30,8 @@ DATE_OR_AMOUNT = re.compile(
     r"\b\d{4}-\d\d-\d\d\b|\b\d\d?[./]\d\d?[./]\d{2,4}\b|[$€£¥]\s?\d[\d.,]*"
     rf"|\b\d[\d.,]*\s?(?:[$€£]|{_CURRENCY})|\b\d+[.,]\d\d\b"
 )
+GAP = r"[^,.;!?。]{0,60}?"
+SMALL_NUMBER = re.compile(r"(?<![\w#.,$€-])x?(\d{1,3})x?(?![\d.,]\d|[a-z\d-])", re.ASCII)
 MAX_NUMBERS = 8
 # The tools refuse anything longer, which would fail the whole turn.
 MAX_NUMBER_LENGTH = 128
@@ -52,10 +54,33 @@ def echo_words(action_kind: str) -> str:
     return "echo_change" if is_change else f"echo_{action_kind}"
 
 
+def words_of(kind: str, *languages: str) -> list[str]:
+    tables = (catalogue(each)["words"] | read_toml(f"requests/{each}") for each in languages)
+    return [word for table in tables for word in table[kind]]
+
+
 @cache
 def phrases(kind: str, *languages: str) -> re.Pattern[str]:
-    listed = (phrase for language in languages for phrase in catalogue(language)["words"][kind])
-    return re.compile(any_of(map(unaccented, listed)))
+    """Any of that list's phrases, in which "…" stands for a few words."""
+    listed = [
+        [unaccented(part).strip() for part in phrase.split("…")]
+        for phrase in words_of(kind, *languages)
+    ]
+    whole = any_of(parts[0] for parts in listed if len(parts) == 1)
+    with_gaps = [GAP.join(map(_edged, parts)) for parts in listed if len(parts) > 1]
+    return re.compile(either([whole, *with_gaps]))
+
+
+@cache
+def _options_and_counts(language: str) -> re.Pattern[str]:
+    tables = [catalogue(each) for each in (language, "en")]
+    options = [w for t in tables for name, words in t["options"].items() for w in (name, *words)]
+    counts = [word for table in tables for words in table["words"]["counts"] for word in words]
+    return re.compile(any_of(map(unaccented, [*options, *counts])))
+
+
+def _edged(phrase: str) -> str:
+    return re.escape(phrase) if HAS_HAN.search(phrase) else rf"\b{re.escape(phrase)}\b"
 
 
 def words_in_any_language(kind: str) -> list[str]:
@@ -95,6 +120,11 @@ class ParsedMessage:
     def has(self, kind: str) -> bool:
         return bool(self.pattern(kind).search(self.folded))
 
+    def ends_with(self, kind: str, end: int) -> bool:
+        """Whether such a word stands just before that place in the folded text."""
+        before = self.folded[:end].rstrip()
+        return any(word.end() == len(before) for word in self.pattern(kind).finditer(before))
+
     def says_yes(self, to: Request | None = None) -> bool:
         """Only when the yes is the whole message: "yes please" is one, "yes, but…" is not."""
         echoes = (echo_words(to.kind),) if to else ()
@@ -132,11 +162,11 @@ class ParsedMessage:
         the same goes for the clauses before it, and around a bare address for all of them.
         """
         text, own = as_meant(self.raw), None
-        mine, either = _any_phrase("own_email"), _any_phrase("own_email", "gives_email")
+        mine, any_word = _any_phrase("own_email"), _any_phrase("own_email", "gives_email")
         addresses = iter(EMAIL.findall(text))
         marked = EMAIL.sub(" \0 ", text.replace("\0", "")).replace("\n", ";")
         clauses = [each.raw for each in self.but(marked).clauses()]
-        is_plain = [not WORD.search(either.sub(" ", each)) for each in clauses]
+        is_plain = [not WORD.search(any_word.sub(" ", each)) for each in clauses]
         for place, clause in enumerate(clauses):
             found = list(islice(addresses, clause.count("\0")))
             around = is_plain[:place] if WORD.search(clause) else is_plain
@@ -158,8 +188,7 @@ class ParsedMessage:
     def is_marked(self, number: str) -> bool:
         """Whether the customer called it an order number, with `#` or in words."""
         before = self.folded.partition(number.casefold())[0].rstrip(" :.")
-        marks = self.pattern("order").finditer(before)
-        return number.startswith("#") or any(mark.end() == len(before) for mark in marks)
+        return number.startswith("#") or self.ends_with("order", len(before))
 
     def _could_be_reference(self, number: str) -> bool:
         if len(number) > MAX_NUMBER_LENGTH:
@@ -192,6 +221,10 @@ class ParsedMessage:
         patterns = "|".join(self.pattern(kind).pattern for kind in kinds)
         return self.but(re.sub(patterns, " ", self.folded))
 
+    def without_options(self) -> "ParsedMessage":
+        """Without the usual sizes and colours, and without small numbers."""
+        return self.but(_options_and_counts(self.language).sub(" ", self.folded))
+
     def without_durations(self) -> "ParsedMessage":
         between, unit = one_of(words_in_any_language("measure_word")), self.pattern("duration")
         return self.but(re.sub(rf"\w+\s?{between}?{unit.pattern}", " ", self.folded))
@@ -208,14 +241,31 @@ class ParsedMessage:
         ruled_out = " , ".join(map("".join, pattern.findall(self.folded)))
         return self.but(pattern.sub(" ", self.folded)), self.but(ruled_out)
 
-    def count(self, table: str) -> int | None:
-        """A small number in digits or in words. The table is `counts` or `ordinals`."""
-        if digits := re.search(
-            r"(?<![\w#.,$€-])(\d{1,3})(?![\d.,]\d|[a-z\d-])", self.folded, re.ASCII
-        ):
+    @property
+    def quantity(self) -> int | None:
+        return min(self.quantities, default=None)
+
+    @cached_property
+    def quantities(self) -> set[int]:
+        """The small numbers in it, in digits or in words, that may count units."""
+        size, unit = (self.pattern(kind).pattern for kind in ("size", "unit_of_measure"))
+        sizes = rf"{size}\.?\s?\d+|\d+\s?{unit}"
+        text = re.sub(sizes, " ", self.without("not_a_count").without_durations().folded)
+        in_words = {
+            value
+            for language in (self.language, "en")
+            for value, spellings in enumerate(catalogue(language)["words"]["counts"], start=1)
+            if re.search(any_of(map(unaccented, spellings)), text)
+        }
+        return in_words | {int(digits) for digits in SMALL_NUMBER.findall(text)}
+
+    @property
+    def place(self) -> int | None:
+        """A place in a list, in digits or in words."""
+        if digits := SMALL_NUMBER.search(self.folded):
             return int(digits[1])
         for language in (self.language, "en"):
-            for value, spellings in enumerate(catalogue(language)["words"][table], start=1):
+            for value, spellings in enumerate(catalogue(language)["words"]["ordinals"], start=1):
                 if re.search(any_of(map(unaccented, spellings)), self.folded):
                     return value
         return None

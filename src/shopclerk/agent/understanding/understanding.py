@@ -1,10 +1,8 @@
 """Reads a message in its setting: the router knows neither this customer nor this shop."""
 
-import re
-
 from shopclerk.agent.memory.extraction import extract_facts
 from shopclerk.agent.understanding.alarms import Alarms
-from shopclerk.agent.understanding.message import ParsedMessage, any_of
+from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.agent.understanding.product_matching import ProductMatcher
 from shopclerk.agent.understanding.routing import Router
 from shopclerk.models.caller import Caller
@@ -12,11 +10,8 @@ from shopclerk.models.conversations import Dialogue, IncomingMessage
 from shopclerk.models.intent import Intent, Route, Topic
 from shopclerk.models.profiles import FactKey, Profile
 from shopclerk.services.container import Services
-from shopclerk.text.translator import Translator, catalogue
+from shopclerk.text.translator import Translator
 
-ORDERS_CONSIDERED = 20
-MAX_REQUESTS = 4
-SURE_OF_A_PIECE = 0.85
 LOST = (Intent.OUT_OF_SCOPE, Intent.UNCLEAR)
 NO_REQUEST = (*LOST, Intent.SMALL_TALK)
 
@@ -25,11 +20,15 @@ class Understanding:
     """Finds a message's language and topic, correcting the router by what the shop knows."""
 
     def __init__(
-        self, router: Router, alarms: Alarms, product_matcher: ProductMatcher, services: Services
+        self,
+        router: Router,
+        alarms: Alarms,
+        product_matcher: ProductMatcher,
+        services: Services,
     ) -> None:
         self._router = router
         self.alarms = alarms
-        self._product_matcher = product_matcher
+        self.product_matcher = product_matcher
         self._services = services
 
     def warm(self) -> None:
@@ -51,29 +50,11 @@ class Understanding:
             return text, route.but(topic=Topic.COMPLAINT)
         if route.topic.intent in NO_REQUEST and route.topic is not Topic.NEVER_MIND:
             route = self._by_number(caller, text, route) or route
-        if dialogue.task or route.topic in (Topic.NEVER_MIND, Topic.UNCLEAR):
-            route = self._by_last_clause(text) or route
-        if route.topic.intent in LOST:
-            route = self._by_documents(text, route) or route
-        if route.topic.intent in LOST and (text.is_question or not dialogue.task):
-            route = self._by_goods(caller, text) or route
-        return text, route
+        return text, self._by_documents(text, route)
 
-    def requests_in(self, text: ParsedMessage) -> list[tuple[ParsedMessage, Route]]:
-        """The pieces of a message that each ask for something, when there are several."""
-        joiner = any_of(catalogue(text.language)["words"]["joiner"])
-        cuts = re.compile(rf"(?<=[.!?])\s+|(?<=[。！？；])|{joiner}", re.IGNORECASE)
-        pieces = [text.but(piece.strip(" ,，")) for piece in cuts.split(text.raw)]
-        asking = [piece for piece in pieces if piece.is_question or piece.has("request")]
-        if not 2 <= len(asking) <= MAX_REQUESTS:
-            return []
-        routed: dict[object, tuple[ParsedMessage, Route]] = {}
-        for piece in asking:
-            route = self._router.route(piece.raw)
-            if route.confidence >= SURE_OF_A_PIECE and route.topic.intent not in NO_REQUEST:
-                subject = piece.raw if route.topic is Topic.POLICY else tuple(piece.numbers)
-                routed.setdefault((route.topic.intent, subject), (piece, route))
-        return list(routed.values()) if len(routed) > 1 else []
+    def route(self, text: ParsedMessage) -> Route:
+        """For a part of a message, or a request that was kept for later."""
+        return self._by_documents(text, self._router.route(text.raw))
 
     def _language(
         self, asked_for: str | None, route: Route, incoming: IncomingMessage, dialogue: Dialogue
@@ -82,7 +63,8 @@ class Understanding:
         shop = self._services.config.shop
         if asked_for in shop.languages:
             return str(asked_for)
-        is_answering = (dialogue.task or dialogue.proposal_id) and not route.plain
+        is_a_word = len(incoming.message.split()) == 1 and incoming.message.isascii()
+        is_answering = (dialogue.task or dialogue.proposal_id) and (is_a_word or not route.plain)
         detected = route.language if route.language in shop.languages and not is_answering else None
         return Translator(shop, detected or dialogue.language or incoming.language).language
 
@@ -92,36 +74,7 @@ class Understanding:
             return route.but(topic=Topic.TRACK_ORDER, confidence=0.0, plain=is_bare)
         return None
 
-    def _by_last_clause(self, text: ParsedMessage) -> Route | None:
-        """In "don't cancel it, just change the address", the request comes after the no."""
-        last = re.split(r"[,;，；]|\.\s", text.raw)[-1].strip()
-        no = any_of(catalogue(text.language)["words"]["no"][:1])
-        last = re.sub(rf"^{no}\s", "", last, flags=re.IGNORECASE)
-        if last == text.raw.strip() or not text.but(last).has("request"):
-            return None
-        route = self._router.route(last)
-        is_request = route.topic.intent not in NO_REQUEST
-        return (
-            route.but(plain=False) if is_request and route.confidence >= SURE_OF_A_PIECE else None
-        )
-
-    def _by_documents(self, text: ParsedMessage, route: Route) -> Route | None:
+    def _by_documents(self, text: ParsedMessage, route: Route) -> Route:
         """A question that the shop's documents answer is in scope, whatever its subject."""
-        is_answered = self._services.knowledge.answers(text.raw)
-        return route.but(topic=Topic.POLICY, plain=False) if is_answered else None
-
-    def _by_goods(self, caller: Caller, text: ParsedMessage) -> Route | None:
-        """Routes again with "order" or "product" in place of a name that only this shop uses."""
-        services = self._services
-        orders = services.order_reports.latest(caller, ORDERS_CONSIDERED, text.language)
-        owned = [item.name for order in orders for item in order.items]
-        say = Translator(services.config.shop, text.language).say
-        for kind, names in (("order", owned), ("product", services.products.names().values())):
-            if words := self._product_matcher.words_for(text, names):
-                pattern = rf"(?:{any_of(words)}[\s-]*)+"
-                route = self._router.route(
-                    re.sub(pattern, f"{say(f'format.{kind}')} ", text.folded)
-                )
-                if route.topic.intent not in NO_REQUEST:
-                    return route.but(plain=False)
-        return None
+        is_answered = route.topic.intent in LOST and self._services.knowledge.answers(text.raw)
+        return route.but(topic=Topic.POLICY, plain=False) if is_answered else route

@@ -1,34 +1,72 @@
-"""The flow that lists a product's variants, with their prices and stock."""
+"""The flow that gives a product's prices and stock, or else its description."""
+
+import textwrap
+from collections.abc import Sequence
 
 from shopclerk.agent.builtin.flows.knowledge import policy
+from shopclerk.agent.builtin.formatting import paragraphs
+from shopclerk.agent.builtin.selection import other_words
 from shopclerk.agent.builtin.slots import MAX_OPTIONS, Ask, Slots
 from shopclerk.agent.turn import Reply
 from shopclerk.agent.understanding.message import ParsedMessage
+from shopclerk.models.shop import Product
 from shopclerk.models.value import comparable
 from shopclerk.tools.products import get_product
 
+MAX_DESCRIPTION_QUOTED = 700
+
 
 def product(slots: Slots) -> Reply:
-    services = slots.turn.call.services
-    if not slots.asked and services.knowledge.answers(slots.opening):
+    services, question = slots.turn.call.services, slots.text.but(slots.opening)
+    if not slots.asked and services.knowledge.answers(question.raw):
         return policy(slots)
+    if question.has("looking_for"):
+        raise slots.offer_staff(slots.say("product.no_advice"))
     names = services.products.names()
-
-    def read(text: ParsedMessage) -> str | None:
-        named = {
-            name for group in slots.product_matcher.mentions(text, names.values()) for name in group
-        }
-        one_of_each = {comparable(name): id_ for id_, name in names.items() if name in named}
-        options = {names[id_]: id_ for id_ in one_of_each.values()}
-        if len(options) > 1:
-            raise Ask("product", slots.say("ask.product"), options)
-        return next(iter(options.values()), None)
-
-    product_id = slots.fill("product", read)
+    chosen = slots.fill("product", lambda text: _named(slots, text, names)) or _last_shown(slots)
     slots.require_progress()
-    if product_id is None:
+    if not chosen:
         return policy(slots)
-    wanted = comparable(names.get(product_id, ""))
-    namesakes = [id_ for id_, name in names.items() if comparable(name) == wanted] or [product_id]
-    found = [slots.turn.use(get_product, {"product_id": id_}) for id_ in namesakes[:MAX_OPTIONS]]
-    return Reply(slots.formatter.products(found))
+    wanted = {comparable(names.get(id_, "")) for id_ in chosen.split("\n")}
+    ids = [id_ for id_, name in names.items() if comparable(name) in wanted] or [chosen]
+    found = [slots.turn.use(get_product, {"product_id": id_}) for id_ in ids[:MAX_OPTIONS]]
+    if _is_about_the_offer(slots, question, found):
+        return Reply(slots.formatter.products(found))
+    if undescribed := [each.name for each in found if not each.description]:
+        raise slots.offer_staff(slots.say("product.not_described", product=undescribed[0]))
+    return Reply(paragraphs(*(_described(slots, each) for each in found)))
+
+
+def _named(slots: Slots, text: ParsedMessage, names: dict[str, str]) -> str | None:
+    """The ids, a line each. "The hat" is the customer's own, if they have bought one."""
+    owned = [mention.names for mention in slots.purchases.mentions(text) if mention.names]
+    on_sale = slots.product_matcher.mentions(text, names.values())
+    groups = on_sale if len(on_sale) > len(owned) or text.has("about_offer") else owned
+    ids = {comparable(name): id_ for id_, name in names.items()}
+    chosen: list[str] = []
+    for group in groups or owned:
+        options = {name: ids[comparable(name)] for name in group if comparable(name) in ids}
+        if len(set(options.values())) > 1:
+            raise Ask("product", slots.say("ask.product"), options)
+        chosen += options.values()
+    return "\n".join(chosen) or None
+
+
+def _last_shown(slots: Slots) -> str | None:
+    """What "it" refers to."""
+    workings = slots.turn.history[-1].workings if slots.turn.history else None
+    steps = (
+        [step for step in workings.used_tools if step.name == get_product.name] if workings else []
+    )
+    return steps[-1].result.get("id") if steps and slots.text.has("pronoun") else None
+
+
+def _is_about_the_offer(slots: Slots, question: ParsedMessage, found: Sequence[Product]) -> bool:
+    """A question with no words but the product's name and an option is about price and stock."""
+    in_names = {word for each in found for word in question.but(each.name).content_words}
+    return question.has("about_offer") or set(other_words(question, slots.purchases)) <= in_names
+
+
+def _described(slots: Slots, product: Product) -> str:
+    text = textwrap.shorten(product.description, MAX_DESCRIPTION_QUOTED, placeholder=" …")
+    return slots.say("product.described", product=product.name, description=text)

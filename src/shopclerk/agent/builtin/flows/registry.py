@@ -6,6 +6,7 @@ from shopclerk.agent.builtin.flows import (
     actions,
     hand_offs,
     knowledge,
+    order_details,
     orders,
     products,
     profiles,
@@ -33,6 +34,7 @@ TASKS: dict[Topic, Flow] = {
 ASIDES: dict[Topic, Flow] = {
     Topic.TRACK_ORDER: orders.track,
     Topic.LIST_ORDERS: orders.list_orders,
+    Topic.ORDER_DETAILS: order_details.order_details,
     Topic.REFUND_STATUS: orders.refund_status,
     Topic.RETURN_ELIGIBILITY: orders.return_eligibility,
     Topic.TICKET_STATUS: tickets.ticket_status,

@@ -2,11 +2,13 @@
 
 from contextlib import suppress
 
-from shopclerk.agent.builtin.choose_order import OrderChooser
-from shopclerk.agent.builtin.flows.actions import is_with_customer
+from shopclerk.agent.builtin.choose_order import OrderChooser, is_with_customer
+from shopclerk.agent.builtin.faults import fault_in
 from shopclerk.agent.builtin.flows.hand_offs import own_address
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.turn import Reply
+from shopclerk.models.conversations import MAX_MESSAGE_LENGTH
+from shopclerk.models.intent import Topic
 from shopclerk.models.tickets import TicketStatus
 from shopclerk.services.conversations.conversations import title_from
 from shopclerk.tools.tickets import create_support_ticket, query_complaint
@@ -14,6 +16,16 @@ from shopclerk.tools.tickets import create_support_ticket, query_complaint
 
 def ticket_status(slots: Slots) -> Reply:
     return Reply(slots.formatter.tickets(slots.turn.use(query_complaint).tickets))
+
+
+def report_fault(slots: Slots) -> Reply:
+    """Turns a return or an exchange into a complaint, with all that the customer has said."""
+    slots.topic = Topic.COMPLAINT
+    said = [text.raw for text in slots.texts if text.raw]
+    is_told_here = any(fault_in(t, slots.alarms.faults, slots.purchases) for t in slots.texts)
+    before = [] if is_told_here else [text.raw for text in reversed(slots.said_before)]
+    slots.values["story"] = "\n".join(dict.fromkeys([*before, *said]))[-MAX_MESSAGE_LENGTH:]
+    return complaint(slots)
 
 
 def complaint(slots: Slots) -> Reply:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from shopclerk.agent.understanding.alarms.classifier import AlarmClassifier
+from shopclerk.agent.understanding.alarms.faults import FaultDetector
 from shopclerk.agent.understanding.alarms.patterns import (
     AlarmPatterns,
     CueMatch,
@@ -23,6 +24,7 @@ from shopclerk.rag.language import LanguageDetector
 MIN_SCORE = 0.52
 HINT_BONUS = (0, 0.14, 0.38, 0.5)
 """By the number of hints, what is added to a message's resemblance to a cause's examples."""
+MAX_WORDS_OF_A_CALL = 20
 MIN_TOPIC_SCORE = 0.1
 MENTION_WEIGHT = 0.15
 
@@ -34,6 +36,7 @@ class Alarms:
 
     def __init__(self, embedders: Embedders, detector: LanguageDetector, cache: Path) -> None:
         self._embedder = embedders.multilingual
+        self.faults = FaultDetector(embedders.multilingual, cache)
         self._detector = detector
         self._cache = ArrayCache(cache / "routing")
         self._lock = threading.Lock()
@@ -43,6 +46,7 @@ class Alarms:
         """Loads or trains now, and compiles the patterns, so that no customer waits for it."""
         for language in patterns_by_language():
             self.cause("hello", language)
+        self.faults.warm()
 
     def cause(self, text: str, language: str) -> HandOffCause | None:
         """`language` is the conversation's. The message's own and English are read as well."""
@@ -55,6 +59,11 @@ class Alarms:
             for cause, found in evidence.items()
             if not any(each.called_off for each in found)
         }
+        if len(text.split()) > MAX_WORDS_OF_A_CALL and not any(
+            found.hints for found in evidence[HandOffCause.ASKED]
+        ):
+            # A letter that opens with "Hi team" resembles a call for a person.
+            weighed.pop(HandOffCause.ASKED, None)
         # Neighbouring causes resemble each other, so only the likeliest counts.
         likeliest = max(weighed, key=weighed.__getitem__, default=None)
         if likeliest and weighed[likeliest] >= MIN_SCORE:

@@ -1,0 +1,104 @@
+"""Stops a preview that would leave out part of what the customer wrote."""
+
+from itertools import pairwise
+
+from shopclerk.agent.builtin.choose_order import holds
+from shopclerk.agent.builtin.selection import NamedItem, Stance, other_words
+from shopclerk.agent.builtin.slots import Slots
+from shopclerk.agent.builtin.wishes import MOVES, SWAPS, UNDOINGS, ChangeReader
+from shopclerk.agent.understanding.clauses import Clause, Wish, clauses_of
+from shopclerk.agent.understanding.message import ParsedMessage
+from shopclerk.models.intent import Topic
+from shopclerk.models.proposals import OrderReport
+
+MAX_WISH_QUOTED = 120
+GO_TOGETHER = {
+    **dict.fromkeys(SWAPS, (*SWAPS, Topic.RETURN_ITEMS)),
+    **dict.fromkeys(MOVES, MOVES),
+    **dict.fromkeys(UNDOINGS, UNDOINGS),
+    Topic.CHANGE_PAYMENT: SWAPS,
+}
+"""For each task, the changes whose words may be part of asking for it."""
+
+
+def require_every_wish(slots: Slots) -> None:
+    """Asks before going on without a wish that no flow can fulfil, such as a collection."""
+    if slots.fill("other_wish", lambda _: None):
+        return
+    for text in slots.texts:
+        for clause in clauses_of(text):
+            if _is_another_wish(slots, clause, text):
+                slots.mark_relevant(text)
+                question = slots.say("ask.other_wish", wish=clause.text.raw[:MAX_WISH_QUOTED])
+                raise slots.go_on_or_staff("other_wish", question, "choice.go_on")
+
+
+def _is_another_wish(slots: Slots, clause: Clause, message: ParsedMessage) -> bool:
+    text, change = clause.text, ChangeReader(slots.turn, slots.purchases).read([clause], message)
+    if change and change.is_plain:
+        # A button may have settled what the first message left open.
+        is_open = message is slots.text or not slots.values.get("is_chosen")
+        return is_open and change.topic not in GO_TOGETHER.get(slots.topic, (slots.topic,))
+    if clause.verbs or clause.keeps or not text.has("demand") or text.has("negation"):
+        return False
+    if any(map(text.has, ("another", "address", "method", "exception_to_rules"))):
+        return False
+    if slots.topic in MOVES and (
+        text.numbers or text.ends_with("before_address", len(text.folded))
+    ):
+        return False
+    return bool(other_words(text.without("routine", "want", "preposition"), slots.purchases))
+
+
+def wants_another_product(slots: Slots) -> bool:
+    """As in "swap the fleece for the anorak", which no tool can do."""
+    for text in slots.texts:
+        for one, other in pairwise(slots.purchases.mentions(text)):
+            is_in_its_place = text.ends_with("in_exchange_for", other.start)
+            between = text.but(text.folded[one.end : other.start])
+            if is_in_its_place and not between.content_words and one.names != other.names:
+                return True
+    return False
+
+
+def is_about_part_of(slots: Slots, order: OrderReport) -> bool:
+    """Whether a cancellation may be meant for only some of the order's goods."""
+    for text in reversed(slots.texts):
+        selection = slots.select(text)
+        named = [item for item in selection.wanted if holds(order, item)]
+        kept = [item for item in selection.kept if holds(order, item)]
+        if kept or selection.is_in_doubt or text.has("some") or _keeps_the_rest(text):
+            return True
+        if selection.is_all:
+            return False
+        if named or selection.unknown:
+            return bool(selection.unknown) or not _covers(named, order, selection.acting)
+    return False
+
+
+def _keeps_the_rest(text: ParsedMessage) -> bool:
+    return any(clause.keeps and clause.text.has("rest") for clause in clauses_of(text))
+
+
+def _covers(named: list[NamedItem], order: OrderReport, acting: list[ParsedMessage]) -> bool:
+    """In "cancel my order for the lamp", the item only says which order is meant."""
+    is_counted = any(item.count is not None and item.stance is Stance.ACTS for item in named)
+    if is_counted and any(item.quantity > 1 for item in order.items):
+        return False
+    is_all_named = all(any(item.name in each.names for each in named) for item in order.items)
+    if is_all_named and len({item.stance for item in named}) == 1:
+        return True
+    if any(text.has(kind) for text in acting for kind in (Wish.REMOVE, "only_this")):
+        return False
+    return all(_only_names_the_order(item, acting) for item in named)
+
+
+def _only_names_the_order(item: NamedItem, acting: list[ParsedMessage]) -> bool:
+    text, mention = item.context, item.mention
+    if item.stance is not Stance.ACTS:
+        return any(each.has("order") or each.numbers for each in acting)
+    before = text.but(text.folded[: mention.start])
+    is_followed = text.pattern("order_after_item").match(text.folded[mention.end :].lstrip())
+    is_preceded = (before.has("order") or before.numbers) and before.has("order_before_item")
+    is_apart = not any(map(text.has, Wish)) and any(e.has("order") or e.numbers for e in acting)
+    return bool(is_followed or is_preceded or (is_apart and before.has("order_before_item")))

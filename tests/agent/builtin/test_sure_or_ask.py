@@ -1,0 +1,202 @@
+"""A change is previewed only when the action, the order and every item are accounted for."""
+
+from collections import Counter
+
+import pytest
+
+COAT, CUP, TOTE = "storm-green-M", "cup", "tote"
+PERSON = "Talk to a person"
+
+
+def units(request):
+    return request.order_id, Counter(request.variant_ids)
+
+
+def test_item_is_found_by_its_kind_in_any_language_and_settles_the_order(shopper):
+    for message in (
+        "I'd like to return the coat",
+        "Ich möchte den Mantel zurückgeben",
+        "Je voudrais renvoyer le manteau",
+        "我想把外套退掉",
+    ):
+        assert units(shopper.request(message)) == ("7002", {COAT: 1}), message
+
+
+def test_what_is_ruled_out_stays_and_the_rest_goes_back(shopper):
+    for message in (
+        "Return everything except the coat",
+        "Send all of 7002 back, but not the coat",
+        "Everything but the coat needs to go back",
+        "I'm keeping the coat, please return the rest",
+        "The coat is lovely and I'll keep it, but the cups and the tote are going back",
+        "Ich möchte alles außer dem Mantel zurückgeben",
+        "Je veux tout renvoyer sauf le manteau",
+        "除了外套，其他都退",
+    ):
+        assert units(shopper.request(message)) == ("7002", {CUP: 3, TOTE: 1}), message
+
+
+def test_rest_of_an_order_leaves_out_what_the_shop_does_not_take_back_and_says_so(shopper):
+    answer = shopper.ask("Return everything except the lamp")
+
+    assert answer.pending_action.request.variant_ids == ("kettle",)
+    assert "doesn't take back Lavender Soap" in answer.reply
+
+
+def test_numbers_must_agree(shopper):
+    for message, count in {
+        "I bought three cups and want to return one": 1,
+        "Return two of the three cups": 2,
+        "Please take back the cups, I'm keeping one": 2,
+        "Von den drei Tassen möchte ich eine zurückgeben": 1,
+        "I want to return the cups": 3,
+    }.items():
+        assert units(shopper.request(message)) == ("7002", {CUP: count}), message
+
+    for message in ("Return the cups, I only need one", "I want to return some of the cups"):
+        assert shopper.ask(message).choices == ("1", "2", "3"), message
+
+
+def test_what_does_not_ask_for_a_change_previews_none(shopper):
+    for message in (
+        "Can the hat in my order go in the washing machine?",
+        "How do I look after the scarf I just ordered",
+        "What happens if I cancel 7001?",
+        "If it won't be here by Monday, cancel 7001",
+        "My brother says I should return the lamp",
+        "I was dreaming of cancelling 7001",
+        "Cancel 7001. Actually no, leave it",
+        "Please don't cancel 7001",
+        "How do I get the lamp to return to its lowest setting?",
+        "I love the hat and want a red one as well as this one",
+        "Wenn ich 7001 storniere, kostet das etwas?",
+        "Je pensais annuler 7001, mais finalement non",
+        "想问一下取消订单的规定，7001我还是要的",
+    ):
+        assert shopper.ask(message).pending_action is None, message
+
+
+def test_doubt_about_the_action_is_settled_by_a_button(shopper):
+    asked = shopper.ask("Maybe I'll return the lamp")
+
+    assert asked.choices == ("Start a return",)
+    assert shopper.say("yes").pending_action.request.variant_ids == ("glow",)
+
+
+def test_thing_that_is_none_of_the_customers_is_never_passed_over(shopper):
+    for message in (
+        "Return the tote and the umbrella",
+        "Return the tote and the thingamajig",
+        "Cancel the blender",
+        "Return everything in 7002 except the doohickey",
+    ):
+        answer = shopper.ask(message)
+
+        assert answer.pending_action is None, message
+        assert "can't tell which of your items" in answer.reply, message
+
+
+def test_item_in_another_order_than_the_one_named_is_asked_about(shopper):
+    answer = shopper.ask("Return the lamp from order 7002")
+
+    assert (answer.pending_action, "has no Glow 3" in answer.reply) == (None, True)
+    assert units(shopper.say("7003").pending_action.request) == ("7003", {"glow": 1})
+
+
+def test_second_order_number_may_correct_the_first(shopper):
+    answer = shopper.ask(
+        "Return everything in 7002, oops, wrong number, it's 7003 I want to return"
+    )
+
+    assert (answer.pending_action, answer.choices) == (None, ("7002", "7003"))
+
+
+def test_cancelling_one_item_offers_staff_and_naming_the_order_by_it_does_not(shopper):
+    for message in ("Cancel my order with the hat", "Cancel the hat and the scarf"):
+        assert shopper.request(message).kind == "cancel_order", message
+
+    for message in ("I only want the hat now, please drop the scarf", "Cancel the scarf"):
+        assert shopper.ask(message).choices == (PERSON, "Cancel the whole order"), message
+    assert shopper.say("yes").escalated
+
+
+def test_wish_that_no_flow_can_fulfil_is_named(shopper):
+    for message, words in {
+        "Return the tote and refund it to my Alipay": "no such payment method",
+        "Swap the coat for the lamp": "can't add, remove or replace",
+        "Exchange the coat for a purple one in L": "Which would you like instead?",
+        "Return the tote, and could you collect it from my neighbour": "from my neighbour",
+    }.items():
+        answer = shopper.ask(message)
+
+        assert (answer.pending_action, words in answer.reply) == (None, True), message
+
+    assert shopper.say("Go on without it").pending_action.request.variant_ids == (TOTE,)
+
+
+@pytest.mark.parametrize(
+    "messages",
+    [
+        ["The kettle leaks, I want my money back"],
+        ["The lamp arrived cracked", "I'd like to return it"],
+        ["I ordered the coat in green and received a blue one, please exchange it"],
+        ["Der Wasserkocher ist kaputt, ich möchte ihn zurückgeben"],
+    ],
+)
+def test_fault_goes_to_staff_and_is_no_return_with_a_fee(shopper, messages):
+    answer = shopper.ask(*messages)
+
+    assert answer.pending_action is None
+    assert answer.used_tools[-1].name == "create_support_ticket"
+    assert answer.used_tools[-1].result["order_id"] in ("7002", "7003")
+
+
+def test_reason_that_may_be_a_fault_is_asked_about(shopper):
+    message = "The lamp flickers and buzzes. I want to return it"
+
+    assert "anything wrong" in shopper.ask(message).reply
+    assert shopper.say("no").pending_action.request.variant_ids == ("glow",)
+    assert shopper.ask(message, "yes").used_tools[-1].name == "create_support_ticket"
+    assert shopper.request("Return the tote, it isn't damaged").variant_ids == (TOTE,)
+
+
+def test_remark_after_a_preview_does_not_change_it(shopper):
+    shopper.ask("Return the tote")
+
+    for remark in ("The cups are lovely, by the way", "Can I iron the coat?"):
+        assert shopper.say(remark).pending_action.request.variant_ids == (TOTE,), remark
+
+
+def test_both_after_a_preview_is_about_its_item(shopper):
+    assert units(shopper.request("Return one cup", "sorry, all of them")) == ("7002", {CUP: 3})
+
+
+@pytest.mark.parametrize("answer", ["yes", "no"])
+def test_second_request_comes_up_after_the_first(shopper, answer):
+    first = shopper.ask("Make the hat red and send it to 5 Pear Street, Salem, OR 97301")
+    second = shopper.say(answer)
+
+    assert first.pending_action.kind == "change_order_items"
+    assert "rest of your message" in first.reply
+    assert second.pending_action.request.address.line1 == "5 Pear Street"
+
+
+def test_items_of_two_orders_are_returned_one_order_after_the_other(shopper):
+    assert units(shopper.request("Return the tote and the lamp")) == ("7002", {TOTE: 1})
+    assert units(shopper.say("yes").pending_action.request) == ("7003", {"glow": 1})
+    assert shopper.say("yes").pending_action is None
+
+
+def test_country_is_kept_only_where_the_address_shows_it(shopper):
+    assert shopper.request("Send 7001 to 9 Elm Road, Boston 02101").address.country == "USA"
+
+    for address in ("Hauptstraße 5, 10115 Berlin", "10 Mill Lane, London NW1 6XE"):
+        assert "In which country" in shopper.ask(f"Send 7001 to {address}").reply
+    assert shopper.say("It's in the UK").pending_action.request.address.country == "UK"
+
+
+def test_no_question_is_asked_a_third_time(shopper):
+    shopper.ask("I want to return something from 7002", "7002")
+
+    assert shopper.say("7002").choices == (PERSON,)
+    assert shopper.say("yes").escalated
