@@ -6,6 +6,7 @@ import re
 import pytest
 
 from tests.support.hand_offs import PERSON, Staff
+from tests.support.scripted_model import call
 from tests.support.serving import eventually
 from tests.support.shops import token_for
 from tests.support.small_shop import order
@@ -125,7 +126,9 @@ def test_own_tracking_number_that_looks_like_a_card_stays(shop):
     assert (ticket["subject"], ticket["timeline"][0]["text"]) == (story, story)
 
 
-def test_guest_who_calls_the_code_a_password_gets_in(shop, mailbox):
+def test_guest_who_calls_the_code_a_password_gets_in(shop, model, mailbox):
+    look_up = call("query_order_status", order_id="A1002")
+    model.will(look_up, look_up, "Order A1002 has shipped.")
     chat = shop.chat(None)
     chat.say("Where is order A1002? My email is ann@example.com")
     eventually(lambda: mailbox.letters)
@@ -133,3 +136,4 @@ def test_guest_who_calls_the_code_a_password_gets_in(shop, mailbox):
 
     assert "has shipped" in chat.say(f"The password is {code}")["reply"]
     assert code not in str([each["text"] for each in chat.messages()])
+    assert code not in json.dumps([model.requests, model.verify_requests])
