@@ -18,7 +18,7 @@ ONLY_SHOES_COME_IN = re.compile(r"3[579]|4[13579]|\d+\.5")
 OPPOSITES = {"before": "after", "after": "before", "detailed": "short"}
 
 
-class Stance(Enum):
+class FactStance(Enum):
     """Whether a customer states a value, withdraws it or only asks about it."""
 
     KEEPS = auto()
@@ -33,7 +33,7 @@ class StatedValue:
     clause: FactClause
     position: int
     value: str
-    stance: Stance
+    stance: FactStance
 
 
 @lru_cache(maxsize=64)  # A turn asks several times.
@@ -79,16 +79,16 @@ def _judge(
     if topic.unless.found_in(frame):
         return None
     if topic.withdraws.found_in(frame):
-        return stated(mention.value, Stance.GIVES_UP)
+        return stated(mention.value, FactStance.GIVES_UP)
     asks = topic.asks.found_in(frame)
     lasts = (asks and clause.lasting) or topic.states.found_in(frame)
     if not (asks or lasts):
         return None
     if not grammar.says("negated", frame):
-        return stated(mention.value, Stance.KEEPS if lasts else Stance.ASKS)
+        return stated(mention.value, FactStance.KEEPS if lasts else FactStance.ASKS)
     if lasts and (opposite := _opposite(mention.value)):
-        return stated(opposite, Stance.KEEPS)
-    return stated(mention.value, Stance.GIVES_UP) if lasts else None
+        return stated(opposite, FactStance.KEEPS)
+    return stated(mention.value, FactStance.GIVES_UP) if lasts else None
 
 
 def _with_size_settled(stated: StatedValue, about_shoes: bool) -> StatedValue:
@@ -109,12 +109,12 @@ def _conclude(stated_values: list[StatedValue]) -> Statement | None:
     """The last clause that keeps a value wins, unless that value is given up afterwards."""
     kept: list[StatedValue] = []
     withdrawal = None
-    given_up = {stated.value for stated in stated_values if stated.stance is Stance.GIVES_UP}
+    given_up = {stated.value for stated in stated_values if stated.stance is FactStance.GIVES_UP}
     for stated in stated_values:
-        if stated.stance is Stance.GIVES_UP:
+        if stated.stance is FactStance.GIVES_UP:
             withdrawal = stated
             kept = [other for other in kept if other.value != stated.value]
-        elif stated.stance is Stance.KEEPS or (
+        elif stated.stance is FactStance.KEEPS or (
             given_up and stated.value not in given_up and not kept
         ):
             kept = [*(other for other in kept if other.clause == stated.clause), stated]
