@@ -64,7 +64,7 @@ def test_security_code_in_the_next_message_is_masked(demo):
 
 def test_secrets_in_the_address_form_are_masked(shop, traces):
     chat = shop.chat("ann")
-    address = {"line1": "4 Elm Road", "line2": SECRETS, "city": "Leeds", "postal_code": "LS1 4AP"}
+    address = {"line1": "4 Elm Road", "line2": SECRETS, "city": "Leeds", "country": "UK"}
 
     answer = chat.say("Send order A1001 to this address", address=address)
 

@@ -108,7 +108,8 @@ def test_second_order_number_may_correct_the_first(shopper):
         "Return everything in 7002, oops, wrong number, it's 7003 I want to return"
     )
 
-    assert (answer.pending_action, answer.choices) == (None, ("7002", "7003"))
+    assert answer.pending_action is None
+    assert [choice[:4] for choice in answer.choices] == ["7002", "7003"]
 
 
 def test_cancelling_one_item_offers_staff_and_naming_the_order_by_it_does_not(shopper):
@@ -200,3 +201,47 @@ def test_no_question_is_asked_a_third_time(shopper):
 
     assert shopper.say("7002").choices == (PERSON,)
     assert shopper.say("yes").escalated
+
+
+def test_new_number_for_one_item_leaves_the_others(shopper):
+    for opening, correction in [
+        ("Return the tote and the cups", "make it two cups"),
+        ("Return the tote and the cups", "actually I'll keep one cup"),
+    ]:
+        assert units(shopper.request(opening, correction)) == ("7002", {CUP: 2, TOTE: 1})
+
+    request = shopper.request("Return everything from 7002", "I'll keep one of the cups")
+    assert units(request) == ("7002", {COAT: 1, CUP: 2, TOTE: 1})
+
+
+def test_addition_from_another_order_waits_and_replaces_nothing(shopper):
+    assert shopper.request("Return the tote", "and the lamp too").variant_ids == (TOTE,)
+    assert shopper.say("yes").pending_action.request.variant_ids == ("glow",)
+
+
+def test_size_or_colour_in_a_remark_is_asked_about(shopper):
+    for message in (
+        "Exchange the coat for L, it has to go with my blue trousers",
+        "Exchange the coat, I'm too big for it",
+    ):
+        assert "Which would you like instead?" in shopper.ask(message).reply, message
+
+
+def test_only_the_delivery_address_of_a_whole_order_is_changed(shopper):
+    address = "5 Pear Street, Salem, OR 97301"
+    for message in (
+        f"Change the billing address of 7001 to {address}",
+        f"Send only the hat to {address}",
+        f"Send 7001 to {address} and leave it with the porter",
+    ):
+        answer = shopper.ask(message)
+
+        assert (answer.pending_action, PERSON in answer.choices) == (None, True), message
+
+    assert shopper.say("Go on without it").pending_action.request.address.region == "OR"
+
+
+def test_each_of_two_questions_is_answered(shopper):
+    reply = shopper.ask("How much did 7001 cost, and has 7002 been delivered?").reply
+
+    assert ("$55.00" in reply, "has been delivered" in reply) == (True, True)

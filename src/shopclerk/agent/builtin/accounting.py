@@ -39,15 +39,39 @@ def _is_another_wish(slots: Slots, clause: Clause, message: ParsedMessage) -> bo
         # A button may have settled what the first message left open.
         is_open = message is slots.text or not slots.values.get("is_chosen")
         return is_open and change.topic not in GO_TOGETHER.get(slots.topic, (slots.topic,))
-    if clause.verbs or clause.keeps or not text.has("demand") or text.has("negation"):
+    if slots.topic in SWAPS and clause.wishes == {Wish.UNWANTED} and not text.has("pronoun"):
+        return bool(slots.purchases.names_in(text)) and len(slots.purchases.names_in(message)) > 1
+    is_demand = text.has("demand") or _is_a_command(clause)
+    if clause.wishes - {Wish.CHANGE, Wish.REMOVE} or clause.keeps or text.has("negation"):
         return False
-    if any(map(text.has, ("another", "address", "method", "exception_to_rules"))):
+    if not is_demand or (clause.verbs and slots.purchases.names_in(text)):
+        return False
+    if any(map(text.has, ("address", "method", "exception_to_rules"))):
+        return False
+    if slots.topic in SWAPS and text.has("another"):
         return False
     if slots.topic in MOVES and (
         text.numbers or text.ends_with("before_address", len(text.folded))
     ):
         return False
     return bool(other_words(text.without("routine", "want", "preposition"), slots.purchases))
+
+
+def _is_a_command(clause: Clause) -> bool:
+    text = clause.text
+    verb, _, rest = text.folded.partition(" ")
+    is_known = text.but(verb).has("subject") or text.but(f"{verb} me").has("routine")
+    return clause.link != "sentence" and bool(text.pattern("to_me").match(rest)) and not is_known
+
+
+def moves_part_of(slots: Slots, order: OrderReport) -> bool:
+    """As in "send just the scarf to my office"."""
+    for text in slots.texts:
+        named = slots.purchases.names_in(text)
+        is_singled_out = text.has("only_this") or slots.select(text).kept
+        if len(order.items) > 1 and is_singled_out and any(i.name in named for i in order.items):
+            return True
+    return False
 
 
 def wants_another_product(slots: Slots) -> bool:
@@ -67,10 +91,10 @@ def is_about_part_of(slots: Slots, order: OrderReport) -> bool:
         selection = slots.select(text)
         named = [item for item in selection.wanted if holds(order, item)]
         kept = [item for item in selection.kept if holds(order, item)]
-        if kept or selection.is_in_doubt or text.has("some") or _keeps_the_rest(text):
+        if kept or text.has("some") or _keeps_the_rest(text):
             return True
-        if selection.is_all:
-            return False
+        if selection.is_all or selection.is_in_doubt:
+            return not selection.is_all or text.has("exception")
         if named or selection.unknown:
             return bool(selection.unknown) or not _covers(named, order, selection.acting)
     return False

@@ -143,8 +143,12 @@ def _street_first(tail: str) -> tuple[Address, str] | None:
     parts = [
         " ".join(part.split()) for part in re.split(r"[,;\n]", body.rstrip(" .")) if part.strip()
     ]
+    if len(parts) > 2 and (person := PERSON.search(parts[0])) and not re.search(r"\d", parts[0]):
+        parts[0] = person[0] if parts[0][0].islower() else parts[0]
     is_named = len(parts) > 2 and PERSON.fullmatch(parts[0]) and re.search(r"\d", parts[1])
     recipient = [parts.pop(0)] if is_named and not _is_unit(parts[1]) else []
+    parts, after = _up_to_the_end(parts)
+    rest = f"{after} {rest}"
     if len(parts) == 1:
         parts = _without_commas(parts[0])
     if len(parts) < 2 or re.search(_words("order"), parts[0], re.IGNORECASE):
@@ -172,6 +176,30 @@ def _street_first(tail: str) -> tuple[Address, str] | None:
         country=country,
     )
     return address, rest
+
+
+def _up_to_the_end(parts: list[str]) -> tuple[list[str], str]:
+    """Sets apart what follows the postal code and is a sentence, and no town or country."""
+    for place in range(1, len(parts)):
+        if not (code := POSTAL_CODE.search(parts[place].upper())) or _is_unit(parts[place]):
+            continue
+        tails = [parts[place][code.end() :], *parts[place + 1 :]]
+        for count, tail in enumerate(tails):
+            if unaccented(tail).strip() not in _countries() and (word := _prose().search(tail)):
+                kept = [*tails[:count], tail[: word.start()]]
+                own = [parts[place][: code.end()] + kept[0], *kept[1:]]
+                after = ", ".join([tail[word.start() :], *tails[count + 1 :]])
+                return [*parts[:place], *filter(None, map(str.strip, own))], f", {after}"
+    return parts, ""
+
+
+@cache
+def _prose() -> re.Pattern[str]:
+    """Words in lower case that no town's name has."""
+    kinds = ("and", "contrast", "link", "subject", "article")
+    return re.compile(
+        any_of(word for kind in kinds for word in words_of(kind, *LANGUAGES) if word.isascii())
+    )
 
 
 def _take_postal_code(parts: list[str]) -> str:

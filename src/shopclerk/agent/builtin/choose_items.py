@@ -46,14 +46,17 @@ class ItemChooser:
             return None
         if by_id := [id_ for id_ in self._held if not id_.isalpha() and _has(text, id_)]:
             return by_id
-        selection, earlier = slots.select(text), _listed(slots.values.get("items"))
+        selection, earlier = slots.select(text), self._chosen_before(text)
         is_amendment = bool(earlier) and text is slots.text
-        if is_amendment and not text.corrects and _only_tells(selection):
+        if is_amendment and not (text.corrects or text.has("only")) and _only_tells(selection):
             return None
         if is_amendment and not (text.has("everything") or text.has("rest")):
             # "Both" is then about the number of what has been chosen.
             selection.is_all = False
-        chosen = self._chosen(selection, earlier if is_amendment else [], text.adds)
+        # A new number for one item, as in "make it two mugs", leaves the others as they are.
+        is_recount = all(item.count for item in selection.wanted) and not text.has("in_place_of")
+        is_recount &= all(id_ in earlier for i in selection.wanted for id_ in self._variants_of(i))
+        chosen = self._chosen(selection, earlier if is_amendment else [], text.adds or is_recount)
         is_absent = selection.wanted and not chosen
         is_implied = selection.kept and not (selection.wanted or selection.is_all or is_amendment)
         if not selection.is_sure or is_absent or (is_implied and len(chosen) > 1):
@@ -63,6 +66,17 @@ class ItemChooser:
         if selection.is_all and not (selection.kept or selection.wanted):
             return EVERYTHING if self._may_be_all else None
         return chosen or None
+
+    def _chosen_before(self, text: ParsedMessage) -> list[str]:
+        """What "and the mug too" adds to, even if no item was settled when that was said."""
+        slots, before = self._slots, self._slots.values.get("items")
+        if before is None and text is slots.text and text.adds and slots.earlier:
+            before = self._read(slots.earlier[0])
+        if before == EVERYTHING and text is slots.text:
+            selection = slots.select(text)
+            is_replaced = any(not item.count for item in selection.wanted) and not text.adds
+            return [] if is_replaced or not (selection.wanted or selection.kept) else [*self._held]
+        return _listed(before)
 
     def _chosen(self, selection: Selection, earlier: Sequence[str], adds: bool) -> list[str]:
         wanted = [id_ for item in selection.wanted for id_ in self._variants_of(item)]
@@ -112,10 +126,29 @@ class ItemChooser:
             return 1
         slot, name = f"quantity:{variant_id}", self._names[variant_id]
         quantity = slots.fill(slot, lambda text: self._count_in(text, variant_id, slot))
+        if self._is_recounted_unclearly(variant_id, slot):
+            slots.values.pop(slot)
+            quantity = None
         if quantity is None:
             options = {str(count): str(count) for count in range(1, held + 1)}
             raise Ask(slot, slots.say("ask.quantity", item=name, held=held), options)
         return int(quantity)
+
+    def _is_recounted_unclearly(self, variant_id: str, slot: str) -> bool:
+        """A number that is not understood must not leave the old one standing."""
+        slots, text = self._slots, self._slots.text
+        if (
+            slot not in slots.values
+            or slots.asked
+            or self._names[variant_id] not in slots.purchases.names_in(text)
+        ):
+            return False
+        is_numbered = any(
+            item.count
+            for item in slots.select(text).wanted
+            if self._names[variant_id] in item.names
+        )
+        return is_numbered and self._count_in(text, variant_id, slot) is None
 
     def _count_in(self, text: ParsedMessage, variant_id: str, slot: str) -> int | None:
         """Nothing unless all the numbers that bear on the item come to the same."""
@@ -125,12 +158,13 @@ class ItemChooser:
             return None
         selection, name = slots.select(text), self._names[variant_id]
         is_alone = is_answer or len(_listed(slots.values.get("items"))) <= 1
+        is_a_correction = slot in slots.values and (text.corrects or text.has("only"))
         asked, told = set[int](), set[int]()
         for part in selection.parts_about(name, is_alone=is_alone):
             counts = {count for count in part.text.quantities if count != held}
             if part.stance is Stance.KEEPS:
                 asked |= {held - count for count in counts}
-            elif part.stance is Stance.TELLS and not is_answer:
+            elif part.stance is Stance.TELLS and not (is_answer or is_a_correction):
                 told |= counts
             else:
                 asked |= counts
@@ -145,7 +179,8 @@ class ItemChooser:
         own = [item for item in selection.wanted if name in item.names]
         is_whole = selection.is_all or (selection.kept and not selection.wanted and not is_alone)
         is_plural = any(item.mention.is_plural and item.stance is Stance.ACTS for item in own)
-        return held if told or is_whole or is_plural else None
+        was_all = slots.earlier and slots.select(slots.earlier[0]).is_all and not own
+        return held if told or is_whole or is_plural or was_all else None
 
     def _ask(self, likeliest: Sequence[str] = (), unknown: Sequence[str] = ()) -> Ask:
         say, translator = self._slots.say, self._slots.turn.call.translator

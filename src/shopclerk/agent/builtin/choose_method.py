@@ -27,11 +27,11 @@ def which_method(slots: Slots, methods: Sequence[PaymentMethod]) -> str | None:
         by_id = [m for m in methods if m.id in text.raw or m.id[-4:] in text.numbers]
         kinds = _kinds_in(wanted, methods)
         named = by_id or [method for method in methods if method.kind in kinds.values()]
-        if len(named) > 1:
+        if len(named) > 1 and "other" not in kinds.values():
             slots.mark_relevant(text)
             raise ask_method(slots, named)
         lacking = [words for words, kind in kinds.items() if _is_lacking(slots, kind)]
-        if lacking and not named:
+        if lacking and not by_id:
             slots.mark_relevant(text)
             question = slots.say("account.no_such_method", method=lacking[0])
             raise slots.go_on_or_staff("method", question, "choice.original_method", ORIGINAL)
@@ -51,7 +51,7 @@ def _is_lacking(slots: Slots, kind: str) -> bool:
     """With no methods on record, "to my card" most likely means the one that paid."""
     held = {method.kind for method in payment_methods(slots)}
     is_a_card = kind == "credit_card" and (not held or "debit_card" in held)
-    return kind not in held and not is_a_card and bool(held or kind == "gift_card")
+    return kind not in held and not is_a_card and bool(held or kind in ("gift_card", "other"))
 
 
 def _kinds_in(text: ParsedMessage, methods: Sequence[PaymentMethod]) -> dict[str, str]:

@@ -56,6 +56,10 @@ class OrderChooser:
         if self._turn.is_guest and self._needs_proof():
             return prove_order(slots)
         named = self.named_in(slots.text) or self._settled
+        is_one_more = slots.text.adds or slots.text.has("likewise")
+        if self._settled and named != self._settled and is_one_more:
+            slots.put_off_the_message()
+            return self._settled
         named = named or next(filter(None, map(self.named_in, reversed(slots.earlier))), None)
         return named or self._likeliest()
 
@@ -79,7 +83,8 @@ class OrderChooser:
             here = [item for item in items if order and holds(order, item)]
             if others and not self._slots.select(text).lists_orders:
                 self._slots.mark_relevant(text)
-                raise Ask("order", self._slots.say("ask.order"), {each: each for each in known})
+                orders = [self._turn.use(query_order_status, {"order_id": each}) for each in known]
+                raise Ask("order", self._slots.say("ask.order"), self._labels(orders))
             if others:
                 self._put_off(text, first, here)
             elif order and len(here) < len(items):

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from shopclerk.agent.builtin.selection import Stance
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.money import Amount
@@ -19,6 +20,8 @@ class VariantChooser:
     slots: Slots
     product: Product
     current: Variant
+    name: str
+    """The item's, in the order."""
     currency: str
     shares_the_message: bool
     """With other items that are being swapped, so that each reads only its own clause."""
@@ -41,12 +44,25 @@ class VariantChooser:
     def _read(self, text: ParsedMessage) -> str | None:
         if by_id := [v.id for v in self._others if re.search(any_of([v.id]), text.raw)]:
             return by_id[0]
-        said = self._values_in(text)
-        if said and self._asks_for_what_is_not_made(text):
+        wishes, remarks = self._clauses_about_it(text)
+        said = {value for each in wishes for value in self._values_in(each)}
+        has_a_size = any(_rank(value) is not None for value in said)
+        unfitted = [each.without("bigger", "smaller") if has_a_size else each for each in remarks]
+        aside = {value for each in unfitted for value in self._values_in(each)} - said
+        if not (said or aside):
+            return None
+        self._require_one_variant(text, [each for each in wishes if self._values_in(each)])
+        # "My sister has it in S" may be a wish or a remark, and so may "a black tie event".
+        is_hearsay = any(each.has("someone_else") and self._values_in(each) for each in remarks)
+        is_only_a_fit = not any(
+            self._values_in(each.without("bigger", "smaller")) - said for each in remarks
+        )
+        if (aside and not is_only_a_fit and (said or is_hearsay)) or any(
+            map(self._asks_for_what_is_not_made, wishes)
+        ):
             self.slots.mark_relevant(text)
             raise self._ask(self._others)
-        if not said:
-            return None
+        said |= aside
         # A correction such as "make it red" builds on the variant that was chosen before.
         base = self.product.variant(self.slots.values.get(self._slot, "")) or self.current
         matching = [variant for variant in self._others if said <= set(variant.options.values())]
@@ -59,27 +75,42 @@ class VariantChooser:
         self.slots.values.pop(self._slot, None)
         raise self._ask(matching or self._others, sold_out=exact[0] if exact else None)
 
+    def _clauses_about_it(
+        self, text: ParsedMessage
+    ) -> tuple[list[ParsedMessage], list[ParsedMessage]]:
+        """Those that ask for something, and those that only tell something."""
+        slots, wishes, remarks = self.slots, [], []
+        is_alone = not self.shares_the_message or text is slots.answer_to(self._slot)
+        for part in slots.select(text).parts_about(self.name, is_alone=is_alone):
+            if part.stance is Stance.TELLS and not part.text.has("want"):
+                remarks.append(part.text)
+            elif part.stance is not Stance.KEEPS:
+                wishes.append(part.text)
+        return wishes, remarks
+
+    def _require_one_variant(self, text: ParsedMessage, wishes: Sequence[ParsedMessage]) -> None:
+        """As against "one in black and another in white", or a later "one of them in black"."""
+        counted = [each for each in wishes if each.quantities or each.has("the_other")]
+        quantity = int(self.slots.values.get(f"quantity:{self.current.id}", 1))
+        is_a_later_part = self._slot in self.slots.values and text.has("of_them")
+        if len(counted) > 1 or (
+            is_a_later_part and min(text.quantities, default=quantity) < quantity
+        ):
+            self.slots.mark_relevant(text)
+            raise self.slots.offer_staff(self.slots.say("order.one_variant", item=self.name))
+
     def _asks_for_what_is_not_made(self, text: ParsedMessage) -> bool:
-        """ "A purple one in L" is no wish for the present colour in L."""
+        """A purple one in L is not the present colour in L."""
         matcher, known = self.slots.product_matcher, catalogue("en")["options"]
-        wanted, _ = text.without("bigger", "smaller").split_exclusions()
         offered = [value for each in self.product.variants for value in each.options.values()]
-        named = text.but(", ".join([self.product.name, *offered]))
-        named = replace(named, language="en")
-        unmade = matcher.options(wanted, [*known, *offered]) - set(offered)
-        return not self.shares_the_message and bool(unmade - matcher.options(named, known))
+        own = ParsedMessage(", ".join([self.name, *offered]), "en")
+        unmade = matcher.options(text.without("bigger", "smaller"), [*known, *offered])
+        return bool(unmade - set(offered) - matcher.options(own, known))
 
     def _values_in(self, text: ParsedMessage) -> set[str]:
-        product_matcher = self.slots.product_matcher
-        if self.shares_the_message and text is not self.slots.answer_to(self._slot):
-            own = [
-                c.raw for c in text.clauses() if product_matcher.mentions(c, [self.product.name])
-            ]
-            text = text.but(", ".join(own))
-        step = text.has("bigger") - text.has("smaller")
-        wanted, _ = text.without("bigger", "smaller").split_exclusions()
+        step = 0 if text.has("of_the_wearer") else text.has("bigger") - text.has("smaller")
         values = {value for variant in self.product.variants for value in variant.options.values()}
-        said = product_matcher.options(wanted, values)
+        said = self.slots.product_matcher.options(text.without("bigger", "smaller"), values)
         if self._slot not in self.slots.values:
             said -= set(self.current.options.values())
         if step and not any(_rank(value) is not None for value in said):

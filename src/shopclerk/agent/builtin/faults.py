@@ -46,10 +46,12 @@ def fault_in(text: ParsedMessage, faults: FaultDetector, purchases: Purchases) -
         words = clause.text.but(re.sub(any_of(map(unaccented, names)), "it", clause.text.folded))
         if faults.is_named_in(words):
             return Suspicion.NAMED
+        is_a_wish = words.without("in_place_of").has("want")
+        is_another = words.has("in_place_of") or purchases.other_options_in(words, names)
+        if words.has("received") and is_another and not (clause.verbs or is_a_wish):
+            return Suspicion.NAMED
         if clause.verbs or clause.keeps or words.has("exception"):
             return Suspicion.NONE
-        if words.has("received") and purchases.other_options_in(words, names):
-            return Suspicion.NONE if words.has("want") else Suspicion.NAMED
         is_worded = other_words(clause.text.without("routine", "greeting", "want"), purchases)
         return faults.suspicion(clause.text) if is_worded else Suspicion.NONE
 

@@ -58,9 +58,11 @@ class RequestReader:
 
     def _route(self, text: ParsedMessage) -> Route:
         route = self._understanding.route(text).but(plain=False)
-        is_weak = route.topic.intent in NO_REQUEST or route.confidence < SURE
-        is_tracking = any(map(text.has, ("about_parcel", "whereabouts")))
-        if is_weak and is_tracking and self._purchases.named_by_number(text):
+        is_tracking = route.confidence < SURE and any(
+            map(text.has, ("about_parcel", "whereabouts"))
+        )
+        is_weak = is_tracking or route.topic.intent in LOST
+        if is_weak and self._purchases.named_by_number(text):
             return route.but(topic=Topic.TRACK_ORDER, confidence=SURE)
         return route
 
@@ -152,6 +154,8 @@ class RequestReader:
         change = self._changes.read(clauses, text, route.topic)
         if change is None:
             return None
+        if change.topic is Topic.HUMAN:
+            return _choice_of(route, Topic.HUMAN) if self._is_own(text) else None
         asking = [clause for clause in clauses if clause.wishes]
         is_a_question = bool(asking) and all(clause.is_question for clause in asking)
         wishes = {wish for clause in asking for wish in clause.wishes}

@@ -302,5 +302,5 @@ def other_words(text: ParsedMessage, purchases: Purchases) -> list[str]:
     rest = purchases.without_items(text).raw
     for value in purchases.other_options_in(text, purchases.names_in(text)):
         rest = rest.replace(value.casefold(), " ") if len(value) > 2 else rest
-    plain = text.but(rest).without(*Wish, "keep", "not_goods", "all", "rest", "courtesy")
+    plain = text.but(rest).without(*Wish, "keep", "not_goods", "all", "rest", "courtesy", "only")
     return plain.without_options().content_words

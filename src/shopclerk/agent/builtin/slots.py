@@ -99,6 +99,12 @@ class Slots:
     def select(self, text: ParsedMessage) -> Selection:
         return select(text, self.purchases)
 
+    def put_off_the_message(self) -> None:
+        """Keeps "and the other order too" for later, as a request that can be read alone."""
+        self.later.append(f"{self.say(f'choice.{self.topic}')}: {self.text.raw}")
+        self.mark_relevant(self.text)
+        self.text = self.text.but("")
+
     def strike(self, number: str) -> None:
         """A wrong number must not be found again when the task's messages are read once more."""
         *self.earlier, self.text = (each.but(each.raw.replace(number, "")) for each in self.texts)
@@ -150,6 +156,13 @@ def pick(question: PendingQuestion, text: ParsedMessage) -> str | None:
     if values == [YES, NO] and (text.says_yes() or text.says_no()):
         return YES if text.says_yes() else NO
     if (len(values) == 1 or values[:1] == [Topic.HUMAN]) and text.says_yes():
+        return values[0]
+    starts_with_yes = text.pattern("yes").match(text.folded) and not text.has("negation")
+    if (
+        values == [Topic.HUMAN]
+        and starts_with_yes
+        and not (text.has("contrast") or text.is_question)
+    ):
         return values[0]
     rest = text.but(text.pattern("ordinal_noise").sub(" ", text.folded).strip(" .!。"))
     place = rest.place if len(rest.raw.split()) == 1 and not text.numbers else None

@@ -49,7 +49,7 @@ class MessageSplitter:
             return SWAPS if self._purchases.names_in(text) else None
         if change and (change.is_plain or Wish.CHANGE in clause.wishes):
             return SWAPS if change.topic in SWAPS else change.topic
-        is_worded = clause.inquires or text.without("routine").content_words
+        is_worded = clause.inquires or text.numbers or text.without("routine").content_words
         if clause.wishes or not (clause.is_question or clause.inquires) or not is_worded:
             return None
         if _is_part_of_an_address(text, message):
@@ -57,6 +57,8 @@ class MessageSplitter:
         stands_alone = clause.inquires and clause.link != "contrast" and not text.has("pronoun")
         is_about_the_shop = stands_alone and text.has("you") and text.content_words
         topic = self._look_up(text) or (Topic.POLICY if is_about_the_shop else None)
+        if topic is None and clause.inquires and self._purchases.named_by_number(text):
+            topic = Topic.TRACK_ORDER
         is_its_own = topic in (Topic.POLICY, Topic.PRODUCT)
         return topic and (topic, text.raw if is_its_own else tuple(text.numbers))
 

@@ -54,7 +54,7 @@ class ChangeReader:
                 or is_meant
                 or (wishes & {Wish.CHANGE, Wish.SWAP} and said.has("address"))
             ):
-                return AskedChange(routed if routed in MOVES else Topic.CHANGE_ADDRESS, has_address)
+                return AskedChange(self._which_address(message, routed), has_address)
         if self._asks_for_another(_around_the_wish(direct), message, wishes):
             return AskedChange(routed if routed in SWAPS else Topic.EXCHANGE_ITEMS, True)
         if Wish.RETURN in wishes:
@@ -74,6 +74,13 @@ class ChangeReader:
         else:
             topic = None
         return AskedChange(topic, False) if topic else None
+
+    def _which_address(self, message: ParsedMessage, routed: Topic | None) -> Topic:
+        if message.has("other_address"):
+            return Topic.HUMAN
+        is_default = routed is Topic.CHANGE_DEFAULT_ADDRESS
+        is_named = self._purchases.orders_named_in(find_address(message)[1])
+        return Topic.CHANGE_DEFAULT_ADDRESS if is_default and not is_named else Topic.CHANGE_ADDRESS
 
     def _still_meant(self, clauses: Sequence[Clause]) -> Sequence[Clause]:
         """Those after the last that takes everything back."""
@@ -108,6 +115,9 @@ class ChangeReader:
         if not (clause.is_direct and verbs):
             return clause.is_direct
         before = clause.text.but(verbs[0].string[: min(verb.start() for verb in verbs)])
+        if before.ends_with("article", len(before.folded)) and not before.has("want"):
+            # "The return" is one that has been started.
+            return False
         starts = (
             each.end()
             for kind in ("subject", "want")
@@ -139,7 +149,7 @@ class ChangeReader:
             return bool(names) or not any(map(said.has, ("method", "address")))
         if Wish.UNDO in wishes or (Wish.RETURN in wishes and not said.has("another")):
             return False
-        if message.has("buying") and not (wishes or said.has("in_place_of")):
+        if message.has("buying") and not (wishes - {Wish.RETURN} or said.has("in_place_of")):
             return False
         if not (wishes or said.has("want")):
             # "Blue for the harness" has no verb, and nothing else that it could mean.

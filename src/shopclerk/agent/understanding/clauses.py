@@ -151,8 +151,8 @@ def _pieces(text: ParsedMessage) -> Iterator[tuple[ParsedMessage, int, Link, int
         if kind == "contrast" and _is_only_everything(text.but(words)):
             continue
         if words:
-            for piece in _keeping_apart(text.but(words)):
-                yield piece, start, link, sentence, "?" in cut[0]
+            for place, piece in enumerate(_run_together(text.but(words))):
+                yield piece, start, "other" if place else link, sentence, "?" in cut[0]
             start, link = cut.start(), kind
         elif link != "sentence" and kind != "list":
             link = kind
@@ -168,16 +168,18 @@ def _is_only_everything(text: ParsedMessage) -> bool:
     return text.has("all") and not says_more
 
 
-def _keeping_apart(text: ParsedMessage) -> list[ParsedMessage]:
-    """ "Keep one return two" is two clauses, although nothing stands between them."""
-    verbs = [text.pattern(kind).search(text.folded) for kind in ("keep", Wish.RETURN, Wish.CANCEL)]
-    keep, verb = verbs[0], verbs[1] or verbs[2]
-    if not (keep and verb):
+def _run_together(text: ParsedMessage) -> list[ParsedMessage]:
+    """The clauses of "keep one return two" or "return it it is ugly", which nothing sets apart."""
+    folded = text.folded
+    keep = text.pattern("keep").search(folded)
+    verb = text.pattern(Wish.RETURN).search(folded) or text.pattern(Wish.CANCEL).search(folded)
+    if verb is None or text.has("supposing"):
         return [text]
-    first, second = sorted([keep, verb], key=re.Match.start)
-    are_apart = text.folded[first.end() : second.start()].strip() and text.folded[second.end() :]
+    reason = text.pattern("start_of_reason").search(folded, verb.end())
+    first, second = sorted([verb, keep or reason or verb], key=re.Match.start)
+    are_apart = folded[first.end() : second.start()].strip() and folded[second.end() :]
     cut = second.start()
-    return [text.but(text.folded[:cut]), text.but(text.folded[cut:])] if are_apart else [text]
+    return [text.but(folded[:cut]), text.but(folded[cut:])] if are_apart else [text]
 
 
 @cache

@@ -26,10 +26,12 @@ NUMBER = re.compile(
 )
 
 _CURRENCY = one_of(in_any_language("messages", "words", "after_amount"))
-DATE_OR_AMOUNT = re.compile(
+NO_REFERENCE = re.compile(
     r"\b\d{4}-\d\d-\d\d\b|\b\d\d?[./]\d\d?[./]\d{2,4}\b|[$€£¥]\s?\d[\d.,]*"
     rf"|\b\d[\d.,]*\s?(?:[$€£]|{_CURRENCY})|\b\d+[.,]\d\d\b"
+    r"|\b\d{3} \d{3} \d{4}\b"
 )
+"""A date, an amount or a telephone number."""
 GAP = r"[^,.;!?。]{0,60}?"
 SMALL_NUMBER = re.compile(r"(?<![\w#.,$€-])x?(\d{1,3})x?(?![\d.,]\d|[a-z\d-])", re.ASCII)
 MAX_NUMBERS = 8
@@ -181,7 +183,7 @@ class ParsedMessage:
     @cached_property
     def numbers(self) -> list[str]:
         """Everything that could be an order's or a parcel's number, as it was typed."""
-        text = DATE_OR_AMOUNT.sub(" ", self.without_emails().raw)
+        text = NO_REFERENCE.sub(" ", self.without_emails().raw)
         found = dict.fromkeys(NUMBER.findall(text))
         return [number for number in found if self._could_be_reference(number)][:MAX_NUMBERS]
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from shopclerk.agent.builtin.accounting import (
     is_about_part_of,
+    moves_part_of,
     require_every_wish,
     wants_another_product,
 )
@@ -53,6 +54,10 @@ def change_address(slots: Slots) -> Reply:
     address = take_address(slots)
     order = which_order(slots, _changeable(slots))
     _check_first(slots, tools.change_order_address, order)
+    if not slots.fill("whole", lambda _: None) and moves_part_of(slots, order):
+        slots.mark_relevant(slots.text)
+        question = slots.say("order.moves_whole", order=order.id, items=order.items)
+        raise slots.go_on_or_staff("whole", question, "choice.change_address")
     arguments = {"order_id": order.id, "address": whole_address(slots, address, order.address)}
     return _propose(slots, tools.change_order_address, arguments)
 
@@ -126,7 +131,7 @@ def swap_items(slots: Slots) -> Reply:
     swaps = []
     wanted = Counter(which_units(slots, held, may_be_all=False))
     for variant_id, quantity in wanted.items():
-        wish = _replacement(slots, variant_id, order.currency, len(wanted) > 1)
+        wish = _replacement(slots, variant_id, order, len(wanted) > 1)
         swaps += [{"from_variant_id": variant_id, "to_variant_id": wish}] * quantity
     method_id = which_method(slots, payment_methods(slots))
     return _propose(
@@ -145,11 +150,14 @@ def _check_first(slots: Slots, tool: Tool[..., Proposal], order: OrderReport) ->
     call.services.proposals.require_possible(call.caller, tool.name, order.id)
 
 
-def _replacement(slots: Slots, variant_id: str, currency: str, is_one_of_several: bool) -> str:
+def _replacement(slots: Slots, variant_id: str, order: OrderReport, is_one_of_several: bool) -> str:
     product = slots.turn.call.services.products.find(variant_id)
     if product and (current := product.variant(variant_id)):
+        name = next((i.name for i in order.items if i.variant_id == variant_id), product.name)
         slots.turn.use(get_product, {"product_id": product.id})
-        return VariantChooser(slots, product, current, currency, is_one_of_several).run()
+        return VariantChooser(
+            slots, product, current, name, order.currency, is_one_of_several
+        ).run()
     # With no catalogue to choose from, the customer's own words go to staff.
     slot = f"variant:{variant_id}"
     if answer := slots.answer_to(slot):

@@ -15,7 +15,7 @@ from shopclerk.data import in_any_language
 from shopclerk.rag.embedding import Embedder
 
 LIKELY_LEAD = 0.45
-POSSIBLE_LEAD = 0.05
+POSSIBLE_LEAD = -0.1
 """Of a clause's score as a fault over its score as anything else."""
 DENIAL_REACH = 3
 
