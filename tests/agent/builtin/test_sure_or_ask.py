@@ -67,6 +67,7 @@ def test_what_does_not_ask_for_a_change_previews_none(shopper):
         "I was dreaming of cancelling 7001",
         "Cancel 7001. Actually no, leave it",
         "Please don't cancel 7001",
+        "Got 7002 today, still waiting on 7001",
         "How do I get the lamp to return to its lowest setting?",
         "I love the hat and want a red one as well as this one",
         "Wenn ich 7001 storniere, kostet das etwas?",

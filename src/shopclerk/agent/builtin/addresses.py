@@ -166,6 +166,8 @@ def _street_first(tail: str) -> tuple[Address, str] | None:
     has_number, has_name = re.search(r"\d", " ".join(lines)), re.search(r"[^\W\d]", lines[0])
     if not (places and is_street and has_number and has_name):
         return None
+    if any(_prose().search(part) for part in (lines[0], *places)):
+        return None
     *districts, city = places[:-1] or places
     address = Address(
         line1=lines[0],
@@ -196,7 +198,7 @@ def _up_to_the_end(parts: list[str]) -> tuple[list[str], str]:
 @cache
 def _prose() -> re.Pattern[str]:
     """Words in lower case that no town's name has."""
-    kinds = ("and", "contrast", "link", "subject", "article")
+    kinds = ("and", "contrast", "link", "subject", "article", "copula", "want", "negation")
     return re.compile(
         any_of(word for kind in kinds for word in words_of(kind, *LANGUAGES) if word.isascii())
     )

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from shopclerk.agent.builtin.addresses import find_address
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.agent.understanding.product_matching import Mention, ProductMatcher
 from shopclerk.models.proposals import OrderReport
-from shopclerk.models.shop import Product, Variant
+from shopclerk.models.shop import Address, Product, Variant
 from shopclerk.tools.definition import Call
 
 ORDERS_CONSIDERED = 50
@@ -43,6 +44,11 @@ class Purchases:
             call.services.orders.recognise(call.caller, text.numbers) if text.numbers else []
         )
         return list(dict.fromkeys(reference.order_id for reference in references))
+
+    def address_in(self, text: ParsedMessage) -> Address | None:
+        """Two order numbers in a sentence can look like a house number and a postal code."""
+        address = find_address(text)[0]
+        return None if address and self.named_by_number(text.but(str(address))) else address
 
     def orders_named_in(self, text: ParsedMessage) -> list[OrderReport]:
         """By number, or else by an item."""

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from shopclerk.agent.builtin.addresses import find_address
 from shopclerk.agent.builtin.purchases import Purchases
 from shopclerk.agent.builtin.wishes import SWAPS, ChangeReader
 from shopclerk.agent.understanding.clauses import Clause, Wish, clauses_of
@@ -52,7 +51,10 @@ class MessageSplitter:
         is_worded = clause.inquires or text.numbers or text.without("routine").content_words
         if clause.wishes or not (clause.is_question or clause.inquires) or not is_worded:
             return None
-        if _is_part_of_an_address(text, message):
+        address = self._purchases.address_in(message)
+        if address and {*WORD.findall(text.folded)} <= {
+            *WORD.findall(text.but(str(address)).folded)
+        }:
             return None
         stands_alone = clause.inquires and clause.link != "contrast" and not text.has("pronoun")
         is_about_the_shop = stands_alone and text.has("you") and text.content_words
@@ -85,9 +87,3 @@ class MessageSplitter:
         reach = between[: last + 1]
         breaks = (each for each in reversed(reach) if each.link in ("sentence", "contrast"))
         return next(breaks, reach[-1])
-
-
-def _is_part_of_an_address(text: ParsedMessage, message: ParsedMessage) -> bool:
-    address = find_address(message)[0]
-    parts = set(WORD.findall(message.but(str(address)).folded)) if address else set()
-    return set(WORD.findall(text.folded)) <= parts

@@ -47,7 +47,7 @@ class ChangeReader:
             return AskedChange(Topic.RETURN_ITEMS if is_either else Topic.CANCEL_ORDER, True)
         is_the_address = said.has("address") and not self._purchases.names_in(said)
         if Wish.RETURN not in wishes and (Wish.SWAP not in wishes or is_the_address):
-            has_address = starts_an_address(said, message)
+            has_address = self._starts_an_address(said, message)
             is_meant = routed in MOVES and any(map(message.has, ("address", "want", "moved")))
             if (
                 has_address
@@ -74,6 +74,11 @@ class ChangeReader:
         else:
             topic = None
         return AskedChange(topic, False) if topic else None
+
+    def _starts_an_address(self, part: ParsedMessage, message: ParsedMessage) -> bool:
+        """An address has commas, so that only its street may be in that part of the message."""
+        address = self._purchases.address_in(message) if any(map(str.isdigit, part.raw)) else None
+        return address is not None and message.but(address.line1).folded in part.folded
 
     def _which_address(self, message: ParsedMessage, routed: Topic | None) -> Topic:
         if message.has("other_address"):
@@ -185,9 +190,3 @@ def _around_the_wish(direct: Sequence[Clause]) -> ParsedMessage:
     asking = {each.sentence for each in direct if each.wishes or each.text.has("want")}
     kept = [each.text.raw for each in direct if not asking or each.sentence in asking]
     return direct[0].text.but(", ".join(kept))
-
-
-def starts_an_address(part: ParsedMessage, message: ParsedMessage) -> bool:
-    """An address has commas, so that only its street may be in that part of the message."""
-    address = find_address(message)[0] if any(map(str.isdigit, part.raw)) else None
-    return address is not None and message.but(address.line1).folded in part.folded
