@@ -1,6 +1,6 @@
 import pytest
 
-from shopclerk.agent.builtin.addresses import find_address
+from shopclerk.agent.builtin.reading.addresses import find_address
 from shopclerk.agent.understanding.message import ParsedMessage
 
 

@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from shopclerk.agent.builtin.choose_order import holds
-from shopclerk.agent.builtin.selection import NamedItem, Stance, other_words
+from shopclerk.agent.builtin.choosing.order import holds
+from shopclerk.agent.builtin.reading.selection import NamedItem, Stance, other_words
+from shopclerk.agent.builtin.reading.wishes import MOVES, SWAPS, UNDOINGS, ChangeReader
 from shopclerk.agent.builtin.slots import Slots
-from shopclerk.agent.builtin.wishes import MOVES, SWAPS, UNDOINGS, ChangeReader
 from shopclerk.agent.understanding.clauses import Clause, Wish, clauses_of
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.intent import Topic

@@ -1,8 +1,8 @@
 """What a message is to the dialogue so far: an answer, a change of subject, or giving up."""
 
-from shopclerk.agent.builtin.addresses import find_address
 from shopclerk.agent.builtin.flows.guest_proof import answers_proof
 from shopclerk.agent.builtin.flows.registry import ASIDES, FLOWS, TASKS
+from shopclerk.agent.builtin.reading.addresses import find_address
 from shopclerk.agent.builtin.slots import pick
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.clauses import VAGUE, clauses_of

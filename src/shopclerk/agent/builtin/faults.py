@@ -2,8 +2,8 @@
 
 import re
 
-from shopclerk.agent.builtin.purchases import Purchases
-from shopclerk.agent.builtin.selection import other_words
+from shopclerk.agent.builtin.reading.purchases import Purchases
+from shopclerk.agent.builtin.reading.selection import other_words
 from shopclerk.agent.builtin.slots import NO, YES, Ask, Slots
 from shopclerk.agent.understanding.alarms.faults import FaultDetector, Suspicion
 from shopclerk.agent.understanding.clauses import Clause, clauses_of

@@ -14,8 +14,8 @@ from shopclerk.agent.builtin.dialogue_acts import (
 from shopclerk.agent.builtin.flows import small_talk
 from shopclerk.agent.builtin.flows.registry import FLOWS, TASKS
 from shopclerk.agent.builtin.formatting import ResultFormatter, paragraphs
-from shopclerk.agent.builtin.purchases import Purchases
-from shopclerk.agent.builtin.requests import CustomerRequest, RequestReader
+from shopclerk.agent.builtin.reading.purchases import Purchases
+from shopclerk.agent.builtin.reading.requests import CustomerRequest, RequestReader
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, NothingNew, Slots, pick
 from shopclerk.agent.turn import Reply, Turn
 from shopclerk.agent.understanding.understanding import Understanding

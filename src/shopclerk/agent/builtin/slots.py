@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping
 from typing import Any, Literal, TypeVar
 
 from shopclerk.agent.builtin.formatting import ResultFormatter
-from shopclerk.agent.builtin.purchases import Purchases
-from shopclerk.agent.builtin.selection import Selection, select
+from shopclerk.agent.builtin.reading.purchases import Purchases
+from shopclerk.agent.builtin.reading.selection import Selection, select
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.agent.understanding.understanding import Understanding

@@ -11,11 +11,11 @@ from shopclerk.agent.builtin.accounting import (
     require_every_wish,
     wants_another_product,
 )
-from shopclerk.agent.builtin.choose_address import take_address, whole_address
-from shopclerk.agent.builtin.choose_items import which_units
-from shopclerk.agent.builtin.choose_method import ask_method, payment_methods, which_method
-from shopclerk.agent.builtin.choose_order import Fits, is_with_customer, which_order
-from shopclerk.agent.builtin.choose_variant import VariantChooser
+from shopclerk.agent.builtin.choosing.address import take_address, whole_address
+from shopclerk.agent.builtin.choosing.items import which_units
+from shopclerk.agent.builtin.choosing.method import ask_method, payment_methods, which_method
+from shopclerk.agent.builtin.choosing.order import Fits, is_with_customer, which_order
+from shopclerk.agent.builtin.choosing.variant import VariantChooser
 from shopclerk.agent.builtin.faults import reports_a_fault, rule_out_a_fault
 from shopclerk.agent.builtin.flows.tickets import report_fault
 from shopclerk.agent.builtin.formatting import paragraphs

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from shopclerk.agent.builtin.choose_method import payment_methods
-from shopclerk.agent.builtin.choose_order import which_order
+from shopclerk.agent.builtin.choosing.method import payment_methods
+from shopclerk.agent.builtin.choosing.order import which_order
 from shopclerk.agent.builtin.formatting import listing, paragraphs
 from shopclerk.agent.builtin.slots import Slots
 from shopclerk.agent.turn import Reply

@@ -1,7 +1,7 @@
 """The flows that look up a customer's orders and account."""
 
-from shopclerk.agent.builtin.choose_items import which_units
-from shopclerk.agent.builtin.choose_order import is_with_customer, which_order
+from shopclerk.agent.builtin.choosing.items import which_units
+from shopclerk.agent.builtin.choosing.order import is_with_customer, which_order
 from shopclerk.agent.builtin.flows.knowledge import policy
 from shopclerk.agent.builtin.flows.order_details import amount_paid
 from shopclerk.agent.builtin.formatting import NOT_SENT_YET, UNDER_WAY, paragraphs

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from shopclerk.agent.builtin.flows.knowledge import policy
 from shopclerk.agent.builtin.formatting import paragraphs
-from shopclerk.agent.builtin.selection import other_words
+from shopclerk.agent.builtin.reading.selection import other_words
 from shopclerk.agent.builtin.slots import MAX_OPTIONS, Ask, Slots
 from shopclerk.agent.turn import Reply
 from shopclerk.agent.understanding.message import ParsedMessage

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from shopclerk.agent.builtin.choose_order import OrderChooser, is_with_customer
+from shopclerk.agent.builtin.choosing.order import OrderChooser, is_with_customer
 from shopclerk.agent.builtin.faults import fault_in
 from shopclerk.agent.builtin.flows.hand_offs import own_address
 from shopclerk.agent.builtin.slots import Ask, Slots

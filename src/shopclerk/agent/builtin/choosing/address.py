@@ -2,7 +2,7 @@
 
 import re
 
-from shopclerk.agent.builtin.addresses import (
+from shopclerk.agent.builtin.reading.addresses import (
     country_in,
     find_address,
     is_in_country_of,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from shopclerk.agent.builtin.flows.guest_proof import prove_order
-from shopclerk.agent.builtin.selection import NamedItem
+from shopclerk.agent.builtin.reading.selection import NamedItem
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.errors import NotFound

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from shopclerk.agent.builtin.faults import fault_in
-from shopclerk.agent.builtin.purchases import Purchases
-from shopclerk.agent.builtin.splitting import MessageSplitter
-from shopclerk.agent.builtin.wishes import CHANGES, UNDOINGS, ChangeReader
+from shopclerk.agent.builtin.reading.purchases import Purchases
+from shopclerk.agent.builtin.reading.splitting import MessageSplitter
+from shopclerk.agent.builtin.reading.wishes import CHANGES, UNDOINGS, ChangeReader
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.alarms.faults import Suspicion
 from shopclerk.agent.understanding.clauses import VAGUE, Clause, Wish, clauses_of

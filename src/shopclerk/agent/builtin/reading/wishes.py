@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from shopclerk.agent.builtin.addresses import find_address
-from shopclerk.agent.builtin.purchases import Purchases
-from shopclerk.agent.builtin.selection import other_words, select
+from shopclerk.agent.builtin.reading.addresses import find_address
+from shopclerk.agent.builtin.reading.purchases import Purchases
+from shopclerk.agent.builtin.reading.selection import other_words, select
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.clauses import VAGUE, Clause, Wish
 from shopclerk.agent.understanding.message import ParsedMessage

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from shopclerk.agent.builtin.selection import NamedItem, Selection, Stance
+from shopclerk.agent.builtin.reading.selection import NamedItem, Selection, Stance
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, Slots
 from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.actions import PaidLine

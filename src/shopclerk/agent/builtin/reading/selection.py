@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from enum import Enum, auto
 
-from shopclerk.agent.builtin.purchases import Purchases
+from shopclerk.agent.builtin.reading.purchases import Purchases
 from shopclerk.agent.understanding.clauses import Clause, Wish, clauses_of
 from shopclerk.agent.understanding.message import WORD, ParsedMessage, words_of
 from shopclerk.agent.understanding.product_matching import Mention

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from shopclerk.agent.builtin.purchases import Purchases
-from shopclerk.agent.builtin.wishes import SWAPS, ChangeReader
+from shopclerk.agent.builtin.reading.purchases import Purchases
+from shopclerk.agent.builtin.reading.wishes import SWAPS, ChangeReader
 from shopclerk.agent.understanding.clauses import Clause, Wish, clauses_of
 from shopclerk.agent.understanding.message import WORD, ParsedMessage
 from shopclerk.models.intent import Topic

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from shopclerk.agent.builtin.addresses import find_address
+from shopclerk.agent.builtin.reading.addresses import find_address
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.agent.understanding.product_matching import Mention, ProductMatcher
 from shopclerk.models.proposals import OrderReport
