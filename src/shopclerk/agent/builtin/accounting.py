@@ -3,7 +3,8 @@
 from itertools import pairwise
 
 from shopclerk.agent.builtin.choosing.order import holds
-from shopclerk.agent.builtin.reading.selection import NamedItem, Stance, other_words
+from shopclerk.agent.builtin.reading.selection import NamedItem
+from shopclerk.agent.builtin.reading.stances import Stance
 from shopclerk.agent.builtin.reading.wishes import MOVES, SWAPS, UNDOINGS, ChangeReader
 from shopclerk.agent.builtin.slots import Slots
 from shopclerk.agent.understanding.clauses import Clause, Wish, clauses_of
@@ -46,7 +47,7 @@ def _is_another_wish(slots: Slots, clause: Clause, message: ParsedMessage) -> bo
         return False
     if not is_demand or (clause.verbs and slots.purchases.names_in(text)):
         return False
-    if any(map(text.has, ("address", "method", "exception_to_rules"))):
+    if text.has("address", "method", "exception_to_rules"):
         return False
     if slots.topic in SWAPS and text.has("another"):
         return False
@@ -54,7 +55,7 @@ def _is_another_wish(slots: Slots, clause: Clause, message: ParsedMessage) -> bo
         text.numbers or text.ends_with("before_address", len(text.folded))
     ):
         return False
-    return bool(other_words(text.without("routine", "want", "preposition"), slots.purchases))
+    return bool(slots.purchases.other_words(text.without("routine", "want", "preposition")))
 
 
 def _is_a_command(clause: Clause) -> bool:
@@ -124,5 +125,5 @@ def _only_names_the_order(item: NamedItem, acting: list[ParsedMessage]) -> bool:
     before = text.but(text.folded[: mention.start])
     is_followed = text.pattern("order_after_item").match(text.folded[mention.end :].lstrip())
     is_preceded = (before.has("order") or before.numbers) and before.has("order_before_item")
-    is_apart = not any(map(text.has, Wish)) and any(e.has("order") or e.numbers for e in acting)
+    is_apart = not text.has(*Wish) and any(e.has("order") or e.numbers for e in acting)
     return bool(is_followed or is_preceded or (is_apart and before.has("order_before_item")))

@@ -3,7 +3,6 @@
 import re
 
 from shopclerk.agent.builtin.reading.purchases import Purchases
-from shopclerk.agent.builtin.reading.selection import other_words
 from shopclerk.agent.builtin.slots import NO, YES, Ask, Slots
 from shopclerk.agent.understanding.alarms.faults import FaultDetector, Suspicion
 from shopclerk.agent.understanding.clauses import Clause, clauses_of
@@ -52,7 +51,7 @@ def fault_in(text: ParsedMessage, faults: FaultDetector, purchases: Purchases) -
             return Suspicion.NAMED
         if clause.verbs or clause.keeps or words.has("exception"):
             return Suspicion.NONE
-        is_worded = other_words(clause.text.without("routine", "greeting", "want"), purchases)
+        is_worded = purchases.other_words(clause.text.without("routine", "greeting", "want"))
         return faults.suspicion(clause.text) if is_worded else Suspicion.NONE
 
     told = (each for each in clauses_of(text) if not (each.inquires or each.is_supposed))

@@ -162,9 +162,7 @@ def _pieces(text: ParsedMessage) -> Iterator[tuple[ParsedMessage, int, Link, int
 
 def _is_only_everything(text: ParsedMessage) -> bool:
     """A "but" after it starts an exception, and not a clause."""
-    says_more = (
-        text.without(*Wish, "all").content_words or text.has("purchase") or text.has("copula")
-    )
+    says_more = text.without(*Wish, "all").content_words or text.has("purchase", "copula")
     return text.has("all") and not says_more
 
 

@@ -6,7 +6,7 @@ message asks for is never decided here.
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
@@ -119,8 +119,12 @@ class ParsedMessage:
     def pattern(self, kind: str) -> re.Pattern[str]:
         return phrases(kind, self.language, "en")
 
-    def has(self, kind: str) -> bool:
-        return bool(self.pattern(kind).search(self.folded))
+    def has(self, *kinds: str) -> bool:
+        """Whether it has a word from any of those lists."""
+        return any(self.pattern(kind).search(self.folded) for kind in kinds)
+
+    def places_of(self, kind: str) -> Iterator[re.Match[str]]:
+        return self.pattern(kind).finditer(self.folded)
 
     def ends_with(self, kind: str, end: int) -> bool:
         """Whether such a word stands just before that place in the folded text."""
@@ -217,7 +221,7 @@ class ParsedMessage:
     @property
     def corrects(self) -> bool:
         """Whether it is worded as an amendment of what was said before."""
-        return self.adds or any(map(self.has, ("correction", "except", "fine_as_is")))
+        return self.adds or self.has("correction", "except", "fine_as_is")
 
     def without(self, *kinds: str) -> "ParsedMessage":
         patterns = "|".join(self.pattern(kind).pattern for kind in kinds)

@@ -243,7 +243,7 @@ def _named(text: ParsedMessage, phrase: Sequence[_Word]) -> list[Mention]:
         if any(own < others for others in places.values()):
             return False
         first = phrase[min(own)]
-        is_a_verb = len(own) == 1 and any(map(text.but(first.text).has, Wish))
+        is_a_verb = len(own) == 1 and text.but(first.text).has(*Wish)
         if is_a_verb and not text.ends_with("definite", first.start):
             return False
         if any(name in phrase[place].heads for place in own):

@@ -4,7 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from shopclerk.agent.builtin.reading.selection import NamedItem, Selection, Stance
+from shopclerk.agent.builtin.reading.selection import NamedItem, Selection
+from shopclerk.agent.builtin.reading.stances import Stance
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, Slots
 from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.actions import PaidLine
@@ -50,7 +51,7 @@ class ItemChooser:
         is_amendment = bool(earlier) and text is slots.text
         if is_amendment and not (text.corrects or text.has("only")) and _only_tells(selection):
             return None
-        if is_amendment and not (text.has("everything") or text.has("rest")):
+        if is_amendment and not (text.has("everything", "rest")):
             # "Both" is then about the number of what has been chosen.
             selection.is_all = False
         # A new number for one item, as in "make it two mugs", leaves the others as they are.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from shopclerk.agent.builtin.reading.selection import Stance
+from shopclerk.agent.builtin.reading.stances import Stance
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.money import Amount

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from shopclerk.agent.builtin.flows.knowledge import policy
 from shopclerk.agent.builtin.formatting import paragraphs
-from shopclerk.agent.builtin.reading.selection import other_words
 from shopclerk.agent.builtin.slots import MAX_OPTIONS, Ask, Slots
 from shopclerk.agent.turn import Reply
 from shopclerk.agent.understanding.message import ParsedMessage
@@ -64,7 +63,7 @@ def _last_shown(slots: Slots) -> str | None:
 def _is_about_the_offer(slots: Slots, question: ParsedMessage, found: Sequence[Product]) -> bool:
     """A question with no words but the product's name and an option is about price and stock."""
     in_names = {word for each in found for word in question.but(each.name).content_words}
-    return question.has("about_offer") or set(other_words(question, slots.purchases)) <= in_names
+    return question.has("about_offer") or set(slots.purchases.other_words(question)) <= in_names
 
 
 def _described(slots: Slots, product: Product) -> str:

@@ -23,6 +23,8 @@ from shopclerk.text.characters import HAS_HAN, plain, unaccented
 from shopclerk.text.patterns import either, one_of
 
 MAX_LENGTH = 280
+IN_A_SENTENCE = ("subject", "copula", "want", "negation")
+JOINERS = ("and", "contrast", "link", "article")
 MAX_WORDS_OF_A_COUNTRY = 6
 SENTENCE_END = r"[?!]|(?<=\w{4})\.(?=\s)|\n|\s[-–—](?=\s)"
 POSTAL_CODE = re.compile(
@@ -166,7 +168,7 @@ def _street_first(tail: str) -> tuple[Address, str] | None:
     has_number, has_name = re.search(r"\d", " ".join(lines)), re.search(r"[^\W\d]", lines[0])
     if not (places and is_street and has_number and has_name):
         return None
-    if any(_prose().search(part) for part in (lines[0], *places)):
+    if any(_lower_case(*IN_A_SENTENCE).search(part) for part in (lines[0], *places)):
         return None
     *districts, city = places[:-1] or places
     address = Address(
@@ -187,7 +189,9 @@ def _up_to_the_end(parts: list[str]) -> tuple[list[str], str]:
             continue
         tails = [parts[place][code.end() :], *parts[place + 1 :]]
         for count, tail in enumerate(tails):
-            if unaccented(tail).strip() not in _countries() and (word := _prose().search(tail)):
+            if unaccented(tail).strip() not in _countries() and (
+                word := _lower_case(*IN_A_SENTENCE, *JOINERS).search(tail)
+            ):
                 kept = [*tails[:count], tail[: word.start()]]
                 own = [parts[place][: code.end()] + kept[0], *kept[1:]]
                 after = ", ".join([tail[word.start() :], *tails[count + 1 :]])
@@ -196,12 +200,10 @@ def _up_to_the_end(parts: list[str]) -> tuple[list[str], str]:
 
 
 @cache
-def _prose() -> re.Pattern[str]:
-    """Words in lower case that no town's name has."""
-    kinds = ("and", "contrast", "link", "subject", "article", "copula", "want", "negation")
-    return re.compile(
-        any_of(word for kind in kinds for word in words_of(kind, *LANGUAGES) if word.isascii())
-    )
+def _lower_case(*kinds: str) -> re.Pattern[str]:
+    """Those words as a sentence has them. In a name they would start with a capital."""
+    listed = (word for kind in kinds for word in words_of(kind, *LANGUAGES))
+    return re.compile(any_of(word for word in listed if word.isascii()))
 
 
 def _take_postal_code(parts: list[str]) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from shopclerk.agent.builtin.reading.addresses import find_address
+from shopclerk.agent.understanding.clauses import Wish
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.agent.understanding.product_matching import Mention, ProductMatcher
 from shopclerk.models.proposals import OrderReport
@@ -67,10 +68,6 @@ class Purchases:
             self._mentions[text.raw] = self._matcher.find(text, goods)
         return self._mentions[text.raw]
 
-    @property
-    def all_names(self) -> set[str]:
-        return {item.name for order in self.orders for item in order.items}
-
     def without_items(self, text: ParsedMessage) -> ParsedMessage:
         rest = text.folded
         for mention in reversed(self.mentions(text)):
@@ -79,6 +76,14 @@ class Purchases:
 
     def names_in(self, text: ParsedMessage) -> set[str]:
         return {name for mention in self.mentions(text) for name in mention.names}
+
+    def other_words(self, text: ParsedMessage) -> list[str]:
+        """Those that are neither an item, nor its size or colour, nor part of any request."""
+        rest = self.without_items(text).raw
+        for value in self.other_options_in(text, self.names_in(text)):
+            rest = rest.replace(value.casefold(), " ") if len(value) > 2 else rest
+        known = (*Wish, "keep", "not_goods", "all", "rest", "courtesy", "only")
+        return text.but(rest).without(*known).without_options().content_words
 
     def other_options_in(self, text: ParsedMessage, names: set[str]) -> set[str]:
         """The sizes and colours in the text that those items come in, and were not bought in."""

@@ -58,9 +58,7 @@ class RequestReader:
 
     def _route(self, text: ParsedMessage) -> Route:
         route = self._understanding.route(text).but(plain=False)
-        is_tracking = route.confidence < SURE and any(
-            map(text.has, ("about_parcel", "whereabouts"))
-        )
+        is_tracking = route.confidence < SURE and text.has("about_parcel", "whereabouts")
         is_weak = is_tracking or route.topic.intent in LOST
         if is_weak and self._purchases.named_by_number(text):
             return route.but(topic=Topic.TRACK_ORDER, confidence=SURE)
@@ -214,7 +212,7 @@ class RequestReader:
     ) -> Topic | None:
         """A story around a question sways the router: "I'm a medium, does it run small?"."""
         if route.topic is Topic.TRACK_ORDER and route.confidence < SURE and text.is_question:
-            is_about_the_parcel = any(map(text.has, ("about_parcel", "parcel", "whereabouts")))
+            is_about_the_parcel = text.has("about_parcel", "parcel", "whereabouts")
             return (
                 Topic.PRODUCT
                 if self._purchases.names_in(text) and not is_about_the_parcel
@@ -239,7 +237,7 @@ class RequestReader:
     def _is_own(self, text: ParsedMessage) -> bool:
         """Whether it speaks of a purchase of this customer's, and not of purchases in general."""
         is_it = text.has("pronoun") and self._turn.dialogue.order_id
-        is_mine = text.has("own_order") or text.has("latest") or text.numbers
+        is_mine = text.has("own_order", "latest") or text.numbers
         return bool(is_it or is_mine or self._purchases.names_in(text))
 
 

@@ -7,29 +7,14 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from enum import Enum, auto
 
 from shopclerk.agent.builtin.reading.purchases import Purchases
-from shopclerk.agent.understanding.clauses import Clause, Wish, clauses_of
+from shopclerk.agent.builtin.reading.stances import Part, Stance, is_only_a_noun, parts_of
 from shopclerk.agent.understanding.message import WORD, ParsedMessage, words_of
 from shopclerk.agent.understanding.product_matching import Mention
 from shopclerk.text.characters import HAS_HAN
 
 A_SLIP = 0.75
-MAX_BARE_WORDS = 3
-"""Of a clause such as "and order 123", which only adds to a list."""
-
-
-class Stance(Enum):
-    """What a clause does with the things in it."""
-
-    ACTS = auto()
-    KEEPS = auto()
-    TELLS = auto()
-    """It only says something about them, such as a reason."""
-    LISTS = auto()
-    """It has nothing but things, and so takes the stance of a neighbour."""
-    AMBIGUOUS = auto()
 
 
 @dataclass(frozen=True)
@@ -52,15 +37,6 @@ class NamedItem:
         is_only_a_number = len(after.content_words) <= 1 and not after.has("size")
         before = text.but(text.folded[: mention.start]).quantity
         return before or (after.quantity if is_only_a_number else None)
-
-
-@dataclass(frozen=True)
-class Part:
-    """A clause, or the exception within one."""
-
-    text: ParsedMessage
-    stance: Stance
-    names: set[str]
 
 
 @dataclass
@@ -98,193 +74,124 @@ class Selection:
 
 
 def select(text: ParsedMessage, purchases: Purchases) -> Selection:
-    clauses = clauses_of(text)
-    stances = _stances(clauses, purchases)
-    is_rethought, strangers = False, list[str]()
-    selection, told = Selection(), list[tuple[Clause, NamedItem]]()
-    numbers: dict[Stance, list[str]] = {stance: [] for stance in Stance}
-    for clause, stance in zip(clauses, stances, strict=True):
-        if clause.text.has("second_thoughts"):
-            is_rethought = True
-        for part, its_stance in _parts(clause, stance):
-            mentions = purchases.mentions(part)
-            items = [NamedItem(each, part, its_stance) for each in mentions if each.names]
-            selection.parts.append(Part(part, its_stance, purchases.names_in(part)))
-            its_numbers = purchases.named_by_number(part)
-            if is_rethought and its_stance is not Stance.KEEPS:
-                if its_numbers:
-                    numbers = {stance: [] for stance in Stance}
-                selection.is_in_doubt |= bool(items and selection.wanted)
-            numbers[its_stance] += its_numbers
-            if its_stance is Stance.TELLS:
-                told += ((clause, item) for item in items)
-                if items or _is_only_a_noun(part):
-                    strangers += _unknown_things(part, mentions, purchases, sure=bool(items))
-                continue
-            (selection.kept if its_stance is Stance.KEEPS else selection.wanted).extend(items)
-            selection.unknown += _unknown_things(part, mentions, purchases)
-            selection.is_in_doubt |= its_stance is Stance.AMBIGUOUS and bool(items)
-            if its_stance is Stance.ACTS:
-                selection.is_all |= part.has("rest") or (part.has("everything") and not items)
-            elif clause.keeps and not items and part.has("pronoun") and told:
-                selection.kept.append(told.pop()[1])
-            elif not (
-                items or part.numbers or part.has("rest") or part.has("all") or clause.refuses
-            ):
-                # "Keep the other one" spares something, and does not say what.
-                is_vague = clause.keeps or not clause.text.has("in_place_of")
-                selection.is_in_doubt |= (
-                    is_vague and part.without_options().raw == part.folded and not part.quantities
-                )
-    is_the_rest = any(part.has("rest") for part in selection.acting)
-    selection.is_in_doubt |= selection.is_all and bool(selection.wanted) and not is_the_rest
-    # "All" or "both" is about the items that are named, if any are.
-    if not (selection.wanted or any(not _praises(clause) for clause, _ in told)):
-        selection.is_all |= any(part.has("all") for part in selection.acting)
+    parts = parts_of(text, purchases)
+    selection, told = Selection(parts=parts), list[NamedItem]()
+    for part in parts:
+        mentions = (each for each in purchases.mentions(part.text) if each.names)
+        items = [NamedItem(each, part.text, part.stance) for each in mentions]
+        if part.stance is Stance.TELLS:
+            told += items
+            continue
+        selection.unknown += _unknown_things(part.text, purchases)
+        if part.stance is not Stance.KEEPS:
+            _want(selection, part, items)
+        elif part.clause.keeps and not items and part.text.has("pronoun") and told:
+            selection.kept.append(told.pop())
+        else:
+            selection.kept += items
+            selection.is_in_doubt |= _spares_something_unnamed(part)
+    _settle_all(selection, told)
     if not (selection.wanted or selection.is_all):
         # In "keep one mug and return two", what is partly kept is what the request is about.
         selection.wanted = [item for item in selection.kept if item.count]
-        selection.unknown += strangers
+        selection.unknown += _unknown_among_the_told(parts, purchases)
     _place_the_told(selection, told, text)
-    # A number beside an item that is kept still says which order all this is about.
-    beside_kept = numbers[Stance.KEEPS] if selection.kept else []
-    named = (
-        numbers[Stance.ACTS] or numbers[Stance.TELLS] or numbers[Stance.AMBIGUOUS] or beside_kept
-    )
-    selection.order_ids = list(dict.fromkeys(named))
-    naming = [place for place, clause in enumerate(clauses) if clause.text.numbers] or [0]
-    between = clauses[naming[0] + 1 : naming[-1] + 1]
-    selection.lists_orders = all(
-        clause.link in ("list", "other")
-        and (clause.text.numbers or purchases.names_in(clause.text))
-        for clause in between
-    )
+    selection.order_ids = _orders_meant(parts, purchases, has_kept=bool(selection.kept))
+    selection.lists_orders = _lists_orders(parts)
     return selection
 
 
-def _stances(clauses: Sequence[Clause], purchases: Purchases) -> list[Stance]:
-    own = [_own_stance(clause, purchases) for clause in clauses]
-    return [
-        _stance_in_a_list(clauses, own, place, purchases) if stance is Stance.LISTS else stance
-        for place, stance in enumerate(own)
-    ]
+def _want(selection: Selection, part: Part, items: Sequence[NamedItem]) -> None:
+    up_to_here = selection.parts[: selection.parts.index(part) + 1]
+    is_rethought = selection.wanted and any(each.text.has("second_thoughts") for each in up_to_here)
+    selection.is_in_doubt |= bool(items and (is_rethought or part.stance is Stance.AMBIGUOUS))
+    selection.wanted += items
+    if part.stance is Stance.ACTS:
+        selection.is_all |= part.text.has("rest") or (part.text.has("everything") and not items)
 
 
-def _own_stance(clause: Clause, purchases: Purchases) -> Stance:
-    if clause.keeps or clause.refuses:
-        return Stance.KEEPS
-    if clause.verbs:
-        return Stance.ACTS
-    if other_words(clause.text.without("exception"), purchases) and not _is_only_a_noun(
-        clause.text
-    ):
-        return Stance.TELLS
-    if not purchases.mentions(clause.text) and len(WORD.findall(clause.text.raw)) > MAX_BARE_WORDS:
-        return Stance.TELLS
-    if purchases.mentions(clause.text) and (
-        clause.text.has("copula") or clause.text.has("purchase")
-    ):
-        return Stance.TELLS
-    is_ruled_out = clause.text.without("exception").has("negation")
-    if is_ruled_out and len(purchases.mentions(clause.text)) > 1:
-        return Stance.TELLS
-    return Stance.KEEPS if is_ruled_out and purchases.names_in(clause.text) else Stance.LISTS
-
-
-def _is_only_a_noun(text: ParsedMessage) -> bool:
-    """Such as "the windbreaker", which belongs to a list whether or not the word is known."""
-    words = WORD.findall(text.folded)
-    has_article = text.pattern("definite").match(text.folded)
-    return bool(has_article) and len(text.content_words) == len(words) - 1 == 1
-
-
-def _stance_in_a_list(
-    clauses: Sequence[Clause], own: Sequence[Stance], place: int, purchases: Purchases
-) -> Stance:
-    """As in "return the mug, the lamp and the rug", or "the mug and the lamp are going back"."""
-    first = last = place
-    while first and own[first] is Stance.LISTS and clauses[first].link == "list":
-        first -= 1
-    while (
-        own[last] is Stance.LISTS and last + 1 < len(clauses) and clauses[last + 1].link == "list"
-    ):
-        last += 1
-    before = _parts(clauses[first], own[first])[-1][1]
-    after = own[last] if _starts_with_an_item(clauses[last], purchases) else Stance.LISTS
-    if before is Stance.LISTS and first and clauses[first].link == "contrast":
-        # "Everything but the coat".
-        before = Stance.KEEPS if clauses[first - 1].text.has("all") else before
-    if before is Stance.TELLS and not purchases.mentions(clauses[first].text):
-        before = Stance.LISTS
-    neighbours = {before, after} - {Stance.LISTS}
-    if len(neighbours) > 1:
-        return Stance.AMBIGUOUS
-    return next(iter(neighbours), Stance.ACTS)
-
-
-def _starts_with_an_item(clause: Clause, purchases: Purchases) -> bool:
-    mentions = purchases.mentions(clause.text)
-    if not mentions:
+def _spares_something_unnamed(part: Part) -> bool:
+    """As "keep the other one" does. A size, a number or an order is something named."""
+    text, clause = part.text, part.clause
+    has_a_detail = text.numbers or text.quantities or text.without_options().raw != text.folded
+    if part.names or has_a_detail or text.has("rest", "all") or clause.refuses:
         return False
-    lead = clause.text.but(clause.text.folded[: mentions[0].start])
-    has_verb = any(lead.has(kind) for kind in (*Wish, "keep", "subject"))
-    return not has_verb
+    return clause.keeps or not clause.text.has("in_place_of")
 
 
-def _parts(clause: Clause, stance: Stance) -> list[tuple[ParsedMessage, Stance]]:
-    """What follows a word such as "except" is left alone."""
-    text = clause.text
-    exception = text.pattern("exception").search(text.folded)
-    if exception is None or stance is Stance.KEEPS:
-        return [(text, stance)]
-    spared = text.folded[exception.end() :]
-    resumed = text.pattern("after_exception").search(spared)
-    end = resumed.start() if resumed else len(spared)
-    main = text.but(f"{text.folded[: exception.start()]} {spared[end:]}")
-    return [(main, stance), (text.but(spared[:end]), Stance.KEEPS)]
+def _settle_all(selection: Selection, told: Sequence[NamedItem]) -> None:
+    """A bare "all" or "both" is about the items that are named, if any are."""
+    if selection.wanted:
+        is_the_rest = any(part.has("rest") for part in selection.acting)
+        selection.is_in_doubt |= selection.is_all and not is_the_rest
+    elif all(map(_is_praised, told)):
+        selection.is_all |= any(part.has("all") for part in selection.acting)
 
 
-def _place_the_told(
-    selection: Selection, told: Sequence[tuple[Clause, NamedItem]], text: ParsedMessage
-) -> None:
+def _place_the_told(selection: Selection, told: Sequence[NamedItem], text: ParsedMessage) -> None:
     """An item in a reason is meant when no other is: "the lamp is too dim, I'll return it"."""
     placed = {name for item in (*selection.wanted, *selection.kept) for name in item.names}
-    others = [(clause, item) for clause, item in told if not item.names & placed]
-    praised = [item for clause, item in others if _praises(clause)]
-    rest = [(clause, item) for clause, item in others if item not in praised]
-    if selection.is_all or selection.wanted or rest:
-        selection.kept += praised
-    else:
-        rest = others
+    others = [item for item in told if not item.names & placed]
+    unpraised = [item for item in others if not _is_praised(item)]
+    if selection.is_all or selection.wanted or unpraised:
+        selection.kept += filter(_is_praised, others)
+        others = unpraised
+    judged = [item for item in others if not item.context.has("purchase")]
     if selection.is_all:
         return
     if selection.wanted:
-        unexplained = [item for clause, item in rest if not clause.text.has("purchase")]
-        selection.is_in_doubt |= bool(unexplained) and not text.has("only")
+        selection.is_in_doubt |= bool(judged) and not text.has("only")
         return
-    judged = [(clause, item) for clause, item in rest if not clause.text.has("purchase")] or rest
-    selection.wanted = [item for _, item in judged]
-    is_one = len({item.mention.names for item in selection.wanted}) <= 1
-    selection.is_in_doubt |= not (is_one or text.has("all") or text.has("them"))
+    selection.wanted = judged or others
+    are_several = len({item.mention.names for item in selection.wanted}) > 1
+    selection.is_in_doubt |= are_several and not text.has("all", "them")
 
 
-def _praises(clause: Clause) -> bool:
-    text = clause.text
-    return text.has("praise") and not (text.has("negation") or text.has("too"))
+def _is_praised(item: NamedItem) -> bool:
+    return item.context.has("praise") and not item.context.has("negation", "too")
+
+
+def _orders_meant(parts: Sequence[Part], purchases: Purchases, *, has_kept: bool) -> list[str]:
+    """A number beside an item that is kept still says which order all this is about."""
+    named = list[tuple[Stance, str]]()
+    is_rethought = False
+    for part in parts:
+        is_rethought |= part.clause.text.has("second_thoughts")
+        own = [(part.stance, order_id) for order_id in purchases.named_by_number(part.text)]
+        named = own if own and is_rethought and part.stance is not Stance.KEEPS else named + own
+    for stance in (Stance.ACTS, Stance.TELLS, Stance.AMBIGUOUS, *[Stance.KEEPS] * has_kept):
+        if order_ids := [order_id for its_stance, order_id in named if its_stance is stance]:
+            return list(dict.fromkeys(order_ids))
+    return []
+
+
+def _lists_orders(parts: Sequence[Part]) -> bool:
+    naming = [place for place, part in enumerate(parts) if part.text.numbers] or [0]
+    return all(
+        part.clause.link in ("list", "other") and (part.text.numbers or part.names)
+        for part in parts[naming[0] + 1 : naming[-1] + 1]
+    )
+
+
+def _unknown_among_the_told(parts: Sequence[Part], purchases: Purchases) -> Iterator[str]:
+    for part in parts:
+        if part.stance is Stance.TELLS and (part.names or is_only_a_noun(part.text)):
+            yield from _unknown_things(part.text, purchases, only_goods=bool(part.names))
 
 
 def _unknown_things(
-    text: ParsedMessage, mentions: Sequence[Mention], purchases: Purchases, *, sure: bool = False
+    text: ParsedMessage, purchases: Purchases, *, only_goods: bool = False
 ) -> Iterator[str]:
     """What stands where an item would, as "the windbreaker" does in "return the windbreaker".
 
-    With `sure`, only what the dictionary knows to be goods.
+    With `only_goods`, a word counts only if the dictionary knows it.
     """
-    folded, others = text.folded, other_words(text, purchases)
-    stock_words = words_of("order", text.language)
-    strangers = {each.start: each.words for each in mentions if not each.names}
-    yield from (words for words in strangers.values() if HAS_HAN.match(words))
-    for article in text.pattern("definite").finditer(folded):
+    folded, mentions = text.folded, purchases.mentions(text)
+    yield from (each.words for each in mentions if not each.names and HAS_HAN.match(each.words))
+    for_order = words_of("order", text.language)
+    others = [] if only_goods else purchases.other_words(text)
+    others = [word for word in others if not get_close_matches(word, for_order, cutoff=A_SLIP)]
+    for article in text.places_of("definite"):
         if text.ends_with("preposition", article.start()):
             continue
         noun_phrase = re.split(r"\d", folded[article.end() :])[0]
@@ -292,15 +199,5 @@ def _unknown_things(
         end = article.end() + (stop.start() if stop else len(noun_phrase))
         inside = [each for each in mentions if article.end() <= each.start <= end + 1]
         words = [word for word in WORD.findall(folded[article.end() : end]) if word in others]
-        words = [word for word in words if not get_close_matches(word, stock_words, cutoff=A_SLIP)]
-        if not any(each.names for each in inside) and (inside or (words and not sure)):
+        if not any(each.names for each in inside) and (inside or words):
             yield inside[0].words if inside else words[0]
-
-
-def other_words(text: ParsedMessage, purchases: Purchases) -> list[str]:
-    """Those that are neither an item, nor its size or colour, nor part of any request."""
-    rest = purchases.without_items(text).raw
-    for value in purchases.other_options_in(text, purchases.names_in(text)):
-        rest = rest.replace(value.casefold(), " ") if len(value) > 2 else rest
-    plain = text.but(rest).without(*Wish, "keep", "not_goods", "all", "rest", "courtesy", "only")
-    return plain.without_options().content_words

@@ -76,7 +76,7 @@ class MessageSplitter:
             if not each.keeps
         )
         is_undone = head.wishes & {Wish.RETURN, Wish.CANCEL} or Wish.RETURN in clause.wishes
-        is_apart = clause.inquires or text.has("address") or text.has("other_order")
+        is_apart = clause.inquires or text.has("address", "other_order")
         return bool(head.wishes and is_undone and not (is_about_more or is_apart))
 
     def _start_of(self, clauses: Sequence[Clause], head_before: int, head: int) -> Clause:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from shopclerk.agent.builtin.reading.addresses import find_address
+from shopclerk.agent.builtin.reading.instructions import instructions_in
 from shopclerk.agent.builtin.reading.purchases import Purchases
-from shopclerk.agent.builtin.reading.selection import other_words, select
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.clauses import VAGUE, Clause, Wish
 from shopclerk.agent.understanding.message import ParsedMessage
@@ -37,7 +37,7 @@ class ChangeReader:
         self, clauses: Sequence[Clause], message: ParsedMessage, routed: Topic | None = None
     ) -> AskedChange | None:
         """The clauses are of that message. `routed` settles what their words leave open."""
-        direct = [each for each in self._still_meant(clauses) if self._is_an_instruction(each)]
+        direct = instructions_in(clauses, self._purchases)
         said = message.but(", ".join(clause.text.raw for clause in direct))
         wishes = {wish for clause in direct for wish in clause.wishes}
         if not direct:
@@ -48,7 +48,7 @@ class ChangeReader:
         is_the_address = said.has("address") and not self._purchases.names_in(said)
         if Wish.RETURN not in wishes and (Wish.SWAP not in wishes or is_the_address):
             has_address = self._starts_an_address(said, message)
-            is_meant = routed in MOVES and any(map(message.has, ("address", "want", "moved")))
+            is_meant = routed in MOVES and message.has("address", "want", "moved")
             if (
                 has_address
                 or is_meant
@@ -87,86 +87,27 @@ class ChangeReader:
         is_named = self._purchases.orders_named_in(find_address(message)[1])
         return Topic.CHANGE_DEFAULT_ADDRESS if is_default and not is_named else Topic.CHANGE_ADDRESS
 
-    def _still_meant(self, clauses: Sequence[Clause]) -> Sequence[Clause]:
-        """Those after the last that takes everything back."""
-        for place, clause in reversed(list(enumerate(clauses))):
-            asked = [each.text for each in clauses[:place] if each.wishes]
-            if asked and self._takes_back(clause, clauses[place:], asked):
-                return clauses[place + 1 :]
-        return clauses
-
-    def _takes_back(
-        self, clause: Clause, from_here: Sequence[Clause], asked: Sequence[ParsedMessage]
-    ) -> bool:
-        text, purchases = clause.text, self._purchases
-        names = {name for each in asked for name in purchases.names_in(each)}
-        numbers = {number for each in asked for number in each.numbers}
-        if text.has("retraction") or clause.keeps:
-            is_about_another = (
-                purchases.names_in(text) - names
-                or (numbers and {*text.numbers} - numbers)
-                or select(text, purchases).unknown
-            )
-            has_a_number = text.quantities or text.without_options().raw != text.folded
-            return not (is_about_another or has_a_number or text.has("rest") or text.has("size"))
-        rest = text.but(", ".join(each.text.raw for each in from_here))
-        names_another = purchases.names_in(rest) or purchases.other_options_in(rest, names)
-        asks_again = rest.numbers or rest.quantities or any(each.wishes for each in from_here)
-        return text.has("second_thoughts") and not (names_another or asks_again)
-
-    def _is_an_instruction(self, clause: Clause) -> bool:
-        """A word that is not known before "cancel" may be "dreamt of", or "how not to"."""
-        verbs = [clause.verbs[wish] for wish in clause.wishes & {Wish.CANCEL, Wish.RETURN}]
-        if not (clause.is_direct and verbs):
-            return clause.is_direct
-        before = clause.text.but(verbs[0].string[: min(verb.start() for verb in verbs)])
-        if before.ends_with("article", len(before.folded)) and not before.has("want"):
-            # "The return" is one that has been started.
-            return False
-        starts = (
-            each.end()
-            for kind in ("subject", "want")
-            for each in before.pattern(kind).finditer(before.folded)
-        )
-        lead = before.but(before.folded[max(starts, default=0) :])
-        mentions = self._purchases.mentions(lead)
-        articles = [each.start() for each in lead.pattern("definite").finditer(lead.folded)]
-        if mentions or articles:
-            lead = lead.but(
-                lead.folded[: min(*articles, *(each.start for each in mentions), len(lead.folded))]
-            )
-        known = lead.without(
-            "before_a_wish",
-            "exception",
-            "pronoun",
-            "routine",
-            "greeting",
-            "not_inquiry",
-            "not_supposing",
-        )
-        return not other_words(known, self._purchases)
-
     def _asks_for_another(
         self, said: ParsedMessage, message: ParsedMessage, wishes: set[Wish]
     ) -> bool:
         names = self._purchases.names_in(said) or self._purchases.names_in(message)
         if Wish.SWAP in wishes:
-            return bool(names) or not any(map(said.has, ("method", "address")))
+            return bool(names) or not said.has("method", "address")
         if Wish.UNDO in wishes or (Wish.RETURN in wishes and not said.has("another")):
             return False
         if message.has("buying") and not (wishes - {Wish.RETURN} or said.has("in_place_of")):
             return False
         if not (wishes or said.has("want")):
             # "Blue for the harness" has no verb, and nothing else that it could mean.
-            is_terse = names and not (other_words(said, self._purchases) or said.has("purchase"))
+            is_terse = names and not (self._purchases.other_words(said) or said.has("purchase"))
             return bool(
                 is_terse
                 and not said.is_question
-                and not any(map(said.has, ("received", "negation")))
+                and not said.has("received", "negation")
                 and self._purchases.other_options_in(said, names)
             )
         if names and (said.has("in_place_of") and not self._turn.dialogue.task):
-            return len(names) == 1 and not any(map(said.has, ("method", "address")))
+            return len(names) == 1 and not said.has("method", "address")
         has_size = said.has("other_size") or (said.has("another") and said.has("size"))
         others = self._purchases.other_options_in(said, names or self._names_in_focus(message))
         return has_size or bool(others)

@@ -47,7 +47,7 @@ class FaultDetector:
 
     def suspicion(self, text: ParsedMessage) -> Suspicion:
         """For a clause in which no fault is named."""
-        if any(map(text.has, ("fault", "bigger", "smaller", "not_negation", "own_mistake"))):
+        if text.has("fault", "bigger", "smaller", "not_negation", "own_mistake"):
             return Suspicion.NONE
         lead = self.lead(text.raw)
         return Suspicion((lead >= POSSIBLE_LEAD) + (lead >= LIKELY_LEAD))
