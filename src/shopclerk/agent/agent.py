@@ -85,7 +85,9 @@ class Agent:
         from shopclerk.agent.model.model_responder import ModelResponder
 
         config = self._services.config
-        return ModelResponder(self._provider, self._responder, config, self._settings)
+        return ModelResponder(
+            self._provider, self._responder, self._understanding, config, self._settings
+        )
 
 
 def _with_staleness_note(turn: Turn, reply: Reply) -> Reply:

@@ -2,9 +2,11 @@
 
 from loguru import logger
 
+from shopclerk.agent.builtin.dialogue_acts import answers_preview
 from shopclerk.agent.loading import ABOUT_MEMORY
 from shopclerk.agent.memory.extraction import may_hold_facts
 from shopclerk.agent.memory.jobs import DISTIL, SUMMARISE, is_over_budget
+from shopclerk.agent.shortcuts import is_shortcut
 from shopclerk.agent.turn import Reply, Turn
 from shopclerk.agent.understanding.understanding import LOST
 from shopclerk.models.actions import IN_LEDGER
@@ -116,4 +118,4 @@ def _may_teach(turn: Turn, details: ReplyDetails) -> bool:
         return False
     if topic is Topic.STATE_PREFERENCE:
         return details.mode is Mode.MODEL
-    return may_hold_facts(turn.text.raw)
+    return may_hold_facts(turn.text.raw) and not (is_shortcut(turn) or answers_preview(turn))

@@ -28,11 +28,13 @@ def is_for_code(turn: Turn) -> bool:
 
 def is_shortcut(turn: Turn) -> bool:
     """Plain thanks, or a bare request for an order's status. A model would add nothing."""
-    if turn.route.topic is Topic.THANKS:
-        return _says_only(turn, "thanks") and not turn.dialogue.later
+    if turn.route.topic in (Topic.THANKS, Topic.GOODBYE):
+        # After "Shall I open a ticket?", "great, thanks" is a yes.
+        assent = () if _follows_models_question(turn) else ("assent",)
+        return _says_only(turn, ("thanks", "around_thanks", *assent)) and not turn.dialogue.later
     numbers = turn.text.numbers
     is_status = turn.route.topic is Topic.TRACK_ORDER and len(numbers) <= 1
-    return is_status and _says_only(turn, "status", *numbers)
+    return is_status and _says_only(turn, ("status", "around_status"), *numbers)
 
 
 def is_proving(turn: Turn) -> bool:
@@ -67,16 +69,18 @@ def _asks_to_forget(turn: Turn) -> bool:
     return is_only_that and bool(turn.keys_just_stated) and not turn.is_awaiting_an_answer
 
 
-def _says_only(turn: Turn, kind: str, *numbers: str) -> bool:
+def _says_only(turn: Turn, lists: tuple[str, ...], *numbers: str) -> bool:
+    """The message has a word of the first list, and none that is in no list."""
     said = turn.text.folded
     for number in numbers:
         said = said.replace(unaccented(number), " ")
-    core, allowed = _patterns(kind, turn.text.language)
+    core, allowed = _patterns(lists, turn.text.language)
     return bool(core.search(said)) and not WORD.search(allowed.sub(" ", said))
 
 
 @cache
-def _patterns(kind: str, language: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+def _patterns(lists: tuple[str, ...], language: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     words = read_toml(f"shortcuts/{language}")
-    core, around = (list(map(unaccented, words[name])) for name in (kind, f"around_{kind}"))
-    return re.compile(any_of(core)), re.compile(any_of(core + around))
+    core = [unaccented(word) for word in words[lists[0]]]
+    allowed = [unaccented(word) for name in lists for word in words[name]]
+    return re.compile(any_of(core)), re.compile(any_of(allowed))

@@ -116,6 +116,18 @@ def test_named_order_is_looked_up_first_and_costs_one_call(model, start_with_mod
     assert (answer["reply"], tools_used(answer)) == (SHIPPED, ["query_order_status"])
 
 
+def test_unnamed_order_and_named_product_are_looked_up_first(model, start_with_model):
+    model.will(SHIPPED, "The white one costs $45.00.", "Which order?")
+    shop = start_with_model(shortcuts=True)
+
+    parcel = shop.chat().say("I'm still waiting for my headphones")
+    price = shop.chat().say("How much is the desk lamp?")
+    guest = shop.chat(None).say("I'm still waiting for my headphones")
+
+    assert [each["mode"] for each in (parcel, price, guest)] == ["model"] * 3
+    assert list(map(tools_used, (parcel, price, guest))) == [["list_orders"], ["get_product"], []]
+
+
 def test_order_of_another_customer_is_not_looked_up_first(model, start_with_model):
     model.will("Let me see.")
 

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.scripted_model import Blank, Fail, Say, call
+from tests.support.small_shop import order
 
 WRONG, RIGHT = "It is with UPS.", "It is with FedEx."
 LOOK = call("query_order_status", order_id="45231")
@@ -46,6 +47,7 @@ def test_reply_that_code_stops_costs_no_verdict_and_is_rewritten_once(model, sta
 
 def test_only_an_empty_list_passes_a_reply(model, start_with_model):
     verdicts = ["{}", '{"unsupported": null}', '{"unsupported": ""}', '{"unsupported": {}}', "[]"]
+    verdicts += ['{"unsupported": "none"}', "It is all supported."]
     model.verdicts.extend([*map(Say, verdicts), Fail(402)])
     shop = start_with_model()
 
@@ -73,6 +75,33 @@ def test_fallback_previews_nothing_and_offers_staff(model, start_with_model):
     assert (answer["message"], answer["pending_action"]) == ("fallback", None)
     assert "cancelled" not in answer["reply"]
     assert chat.say(answer["choices"][0])["escalated"]
+
+
+def test_fallback_answers_the_thing_asked_and_offers_staff_for_the_rest(model, start_with_model):
+    shop = start_with_model(shortcuts=True)
+
+    for said, told, offers_staff in [
+        ("How much did I pay for 45231?", "$179.00", False),
+        ("What address is 45231 going to?", "418 Alder Street", False),
+        ("I'm still waiting for my headphones", "ZX991245US", False),
+        ("I'm still waiting for my parcel", "45231", True),
+        ("Where is 45231? And cancel 45298.", "ZX991245US", True),
+    ]:
+        model.will(*["It costs $987.65."] * 2)
+        answer = shop.chat().say(said)
+        assert told in answer["reply"], said
+        assert (bool(answer["choices"]), answer["pending_action"]) == (offers_staff, None), said
+
+
+def test_fallback_gives_the_tracking_link(model, open_shop, start_with_model):
+    link = "https://carrier.example/t/JD7001"
+    parcel = {"carrier": "DHL", "tracking_number": "JD7001", "tracking_url": link}
+    open_shop(order("shipped", id="A1001", shipments=[parcel]))
+    model.will(*["See https://carrier.example/t/other."] * 2)
+
+    answer = start_with_model(demo=False).chat("ann").say("Is there a link to follow A1001?")
+
+    assert (answer["message"], link in answer["reply"]) == ("fallback", True)
 
 
 def test_fallback_calls_a_passage_of_the_models_own_search_the_nearest(model, start_with_model):

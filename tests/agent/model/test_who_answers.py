@@ -6,7 +6,12 @@ from tests.support.serving import eventually
 from tests.support.small_shop import order
 
 FOR_CODE = ["Where is my order 45231?", "Wo bleibt meine Bestellung 45231?", "订单45231到哪了"]
-FOR_CODE += ["Thanks a lot!", "Merci beaucoup"]
+FOR_CODE += [
+    "Thanks a lot!",
+    "Merci beaucoup",
+    "OK thanks, that's all",
+    "Can you check order 45231?",
+]
 FOR_THE_MODEL = ["Tell me a joke", "Cancel order 45298", "the blue one", "I want to return 45107"]
 FOR_THE_MODEL += ["What's the address on order 45231?", "Where is 45231? Cancel it."]
 FOR_THE_MODEL += ["¿Dónde está mi pedido 45231?", "Thanks, and the lamp?", "Where is my refund?"]
@@ -36,6 +41,23 @@ def test_answer_to_the_models_question_goes_to_the_model(model, start_with_model
 
     assert chat.say("yes")["reply"] == "OK."
     assert shop.order("45298")["status"] == "pending"
+
+
+def test_thanks_that_may_accept_the_models_offer_go_to_the_model(model, start_with_model):
+    model.will("Shall I ask staff?", "Anything else?")
+    chat = start_with_model(shortcuts=True).chat()
+    chat.say("Is the lamp dimmable?")
+
+    assert [chat.say(said)["mode"] for said in ("Great, thanks", "Thanks")] == ["model", "builtin"]
+
+
+def test_plain_thanks_are_not_searched_for_facts(model, start_with_model):
+    shop = start_with_model(shortcuts=True)
+
+    shop.chat().say("Thanks a lot")
+    shop.run_jobs()
+
+    assert model.json_requests == []
 
 
 def test_angry_request_is_seen_by_the_model_and_calls_staff(model, start_with_model):

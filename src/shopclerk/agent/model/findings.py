@@ -1,22 +1,38 @@
 """Code's wording of what a model's tool calls have found or done. It proposes nothing itself."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from shopclerk.agent.builtin.flows.knowledge import quote
+from shopclerk.agent.builtin.flows.registry import FLOWS, TASKS
 from shopclerk.agent.builtin.formatting import ResultFormatter, paragraphs
-from shopclerk.agent.model.model_loop import look_up_named_orders
+from shopclerk.agent.builtin.purchases import Purchases
+from shopclerk.agent.builtin.slots import Ask, Slots
+from shopclerk.agent.model.look_ahead import look_up_named_orders
 from shopclerk.agent.shortcuts import is_proving
 from shopclerk.agent.turn import Reply, Turn
+from shopclerk.agent.understanding.clauses import clauses_of
+from shopclerk.agent.understanding.understanding import Understanding
 from shopclerk.models.conversations import PendingQuestion, Task
 from shopclerk.models.errors import NotFound
 from shopclerk.models.fields import folded
 from shopclerk.models.hand_offs import HandOffResult
-from shopclerk.models.intent import Intent, Topic
-from shopclerk.models.proposals import OrderReport, Proposal
+from shopclerk.models.intent import Topic
+from shopclerk.models.proposals import Eligibility, OrderReport, Proposal
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.models.shop import Parcel
 from shopclerk.models.tickets import Ticket
 from shopclerk.tools.knowledge import Passages
+from shopclerk.tools.orders import OrderList
+
+ONLY_READ = (Topic.TRACK_ORDER, Topic.REFUND_STATUS, Topic.ORDER_DETAILS)
+"""The topics whose built-in flows cannot lead to a preview."""
+ANSWERED_BY: dict[Topic, tuple[type, ...]] = {
+    Topic.TRACK_ORDER: (OrderReport, Parcel, NotFound),
+    Topic.REFUND_STATUS: (OrderReport, NotFound),
+    Topic.LIST_ORDERS: (OrderList,),
+    Topic.RETURN_ELIGIBILITY: (Eligibility,),
+}
 
 
 def what_was_done(turn: Turn, aside: str, later: tuple[str, ...]) -> Reply:
@@ -39,25 +55,48 @@ def what_was_done(turn: Turn, aside: str, later: tuple[str, ...]) -> Reply:
     )
 
 
-def what_was_found(turn: Turn) -> Reply:
+def what_was_found(turn: Turn, understanding: Understanding) -> Reply:
     """In place of a reply that did not pass. Unless it surely answers, it offers staff."""
     look_up_named_orders(turn)
     formatter, say = ResultFormatter(turn), turn.call.translator.say
     results = [result for result in turn.results if not _is_made_up(turn, result)]
-    told = list(dict.fromkeys(filter(None, map(formatter.describe, results))))
+    if detail := _asked_about_an_order(turn, understanding):
+        results = [result for result in results if not isinstance(result, OrderList)]
     quoted = next(filter(None, _quotes(turn)), Reply(""))
-    is_status = turn.route.topic.intent in (Intent.ORDER_STATUS, Intent.REFUND_STATUS)
-    is_refused = any(isinstance(result, Refused) for result in results)
-    if quoted.text or (told and (is_status or is_refused or turn.has_filed)):
-        return Reply(paragraphs(*told, quoted.text), sources=quoted.sources)
+    told = paragraphs(*dict.fromkeys([*map(formatter.describe, results), detail, quoted.text]))
+    if _is_answered(turn, results, has_answer=bool(detail or quoted.text)):
+        return Reply(told, sources=quoted.sources)
     if turn.open_proposal or is_proving(turn):
         # A question of its own would take the place of the one that is open.
-        return Reply(paragraphs(*told, say("talk.unanswered")), understood=False)
-    question = PendingQuestion(
-        slot="topic", text=say("talk.unsure"), options={say("choice.human"): Topic.HUMAN}
-    )
+        text = paragraphs(told, say("talk.unanswered"))
+        return Reply(text, sources=quoted.sources, understood=False)
+    offer = say("talk.rest_to_staff" if told else "talk.unsure")
+    question = PendingQuestion(slot="topic", text=offer, options={say("choice.human"): Topic.HUMAN})
     task = Task(topic=Topic.UNCLEAR, said=(turn.text.raw,), question=question)
-    return Reply(paragraphs(*told, question.text), task=task, understood=False)
+    return Reply(paragraphs(told, offer), sources=quoted.sources, task=task, understood=False)
+
+
+def _asked_about_an_order(turn: Turn, understanding: Understanding) -> str:
+    """The built-in answer, where an order's status would not say it or no order was opened."""
+    topic = turn.route.topic
+    is_told = any(isinstance(each, ANSWERED_BY.get(topic, ())) for each in turn.results)
+    if topic not in ONLY_READ or is_told or turn.is_guest:
+        return ""
+    purchases = Purchases(turn.call, understanding.product_matcher)
+    with suppress(Ask, NotFound, Refused):
+        slots = Slots(turn, Task(topic=topic), understanding, purchases, is_new=True)
+        return FLOWS[topic](slots).text
+    return ""
+
+
+def _is_answered(turn: Turn, results: Sequence[object], *, has_answer: bool) -> bool:
+    """No look-up answers a request for a change."""
+    if turn.has_filed or any(isinstance(result, Refused) for result in results):
+        return True
+    topic = turn.route.topic
+    is_found = has_answer or any(isinstance(each, ANSWERED_BY.get(topic, ())) for each in results)
+    wants_a_change = any(clause.wishes for clause in clauses_of(turn.text))
+    return is_found and topic not in TASKS and not wants_a_change
 
 
 def _is_news(turn: Turn, result: object, aside: str) -> bool:

@@ -4,15 +4,22 @@ from typing import Any
 
 from loguru import logger
 
-from shopclerk.agent.model.prompting import extra_arguments, opening_messages, system_prompt
+from shopclerk.agent.model.look_ahead import look_ahead
+from shopclerk.agent.model.prompting import (
+    as_json,
+    extra_arguments,
+    opening_messages,
+    system_prompt,
+    without_bookkeeping,
+)
 from shopclerk.agent.model.tool_loop import ModelRun, ToolLoop
 from shopclerk.agent.reply_check import Objection, check_reply
 from shopclerk.agent.turn import Turn
+from shopclerk.agent.understanding.understanding import Understanding
 from shopclerk.llm.faults import Fault, ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.errors import NotFound, ShopclerkError
 from shopclerk.models.intent import Topic
-from shopclerk.models.proposals import OrderReport
 from shopclerk.models.rules import Refused, Rule
 from shopclerk.settings import Settings, ShopConfig
 from shopclerk.text.characters import plain
@@ -35,9 +42,10 @@ MAX_LATER_LENGTH = 500
 class CustomerRun(ModelRun):
     """The model's run in a customer's turn. A proposal, a hand-off or a guest's proof ends it."""
 
-    def __init__(self, turn: Turn, settings: Settings) -> None:
+    def __init__(self, turn: Turn, understanding: Understanding, settings: Settings) -> None:
         super().__init__(turn, settings.max_model_calls, streams=turn.listener is not None)
         self._turn = turn
+        self._understanding = understanding
         self._looks_ahead = settings.shortcuts
         self._withheld: dict[str, Any] | None = None
         self._is_over = False
@@ -75,13 +83,13 @@ class CustomerRun(ModelRun):
             # It came in one batch with the end of the run, or is a rewrite that repeats that end.
             self._end(extras)
             return ""
-        result = super().use(tool, {k: v for k, v in arguments.items() if k not in extras})
+        super().use(tool, {k: v for k, v in arguments.items() if k not in extras})
         outcome = turn.results[-1]
         if turn.is_guest and tool in OPEN_AN_ORDER and _finds_no_order(outcome) and not had_ended:
             self.needs_proof = self._is_over = True
         elif extras and not isinstance(outcome, ShopclerkError):
             self._end(extras)
-        return result
+        return as_json(without_bookkeeping(turn.steps[-1].result))
 
     def _end(self, extras: dict[str, Any]) -> None:
         """No tool's schema has validated these, so they may be of any type."""
@@ -93,12 +101,11 @@ class CustomerRun(ModelRun):
         self.later = (*self.later, *kept)[:MAX_LATER]
 
     def _look_ahead(self) -> None:
-        """What the model would surely ask for is looked up first, which saves it a call."""
         turn = self._turn
         if turn.route.topic is Topic.POLICY:
             turn.use(search_knowledge_base, {"query": turn.text.raw})
         if self._looks_ahead:
-            look_up_named_orders(turn)
+            look_ahead(turn, self._understanding)
 
 
 class ModelLoop:
@@ -137,13 +144,6 @@ class ModelLoop:
         if turn.new_proposal and "?" in plain(text):
             return Objection("a question above a preview, where a yes can only mean the preview")
         return await check_reply(self._provider, turn, text) if text else None
-
-
-def look_up_named_orders(turn: Turn) -> None:
-    named = turn.call.services.orders.recognise(turn.call.caller, turn.text.numbers)
-    known = {each.id for each in turn.results if isinstance(each, OrderReport)}
-    for order_id in dict.fromkeys(each.order_id for each in named if each.order_id not in known):
-        turn.use(orders.query_order_status, {"order_id": order_id})
 
 
 def _finds_no_order(outcome: object) -> bool:

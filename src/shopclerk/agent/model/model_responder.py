@@ -12,6 +12,7 @@ from shopclerk.agent.model.model_loop import CustomerRun, ModelLoop
 from shopclerk.agent.recording import HIDDEN
 from shopclerk.agent.shortcuts import is_for_code, is_proving, is_shortcut
 from shopclerk.agent.turn import Reply, Turn
+from shopclerk.agent.understanding.understanding import Understanding
 from shopclerk.llm.faults import ModelFailed
 from shopclerk.llm.provider import Provider
 from shopclerk.models.conversations import Mode
@@ -21,10 +22,16 @@ from shopclerk.settings import Settings, ShopConfig
 
 class ModelResponder:
     def __init__(
-        self, provider: Provider, builtin: Responder, config: ShopConfig, settings: Settings
+        self,
+        provider: Provider,
+        builtin: Responder,
+        understanding: Understanding,
+        config: ShopConfig,
+        settings: Settings,
     ) -> None:
         self._loop = ModelLoop(provider, config)
         self._builtin = builtin
+        self._understanding = understanding
         self._settings = settings
 
     async def answer(self, turn: Turn) -> Reply:
@@ -52,7 +59,7 @@ class ModelResponder:
             dialogue=turn.dialogue.but(task=None, later=later),
             last_proposal=reply.settled,
         )
-        more = await self._by_model(rest) or await to_thread(_fall_back, rest)
+        more = await self._by_model(rest) or await to_thread(self._fall_back, rest)
         return replace(
             more,
             text=paragraphs(reply.text if reply.settled else "", more.text),
@@ -62,7 +69,7 @@ class ModelResponder:
 
     async def _by_model(self, turn: Turn) -> Reply | None:
         """`None` when the provider gave no answer at all."""
-        run, has_failed = CustomerRun(turn, self._settings), False
+        run, has_failed = CustomerRun(turn, self._understanding, self._settings), False
         try:
             text = await self._loop.verified_text(turn, run)
         except ModelFailed as failure:
@@ -78,7 +85,7 @@ class ModelResponder:
                 reply = reply.along_with(turn.call.translator.say("talk.unanswered"))
             return replace(reply, mode=Mode.MODEL, fell_back=has_failed)
         if has_failed:
-            reply = await to_thread(_fall_back, turn)
+            reply = await to_thread(self._fall_back, turn)
         else:
             reply = Reply(text, mode=Mode.MODEL, sources=turn.passages)
         if is_proving(turn):
@@ -106,9 +113,8 @@ class ModelResponder:
         later = turn.dialogue.later or (turn.text.raw,)
         return replace(reply, intent=None, later=later)
 
-
-def _fall_back(turn: Turn) -> Reply:
-    return replace(what_was_found(turn), fell_back=True)
+    def _fall_back(self, turn: Turn) -> Reply:
+        return replace(what_was_found(turn, self._understanding), fell_back=True)
 
 
 def _still_waiting(turn: Turn) -> tuple[str, ...]:

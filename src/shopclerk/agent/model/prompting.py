@@ -16,18 +16,21 @@ from shopclerk.models.conversations import Message, Step
 from shopclerk.models.profiles import MAX_VALUE_LENGTH, FactKey
 from shopclerk.settings import Shop
 from shopclerk.text.translator import Translator
-from shopclerk.tools import PROPOSING
+from shopclerk.tools import AGENT_TOOLS, PROPOSING
 from shopclerk.tools.definition import AnyTool
 from shopclerk.tools.tickets import transfer_to_human
 
 # Our own validation enforces these, and says so when one is broken.
 SCHEMA_KEPT = ("type", "description", "properties", "required", "items", "enum")
-ANSWER = {"type": "string", "description": "Your reply to any other question in the message."}
-LATER = {
-    "type": "array",
-    "items": {"type": "string"},
-    "description": "The customer's other requests that are still to do, in their words.",
-}
+ANSWER = {"type": "string"}
+LATER = {"type": "array", "items": {"type": "string"}}
+SELF_EXPLANATORY = frozenset(
+    {"order_id", "tracking_number", "query", "k", "limit", "name", "subject", "topic", "reason"}
+    | {"from_variant_id", "to_variant_id", "payment_method_id", "address"}
+)
+"""The support agent's arguments whose name, or one line of its prompt, says enough."""
+BOOKKEEPING = frozenset({"customer_id", "score", "verdict", "source", "language"})
+"""The fields of an order or a passage that no reply draws on."""
 
 
 def system_prompt(shop: Shop) -> str:
@@ -76,7 +79,17 @@ def reply_language(turn: Turn) -> str | None:
 def as_record(step: Step) -> dict[str, Any]:
     """A failed or empty look-up means nothing without what was asked."""
     is_bare = step.failed or not any(step.result.values())
-    return {"tool": step.name, "asked": step.arguments if is_bare else None, "result": step.result}
+    asked = step.arguments if is_bare else None
+    return {"tool": step.name, "asked": asked, "result": without_bookkeeping(step.result)}
+
+
+def without_bookkeeping(result: dict[str, Any]) -> dict[str, Any]:
+    listed = {
+        name: list(map(without_bookkeeping, result[name]))
+        for name in ("orders", "passages")
+        if name in result
+    }
+    return {name: value for name, value in result.items() if name not in BOOKKEEPING} | listed
 
 
 def with_context(message: str, context: dict[str, Any]) -> tuple[str, str]:
@@ -93,14 +106,18 @@ def tool_schema(tool: AnyTool) -> dict[str, Any]:
     """Flat and short: small models cope badly with `$ref` and `anyOf`, and every token is paid."""
     schema = tool.arguments.model_json_schema()
 
-    def flatten(node: dict[str, Any]) -> dict[str, Any]:
+    def flatten(node: dict[str, Any], name: str = "") -> dict[str, Any]:
         if "anyOf" in node:
             node = node["anyOf"][0] | node
         if "$ref" in node:
             node = schema["$defs"][node["$ref"].rpartition("/")[2]] | node
         flat = {key: node[key] for key in SCHEMA_KEPT if key in node}
+        if name in SELF_EXPLANATORY and tool in AGENT_TOOLS:
+            flat.pop("description", None)
         if "properties" in flat:
-            flat["properties"] = {name: flatten(each) for name, each in flat["properties"].items()}
+            flat["properties"] = {
+                key: flatten(each, key) for key, each in flat["properties"].items()
+            }
         if "items" in flat:
             flat["items"] = flatten(flat["items"])
         return flat
