@@ -128,6 +128,14 @@ def test_unnamed_order_and_named_product_are_looked_up_first(model, start_with_m
     assert list(map(tools_used, (parcel, price, guest))) == [["list_orders"], ["get_product"], []]
 
 
+def test_question_about_returning_an_item_comes_with_the_policy(model, start_with_model):
+    model.will("You have 30 days.")
+
+    answer = start_with_model(shortcuts=True).chat().say("Can I still return the mugs?")
+
+    assert (answer["mode"], tools_used(answer)[0]) == ("model", "search_knowledge_base")
+
+
 def test_order_of_another_customer_is_not_looked_up_first(model, start_with_model):
     model.will("Let me see.")
 

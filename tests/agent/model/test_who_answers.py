@@ -113,7 +113,9 @@ def test_second_request_is_offered_after_the_first_is_confirmed_by_button(model,
 
     chat.post(f"/api/actions/{action_id}/confirm").raise_for_status()
 
-    assert chat.messages()[-1]["workings"]["choices"] == ["return 45107"]
+    outcome = chat.messages()[-1]
+    assert outcome["text"].endswith("Now for your other request.")
+    assert outcome["workings"]["choices"] == ["return 45107"]
 
 
 def test_yes_takes_effect_although_the_model_then_fails(model, start_with_model):

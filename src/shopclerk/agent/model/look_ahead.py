@@ -3,8 +3,9 @@
 from shopclerk.agent.builtin.dialogue_acts import ABOUT_AN_ORDER, SURE
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.understanding import Understanding
-from shopclerk.models.intent import Topic
+from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.proposals import OrderReport
+from shopclerk.tools.knowledge import search_knowledge_base
 from shopclerk.tools.orders import list_orders, query_order_status
 from shopclerk.tools.products import get_product
 
@@ -13,6 +14,9 @@ MAX_PRODUCTS = 3
 
 def look_ahead(turn: Turn, understanding: Understanding) -> None:
     look_up_named_orders(turn)
+    is_general = turn.text.is_question and not (turn.text.numbers or turn.order_in_focus)
+    if is_general and turn.route.topic.intent is Intent.RETURN_OR_REFUND:
+        turn.use(search_knowledge_base, {"query": turn.text.raw})
     if turn.route.topic is Topic.PRODUCT:
         _look_up_named_products(turn, understanding)
     elif _is_about_an_unknown_order(turn):

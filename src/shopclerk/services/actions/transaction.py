@@ -41,6 +41,7 @@ from shopclerk.services.orders import action_queries, ownership, shop_queries
 from shopclerk.services.orders.ledger import CurrentOrder, current_customer
 from shopclerk.services.orders.movements import setting_apart, with_movements
 from shopclerk.settings import LiveConfig
+from shopclerk.text.translator import Translator
 
 PASSED = {
     Stage.PROPOSED: "confirmed",
@@ -257,6 +258,7 @@ class ActionTransaction:
             if report.replacement:
                 text += f"\n\n{report.replacement.summary}"
             elif dialogue.later and dialogue.proposal_id == action.id:
+                text += f"\n\n{Translator(self.config.shop, action.language).say('talk.next')}"
                 workings = workings.but(choices=dialogue.later)
                 conversation = conversation.but(dialogue=dialogue.but(later=()))
                 conversation_queries.save(self.connection, conversation)
