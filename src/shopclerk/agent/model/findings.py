@@ -6,7 +6,7 @@ from contextlib import suppress
 from shopclerk.agent.builtin.flows.knowledge import quote
 from shopclerk.agent.builtin.flows.registry import FLOWS, TASKS
 from shopclerk.agent.builtin.formatting import ResultFormatter, paragraphs
-from shopclerk.agent.builtin.purchases import Purchases
+from shopclerk.agent.builtin.reading.purchases import Purchases
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.model.look_ahead import look_up_named_orders
 from shopclerk.agent.shortcuts import is_proving
