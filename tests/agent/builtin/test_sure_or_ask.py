@@ -246,3 +246,36 @@ def test_each_of_two_questions_is_answered(shopper):
     reply = shopper.ask("How much did 7001 cost, and has 7002 been delivered?").reply
 
     assert ("$55.00" in reply, "has been delivered" in reply) == (True, True)
+
+
+def test_only_a_plain_reason_answers_the_question_about_a_fault_with_no(shopper):
+    opening = "The lamp flickers and buzzes. I want to return it"
+
+    assert shopper.ask(opening, "I don't need it anyway").pending_action
+    assert shopper.ask(opening, "I have no photo").pending_action is None
+
+
+def test_fault_that_is_told_after_the_preview_stops_it(shopper):
+    answer = shopper.ask("Return the lamp", "it switches itself off after a minute")
+
+    assert (answer.pending_action, "anything wrong" in answer.reply) == (None, True)
+
+
+def test_what_follows_a_complaint_joins_its_ticket_and_starts_no_return(shopper):
+    ticket = shopper.ask("The kettle arrived dented").used_tools[-1].result["id"]
+
+    for message in ("I have no photo of the box", "refund please"):
+        answer = shopper.say(message)
+
+        assert (answer.pending_action, ticket in answer.reply) == (None, True), message
+
+
+def test_request_beside_a_fault_is_served_too(shopper):
+    answer = shopper.ask("The kettle is broken. Please also cancel 7001")
+
+    assert "opened ticket" in answer.reply
+    assert answer.pending_action.order_id == "7001"
+
+
+def test_the_others_are_those_of_the_item_that_is_partly_kept(shopper):
+    assert units(shopper.request("I'll keep one cup and return the others")) == ("7002", {CUP: 2})

@@ -94,6 +94,11 @@ def is_about_part_of(slots: Slots, order: OrderReport) -> bool:
         kept = [item for item in selection.kept if holds(order, item)]
         if kept or text.has("some") or _keeps_the_rest(text):
             return True
+        is_all_told = all(item.name in slots.purchases.names_in(text) for item in order.items)
+        if is_all_told and not any(
+            part.names for part in selection.parts if part.stance is Stance.ACTS
+        ):
+            return bool(selection.unknown) or text.has("only_this")
         if selection.is_all or selection.is_in_doubt:
             return not selection.is_all or text.has("exception")
         if named or selection.unknown:

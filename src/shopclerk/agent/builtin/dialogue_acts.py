@@ -3,10 +3,12 @@
 from shopclerk.agent.builtin.flows.guest_proof import answers_proof
 from shopclerk.agent.builtin.flows.registry import ASIDES, FLOWS, TASKS
 from shopclerk.agent.builtin.reading.addresses import find_address
+from shopclerk.agent.builtin.reading.wishes import SWAPS
 from shopclerk.agent.builtin.slots import pick
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.clauses import VAGUE, clauses_of
 from shopclerk.agent.understanding.message import ParsedMessage
+from shopclerk.agent.understanding.understanding import LOST
 from shopclerk.models.conversations import Task
 from shopclerk.models.intent import Intent, Topic
 
@@ -23,6 +25,16 @@ SURE = 0.8
 def answers_preview(turn: Turn) -> bool:
     proposal = turn.last_proposal
     return bool(proposal and (turn.text.says_yes(proposal.request) or turn.text.says_no()))
+
+
+def adds_to_a_ticket(turn: Turn) -> bool:
+    """After a complaint about an order, "I have no photo" is meant for those who handle it."""
+    route, text = turn.route, turn.text
+    is_after_one = turn.last_intent is Intent.COMPLAINT and turn.dialogue.order_id
+    is_unplaced = route.topic.intent in (*LOST, Intent.COMPLAINT) or route.confidence < SURE
+    is_a_remark = text.content_words and not (text.is_question or text.says_yes() or text.says_no())
+    is_waiting = turn.is_awaiting_an_answer or turn.awaits_staff
+    return bool(is_after_one and is_unplaced and is_a_remark and not is_waiting)
 
 
 def gives_up(turn: Turn) -> bool:
@@ -62,6 +74,8 @@ def interrupts(turn: Turn, task: Task, *, is_plain_change: bool = False) -> bool
         return False
     clauses = clauses_of(text)
     is_same_flow = FLOWS.get(route.topic) is FLOWS.get(task.topic)
+    if task.topic in SWAPS and text.has("what_about"):
+        return False
     if any(clause.inquires for clause in clauses) and route.topic not in TASKS and not is_same_flow:
         return True
     is_waiting = bool(question or turn.open_proposal) or text.corrects

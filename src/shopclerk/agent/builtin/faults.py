@@ -1,31 +1,53 @@
 """Notices that goods are broken, wrong or missing. That is no ordinary return, with its fee."""
 
 import re
+from itertools import pairwise
 
 from shopclerk.agent.builtin.reading.purchases import Purchases
 from shopclerk.agent.builtin.slots import NO, YES, Ask, Slots
 from shopclerk.agent.understanding.alarms.faults import FaultDetector, Suspicion
 from shopclerk.agent.understanding.clauses import Clause, clauses_of
 from shopclerk.agent.understanding.message import ParsedMessage, any_of
+from shopclerk.models.intent import Intent
 from shopclerk.text.characters import unaccented
 
 
 def reports_a_fault(slots: Slots) -> bool:
-    def read(text: ParsedMessage) -> str | None:
-        """Any other reason, given in answer, is a no."""
-        is_a_reason = text is slots.answer_to("fault") and not (text.numbers or text.is_question)
-        return (YES if _suspicion(slots, [text]) else NO) if is_a_reason else None
-
-    if answer := slots.fill("fault", read):
-        return answer == YES or _suspicion(slots, [slots.text]) is Suspicion.NAMED
-    return _suspicion(slots, _all_said(slots)) is Suspicion.NAMED
+    answer = slots.fill("fault", lambda text: _answer_in(slots, text))
+    texts = [slots.text] if answer else _all_said(slots)
+    is_filed = not answer and any(_is_about_the_same(slots, each) for each in _filed_before(slots))
+    return answer == YES or is_filed or _suspicion(slots, texts) is Suspicion.NAMED
 
 
 def rule_out_a_fault(slots: Slots) -> None:
     """Asks, if the customer's reason could be read either way."""
-    if "fault" not in slots.values and _suspicion(slots, _all_said(slots)):
+    is_news = not slots.asked and _suspicion(slots, [slots.text])
+    if is_news or ("fault" not in slots.values and _suspicion(slots, _all_said(slots))):
+        slots.values.pop("fault", None)
+        if is_news:
+            slots.mark_relevant(slots.text)
         options = {slots.say("choice.fault"): YES, slots.say("choice.no_fault"): NO}
         raise Ask("fault", slots.say("ask.fault"), options)
+
+
+def _answer_in(slots: Slots, text: ParsedMessage) -> str | None:
+    """A reason that is plainly an ordinary one is a no."""
+    if text is not slots.answer_to("fault") or text.numbers or text.is_question:
+        return None
+    if text.has("evidence") or _suspicion(slots, [text]) >= Suspicion.LIKELY:
+        return YES
+    return NO if slots.alarms.faults.is_ordinary(text) else None
+
+
+def _filed_before(slots: Slots) -> list[ParsedMessage]:
+    """The customer's messages that were answered with a ticket."""
+    return [
+        slots.text.but(said.text)
+        for said, reply in pairwise(slots.turn.history)
+        if reply.workings
+        and reply.workings.intent is Intent.COMPLAINT
+        and reply.workings.used_tools
+    ]
 
 
 def _all_said(slots: Slots) -> list[ParsedMessage]:
@@ -52,7 +74,11 @@ def fault_in(text: ParsedMessage, faults: FaultDetector, purchases: Purchases) -
         if clause.verbs or clause.keeps or words.has("exception"):
             return Suspicion.NONE
         is_worded = purchases.other_words(clause.text.without("routine", "greeting", "want"))
-        return faults.suspicion(clause.text) if is_worded else Suspicion.NONE
+        if not is_worded:
+            is_not_as_ordered = is_another and words.has("copula") and text.has("purchase")
+            return Suspicion.LIKELY if is_not_as_ordered and not is_a_wish else Suspicion.NONE
+        # The name of a thing sways the classifier as much as what is said of it.
+        return max(map(faults.suspicion, (clause.text, purchases.without_items(clause.text))))
 
     told = (each for each in clauses_of(text) if not (each.inquires or each.is_supposed))
     return max(map(of, told), default=Suspicion.NONE)

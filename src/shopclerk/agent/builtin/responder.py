@@ -6,6 +6,7 @@ from typing import Any
 
 from shopclerk.agent.builtin.dialogue_acts import (
     SURE,
+    adds_to_a_ticket,
     answers_preview,
     continues_task,
     gives_up,
@@ -81,6 +82,11 @@ class TurnResponder:
             return self._start(turn, Task(topic=Topic.CHANGE_ADDRESS))
         if len(requests) > 1:
             return self._answer_each(requests)
+        if adds_to_a_ticket(turn):
+            return self._start(
+                turn,
+                Task(topic=Topic.COMPLAINT, slots={"story": turn.text.raw, "is_addition": True}),
+            )
         if turn.open_proposal or (task and task.question and task.question.slot != "topic"):
             return self._step_aside(task, is_plain_change=is_plain)
         if turn.cause is HandOffCause.NOT_HELPED and turn.route.topic.intent in ASKS_NOTHING:

@@ -216,7 +216,9 @@ class ParsedMessage:
 
     @property
     def adds(self) -> bool:
-        return self.has("also") or bool(self.pattern("and").match(self.folded))
+        return self.without("bigger", "smaller").has("also") or bool(
+            self.pattern("and").match(self.folded)
+        )
 
     @property
     def corrects(self) -> bool:

@@ -11,6 +11,7 @@ from shopclerk.agent.builtin.reading.addresses import (
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.models.shop import Address
+from shopclerk.rag.places import places_in
 
 HOUSE_NUMBER = re.compile(r"\b\d{1,5}[a-zA-Z]?\b")
 MAX_PIECES = 4
@@ -53,7 +54,12 @@ def whole_address(slots: Slots, address: Address | None, current: Address | None
         return address.model_dump()
     if not is_in_country_of(address, current):
         question = slots.say("ask.country", city=address.city or address.line1)
-        raise Ask("country", question, {current.country: current.country})
+        known = [
+            place.country_name(slots.text.language)
+            for place in places_in(address.city)
+            if place.is_local
+        ]
+        raise Ask("country", question, {each: each for each in (*known, current.country)})
     return address.but(country=current.country).model_dump()
 
 

@@ -124,7 +124,7 @@ class ItemChooser:
     def _how_many(self, variant_id: str) -> int:
         held, slots = self._held[variant_id], self._slots
         if held == 1:
-            return 1
+            return self._more_than_held(variant_id) or 1
         slot, name = f"quantity:{variant_id}", self._names[variant_id]
         quantity = slots.fill(slot, lambda text: self._count_in(text, variant_id, slot))
         if self._is_recounted_unclearly(variant_id, slot):
@@ -134,6 +134,21 @@ class ItemChooser:
             options = {str(count): str(count) for count in range(1, held + 1)}
             raise Ask(slot, slots.say("ask.quantity", item=name, held=held), options)
         return int(quantity)
+
+    def _more_than_held(self, variant_id: str) -> int | None:
+        """The tool then refuses, and says how many there are."""
+        slots, name = self._slots, self._names[variant_id]
+        selection = slots.select(slots.text)
+        counts = [
+            item.count
+            for item in selection.wanted
+            if item.names == {name} and item.mention.is_plural
+        ]
+        parts = selection.parts_about(name, is_alone=False)
+        counts += [
+            part.text.quantity for part in parts if part.text.has("of_them") and not part.names
+        ]
+        return max(filter(None, counts), default=None)
 
     def _is_recounted_unclearly(self, variant_id: str, slot: str) -> bool:
         """A number that is not understood must not leave the old one standing."""

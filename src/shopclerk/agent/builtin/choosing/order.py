@@ -6,11 +6,12 @@ from datetime import timedelta
 
 from shopclerk.agent.builtin.flows.guest_proof import prove_order
 from shopclerk.agent.builtin.reading.selection import NamedItem
+from shopclerk.agent.builtin.reading.stances import Stance
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.errors import NotFound
 from shopclerk.models.proposals import OrderReport
-from shopclerk.models.shop import OrderStatus
+from shopclerk.models.shop import Address, OrderStatus
 from shopclerk.services.orders.ledger import ON_ITS_WAY_BACK
 from shopclerk.tools.orders import list_orders, query_logistics, query_order_status
 
@@ -125,7 +126,9 @@ class OrderChooser:
     def _put_off(self, text: ParsedMessage, order_id: str, here: Sequence[NamedItem]) -> None:
         """Keeps for later the request as it reads without this order and its items."""
         words = [order_id.casefold(), *(item.mention.words for item in here)]
-        self._slots.later.append(re.sub(f"#?{any_of(words)}", "", text.folded))
+        rest = re.sub(f"#?{any_of(words)}", "", text.folded).strip()
+        address = self._slots.values.get("address")
+        self._slots.later.append(f"{rest} {Address(**address)}" if address else rest)
 
     def _is_something_else(self, number: str) -> bool:
         """Such as a variant's id, a model number in an item's name, or the end of a card."""
@@ -147,7 +150,8 @@ class OrderChooser:
         orders = [order for order in self._purchases.orders if covered(order)]
         if any(order.id == self._settled for order in orders):
             return self._settled
-        if self._settled and not selection.wanted:
+        is_a_remark = not text.corrects and all(each.stance is Stance.TELLS for each in items)
+        if self._settled and (is_a_remark or not selection.wanted):
             return None
         fitting = [order for order in orders if self._fits(order)] or orders
         most = max(map(covered, fitting))

@@ -9,6 +9,7 @@ from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.money import Amount
 from shopclerk.models.shop import Product, Variant
+from shopclerk.text.characters import unaccented
 from shopclerk.text.translator import catalogue
 
 PLAIN_SIZES = {"s": -1, "small": -1, "m": 0, "medium": 0, "l": 1, "large": 1}
@@ -51,7 +52,9 @@ class VariantChooser:
         aside = {value for each in unfitted for value in self._values_in(each)} - said
         if not (said or aside):
             return None
-        self._require_one_variant(text, [each for each in wishes if self._values_in(each)])
+        self._require_one_variant(
+            text, [each for each in (*wishes, *remarks) if self._values_in(each)]
+        )
         # "My sister has it in S" may be a wish or a remark, and so may "a black tie event".
         is_hearsay = any(each.has("someone_else") and self._values_in(each) for each in remarks)
         is_only_a_fit = not any(
@@ -81,8 +84,13 @@ class VariantChooser:
         """Those that ask for something, and those that only tell something."""
         slots, wishes, remarks = self.slots, [], []
         is_alone = not self.shares_the_message or text is slots.answer_to(self._slot)
+        offered = [unaccented(v) for each in self.product.variants for v in each.options.values()]
         for part in slots.select(text).parts_about(self.name, is_alone=is_alone):
-            if part.stance is Stance.TELLS and not part.text.has("want"):
+            rest = re.sub(any_of(offered), " ", part.text.folded)
+            is_bare = not slots.purchases.other_words(part.text.but(rest)) and not part.text.has(
+                "copula", "purchase"
+            )
+            if part.stance is Stance.TELLS and not (is_bare or part.text.has("want")):
                 remarks.append(part.text)
             elif part.stance is not Stance.KEEPS:
                 wishes.append(part.text)

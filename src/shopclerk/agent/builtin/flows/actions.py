@@ -1,7 +1,7 @@
 """The flows that end in a proposal. They gather; the services decide."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +21,7 @@ from shopclerk.agent.builtin.flows.tickets import report_fault
 from shopclerk.agent.builtin.formatting import paragraphs
 from shopclerk.agent.builtin.slots import Ask, Slots
 from shopclerk.agent.turn import Reply
+from shopclerk.models.actions import PaidLine
 from shopclerk.models.caller import Role
 from shopclerk.models.intent import Topic
 from shopclerk.models.proposals import OrderReport, Proposal
@@ -95,13 +96,9 @@ def return_items(slots: Slots) -> Reply:
     rule_out_a_fault(slots)
     call = slots.turn.call
     held = call.services.orders.held_lines(call.caller, order.id)
-    units, left_out = which_units(slots, held, may_be_all=True), []
-    if units and any(slots.select(text).is_all for text in slots.texts):
-        # "Everything but the coat" means what "everything" does: all that the shop takes back.
-        returnable = call.services.proposals.eligibility(call.caller, order.id, call.language).items
-        taken = [id_ for id_ in units if any(id_ == line.variant_id for line in returnable)]
-        left_out = [line for line in held if taken and line.variant_id in {*units} - {*taken}]
-        units = taken or units
+    units = which_units(slots, held, may_be_all=True)
+    left_out = _not_taken_back(slots, order, held, units)
+    units = [id_ for id_ in units if all(id_ != line.variant_id for line in left_out)]
     arguments = {
         "order_id": order.id,
         "variant_ids": units,
@@ -112,6 +109,19 @@ def return_items(slots: Slots) -> Reply:
     return (
         reply.along_with(slots.say("refusal.non_returnable", items=left_out)) if left_out else reply
     )
+
+
+def _not_taken_back(
+    slots: Slots, order: OrderReport, held: Sequence[PaidLine], units: Sequence[str]
+) -> list[PaidLine]:
+    """What "everything", with or without exceptions, leaves out by the shop's rules."""
+    if units and not any(slots.select(text).is_all for text in slots.texts):
+        return []
+    call = slots.turn.call
+    returnable = call.services.proposals.eligibility(call.caller, order.id, call.language).items
+    asked = [line for line in held if not units or line.variant_id in units]
+    refused = [line for line in asked if all(line.variant_id != r.variant_id for r in returnable)]
+    return refused if len(refused) < len(asked) else []
 
 
 def swap_items(slots: Slots) -> Reply:
@@ -128,6 +138,7 @@ def swap_items(slots: Slots) -> Reply:
     _check_first(slots, tool, order)
     call = slots.turn.call
     held = call.services.orders.held_lines(call.caller, order.id)
+    require_every_wish(slots)
     swaps = []
     wanted = Counter(which_units(slots, held, may_be_all=False))
     for variant_id, quantity in wanted.items():

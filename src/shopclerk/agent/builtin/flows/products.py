@@ -8,6 +8,7 @@ from shopclerk.agent.builtin.formatting import paragraphs
 from shopclerk.agent.builtin.slots import MAX_OPTIONS, Ask, Slots
 from shopclerk.agent.turn import Reply
 from shopclerk.agent.understanding.message import ParsedMessage
+from shopclerk.agent.understanding.product_matching import Mention
 from shopclerk.models.shop import Product
 from shopclerk.models.value import comparable
 from shopclerk.tools.products import get_product
@@ -38,8 +39,8 @@ def product(slots: Slots) -> Reply:
 
 def _named(slots: Slots, text: ParsedMessage, names: dict[str, str]) -> str | None:
     """The ids, a line each. "The hat" is the customer's own, if they have bought one."""
-    owned = [mention.names for mention in slots.purchases.mentions(text) if mention.names]
-    on_sale = slots.product_matcher.mentions(text, names.values())
+    owned = _subjects(text, slots.purchases.mentions(text))
+    on_sale = _subjects(text, slots.product_matcher.find(text, dict.fromkeys(names.values(), "")))
     groups = on_sale if len(on_sale) > len(owned) or text.has("about_offer") else owned
     ids = {comparable(name): id_ for id_, name in names.items()}
     chosen: list[str] = []
@@ -49,6 +50,18 @@ def _named(slots: Slots, text: ParsedMessage, names: dict[str, str]) -> str | No
             raise Ask("product", slots.say("ask.product"), options)
         chosen += options.values()
     return "\n".join(chosen) or None
+
+
+def _subjects(text: ParsedMessage, mentions: Sequence[Mention]) -> list[tuple[str, ...]]:
+    """Unless products are compared, one that is called by its name is the only subject."""
+    found = [mention for mention in mentions if mention.names]
+    by_name = [
+        mention
+        for mention in found
+        if {*mention.words.split()} & {*text.but(mention.names[0]).folded.split()}
+    ]
+    is_compared = text.has("or", "and")
+    return list(dict.fromkeys(each.names for each in (found if is_compared else by_name or found)))
 
 
 def _last_shown(slots: Slots) -> str | None:
@@ -61,9 +74,10 @@ def _last_shown(slots: Slots) -> str | None:
 
 
 def _is_about_the_offer(slots: Slots, question: ParsedMessage, found: Sequence[Product]) -> bool:
-    """A question with no words but the product's name and an option is about price and stock."""
+    """Whether it is about price and stock, and not about "spare pads for the headphones"."""
     in_names = {word for each in found for word in question.but(each.name).content_words}
-    return question.has("about_offer") or set(slots.purchases.other_words(question)) <= in_names
+    others = set(slots.purchases.other_words(question.without("about_offer"))) - in_names
+    return not others or (question.has("about_offer") and not question.has("accessory"))
 
 
 def _described(slots: Slots, product: Product) -> str:

@@ -40,7 +40,8 @@ def complaint(slots: Slots) -> Reply:
     elif slots.turn.is_guest:
         arguments["email"] = _guests_email(slots)
     filed = slots.formatter.ticket_filed(slots.turn.use(create_support_ticket, arguments))
-    return Reply(slots.turn.call.translator.sentences([slots.say("ticket.sorry"), filed]))
+    sorry = "" if "is_addition" in slots.values else slots.say("ticket.sorry")
+    return Reply(slots.turn.call.translator.sentences([sorry, filed]))
 
 
 def _story(slots: Slots) -> str:
@@ -59,7 +60,8 @@ def _order_concerned(slots: Slots, story: str) -> str | None:
         # Staff can find the order, so doubt about it must not stand in a complaint's way.
         with suppress(Ask):
             order_id = OrderChooser(slots, is_with_customer).named_in(text)
-    return order_id or (slots.turn.dialogue.order_id if text.has("pronoun") else None)
+    goes_on = text.has("pronoun") or "is_addition" in slots.values
+    return order_id or (slots.turn.dialogue.order_id if goes_on else None)
 
 
 def _guests_email(slots: Slots) -> str:

@@ -41,7 +41,9 @@ class RequestReader:
         self._understanding = understanding
         self._purchases = purchases
         self._changes = ChangeReader(turn, purchases)
-        self._splitter = MessageSplitter(self._changes, self._look_up, purchases)
+        self._splitter = MessageSplitter(
+            self._changes, self._look_up, understanding.alarms.faults, purchases
+        )
 
     def read(self, text: ParsedMessage, route: Route) -> list[CustomerRequest]:
         """`route` is the router's reading of the whole text. There is at least one request."""
@@ -91,7 +93,8 @@ class RequestReader:
         if is_an_answer or (route.confidence >= SURE and not is_lost):
             return route
         named = [mention for mention in self._purchases.mentions(text) if mention.names]
-        words = ["item", "order"] if named else ["product"]
+        words = ["item" if named else "product"]
+        words += ["order"] if named and text.has("about_parcel", "whereabouts", *Wish) else []
         if is_lost and not named:
             on_sale = dict.fromkeys(self._turn.call.services.products.names().values(), "")
             named = [m for m in self._understanding.product_matcher.find(text, on_sale) if m.names]
@@ -99,7 +102,7 @@ class RequestReader:
             masked, everyday = text.folded, self._turn.call.translator.say(f"format.{word}")
             for mention in reversed(named):
                 masked = masked[: mention.start] + everyday + masked[mention.end :]
-            other = self._route(text.but(masked))
+            other = self._understanding.route(text.but(masked)).but(plain=False)
             needed = SURE if word == "order" else 0 if is_lost else route.confidence
             if other.topic.intent not in NO_REQUEST and other.confidence > needed:
                 return other
@@ -117,6 +120,8 @@ class RequestReader:
         ]
         if any(clause.wishes - VAGUE for clause in clauses):
             return None
+        if text.has("return_period") and self._purchases.orders_named_in(text):
+            return Topic.RETURN_ELIGIBILITY
         focus = self._purchases.order(self._turn.dialogue.order_id)
         if text.has("about_refund"):
             is_asked_for = focus and any(request.moves_money for request in focus.requests)

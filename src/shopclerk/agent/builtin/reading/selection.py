@@ -121,7 +121,13 @@ def _spares_something_unnamed(part: Part) -> bool:
 
 def _settle_all(selection: Selection, told: Sequence[NamedItem]) -> None:
     """A bare "all" or "both" is about the items that are named, if any are."""
-    if selection.wanted:
+    is_of_the_order = any(
+        each.numbers or each.has("order", "everything") for each in selection.acting
+    )
+    if selection.kept and all(item.count for item in selection.kept) and not is_of_the_order:
+        # "Keep one cable and return the others".
+        selection.is_all = False
+    elif selection.wanted:
         is_the_rest = any(part.has("rest") for part in selection.acting)
         selection.is_in_doubt |= selection.is_all and not is_the_rest
     elif all(map(_is_praised, told)):

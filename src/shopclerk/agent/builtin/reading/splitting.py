@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from shopclerk.agent.builtin.reading.purchases import Purchases
 from shopclerk.agent.builtin.reading.wishes import SWAPS, ChangeReader
+from shopclerk.agent.understanding.alarms.faults import FaultDetector
 from shopclerk.agent.understanding.clauses import Clause, Wish, clauses_of
 from shopclerk.agent.understanding.message import WORD, ParsedMessage
 from shopclerk.models.intent import Topic
@@ -19,9 +20,12 @@ LookUp = Callable[[ParsedMessage], Topic | None]
 class MessageSplitter:
     """Finds the clause that heads each request, and gives it the clauses around it."""
 
-    def __init__(self, changes: ChangeReader, look_up: LookUp, purchases: Purchases) -> None:
+    def __init__(
+        self, changes: ChangeReader, look_up: LookUp, faults: FaultDetector, purchases: Purchases
+    ) -> None:
         self._changes = changes
         self._look_up = look_up
+        self._faults = faults
         self._purchases = purchases
 
     def split(self, text: ParsedMessage) -> list[ParsedMessage]:
@@ -48,6 +52,10 @@ class MessageSplitter:
             return SWAPS if self._purchases.names_in(text) else None
         if change and (change.is_plain or Wish.CHANGE in clause.wishes):
             return SWAPS if change.topic in SWAPS else change.topic
+        if not (clause.inquires or clause.verbs) and self._is_a_fault(text):
+            return Topic.COMPLAINT
+        if not clause.verbs and text.has("tracking") and self._purchases.named_by_number(text):
+            return Topic.TRACK_ORDER, tuple(text.numbers)
         is_worded = clause.inquires or text.numbers or text.without("routine").content_words
         if clause.wishes or not (clause.is_question or clause.inquires) or not is_worded:
             return None
@@ -64,12 +72,17 @@ class MessageSplitter:
         is_its_own = topic in (Topic.POLICY, Topic.PRODUCT)
         return topic and (topic, text.raw if is_its_own else tuple(text.numbers))
 
+    def _is_a_fault(self, text: ParsedMessage) -> bool:
+        return self._faults.is_named_in(text) and bool(self._purchases.names_in(text))
+
     def _goes_on(self, clauses: Sequence[Clause]) -> bool:
         """In "send it back and get a larger one", the second verb is about the same thing."""
         head, *_, clause = clauses
         text, names_in = clause.text, self._purchases.names_in
         if head.wishes and text.has("about_refund"):
             return True
+        if self._is_a_fault(head.text) or self._is_a_fault(text):
+            return not self._is_about_other_goods(clauses)
         is_about_more = any(
             each.text.numbers or names_in(each.text) - names_in(head.text)
             for each in clauses[1:]
@@ -78,6 +91,14 @@ class MessageSplitter:
         is_undone = head.wishes & {Wish.RETURN, Wish.CANCEL} or Wish.RETURN in clause.wishes
         is_apart = clause.inquires or text.has("address", "other_order")
         return bool(head.wishes and is_undone and not (is_about_more or is_apart))
+
+    def _is_about_other_goods(self, clauses: Sequence[Clause]) -> bool:
+        """Whether the last clause names another item or order than the first."""
+        first, last, purchases = clauses[0].text, clauses[-1].text, self._purchases
+        if purchases.names_in(first) and purchases.names_in(last):
+            return not purchases.names_in(first) & purchases.names_in(last)
+        one, other = ({o.id for o in purchases.orders_named_in(each)} for each in (first, last))
+        return bool(one and other and not one & other)
 
     def _start_of(self, clauses: Sequence[Clause], head_before: int, head: int) -> Clause:
         """Where a request begins. It reaches back to what it is about, and to a break."""

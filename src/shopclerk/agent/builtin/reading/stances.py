@@ -68,7 +68,10 @@ def _own_stance(clause: Clause, purchases: Purchases) -> Stance:
         return Stance.TELLS if len(WORD.findall(text.raw)) > MAX_BARE_WORDS else Stance.LISTS
     if text.has("copula", "purchase") or (plain.has("negation") and len(mentions) > 1):
         return Stance.TELLS
-    return Stance.KEEPS if plain.has("negation") and mentions[0].names else Stance.LISTS
+    before = text.but(text.folded[: mentions[0].start]).without("exception")
+    if plain.has("negation") and not before.has("negation"):
+        return Stance.TELLS
+    return Stance.KEEPS if before.has("negation") and mentions[0].names else Stance.LISTS
 
 
 def _stance_in_a_list(
@@ -86,7 +89,7 @@ def _stance_in_a_list(
     after = own[last] if _starts_with_an_item(clauses[last], purchases) else Stance.LISTS
     if before is Stance.LISTS and first and clauses[first].link == "contrast":
         # "Everything but the coat".
-        before = Stance.KEEPS if clauses[first - 1].text.has("all") else before
+        before = Stance.KEEPS if clauses[first - 1].text.has("all", "anything") else before
     if before is Stance.TELLS and not purchases.mentions(clauses[first].text):
         before = Stance.LISTS
     neighbours = {before, after} - {Stance.LISTS}

@@ -103,7 +103,7 @@ class ChangeReader:
             return bool(
                 is_terse
                 and not said.is_question
-                and not said.has("received", "negation")
+                and not said.has("received", "negation", "copula")
                 and self._purchases.other_options_in(said, names)
             )
         if names and (said.has("in_place_of") and not self._turn.dialogue.task):

@@ -52,6 +52,10 @@ class FaultDetector:
         lead = self.lead(text.raw)
         return Suspicion((lead >= POSSIBLE_LEAD) + (lead >= LIKELY_LEAD))
 
+    def is_ordinary(self, text: ParsedMessage) -> bool:
+        is_usual = text.has("unwanted", "bigger", "smaller", "not_negation", "own_mistake")
+        return is_usual or self.lead(text.raw) < POSSIBLE_LEAD
+
     def lead(self, clause: str) -> float:
         wording = normalize(clause)
         vector = self._embedder.embed([as_sentence(wording)])[0]
