@@ -1,4 +1,4 @@
-"""Plays whole conversations with six made-up shops, and counts what is resolved and what is wrong.
+"""Plays whole conversations with made-up shops, and counts what is resolved and what is wrong.
 
     python benchmarks/conversations.py [SHOP ...] [--show]
 

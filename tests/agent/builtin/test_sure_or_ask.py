@@ -67,6 +67,8 @@ def test_what_does_not_ask_for_a_change_previews_none(shopper):
         "I was dreaming of cancelling 7001",
         "Cancel 7001. Actually no, leave it",
         "Please don't cancel 7001",
+        "Somebody says 7001 is cancelled, and I don't want it to be",
+        "I want to return the lamp, or so I thought. It's staying on my desk",
         "Got 7002 today, still waiting on 7001",
         "How do I get the lamp to return to its lowest setting?",
         "I love the hat and want a red one as well as this one",

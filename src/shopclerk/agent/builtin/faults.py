@@ -68,8 +68,10 @@ def fault_in(text: ParsedMessage, faults: FaultDetector, purchases: Purchases) -
         if faults.is_named_in(words):
             return Suspicion.NAMED
         is_a_wish = words.without("in_place_of").has("want")
-        is_another = words.has("in_place_of") or purchases.other_options_in(words, names)
-        if words.has("received") and is_another and not (clause.verbs or is_a_wish):
+        received = next(words.places_of("received"), None)
+        came = words.but(words.folded[received.end() :]) if received else words
+        is_another = came.has("in_place_of") or purchases.other_options_in(came, names)
+        if received and is_another and not (clause.verbs or is_a_wish or clause.is_question):
             return Suspicion.NAMED
         if clause.verbs or clause.keeps or words.has("exception"):
             return Suspicion.NONE

@@ -59,7 +59,12 @@ class Clause:
         found = {wish: self.text.pattern(wish).search(mended) for wish in Wish}
         verbs = {wish: match for wish, match in found.items() if match}
         # In "I don't want to cancel", the first verb only negates the second.
-        return {w: m for w, m in verbs.items() if w is not Wish.UNWANTED or len(verbs) == 1}
+        unwanted = verbs.get(Wish.UNWANTED)
+        if unwanted and (
+            len(verbs) > 1 or self.text.but(mended[unwanted.end() :]).has("before_a_verb")
+        ):
+            del verbs[Wish.UNWANTED]
+        return verbs
 
     @cached_property
     def inquires(self) -> bool:
@@ -187,7 +192,7 @@ def _cuts(language: str) -> re.Pattern[str]:
         return any_of([*words, *map(strip_accents, words)])
 
     return re.compile(
-        rf"(?P<sentence>[!?。;\n]+|\.+(?=\s))|(?P<contrast>{joiners('contrast')})"
+        rf"(?P<sentence>[!?。;\n]+|(?<!\S)\d\)|\.+(?=\s))|(?P<contrast>{joiners('contrast')})"
         rf"|(?P<list>,(?!\d)|[、&+]|{joiners('and')})|(?P<other>:(?![\d/])|\s[-–—]+\s|—|{joiners('link')})",
         re.IGNORECASE,
     )

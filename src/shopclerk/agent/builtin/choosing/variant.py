@@ -13,6 +13,7 @@ from shopclerk.text.characters import unaccented
 from shopclerk.text.translator import catalogue
 
 PLAIN_SIZES = {"s": -1, "small": -1, "m": 0, "medium": 0, "l": 1, "large": 1}
+NUMBERED_SIZE = re.compile(r"(?<![\d.])\d\d?(?!\d)")
 EXTRA_SIZE = re.compile(r"(?:(?P<times>\d)x|(?P<extras>x+))-?(?P<plain>s|small|l|large)")
 
 
@@ -115,8 +116,16 @@ class VariantChooser:
         unmade = matcher.options(text.without("bigger", "smaller"), [*known, *offered])
         return bool(unmade - set(offered) - matcher.options(own, known))
 
+    @property
+    def _has_named_a_size(self) -> bool:
+        """After one that could not be had, the next size up is no more than a guess."""
+        own = NUMBERED_SIZE.findall(str(self.current))
+        said = (size for text in self.slots.earlier for size in NUMBERED_SIZE.findall(text.folded))
+        return bool(own) and any(size not in own for size in said)
+
     def _values_in(self, text: ParsedMessage) -> set[str]:
-        step = 0 if text.has("of_the_wearer") else text.has("bigger") - text.has("smaller")
+        is_unclear = text.has("of_the_wearer") or self._has_named_a_size
+        step = 0 if is_unclear else text.has("bigger") - text.has("smaller")
         values = {value for variant in self.product.variants for value in variant.options.values()}
         said = self.slots.product_matcher.options(text.without("bigger", "smaller"), values)
         if self._slot not in self.slots.values:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from shopclerk.agent.builtin.flows.knowledge import policy
 from shopclerk.agent.builtin.formatting import paragraphs
+from shopclerk.agent.builtin.reading.purchases import product_last_shown
 from shopclerk.agent.builtin.slots import MAX_OPTIONS, Ask, Slots
 from shopclerk.agent.turn import Reply
 from shopclerk.agent.understanding.message import ParsedMessage
@@ -23,7 +24,8 @@ def product(slots: Slots) -> Reply:
     if question.has("looking_for"):
         raise slots.offer_staff(slots.say("product.no_advice"))
     names = services.products.names()
-    chosen = slots.fill("product", lambda text: _named(slots, text, names)) or _last_shown(slots)
+    chosen = slots.fill("product", lambda text: _named(slots, text, names))
+    chosen = chosen or (product_last_shown(slots.turn) if question.has("pronoun") else None)
     slots.require_progress()
     if not chosen:
         return policy(slots)
@@ -62,15 +64,6 @@ def _subjects(text: ParsedMessage, mentions: Sequence[Mention]) -> list[tuple[st
     ]
     is_compared = text.has("or", "and")
     return list(dict.fromkeys(each.names for each in (found if is_compared else by_name or found)))
-
-
-def _last_shown(slots: Slots) -> str | None:
-    """What "it" refers to."""
-    workings = slots.turn.history[-1].workings if slots.turn.history else None
-    steps = (
-        [step for step in workings.used_tools if step.name == get_product.name] if workings else []
-    )
-    return steps[-1].result.get("id") if steps and slots.text.has("pronoun") else None
 
 
 def _is_about_the_offer(slots: Slots, question: ParsedMessage, found: Sequence[Product]) -> bool:

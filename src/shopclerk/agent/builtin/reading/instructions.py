@@ -30,6 +30,8 @@ def _takes_back(clauses: Sequence[Clause], place: int, purchases: Purchases) -> 
             or (numbers and {*text.numbers} - numbers)
             or select(text, purchases).unknown
         )
+        if text.pattern("it").match(text.folded):
+            return True
         has_a_detail = text.quantities or text.without_options().raw != text.folded
         return not (is_about_another or has_a_detail or text.has("rest", "size"))
     if not text.has("second_thoughts"):

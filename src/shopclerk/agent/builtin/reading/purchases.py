@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from shopclerk.agent.builtin.reading.addresses import find_address
+from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.clauses import Wish
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.agent.understanding.product_matching import Mention, ProductMatcher
 from shopclerk.models.proposals import OrderReport
 from shopclerk.models.shop import Address, Product, Variant
 from shopclerk.tools.definition import Call
+from shopclerk.tools.products import get_product
 
 ORDERS_CONSIDERED = 50
 
@@ -82,7 +84,7 @@ class Purchases:
         rest = self.without_items(text).raw
         for value in self.other_options_in(text, self.names_in(text)):
             rest = rest.replace(value.casefold(), " ") if len(value) > 2 else rest
-        known = (*Wish, "keep", "not_goods", "all", "rest", "courtesy", "only")
+        known = (*Wish, "keep", "not_goods", "rest", "all", "courtesy", "only")
         return text.but(rest).without(*known).without_options().content_words
 
     def other_options_in(self, text: ParsedMessage, names: set[str]) -> set[str]:
@@ -102,6 +104,13 @@ class Purchases:
     def variant(self, variant_id: str) -> Variant | None:
         product = self.product(variant_id)
         return product.variant(variant_id) if product else None
+
+
+def product_last_shown(turn: Turn) -> str | None:
+    """The id of the product that the last reply was about."""
+    workings = turn.history[-1].workings if turn.history else None
+    steps = reversed(workings.used_tools) if workings else ()
+    return next((step.result.get("id") for step in steps if step.name == get_product.name), None)
 
 
 def _option_values(variants: Sequence[Variant]) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from shopclerk.agent.builtin.faults import fault_in
-from shopclerk.agent.builtin.reading.purchases import Purchases
+from shopclerk.agent.builtin.reading.purchases import Purchases, product_last_shown
 from shopclerk.agent.builtin.reading.splitting import MessageSplitter
 from shopclerk.agent.builtin.reading.wishes import CHANGES, UNDOINGS, ChangeReader
 from shopclerk.agent.turn import Turn
@@ -79,6 +79,7 @@ class RequestReader:
             self._change,
             self._instead_of_a_change,
             self._question_among_remarks,
+            self._more_about_a_product,
             self._matter_for_staff,
         )
         found = next(filter(None, (read(text, clauses, route) for read in readings)), route)
@@ -120,6 +121,8 @@ class RequestReader:
         ]
         if any(clause.wishes - VAGUE for clause in clauses):
             return None
+        if route.topic is Topic.LIST_ORDERS and self._purchases.named_by_number(text):
+            return Topic.ORDER_DETAILS
         if text.has("return_period") and self._purchases.orders_named_in(text):
             return Topic.RETURN_ELIGIBILITY
         focus = self._purchases.order(self._turn.dialogue.order_id)
@@ -164,6 +167,8 @@ class RequestReader:
         wishes = {wish for clause in asking for wish in clause.wishes}
         if {Wish.RETURN, Wish.SWAP} <= wishes and text.has("or"):
             return _choice_of(route, Topic.RETURN_ITEMS, Topic.EXCHANGE_ITEMS)
+        if wishes and wishes <= VAGUE and any(clause.inquires for clause in clauses):
+            return None
         if route.topic in CHANGES:
             # "How do I return an item?" may be about the policy.
             is_general = is_a_question and change.topic in UNDOINGS and not self._is_own(text)
@@ -184,7 +189,8 @@ class RequestReader:
         orders = self._purchases.orders_named_in(text)
         is_late = route.topic is Topic.TRACK_ORDER and not any(o.delivered_at for o in orders)
         faults = self._understanding.alarms.faults
-        is_told = orders and fault_in(text, faults, self._purchases) >= Suspicion.LIKELY
+        needed = Suspicion.NAMED if route.topic in CHANGES else Suspicion.LIKELY
+        is_told = orders and fault_in(text, faults, self._purchases) >= needed
         return Topic.COMPLAINT if is_told and not is_late else None
 
     def _instead_of_a_change(
@@ -227,6 +233,16 @@ class RequestReader:
             return None
         questions = [clause.text for clause in clauses if clause.inquires and len(clauses) > 1]
         return next(filter(None, map(self._look_up, questions)), None)
+
+    def _more_about_a_product(
+        self, text: ParsedMessage, _: Sequence[Clause], route: Route
+    ) -> Topic | None:
+        """After a product was shown, a question about "it" that nothing else answers is too."""
+        is_open = route.topic.intent in LOST or route.topic is Topic.POLICY
+        is_about_it = text.is_question and text.has("pronoun") and product_last_shown(self._turn)
+        if not (is_open and is_about_it):
+            return None
+        return None if self._turn.call.services.knowledge.answers(text.raw) else Topic.PRODUCT
 
     def _matter_for_staff(
         self, text: ParsedMessage, _: Sequence[Clause], route: Route

@@ -205,5 +205,6 @@ def _unknown_things(
         end = article.end() + (stop.start() if stop else len(noun_phrase))
         inside = [each for each in mentions if article.end() <= each.start <= end + 1]
         words = [word for word in WORD.findall(folded[article.end() : end]) if word in others]
-        if not any(each.names for each in inside) and (inside or words):
+        describes_the_order = text.pattern("order_after_item").match(folded, end) and not inside
+        if not (describes_the_order or any(each.names for each in inside)) and (inside or words):
             yield inside[0].words if inside else words[0]

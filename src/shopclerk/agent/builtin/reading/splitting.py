@@ -1,5 +1,6 @@
 """Cuts a message that asks for several things into one part for each."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
@@ -40,8 +41,12 @@ class MessageSplitter:
             return []
         cuts = [self._start_of(clauses, *pair) for pair in pairwise(heads.values())]
         ends = [clause.start + (message[clause.start] == "?") for clause in cuts]
+        joiner = re.compile(
+            rf"^(?:{text.pattern('and').pattern}|{text.pattern('link').pattern})[ ,]*",
+            re.IGNORECASE,
+        )
         return [
-            text.but(message[start:end].strip(" ,.;!。\n"))
+            text.but(joiner.sub("", message[start:end].strip(" ,.;!。\n")))
             for start, end in pairwise([0, *ends, len(message)])
         ]
 
