@@ -281,3 +281,9 @@ def test_request_beside_a_fault_is_served_too(shopper):
 
 def test_the_others_are_those_of_the_item_that_is_partly_kept(shopper):
     assert units(shopper.request("I'll keep one cup and return the others")) == ("7002", {CUP: 2})
+
+
+def test_letter_that_is_too_long_to_read_previews_nothing(shopper):
+    letter = "Please cancel my order 7001. " + "I am sorry for the trouble. " * 60 + "No, leave it."
+
+    assert shopper.ask(letter).pending_action is None

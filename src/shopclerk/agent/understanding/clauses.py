@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, cached_property
+from itertools import islice
 from typing import Literal
 
 from shopclerk.agent.understanding.goods import PART
 from shopclerk.agent.understanding.message import ParsedMessage, any_of, words_of
 from shopclerk.text.characters import HAS_HAN, plain, strip_accents
 
-MAX_CLAUSES = 30
+MAX_CLAUSES = 40
+MAX_CHARACTERS = 1500
 NEGATION_REACH = 5
 VERB_REACH = 3
 MIN_LETTERS_TO_MEND = 6
@@ -127,8 +129,13 @@ class Clause:
         return reach.has("negation") or after.has("negation_after")
 
 
+def is_read_in_full(text: ParsedMessage) -> bool:
+    """Of a longer message only the start is read, and the rest may take that back."""
+    return len(text.raw) <= MAX_CHARACTERS and len(clauses_of(text)) < MAX_CLAUSES
+
+
 def clauses_of(text: ParsedMessage) -> list[Clause]:
-    pieces = list(_pieces(text))[:MAX_CLAUSES]
+    pieces = list(islice(_pieces(text.but(text.raw[:MAX_CHARACTERS])), MAX_CLAUSES))
     supposed = {sentence for piece, _, _, sentence, _ in pieces if _says("supposing", piece)}
     return [
         Clause(

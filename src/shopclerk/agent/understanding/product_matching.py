@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from shopclerk.agent.understanding.clauses import Wish
+from shopclerk.agent.understanding.clauses import MAX_CHARACTERS, Wish
 from shopclerk.agent.understanding.goods import Noun, kinds_of, nouns_in
 from shopclerk.agent.understanding.message import WORD, ParsedMessage, any_of
 from shopclerk.rag.embedding import Embedder, Vectors
@@ -25,7 +25,6 @@ MIN_LEAD_OVER_NONSENSE = 0.15
 """Words that the embedder does not know resemble each other, and these as much."""
 MAX_WORDS_EMBEDDED = 12
 MAX_NAMES_EMBEDDED = 100
-MAX_CHARACTERS = 1500
 OPENING = re.compile(r"(?:[^.,;:!(。，]|[.,](?=\d))*")
 
 

@@ -13,7 +13,7 @@ from shopclerk.agent.builtin.reading.splitting import MessageSplitter
 from shopclerk.agent.builtin.reading.wishes import CHANGES, UNDOINGS, ChangeReader
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.alarms.faults import Suspicion
-from shopclerk.agent.understanding.clauses import VAGUE, Clause, Wish, clauses_of
+from shopclerk.agent.understanding.clauses import VAGUE, Clause, Wish, clauses_of, is_read_in_full
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.agent.understanding.understanding import LOST, NO_REQUEST, Understanding
 from shopclerk.models.intent import Intent, Route, Topic
@@ -50,6 +50,9 @@ class RequestReader:
         is_chat = route.topic.intent is Intent.SMALL_TALK and route.topic is not Topic.NEVER_MIND
         if (route.plain and is_chat) or route.topic is Topic.FORGET_PROFILE:
             return [CustomerRequest(text, route)]
+        if not is_read_in_full(text):
+            is_a_change = route.topic in CHANGES
+            return [CustomerRequest(text, _choice_of(route, Topic.HUMAN) if is_a_change else route)]
         parts = [self._request(part, self._route(part)) for part in self._splitter.split(text)]
         return parts or [self._request(text, route)]
 

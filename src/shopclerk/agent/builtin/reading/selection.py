@@ -10,6 +10,7 @@ from difflib import get_close_matches
 
 from shopclerk.agent.builtin.reading.purchases import Purchases
 from shopclerk.agent.builtin.reading.stances import Part, Stance, is_only_a_noun, parts_of
+from shopclerk.agent.understanding.clauses import is_read_in_full
 from shopclerk.agent.understanding.message import WORD, ParsedMessage, words_of
 from shopclerk.agent.understanding.product_matching import Mention
 from shopclerk.text.characters import HAS_HAN
@@ -75,7 +76,8 @@ class Selection:
 
 def select(text: ParsedMessage, purchases: Purchases) -> Selection:
     parts = parts_of(text, purchases)
-    selection, told = Selection(parts=parts), list[NamedItem]()
+    selection = Selection(parts=parts, is_in_doubt=not is_read_in_full(text))
+    told = list[NamedItem]()
     for part in parts:
         mentions = (each for each in purchases.mentions(part.text) if each.names)
         items = [NamedItem(each, part.text, part.stance) for each in mentions]
