@@ -51,3 +51,20 @@ def test_link_that_is_no_web_address_is_left_out(shopper):
     reply = shopper.ask("Where is 7004?").reply
 
     assert ("P1" in reply, "javascript" in reply) == (True, False)
+
+
+def test_question_may_point_back_to_what_it_asks_for(shopper):
+    assert (
+        "$55.00" in shopper.ask("I can't find the total of 7001 anywhere, can you tell me?").reply
+    )
+
+
+def test_how_much_of_something_else_is_not_answered_with_prices(shopper):
+    assert "$40.00" not in shopper.ask("How much light does the Glow 3 give?").reply
+    assert "$40.00" in shopper.ask("How much is the Glow 3?").reply
+
+
+def test_compliment_is_not_declined(shopper):
+    answer = shopper.ask("Just wanted to say that my hallway looks gorgeous now. Thank you!")
+
+    assert answer.intent == "small_talk"

@@ -287,3 +287,71 @@ def test_letter_that_is_too_long_to_read_previews_nothing(shopper):
     letter = "Please cancel my order 7001. " + "I am sorry for the trouble. " * 60 + "No, leave it."
 
     assert shopper.ask(letter).pending_action is None
+
+
+def test_number_that_was_taken_back_is_not_previewed_again(shopper):
+    shopper.request("Return three cups")
+    assert shopper.say("make it 5 cups").choices == ("1", "2", "3")
+
+    assert shopper.say("they are too small").pending_action is None
+    assert units(shopper.say("1").pending_action.request) == ("7002", {CUP: 1})
+
+
+def test_correction_outlasts_a_question_that_it_raises(shopper):
+    asked = shopper.ask("Return the lamp", "no, the kettle instead, it switches itself off after a minute")
+    assert "anything wrong" in asked.reply
+    assert units(shopper.say("no").pending_action.request) == ("7003", {"kettle": 1})
+
+    asked = shopper.ask("Exchange the coat for blue", "make it green in L, and gift wrap it")
+    assert PERSON in asked.choices
+    swaps = shopper.say("Go on without it").pending_action.request.swaps
+    assert [swap.to_variant_id for swap in swaps] == ["storm-green-L"]
+
+
+def test_what_the_customer_once_had_to_do_is_no_request(shopper):
+    for message in (
+        "I had to return a lamp to someone else last year. How tall is yours?",
+        "Ich musste woanders eine Lampe zurückgeben. Wie hoch ist Ihre?",
+        "J'ai dû renvoyer une lampe ailleurs. Quelle est la hauteur de la vôtre ?",
+    ):
+        assert shopper.ask(message).pending_action is None, message
+
+
+def test_what_reports_no_fault_opens_no_ticket(shopper):
+    for message in (
+        "can the cups go in the freezer or will they crack",
+        "I lost my job, so I want to return the lamp",
+        "Im Mantel versinke ich. Ginge das eine Nummer kleiner?",
+        "un savon pas ouvert ça se garde combien de temps",
+    ):
+        used = [step.name for step in shopper.ask(message).used_tools]
+
+        assert "create_support_ticket" not in used, message
+
+
+def test_small_word_of_another_language_names_no_product(shopper):
+    reply = shopper.ask("Welche Farbe hat der Mantel?").reply
+
+    assert ("Stormline" in reply, "Nook" in reply) == (True, False)
+
+
+def test_question_about_a_supposed_return_asks_for_no_order(shopper):
+    for message in (
+        "I'm not sending anything back, but if I did, when would I get my money?",
+        "还没打算退，退货期限是多少天？",
+    ):
+        choices = shopper.ask(message).choices
+
+        assert not any("700" in choice for choice in choices), message
+
+
+def test_yes_with_more_words_takes_up_an_offer_of_staff_unless_it_means_the_other_choice(shopper):
+    assert shopper.ask("Cancel just the scarf", "yes, cancel the lot").escalated is False
+    assert shopper.ask("Cancel just the scarf", "yes, pass it on").escalated is True
+
+
+def test_yes_to_several_choices_brings_them_back(shopper):
+    choices = shopper.ask("I want to change my order").choices
+
+    assert len(choices) > 1
+    assert shopper.say("yes").choices == choices

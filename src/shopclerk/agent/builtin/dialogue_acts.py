@@ -37,6 +37,11 @@ def adds_to_a_ticket(turn: Turn) -> bool:
     return bool(is_after_one and is_unplaced and is_a_remark and not is_waiting)
 
 
+def is_no_choice(turn: Turn) -> bool:
+    """A yes does not say which of several things is wanted, and is no thanks either."""
+    return turn.text.says_yes() and not turn.text.only_nods()
+
+
 def gives_up(turn: Turn) -> bool:
     """An "I don't need it" is a reason to send something back, and not to stop doing so."""
     is_enough = turn.route.topic is Topic.NEVER_MIND and not _is_a_reason(turn.text)

@@ -13,6 +13,8 @@ from shopclerk.text.characters import unaccented
 
 
 def reports_a_fault(slots: Slots) -> bool:
+    if _is_news(slots):
+        slots.values.pop("fault", None)
     answer = slots.fill("fault", lambda text: _answer_in(slots, text))
     texts = [slots.text] if answer else _all_said(slots)
     is_filed = not answer and any(_is_about_the_same(slots, each) for each in _filed_before(slots))
@@ -21,13 +23,16 @@ def reports_a_fault(slots: Slots) -> bool:
 
 def rule_out_a_fault(slots: Slots) -> None:
     """Asks, if the customer's reason could be read either way."""
-    is_news = not slots.asked and _suspicion(slots, [slots.text])
-    if is_news or ("fault" not in slots.values and _suspicion(slots, _all_said(slots))):
-        slots.values.pop("fault", None)
-        if is_news:
+    if "fault" not in slots.values and _suspicion(slots, _all_said(slots)):
+        if _is_news(slots):
             slots.mark_relevant(slots.text)
         options = {slots.say("choice.fault"): YES, slots.say("choice.no_fault"): NO}
         raise Ask("fault", slots.say("ask.fault"), options)
+
+
+def _is_news(slots: Slots) -> bool:
+    """A new reason may undo an earlier "nothing is wrong"."""
+    return not slots.asked and _suspicion(slots, [slots.text]) > Suspicion.NONE
 
 
 def _answer_in(slots: Slots, text: ParsedMessage) -> str | None:
@@ -80,7 +85,8 @@ def fault_in(text: ParsedMessage, faults: FaultDetector, purchases: Purchases) -
             is_not_as_ordered = is_another and words.has("copula") and text.has("purchase")
             return Suspicion.LIKELY if is_not_as_ordered and not is_a_wish else Suspicion.NONE
         # The name of a thing sways the classifier as much as what is said of it.
-        return max(map(faults.suspicion, (clause.text, purchases.without_items(clause.text))))
+        guess = max(map(faults.suspicion, (clause.text, purchases.without_items(clause.text))))
+        return min(guess, Suspicion.POSSIBLE) if text.has("other_size") else guess
 
     told = (each for each in clauses_of(text) if not (each.inquires or each.is_supposed))
     return max(map(of, told), default=Suspicion.NONE)

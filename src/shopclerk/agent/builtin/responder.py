@@ -11,6 +11,7 @@ from shopclerk.agent.builtin.dialogue_acts import (
     continues_task,
     gives_up,
     interrupts,
+    is_no_choice,
 )
 from shopclerk.agent.builtin.flows import small_talk
 from shopclerk.agent.builtin.flows.registry import FLOWS, TASKS
@@ -87,7 +88,10 @@ class TurnResponder:
                 turn,
                 Task(topic=Topic.COMPLAINT, slots={"story": turn.text.raw, "is_addition": True}),
             )
-        if turn.open_proposal or (task and task.question and task.question.slot != "topic"):
+        is_pending = (
+            task and task.question and (task.question.slot != "topic" or is_no_choice(turn))
+        )
+        if turn.open_proposal or is_pending:
             return self._step_aside(task, is_plain_change=is_plain)
         if turn.cause is HandOffCause.NOT_HELPED and turn.route.topic.intent in ASKS_NOTHING:
             return _choose(turn, self._say("ask.person"), [Topic.HUMAN])
@@ -129,6 +133,7 @@ class TurnResponder:
                 return self._resume(Reply("", intent=task.topic.intent), task)
             return self._start(turn, Task(topic=topic, slots=_carried_over(turn, task)))
         is_a_noise = topic is Topic.THANKS and not turn.text.has("courtesy")
+        is_a_noise |= topic is Topic.OUT_OF_SCOPE and bool(self._purchases.names_in(turn.text))
         is_aside = topic not in (*TASKS, Topic.UNCLEAR) and not (is_same or is_a_noise)
         if is_aside and (turn.text.is_question or turn.route.confidence >= SURE):
             aside = self._start(turn, Task(topic=topic))

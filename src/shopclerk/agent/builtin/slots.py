@@ -3,6 +3,7 @@
 A flow runs from the top on every turn and asks for what it needs. Each need is met from the new
 message, else from what was settled before, else from the task's earlier messages; failing all,
 `Ask` ends the turn. Because the new message comes first, corrections need no code of their own.
+A flow therefore raises its doubts last: a correction is lost if the turn ends before it is read.
 """
 
 from collections.abc import Callable, Mapping
@@ -12,6 +13,7 @@ from shopclerk.agent.builtin.formatting import ResultFormatter
 from shopclerk.agent.builtin.reading.purchases import Purchases
 from shopclerk.agent.builtin.reading.selection import Selection, select
 from shopclerk.agent.turn import Turn
+from shopclerk.agent.understanding.clauses import Wish
 from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.agent.understanding.understanding import Understanding
 from shopclerk.models.conversations import PendingQuestion, Task
@@ -123,12 +125,16 @@ class Slots:
             value = read(self.text)
         if value is None:
             value = self.values.get(slot)
-        if value is None:
+        if value is None and slot not in self.values:
             value = next(filter(None, map(read, reversed(self.earlier))), None)
         if value is not None:
             self.values[slot] = value
         found: T | None = value
         return found
+
+    def unsettle(self, slot: str) -> None:
+        """The customer took the value back, so their earlier messages must not give it again."""
+        self.values[slot] = None
 
     def answer_to(self, slot: str) -> ParsedMessage | None:
         """The new message, if it is the answer to a question about this slot."""
@@ -158,11 +164,10 @@ def pick(question: PendingQuestion, text: ParsedMessage) -> str | None:
     if (len(values) == 1 or values[:1] == [Topic.HUMAN]) and text.says_yes():
         return values[0]
     starts_with_yes = text.pattern("yes").match(text.folded) and not text.has("negation")
-    if (
-        values == [Topic.HUMAN]
-        and starts_with_yes
-        and not (text.has("contrast") or text.is_question)
-    ):
+    # Beside an offer of staff, "yes, cancel it" means the other choice.
+    may_mean_another = len(values) > 1 and (text.has(*Wish) or not text.has("to_staff"))
+    is_qualified = text.has("contrast") or text.is_question or may_mean_another
+    if values[:1] == [Topic.HUMAN] and starts_with_yes and not is_qualified:
         return values[0]
     rest = text.but(text.pattern("ordinal_noise").sub(" ", text.folded).strip(" .!。"))
     place = rest.place if len(rest.raw.split()) == 1 and not text.numbers else None

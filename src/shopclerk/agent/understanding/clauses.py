@@ -213,7 +213,7 @@ def _without_slips(text: ParsedMessage) -> str:
 
 @cache
 def _slips(language: str) -> dict[str, str]:
-    """Each verb with an inner letter left out, doubled, or swapped with the next."""
+    """Each verb with a letter doubled, or an inner one left out or swapped with the next."""
     listed = [word for wish in Wish for word in words_of(wish, language, "en")]
     verbs = [word for word in listed if word.isalpha() and len(word) >= MIN_LETTERS_TO_MEND]
     return {
@@ -223,6 +223,7 @@ def _slips(language: str) -> dict[str, str]:
         for slip in (
             verb[:at] + verb[at + 1 :],
             verb[: at + 1] + verb[at:],
+            verb + verb[-1],
             verb[:at] + verb[at + 1] + verb[at] + verb[at + 2 :],
         )
         if slip not in listed

@@ -46,6 +46,8 @@ class Understanding:
             return text, route.but(topic=Topic.STATE_PREFERENCE)
         if route.topic is Topic.STATE_PREFERENCE and not stated and text.has("forget"):
             return text, route.but(topic=Topic.FORGET_PROFILE)
+        if route.topic is Topic.OUT_OF_SCOPE and _is_a_compliment(text):
+            return text, route.but(topic=Topic.THANKS, plain=False)
         if route.topic is Topic.UNCLEAR and text.has("complains"):
             return text, route.but(topic=Topic.COMPLAINT)
         if route.topic.intent in NO_REQUEST and route.topic is not Topic.NEVER_MIND:
@@ -78,3 +80,8 @@ class Understanding:
         """A question that the shop's documents answer is in scope, whatever its subject."""
         is_answered = route.topic.intent in LOST and self._services.knowledge.answers(text.raw)
         return route.but(topic=Topic.POLICY, plain=False) if is_answered else route
+
+
+def _is_a_compliment(text: ParsedMessage) -> bool:
+    asks = text.is_question or text.has("want")
+    return text.has("praise") and text.has("courtesy") and not asks

@@ -128,7 +128,7 @@ class ItemChooser:
         slot, name = f"quantity:{variant_id}", self._names[variant_id]
         quantity = slots.fill(slot, lambda text: self._count_in(text, variant_id, slot))
         if self._is_recounted_unclearly(variant_id, slot):
-            slots.values.pop(slot)
+            slots.unsettle(slot)
             quantity = None
         if quantity is None:
             options = {str(count): str(count) for count in range(1, held + 1)}

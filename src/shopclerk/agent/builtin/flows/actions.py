@@ -93,7 +93,6 @@ def return_items(slots: Slots) -> Reply:
         return report_fault(slots)
     order = which_order(slots, is_with_customer)
     _check_first(slots, tools.request_refund, order)
-    rule_out_a_fault(slots)
     call = slots.turn.call
     held = call.services.orders.held_lines(call.caller, order.id)
     units = which_units(slots, held, may_be_all=True)
@@ -105,6 +104,7 @@ def return_items(slots: Slots) -> Reply:
         "payment_method_id": which_method(slots, payment_methods(slots)),
         "reason": slots.opening,
     }
+    rule_out_a_fault(slots)
     reply = _propose(slots, tools.request_refund, arguments)
     return (
         reply.along_with(slots.say("refusal.non_returnable", items=left_out)) if left_out else reply
@@ -138,7 +138,6 @@ def swap_items(slots: Slots) -> Reply:
     _check_first(slots, tool, order)
     call = slots.turn.call
     held = call.services.orders.held_lines(call.caller, order.id)
-    require_every_wish(slots)
     swaps = []
     wanted = Counter(which_units(slots, held, may_be_all=False))
     for variant_id, quantity in wanted.items():

@@ -77,6 +77,7 @@ class RequestReader:
     def _corrected(self, text: ParsedMessage, route: Route) -> Route:
         route, clauses = self._with_goods_named_plainly(text, route), clauses_of(text)
         readings = (
+            self._question_in_general,
             self._question_about_an_order,
             self._fault,
             self._change,
@@ -112,6 +113,24 @@ class RequestReader:
                 return other
         return route.but(topic=Topic.PRODUCT) if named and is_lost and text.is_question else route
 
+    def _question_in_general(
+        self, text: ParsedMessage, clauses: Sequence[Clause], route: Route
+    ) -> Topic | None:
+        """One who asks what would happen, and has no purchase in mind, asks about the policy."""
+        is_about_a_return = route.topic in (
+            Topic.RETURN_ELIGIBILITY,
+            Topic.REFUND_STATUS,
+            *UNDOINGS,
+        )
+        is_supposed = any(clause.is_supposed or clause.refuses for clause in clauses)
+        asks = any(c.inquires for c in clauses) and not any(c.wishes for c in clauses)
+        has_one_in_mind = self._is_own(text) or self._turn.dialogue.order_id
+        return (
+            Topic.POLICY
+            if is_about_a_return and is_supposed and asks and not has_one_in_mind
+            else None
+        )
+
     def _question_about_an_order(
         self, text: ParsedMessage, clauses: Sequence[Clause], route: Route
     ) -> Topic | None:
@@ -139,9 +158,12 @@ class RequestReader:
             has_none = orders and not any(order.requests or order.refunded for order in orders)
             is_a_quote = has_none or (is_supposed and self._is_own(text))
             return Topic.RETURN_ELIGIBILITY if is_a_quote else None
+        is_named = self._purchases.named_by_number(text)
+        if is_named and asked and not any(each.without("routine").content_words for each in asked):
+            # In "I can't find the total of 123, can you tell me?", the question names nothing.
+            asked = [text]
         if not any(each.has(f"about_{detail}") for each in asked for detail in DETAILS):
             return None
-        is_named = self._purchases.named_by_number(text)
         is_it = focus and text.has("pronoun") and route.topic.intent is not Intent.QUESTION
         is_about_the_parcel = text.has("about_parcel") and not text.has("about_address")
         is_routed = route.confidence >= SURE and (
