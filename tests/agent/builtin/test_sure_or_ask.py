@@ -298,7 +298,9 @@ def test_number_that_was_taken_back_is_not_previewed_again(shopper):
 
 
 def test_correction_outlasts_a_question_that_it_raises(shopper):
-    asked = shopper.ask("Return the lamp", "no, the kettle instead, it switches itself off after a minute")
+    asked = shopper.ask(
+        "Return the lamp", "no, the kettle instead, it switches itself off after a minute"
+    )
     assert "anything wrong" in asked.reply
     assert units(shopper.say("no").pending_action.request) == ("7003", {"kettle": 1})
 
@@ -355,3 +357,39 @@ def test_yes_to_several_choices_brings_them_back(shopper):
 
     assert len(choices) > 1
     assert shopper.say("yes").choices == choices
+
+
+def test_part_of_an_order_that_is_named_by_an_unknown_word_cancels_nothing(shopper):
+    for message in (
+        "cancel gizmo from 7001",
+        "7001里的挂件不要了",
+        "7001的挂件不要了，其他照常发",
+        "7001只取消挂件",
+    ):
+        assert shopper.ask(message).pending_action is None, message
+
+    assert shopper.request("cancel 7001 from yesterday").order_id == "7001"
+
+
+def test_whole_order_may_be_chosen_in_ones_own_words(shopper):
+    opening = "Cancel just the scarf"
+
+    assert shopper.request(opening, "the whole order").order_id == "7001"
+    assert shopper.ask(opening, "not the whole order").pending_action is None
+
+
+def test_yes_may_repeat_what_was_offered_and_nothing_else(shopper):
+    opening = "Maybe I'll return the lamp"
+
+    assert shopper.request(opening, "yes, return it").variant_ids == ("glow",)
+    assert shopper.ask(opening, "yes, exchange it").pending_action is None
+
+
+def test_answer_about_items_does_not_move_to_another_order(shopper):
+    answer = shopper.ask("I want to return something from 7002", "the scarf")
+
+    assert "7001" not in answer.reply
+
+
+def test_method_that_is_refused_is_not_asked_for(shopper):
+    assert shopper.ask("I don't want store credit, just a refund for the lamp").pending_action

@@ -1,14 +1,16 @@
 """Stops a preview that would leave out part of what the customer wrote."""
 
+import re
 from itertools import pairwise
 
 from shopclerk.agent.builtin.choosing.order import holds
+from shopclerk.agent.builtin.reading.instructions import BEFORE_A_VERB
 from shopclerk.agent.builtin.reading.selection import NamedItem
 from shopclerk.agent.builtin.reading.stances import Stance
 from shopclerk.agent.builtin.reading.wishes import MOVES, SWAPS, UNDOINGS, ChangeReader
-from shopclerk.agent.builtin.slots import Slots
+from shopclerk.agent.builtin.slots import YES, Slots
 from shopclerk.agent.understanding.clauses import Clause, Wish, clauses_of
-from shopclerk.agent.understanding.message import ParsedMessage
+from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.intent import Topic
 from shopclerk.models.proposals import OrderReport
 
@@ -65,6 +67,17 @@ def _is_a_command(clause: Clause) -> bool:
     return clause.link != "sentence" and bool(text.pattern("to_me").match(rest)) and not is_known
 
 
+def means_the_whole(slots: Slots) -> bool:
+    """Whether the customer has answered that the request is for the whole order after all."""
+
+    def read(text: ParsedMessage) -> str | None:
+        says_more = slots.purchases.other_words(text) or text.has("negation", "exception", "keep")
+        is_answer = text is slots.answer_to("whole") and not text.is_question
+        return YES if is_answer and text.has("everything") and not says_more else None
+
+    return bool(slots.fill("whole", read))
+
+
 def moves_part_of(slots: Slots, order: OrderReport) -> bool:
     """As in "send just the scarf to my office"."""
     for text in slots.texts:
@@ -91,8 +104,7 @@ def is_about_part_of(slots: Slots, order: OrderReport) -> bool:
     for text in reversed(slots.texts):
         selection = slots.select(text)
         named = [item for item in selection.wanted if holds(order, item)]
-        kept = [item for item in selection.kept if holds(order, item)]
-        if kept or text.has("some") or _keeps_the_rest(text):
+        if selection.kept or text.has("some") or _keeps_the_rest(text):
             return True
         is_all_told = all(item.name in slots.purchases.names_in(text) for item in order.items)
         if is_all_told and not any(
@@ -103,7 +115,16 @@ def is_about_part_of(slots: Slots, order: OrderReport) -> bool:
             return not selection.is_all or text.has("exception")
         if named or selection.unknown:
             return bool(selection.unknown) or not _covers(named, order, selection.acting)
+        if any(_singles_out(slots, words) for words in selection.acting):
+            return True
     return False
+
+
+def _singles_out(slots: Slots, text: ParsedMessage) -> bool:
+    """As "cancel gizmo from 123" does, with a word that is not known as any item."""
+    unnumbered = text.but(re.sub(any_of(text.numbers), slots.say("format.order"), text.raw))
+    is_worded = slots.purchases.other_words(text.without("only_this", *BEFORE_A_VERB))
+    return bool(is_worded) and unnumbered.has("only_this", "in_the_order")
 
 
 def _keeps_the_rest(text: ParsedMessage) -> bool:

@@ -169,6 +169,8 @@ def pick(question: PendingQuestion, text: ParsedMessage) -> str | None:
     is_qualified = text.has("contrast") or text.is_question or may_mean_another
     if values[:1] == [Topic.HUMAN] and starts_with_yes and not is_qualified:
         return values[0]
+    if len(values) == 1 and starts_with_yes and _only_repeats(text, *question.options):
+        return values[0]
     rest = text.but(text.pattern("ordinal_noise").sub(" ", text.folded).strip(" .!。"))
     place = rest.place if len(rest.raw.split()) == 1 and not text.numbers else None
     is_a_label = any(
@@ -177,3 +179,10 @@ def pick(question: PendingQuestion, text: ParsedMessage) -> str | None:
     if place and place <= len(values) and not is_a_label:
         return values[place - 1]
     return None
+
+
+def _only_repeats(text: ParsedMessage, label: str) -> bool:
+    """As "yes, cancel it" repeats "Cancel the order"."""
+    adds = text.without("yes", "everything", *Wish).content_words or text.numbers or text.quantities
+    is_the_same = all(text.but(label).has(wish) for wish in Wish if text.has(wish))
+    return is_the_same and not (adds or text.is_question or text.has("contrast"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from shopclerk.agent.builtin.slots import Ask, Slots
+from shopclerk.agent.understanding.clauses import Wish
 from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.shop import PaymentMethod
 from shopclerk.services.actions.descriptions import method_name
@@ -23,7 +24,7 @@ def which_method(slots: Slots, methods: Sequence[PaymentMethod]) -> str | None:
     """Only one that the customer names. One that they do not have is never passed over."""
 
     def read(text: ParsedMessage) -> str | None:
-        wanted, _ = slots.purchases.without_items(text).split_exclusions()
+        wanted, _ = _without_refused(slots.purchases.without_items(text)).split_exclusions()
         by_id = [m for m in methods if m.id in text.raw or m.id[-4:] in text.numbers]
         kinds = _kinds_in(wanted, methods)
         named = by_id or [method for method in methods if method.kind in kinds.values()]
@@ -45,6 +46,16 @@ def ask_method(slots: Slots, methods: Sequence[PaymentMethod]) -> Ask:
     translator = slots.turn.call.translator
     options = {method_name(method.id, method.kind, translator): method.id for method in methods}
     return Ask("method", slots.say("ask.method"), options)
+
+
+def _without_refused(text: ParsedMessage) -> ParsedMessage:
+    """In "I don't want store credit, just a refund", the first clause asks for no method."""
+    kept = (
+        each.raw
+        for each in text.clauses()
+        if not each.has(Wish.UNWANTED) or each.has("pronoun", Wish.UNDO, Wish.RETURN)
+    )
+    return text.but(", ".join(kept))
 
 
 def _is_lacking(slots: Slots, kind: str) -> bool:

@@ -151,7 +151,8 @@ class OrderChooser:
         if any(order.id == self._settled for order in orders):
             return self._settled
         is_a_remark = not text.corrects and all(each.stance is Stance.TELLS for each in items)
-        if self._settled and (is_a_remark or not selection.wanted):
+        is_an_answer = self._slots.asked == "items" and not text.corrects
+        if self._settled and (is_a_remark or is_an_answer or not selection.wanted):
             return None
         fitting = [order for order in orders if self._fits(order)] or orders
         most = max(map(covered, fitting))

@@ -7,6 +7,7 @@ from typing import Any
 
 from shopclerk.agent.builtin.accounting import (
     is_about_part_of,
+    means_the_whole,
     moves_part_of,
     require_every_wish,
     wants_another_product,
@@ -37,7 +38,7 @@ def cancel(slots: Slots) -> Reply:
     statuses = slots.turn.call.services.config.rules.cancel_when
     order = which_order(slots, lambda order: order.status in statuses)
     _check_first(slots, tools.cancel_order, order)
-    if not slots.fill("whole", lambda _: None) and is_about_part_of(slots, order):
+    if not means_the_whole(slots) and is_about_part_of(slots, order):
         slots.mark_relevant(slots.text)
         question = slots.say("order.only_whole", order=order.id, items=order.items)
         raise slots.go_on_or_staff("whole", question, "choice.whole_order")
@@ -55,7 +56,7 @@ def change_address(slots: Slots) -> Reply:
     address = take_address(slots)
     order = which_order(slots, _changeable(slots))
     _check_first(slots, tools.change_order_address, order)
-    if not slots.fill("whole", lambda _: None) and moves_part_of(slots, order):
+    if not means_the_whole(slots) and moves_part_of(slots, order):
         slots.mark_relevant(slots.text)
         question = slots.say("order.moves_whole", order=order.id, items=order.items)
         raise slots.go_on_or_staff("whole", question, "choice.change_address")

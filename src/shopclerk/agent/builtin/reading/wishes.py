@@ -120,7 +120,9 @@ class ChangeReader:
     def _undoing(self, text: ParsedMessage, routed: Topic | None) -> Topic | None:
         """An unwanted order is cancelled if it has yet to ship, and returned if it has."""
         cancellable = self._turn.call.services.config.rules.cancel_when
-        meant = {order.status in cancellable for order in self._purchases.orders_named_in(text)}
+        focus = self._purchases.order(self._turn.dialogue.order_id) if text.has("pronoun") else None
+        orders = self._purchases.orders_named_in(text) or filter(None, [focus])
+        meant = {order.status in cancellable for order in orders}
         if len(meant) == 1:
             return Topic.CANCEL_ORDER if meant.pop() else Topic.RETURN_ITEMS
         return routed if routed in UNDOINGS else None
