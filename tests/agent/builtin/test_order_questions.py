@@ -68,3 +68,8 @@ def test_compliment_is_not_declined(shopper):
     answer = shopper.ask("Just wanted to say that my hallway looks gorgeous now. Thank you!")
 
     assert answer.intent == "small_talk"
+
+
+def test_remark_about_something_else_does_not_hide_a_question_about_an_order(shopper):
+    for remark in ("My password is Kite_sail", "I signed up for your newsletter"):
+        assert "has been delivered" in shopper.ask(f"{remark}, where is order 7002?").reply, remark

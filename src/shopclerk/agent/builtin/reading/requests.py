@@ -256,7 +256,10 @@ class RequestReader:
             )
         if route.topic.intent not in LOST and route.topic is not Topic.STATE_PREFERENCE:
             return None
-        questions = [clause.text for clause in clauses if clause.inquires and len(clauses) > 1]
+        return self._question_in(clauses) if len(clauses) > 1 else None
+
+    def _question_in(self, clauses: Sequence[Clause]) -> Topic | None:
+        questions = (clause.text for clause in clauses if clause.inquires)
         return next(filter(None, map(self._look_up, questions)), None)
 
     def _more_about_a_product(
@@ -270,13 +273,16 @@ class RequestReader:
         return None if self._turn.call.services.knowledge.answers(text.raw) else Topic.PRODUCT
 
     def _matter_for_staff(
-        self, text: ParsedMessage, _: Sequence[Clause], route: Route
+        self, text: ParsedMessage, clauses: Sequence[Clause], route: Route
     ) -> Topic | Route | None:
         """A wish about one order, such as for an invoice, is not met by a passage that is near."""
         if route.topic is not Topic.POLICY or not self._purchases.named_by_number(text):
             return None
         if text.has("tracking"):
             return Topic.TRACK_ORDER
+        numbered = [clause for clause in clauses if clause.text.numbers and len(clauses) > 1]
+        if topic := self._question_in(numbered):
+            return topic
         is_answered = self._turn.call.services.knowledge.answers(text.raw)
         return None if is_answered else _choice_of(route, Topic.HUMAN)
 
