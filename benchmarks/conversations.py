@@ -69,7 +69,7 @@ class Conversation:
             replies += f"{answer.reply}\n"
             if re.search(case.get("never", "(?!)"), answer.reply):
                 return "wrong"
-            if answer.pending_action and not (case.get("allows") or "staff" in case):
+            if answer.pending_action and not case.get("allows"):
                 fitting = [each for each in awaited if fits(answer.pending_action, each)]
                 if not fitting:
                     return "wrong"
