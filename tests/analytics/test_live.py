@@ -4,6 +4,7 @@ import pytest
 
 from shopclerk.models.caller import Caller
 from shopclerk.models.conversations import IncomingMessage
+from shopclerk.models.errors import BadInput
 from tests.support.questioning import DANA, Questioning
 
 ANN, STAFF = Caller.customer("ann"), Caller.admin("mia")
@@ -38,6 +39,22 @@ def test_live_follows_the_shop_and_holds_no_address_note_or_analysts_talk(open_s
     assert "write to [e-mail]" in everything
     assert "home.example" not in everything
     assert "Only for staff" not in everything
+
+
+def test_no_tool_counts_a_conversation_and_its_ticket_together(open_shop):
+    shop = Questioning(open_shop().application)
+    chat(shop, "I want to talk to a person")
+    chat(shop, "Where is my order?")
+
+    counting = ("count_records", "filter_records", "summarize_category")
+    for tool in (*counting, "list_categories", "list_intents"):
+        results = (shop.use(tool), shop.use(tool, kind="ticket"))
+        assert [(each.kind, each.total) for each in results] == [("conversation", 2), ("ticket", 1)]
+    with pytest.raises(BadInput, match="no category 'delivery' in the tickets of live"):
+        shop.use("count_records", category="delivery", kind="ticket")
+
+    shop.add()
+    assert shop.use("count_records", kind="ticket").kind is None
 
 
 def test_a_fresh_copy_is_kept_until_it_is_a_minute_old(shop, clock):

@@ -94,7 +94,8 @@ class Snapshot:
         if found := column_roles.spelled_as(wanted, names):
             return found
         dataset = self.dataset
-        parts = [f"There is no {role} {wanted!r} in {dataset.name}."]
+        records = f"the {self.kind}s of {dataset.name}" if self.kind else dataset.name
+        parts = [f"There is no {role} {wanted!r} in {records}."]
         other, others = ("an intent", dataset.intents())
         if role == "intent":
             other, others = ("a category", dataset.categories())

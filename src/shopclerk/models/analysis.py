@@ -4,7 +4,14 @@ from typing import Literal
 
 from pydantic import Field
 
-from shopclerk.models.datasets import TABLE, ColumnRoles, DatasetRecord, QueryRows, RecordFilter
+from shopclerk.models.datasets import (
+    TABLE,
+    ColumnRoles,
+    DatasetRecord,
+    QueryRows,
+    RecordFilter,
+    RecordKind,
+)
 from shopclerk.models.value import Value
 
 
@@ -12,20 +19,24 @@ class DatasetResult(Value):
     dataset: str
 
 
-class Categories(DatasetResult):
+class CountResult(DatasetResult):
+    kind: RecordKind | None = Field(description="For live: which records were counted.")
+
+
+class Categories(CountResult):
     categories: tuple[str, ...] = Field(description="The commonest first.")
     counts: dict[str, int] | None
     total: int = Field(description="Of all the records.")
 
 
-class Intents(DatasetResult):
+class Intents(CountResult):
     category: str | None
     intents: tuple[str, ...] = Field(description="The commonest first.")
     counts: dict[str, int] | None
     total: int = Field(description="Of the records in that category, or else of all.")
 
 
-class RowCount(DatasetResult):
+class RowCount(CountResult):
     count: int
     total: int
     pct: float = Field(description="The count as a percentage of the total.")

@@ -47,8 +47,7 @@ Category = Annotated[str | None, _name("Only this category, in any letter case. 
 IntentName = Annotated[str | None, _name("Only this intent, in any letter case. Default: all.")]
 Keyword = Annotated[str | None, _name("Only messages that contain this text, in any letter case.")]
 Kind = Annotated[
-    RecordKind | None,
-    Field(description="For live: which records. Give it, or the two kinds are taken together."),
+    RecordKind | None, Field(description="For live: which records. Default: conversation.")
 ]
 WithCounts = Annotated[bool, Field(description="Also give the number of records in each.")]
 
@@ -60,13 +59,14 @@ def list_categories(
     call: Call, with_counts: WithCounts = False, dataset: DatasetName = None, kind: Kind = None
 ) -> Categories:
     """The categories in a data set of support records."""
-    found = _open(call, dataset, kind).dataset
-    counts = _first(found.categories())
+    snapshot = _open_one_kind(call, dataset, kind)
+    counts = _first(snapshot.dataset.categories())
     return Categories(
-        dataset=found.name,
+        dataset=snapshot.dataset.name,
+        kind=snapshot.kind,
         categories=tuple(counts),
         counts=counts if with_counts else None,
-        total=found.rows,
+        total=snapshot.dataset.rows,
     )
 
 
@@ -79,11 +79,12 @@ def list_intents(
     kind: Kind = None,
 ) -> Intents:
     """The intents in a data set, or in one of its categories. With counts: their distribution."""
-    snapshot = _open(call, dataset, kind)
+    snapshot = _open_one_kind(call, dataset, kind)
     selection = snapshot.select(category)
     counts = _first(snapshot.dataset.intents(selection.category))
     return Intents(
         dataset=snapshot.dataset.name,
+        kind=snapshot.kind,
         category=selection.category,
         intents=tuple(counts),
         counts=counts if with_counts else None,
@@ -101,7 +102,7 @@ def count_records(
     kind: Kind = None,
 ) -> RowCount:
     """How many records pass all the given filters, and what share of the data set that is."""
-    snapshot = _open(call, dataset, kind)
+    snapshot = _open_one_kind(call, dataset, kind)
     return _count(snapshot, snapshot.select(category, intent, keyword))
 
 
@@ -119,7 +120,7 @@ def filter_records(
     kind: Kind = None,
 ) -> RecordList:
     """Examples of the records that pass the filters, spread across intents. Always the same."""
-    snapshot = _open(call, dataset, kind)
+    snapshot = _open_one_kind(call, dataset, kind)
     selection = snapshot.select(category, intent, keyword)
     records = snapshot.sample(selection, min(limit, MAX_RECORDS), offset)
     return RecordList(**dict(_count(snapshot, selection)), records=tuple(records))
@@ -137,7 +138,7 @@ def summarize_category(
     kind: Kind = None,
 ) -> CategorySummary:
     """What to write a summary from: counts by intent, and typical messages with their answers."""
-    snapshot = _open(call, dataset, kind)
+    snapshot = _open_one_kind(call, dataset, kind)
     selection = snapshot.select(category, intent)
     intents = snapshot.dataset.intents(selection.category)
     return CategorySummary(
@@ -216,16 +217,25 @@ def search_tickets(
     return SearchHits(dataset=about.name, passages=tuple(hits), status="ready", note=nothing)
 
 
-def _open(call: Call, name: str | None, kind: RecordKind | None = None) -> Snapshot:
-    snapshot = call.services.datasets.open(call.caller, name)
-    return snapshot.only(kind) if kind and snapshot.dataset.name == LIVE else snapshot
+def _open(call: Call, name: str | None) -> Snapshot:
+    return call.services.datasets.open(call.caller, name)
+
+
+def _open_one_kind(call: Call, name: str | None, kind: RecordKind | None) -> Snapshot:
+    """Most tickets come from a conversation, so the two together would count a request twice."""
+    snapshot = _open(call, name)
+    return snapshot.only(kind or "conversation") if snapshot.dataset.name == LIVE else snapshot
 
 
 def _count(snapshot: Snapshot, selection: RecordFilter) -> RowCount:
     count, dataset = snapshot.count(selection), snapshot.dataset
-    pct = percent(count, dataset.rows)
     return RowCount(
-        dataset=dataset.name, count=count, total=dataset.rows, pct=pct, filter=selection
+        dataset=dataset.name,
+        kind=snapshot.kind,
+        count=count,
+        total=dataset.rows,
+        pct=percent(count, dataset.rows),
+        filter=selection,
     )
 
 
@@ -250,9 +260,12 @@ def _usage_notes(dataset: Dataset) -> list[str]:
     return notes
 
 
-TOOLS_BY_KIND = (list_categories, list_intents, count_records, filter_records, summarize_category)
 ANALYST_TOOLS = (
-    *TOOLS_BY_KIND,
+    list_categories,
+    list_intents,
+    count_records,
+    filter_records,
+    summarize_category,
     get_schema,
     query_tickets,
     search_tickets,

@@ -64,7 +64,7 @@ def test_the_model_cannot_add_conversations_and_tickets(with_model, model):
 
     finding = with_model.ask("How many records are there?", dataset="live")
 
-    assert finding.steps[0].arguments["kind"] == "conversation"
+    assert finding.steps[0].result["kind"] == "conversation"
     assert [step.failed for step in finding.steps[:3]] == [False, True, False]
     assert "25" not in finding.text
 

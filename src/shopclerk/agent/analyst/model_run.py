@@ -17,7 +17,7 @@ from shopclerk.llm.provider import Provider
 from shopclerk.llm.usage import spent_on
 from shopclerk.models.datasets import KIND, LIVE, TABLE
 from shopclerk.models.errors import BadInput
-from shopclerk.tools.analyst import ANALYST_TOOLS, MAX_LABELS_SHOWN, TOOLS_BY_KIND
+from shopclerk.tools.analyst import ANALYST_TOOLS, MAX_LABELS_SHOWN
 from shopclerk.tools.definition import AnyTool
 
 NAMES_THE_KIND = re.compile(rf"(?i)\b{KIND}\b")
@@ -59,13 +59,10 @@ class AnalystRun(ModelRun):
             return ""
         dataset = arguments.get("dataset") or self._question.dataset.name
         arguments = arguments | {"dataset": dataset}
-        if str(dataset).strip().lower() == LIVE:
-            query = str(arguments.get("sql", ""))
-            if COUNTING.search(query) and not NAMES_THE_KIND.search(query):
-                self.work.note(tool.name, arguments, BadInput(say("doubt.for_the_model")))
-                return as_json(self.work.steps[-1].result)
-            if tool in TOOLS_BY_KIND:
-                arguments[KIND] = arguments.get(KIND) or "conversation"
+        query, is_live = str(arguments.get("sql", "")), str(dataset).strip().lower() == LIVE
+        if is_live and COUNTING.search(query) and not NAMES_THE_KIND.search(query):
+            self.work.note(tool.name, arguments, BadInput(say("doubt.for_the_model")))
+            return as_json(self.work.steps[-1].result)
         return super().use(tool, arguments)
 
 

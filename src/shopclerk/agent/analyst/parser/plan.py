@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from typing import Literal
 
-from shopclerk.models.datasets import KIND, Dataset, RecordFilter, RecordKind
+from shopclerk.models.datasets import KIND, LIVE, Dataset, RecordFilter, RecordKind
 from shopclerk.models.value import Value
 
 Test = Literal["is", "has", "contains", "is empty", "within", "=", "<", "<=", ">", ">="]
@@ -103,6 +103,8 @@ class QueryPlan(Value):
 
     def selection(self, dataset: Dataset) -> RecordFilter | None:
         """The same filter for the simple tools, if they can express it."""
+        if dataset.name == LIVE and not self.kind:
+            return None
         fields = {dataset.roles.category: "category", dataset.roles.intent: "intent"}
         found = {
             fields[each.column]: each.values[0]
