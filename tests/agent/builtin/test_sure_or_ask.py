@@ -43,6 +43,48 @@ def test_rest_of_an_order_leaves_out_what_the_shop_does_not_take_back_and_says_s
     assert "doesn't take back Lavender Soap" in answer.reply
 
 
+def test_unfamiliar_word_among_the_goods_is_asked_about_and_never_left_out(shopper):
+    for message in (
+        "return coat n doohickey 7002",
+        "Return the coat plus doohickey from 7002",
+        "Please return all three doohickeys from 7002",
+        "The coat and the doohickey are not for me. Please return them",
+        "Mantel samt Dingsbums aus 7002 zurückschicken",
+        "Je veux renvoyer 7002 : manteau, bidule",
+        "7002退咕噜噜和外套",
+        "外套我很喜欢，包就不要了，帮我退一下",
+    ):
+        answer = shopper.ask(message)
+        assert not answer.pending_action, message
+        assert "Market Tote" in answer.choices, message
+
+
+def test_both_of_something_unfamiliar_is_not_the_whole_order(shopper):
+    assert "only cancel a whole order" in shopper.ask("Cancel both doohickeys in 7001").reply
+    assert shopper.request("Cancel both items in 7001").order_id == "7001"
+
+
+def test_unfamiliar_word_costs_no_question_where_it_cannot_be_an_item(shopper):
+    assert units(shopper.request("Please return the swishy coat")) == ("7002", {COAT: 1})
+    everything = shopper.request("Return forthwith the coat, three cups and the tote")
+    assert units(everything) == ("7002", {COAT: 1, CUP: 3, TOTE: 1})
+
+
+def test_last_item_of_a_list_is_wanted_like_the_first(shopper):
+    for message in (
+        "Could you start a return for the coat and the bag on order 7002?",
+        "Je souhaite retourner le manteau et le sac de la commande 7002",
+    ):
+        assert units(shopper.request(message)) == ("7002", {COAT: 1, TOTE: 1}), message
+
+
+def test_item_between_a_story_and_a_request_is_asked_about(shopper):
+    answer = shopper.ask("Last week I bought the coat and the tote has to go back")
+
+    assert not answer.pending_action
+    assert "Stormline" in answer.choices
+
+
 def test_numbers_must_agree(shopper):
     for message, count in {
         "I bought three cups and want to return one": 1,

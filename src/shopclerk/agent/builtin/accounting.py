@@ -7,6 +7,7 @@ from shopclerk.agent.builtin.choosing.order import holds
 from shopclerk.agent.builtin.reading.instructions import BEFORE_A_VERB
 from shopclerk.agent.builtin.reading.selection import NamedItem
 from shopclerk.agent.builtin.reading.stances import Stance
+from shopclerk.agent.builtin.reading.unknown_things import may_name_more
 from shopclerk.agent.builtin.reading.wishes import MOVES, SWAPS, UNDOINGS, ChangeReader
 from shopclerk.agent.builtin.slots import YES, Slots
 from shopclerk.agent.understanding.clauses import Clause, Wish, clauses_of
@@ -112,7 +113,10 @@ def is_about_part_of(slots: Slots, order: OrderReport) -> bool:
         ):
             return bool(selection.unknown) or text.has("only_this")
         if selection.is_all or selection.is_in_doubt:
-            return not selection.is_all or text.has("exception")
+            # "Both gizmos" need not be the whole order.
+            is_unsure = may_name_more(selection.parts, slots.purchases)
+            is_whole = selection.is_all and (text.has("everything") or not is_unsure)
+            return not is_whole or text.has("exception")
         if named or selection.unknown:
             return bool(selection.unknown) or not _covers(named, order, selection.acting)
         if any(_singles_out(slots, words) for words in selection.acting):

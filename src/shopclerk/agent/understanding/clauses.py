@@ -57,7 +57,7 @@ class Clause:
     @cached_property
     def verbs(self) -> dict[Wish, re.Match[str]]:
         """The changes that it speaks of, whether or not it asks for them."""
-        mended = _without_slips(self.text.without("not_a_wish"))
+        mended = without_slips(self.text.without("not_a_wish"))
         found = {wish: self.text.pattern(wish).search(mended) for wish in Wish}
         verbs = {wish: match for wish, match in found.items() if match}
         # In "I don't want to cancel", the first verb only negates the second.
@@ -205,7 +205,7 @@ def _cuts(language: str) -> re.Pattern[str]:
     )
 
 
-def _without_slips(text: ParsedMessage) -> str:
+def without_slips(text: ParsedMessage) -> str:
     """With "cancle" and "retrn" read as the verbs that they nearly are."""
     slips = _slips(text.language)
     return PART.sub(lambda word: slips.get(word[0], word[0]), text.folded)

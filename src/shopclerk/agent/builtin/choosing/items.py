@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from shopclerk.agent.builtin.reading.selection import NamedItem, Selection
 from shopclerk.agent.builtin.reading.stances import Stance
+from shopclerk.agent.builtin.reading.unknown_things import may_name_more
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, Slots
 from shopclerk.agent.understanding.message import ParsedMessage, any_of
 from shopclerk.models.actions import PaidLine
@@ -60,13 +61,21 @@ class ItemChooser:
         chosen = self._chosen(selection, earlier if is_amendment else [], text.adds or is_recount)
         is_absent = selection.wanted and not chosen
         is_implied = selection.kept and not (selection.wanted or selection.is_all or is_amendment)
-        if not selection.is_sure or is_absent or (is_implied and len(chosen) > 1):
+        is_open = not selection.is_sure or (chosen and self._may_mean_others(selection))
+        if is_open or is_absent or (is_implied and len(chosen) > 1):
             slots.mark_relevant(text)
             slots.values.pop("items", None)
             raise self._ask(likeliest=chosen, unknown=selection.unknown)
         if selection.is_all and not (selection.kept or selection.wanted):
             return EVERYTHING if self._may_be_all else None
         return chosen or None
+
+    def _may_mean_others(self, selection: Selection) -> bool:
+        """In a return, an unfamiliar word may be one more item. In a swap it is the new variant."""
+        named = {name for part in selection.parts for name in part.names}
+        if not self._may_be_all or len(self._held) == 1 or named.issuperset(self._names.values()):
+            return False
+        return may_name_more(selection.parts, self._slots.purchases)
 
     def _chosen_before(self, text: ParsedMessage) -> list[str]:
         """What "and the mug too" adds to, even if no item was settled when that was said."""

@@ -3,19 +3,18 @@
 Whatever cannot be placed becomes a doubt, and a flow that meets one asks.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 
 from shopclerk.agent.builtin.reading.purchases import Purchases
-from shopclerk.agent.builtin.reading.stances import Part, Stance, is_only_a_noun, parts_of
+from shopclerk.agent.builtin.reading.stances import Part, Stance, parts_of
+from shopclerk.agent.builtin.reading.unknown_things import (
+    unknown_among_the_told,
+    unknown_things,
+)
 from shopclerk.agent.understanding.clauses import is_read_in_full
-from shopclerk.agent.understanding.message import WORD, ParsedMessage, words_of
+from shopclerk.agent.understanding.message import ParsedMessage
 from shopclerk.agent.understanding.product_matching import Mention
-from shopclerk.text.characters import HAS_HAN
-
-A_SLIP = 0.75
 
 
 @dataclass(frozen=True)
@@ -84,7 +83,7 @@ def select(text: ParsedMessage, purchases: Purchases) -> Selection:
         if part.stance is Stance.TELLS:
             told += items
             continue
-        selection.unknown += _unknown_things(part.text, purchases)
+        selection.unknown += unknown_things(part.text, purchases)
         if part.stance is not Stance.KEEPS:
             _want(selection, part, items)
         elif part.clause.keeps and not items and part.text.has("pronoun") and told:
@@ -96,7 +95,7 @@ def select(text: ParsedMessage, purchases: Purchases) -> Selection:
     if not (selection.wanted or selection.is_all):
         # In "keep one mug and return two", what is partly kept is what the request is about.
         selection.wanted = [item for item in selection.kept if item.count]
-        selection.unknown += _unknown_among_the_told(parts, purchases)
+        selection.unknown += unknown_among_the_told(parts, purchases)
     _place_the_told(selection, told, text)
     selection.order_ids = _orders_meant(parts, purchases, has_kept=bool(selection.kept))
     selection.lists_orders = _lists_orders(parts)
@@ -179,34 +178,3 @@ def _lists_orders(parts: Sequence[Part]) -> bool:
         part.clause.link in ("list", "other") and (part.text.numbers or part.names)
         for part in parts[naming[0] + 1 : naming[-1] + 1]
     )
-
-
-def _unknown_among_the_told(parts: Sequence[Part], purchases: Purchases) -> Iterator[str]:
-    for part in parts:
-        if part.stance is Stance.TELLS and (part.names or is_only_a_noun(part.text)):
-            yield from _unknown_things(part.text, purchases, only_goods=bool(part.names))
-
-
-def _unknown_things(
-    text: ParsedMessage, purchases: Purchases, *, only_goods: bool = False
-) -> Iterator[str]:
-    """What stands where an item would, as "the windbreaker" does in "return the windbreaker".
-
-    With `only_goods`, a word counts only if the dictionary knows it.
-    """
-    folded, mentions = text.folded, purchases.mentions(text)
-    yield from (each.words for each in mentions if not each.names and HAS_HAN.match(each.words))
-    for_order = words_of("order", text.language)
-    others = [] if only_goods else purchases.other_words(text)
-    others = [word for word in others if not get_close_matches(word, for_order, cutoff=A_SLIP)]
-    for article in text.places_of("definite"):
-        if text.ends_with("preposition", article.start()):
-            continue
-        noun_phrase = re.split(r"\d", folded[article.end() :])[0]
-        stop = text.pattern("filler").search(noun_phrase)
-        end = article.end() + (stop.start() if stop else len(noun_phrase))
-        inside = [each for each in mentions if article.end() <= each.start <= end + 1]
-        words = [word for word in WORD.findall(folded[article.end() : end]) if word in others]
-        describes_the_order = text.pattern("order_after_item").match(folded, end) and not inside
-        if not (describes_the_order or any(each.names for each in inside)) and (inside or words):
-            yield inside[0].words if inside else words[0]

@@ -61,6 +61,10 @@ class MessageSplitter:
             return Topic.COMPLAINT
         if not clause.verbs and text.has("tracking") and self._purchases.named_by_number(text):
             return Topic.TRACK_ORDER, tuple(text.numbers)
+        is_only_goods = self._purchases.names_in(text) and not self._purchases.other_words(text)
+        if is_only_goods and clause.link == "list" and not clause.inquires:
+            # In "can you take back the coat and the bag?", the question mark is not the bag's.
+            return None
         is_worded = clause.inquires or text.numbers or text.without("routine").content_words
         if clause.wishes or not (clause.is_question or clause.inquires) or not is_worded:
             return None

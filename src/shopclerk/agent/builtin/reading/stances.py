@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import pairwise
 
 from shopclerk.agent.builtin.reading.purchases import Purchases
 from shopclerk.agent.understanding.clauses import Clause, Wish, clauses_of
@@ -41,6 +42,12 @@ def parts_of(text: ParsedMessage, purchases: Purchases) -> list[Part]:
         _stance_in_a_list(clauses, own, place, purchases) if stance is Stance.LISTS else stance
         for place, stance in enumerate(own)
     ]
+    for place, (told, following) in enumerate(pairwise(clauses)):
+        # In "I got the coat and the mug must go back", the coat may be going too.
+        is_listed = following.link == "list" and _starts_with_an_item(following, purchases)
+        is_before_a_request = stances[place : place + 2] == [Stance.TELLS, Stance.ACTS]
+        if is_listed and is_before_a_request and ends_with_an_item(told.text, purchases):
+            stances[place] = Stance.AMBIGUOUS
     return [
         Part(clause, words, its_stance, purchases.names_in(words))
         for clause, stance in zip(clauses, stances, strict=True)
@@ -66,12 +73,22 @@ def _own_stance(clause: Clause, purchases: Purchases) -> Stance:
         return Stance.TELLS
     if not mentions:
         return Stance.TELLS if len(WORD.findall(text.raw)) > MAX_BARE_WORDS else Stance.LISTS
-    if text.has("copula", "purchase") or (plain.has("negation") and len(mentions) > 1):
+    is_a_statement = text.has("copula") or _tells_of_buying(text)
+    if is_a_statement or (plain.has("negation") and len(mentions) > 1):
         return Stance.TELLS
     before = text.but(text.folded[: mentions[0].start]).without("exception")
     if plain.has("negation") and not before.has("negation"):
         return Stance.TELLS
     return Stance.KEEPS if before.has("negation") and mentions[0].names else Stance.LISTS
+
+
+def _tells_of_buying(text: ParsedMessage) -> bool:
+    """After an article or before an order's number, the word is a noun, as in "la commande"."""
+    return any(
+        not text.ends_with("definite", word.start())
+        and not text.folded[word.end() :].lstrip(" #").startswith(tuple(text.numbers))
+        for word in text.places_of("purchase")
+    )
 
 
 def _stance_in_a_list(
@@ -96,6 +113,10 @@ def _stance_in_a_list(
     if len(neighbours) > 1:
         return Stance.AMBIGUOUS
     return next(iter(neighbours), Stance.ACTS)
+
+
+def ends_with_an_item(text: ParsedMessage, purchases: Purchases) -> bool:
+    return any(each.names and each.end == len(text.folded) for each in purchases.mentions(text))
 
 
 def _starts_with_an_item(clause: Clause, purchases: Purchases) -> bool:

@@ -44,6 +44,16 @@ def load_joiners() -> dict[str, list[str]]:
     return {language: table.get("joiners", []) for language, table in _packaged_tables().items()}
 
 
+def shoppers_phrasings(language: str) -> list[str]:
+    """Those that are in scope, with no goods filled into their slots."""
+    entries = _packaged_entries(_packaged_tables().get(language, {}))
+    return [phrasing for phrasing, topic, _ in entries if topic is not Topic.OUT_OF_SCOPE]
+
+
+def _packaged_entries(table: Mapping[str, Any]) -> Iterator[tuple[str, Topic, bool]]:
+    return _entries({key: each for key, each in table.items() if key not in ("joiners", "slots")})
+
+
 def _packaged_tables() -> dict[str, dict[str, Any]]:
     return {key: table for key, table in by_language("intents").items() if key != UNDETERMINED}
 
@@ -53,10 +63,9 @@ def _packaged_examples() -> tuple[RoutingExample, ...]:
     examples: list[RoutingExample] = []
     for language, table in _packaged_tables().items():
         slots = {name: cycle(words) for name, words in table.get("slots", {}).items()}
-        by_topic = {name: each for name, each in table.items() if name not in ("joiners", "slots")}
         examples += (
             RoutingExample(normalize(text), topic, language, upset, packaged=True)
-            for phrasing, topic, upset in _entries(by_topic)
+            for phrasing, topic, upset in _packaged_entries(table)
             for text in _fill(phrasing, slots)
         )
     return tuple(examples)
