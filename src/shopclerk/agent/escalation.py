@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from shopclerk.agent.builtin.dialogue_acts import ABOUT_AN_ORDER, SURE, answers_preview
+from shopclerk.agent.builtin.dialogue_acts import ABOUT_AN_ORDER, answers_preview
 from shopclerk.agent.builtin.flows.hand_offs import call_staff, own_address
 from shopclerk.agent.turn import SILENCE, Reply, Turn
 from shopclerk.agent.understanding.alarms import Alarms
-from shopclerk.agent.understanding.understanding import LOST
+from shopclerk.agent.understanding.understanding import LOST, SURE
 from shopclerk.models.conversations import Mode
 from shopclerk.models.hand_offs import AlreadyHandled, HandOffCause, HandOffStatus
 from shopclerk.models.intent import Intent, Topic

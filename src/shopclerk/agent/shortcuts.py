@@ -3,11 +3,12 @@
 import re
 from functools import cache
 
-from shopclerk.agent.builtin.dialogue_acts import SURE, answers_preview
+from shopclerk.agent.builtin.dialogue_acts import answers_preview
 from shopclerk.agent.builtin.flows.guest_proof import answers_proof
 from shopclerk.agent.builtin.slots import pick
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.message import WORD, any_of
+from shopclerk.agent.understanding.understanding import SURE
 from shopclerk.data import read_toml
 from shopclerk.models.conversations import Mode
 from shopclerk.models.intent import Topic

@@ -8,7 +8,7 @@ from shopclerk.agent.builtin.slots import pick
 from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.clauses import VAGUE, clauses_of
 from shopclerk.agent.understanding.message import ParsedMessage
-from shopclerk.agent.understanding.understanding import LOST
+from shopclerk.agent.understanding.understanding import LOST, SURE
 from shopclerk.models.conversations import Task
 from shopclerk.models.intent import Intent, Topic
 
@@ -19,7 +19,6 @@ ABOUT_AN_ORDER = (
     Intent.RETURN_OR_REFUND,
     Intent.REFUND_STATUS,
 )
-SURE = 0.8
 
 
 def answers_preview(turn: Turn) -> bool:

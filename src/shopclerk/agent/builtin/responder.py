@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 from shopclerk.agent.builtin.dialogue_acts import (
-    SURE,
     adds_to_a_ticket,
     answers_preview,
     continues_task,
@@ -20,7 +19,7 @@ from shopclerk.agent.builtin.reading.purchases import Purchases
 from shopclerk.agent.builtin.reading.requests import CustomerRequest, RequestReader
 from shopclerk.agent.builtin.slots import EVERYTHING, Ask, NothingNew, Slots, pick
 from shopclerk.agent.turn import Reply, Turn
-from shopclerk.agent.understanding.understanding import Understanding
+from shopclerk.agent.understanding.understanding import SURE, Understanding
 from shopclerk.models.actions import Stage
 from shopclerk.models.conversations import PendingQuestion, Task
 from shopclerk.models.errors import NotFound

@@ -161,15 +161,7 @@ def pick(question: PendingQuestion, text: ParsedMessage) -> str | None:
     values = list(question.options.values())
     if values == [YES, NO] and (text.says_yes() or text.says_no()):
         return YES if text.says_yes() else NO
-    if (len(values) == 1 or values[:1] == [Topic.HUMAN]) and text.says_yes():
-        return values[0]
-    starts_with_yes = text.pattern("yes").match(text.folded) and not text.has("negation")
-    # Beside an offer of staff, "yes, cancel it" means the other choice.
-    may_mean_another = len(values) > 1 and (text.has(*Wish) or not text.has("to_staff"))
-    is_qualified = text.has("contrast") or text.is_question or may_mean_another
-    if values[:1] == [Topic.HUMAN] and starts_with_yes and not is_qualified:
-        return values[0]
-    if len(values) == 1 and starts_with_yes and _only_repeats(text, *question.options):
+    if _accepts_the_offer(question, text):
         return values[0]
     rest = text.but(text.pattern("ordinal_noise").sub(" ", text.folded).strip(" .!。"))
     place = rest.place if len(rest.raw.split()) == 1 and not text.numbers else None
@@ -181,8 +173,23 @@ def pick(question: PendingQuestion, text: ParsedMessage) -> str | None:
     return None
 
 
+def _accepts_the_offer(question: PendingQuestion, text: ParsedMessage) -> bool:
+    """An offer is a question's only choice, or staff as its first."""
+    values = list(question.options.values())
+    is_the_only, is_of_staff = len(values) == 1, values[:1] == [Topic.HUMAN]
+    if text.says_yes():
+        return is_the_only or is_of_staff
+    starts_with_yes = text.pattern("yes").match(text.folded)
+    if not starts_with_yes or text.is_question or text.has("negation", "contrast"):
+        return False
+    if is_the_only:
+        return is_of_staff or _only_repeats(text, *question.options)
+    # Beside an offer of staff, "yes, cancel it" means the other choice.
+    return is_of_staff and text.has("to_staff") and not text.has(*Wish)
+
+
 def _only_repeats(text: ParsedMessage, label: str) -> bool:
     """As "yes, cancel it" repeats "Cancel the order"."""
     adds = text.without("yes", "everything", *Wish).content_words or text.numbers or text.quantities
     is_the_same = all(text.but(label).has(wish) for wish in Wish if text.has(wish))
-    return is_the_same and not (adds or text.is_question or text.has("contrast"))
+    return is_the_same and not adds

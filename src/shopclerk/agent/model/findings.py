@@ -79,8 +79,7 @@ def what_was_found(turn: Turn, understanding: Understanding) -> Reply:
 def _asked_about_an_order(turn: Turn, understanding: Understanding) -> str:
     """The built-in answer, where an order's status would not say it or no order was opened."""
     topic = turn.route.topic
-    is_told = any(isinstance(each, ANSWERED_BY.get(topic, ())) for each in turn.results)
-    if topic not in ONLY_READ or is_told or turn.is_guest:
+    if topic not in ONLY_READ or _any_answers(topic, turn.results) or turn.is_guest:
         return ""
     purchases = Purchases(turn.call, understanding.product_matcher)
     with suppress(Ask, NotFound, Refused):
@@ -94,9 +93,13 @@ def _is_answered(turn: Turn, results: Sequence[object], *, has_answer: bool) -> 
     if turn.has_filed or any(isinstance(result, Refused) for result in results):
         return True
     topic = turn.route.topic
-    is_found = has_answer or any(isinstance(each, ANSWERED_BY.get(topic, ())) for each in results)
+    is_found = has_answer or _any_answers(topic, results)
     wants_a_change = any(clause.wishes for clause in clauses_of(turn.text))
     return is_found and topic not in TASKS and not wants_a_change
+
+
+def _any_answers(topic: Topic, results: Sequence[object]) -> bool:
+    return any(isinstance(result, ANSWERED_BY.get(topic, ())) for result in results)
 
 
 def _is_news(turn: Turn, result: object, aside: str) -> bool:

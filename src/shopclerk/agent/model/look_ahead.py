@@ -1,8 +1,8 @@
 """Looks up what the model would surely ask for, which saves it a call."""
 
-from shopclerk.agent.builtin.dialogue_acts import ABOUT_AN_ORDER, SURE
+from shopclerk.agent.builtin.dialogue_acts import ABOUT_AN_ORDER
 from shopclerk.agent.turn import Turn
-from shopclerk.agent.understanding.understanding import Understanding
+from shopclerk.agent.understanding.understanding import SURE, Understanding
 from shopclerk.models.intent import Intent, Topic
 from shopclerk.models.proposals import OrderReport
 from shopclerk.tools.knowledge import search_knowledge_base

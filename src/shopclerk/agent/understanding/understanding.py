@@ -14,6 +14,8 @@ from shopclerk.text.translator import Translator
 
 LOST = (Intent.OUT_OF_SCOPE, Intent.UNCLEAR)
 NO_REQUEST = (*LOST, Intent.SMALL_TALK)
+SURE = 0.8
+"""The confidence from which a route is taken at its word."""
 
 
 class Understanding:

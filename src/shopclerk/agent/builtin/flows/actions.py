@@ -31,7 +31,12 @@ from shopclerk.tools.definition import Tool
 from shopclerk.tools.orders import get_customer_details
 from shopclerk.tools.products import get_product
 
-CHANGES = (Topic.CHANGE_ADDRESS, Topic.CHANGE_ITEMS, Topic.CHANGE_PAYMENT, Topic.CANCEL_ORDER)
+CHANGES_OFFERED = (
+    Topic.CHANGE_ADDRESS,
+    Topic.CHANGE_ITEMS,
+    Topic.CHANGE_PAYMENT,
+    Topic.CANCEL_ORDER,
+)
 
 
 def cancel(slots: Slots) -> Reply:
@@ -48,7 +53,7 @@ def cancel(slots: Slots) -> Reply:
 
 
 def which_change(slots: Slots) -> Reply:
-    options = {slots.say(f"choice.{topic}"): topic for topic in CHANGES}
+    options = {slots.say(f"choice.{topic}"): topic for topic in CHANGES_OFFERED}
     raise Ask("topic", slots.say("ask.change"), options)
 
 

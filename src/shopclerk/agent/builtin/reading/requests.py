@@ -15,10 +15,9 @@ from shopclerk.agent.turn import Turn
 from shopclerk.agent.understanding.alarms.faults import Suspicion
 from shopclerk.agent.understanding.clauses import VAGUE, Clause, Wish, clauses_of, is_read_in_full
 from shopclerk.agent.understanding.message import ParsedMessage
-from shopclerk.agent.understanding.understanding import LOST, NO_REQUEST, Understanding
+from shopclerk.agent.understanding.understanding import LOST, NO_REQUEST, SURE, Understanding
 from shopclerk.models.intent import Intent, Route, Topic
 
-SURE = 0.8
 DETAILS = ("address", "date", "method", "amount", "items", "contents")
 LOOK_UPS = (Intent.ORDER_STATUS, Intent.REFUND_STATUS, Intent.QUESTION, Intent.TICKET_STATUS)
 
@@ -280,8 +279,8 @@ class RequestReader:
             return None
         if text.has("tracking"):
             return Topic.TRACK_ORDER
-        numbered = [clause for clause in clauses if clause.text.numbers and len(clauses) > 1]
-        if topic := self._question_in(numbered):
+        numbered = [clause for clause in clauses if clause.text.numbers]
+        if len(clauses) > 1 and (topic := self._question_in(numbered)):
             return topic
         is_answered = self._turn.call.services.knowledge.answers(text.raw)
         return None if is_answered else _choice_of(route, Topic.HUMAN)

@@ -15,7 +15,7 @@ from shopclerk.rag.embedding import Embedders
 from shopclerk.rag.language import WORD, LanguageDetector
 
 MIN_CONFIDENCE = 0.4
-SURE = 0.9
+MIN_CONFIDENCE_WITHOUT_MENDING = 0.9
 MIN_GAIN_FROM_MENDING = 0.1
 MIN_CONFIDENCE_TO_DECLINE = 0.5
 FRAGMENT_WORDS = 3
@@ -56,7 +56,7 @@ class Router:
         topic, confidence = _likeliest(scores)
         # A typo makes a word unfamiliar, and what is unfamiliar looks off topic. But mending also
         # spoils rare words, so it counts only if the message then reads clearly more familiar.
-        doubtful = topic is Topic.OUT_OF_SCOPE or confidence < SURE
+        doubtful = topic is Topic.OUT_OF_SCOPE or confidence < MIN_CONFIDENCE_WITHOUT_MENDING
         if doubtful and (mended := speller.mend(wording)) != wording:
             second = classifier.read(mended, language)
             if _familiarity(second) >= _familiarity(scores) + MIN_GAIN_FROM_MENDING:
