@@ -17,7 +17,7 @@ def test_real_conversations_end_up_in_their_own_figures(start, sign_in, clock):
     desk = sign_in(shop)
     assert "No conversations in this period" in text_of(desk.get(PAGE))
     shop.application.services.knowledge.add(
-        "parking.md", "# Parking\n\nCustomers park free behind us."
+        "parking.md", "# Parking\n\nYou can park your car behind the shop."
     )
     thankful, silent, insistent = (shop.chat(f"U{n}") for n in range(3))
     for chat in (thankful, silent):
